@@ -1,0 +1,76 @@
+package api
+
+// Action is a step that manifests cannot express. It has exactly one of Job,
+// Patch, Delete, Wait and Approval. Its strings are templates.
+type Action struct {
+	// Name identifies the action across releases.
+	Name string `json:"name"`
+	// Before names the component that the action precedes. Default: the first.
+	Before string `json:"before,omitempty"`
+	// After names the component that the action follows.
+	After string `json:"after,omitempty"`
+	// When lists any of install, upgrade, change and uninstall. Default: upgrade.
+	When []string `json:"when,omitempty"`
+	// From is the range of installed versions from which the action runs. Default: all.
+	From string `json:"from,omitempty"`
+	// Timeout limits the step, or each unit of its rollout. Default: 5m.
+	Timeout Duration `json:"timeout,omitempty"`
+	// Job names a file whose Job is run to its end, once.
+	Job string `json:"job,omitempty"`
+	// Patch changes live objects.
+	Patch *Patch `json:"patch,omitempty"`
+	// Delete deletes live objects, and waits until they are gone.
+	Delete *Delete `json:"delete,omitempty"`
+	// Wait waits for a condition or a length of time.
+	Wait *Wait `json:"wait,omitempty"`
+	// Approval is shown to the person who must approve.
+	Approval string `json:"approval,omitempty"`
+	// Optional lets a patch or delete match nothing.
+	Optional bool `json:"optional,omitempty"`
+	// Rollout makes a patch or delete change its objects a few at a time.
+	Rollout *Rollout `json:"rollout,omitempty"`
+}
+
+// Patch changes live objects, which the product need not own. It has one of Merge and JSON.
+type Patch struct {
+	// Select picks the live objects.
+	Select Selector `json:"select"`
+	// Merge is a JSON merge patch (RFC 7386).
+	Merge map[string]any `json:"merge,omitempty"`
+	// JSON is a JSON patch (RFC 6902).
+	JSON []map[string]any `json:"json,omitempty"`
+}
+
+// Delete deletes live objects. Pods are evicted, so disruption budgets hold.
+type Delete struct {
+	// Select picks the live objects.
+	Select Selector `json:"select"`
+}
+
+// Wait has one of Until and Duration.
+type Wait struct {
+	// Until is CEL that ends the wait when it is true.
+	Until string `json:"until,omitempty"`
+	// Duration is counted from the wait's recorded start.
+	Duration Duration `json:"duration,omitempty"`
+}
+
+// Rollout changes objects, the units, a few at a time.
+type Rollout struct {
+	// Select picks the units among a component's objects. The rest are applied first. Default: all.
+	Select *Selector `json:"select,omitempty"`
+	// Order is listed, name, or label:KEY. Default: listed for a component, name for live objects.
+	Order string `json:"order,omitempty"`
+	// Concurrency is the most units that are in flight at once. Default: 1.
+	Concurrency int `json:"concurrency,omitempty"`
+	// Done is CEL that says a changed unit is done. Default: it is healthy, or its replacement is ready.
+	Done string `json:"done,omitempty"`
+	// Defer is CEL that skips a unit while it is true.
+	Defer string `json:"defer,omitempty"`
+	// BeforeEach are actions that run, in order, before each unit changes.
+	BeforeEach []Action `json:"beforeEach,omitempty"`
+	// AfterEach are actions that run, in order, after each unit is done.
+	AfterEach []Action `json:"afterEach,omitempty"`
+	// MaxLag is how many minor versions a component's unit may stay behind.
+	MaxLag *int `json:"maxLag,omitempty"`
+}

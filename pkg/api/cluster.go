@@ -1,0 +1,133 @@
+package api
+
+// Cluster is clusters/NAME.yaml: what one cluster runs.
+type Cluster struct {
+	Header `json:",inline"`
+	// Extends lists files of this form. Later ones win, and this file wins last.
+	Extends []string `json:"extends,omitempty"`
+	// Labels are .Cluster.Labels in templates.
+	Labels map[string]string `json:"labels,omitempty"`
+	// KubernetesVersion is used when rendering without a cluster.
+	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
+	// Windows are the times at which changes may start. With none, any time.
+	Windows []Window `json:"windows,omitempty"`
+	// Freezes are the days on which no change starts.
+	Freezes []Freeze `json:"freezes,omitempty"`
+	// Products has an entry for each installation, by its name.
+	Products map[string]Entry `json:"products,omitempty"`
+}
+
+// Window is a recurring time at which changes may start.
+type Window struct {
+	// Schedule is a cron expression of five fields for the window's opening.
+	Schedule string `json:"schedule"`
+	// Duration is how long the window stays open.
+	Duration Duration `json:"duration"`
+	// TimeZone is an IANA name. Default: UTC.
+	TimeZone string `json:"timeZone,omitempty"`
+	// Units is a label selector. With it, the window is for those rollout units alone.
+	Units string `json:"units,omitempty"`
+}
+
+// Freeze is a span of days on which no change starts.
+type Freeze struct {
+	// From is the first day, as YYYY-MM-DD.
+	From string `json:"from"`
+	// Until is the last day, as YYYY-MM-DD.
+	Until string `json:"until"`
+	// TimeZone is an IANA name. Default: UTC.
+	TimeZone string `json:"timeZone,omitempty"`
+	// Reason is shown in the status of what the freeze holds back.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Entry is what a cluster wants of one installation.
+type Entry struct {
+	// Product is a folder under releases/. Default: the installation's name.
+	Product string `json:"product,omitempty"`
+	// Version is a release; else a channel; else "latest" or a range, meaning its highest release.
+	Version string `json:"version,omitempty"`
+	// Namespace replaces the product's.
+	Namespace string `json:"namespace,omitempty"`
+	// Values merge over the release's.
+	Values Values `json:"values,omitempty"`
+	// ValuesFor merge over Values, for the versions that they name.
+	ValuesFor []ValuesFor `json:"valuesFor,omitempty"`
+	// ValuesFrom merge last, and are read only in the cluster.
+	ValuesFrom []ValuesFrom `json:"valuesFrom,omitempty"`
+	// Patches are as in a kustomization, for every hop.
+	Patches []KustomizePatch `json:"patches,omitempty"`
+	// Images are as in a kustomization, for every hop.
+	Images []Image `json:"images,omitempty"`
+	// Rules follow the release's own.
+	Rules []Rule `json:"rules,omitempty"`
+	// Adopt says that the product is already installed, by any tool, at this version.
+	Adopt string `json:"adopt,omitempty"`
+	// Approved lists the IDs of approvals given by commit.
+	Approved []string `json:"approved,omitempty"`
+	// Defer lists rollout units to skip for now.
+	Defer []string `json:"defer,omitempty"`
+	// Hold lists rollout units to stop at.
+	Hold []string `json:"hold,omitempty"`
+	// Paused stops every write to the product's objects.
+	Paused bool `json:"paused,omitempty"`
+	// OnFailure is stop or rollback. Default: stop.
+	OnFailure string `json:"onFailure,omitempty"`
+	// ServiceAccount, as NAMESPACE/NAME, limits the installation to that account's rights.
+	ServiceAccount string `json:"serviceAccount,omitempty"`
+	// Absent uninstalls the product.
+	Absent bool `json:"absent,omitempty"`
+}
+
+// ValuesFor holds values for some versions only.
+type ValuesFor struct {
+	// Versions is a range.
+	Versions string `json:"versions"`
+	// Values apply to the releases in that range.
+	Values Values `json:"values"`
+}
+
+// ValuesFrom names values that the cluster holds.
+type ValuesFrom struct {
+	// Secret is NAME, in the installation's namespace, or NAMESPACE/NAME.
+	Secret string `json:"secret"`
+	// Key is the Secret's key that holds the values, as YAML. Default: values.yaml.
+	Key string `json:"key,omitempty"`
+}
+
+// KustomizePatch is an entry of a kustomization's patches. It has one of Path and Patch.
+type KustomizePatch struct {
+	// Path names a file, relative to the cluster file that holds the entry.
+	Path string `json:"path,omitempty"`
+	// Patch is a strategic merge patch or a JSON patch.
+	Patch string `json:"patch,omitempty"`
+	// Target picks the objects to patch.
+	Target *PatchTarget `json:"target,omitempty"`
+	// Options are kustomize's allowNameChange and allowKindChange.
+	Options map[string]bool `json:"options,omitempty"`
+}
+
+// PatchTarget picks objects as kustomize does.
+type PatchTarget struct {
+	Group              string `json:"group,omitempty"`
+	Version            string `json:"version,omitempty"`
+	Kind               string `json:"kind,omitempty"`
+	Name               string `json:"name,omitempty"`
+	Namespace          string `json:"namespace,omitempty"`
+	LabelSelector      string `json:"labelSelector,omitempty"`
+	AnnotationSelector string `json:"annotationSelector,omitempty"`
+}
+
+// Image is an entry of a kustomization's images.
+type Image struct {
+	// Name is the image to change, without its tag.
+	Name string `json:"name"`
+	// NewName replaces the name.
+	NewName string `json:"newName,omitempty"`
+	// NewTag replaces the tag.
+	NewTag string `json:"newTag,omitempty"`
+	// TagSuffix is added to the tag.
+	TagSuffix string `json:"tagSuffix,omitempty"`
+	// Digest replaces the tag with a digest.
+	Digest string `json:"digest,omitempty"`
+}

@@ -1,0 +1,52 @@
+package catalog
+
+import (
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/version"
+	"hopwise.dev/hopwise/pkg/internal/window"
+)
+
+// Product is a folder under releases/.
+type Product struct {
+	Name       string
+	Namespace  string
+	Stops      []Stop
+	EveryMinor bool
+	// Releases are in ascending order.
+	Releases []*Release
+}
+
+// Stop is an entry of a product's stops.
+type Stop struct {
+	Range version.Range
+	Place Place
+}
+
+// Release is a version's folder, with the product's defaults merged in.
+type Release struct {
+	Product *Product
+	Version version.Version
+	// Dir is the folder's path in the repository.
+	Dir string
+	// Spec is checked, and always has at least one component. Its paths are relative to Dir.
+	Spec api.Release
+}
+
+// Cluster is a cluster file, with the files that it extends merged in.
+type Cluster struct {
+	Name              string
+	Labels            map[string]string
+	KubernetesVersion string
+	Calendar          window.Calendar
+	// Entries are sorted by name.
+	Entries []*Entry
+}
+
+// Entry is one installation of a cluster file.
+type Entry struct {
+	Name string
+	// Spec is checked. Its Product is always set, and each of its patches is inline.
+	Spec api.Entry
+	// Err holds the faults that concern this entry alone, so that the others can go on.
+	Err error
+}

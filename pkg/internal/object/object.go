@@ -1,0 +1,53 @@
+// Package object holds a rendered Kubernetes object and its identity.
+package object
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+)
+
+// Object is rendered content, kept as JSON because most objects are only ever
+// compared by their hash. It is never changed once made.
+type Object struct {
+	ID      ID     `json:"id"`
+	Version string `json:"version"`
+	// Source is the file, and line where known, that the object came from.
+	Source string          `json:"source,omitempty"`
+	Hash   string          `json:"hash"`
+	JSON   json.RawMessage `json:"json"`
+}
+
+// New freezes u.
+func New(u *unstructured.Unstructured, source string) (*Object, error) {
+	data, err := json.Marshal(u.Object)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s: %w", source, IDOf(u), err)
+	}
+	return &Object{ID: IDOf(u), Version: u.GroupVersionKind().Version, Source: source, Hash: Digest(data), JSON: data}, nil
+}
+
+// GVK returns the kind at the version that the object is written in.
+func (o *Object) GVK() schema.GroupVersionKind {
+	return o.ID.GroupKind().WithVersion(o.Version)
+}
+
+// Content returns a copy that the caller may change.
+func (o *Object) Content() *unstructured.Unstructured {
+	u := &unstructured.Unstructured{}
+	if err := kjson.Unmarshal(o.JSON, &u.Object); err != nil {
+		panic(fmt.Sprintf("%s holds JSON that New did not make: %v", o.ID, err))
+	}
+	return u
+}
+
+// Digest returns a short hash of data.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:12])
+}
