@@ -1,0 +1,73 @@
+package yamlfile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// maxItems bounds the parser's memory, which follows a file's items and not its bytes.
+const maxItems = 2_000_000
+
+// Parse returns the root of each document that is not empty. Its errors are *Error.
+func Parse(file string, data []byte) ([]*yaml.Node, error) {
+	roots, err := parse(data, &checker{uniqueKeys: true})
+	return roots, InFile(file, err)
+}
+
+// ParseLastWins is Parse for what a Helm chart prints: as in Helm, a key may be
+// repeated, and Value takes the last.
+func ParseLastWins(file string, data []byte) ([]*yaml.Node, error) {
+	roots, err := parse(data, &checker{})
+	return roots, InFile(file, err)
+}
+
+func parse(data []byte, c *checker) ([]*yaml.Node, error) {
+	if len(data) > MaxSize {
+		return nil, tooLarge()
+	}
+	text, err := Text(data)
+	if err != nil {
+		return nil, err
+	}
+	if countItems(text) > maxItems {
+		return nil, errorAt(0, "the file has more than the limit of %d lines and list items; split it into several", maxItems)
+	}
+	roots, isJSON := jsonDocuments(text)
+	if !isJSON {
+		if roots, err = yamlDocuments(text); err != nil {
+			return nil, syntaxError(text, err)
+		}
+	}
+	for _, root := range roots {
+		if _, err := c.check(root, 1); err != nil {
+			return nil, err
+		}
+	}
+	return roots, nil
+}
+
+func countItems(text []byte) (n int) {
+	for _, mark := range []string{"\n", "\r", ",", "[", "{", "- -", "? "} {
+		n += bytes.Count(text, []byte(mark))
+	}
+	return n
+}
+
+func yamlDocuments(text []byte) ([]*yaml.Node, error) {
+	var roots []*yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if root := document.Content[0]; root.Kind != yaml.ScalarNode || root.Tag != "!!null" {
+			roots = append(roots, root)
+		}
+	}
+}
