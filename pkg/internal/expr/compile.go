@@ -1,0 +1,108 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/ext"
+	"k8s.io/utils/lru"
+)
+
+const (
+	// costLimit allows 10,000 objects some hundreds of steps each.
+	costLimit = 5_000_000
+	// sourceLimit is in characters.
+	sourceLimit = 20_000
+	// cacheSize is bounded because templates make a new expression for each unit.
+	cacheSize = 4096
+)
+
+// A program is a compiled expression.
+type program struct {
+	cel.Program
+	// names are the identifiers that it reads.
+	names []string
+}
+
+var programs = sync.OnceValue(func() *lru.Cache { return lru.New(cacheSize) })
+
+var environment = sync.OnceValues(func() (*cel.Env, error) {
+	return cel.NewEnv(append(clusterFunctions(),
+		cel.Variable("object", cel.DynType),
+		cel.Variable("unit", cel.DynType),
+		cel.Variable("values", cel.MapType(cel.StringType, cel.DynType)),
+		cel.Variable("version", cel.StringType),
+		cel.Variable("from", cel.StringType),
+		cel.Variable("now", cel.TimestampType),
+		cel.CrossTypeNumericComparisons(true),
+		cel.ParserExpressionSizeLimit(sourceLimit),
+		cel.OptionalTypes(),
+		ext.Strings(),
+		ext.Lists(),
+		ext.Sets(),
+	)...)
+})
+
+// Check reports whether source compiles, and could be true or false.
+func Check(source string) error {
+	_, err := compile(source)
+	return err
+}
+
+// Reads reports whether source compiles and reads the variable.
+func Reads(source, variable string) bool {
+	p, err := compile(source)
+	return err == nil && slices.Contains(p.names, variable)
+}
+
+func compile(source string) (*program, error) {
+	if cached, ok := programs().Get(source); ok {
+		return cached.(*program), nil
+	}
+	p, err := build(source)
+	if err == nil {
+		programs().Add(source, p)
+	}
+	return p, err
+}
+
+func build(source string) (*program, error) {
+	if strings.TrimSpace(source) == "" {
+		return nil, errors.New("the expression is empty; write a condition, such as object.status.ready")
+	}
+	env, err := environment()
+	if err != nil {
+		return nil, err
+	}
+	ast, issues := env.Compile(source)
+	if issues.Err() != nil {
+		return nil, firstIssue(issues)
+	}
+	if t := ast.OutputType(); !t.IsAssignableType(cel.BoolType) {
+		return nil, notACondition(t.String())
+	}
+	p := &program{names: freeNames(ast)}
+	p.Program, err = env.Program(ast, cel.CostLimit(costLimit), cel.InterruptCheckFrequency(100))
+	return p, err
+}
+
+// firstIssue leaves out the issues that follow from the first, and cel-go's drawing of the place.
+func firstIssue(issues *cel.Issues) error {
+	first := issues.Errors()[0]
+	message := strings.TrimSuffix(first.Message, " (in container '')")
+	if strings.HasPrefix(message, "undeclared reference") {
+		message += "; CEL sees object, unit, values, version, from, now, get(apiVersion, kind, namespace, name) and list(apiVersion, kind, namespace)"
+	}
+	if first.Location.Line() < 1 {
+		return fmt.Errorf("bad CEL: %s", message)
+	}
+	return fmt.Errorf("bad CEL at %d:%d: %s", first.Location.Line(), first.Location.Column()+1, message)
+}
+
+func notACondition(typeName string) error {
+	return fmt.Errorf("the expression gives a %s, not true or false; compare it with something", typeName)
+}
