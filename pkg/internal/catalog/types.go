@@ -14,6 +14,8 @@ type Product struct {
 	EveryMinor bool
 	// Releases are in ascending order.
 	Releases []*Release
+
+	channels map[string]string
 }
 
 // Stop is an entry of a product's stops.
@@ -30,11 +32,16 @@ type Release struct {
 	Dir string
 	// Spec is checked, and always has at least one component. Its paths are relative to Dir.
 	Spec api.Release
+
+	source *node
 }
 
 // Cluster is a cluster file, with the files that it extends merged in.
 type Cluster struct {
-	Name              string
+	// Name is the file's path under clusters/, less its extension.
+	Name string
+	// File is the file's path in the repository.
+	File              string
 	Labels            map[string]string
 	KubernetesVersion string
 	Calendar          window.Calendar
@@ -49,4 +56,6 @@ type Entry struct {
 	Spec api.Entry
 	// Err holds the faults that concern this entry alone, so that the others can go on.
 	Err error
+
+	source *node
 }

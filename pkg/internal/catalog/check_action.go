@@ -1,0 +1,134 @@
+package catalog
+
+import (
+	"hopwise.dev/hopwise/pkg/api"
+)
+
+// A site is where an action stands.
+type site struct {
+	// dir is the release's folder. It is empty for an action that has been filled in.
+	dir string
+	// absent are the CEL variables that its wait does not have.
+	absent []string
+}
+
+// CheckAction checks an action whose templates have been filled in. Its patch's
+// content and its rollout, which are filled in for each object, may still hold some.
+func CheckAction(a api.Action) error {
+	var faults report
+	faults.root(nil).checkAction(a, site{})
+	for i := range faults.faults {
+		faults.faults[i].Message = "action " + a.Name + ": " + faults.faults[i].Message
+	}
+	return faults.err()
+}
+
+func (f field) checkAction(a api.Action, s site) {
+	f.templated = f.templated || s.dir != ""
+	f.key("name").checkName(a.Name)
+	if a.Name == "prune" {
+		f.key("name").fail("the name prune is kept for the approval of a large prune; rename the action")
+	}
+	f.checkOccasion(a)
+	f.key("timeout").checkDuration(string(a.Timeout))
+	f.checkOneOf("an action", "job, patch, delete, wait and approval", a.Job != "", a.Patch != nil, a.Delete != nil, a.Wait != nil, a.Approval != "")
+	f.checkVerbs(a, s)
+
+	onLiveObjects := a.Patch != nil || a.Delete != nil
+	f.key("optional").refuse(a.Optional && !onLiveObjects, "but on a patch or delete")
+	f.key("rollout").refuse(a.Rollout != nil && !onLiveObjects, "but on a component, patch or delete")
+	if a.Rollout != nil && onLiveObjects {
+		at := f.key("rollout")
+		at.templated = true
+		at.key("select").refuse(a.Rollout.Select != nil, "in an action's rollout, whose units are the objects that the action selects")
+		at.key("maxLag").refuse(a.Rollout.MaxLag != nil, "but in a component's rollout")
+		at.checkRollout(*a.Rollout, s.dir)
+	}
+}
+
+func (f field) checkOccasion(a api.Action) {
+	if a.Before != "" && a.After != "" {
+		f.key("after").fail("the action has both before and after; keep one")
+	}
+	if a.When != nil && len(a.When) == 0 {
+		f.key("when").fail("when is empty; list any of install, upgrade, change and uninstall, or remove it")
+	}
+	for i, word := range a.When {
+		if at := f.key("when").item(i); at.literal(word) {
+			at.checkWord(word, Install, Upgrade, Change, Uninstall)
+		}
+	}
+	if at := f.key("from"); at.literal(a.From) {
+		at.checkOptionalRange(a.From)
+		at.refuse(a.From != "" && len(a.When) == 1 && a.When[0] == Install, "on a first install")
+	}
+}
+
+func (f field) checkOneOf(subject, choices string, given ...bool) {
+	count := 0
+	for _, isGiven := range given {
+		if isGiven {
+			count++
+		}
+	}
+	if count != 1 {
+		f.fail("%s needs exactly one of %s, and this has %d; write one to each", subject, choices, count)
+	}
+}
+
+func (f field) checkVerbs(a api.Action, s site) {
+	f.key("approval").settled(a.Approval)
+	if a.Job != "" && f.key("job").literal(a.Job) && s.dir != "" {
+		f.key("job").resolvePath(s.dir, a.Job)
+	}
+	if a.Patch != nil {
+		f.key("patch").checkPatch(*a.Patch)
+	}
+	if a.Delete != nil {
+		f.key("delete").key("select").checkLiveSelector(a.Delete.Select)
+	}
+	if a.Wait != nil {
+		at := f.key("wait")
+		at.checkOneOf("a wait", "until and duration", a.Wait.Until != "", a.Wait.Duration != "")
+		at.key("until").checkCEL(a.Wait.Until, s.absent...)
+		at.key("duration").checkDuration(string(a.Wait.Duration))
+	}
+}
+
+func (f field) checkLiveSelector(sel api.Selector) {
+	if sel.Kind == "" {
+		f.fail("select needs a kind, to find live objects; add one, as in {kind: Deployment}")
+	}
+	f.checkSelector(sel)
+}
+
+func (f field) checkPatch(p api.Patch) {
+	f.key("select").checkLiveSelector(p.Select)
+	f.checkOneOf("a patch", "merge and json", len(p.Merge) > 0, len(p.JSON) > 0)
+	f.templated = true
+	for i, operation := range p.JSON {
+		f.key("json").item(i).checkOperation(operation)
+	}
+}
+
+// checkOperation checks an operation of a JSON patch.
+func (f field) checkOperation(operation map[string]any) {
+	op, _ := operation["op"].(string)
+	if at := f.key("op"); at.present(op) && at.settled(op) {
+		at.checkWord(op, "add", "remove", "replace", "move", "copy", "test")
+	}
+	pointers := []string{"path"}
+	switch op {
+	case "move", "copy":
+		pointers = append(pointers, "from")
+	case "add", "replace", "test":
+		if _, given := operation["value"]; !given {
+			f.fail("the operation %s has no value; add one", op)
+		}
+	}
+	for _, name := range pointers {
+		if pointer, _ := operation[name].(string); f.key(name).present(pointer) && f.key(name).settled(pointer) {
+			f.key(name).checkPointer(pointer)
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package catalog
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// ClusterNames lists the clusters in order. A file in a subfolder is named by
+// its path, as in eu/prod. Files that a cluster names as patches are left out,
+// and so are files and folders whose names start with _ or a dot.
+func (r *Repository) ClusterNames() ([]string, error) {
+	names, err := r.clusterNames()
+	return slices.Clone(names), err
+}
+
+// findClusterFiles maps each name to its files. There are two where both .yaml and .yml are used.
+func (r *Repository) findClusterFiles() (map[string][]string, error) {
+	files := map[string][]string{}
+	err := fs.WalkDir(r.files, clustersDir, func(file string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return ignoreAbsence(err)
+		}
+		hidden := strings.IndexAny(entry.Name(), "._") == 0
+		if hidden && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if name, isYAML := yamlStem(strings.TrimPrefix(file, clustersDir+"/")); isYAML && !hidden && !entry.IsDir() {
+			files[name] = append(files[name], file)
+		}
+		return nil
+	})
+	return files, err
+}
+
+func (r *Repository) findClusterNames() ([]string, error) {
+	files, err := r.clusterFiles()
+	// A file's faults are reported when its cluster is asked for.
+	layers := lineage{repository: r, faults: &report{}, seen: map[string]bool{}}
+	for _, file := range slices.Concat(slices.Collect(maps.Values(files))...) {
+		layers.add(file, nil)
+	}
+	patches := map[string]bool{}
+	for _, layer := range layers.nodes {
+		for _, name := range layer.get("products").names() {
+			for _, patch := range layer.get("products").get(name).get("patches").list() {
+				patches[path.Join(path.Dir(patch.place.File), patch.get("path").text())] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool { return patches[files[name][0]] }), err
+}
+
+// pickCluster completes a name that is empty, or lacks its subfolder.
+func (r *Repository) pickCluster(name string) (string, error) {
+	if files, err := r.clusterFiles(); err != nil || files[name] != nil {
+		return name, err
+	}
+	known, err := r.clusterNames()
+	matches := slices.DeleteFunc(slices.Clone(known), func(full string) bool { return name != "" && path.Base(full) != name })
+	switch {
+	case err != nil:
+		return "", err
+	case len(matches) == 1:
+		return matches[0], nil
+	case len(known) == 0:
+		return "", Errors{{Message: "there is no cluster file", Remedy: "add " + clustersDir + "/NAME.yaml, which says what a cluster runs"}}
+	case len(matches) == 0:
+		return "", Errors{{Message: "there is no cluster " + quote(name) + " in " + clustersDir + "/", Remedy: suggest(name, known)}}
+	}
+	return "", Errors{{Message: "there are several clusters: " + list(matches), Remedy: "name one with --cluster"}}
+}

@@ -1,0 +1,78 @@
+package catalog
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const maxExtendsDepth = 32
+
+// A lineage lists cluster files, each after those that it extends. A file that
+// is reached twice counts once, or its patches would be applied twice.
+type lineage struct {
+	repository *Repository
+	faults     *report
+	seen       map[string]bool
+	nodes      []*node
+}
+
+// add takes the files that lead to this one as chain.
+func (l *lineage) add(file string, chain []string) {
+	if l.seen[file] {
+		return
+	}
+	l.seen[file] = true
+	n, err := l.repository.clusterTrees.get(file, func(file string) (*node, error) {
+		return readOwnFile(l.repository.files, file, "Cluster")
+	})
+	if err != nil {
+		l.faults.addRead(file, err)
+		return
+	}
+	extends := l.faults.root(n).key("extends")
+	if extends.node.is(yaml.ScalarNode) && !extends.node.isNull() {
+		l.follow(extends, extends.node.text(), append(chain, file))
+	} else {
+		for i, relative := range decode[[]string](extends) {
+			l.follow(extends.item(i), relative, append(chain, file))
+		}
+	}
+	l.nodes = append(l.nodes, n)
+}
+
+func (l *lineage) follow(f field, relative string, chain []string) {
+	file, ok := f.resolvePath(path.Dir(f.place.File), relative)
+	switch {
+	case !ok:
+	case slices.Contains(chain, file):
+		f.fail("extends goes in a circle: %s, %s; remove one link", strings.Join(chain, ", "), file)
+	case len(chain) > maxExtendsDepth:
+		f.fail("extends goes deeper than the limit of %d files; list them side by side in one extends", maxExtendsDepth)
+	case l.repository.exists(f, file):
+		l.add(file, chain)
+	}
+}
+
+// exists reports a missing file at the field that names it.
+func (r *Repository) exists(f field, file string) bool {
+	if _, err := fs.Stat(r.files, file); errors.Is(err, fs.ErrNotExist) {
+		f.fail("%s: there is no file %s; give a path relative to this file's folder", f.name, file)
+		return false
+	}
+	return true
+}
+
+// merged returns the files as one, without extends.
+func (l *lineage) merged() *node {
+	merged := emptyMap(Place{})
+	for _, n := range l.nodes {
+		merged = mergeCluster(merged, n)
+	}
+	delete(merged.fields, "extends")
+	return merged
+}

@@ -1,0 +1,72 @@
+package catalog
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A field is a position in a file, at which faults are reported. One that the
+// file lacks has no node, and its parent's place.
+type field struct {
+	name   string
+	node   *node
+	place  Place
+	report *report
+	// templated says that strings here may still be templates.
+	templated bool
+}
+
+func (r *report) root(n *node) field {
+	return field{report: r}.at("", n)
+}
+
+func (f field) key(name string) field { return f.at(name, f.node.get(name)) }
+
+func (f field) item(i int) field {
+	if items := f.node.list(); i < len(items) {
+		return f.at(f.name, items[i])
+	}
+	return f.at(f.name, nil)
+}
+
+func (f field) at(name string, n *node) field {
+	// What lies under an unreadable node is unreadable too.
+	if !f.report.unread[f.node] {
+		f.node = n
+	}
+	f.name = name
+	if n != nil {
+		f.place = n.place
+	}
+	return f
+}
+
+// fail reports "cause; remedy".
+func (f field) fail(format string, args ...any) {
+	if !f.report.unread[f.node] {
+		message, remedy := splitRemedy(fmt.Sprintf(format, args...))
+		f.report.add(f.place, message, remedy)
+	}
+}
+
+// unreadable is fail for a node that could not be decoded. No more is said of it.
+func (f field) unreadable(format string, args ...any) {
+	f.fail(format, args...)
+	if f.report.unread == nil {
+		f.report.unread = map[*node]bool{}
+	}
+	f.report.unread[f.node] = true
+}
+
+// check reports err, or each error that it joins. One that starts with the
+// name of a field under f is placed there.
+func (f field) check(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, each := range joined.Unwrap() {
+			f.check(each)
+		}
+	} else if err != nil {
+		subject, _, _ := strings.Cut(err.Error(), " ")
+		f.key(strings.TrimSuffix(subject, ":")).fail("%s: %v", f.name, err)
+	}
+}

@@ -1,0 +1,53 @@
+package catalog
+
+import (
+	"fmt"
+	"strings"
+)
+
+const (
+	maxListed = 20
+	// maxNameLength bounds the work of comparing names.
+	maxNameLength = 253
+)
+
+// suggest is the remedy for a name that is not among known, which is not empty.
+func suggest(name string, known []string) string {
+	name = strings.ToLower(name[:min(len(name), maxNameLength)])
+	nearest, least := "", maxNameLength
+	for _, candidate := range known {
+		if d := distance(name, strings.ToLower(candidate)); d < least {
+			nearest, least = candidate, d
+		}
+	}
+	if least <= max(2, len(name)/3) {
+		return fmt.Sprintf("did you mean %s?", nearest)
+	}
+	return "choose from " + list(known)
+}
+
+func list(names []string) string {
+	if len(names) > maxListed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), len(names)-maxListed)
+	}
+	return strings.Join(names, ", ")
+}
+
+// distance counts the bytes to add, drop or change to turn a into b.
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
