@@ -14,15 +14,16 @@ import (
 
 // guardScript cleans up when its input ends, which the kernel sees to even if
 // we are killed. Unlike Pdeathsig, that works on macOS too.
-const guardScript = `read -r _; rm -rf "$1"; kill -s KILL 0`
+const guardScript = `read -r group; read -r _; [ -n "$group" ] && kill -s KILL -- "-$group"; rm -rf "$1" || rm -rf "$1"`
 
-// processGroup runs programs in a process group of their own, led by a guard.
+// processGroup runs programs in a process group of their own, which a guard watches over.
 type processGroup struct {
 	programs, dir string
 	guard         *exec.Cmd
-	lifeline      io.Closer
+	lifeline      io.WriteCloser
 
 	mu      sync.Mutex
+	id      int // the first program's PID
 	running map[string]*process
 }
 
@@ -54,7 +55,9 @@ func (g *processGroup) start(name string, args ...string) error {
 	cmd.Stdout, cmd.Stderr = log, log
 	// None of the user's proxies or settings; and less garbage collection, as CPU is scarcer than memory.
 	cmd.Env = []string{"HOME=" + g.dir, "GOGC=200"}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.guard.Process.Pid}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.id}
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -63,34 +66,33 @@ func (g *processGroup) start(name string, args ...string) error {
 		_ = cmd.Wait()
 		close(p.ended)
 	}()
-	g.mu.Lock()
-	defer g.mu.Unlock()
 	g.running[name] = p
-	return nil
+	if g.id == 0 {
+		g.id = p.Pid
+		_, err = fmt.Fprintln(g.lifeline, g.id)
+	}
+	return err
 }
 
 func (g *processGroup) kill(name string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if p := g.running[name]; p != nil {
-		p.kill()
+		_ = p.Kill()
+		<-p.ended
 		delete(g.running, name)
 	}
-}
-
-func (p *process) kill() {
-	_ = p.Kill()
-	<-p.ended
 }
 
 func (g *processGroup) close() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for _, p := range g.running {
-		p.kill()
-	}
 	_ = g.lifeline.Close()
 	_ = g.guard.Wait()
+	for _, p := range g.running {
+		_ = p.Kill() // in case the guard itself was killed
+		<-p.ended
+	}
 }
 
 // await polls until check passes, and gives up as soon as a program has ended.

@@ -145,6 +145,7 @@ func testRestart(t *testing.T, s *Sandbox) {
 // testOwnerDies does what the kernel does for a killed process: it closes the pipe.
 func testOwnerDies(t *testing.T, s *Sandbox) {
 	check(t, s.processes.lifeline.Close())
+	check(t, s.processes.guard.Wait())
 	for name, p := range s.processes.running {
 		eventually(t, name+" ended: true", func() string {
 			return fmt.Sprint(name, " ended: ", errors.Is(p.Signal(syscall.Signal(0)), os.ErrProcessDone))
