@@ -5,6 +5,8 @@ package render
 import (
 	"time"
 
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/object"
 	"hopwise.dev/hopwise/pkg/internal/version"
@@ -30,6 +32,14 @@ type Release struct {
 	// Inputs is a digest of all that the fields above were made from. It leaves
 	// out the installed version and what lookup found.
 	Inputs string `json:"inputs"`
+	// Secrets are the texts among Scope.Values that came from valuesFrom, which no error may quote.
+	Secrets []string `json:"secrets,omitempty"`
+}
+
+// UnmarshalJSON keeps the integers in values and patches exact.
+func (r *Release) UnmarshalJSON(data []byte) error {
+	type fields Release
+	return kjson.Unmarshal(data, (*fields)(r))
 }
 
 // Scope is what templates see.
@@ -63,6 +73,8 @@ type Component struct {
 	// digest of them and of all else that the component was made from.
 	Reads  []string `json:"reads,omitempty"`
 	Inputs string   `json:"inputs"`
+	// Memo is for Render alone.
+	Memo Memo `json:"memo,omitzero"`
 }
 
 // Hook is a chart's install, upgrade or delete hook.

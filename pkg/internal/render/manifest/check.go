@@ -1,0 +1,73 @@
+package manifest
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+const (
+	mutationAnnotation = "config.kubernetes.io/apply-time-mutation"
+	localAnnotation    = "config.kubernetes.io/local-config"
+)
+
+// Annotation returns an annotation's value, whatever its type.
+func (d *Doc) Annotation(name string) (value any, found bool) {
+	value, found, _ = unstructured.NestedFieldNoCopy(d.Object, "metadata", "annotations", name)
+	return value, found
+}
+
+// IsLocal says whether the object is only there for tools to read.
+func (d *Doc) IsLocal() bool {
+	value, found := d.Annotation(localAnnotation)
+	return found && value != "false" && value != false
+}
+
+// Check returns the faults of the object's metadata. With mayGenerate, generateName stands for a name.
+func (d *Doc) Check(mayGenerate bool) error {
+	if err := d.checkType(); err != nil {
+		return err
+	}
+	if d.GroupVersionKind().Group == "kustomize.config.k8s.io" {
+		return d.Errorf("this is a kustomization among plain manifests; make its folder a component of its own")
+	}
+	metadata, _ := d.Object["metadata"].(map[string]any)
+	errs := []error{d.checkName(metadata, mayGenerate), d.checkTexts(metadata, "labels"), d.checkTexts(metadata, "annotations")}
+	if _, found := d.Annotation(mutationAnnotation); found {
+		errs = append(errs, d.Errorf("%s would apply what was not reviewed; set the field from values, or with a patch action", mutationAnnotation))
+	}
+	return errors.Join(errs...)
+}
+
+func (d *Doc) checkName(metadata map[string]any, mayGenerate bool) error {
+	for _, field := range []string{"name", "namespace"} {
+		if _, isText := metadata[field].(string); !isText && metadata[field] != nil {
+			return d.Errorf("metadata.%s is not text; quote it", field)
+		}
+	}
+	switch {
+	case d.GetName() != "":
+	case d.GetGenerateName() == "":
+		return d.Errorf("the object has no metadata.name; add one")
+	case !mayGenerate:
+		return d.Errorf("the object has no metadata.name, and only an action's Job may use generateName; give it a name")
+	}
+	return nil
+}
+
+// checkTexts refuses what client-go would take for no labels or annotations at all.
+func (d *Doc) checkTexts(parent map[string]any, field string) error {
+	texts, isMap := parent[field].(map[string]any)
+	if !isMap && parent[field] != nil {
+		return d.Errorf("%s is not a map; write it as KEY: VALUE lines", field)
+	}
+	var errs []error
+	for _, key := range slices.Sorted(maps.Keys(texts)) {
+		if _, isText := texts[key].(string); !isText && texts[key] != nil {
+			errs = append(errs, d.Errorf("the value of %q in %s is not text; quote it", key, field))
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,26 @@
+package render
+
+import (
+	"io"
+
+	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/render/manifest"
+)
+
+// YAML writes objects as documents with --- between them, which kubectl reads as the same objects.
+func YAML(w io.Writer, objects []*object.Object) error {
+	documents := make([][]byte, len(objects))
+	_ = inParallel(len(objects), func(i int) error {
+		if i > 0 {
+			documents[i] = []byte("---\n")
+		}
+		documents[i] = manifest.AppendYAML(documents[i], objects[i].Content().Object)
+		return nil
+	})
+	for _, document := range documents {
+		if _, err := w.Write(document); err != nil {
+			return err
+		}
+	}
+	return nil
+}
