@@ -1,0 +1,80 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
+	"github.com/go-git/go-git/v5/plumbing/transport"
+)
+
+// Azure DevOps insists on multi_ack, which go-git hides unless this global says
+// otherwise. Its support falls short only in negotiation, and we never negotiate.
+func init() {
+	transport.UnsupportedCapabilities = []capability.Capability{capability.ThinPack}
+}
+
+// wish is what to fetch: the commits' files, or with history their ancestors and no files.
+type wish struct {
+	commits []plumbing.Hash
+	history bool
+}
+
+func (r *remote) fetch(ctx context.Context, w wish) (*spool, error) {
+	session, refs, err := r.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	ctx, cancel := withTimeout(ctx, r.fetchTimeout)
+	defer cancel()
+	request, err := w.request(refs.Capabilities)
+	if err != nil {
+		return nil, err
+	}
+	response, err := session.UploadPack(ctx, request)
+	if err != nil {
+		return nil, fmt.Errorf("asking for commit %.12s: %w", w.commits[0], explain(ctx, err))
+	}
+	defer response.Close()
+	fetched, err := unpack(packStream(request.Capabilities, response), w.history)
+	if err != nil {
+		return nil, fmt.Errorf("fetching commit %.12s: %w", w.commits[0], explain(ctx, err))
+	}
+	return fetched, nil
+}
+
+func (w wish) request(offered *capability.List) (*packp.UploadPackRequest, error) {
+	request := packp.NewUploadPackRequestFromCapabilities(offered)
+	request.Wants = append(request.Wants, w.commits...)
+	var err error
+	use := func(c capability.Capability) bool {
+		if offered.Supports(c) {
+			err = errors.Join(err, request.Capabilities.Set(c))
+		}
+		return offered.Supports(c)
+	}
+	use(capability.NoProgress)
+	if w.history && use(capability.Filter) {
+		request.Filter = packp.FilterBlobNone()
+	}
+	if !w.history && use(capability.Shallow) {
+		request.Depth = packp.DepthCommits(1)
+	}
+	return request, err
+}
+
+func packStream(agreed *capability.List, response io.Reader) io.Reader {
+	switch {
+	case agreed.Supports(capability.Sideband64k):
+		return sideband.NewDemuxer(sideband.Sideband64k, response)
+	case agreed.Supports(capability.Sideband):
+		return sideband.NewDemuxer(sideband.Sideband, response)
+	}
+	return response
+}

@@ -1,0 +1,152 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
+)
+
+// local is a repository on disk. It is opened directly, since go-git's file
+// transport runs git-upload-pack.
+type local struct {
+	mu      sync.Mutex // go-git's storage is not safe for concurrent use
+	storage *filesystem.Storage
+}
+
+func openLocal(gitDir string) *local {
+	files := osfs.New(gitDir)
+	if common, err := pathIn(filepath.Join(gitDir, "commondir"), ""); err == nil { // a linked worktree
+		files = dotgit.NewRepositoryFilesystem(files, osfs.New(common))
+	}
+	return &local{storage: filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(16*cache.MiByte), filesystem.Options{
+		LargeObjectThreshold: maxFileSize,
+		AlternatesFS:         osfs.New(string(filepath.Separator)),
+	})}
+}
+
+// gitDirOf follows .git where it is a file, as in a linked worktree or a submodule.
+func gitDirOf(top string) (string, error) {
+	dotGit := filepath.Join(top, ".git")
+	if isDir(dotGit) {
+		return dotGit, nil
+	}
+	return pathIn(dotGit, "gitdir:")
+}
+
+// pathIn reads a file that holds a path, which may be relative to the file.
+func pathIn(file, label string) (string, error) {
+	content, err := os.ReadFile(file)
+	path := strings.TrimSpace(strings.TrimPrefix(string(content), label))
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(file), path)
+	}
+	return path, err
+}
+
+// withStorage tries a second time, since a push or git gc may have changed the
+// packs after go-git listed them.
+func withStorage[T any](l *local, read func() (T, error)) (T, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if result, err := read(); err == nil {
+		return result, nil
+	}
+	l.storage.Reindex()
+	return read()
+}
+
+func (l *local) resolve(_ context.Context, ref string) (plumbing.Hash, error) {
+	// go-git takes reflog and path suffixes, and then ignores them.
+	if strings.Contains(ref, "@{") || strings.Contains(ref, ":") {
+		return plumbing.ZeroHash, fmt.Errorf("cannot read the revision %q\n  give the commit that git rev-parse prints for it", ref)
+	}
+	commit, err := withStorage(l, func() (plumbing.Hash, error) { return l.revision(ref) })
+	switch {
+	case err == nil:
+		return commit, nil
+	case ref == "":
+		return commit, errNoHead
+	case l.isShallow():
+		return commit, fmt.Errorf("%q is not here, and %w", ref, errShallow)
+	}
+	return commit, fmt.Errorf("no branch, tag or commit %q: %w\n  check the name, or run git fetch; a remote's branch is written origin/NAME", ref, err)
+}
+
+func (l *local) revision(ref string) (plumbing.Hash, error) {
+	repository := &git.Repository{Storer: l.storage}
+	// As git does, and go-git does not, take "2024" as a name before taking it as a short hash.
+	for _, name := range fullNames(ref) {
+		if named, err := repository.Reference(plumbing.ReferenceName(name), true); err == nil {
+			ref = named.Hash().String()
+			break
+		}
+	}
+	commit, err := repository.ResolveRevision(plumbing.Revision(ref))
+	if err != nil {
+		return plumbing.ZeroHash, err
+	}
+	return *commit, nil
+}
+
+func (l *local) mergeBase(_ context.Context, a, b plumbing.Hash) (plumbing.Hash, error) {
+	base, err := withStorage(l, func() (plumbing.Hash, error) { return commonAncestor(l.storage, a, b) })
+	if err != nil && l.isShallow() {
+		return base, fmt.Errorf("cannot find the merge base: %w", errShallow)
+	}
+	return base, err
+}
+
+var errShallow = errors.New("this is a shallow clone\n  run git fetch --unshallow, or check out with fetch-depth: 0")
+
+func (l *local) isShallow() bool {
+	cuts, _ := withStorage(l, l.storage.Shallow)
+	return len(cuts) > 0
+}
+
+func (l *local) load(context.Context, plumbing.Hash) (objects, error) { return l, nil }
+
+func (l *local) size(hash plumbing.Hash) (int64, error) {
+	return withStorage(l, func() (int64, error) {
+		if size, err := l.storage.EncodedObjectSize(hash); err == nil {
+			return size, nil
+		}
+		// Only this way looks in alternates, as git clone --reference makes.
+		object, err := l.storage.EncodedObject(plumbing.AnyObject, hash)
+		if err != nil {
+			return 0, err
+		}
+		return object.Size(), nil
+	})
+}
+
+func (l *local) read(hash plumbing.Hash) ([]byte, error) {
+	return withStorage(l, func() ([]byte, error) {
+		object, err := l.storage.EncodedObject(plumbing.AnyObject, hash)
+		if err != nil {
+			return nil, err
+		}
+		if object.Size() > maxFileSize {
+			return nil, errTooLarge
+		}
+		content, err := object.Reader()
+		if err != nil {
+			return nil, err
+		}
+		defer content.Close()
+		return io.ReadAll(content)
+	})
+}
+
+func (l *local) close() error { return nil }

@@ -1,0 +1,79 @@
+// Package gitserver gives a test a real git repository, served over HTTP on
+// loopback by git's own http-backend.
+package gitserver
+
+import (
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+)
+
+// Repo is a repository on the branch main. What is committed is served at once.
+type Repo struct {
+	// Dir is the working tree.
+	Dir string
+	// URL is where to clone it.
+	URL string
+
+	t       testing.TB
+	backend http.Handler
+
+	mu       sync.Mutex
+	handler  http.Handler
+	requests []string
+}
+
+// New starts a server that ends with the test. Without git it skips the test.
+func New(t testing.TB) *Repo {
+	t.Helper()
+	git, err := exec.LookPath("git")
+	if err != nil {
+		t.Skip("this test needs the git program")
+	}
+	root := t.TempDir()
+	backend := &cgi.Handler{
+		Path: git,
+		Args: []string{"http-backend"},
+		Env:  append([]string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"}, isolated...),
+	}
+	r := &Repo{Dir: filepath.Join(root, "repo.git"), t: t, backend: backend, handler: backend}
+	server := httptest.NewServer(http.HandlerFunc(r.serve))
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	r.URL = server.URL + "/repo.git"
+	r.run(root, "init", "--initial-branch=main", r.Dir)
+	return r
+}
+
+// Intercept puts a handler before git's, to refuse, hang or ask for a password.
+// It replaces any earlier one; nil removes it.
+func (r *Repo) Intercept(wrap func(git http.Handler) http.Handler) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.handler = r.backend
+	if wrap != nil {
+		r.handler = wrap(r.backend)
+	}
+}
+
+// Requests lists the method and path of every request so far.
+func (r *Repo) Requests() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.requests)
+}
+
+func (r *Repo) serve(w http.ResponseWriter, request *http.Request) {
+	r.mu.Lock()
+	r.requests = append(r.requests, request.Method+" "+request.URL.Path)
+	handler := r.handler
+	r.mu.Unlock()
+	handler.ServeHTTP(w, request)
+}
