@@ -9,12 +9,11 @@ import (
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/ext"
+	"github.com/google/cel-go/interpreter"
 	"k8s.io/utils/lru"
 )
 
 const (
-	// costLimit allows 10,000 objects some hundreds of steps each.
-	costLimit = 5_000_000
 	// sourceLimit is in characters.
 	sourceLimit = 20_000
 	// cacheSize is bounded because templates make a new expression for each unit.
@@ -86,21 +85,25 @@ func build(source string) (*program, error) {
 		return nil, notACondition(t.String())
 	}
 	p := &program{names: freeNames(ast)}
-	p.Program, err = env.Program(ast, cel.CostLimit(costLimit), cel.InterruptCheckFrequency(100))
+	p.Program, err = env.Program(ast, append(costOptions(ast),
+		cel.InterruptCheckFrequency(100),
+		cel.OptimizeRegex(interpreter.MatchesRegexOptimization),
+	)...)
 	return p, err
 }
 
 // firstIssue leaves out the issues that follow from the first, and cel-go's drawing of the place.
 func firstIssue(issues *cel.Issues) error {
 	first := issues.Errors()[0]
-	message := strings.TrimSuffix(first.Message, " (in container '')")
-	if strings.HasPrefix(message, "undeclared reference") {
-		message += "; CEL sees object, unit, values, version, from, now, get(apiVersion, kind, namespace, name) and list(apiVersion, kind, namespace)"
+	message, _, _ := strings.Cut(strings.TrimSuffix(first.Message, " (in container '')"), " expecting {")
+	remedy := "correct the expression"
+	if strings.HasPrefix(message, "undeclared reference") || strings.Contains(message, "overload for 'list'") {
+		remedy = "CEL sees object, unit, values, version, from, now, get(apiVersion, kind, namespace, name) and list(apiVersion, kind, namespace)"
 	}
 	if first.Location.Line() < 1 {
-		return fmt.Errorf("bad CEL: %s", message)
+		return fmt.Errorf("bad CEL: %s; %s", message, remedy)
 	}
-	return fmt.Errorf("bad CEL at %d:%d: %s", first.Location.Line(), first.Location.Column()+1, message)
+	return fmt.Errorf("bad CEL at %d:%d: %s; %s", first.Location.Line(), first.Location.Column()+1, message, remedy)
 }
 
 func notACondition(typeName string) error {

@@ -8,7 +8,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 )
 
-var termPattern = regexp.MustCompile(`([=!<>~^]*)\s*v?([^\s,+-]+)(?:-([^\s,+]+))?(?:\+([^\s,]+))?`)
+var termPattern = regexp.MustCompile(`([=!<>~^]*)\s*v?([\dxX*|.]+)(?:-([^\s,+]+))?(?:\+([^\s,]+))?`)
 
 // A term is an operator and a version that may lack its last numbers.
 type term struct {

@@ -32,7 +32,7 @@ func Parse(text string) (Version, error) {
 
 // example returns the version that text probably means.
 func example(text string) string {
-	if v, err := semver.NewVersion(strings.ToLower(strings.TrimSpace(text))); err == nil && v.Original() != v.String() {
+	if v, err := semver.NewVersion(strings.ToLower(strings.TrimSpace(text))); err == nil && v.String() != text {
 		return v.String()
 	}
 	return "1.2.3"
