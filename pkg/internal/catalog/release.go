@@ -33,7 +33,10 @@ func (r *Repository) loadRelease(p *Product, v version.Version, dir string, defa
 	f := faults.root(release.source)
 	release.Spec = decode[api.Release](f)
 	release.fillIn()
-	f.checkRelease(release)
+	// With product.yaml unreadable, a release would seem to lack what its defaults give it.
+	if defaults.place != (Place{}) {
+		f.checkRelease(release)
+	}
 	return release
 }
 
