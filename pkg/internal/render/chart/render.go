@@ -12,6 +12,7 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"hopwise.dev/hopwise/pkg/internal/render/manifest"
+	"hopwise.dev/hopwise/pkg/internal/render/template"
 	"hopwise.dev/hopwise/pkg/internal/render/tree"
 )
 
@@ -93,7 +94,7 @@ func topValues(c *helm.Chart, in Input, isUpgrade bool) (common.Values, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path.Join(in.Path, metadataFile), err)
 	}
-	values := asValuesFile(in.Values).(map[string]any)
+	values := template.Copy(in.Values, asInValuesFile).(map[string]any)
 	if err := chartutil.ProcessDependencies(c, values); err != nil {
 		return nil, fmt.Errorf("%s: %w; correct the values", in.Path, err)
 	}

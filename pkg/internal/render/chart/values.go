@@ -9,29 +9,14 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/render/schema"
 )
 
-// asValuesFile copies a value with its numbers as Helm reads them from a file,
-// which is what charts are written for. From a million up they stay integers,
-// since a float64 would print as 1e+06.
-func asValuesFile(value any) any {
-	switch value := value.(type) {
-	case int64:
-		if -1e6 < value && value < 1e6 {
-			return float64(value)
-		}
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = asValuesFile(item)
-		}
-		return items
-	case map[string]any:
-		fields := make(map[string]any, len(value))
-		for key, item := range value {
-			fields[key] = asValuesFile(item)
-		}
-		return fields
+// asInValuesFile types a number as Helm does in a values file, which is what
+// charts are written for. From a million up it stays an integer, since a
+// float64 would print as 1e+06.
+func asInValuesFile(n int64) any {
+	if -1e6 < n && n < 1e6 {
+		return float64(n)
 	}
-	return value
+	return n
 }
 
 // checkSchemas takes the place of Helm's check, which fetches each $ref.

@@ -44,7 +44,11 @@ func (g *guard) pluginFolder(dir string) {
 	}
 	g.building = append(g.building, dir)
 	defer func() { g.building = g.building[:len(g.building)-1] }()
+	before := g.objects
 	docs, err := g.build(dir)
+	if err == nil && len(docs) < g.objects-before {
+		g.refuse("%s leaves out some of its configurations, so they cannot be checked; remove them from it", dir)
+	}
 	g.errs = append(g.errs, err)
 	for _, doc := range docs {
 		g.configuration(doc)

@@ -8,8 +8,6 @@ import (
 	"strings"
 	gotemplate "text/template"
 
-	"k8s.io/apimachinery/pkg/runtime"
-
 	"hopwise.dev/hopwise/pkg/internal/render/budget"
 	"hopwise.dev/hopwise/pkg/internal/yamlfile"
 )
@@ -76,7 +74,7 @@ func (t *Template) execute(scope Scope, r *run) error {
 	// Functions such as set and merge change their arguments.
 	own := map[string]any{}
 	for _, name := range t.Sees(scope) {
-		own[name] = runtime.DeepCopyJSONValue(scope[name])
+		own[name] = Copy(scope[name], asInt)
 	}
 	bound, err := t.parsed.Clone()
 	if err == nil {
