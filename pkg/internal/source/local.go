@@ -79,9 +79,11 @@ func (l *local) resolve(_ context.Context, ref string) (plumbing.Hash, error) {
 	case ref == "":
 		return commit, errNoHead
 	case l.isShallow():
-		return commit, fmt.Errorf("%q is not here, and %w", ref, errShallow)
+		return commit, fmt.Errorf("%w %q, and %w", ErrNoRef, ref, errShallow)
+	case !errors.Is(err, plumbing.ErrReferenceNotFound) && !errors.Is(err, io.EOF):
+		return commit, fmt.Errorf("reading the revision %q: %w", ref, err)
 	}
-	return commit, fmt.Errorf("no branch, tag or commit %q: %w\n  check the name, or run git fetch; a remote's branch is written origin/NAME", ref, err)
+	return commit, fmt.Errorf("%w %q\n  check the name, or run git fetch; a remote's branch is written origin/NAME", ErrNoRef, ref)
 }
 
 func (l *local) revision(ref string) (plumbing.Hash, error) {

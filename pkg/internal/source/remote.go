@@ -86,7 +86,7 @@ func (r *remote) resolve(ctx context.Context, ref string) (plumbing.Hash, error)
 			return commit, nil
 		}
 	}
-	return plumbing.ZeroHash, fmt.Errorf("no branch or tag %q\n  check the name; for a commit, give all 40 digits", ref)
+	return plumbing.ZeroHash, fmt.Errorf("%w %q\n  check the name; for a commit, give all 40 digits", ErrNoRef, ref)
 }
 
 func (r *remote) load(ctx context.Context, commit plumbing.Hash) (objects, error) {

@@ -9,6 +9,9 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/storer"
 )
 
+// ErrNoRef is wrapped by the error for a ref that the repository lacks.
+var ErrNoRef = errors.New("no branch, tag or commit")
+
 var errNoHead = errors.New("HEAD names no commit\n  commit something, or name a branch with --ref")
 
 // fullNames lists what a short name may stand for, in git's order.
