@@ -128,6 +128,7 @@ func TestChartFaults(t *testing.T) {
 		"copy that schema":                         base.with(files{"values.schema.json": `{"$ref": "` + server.URL + `"}`}),
 		"values.yaml:2: a tab":                     base.with(files{"values.yaml": "a:\n\tb: 1"}),
 		"templates/a.yaml:6: set tag":              printing(`{{ required "set tag" .Values.tag }}`),
+		"cannot parse template":                    printing(`{{ tpl .Values.key . }}`).with(files{"values.yaml": "key: 'hunter2 {{ end }}'"}),
 		"cannot read the environment":              printing(`{{ env "HOME" }}`),
 		"templates/a.yaml:6: the template exceeds": printing(`{{ range until 1000000000 }}{{ end }}`),
 		"loop turns":                               printing(`{{ tpl "{{ range 1000000000 }}{{ end }}" . }}`),

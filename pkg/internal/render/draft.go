@@ -2,11 +2,8 @@ package render
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"hopwise.dev/hopwise/pkg/internal/render/chart"
@@ -110,20 +107,4 @@ func (r *renderer) renderChart(d *draft, apis chart.APIs) error {
 
 func (r *renderer) releaseName(s *source) string {
 	return cmp.Or(s.spec.ReleaseName, r.out.Scope.Name)
-}
-
-// inParallel returns the errors of all calls, in order.
-func inParallel(n int, do func(i int) error) error {
-	errs := make([]error, n)
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				errs[i] = do(i)
-			}
-		})
-	}
-	workers.Wait()
-	return errors.Join(errs...)
 }

@@ -77,6 +77,7 @@ func TestKustomizationStaysInTheRepository(t *testing.T) {
 		"resources: [twice.yaml]":                           "twice.yaml:7: duplicate key",
 		"resources: [nameless.yaml]":                        "missing metadata.name",
 		"transformers: [.]":                                 "includes itself",
+		"resources: [patcher.yaml, ./patcher.yaml]":         "kustomization.yaml: merging resources from",
 		"resorces: []":                                      `unknown field "resorces"`,
 		"secretGenerator: [{name: a, literals: [hunter2]}]": "KEY=VALUE",
 		"patches: [{patch: 'hunter2'}]":                     "unable to parse",

@@ -70,18 +70,19 @@ func TestTypesAreKubectls(t *testing.T) {
 
 func TestAllFaultsComeAtOnce(t *testing.T) {
 	files{
-		"a.yaml": configMap("a", "k: a\n  k: hunter2"),
-		"b.yaml": configMap("b", "k: a\n\tj: hunter2"),
-		"c.yaml": configMap("c", "") + "---\nreplicas: 3\n",
-		"d.yaml": "apiVersion: v1\nkind: Secret\nstringData: {k: hunter2}\n",
-		"e.yaml": configMap("e", "k: a") + "---\n" + configMap("e", "k: hunter2"),
-		"f.yaml": "apiVersion: v1\nkind: Pod\nmetadata: {name: f, labels: {v: 1.10}, annotations: {config.kubernetes.io/apply-time-mutation: x}}",
-		"g.yaml": "apiVersion: v1\nkind: Secret\nmetadata: {name: g}\nstringData: {k: [hunter2]}\n",
-		"h.yaml": "kind: Pod\n---\nhunter2\n",
-		"i.yaml": "apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: i-}\n",
+		"a.yaml":                 configMap("a", "k: a\n  k: hunter2"),
+		"b.yaml":                 configMap("b", "k: a\n\tj: hunter2"),
+		"c.yaml":                 configMap("c", "") + "---\nreplicas: 3\n",
+		"d.yaml":                 "apiVersion: v1\nkind: Secret\nstringData: {k: hunter2}\n",
+		"e.yaml":                 configMap("e", "k: a") + "---\n" + configMap("e", "k: hunter2"),
+		"f.yaml":                 "apiVersion: v1\nkind: Pod\nmetadata: {name: f, labels: {v: 1.10}, annotations: {config.kubernetes.io/apply-time-mutation: x}}",
+		"g.yaml":                 "apiVersion: v1\nkind: Secret\nmetadata: {name: g}\nstringData: {k: [hunter2]}\n",
+		"sub/kustomization.yaml": "resources: []",
+		"h.yaml":                 "kind: Pod\n---\nhunter2\n",
+		"i.yaml":                 "apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: i-}\n",
 	}.refused(t, "a.yaml:7: duplicate key", "b.yaml:7: a tab", "c.yaml:8: the document has no kind", "d.yaml:1: Secret: the object has no metadata.name",
 		"e.yaml:8: ConfigMap shop/e is also in "+releaseDir+"/e.yaml:1", `"v" in labels is not text`, "apply-time-mutation",
-		`"k" in stringData is not text`, "h.yaml:1: Pod: apiVersion", "h.yaml:3: the document is not an object", "only an action's Job may use generateName")
+		`"k" in stringData is not text`, "make its folder a component", "h.yaml:1: Pod: apiVersion", "h.yaml:3: the document is not an object", "only an action's Job may use generateName")
 }
 
 func TestEqualObjectsCountOnce(t *testing.T) {

@@ -58,7 +58,7 @@ func (r *Release) hider() *strings.Replacer {
 }
 
 // fault matches how the packages below write an error: "FILE:LINE: cause; remedy".
-var fault = regexp.MustCompile(`(?s)^(?:([^:\s]+/[^:]*?)(?::(\d+))?: )?(.*?)(?:; ([^;]*))?$`)
+var fault = regexp.MustCompile(`(?s)^(?:([^:\s]+/[^:]*?)(?::(\d+))?: )?(.*?)(?:(?:; |\n  )([^;\n]*))?$`)
 
 // report gives errors the form of the catalog's, each once, with no secret in them.
 func (r *Release) report(err error) error {
@@ -66,7 +66,7 @@ func (r *Release) report(err error) error {
 	var list catalog.Errors
 	seen := map[catalog.Error]bool{}
 	for _, e := range flatten(err) {
-		e.Message, e.Remedy = hider.Replace(e.Message), hider.Replace(e.Remedy)
+		e.Message, e.Remedy = shorten(hider.Replace(e.Message)), hider.Replace(e.Remedy)
 		if e.Place.File == "" && e.Remedy == "" {
 			parts := fault.FindStringSubmatch(e.Message)
 			line, _ := strconv.Atoi(parts[2])
@@ -77,6 +77,16 @@ func (r *Release) report(err error) error {
 		}
 	}
 	return list
+}
+
+const maxMessage = 2000
+
+// shorten keeps both ends of a long chain of calls: where it began, and its cause.
+func shorten(message string) string {
+	if len(message) <= maxMessage {
+		return message
+	}
+	return strings.ToValidUTF8(message[:maxMessage/2]+" ... "+message[len(message)-maxMessage/2:], "")
 }
 
 func flatten(err error) catalog.Errors {

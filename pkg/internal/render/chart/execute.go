@@ -51,15 +51,12 @@ var (
 	// errorPlace drops the column, which instrumenting has moved.
 	errorPlace = regexp.MustCompile(`([^\s(:"]+/templates/[^\s:]+:\d+)(?::\d+)?`)
 	errorLead  = regexp.MustCompile(`^(?:(?:execution|parse) error at \([^)]*\):|\S+/templates/\S+)\s*`)
+	// tplText is a value that Helm quotes, and that may be a secret.
+	tplText = regexp.MustCompile(`(tpl function execution|cannot parse template)(?: for)? "(?:\\.|[^"\\])*"`)
 )
-
-const maxMessage = 2000
 
 func explain(err, limit error, dir string) error {
 	message, place := err.Error(), dir
-	if len(message) > maxMessage {
-		message = strings.ToValidUTF8(message[:maxMessage/2]+" ... "+message[len(message)-maxMessage/2:], "")
-	}
 	if found := errorPlace.FindStringSubmatch(message); found != nil {
 		place = inRepository(dir, found[1])
 	}
@@ -69,6 +66,7 @@ func explain(err, limit error, dir string) error {
 	case strings.HasSuffix(message, `env" not defined`):
 		return fmt.Errorf("%s: a chart cannot read the environment; pass it in as a value", place)
 	}
+	message = tplText.ReplaceAllString(message, "$1")
 	message = errorPlace.ReplaceAllString(errorLead.ReplaceAllString(message, ""), "$1")
 	return fmt.Errorf("%s: %s", place, strings.Join(strings.Fields(message), " "))
 }

@@ -103,10 +103,12 @@ func survive(place string, err *error) {
 // quoted matches the start of the content that kustomize's errors quote, which may be a Secret's.
 var quoted = regexp.MustCompile(`(?s)(\n|\[patch: |map\[|\{|"apiVersion|literal sources? |invalid utf8 bytes|node contents).*`)
 
-var pluginConfig = regexp.MustCompile("(?s) with config: `.*?\n`")
+// noise matches a plugin's configuration, and the failed attempts to read a folder as a file or a file as a folder.
+var noise = regexp.MustCompile("(?s) with config: `.*?\n`|" +
+	`accumulating resources: |accumulation err='(accumulating resources from '[^']*': open [^']*': )?|': must build at directory.*`)
 
 func brief(err error) string {
-	message := pluginConfig.ReplaceAllString(strings.ReplaceAll(err.Error(), mount+"/", ""), "")
+	message := noise.ReplaceAllString(strings.ReplaceAll(err.Error(), mount+"/", ""), "")
 	return strings.TrimRight(quoted.ReplaceAllStringFunc(message, func(rest string) string {
 		if strings.HasPrefix(rest, "literal") {
 			return "a literal is not KEY=VALUE, or repeats a key"
