@@ -1,0 +1,136 @@
+package api
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Installation is what a cluster stores about one entry of its cluster file.
+// Deleting it deletes nothing else.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:path=installations,categories=hopwise
+// +kubebuilder:printcolumn:name=Product,type=string,JSONPath=`.spec.product`
+// +kubebuilder:printcolumn:name=Version,type=string,JSONPath=`.status.version`
+// +kubebuilder:printcolumn:name=Target,type=string,JSONPath=`.status.target`
+// +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.message`
+type Installation struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec InstallationSpec `json:"spec,omitempty"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	Status InstallationStatus `json:"status,omitempty"`
+}
+
+// InstallationSpec steers an upgrade. What to run is said in git alone.
+type InstallationSpec struct {
+	// Product is the catalog's name for what is installed.
+	Product string `json:"product,omitempty"`
+	// Paused stops every write to the product's objects.
+	Paused bool `json:"paused,omitempty"`
+	// Approved lists the IDs of approvals that were given and are not yet used.
+	Approved []string `json:"approved,omitempty"`
+	// Retry is raised by one to try a failure again.
+	Retry int64 `json:"retry,omitempty"`
+}
+
+// Phase says in one word how an installation stands.
+type Phase string
+
+// The phases.
+const (
+	// PhaseReady is at its target, and healthy.
+	PhaseReady Phase = "Ready"
+	// PhaseUpgrading is running the steps of a hop.
+	PhaseUpgrading Phase = "Upgrading"
+	// PhaseWaiting waits on a condition, approval, window, hold or pause.
+	PhaseWaiting Phase = "Waiting"
+	// PhaseBlocked was refused, and nothing was written.
+	PhaseBlocked Phase = "Blocked"
+	// PhaseFailed has a step that failed.
+	PhaseFailed Phase = "Failed"
+	// PhaseDegraded is at its version, but unhealthy.
+	PhaseDegraded Phase = "Degraded"
+)
+
+// InstallationStatus says what runs, what waits and what happened.
+type InstallationStatus struct {
+	// ObservedGeneration is the generation of the spec that the status answers.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Version is the last one whose steps were all done.
+	Version string `json:"version,omitempty"`
+	// Target is the version that git asks for.
+	Target string `json:"target,omitempty"`
+	// Phase is Ready, Upgrading, Waiting, Blocked, Failed or Degraded.
+	Phase Phase `json:"phase,omitempty"`
+	// Since is when the phase began.
+	Since *metav1.Time `json:"since,omitempty"`
+	// Message says what is awaited or wrong, and what to do about it.
+	Message string `json:"message,omitempty"`
+	// Warnings are worth knowing, and stop nothing.
+	Warnings []string `json:"warnings,omitempty"`
+	// Commit is the one that the status answers.
+	Commit string `json:"commit,omitempty"`
+	// Path lists the hops that remain, starting with one that is under way.
+	Path []string `json:"path,omitempty"`
+	// Steps lists those that the hop under way has done.
+	Steps []string `json:"steps,omitempty"`
+	// Units shows the rollout under way, or the units that are behind.
+	Units []UnitStatus `json:"units,omitempty"`
+	// Approvals lists the IDs of the approvals that are awaited.
+	Approvals []string `json:"approvals,omitempty"`
+	// History has the latest events, oldest first.
+	History []HistoryEntry `json:"history,omitempty"`
+	// Conditions are Ready, Reconciling and Stalled.
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// Record names the Secrets that hold the rest of the record.
+	Record *RecordRef `json:"record,omitempty"`
+}
+
+// UnitStatus is one unit of a rollout.
+type UnitStatus struct {
+	// Name is the unit's, as defer and hold take it.
+	Name string `json:"name"`
+	// State is Pending, Deferred, Held, Changing, Failed or Done.
+	State string `json:"state"`
+	// Version is the release that the unit has, where it is a component's.
+	Version string `json:"version,omitempty"`
+	// Message says what the unit waits for.
+	Message string `json:"message,omitempty"`
+}
+
+// HistoryEntry is the outcome of one hop.
+type HistoryEntry struct {
+	// Time is when the outcome was reached.
+	Time metav1.Time `json:"time"`
+	// Started is when the hop began.
+	Started metav1.Time `json:"started"`
+	// Kind is install, adopt, upgrade, change, catch-up, downgrade, rollback or uninstall.
+	Kind string `json:"kind"`
+	// From is the version at the hop's start.
+	From string `json:"from,omitempty"`
+	// To is the version that the hop was going to.
+	To string `json:"to,omitempty"`
+	// Result is Done, Failed or Replaced.
+	Result string `json:"result"`
+	// Commit is the one that the hop was last rendered from.
+	Commit string `json:"commit,omitempty"`
+	// Message is the hop's reason, or the cause of its failure.
+	Message string `json:"message,omitempty"`
+}
+
+// RecordRef names the Secrets of each part of the record, in order.
+type RecordRef struct {
+	// Format is the number of the stored format. A Hopwise refuses one that is newer than its own.
+	Format int `json:"format"`
+	// Installed holds the rendered release of the recorded version.
+	Installed []string `json:"installed,omitempty"`
+	// Target holds the rendered release of the hop under way.
+	Target []string `json:"target,omitempty"`
+	// Inventory holds the objects that the installation owns.
+	Inventory []string `json:"inventory,omitempty"`
+	// Journal holds the progress of the hop under way.
+	Journal []string `json:"journal,omitempty"`
+}

@@ -1,0 +1,101 @@
+// Package applier writes a release's objects, by server-side apply through cli-utils.
+package applier
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"hopwise.dev/hopwise/pkg/internal/cluster"
+	"hopwise.dev/hopwise/pkg/internal/live"
+	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/rules"
+)
+
+// shardSize bounds one run of cli-utils, whose set operations are quadratic.
+const shardSize = 32
+
+// ErrRecreating means that an object was deleted to get past an immutable field, and is not yet gone.
+var ErrRecreating = errors.New("is being deleted, to be created again")
+
+// Applier writes for one installation.
+type Applier struct {
+	// Client has the installation's rights, and Observer Hopwise's own.
+	Client, Observer *cluster.Client
+	Cache            *live.Cache
+	Installation     string
+	// Inventory is the value of cli-utils' inventory annotation.
+	Inventory string
+}
+
+// Change is an object to write.
+type Change struct {
+	Object *object.Object
+	Policy rules.Policy
+}
+
+// Result is what became of a change.
+type Result struct {
+	Object *object.Object
+	// Live is the server's answer, and is nil where Err is set.
+	Live *live.Item
+	// Ignore has the pointers that were left to others.
+	Ignore []string
+	Err    error
+}
+
+// Apply writes changes side by side, and returns once the cache has seen them.
+// The objects must already be in the stored inventory.
+func (a *Applier) Apply(ctx context.Context, changes []Change) ([]Result, error) {
+	writes, err := a.prepare(ctx, changes)
+	if err != nil {
+		return nil, err
+	}
+	size := min(shardSize, len(writes)/a.Client.Concurrency+1)
+	err = cluster.Each(ctx, a.Client.Concurrency, slices.Collect(slices.Chunk(writes, size)), func(ctx context.Context, shard []*write) error {
+		if err := a.run(ctx, shard); err != nil {
+			return err
+		}
+		return a.recreate(ctx, shard)
+	})
+	results := make([]Result, 0, len(writes))
+	for _, w := range writes {
+		if w.Live != nil || w.Err != nil {
+			results = append(results, w.Result)
+		}
+	}
+	return results, err
+}
+
+// write is a change on its way.
+type write struct {
+	Result
+	policy  rules.Policy
+	desired *unstructured.Unstructured
+}
+
+func (a *Applier) prepare(ctx context.Context, changes []Change) ([]*write, error) {
+	writes := make([]*write, len(changes))
+	for i, change := range changes {
+		writes[i] = &write{Result: Result{Object: change.Object}, policy: change.Policy}
+	}
+	scalers := a.Autoscalers()
+	return writes, cluster.Each(ctx, a.Client.Concurrency, writes, func(ctx context.Context, w *write) error {
+		w.desired = a.marked(w.Object)
+		return a.leaveToOthers(ctx, w, scalers)
+	})
+}
+
+// marked adds nothing that changes with the version or the commit.
+func (a *Applier) marked(o *object.Object) *unstructured.Unstructured {
+	u := o.Content()
+	object.Mark(u, a.Labels(), map[string]string{object.OwnerAnnotation: a.Inventory})
+	return u
+}
+
+// Labels are those of everything that the installation creates.
+func (a *Applier) Labels() map[string]string {
+	return map[string]string{object.InstallationLabel: a.Installation}
+}

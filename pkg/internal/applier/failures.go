@@ -1,0 +1,78 @@
+package applier
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/cli-runtime/pkg/resource"
+	"k8s.io/client-go/rest"
+
+	"hopwise.dev/hopwise/pkg/internal/cluster"
+	"hopwise.dev/hopwise/pkg/internal/object"
+)
+
+// failures keeps the server's own answer to each apply that fails. cli-utils
+// passes on only its text, which does not tell an outage from an immutable field.
+type failures struct {
+	client *cluster.Client
+	last   sync.Map
+}
+
+func (f *failures) cause(id object.ID, reported error) error {
+	if err, ok := f.last.Load(id); ok {
+		return err.(error)
+	}
+	return reported
+}
+
+func (f *failures) clientFor(mapping *meta.RESTMapping) (resource.RESTClient, error) {
+	config := *f.client.Config
+	config.ContentConfig = resource.UnstructuredPlusDefaultContentConfig()
+	config.GroupVersion, config.APIPath = new(mapping.Resource.GroupVersion()), "/apis"
+	if mapping.Resource.Group == "" {
+		config.APIPath = "/api"
+	}
+	return rest.RESTClientForConfigAndClient(&config, &http.Client{Transport: recorder{f, mapping}})
+}
+
+type recorder struct {
+	*failures
+	mapping *meta.RESTMapping
+}
+
+func (r recorder) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := r.client.HTTP.Transport.RoundTrip(request)
+	if err != nil {
+		r.last.Store(r.target(request), err)
+		return nil, err
+	}
+	if response.StatusCode < http.StatusBadRequest {
+		return response, nil
+	}
+	body, _ := io.ReadAll(response.Body) // What arrived is all that there is to go by.
+	_ = response.Body.Close()
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	refusal := &apierrors.StatusError{}
+	if json.Unmarshal(body, &refusal.ErrStatus) != nil || refusal.ErrStatus.Code == 0 {
+		refusal = apierrors.NewGenericServerResponse(response.StatusCode, request.Method, schema.GroupResource{}, "", string(body), 0, true)
+	}
+	r.last.Store(r.target(request), error(refusal))
+	return response, nil
+}
+
+// target reads a path that ends in [NAMESPACE/]RESOURCE/NAME.
+func (r recorder) target(request *http.Request) object.ID {
+	path, kind := strings.Split(request.URL.Path, "/"), r.mapping.GroupVersionKind
+	id := object.ID{Group: kind.Group, Kind: kind.Kind, Name: path[len(path)-1]}
+	if r.mapping.Scope.Name() == meta.RESTScopeNameNamespace {
+		id.Namespace = path[len(path)-3]
+	}
+	return id
+}

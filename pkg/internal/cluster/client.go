@@ -1,0 +1,73 @@
+// Package cluster is the connection to one API server.
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/transport"
+)
+
+// Client reaches a cluster as one user. It is safe for concurrent use.
+type Client struct {
+	Config  *rest.Config
+	HTTP    *http.Client
+	Dynamic dynamic.Interface
+	Kinds   *Kinds
+	// Concurrency is the most requests that are in flight at once, watches aside.
+	Concurrency int
+}
+
+// Connect makes a client, and sends no request.
+func Connect(config *rest.Config, concurrency int) (*Client, error) {
+	config = rest.CopyConfig(config)
+	config.QPS = -1 // The server's own flow control answers 429, and client-go then waits.
+	config.WarningHandlerWithContext = rest.NoWarnings{}
+	config.DisableCompression = true
+	plain, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	finder, err := discovery.NewDiscoveryClientForConfigAndClient(config, &http.Client{Transport: plain.Transport, Timeout: requestTimeout})
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{Config: config, HTTP: plain, Kinds: &Kinds{Discovery: finder}, Concurrency: concurrency}
+	return c.through(plain.Transport), nil
+}
+
+// As returns a client that has only the rights of the service account NAMESPACE/NAME.
+func (c *Client) As(serviceAccount string) *Client {
+	namespace, name, _ := strings.Cut(serviceAccount, "/")
+	user := transport.ImpersonationConfig{UserName: "system:serviceaccount:" + namespace + ":" + name}
+	return c.through(transport.NewImpersonatingRoundTripper(user, c.HTTP.Transport))
+}
+
+func (c *Client) through(transport http.RoundTripper) *Client {
+	next := *c
+	next.HTTP = &http.Client{Transport: transport}
+	var err error
+	if next.Dynamic, err = dynamic.NewForConfigAndClient(c.Config, next.HTTP); err != nil {
+		panic(fmt.Sprintf("a configuration that discovery accepted: %v", err))
+	}
+	return &next
+}
+
+// Resource returns the client for a kind. An empty version means the preferred one.
+func (c *Client) Resource(ctx context.Context, kind schema.GroupVersionKind, namespace string) (dynamic.ResourceInterface, error) {
+	mapping, err := c.Kinds.Find(ctx, kind)
+	if err != nil {
+		return nil, err
+	}
+	if mapping.Scope.Name() == meta.RESTScopeNameRoot {
+		namespace = ""
+	}
+	return c.Dynamic.Resource(mapping.Resource).Namespace(namespace), nil
+}

@@ -1,0 +1,36 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+)
+
+// Transient reports whether the same work may well succeed if it is tried again soon.
+func Transient(err error) bool {
+	var status apierrors.APIStatus
+	if errors.As(err, &status) {
+		code := status.Status().Code
+		return code >= 500 && !malformed(status) || apierrors.IsTooManyRequests(err) || apierrors.IsConflict(err) || apierrors.IsResourceExpired(err)
+	}
+	var network net.Error
+	return errors.As(err, &network) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.Is(err, context.DeadlineExceeded) || utilnet.IsHTTP2ConnectionLost(err)
+}
+
+// malformed picks out the answer to an apply that does not fit its kind's
+// schema, which the server sends as a 500 with no reason.
+func malformed(status apierrors.APIStatus) bool {
+	return status.Status().Code == 500 && status.Status().Reason == "" && strings.Contains(status.Status().Message, "typed patch object")
+}
+
+// Absent reports whether an object, or its whole kind, does not exist.
+func Absent(err error) bool {
+	return apierrors.IsNotFound(err) || meta.IsNoMatchError(err)
+}

@@ -1,0 +1,110 @@
+package cluster
+
+import (
+	"context"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"hopwise.dev/hopwise/pkg/internal/object"
+)
+
+const pageSize = 500
+
+// Read returns a live object, or nil if there is none. Where the version is
+// empty or no longer served, it reads the preferred one.
+func (c *Client) Read(ctx context.Context, id object.ID, version string) (*unstructured.Unstructured, error) {
+	u, err := c.read(ctx, id, version)
+	if version != "" && unserved(err) {
+		return c.Read(ctx, id, "")
+	}
+	if unserved(err) && apierrors.IsNotFound(err) { // What discovery last said is out of date.
+		if _, err = c.Kinds.Refresh(ctx); err == nil {
+			u, err = c.read(ctx, id, "")
+		}
+	}
+	if Absent(err) {
+		return nil, nil
+	}
+	return u, err
+}
+
+func (c *Client) read(ctx context.Context, id object.ID, version string) (*unstructured.Unstructured, error) {
+	resource, err := c.Resource(ctx, id.GroupKind().WithVersion(version), id.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	return resource.Get(ctx, id.Name, metav1.GetOptions{})
+}
+
+// unserved tells a missing API from a missing object, whose 404 is a Status that names it.
+func unserved(err error) bool {
+	if status, ok := err.(*apierrors.StatusError); ok && apierrors.IsNotFound(err) {
+		details := status.ErrStatus.Details
+		return details == nil || details.Name == "" || apierrors.IsUnexpectedServerError(err)
+	}
+	return Absent(err)
+}
+
+// Pages lists objects a page at a time. An empty namespace means all. If the
+// list expires on the way, it goes on from the same place in a newer one.
+func (c *Client) Pages(ctx context.Context, kind schema.GroupVersionKind, namespace, labels string, visit func([]unstructured.Unstructured) error) error {
+	resource, err := c.Resource(ctx, kind, namespace)
+	if err != nil {
+		return err
+	}
+	for options := (metav1.ListOptions{LabelSelector: labels, Limit: pageSize}); ; {
+		page, err := resource.List(ctx, options)
+		if status, ok := err.(*apierrors.StatusError); ok && apierrors.IsResourceExpired(err) && status.ErrStatus.Continue != "" {
+			options.Continue = status.ErrStatus.Continue
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		if err := visit(page.Items); err != nil {
+			return err
+		}
+		if options.Continue = page.GetContinue(); options.Continue == "" {
+			return nil
+		}
+	}
+}
+
+// All lists every object of a kind. A kind that does not exist has none.
+func (c *Client) All(ctx context.Context, kind schema.GroupVersionKind, namespace, labels string) ([]unstructured.Unstructured, error) {
+	var all []unstructured.Unstructured
+	err := c.Pages(ctx, kind, namespace, labels, func(page []unstructured.Unstructured) error {
+		all = append(all, page...)
+		return nil
+	})
+	if Absent(err) {
+		return nil, nil
+	}
+	return all, err
+}
+
+// Get serves CEL's get and a chart's lookup. It returns nil for what is absent.
+func (c *Client) Get(ctx context.Context, apiVersion, kind, namespace, name string) (map[string]any, error) {
+	gvk := schema.FromAPIVersionAndKind(apiVersion, kind)
+	u, err := c.read(ctx, object.ID{Group: gvk.Group, Kind: kind, Namespace: namespace, Name: name}, gvk.Version)
+	if Absent(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return u.Object, nil
+}
+
+// List serves CEL's list and a chart's lookup.
+func (c *Client) List(ctx context.Context, apiVersion, kind, namespace string) ([]map[string]any, error) {
+	all, err := c.All(ctx, schema.FromAPIVersionAndKind(apiVersion, kind), namespace, "")
+	items := make([]map[string]any, len(all))
+	for i := range all {
+		items[i] = all[i].Object
+	}
+	return items, err
+}

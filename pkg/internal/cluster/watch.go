@@ -1,0 +1,82 @@
+package cluster
+
+import (
+	"context"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/cache"
+)
+
+// Mirror keeps store equal to the objects that filter's selectors pick, until
+// ctx ends or the watch cannot go on without a new list. Then it returns why.
+func Mirror(ctx context.Context, resource dynamic.ResourceInterface, filter metav1.ListOptions, store cache.ReflectorStore) error {
+	narrow := func(options metav1.ListOptions) metav1.ListOptions {
+		options.LabelSelector, options.FieldSelector = filter.LabelSelector, filter.FieldSelector
+		return options
+	}
+	source := &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			if options.ResourceVersion == "0" {
+				options.ResourceVersion = "" // Any older state could hide our own last writes.
+			}
+			return resource.List(ctx, narrow(options))
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return resource.Watch(ctx, narrow(options))
+		},
+	}
+	backoff := &wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 5, Cap: 3 * time.Second}
+	reflector := cache.NewReflectorWithOptions(listThenWatch{source}, &unstructured.Unstructured{}, store, cache.ReflectorOptions{Backoff: backoff})
+	return reflector.ListAndWatchWithContext(ctx)
+}
+
+// listThenWatch turns off streamed lists. The server ends one with a bookmark
+// that it sends on a timer, so a short run would wait longer than it works.
+type listThenWatch struct{ *cache.ListWatch }
+
+func (listThenWatch) IsWatchListSemanticsUnSupported() bool { return true }
+
+// Follow calls changed after each list of the objects that filter picks, and
+// after each change to one, until ctx ends. Its argument is all of them, by name.
+func Follow(ctx context.Context, resource dynamic.ResourceInterface, filter metav1.ListOptions, changed func(map[string]*unstructured.Unstructured)) {
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		_ = Mirror(ctx, resource, filter, &follower{changed: changed}) // Its users meet the same error in their own requests.
+	}, time.Second)
+}
+
+type follower struct {
+	objects map[string]*unstructured.Unstructured
+	changed func(map[string]*unstructured.Unstructured)
+}
+
+func (f *follower) Add(item any) error { return f.Update(item) }
+func (f *follower) Resync() error      { return nil }
+
+func (f *follower) Update(item any) error {
+	u := item.(*unstructured.Unstructured)
+	f.objects[u.GetName()] = u
+	f.changed(f.objects)
+	return nil
+}
+
+func (f *follower) Delete(item any) error {
+	delete(f.objects, item.(*unstructured.Unstructured).GetName())
+	f.changed(f.objects)
+	return nil
+}
+
+func (f *follower) Replace(items []any, _ string) error {
+	f.objects = map[string]*unstructured.Unstructured{}
+	for _, item := range items {
+		u := item.(*unstructured.Unstructured)
+		f.objects[u.GetName()] = u
+	}
+	f.changed(f.objects)
+	return nil
+}

@@ -1,0 +1,36 @@
+package object
+
+// What Hopwise writes on objects, and what it reads from them.
+const (
+	// Manager is the field manager of a release's objects.
+	Manager = "hopwise"
+	// ActionManager is the field manager of what actions and hooks write, so
+	// that none of it is taken for a release's content.
+	ActionManager = "hopwise-action"
+
+	// InstallationLabel names the installation. The watch cache is filtered by it.
+	InstallationLabel = "hopwise.dev/installation"
+	// OwnerAnnotation is cli-utils' inventory annotation.
+	OwnerAnnotation = "config.k8s.io/owning-inventory"
+	// KeptAnnotation names the installation whose uninstall kept the object.
+	KeptAnnotation = "hopwise.dev/kept"
+	// AdoptedAnnotation stays on an adopted object until Hopwise first applies it.
+	AdoptedAnnotation = "hopwise.dev/adopted"
+	// RunAnnotation tells one run of a Job or hook from another of the same name.
+	RunAnnotation = "hopwise.dev/run"
+	// DeferAnnotation and HoldAnnotation steer a rollout from the live unit.
+	DeferAnnotation = "hopwise.dev/defer"
+	HoldAnnotation  = "hopwise.dev/hold"
+)
+
+// Shared reports whether the object exists whoever asks for it, so that its
+// presence says nothing of an earlier install, and several products may list it.
+func (id ID) Shared() bool {
+	return id.GroupKind() == Namespace || id.Group == "" && id.Kind == "ServiceAccount" && id.Name == "default"
+}
+
+// HoldsData reports whether deleting the object would take users' data with it.
+func (id ID) HoldsData() bool {
+	kind := id.GroupKind()
+	return kind == CRD || kind == Namespace || kind == Claim || kind == Volume
+}

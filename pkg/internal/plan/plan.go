@@ -1,0 +1,90 @@
+// Package plan says what an installation will go through: its hops, each one
+// rendered, and their steps. Every command that shows or runs a hop asks it.
+package plan
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"hopwise.dev/hopwise/pkg/internal/catalog"
+	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/render"
+	"hopwise.dev/hopwise/pkg/internal/version"
+)
+
+// Kind says why a hop is taken.
+type Kind string
+
+// The kinds. They are stored in records.
+const (
+	Install   Kind = "install"
+	Adopt     Kind = "adopt"
+	Upgrade   Kind = "upgrade"
+	Downgrade Kind = "downgrade"
+	// Change applies new values or files at the same version.
+	Change Kind = "change"
+	// CatchUp moves the units that an earlier hop left behind.
+	CatchUp Kind = "catch-up"
+	// Rollback returns to the start of a hop that was under way.
+	Rollback  Kind = "rollback"
+	Uninstall Kind = "uninstall"
+)
+
+// Plan is the way from an installation's version to its target.
+type Plan struct {
+	Name, Product string
+	From, To      version.Version
+	Hops          []Hop
+	// Final is the release at the end. It is nil after an uninstall, or if it cannot be rendered.
+	Final    *render.Release
+	Warnings []string
+
+	product *catalog.Product
+	once    sync.Once
+	final   map[object.ID]bool
+}
+
+// Hop is one move.
+type Hop struct {
+	Kind     Kind
+	From, To version.Version
+	// Reason says why the hop cannot be skipped.
+	Reason string
+	Notes  string
+	// Release is what the hop applies, or for an uninstall what it removes. It is nil where Err says why.
+	Release *render.Release
+	Err     error
+	// Previous is the release at From, where that is known.
+	Previous *render.Release
+	// Untested is set if either could not be rendered, so that the CRDs' stored versions were not compared.
+	Untested bool
+}
+
+// Err returns why some hops cannot be rendered, or nil.
+func (p *Plan) Err() error {
+	var errs []error
+	for _, hop := range p.Hops {
+		if hop.Err != nil && !slices.ContainsFunc(errs, func(e error) bool { return e.Error() == hop.Err.Error() }) {
+			errs = append(errs, hop.Err)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// Ends reports whether the final release has the object.
+func (p *Plan) Ends(id object.ID) bool {
+	p.once.Do(func() { p.final = IDs(p.Final) })
+	return p.final[id]
+}
+
+// IDs returns the objects of a release, which may be nil.
+func IDs(release *render.Release) map[object.ID]bool {
+	ids := map[object.ID]bool{}
+	if release != nil {
+		for _, o := range release.Objects() {
+			ids[o.ID] = true
+		}
+	}
+	return ids
+}

@@ -1,0 +1,207 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/catalog"
+	"hopwise.dev/hopwise/pkg/internal/render"
+	"hopwise.dev/hopwise/pkg/internal/route"
+	"hopwise.dev/hopwise/pkg/internal/version"
+)
+
+// Planner plans for one entry of a cluster. It renders each release at most once.
+type Planner struct {
+	Repository *catalog.Repository
+	Cluster    *catalog.Cluster
+	Entry      *catalog.Entry
+	// From is the installed version, and is zero before a first install.
+	From version.Version
+	// Installed is the recorded release at From. Offline it is nil, and the catalog's stands in.
+	Installed *render.Release
+	// Live, SecretValues and Earlier are as in render.Input.
+	Live         *render.Live
+	SecretValues []api.Values
+	Earlier      []*render.Release
+
+	rendered map[string]rendering
+}
+
+type rendering struct {
+	release *render.Release
+	err     error
+}
+
+// Target is what an entry's version comes to.
+type Target struct {
+	Version version.Version
+	// Release is nil where the entry names a recorded version that the catalog no longer has.
+	Release *catalog.Release
+	// Floating is set for a channel or range, which never takes a cluster down.
+	Floating bool
+}
+
+// Product returns the entry's product, or nil if the catalog has no such folder.
+func (p *Planner) Product() (*catalog.Product, error) {
+	product, err := p.Repository.Product(p.Entry.Spec.Product)
+	if err != nil {
+		if names, _ := p.Repository.ProductNames(); !slices.Contains(names, p.Entry.Spec.Product) {
+			return nil, nil
+		}
+	}
+	return product, err
+}
+
+// Target resolves the entry's version. Recorded is one that may be named though the catalog lacks it.
+func (p *Planner) Target(recorded version.Version) (Target, error) {
+	if p.Entry.Err != nil {
+		return Target{}, p.Entry.Err
+	}
+	product, err := p.Product()
+	if err != nil {
+		return Target{}, err
+	}
+	named, _ := version.Parse(p.Entry.Spec.Version)
+	if !recorded.IsZero() && named.Equal(recorded) && (product == nil || product.Release(named) == nil) {
+		return Target{Version: named}, nil
+	}
+	if product == nil {
+		_, err := p.Repository.Product(p.Entry.Spec.Product)
+		return Target{}, p.at("product", err)
+	}
+	release, floating, err := product.Resolve(p.Entry.Spec.Version)
+	if err != nil {
+		return Target{}, p.at("version", err)
+	}
+	return Target{release.Version, release, floating}, nil
+}
+
+func (p *Planner) at(field string, err error) error {
+	if place := p.Entry.Place(field); place.File != "" {
+		return fmt.Errorf("%s: %w", place, err)
+	}
+	return err
+}
+
+// Plan finds the path. A hop that cannot be rendered is no error here: see Plan.Err.
+func (p *Planner) Plan() (*Plan, error) {
+	plan := &Plan{Name: p.Entry.Name, Product: p.Entry.Spec.Product, From: p.From}
+	if p.Installed != nil && p.Entry.Err == nil && p.Installed.Scope.Product != plan.Product {
+		return nil, p.at("product", fmt.Errorf("%s is an installation of %s, and cannot become one of %s\ngive the new one a name of its own", plan.Name, p.Installed.Scope.Product, plan.Product))
+	}
+	if p.Entry.Spec.Absent && p.Entry.Err == nil {
+		return p.uninstall(plan), nil
+	}
+	target, err := p.Target(p.From)
+	if err != nil {
+		return nil, err
+	}
+	if target.Floating && !p.From.IsZero() && target.Version.Compare(p.From) < 0 {
+		plan.Warnings = append(plan.Warnings, fmt.Sprintf("%s is at %s, below the installed version, which stays", p.Entry.Spec.Version, target.Version))
+		target = Target{Version: p.From, Release: target.Release.Product.Release(p.From)}
+	}
+	if plan.To = target.Version; plan.To.Equal(p.From) {
+		return p.stay(plan, target.Release)
+	}
+	plan.product = target.Release.Product
+	if plan.Hops, err = p.Path(target.Release); err != nil {
+		return nil, err
+	}
+	plan.Final = plan.Hops[len(plan.Hops)-1].Release
+	return plan, nil
+}
+
+func (p *Planner) stay(plan *Plan, release *catalog.Release) (*Plan, error) {
+	if plan.Final = p.Installed; release == nil {
+		plan.Warnings = append(plan.Warnings, fmt.Sprintf("the catalog no longer has %s, so it runs as recorded, and new values do not reach it", plan.To))
+		return plan, nil
+	}
+	if release.Spec.Withdrawn != "" {
+		plan.Warnings = append(plan.Warnings, fmt.Sprintf("%s is withdrawn: %s", plan.To, release.Spec.Withdrawn))
+	}
+	rendered, err := p.Render(release)
+	if err != nil {
+		return nil, err
+	}
+	if p.Installed != nil && rendered.Inputs == p.Installed.Inputs {
+		return plan, nil
+	}
+	if plan.Final = rendered; p.Installed != nil {
+		plan.Hops = []Hop{{Kind: Change, From: p.From, To: p.From, Reason: "its values or files have changed", Release: rendered, Previous: p.Installed}}
+	}
+	return plan, nil
+}
+
+// uninstall prefers the newest commit's release, so that a fix to its actions takes effect.
+func (p *Planner) uninstall(plan *Plan) *Plan {
+	if p.From.IsZero() {
+		return plan
+	}
+	hop := Hop{Kind: Uninstall, From: p.From, Reason: "its entry says absent", Release: p.Installed, Previous: p.Installed}
+	if product, _ := p.Product(); product != nil && product.Release(p.From) != nil {
+		if rendered, err := p.Render(product.Release(p.From)); err == nil {
+			hop.Release = rendered
+		}
+	}
+	plan.Hops = []Hop{hop}
+	return plan
+}
+
+// Path returns the hops from From to a release.
+func (p *Planner) Path(to *catalog.Release) ([]Hop, error) {
+	request := route.Request{Product: to.Product, From: p.From, To: to, Test: func(from, next version.Version) error {
+		return storedVersionsKept(p.known(to.Product, from), p.known(to.Product, next), from)
+	}}
+	if p.Installed != nil {
+		request.DowngradeTo = &p.Installed.DowngradeTo
+	}
+	found, err := route.Find(request)
+	hops := make([]Hop, len(found))
+	for i, h := range found {
+		hop := Hop{Kind: Upgrade, From: h.From, To: h.Release.Version, Reason: h.Reason, Notes: h.Release.Spec.Notes, Previous: p.known(to.Product, h.From)}
+		hop.Release, hop.Err = p.Render(h.Release)
+		if hop.From.IsZero() {
+			hop.Kind = Install
+		} else if hop.Untested = hop.Previous == nil || hop.Err != nil; hop.To.Compare(hop.From) < 0 {
+			hop.Kind = Downgrade
+		}
+		hops[i] = hop
+	}
+	return hops, err
+}
+
+// known returns the rendered release of a version, or nil if there is none.
+func (p *Planner) known(product *catalog.Product, v version.Version) *render.Release {
+	if v.IsZero() {
+		return nil
+	}
+	if v.Equal(p.From) && p.Installed != nil {
+		return p.Installed
+	}
+	if release := product.Release(v); release != nil {
+		rendered, _ := p.Render(release)
+		return rendered
+	}
+	return nil
+}
+
+// Render renders a release for the entry.
+func (p *Planner) Render(release *catalog.Release) (*render.Release, error) {
+	r, done := p.rendered[release.Dir]
+	if !done {
+		installed := p.Installed
+		if installed == nil && !release.Version.Equal(p.From) {
+			installed = p.known(release.Product, p.From)
+		}
+		r.release, r.err = render.Render(render.Input{
+			Files: p.Repository.Files(), Release: release, Cluster: p.Cluster, Entry: p.Entry,
+			SecretValues: p.SecretValues, Live: p.Live, Installed: installed, Earlier: p.Earlier,
+		})
+		if p.rendered == nil {
+			p.rendered = map[string]rendering{}
+		}
+		p.rendered[release.Dir] = r
+	}
+	return r.release, r.err
+}

@@ -1,0 +1,148 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"hopwise.dev/hopwise/pkg/internal/catalog"
+	"hopwise.dev/hopwise/pkg/internal/render"
+	"hopwise.dev/hopwise/pkg/internal/version"
+)
+
+// Member is one installation among those that go side by side.
+type Member struct {
+	Name, Product string
+	// Stages has where it is, and then the end of each hop.
+	Stages []Stage
+	// Moving is set while it is between its first two stages.
+	Moving bool
+	// Skipped has the releases that its path passes over.
+	Skipped []Stage
+}
+
+// Stage is a version, zero for "not installed", and the products that it requires.
+type Stage struct {
+	Version  version.Version
+	Requires map[string]version.Range
+}
+
+// StageOf returns the stage of a release, which may be nil.
+func StageOf(release *render.Release) Stage {
+	if release == nil {
+		return Stage{}
+	}
+	return newStage(release.Scope.Version, release.Requires.Products)
+}
+
+func newStage(v version.Version, requires map[string]string) Stage {
+	stage := Stage{v, map[string]version.Range{}}
+	for product, text := range requires {
+		stage.Requires[product] = catalog.Range(text)
+	}
+	return stage
+}
+
+// Stage returns where the hop ends.
+func (h Hop) Stage() Stage {
+	if h.Kind == Uninstall {
+		return Stage{}
+	}
+	return StageOf(h.Release)
+}
+
+// Follow adds a plan's hops to the member's stages.
+func (m *Member) Follow(p *Plan) {
+	for _, hop := range p.Hops {
+		m.Stages = append(m.Stages, hop.Stage())
+	}
+	if p.product == nil || p.From.IsZero() {
+		return
+	}
+	for _, r := range p.product.Releases {
+		between := r.Version.Compare(p.From) > 0 && r.Version.Compare(p.To) < 0
+		if between && r.Spec.Withdrawn == "" && !r.Version.IsPrerelease() && !slices.ContainsFunc(p.Hops, func(h Hop) bool { return h.To.Equal(r.Version) }) {
+			m.Skipped = append(m.Skipped, newStage(r.Version, r.Spec.Requires.Products))
+		}
+	}
+}
+
+// group is members that requirements link, and position has the stage that each is at.
+type (
+	group    []Member
+	position []uint16
+)
+
+// provides reports whether a member answers to a name under requires: an installation's, or else a product's.
+func (g group) provides(i int, name string) bool {
+	return g[i].Name == name || g[i].Product == name && !slices.ContainsFunc(g, func(m Member) bool { return m.Name == name })
+}
+
+// occupied returns the stages that a member counts as: both ends, in mid-hop.
+func (g group) occupied(at position, i int) []Stage {
+	if g[i].Moving && at[i] == 0 {
+		return g[i].Stages[:2]
+	}
+	return g[i].Stages[at[i] : at[i]+1]
+}
+
+// met reports whether a requirement of member i holds, and what is installed of it.
+func (g group) met(at position, i int, name string, wanted version.Range) (bool, string) {
+	found := ""
+	for j := range g {
+		if j == i || !g.provides(j, name) || g[j].Stages[at[j]].Version.IsZero() {
+			continue
+		}
+		for _, stage := range g.occupied(at, j) {
+			if found = fmt.Sprintf("%s is at %s", g[j].Name, stage.Version); stage.Version.IsZero() {
+				return false, g[j].Name + " is being uninstalled"
+			} else if !wanted.Contains(stage.Version) {
+				return false, found
+			}
+		}
+	}
+	if found == "" {
+		return false, "it is not installed"
+	}
+	return true, found
+}
+
+// obstacle says why a member cannot take its next hop now, or is "".
+func (g group) obstacle(at position, i int) string {
+	if g[i].Moving && at[i] == 0 {
+		return ""
+	}
+	next, after := g[i].Stages[at[i]+1], at.after(i)
+	for _, name := range slices.Sorted(maps.Keys(next.Requires)) {
+		if ok, found := g.met(at, i, name, next.Requires[name]); !ok {
+			return fmt.Sprintf("%s %s requires %s %s, and %s", g[i].Name, next.Version, name, next.Requires[name], found)
+		}
+	}
+	for j := range g {
+		for _, stage := range g.occupied(at, j) {
+			for name, wanted := range stage.Requires {
+				if j == i || !g.provides(i, name) {
+					continue
+				}
+				held, _ := g.met(at, j, name, wanted)
+				if holds, _ := g.met(after, j, name, wanted); held && !holds {
+					return fmt.Sprintf("%s %s requires %s %s, which %s would break", g[j].Name, stage.Version, name, wanted, describe(next))
+				}
+			}
+		}
+	}
+	return ""
+}
+
+func describe(stage Stage) string {
+	if stage.Version.IsZero() {
+		return "an uninstall"
+	}
+	return stage.Version.String()
+}
+
+func (at position) after(i int) position {
+	next := slices.Clone(at)
+	next[i]++
+	return next
+}

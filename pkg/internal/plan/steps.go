@@ -1,0 +1,162 @@
+package plan
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/catalog"
+	"hopwise.dev/hopwise/pkg/internal/expr"
+	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/render"
+)
+
+// Verb is what a step does.
+type Verb int
+
+// The verbs.
+const (
+	// Apply applies Objects, and waits for their health.
+	Apply Verb = iota
+	// RollOut does so a few at a time.
+	RollOut
+	// Act runs Action.
+	Act
+	// RunHooks runs Hooks.
+	RunHooks
+	// Remove deletes Objects, for an uninstall.
+	Remove
+)
+
+// Step is one step of a hop. Pruning, and recording the version, follow the last.
+type Step struct {
+	// Name is unique in the hop, and is the key of the step's stored progress.
+	Name    string
+	Verb    Verb
+	Timeout time.Duration
+	// Stage is the place of the step's component in the release.
+	Stage   int
+	Objects []*object.Object
+	Rollout *api.Rollout
+	Hooks   []render.Hook
+	Action  api.Action
+}
+
+// Writes reports whether the step is a job, patch or delete action.
+func (s Step) Writes() bool {
+	return s.Action.Job != "" || s.Action.Patch != nil || s.Action.Delete != nil
+}
+
+// Acts reports whether the step runs actions.
+func (s Step) Acts() bool {
+	return s.Verb == Act || s.Verb == RollOut && len(s.Rollout.BeforeEach)+len(s.Rollout.AfterEach) > 0
+}
+
+// Steps returns the hop's steps in order.
+func (h Hop) Steps(ctx context.Context) ([]Step, error) {
+	if h.Release == nil {
+		return nil, h.Err
+	}
+	steps := h.actions(func(a api.Action) bool { return a.Before == "" && a.After == "" })
+	components := slices.All(h.Release.Components)
+	if h.Kind == Uninstall {
+		components = slices.Backward(h.Release.Components)
+	}
+	for stage, c := range components {
+		own, err := h.component(ctx, stage, c)
+		if err != nil {
+			return nil, err
+		}
+		steps = slices.Concat(steps,
+			h.actions(func(a api.Action) bool { return a.Before == c.Name }), own,
+			h.actions(func(a api.Action) bool { return a.After == c.Name }))
+	}
+	return steps, nil
+}
+
+// actions has none for a kind that is not one of when's words.
+func (h Hop) actions(here func(api.Action) bool) []Step {
+	var steps []Step
+	for _, a := range h.Release.Actions {
+		if here(a) && catalog.RunsOn(a, string(h.Kind), h.From) {
+			steps = append(steps, Step{Name: "action " + a.Name, Verb: Act, Action: a})
+		}
+	}
+	return steps
+}
+
+func (h Hop) component(ctx context.Context, stage int, c render.Component) ([]Step, error) {
+	step := func(name string, verb Verb, objects []*object.Object) Step {
+		return Step{Name: name + c.Name, Verb: verb, Timeout: c.Timeout, Stage: stage, Objects: objects}
+	}
+	before, after := h.hooks(c, "pre-"), h.hooks(c, "post-")
+	if h.Kind == Uninstall {
+		return slices.Concat(before, []Step{step("removal of ", Remove, c.Objects)}, after), nil
+	}
+	rest, units, err := h.split(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	var steps []Step
+	if crds := slices.DeleteFunc(slices.Clone(rest), notInCRDsFolder); len(before) > 0 && len(crds) > 0 {
+		steps = append(steps, step("CRDs of ", Apply, crds))
+	}
+	if steps = append(steps, before...); h.Kind != CatchUp && len(rest) > 0 {
+		steps = append(steps, step("component ", Apply, rest))
+	}
+	if len(units) > 0 {
+		rollout := step("rollout of ", RollOut, units)
+		if rollout.Rollout = new(*c.Rollout); h.Kind == Rollback || h.Kind == Downgrade {
+			rollout.Rollout.BeforeEach, rollout.Rollout.AfterEach = nil, nil
+		}
+		steps = append(steps, rollout)
+	}
+	return append(steps, after...), nil
+}
+
+func notInCRDsFolder(o *object.Object) bool {
+	return o.ID.GroupKind() != object.CRD || !strings.Contains(o.Source, "crds/")
+}
+
+// split parts a component's units from the rest. A first install has no rollout.
+func (h Hop) split(ctx context.Context, c render.Component) (rest, units []*object.Object, err error) {
+	if c.Rollout == nil || h.Kind == Install {
+		return c.Objects, nil, nil
+	}
+	for _, o := range c.Objects {
+		unit := c.Rollout.Select == nil
+		if !unit && expr.MayMatch(*c.Rollout.Select, o.ID) {
+			if unit, err = expr.Matches(ctx, *c.Rollout.Select, o.Content(), h.Vars()); err != nil {
+				return nil, nil, err
+			}
+		}
+		if unit {
+			units = append(units, o)
+		} else {
+			rest = append(rest, o)
+		}
+	}
+	return rest, units, nil
+}
+
+// Vars returns what CEL sees of the hop. The caller adds the cluster and the time.
+func (h Hop) Vars() expr.Vars {
+	return expr.Vars{Values: h.Release.Scope.Values, Version: h.Release.Scope.Version.String(), From: h.From.String()}
+}
+
+// Alters reports whether the hop does more than record new inputs.
+func (h Hop) Alters() bool {
+	return h.Kind != Change || len(h.actions(func(api.Action) bool { return true })) > 0 ||
+		Digest(h.Release.Objects()) != Digest(h.Previous.Objects())
+}
+
+// Digest stands for the content of objects.
+func Digest(objects []*object.Object) string {
+	var hashes []byte
+	for _, o := range objects {
+		hashes = append(hashes, o.Hash...)
+	}
+	return object.Digest(hashes)
+}

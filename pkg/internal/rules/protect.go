@@ -1,0 +1,37 @@
+package rules
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"hopwise.dev/hopwise/pkg/internal/object"
+)
+
+// protections are the marks by which other tools are told not to delete an object.
+var protections = []struct{ key, value string }{
+	{"helm.sh/resource-policy", "keep"},
+	{"kustomize.toolkit.fluxcd.io/prune", "disabled"},
+	{"argocd.argoproj.io/sync-options", "Prune=false"},
+	{"argocd.argoproj.io/sync-options", "Prune=confirm"},
+	{"argocd.argoproj.io/sync-options", "Delete=false"},
+	{"cli-utils.sigs.k8s.io/on-remove", "keep"},
+	{"client.lifecycle.config.k8s.io/deletion", "detach"},
+}
+
+// Protection says why an object is kept when no rule speaks of it, or is "" if it is pruned.
+func Protection(u *unstructured.Unstructured) string {
+	if object.IDOf(u).HoldsData() {
+		return "it may hold data"
+	}
+	for _, marks := range []map[string]string{u.GetAnnotations(), u.GetLabels()} {
+		for _, p := range protections {
+			for value := range strings.SplitSeq(marks[p.key], ",") {
+				if strings.EqualFold(strings.TrimSpace(value), p.value) {
+					return "it has " + p.key + ": " + p.value
+				}
+			}
+		}
+	}
+	return ""
+}

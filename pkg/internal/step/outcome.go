@@ -1,0 +1,83 @@
+// Package step has the answer that every step gives. No step blocks while it
+// waits: it does what it can, says how it stands, and is asked again. So
+// resuming after a kill is the same as going on.
+package step
+
+import (
+	"fmt"
+	"time"
+
+	"hopwise.dev/hopwise/pkg/api"
+)
+
+// State is how a step stands. Where steps run side by side, the highest speaks for them.
+type State int
+
+// The states.
+const (
+	// Done needs no more.
+	Done State = iota
+	// Held waits for a person or a window, so that there is no use in sitting it out.
+	Held
+	// Waiting waits for a condition, and never fails.
+	Waiting
+	// Failed has gone wrong.
+	Failed
+	// Working waits for the cluster, and fails if that takes too long.
+	Working
+)
+
+// Outcome is a state, and what the user needs to know of it.
+type Outcome struct {
+	State   State
+	Message string
+	// Wake is when to ask again at the latest. It is zero if time changes nothing.
+	Wake time.Time
+	// Poll is set when no watch tells of the change that is awaited.
+	Poll bool
+	// Approvals has the IDs of those that are awaited.
+	Approvals []string
+	// Units shows a rollout.
+	Units []api.UnitStatus
+}
+
+// Is returns an outcome with a formatted message.
+func Is(state State, format string, args ...any) Outcome {
+	return Outcome{State: state, Message: fmt.Sprintf(format, args...)}
+}
+
+// Done reports whether the step needs no more.
+func (o Outcome) Done() bool { return o.State == Done }
+
+// Polled returns o with Poll set.
+func (o Outcome) Polled() Outcome {
+	o.Poll = true
+	return o
+}
+
+// WakeBy returns o, to be asked again no later than moment.
+func (o Outcome) WakeBy(moment time.Time) Outcome {
+	if !moment.IsZero() && (o.Wake.IsZero() || moment.Before(o.Wake)) {
+		o.Wake = moment
+	}
+	return o
+}
+
+// In puts the name of the step in front of its message.
+func (o Outcome) In(name string) Outcome {
+	if o.Message != "" {
+		o.Message = name + ": " + o.Message
+	}
+	return o
+}
+
+// And joins the outcomes of two steps that run side by side.
+func (o Outcome) And(other Outcome) Outcome {
+	if other.State > o.State {
+		o.State, o.Message = other.State, other.Message
+	}
+	o.Poll = o.Poll || other.Poll
+	o.Approvals = append(o.Approvals, other.Approvals...)
+	o.Units = append(o.Units, other.Units...)
+	return o.WakeBy(other.Wake)
+}

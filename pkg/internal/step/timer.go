@@ -1,0 +1,60 @@
+package step
+
+import (
+	"fmt"
+	"time"
+
+	"hopwise.dev/hopwise/pkg/api"
+)
+
+// DefaultTimeout is for a step that names none.
+const DefaultTimeout = 5 * time.Minute
+
+// Timeout parses a checked duration.
+func Timeout(text api.Duration) time.Duration {
+	if timeout, err := time.ParseDuration(string(text)); err == nil {
+		return timeout
+	}
+	return DefaultTimeout
+}
+
+// Timer times steps. It is not stored, so each run gives a step its whole timeout.
+type Timer struct {
+	Now     func() time.Time
+	started map[string]time.Time
+}
+
+// Reset gives every step its whole timeout again.
+func (t *Timer) Reset() { t.started = nil }
+
+// Start starts a step's time, and reports whether this call did so.
+func (t *Timer) Start(name string) bool {
+	if _, running := t.started[name]; running {
+		return false
+	}
+	if t.started == nil {
+		t.started = map[string]time.Time{}
+	}
+	t.started[name] = t.Now()
+	return true
+}
+
+// Limit returns outcome as it stands after the step's timeout: work has failed,
+// and a wait is no longer worth sitting out. Either may still end well later.
+func (t *Timer) Limit(name string, timeout time.Duration, outcome Outcome) Outcome {
+	if outcome.State == Done || outcome.State == Held {
+		delete(t.started, name)
+		return outcome
+	}
+	t.Start(name)
+	deadline := t.started[name].Add(timeout)
+	switch {
+	case t.Now().Before(deadline):
+		return outcome.WakeBy(deadline)
+	case outcome.State == Working:
+		outcome.State, outcome.Message = Failed, fmt.Sprintf("timed out after %s: %s", timeout, outcome.Message)
+	case outcome.State == Waiting:
+		outcome.State = Held
+	}
+	return outcome
+}
