@@ -44,7 +44,7 @@ func (r Runner) Advance(ctx context.Context, name string, a api.Action, subject 
 		r.Note(s, outcome)
 	}
 	if c.action.Rollout != nil && outcome.Units != nil { // Each unit has its own time.
-		r.Timer.Limit(name, 0, step.Outcome{})
+		r.Timer.Stop(name)
 		return outcome
 	}
 	return r.Timer.Limit(name, c.timeout(), outcome)

@@ -37,7 +37,7 @@ type task struct {
 }
 
 func (t task) token(s *state.Step) string {
-	return digest([]any{t.Progress.ID, t.step, s.Attempt})[:8]
+	return digest([]any{t.Progress.ID, t.step, s.Attempt, s.Hash})[:8]
 }
 
 func (t task) advance(ctx context.Context) (step.Outcome, error) {
@@ -76,7 +76,7 @@ func (t task) begin(ctx context.Context, attempt int) (step.Outcome, error) {
 			s.TTL = &ttl
 		}
 	}
-	t.Timer.Limit(t.step, 0, step.Outcome{})
+	t.Timer.Stop(t.step)
 	if err := t.Save(ctx); err != nil {
 		return step.Outcome{}, err
 	}

@@ -106,7 +106,9 @@ func (w liveUnits) replaced(ctx context.Context, old *unstructured.Unstructured)
 		wanted = object.Number(owner.Object, "spec", "replicas")
 	}
 	trouble := Trouble(pods)
-	if ready := slices.DeleteFunc(pods, func(p *unstructured.Unstructured) bool { return !health.PodReady(p) || !metav1.IsControlledBy(p, owner) }); int64(len(ready)) >= wanted {
+	if ready := slices.DeleteFunc(pods, func(p *unstructured.Unstructured) bool {
+		return !health.PodReady(p) || !metav1.IsControlledBy(p, owner)
+	}); int64(len(ready)) >= wanted {
 		return step.Outcome{}, nil
 	}
 	return step.Is(step.Working, "its replacement is not ready%s", trouble).Polled(), nil

@@ -38,7 +38,7 @@ type Change struct {
 
 // Result is what became of a change.
 type Result struct {
-	Object *object.Object
+	Change
 	// Live is the server's answer, and is nil where Err is set.
 	Live *live.Item
 	// Ignore has the pointers that were left to others.
@@ -72,14 +72,13 @@ func (a *Applier) Apply(ctx context.Context, changes []Change) ([]Result, error)
 // write is a change on its way.
 type write struct {
 	Result
-	policy  rules.Policy
 	desired *unstructured.Unstructured
 }
 
 func (a *Applier) prepare(ctx context.Context, changes []Change) ([]*write, error) {
 	writes := make([]*write, len(changes))
 	for i, change := range changes {
-		writes[i] = &write{Result: Result{Object: change.Object}, policy: change.Policy}
+		writes[i] = &write{Result: Result{Change: change}}
 	}
 	scalers := a.Autoscalers()
 	return writes, cluster.Each(ctx, a.Client.Concurrency, writes, func(ctx context.Context, w *write) error {

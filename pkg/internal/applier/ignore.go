@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"hopwise.dev/hopwise/pkg/internal/cluster"
@@ -28,8 +29,8 @@ func (a *Applier) Autoscalers() *Autoscalers {
 	return &Autoscalers{client: a.Observer, targets: map[string][]object.ID{}}
 }
 
-// Target reports whether one of them targets the object.
-func (s *Autoscalers) Target(ctx context.Context, id object.ID) (bool, error) {
+// target reports whether one of them targets the object.
+func (s *Autoscalers) target(ctx context.Context, id object.ID) (bool, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	targets, listed := s.targets[id.Namespace]
@@ -46,20 +47,27 @@ func (s *Autoscalers) Target(ctx context.Context, id object.ID) (bool, error) {
 	return slices.Contains(targets, id), nil
 }
 
-// leaveToOthers changes a write so that it sets ignored fields only on creation.
-func (a *Applier) leaveToOthers(ctx context.Context, w *write, scalers *Autoscalers) error {
-	w.Ignore = slices.Concat(w.policy.Ignore, rules.Filled(w.desired))
-	if _, set := fields.At(w.desired.Object, rules.Replicas); set && !slices.Contains(w.Ignore, rules.Replicas) {
-		scaled, err := scalers.Target(ctx, w.Object.ID)
-		if err != nil {
-			return err
-		}
-		if scaled {
-			w.Ignore = append(w.Ignore, rules.Replicas)
-		}
+// Ignored returns the pointers to the fields of an object that are left to others: first those of its rules.
+func (s *Autoscalers) Ignored(ctx context.Context, change Change) ([]string, error) {
+	return s.ignored(ctx, change.Object.Content(), change.Policy)
+}
+
+func (s *Autoscalers) ignored(ctx context.Context, u *unstructured.Unstructured, policy rules.Policy) ([]string, error) {
+	ignore := slices.Concat(policy.Ignore, rules.Filled(u))
+	if _, set := fields.At(u.Object, rules.Replicas); !set || slices.Contains(ignore, rules.Replicas) {
+		return ignore, nil
 	}
-	if len(w.Ignore) == 0 {
-		return nil
+	scaled, err := s.target(ctx, object.IDOf(u))
+	if scaled {
+		ignore = append(ignore, rules.Replicas)
+	}
+	return ignore, err
+}
+
+// leaveToOthers changes a write so that it sets ignored fields only on creation.
+func (a *Applier) leaveToOthers(ctx context.Context, w *write, scalers *Autoscalers) (err error) {
+	if w.Ignore, err = scalers.ignored(ctx, w.desired, w.Policy); len(w.Ignore) == 0 || err != nil {
+		return err
 	}
 	current, err := a.Observer.Read(ctx, w.Object.ID, w.Object.Version)
 	if current != nil {

@@ -3,8 +3,10 @@ package applier
 import (
 	"context"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/retry"
 
@@ -23,7 +25,7 @@ func (a *Applier) TakeOver(ctx context.Context, o *object.Object) (item *live.It
 			return err
 		}
 		if current.GetLabels()[object.InstallationLabel] != a.Installation || current.GetAnnotations()[object.OwnerAnnotation] != a.Inventory ||
-			 !fields.Applied(current.GetManagedFields()) {
+			!fields.Applied(current.GetManagedFields()) {
 			if current, err = a.inherit(ctx, current, annotations); err != nil {
 				return err
 			}
@@ -62,4 +64,38 @@ func (a *Applier) Release(ctx context.Context, current *unstructured.Unstructure
 func metadataPatch(current *unstructured.Unstructured, metadata map[string]any) map[string]any {
 	metadata["resourceVersion"] = current.GetResourceVersion()
 	return map[string]any{"metadata": metadata}
+}
+
+// commonKinds are those in which an earlier version most likely left something.
+var commonKinds = []schema.GroupVersionKind{
+	{Group: "apps", Version: "v1", Kind: "Deployment"}, {Group: "apps", Version: "v1", Kind: "StatefulSet"},
+	{Group: "apps", Version: "v1", Kind: "DaemonSet"}, {Version: "v1", Kind: "ConfigMap"},
+}
+
+// Applied returns the live objects that Hopwise applied for the installation,
+// whatever the record says, among the kinds of like and the common ones.
+func (a *Applier) Applied(ctx context.Context, like []*object.Object) ([]*live.Item, error) {
+	kinds := map[schema.GroupKind]schema.GroupVersionKind{}
+	for _, kind := range commonKinds {
+		kinds[kind.GroupKind()] = kind
+	}
+	for _, o := range like {
+		kinds[o.ID.GroupKind()] = o.GVK()
+	}
+	for _, kind := range kinds {
+		a.Cache.Warm(ctx, kind)
+	}
+	var applied []*live.Item
+	for _, kind := range kinds {
+		items, err := a.Cache.AppliedBy(ctx, a.Installation, kind)
+		if err != nil && !apierrors.IsForbidden(err) {
+			return nil, err
+		}
+		for _, item := range items {
+			if item.GetAnnotations()[object.OwnerAnnotation] == a.Inventory {
+				applied = append(applied, item)
+			}
+		}
+	}
+	return applied, nil
 }

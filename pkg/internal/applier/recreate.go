@@ -52,7 +52,7 @@ func (a *Applier) replaceable(ctx context.Context, w *write) (*unstructured.Unst
 	if current == nil {
 		return nil, err
 	}
-	if !w.policy.MayRecreate(w.Object.ID, health.Finished(current) || current.GetDeletionTimestamp() != nil) {
+	if !w.Policy.MayRecreate(w.Object.ID, health.Finished(current) || current.GetDeletionTimestamp() != nil) {
 		w.Err = immutable(w.Object.ID, fields[0])
 		return nil, nil
 	}

@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"slices"
+
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -83,4 +85,44 @@ func (c *Cluster) readSettings(f field) {
 		_, err := window.New(nil, spec.Freezes[i:i+1])
 		f.key("freezes").item(i).check(err)
 	}
+}
+
+// Lacks is the error for a name that is neither an installation nor a product of the cluster.
+func (c *Cluster) Lacks(name string) error {
+	var names []string
+	for _, entry := range c.Entries {
+		names = append(names, entry.Name)
+	}
+	remedy := "list it under products"
+	if len(names) > 0 {
+		remedy = suggest(name, names)
+	}
+	return Error{Place{File: c.File}, "there is no product " + name, remedy}
+}
+
+// Select returns the entries that have one of the names, as their own or their product's. No names select all.
+func (c *Cluster) Select(names []string) ([]*Entry, error) {
+	for _, name := range names {
+		if !slices.ContainsFunc(c.Entries, func(e *Entry) bool { return e.Name == name || e.Spec.Product == name }) {
+			return nil, c.Lacks(name)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(c.Entries), func(e *Entry) bool {
+		return len(names) > 0 && !slices.Contains(names, e.Name) && !slices.Contains(names, e.Spec.Product)
+	}), nil
+}
+
+// WithVersion returns a copy of the cluster in which some of its entries ask for another version, and those entries.
+func (c *Cluster) WithVersion(entries []*Entry, version string) (*Cluster, []*Entry) {
+	changed := *c
+	changed.Entries = slices.Clone(c.Entries)
+	var copies []*Entry
+	for i, entry := range c.Entries {
+		if slices.Contains(entries, entry) {
+			other := *entry
+			other.Spec.Version, other.Spec.Absent = version, false
+			changed.Entries[i], copies = &other, append(copies, &other)
+		}
+	}
+	return &changed, copies
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,10 +18,10 @@ const pageSize = 500
 // empty or no longer served, it reads the preferred one.
 func (c *Client) Read(ctx context.Context, id object.ID, version string) (*unstructured.Unstructured, error) {
 	u, err := c.read(ctx, id, version)
-	if version != "" && unserved(err) {
+	if version != "" && Unserved(err) {
 		return c.Read(ctx, id, "")
 	}
-	if unserved(err) && apierrors.IsNotFound(err) { // What discovery last said is out of date.
+	if Unserved(err) && apierrors.IsNotFound(err) { // What discovery last said is out of date.
 		if _, err = c.Kinds.Refresh(ctx); err == nil {
 			u, err = c.read(ctx, id, "")
 		}
@@ -31,6 +32,21 @@ func (c *Client) Read(ctx context.Context, id object.ID, version string) (*unstr
 	return u, err
 }
 
+// ReadAll reads the live objects of rendered ones, side by side. Those that are absent are left out.
+func (c *Client) ReadAll(ctx context.Context, objects []*object.Object) (map[object.ID]*unstructured.Unstructured, error) {
+	var mu sync.Mutex
+	found := map[object.ID]*unstructured.Unstructured{}
+	return found, Each(ctx, c.Concurrency, objects, func(ctx context.Context, o *object.Object) error {
+		u, err := c.Read(ctx, o.ID, o.Version)
+		mu.Lock()
+		defer mu.Unlock()
+		if u != nil {
+			found[o.ID] = u
+		}
+		return err
+	})
+}
+
 func (c *Client) read(ctx context.Context, id object.ID, version string) (*unstructured.Unstructured, error) {
 	resource, err := c.Resource(ctx, id.GroupKind().WithVersion(version), id.Namespace)
 	if err != nil {
@@ -39,8 +55,8 @@ func (c *Client) read(ctx context.Context, id object.ID, version string) (*unstr
 	return resource.Get(ctx, id.Name, metav1.GetOptions{})
 }
 
-// unserved tells a missing API from a missing object, whose 404 is a Status that names it.
-func unserved(err error) bool {
+// Unserved tells a missing API from a missing object, whose 404 is a Status that names it.
+func Unserved(err error) bool {
 	if status, ok := err.(*apierrors.StatusError); ok && apierrors.IsNotFound(err) {
 		details := status.ErrStatus.Details
 		return details == nil || details.Name == "" || apierrors.IsUnexpectedServerError(err)

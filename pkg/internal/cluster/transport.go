@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 )
 
@@ -29,13 +30,17 @@ func (c *Client) Guarded(mayWrite func() error) *Client {
 		case <-r.Context().Done():
 			return nil, r.Context().Err()
 		}
-		if r.Method != http.MethodGet {
+		if writes(r) {
 			if err := mayWrite(); err != nil {
 				return nil, err
 			}
 		}
 		return withTimeout(next, r)
 	}))
+}
+
+func writes(r *http.Request) bool {
+	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") && !strings.HasSuffix(r.URL.Path, "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews")
 }
 
 // Bound returns a client whose requests all end with ctx, for libraries that take no context.

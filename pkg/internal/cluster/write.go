@@ -50,12 +50,8 @@ func (c *Client) Create(ctx context.Context, u *unstructured.Unstructured, optio
 	return resource.Create(ctx, u, options)
 }
 
-// EnsureNamespace creates a namespace if it is missing. It belongs to no release.
-func (c *Client) EnsureNamespace(ctx context.Context, name string) error {
-	live, err := c.Read(ctx, object.ID{Kind: object.Namespace.Kind, Name: name}, "v1")
-	if live != nil || err != nil {
-		return err
-	}
+// CreateNamespace creates a namespace that belongs to no release, unless it exists.
+func (c *Client) CreateNamespace(ctx context.Context, name string) error {
 	u := &unstructured.Unstructured{}
 	u.SetGroupVersionKind(object.Namespace.WithVersion("v1"))
 	u.SetName(name)

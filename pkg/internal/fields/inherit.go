@@ -48,3 +48,17 @@ func Applied(managed []metav1.ManagedFieldsEntry) bool {
 		return e.Manager == object.Manager && e.Operation == metav1.ManagedFieldsOperationApply
 	})
 }
+
+// AppliedAlone reports whether a label was set by Hopwise and by no one else. It
+// tells Hopwise's own write from a copy of it that someone else has created.
+func AppliedAlone(u *unstructured.Unstructured, label string) bool {
+	applied := false
+	for _, e := range entries(u) {
+		if owns(e.set(), u.Object, []string{"metadata", "labels", label}) {
+			if applied = e.ours(); !applied {
+				break
+			}
+		}
+	}
+	return applied
+}

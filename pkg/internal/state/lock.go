@@ -31,7 +31,7 @@ func (l *Lease) Create(ctx context.Context, record resourcelock.LeaderElectionRe
 	return l.renew(func() error {
 		err := l.Interface.Create(ctx, record)
 		if apierrors.IsNotFound(err) {
-			if err = l.client.EnsureNamespace(ctx, l.namespace); err == nil {
+			if err = l.client.CreateNamespace(ctx, l.namespace); err == nil {
 				err = l.Interface.Create(ctx, record)
 			}
 		}

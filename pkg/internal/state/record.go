@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/render"
 	"hopwise.dev/hopwise/pkg/internal/version"
 )
@@ -49,6 +50,15 @@ type Inventory map[object.ID]*Entry
 // Sorted returns the entries in a fixed order.
 func (inv Inventory) Sorted() []*Entry {
 	return slices.SortedFunc(maps.Values(inv), func(a, b *Entry) int { return a.Object.ID.Compare(b.Object.ID) })
+}
+
+// Replaces returns a test of whether a hop to a release gives an object new content, or prunes it.
+func (inv Inventory) Replaces(release *render.Release) func(object.ID) bool {
+	released := plan.IDs(release)
+	return func(id object.ID) bool {
+		entry := inv[id]
+		return entry != nil && (released[id] || entry.Kept == "" && entry.Prune == "")
+	}
 }
 
 // Entry is one object of the inventory. It is recorded before the object is first written.

@@ -27,26 +27,22 @@ type Timer struct {
 // Reset gives every step its whole timeout again.
 func (t *Timer) Reset() { t.started = nil }
 
-// Start starts a step's time, and reports whether this call did so.
-func (t *Timer) Start(name string) bool {
-	if _, running := t.started[name]; running {
-		return false
-	}
-	if t.started == nil {
-		t.started = map[string]time.Time{}
-	}
-	t.started[name] = t.Now()
-	return true
-}
+// Stop makes a step's time begin anew when it is next started.
+func (t *Timer) Stop(name string) { delete(t.started, name) }
 
 // Limit returns outcome as it stands after the step's timeout: work has failed,
 // and a wait is no longer worth sitting out. Either may still end well later.
 func (t *Timer) Limit(name string, timeout time.Duration, outcome Outcome) Outcome {
 	if outcome.State == Done || outcome.State == Held {
-		delete(t.started, name)
+		t.Stop(name)
 		return outcome
 	}
-	t.Start(name)
+	if t.started == nil {
+		t.started = map[string]time.Time{}
+	}
+	if _, running := t.started[name]; !running {
+		t.started[name] = t.Now()
+	}
 	deadline := t.started[name].Add(timeout)
 	switch {
 	case t.Now().Before(deadline):

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"hopwise.dev/hopwise/pkg/internal/fetch"
+	"hopwise.dev/hopwise/pkg/internal/source"
+	"hopwise.dev/hopwise/pkg/internal/terminal"
+)
+
+func newAdd() *cobra.Command {
+	var request fetch.Request
+	var repo string
+	cmd := &cobra.Command{
+		Use:   "add PRODUCT VERSION SOURCE",
+		Short: "Copy a release into the catalog",
+		Long: `Copy a release into the catalog, so that the agent needs nothing but git.
+
+SOURCE is a file, a folder, a URL, a git URL, a chart repository or an oci:// chart.
+It records the origin, carries the previous release.yaml forward, and never overwrites.`,
+		Example: `  hopwise add shop 1.1.0 ./install.yaml
+  hopwise add shop 1.2.0 https://git.example/shop.git --ref v1.2.0 --path deploy
+  hopwise add cache 4.1.0 https://charts.example --chart cache`,
+		Args: cobra.ExactArgs(3),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			request.Product, request.Version, request.Source = args[0], args[1], args[2]
+			if request.Root, err = folderOf(repo); err != nil {
+				return err
+			}
+			result, err := fetch.Add(cmd.Context(), request)
+			if err == nil {
+				fmt.Fprintln(cmd.OutOrStdout(), terminal.Text(describeAdded(result)))
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&repo, "repo", "", "the folder that has releases/ (default: the repository around the current folder)")
+	flags.StringVar(&request.Ref, "ref", "", "the source's branch, tag or commit; or the chart's version, if it is not VERSION")
+	flags.StringVar(&request.Path, "path", "", "the file or subfolder to take from the source")
+	flags.StringVar(&request.Chart, "chart", "", "the chart to take, where SOURCE is a chart repository")
+	flags.StringVar(&request.Digest, "digest", "", "refuse a source that does not have this digest")
+	flags.BoolVar(&request.PlainHTTP, "plain-http", false, "reach an OCI registry without TLS")
+	return cmd
+}
+
+// folderOf returns the repository's folder on disk.
+func folderOf(repo string) (string, error) {
+	s, err := source.Open(source.Options{Repo: repo})
+	if err != nil {
+		return "", err
+	}
+	if s.Dir() == "" {
+		err = usagef("--repo must be a folder with files to change; clone the repository first")
+	}
+	return s.Dir(), errors.Join(err, s.Close())
+}
+
+func describeAdded(r fetch.Result) string {
+	lines := []string{fmt.Sprintf("added %s: %s", r.Dir, terminal.Count(r.Files, "file"))}
+	if len(r.Carried) > 0 {
+		lines = append(lines, fmt.Sprintf("carried forward from %s: %s", r.Previous, strings.Join(r.Carried, ", ")))
+	}
+	if len(r.Dropped) > 0 {
+		lines = append(lines, "left behind: "+strings.Join(r.Dropped, ", "))
+	}
+	for _, note := range r.Notes {
+		lines = append(lines, "note: "+terminal.Indent(note, "    "))
+	}
+	return strings.Join(lines, "\n  ")
+}

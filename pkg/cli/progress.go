@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/terminal"
+	"hopwise.dev/hopwise/pkg/internal/upgrade"
+)
+
+// plainInterval is how long a step runs before a pipe is told, and told again, what it waits for.
+const plainInterval = 2 * time.Second
+
+// progress shows events: on a terminal with a live line for each installation, and in a pipe as plain lines.
+type progress struct {
+	screen *terminal.Screen
+
+	mu   sync.Mutex
+	last map[string]shown
+}
+
+type shown struct {
+	text string
+	at   time.Time
+}
+
+func newProgress(w io.Writer) *progress {
+	return &progress{screen: terminal.NewScreen(w), last: map[string]shown{}}
+}
+
+func (p *progress) close()          { p.screen.Close() }
+func (p *progress) say(text string) { p.screen.Print(text) }
+
+func (p *progress) observe(e upgrade.Event) {
+	switch e.Kind {
+	case upgrade.HopBegan:
+		p.say(about(e.Name, fmt.Sprintf("starting %s: %s", e.Text, e.Detail)))
+	case upgrade.HopEnded:
+		p.say(about(e.Name, fmt.Sprintf("finished %s in %s", e.Text, e.Took.Round(100*time.Millisecond))))
+	case upgrade.Repaired:
+		p.say(about(e.Name, "repaired "+e.Text))
+	case upgrade.StepBegan, upgrade.Stands:
+		p.stands(e)
+	}
+}
+
+func (p *progress) stands(e upgrade.Event) {
+	line, _, _ := strings.Cut(e.Message, "\n")
+	if line = about(e.Name, line); e.Message == "" || e.Phase != api.PhaseUpgrading && e.Phase != api.PhaseWaiting {
+		line = ""
+	}
+	if p.screen.Live() {
+		p.screen.Set(e.Name, line)
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	last := p.last[e.Name]
+	if line != "" && line != last.text && (e.Kind == upgrade.StepBegan || e.Phase == api.PhaseWaiting || time.Since(last.at) >= plainInterval) {
+		p.last[e.Name] = shown{line, time.Now()}
+		p.say(line)
+	}
+}

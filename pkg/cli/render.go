@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"hopwise.dev/hopwise/pkg/internal/catalog"
+	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/render"
+	"hopwise.dev/hopwise/pkg/internal/version"
+)
+
+type renderCommand struct {
+	repository   repositoryFlags
+	version, out string
+}
+
+func newRender() *cobra.Command {
+	var c renderCommand
+	cmd := &cobra.Command{
+		Use:   "render [PRODUCT...]",
+		Short: "Print the objects as YAML, with no cluster",
+		Example: `  hopwise render shop
+  hopwise render shop --version 2.0.0 --out rendered`,
+		RunE: func(cmd *cobra.Command, names []string) error {
+			return c.repository.read(cmd.Context(), func(repository checkout) error { return c.run(cmd, repository, names) })
+		},
+	}
+	cmd.Flags().StringVar(&c.version, "version", "", "render this version, channel or range, and not the cluster file's")
+	cmd.Flags().StringVar(&c.out, "out", "", "write NAME.yaml for each installation into this folder")
+	c.repository.register(cmd)
+	return cmd
+}
+
+// run prints nothing unless everything renders, so that no pipe applies a part.
+func (c *renderCommand) run(cmd *cobra.Command, repository checkout, names []string) error {
+	cluster, entries, err := c.repository.at(repository, names, c.version)
+	if err != nil {
+		return err
+	}
+	var errs []error
+	var all []*object.Object
+	rendered := map[string][]*object.Object{}
+	for _, entry := range entries {
+		if entry.Spec.Absent && entry.Err == nil {
+			continue
+		}
+		release, err := renderTarget(repository.Repository, cluster, entry)
+		if err != nil {
+			errs = append(errs, errors.New(about(entry.Name, err.Error())))
+			continue
+		}
+		if len(entry.Spec.ValuesFrom) > 0 {
+			cmd.PrintErrln(about(entry.Name, "valuesFrom is read only in the cluster, and is left out here"))
+		}
+		rendered[entry.Name], all = release.Objects(), append(all, release.Objects()...)
+	}
+	switch {
+	case len(errs) > 0:
+		return errors.Join(errs...)
+	case c.out != "":
+		return writeRendered(c.out, rendered)
+	}
+	return render.YAML(cmd.OutOrStdout(), all)
+}
+
+func renderTarget(repository *catalog.Repository, cluster *catalog.Cluster, entry *catalog.Entry) (*render.Release, error) {
+	planner := plan.Planner{Repository: repository, Cluster: cluster, Entry: entry}
+	target, err := planner.Target(version.Version{})
+	if err != nil {
+		return nil, err
+	}
+	return planner.Render(target.Release)
+}
+
+// writeRendered makes files that only their owner can read, as they may hold Secrets.
+func writeRendered(dir string, rendered map[string][]*object.Object) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	for name, objects := range rendered {
+		var text bytes.Buffer
+		if err := render.YAML(&text, objects); err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(dir, name+".yaml"), text.Bytes(), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}

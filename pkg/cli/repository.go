@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"hopwise.dev/hopwise/pkg/internal/catalog"
+	"hopwise.dev/hopwise/pkg/internal/source"
+	"hopwise.dev/hopwise/pkg/internal/upgrade"
+)
+
+// repositoryFlags say what to read.
+type repositoryFlags struct {
+	source  source.Options
+	cluster string
+}
+
+func (f *repositoryFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.source.Repo, "repo", "", "the repository's folder or URL (default: the one around the current folder)")
+	flags.StringVar(&f.source.Ref, "ref", "", "read this branch, tag or commit, and not the files on disk")
+	flags.StringVar(&f.source.Path, "path", "", "the subfolder that has releases/ and clusters/")
+	flags.StringVar(&f.cluster, "cluster", "", "the cluster file's name (optional if there is only one)")
+}
+
+// checkout is an open repository.
+type checkout struct {
+	*catalog.Repository
+	source *source.Source
+	commit string
+}
+
+// read calls use with the repository, which can be read until it returns.
+func (f *repositoryFlags) read(ctx context.Context, use func(checkout) error) error {
+	s, err := source.Open(f.source)
+	if err != nil {
+		return err
+	}
+	snapshot, err := s.Pull(ctx)
+	if err == nil {
+		err = use(checkout{catalog.Open(snapshot.Files), s, snapshot.Commit})
+	}
+	return errors.Join(err, s.Close())
+}
+
+// wanted calls use with what the repository wants of the cluster, for the named products.
+func (f *repositoryFlags) wanted(ctx context.Context, names []string, use func(upgrade.Wanted) error) error {
+	return f.read(ctx, func(c checkout) error {
+		cluster, err := c.Cluster(f.cluster)
+		if err != nil {
+			return err
+		}
+		return use(upgrade.Wanted{Repository: c.Repository, Cluster: cluster, Commit: c.commit, Only: names})
+	})
+}
+
+// at returns the cluster, and its entries of these names. With a version, they are
+// set to it, and a product that no cluster file speaks for stands on its own.
+func (f *repositoryFlags) at(c checkout, names []string, version string) (*catalog.Cluster, []*catalog.Entry, error) {
+	known, _ := c.ClusterNames()
+	cluster, err := c.Cluster(f.cluster)
+	var entries []*catalog.Entry
+	if err == nil {
+		entries, err = cluster.Select(names)
+	}
+	if err != nil && f.cluster == "" && len(names) == 1 && (len(known) == 0 || version != "" && (len(known) > 1 || cluster != nil)) {
+		cluster, _ = catalog.DefaultCluster(names[0])
+		entries, err = cluster.Entries, nil
+	}
+	if err != nil || version == "" {
+		return cluster, entries, err
+	}
+	if len(names) == 0 && len(entries) != 1 {
+		return nil, nil, usagef("name the product that the version %s is of", version)
+	}
+	cluster, entries = cluster.WithVersion(entries, version)
+	return cluster, entries, nil
+}

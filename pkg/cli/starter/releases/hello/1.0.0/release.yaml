@@ -1,0 +1,2 @@
+values:
+  greeting: Hello

@@ -1,0 +1,3 @@
+notes: Prepares for 2.0.0.
+values:
+  greeting: Hello again

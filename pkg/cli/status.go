@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/state"
+	"hopwise.dev/hopwise/pkg/internal/upgrade"
+)
+
+type statusCommand struct {
+	connection connectionFlags
+	format     outputFlag
+}
+
+func newStatus() *cobra.Command {
+	var c statusCommand
+	cmd := &cobra.Command{
+		Use:   "status [PRODUCT...]",
+		Short: "Show what runs, what waits, and why",
+		RunE:  c.run,
+	}
+	c.connection.register(cmd)
+	c.format.register(cmd)
+	return cmd
+}
+
+func (c *statusCommand) run(cmd *cobra.Command, names []string) error {
+	installations, err := c.connection.installations(cmd.Context(), names)
+	if err != nil {
+		return err
+	}
+	reports := reportsOf(installations)
+	return c.format.print(cmd.OutOrStdout(), listOf(reports), func(w io.Writer) { printStatus(w, reports, paletteFor(cmd.OutOrStdout())) })
+}
+
+func reportsOf(installations []*api.Installation) []upgrade.Report {
+	reports := make([]upgrade.Report, len(installations))
+	for i, installation := range installations {
+		reports[i] = upgrade.ReportOf(installation)
+	}
+	return reports
+}
+
+// installations returns those that have one of the names, as their own or their product's. No names select all.
+func (f *connectionFlags) installations(ctx context.Context, names []string) ([]*api.Installation, error) {
+	store, err := f.store()
+	if err != nil {
+		return nil, err
+	}
+	all, err := store.List(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("reading the Installations: %w", err)
+	}
+	for _, name := range names {
+		if len(named(all, []string{name})) == 0 {
+			return nil, noInstallation(store, name, all)
+		}
+	}
+	return named(all, names), nil
+}
+
+func named(all []*api.Installation, names []string) []*api.Installation {
+	return slices.DeleteFunc(slices.Clone(all), func(i *api.Installation) bool {
+		return len(names) > 0 && !slices.Contains(names, i.Name) && !slices.Contains(names, i.Spec.Product)
+	})
+}
+
+func noInstallation(store *state.Store, name string, all []*api.Installation) error {
+	if len(all) == 0 {
+		return fmt.Errorf("there is no installation %s, nor any other, in %s\n  check --context and --state-namespace", name, store.Namespace)
+	}
+	names := make([]string, len(all))
+	for i, installation := range all {
+		names[i] = installation.Name
+	}
+	return fmt.Errorf("there is no installation %s\n  there are: %s", name, strings.Join(names, ", "))
+}

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"hopwise.dev/hopwise/pkg/internal/state"
+)
+
+// ownVersion is what requires.hopwise is held against.
+const ownVersion = "0.1.0"
+
+func newVersion() *cobra.Command {
+	var format outputFlag
+	cmd := &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			about := struct {
+				Version      string `json:"version"`
+				RecordFormat int    `json:"recordFormat"`
+				Platform     string `json:"platform"`
+			}{ownVersion, state.Format, runtime.GOOS + "/" + runtime.GOARCH}
+			return format.print(cmd.OutOrStdout(), about, func(w io.Writer) {
+				fmt.Fprintf(w, "hopwise %s (record format %d, %s)\n", about.Version, about.RecordFormat, about.Platform)
+			})
+		},
+	}
+	format.register(cmd)
+	return cmd
+}

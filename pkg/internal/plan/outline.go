@@ -1,0 +1,100 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/render"
+	"hopwise.dev/hopwise/pkg/internal/terminal"
+)
+
+// Outline describes the hop's steps, a line each, for people.
+func (h Hop) Outline(ctx context.Context) ([]string, error) {
+	steps, err := h.Steps(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var lines []string
+	for _, name := range h.checks() {
+		lines = append(lines, "check "+name)
+	}
+	for _, s := range steps {
+		for _, c := range CRDChanges(h.Previous, s.Objects) {
+			line := fmt.Sprintf("rewrite each stored %s as %s, before %s is dropped", c.Before.Kind.Kind, c.Before.Storage, strings.Join(c.Before.Dropped(c.After), " and "))
+			if s.Verb != Remove && len(c.Before.Dropped(c.After)) > 0 && !slices.Contains(lines, line) {
+				lines = append(lines, line)
+			}
+		}
+		lines = append(lines, s.Name+": "+h.describe(s))
+	}
+	return lines, nil
+}
+
+func (h Hop) checks() []string {
+	var names []string
+	for _, check := range h.Release.Checks {
+		if h.Kind == Upgrade {
+			names = append(names, check.Name)
+		}
+	}
+	return names
+}
+
+func (h Hop) describe(s Step) string {
+	switch s.Verb {
+	case Act:
+		a := s.Action
+		// What valuesFrom gives must not be shown, so the templates then stay as they are.
+		if filled, err := h.Release.Fill(a, render.Moment{From: h.From}); err == nil && len(h.Release.Secrets) == 0 {
+			a = filled
+		}
+		return describeAction(a) + describeRollout(a.Rollout)
+	case RunHooks:
+		return terminal.Count(len(s.Hooks), "hook")
+	case RollOut:
+		return terminal.Count(len(s.Objects), "unit") + describeRollout(s.Rollout)
+	}
+	return terminal.Count(len(s.Objects), "object")
+}
+
+func describeAction(a api.Action) string {
+	selector := func(sel api.Selector) string {
+		return strings.Join(strings.Fields(sel.Kind+" "+sel.Name+" "+sel.Labels), " ")
+	}
+	switch {
+	case a.Job != "":
+		return "run the Job of " + a.Job
+	case a.Patch != nil:
+		return "patch " + selector(a.Patch.Select)
+	case a.Delete != nil:
+		return "delete " + selector(a.Delete.Select)
+	case a.Wait != nil && a.Wait.Until != "":
+		return "wait until " + strings.Join(strings.Fields(a.Wait.Until), " ")
+	case a.Wait != nil:
+		return "wait for " + string(a.Wait.Duration)
+	}
+	return "wait for approval: " + strings.TrimSpace(a.Approval)
+}
+
+func describeRollout(r *api.Rollout) string {
+	if r == nil {
+		return ""
+	}
+	text := fmt.Sprintf(", %d at a time", max(r.Concurrency, 1))
+	for _, each := range []struct {
+		moment  string
+		actions []api.Action
+	}{{"before", r.BeforeEach}, {"after", r.AfterEach}} {
+		var names []string
+		for _, a := range each.actions {
+			names = append(names, a.Name)
+		}
+		if len(names) > 0 {
+			text += fmt.Sprintf("; %s each: %s", each.moment, strings.Join(names, ", "))
+		}
+	}
+	return text
+}

@@ -1,0 +1,49 @@
+package preflight
+
+import (
+	"context"
+	"slices"
+
+	"hopwise.dev/hopwise/pkg/internal/action"
+	"hopwise.dev/hopwise/pkg/internal/crd"
+	"hopwise.dev/hopwise/pkg/internal/expr"
+	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/render"
+)
+
+// definitions checks each CRD that changes against the objects that exist. Where
+// an earlier action may migrate them, that is left to the CRD's own step.
+func (h *Hop) definitions(ctx context.Context) error {
+	var errs []error
+	for _, c := range h.changes {
+		if c.Object.ID.GroupKind() != object.CRD || h.touchedBefore(c.step, c.Object.ID, false) {
+			continue
+		}
+		live, err := crd.Live(ctx, h.Applier.Observer, c.Object.ID)
+		if live != nil {
+			next := crd.Read(c.Object)
+			if err = crd.CheckShape(ctx, h.Applier.Observer, *live, next); err == nil && !h.touchedBefore(c.step, object.ID{Kind: live.Kind.Kind}, true) {
+				err = crd.CheckObjects(ctx, h.Applier.Observer, *live, next, h.Inventory.Replaces(h.Release))
+			}
+		}
+		errs = append(errs, err)
+	}
+	return refusal(errs...)
+}
+
+// touchedBefore reports whether an action before a step may write an object, or
+// any of its kind if id has no name. With jobs, a Job counts as writing anything.
+func (h *Hop) touchedBefore(step int, id object.ID, jobs bool) bool {
+	return slices.ContainsFunc(h.Steps[:step], func(s plan.Step) bool {
+		if !s.Writes() || s.Action.Job != "" {
+			return jobs && (s.Writes() || s.Verb == plan.RunHooks)
+		}
+		filled, _ := h.Release.Fill(s.Action, render.Moment{From: h.From})
+		sel := action.Selector(filled, h.Release.Scope.Namespace)
+		if id.Namespace == "" {
+			sel.Namespace = ""
+		}
+		return sel.Kind == id.Kind && (id.Name == "" || expr.MayMatch(sel, id))
+	})
+}

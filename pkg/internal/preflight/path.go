@@ -1,0 +1,123 @@
+// Package preflight refuses, before the first write, what can be known to fail.
+package preflight
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"hopwise.dev/hopwise/pkg/internal/catalog"
+	"hopwise.dev/hopwise/pkg/internal/cluster"
+	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/order"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/render"
+	"hopwise.dev/hopwise/pkg/internal/version"
+)
+
+// Facts are what a path is held against.
+type Facts struct {
+	Served *cluster.Served
+	// Hopwise is this program's version.
+	Hopwise version.Version
+	// Others has the releases that other installations are going to.
+	Others []*render.Release
+}
+
+// Path checks every hop: that it renders, that its kinds exist or are defined
+// on the way, and that it suits this Kubernetes and this Hopwise. It returns a
+// kind of the first hop that only another installation will bring, if there is one.
+func Path(ctx context.Context, hops []plan.Hop, facts Facts) (awaited string, err error) {
+	var errs []error
+	defined := kinds{}
+	for i, hop := range hops {
+		if hop.Err != nil {
+			errs = append(errs, hop.Err)
+		}
+		if hop.Err != nil || hop.Kind == plan.Uninstall {
+			continue
+		}
+		errs = append(errs, Requires(hop.Release, facts.Served.Version, facts.Hopwise), ordered(hop.Release), actionsRender(ctx, hop))
+		missing, err := missingKinds(ctx, hop, facts.Served, defined)
+		if len(missing) > 0 {
+			elsewhere := kinds{}
+			for _, release := range facts.Others {
+				elsewhere.define(release.Objects())
+			}
+			for kind := range missing {
+				if served, _ := elsewhere.serves(kind); served {
+					if delete(missing, kind); i == 0 {
+						awaited = max(awaited, describe(kind))
+					}
+				}
+			}
+		}
+		errs = append(errs, err, unserved(hop, missing))
+	}
+	return awaited, distinct(errs)
+}
+
+func distinct(errs []error) error {
+	seen := map[string]bool{}
+	return errors.Join(slices.DeleteFunc(errs, func(err error) bool {
+		if err == nil || seen[err.Error()] {
+			return true
+		}
+		seen[err.Error()] = true
+		return false
+	})...)
+}
+
+// Requires checks a release against the server's version, as it reports it, and Hopwise's own.
+func Requires(release *render.Release, kubernetes string, hopwise version.Version) error {
+	var errs []error
+	if wanted := release.Requires.Kubernetes; wanted != "" {
+		if have, err := version.ParseKubernetes(kubernetes); err != nil {
+			errs = append(errs, fmt.Errorf("the server's version: %w", err))
+		} else if !catalog.Range(wanted).Contains(have) {
+			errs = append(errs, fmt.Errorf("%s requires Kubernetes %s, and the cluster has %s\nupgrade the cluster first, or choose another version", release.Scope.Version, wanted, kubernetes))
+		}
+	}
+	if wanted := release.Requires.Hopwise; wanted != "" && !catalog.Range(wanted).Contains(hopwise) {
+		errs = append(errs, fmt.Errorf("%s requires Hopwise %s, and this is %s\nupgrade Hopwise first", release.Scope.Version, wanted, hopwise))
+	}
+	return errors.Join(errs...)
+}
+
+// ordered refuses a depends-on that the order of components contradicts.
+func ordered(release *render.Release) error {
+	later := plan.IDs(release)
+	for _, c := range release.Components {
+		for _, o := range c.Objects {
+			delete(later, o.ID)
+		}
+		for _, o := range c.Objects {
+			needs, _ := order.DependsOn(o) // Waves reports one that is malformed.
+			if at := slices.IndexFunc(needs, func(id object.ID) bool { return later[id] }); at >= 0 {
+				return fmt.Errorf("%s: %s depends on %s, which is in a later component\nmove one of them", o.Source, o.ID, needs[at])
+			}
+		}
+		if _, err := order.Waves(c.Objects); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// actionsRender fills in the templates that need no live object.
+func actionsRender(ctx context.Context, hop plan.Hop) error {
+	steps, err := hop.Steps(ctx)
+	errs := []error{err}
+	for _, s := range steps {
+		if s.Verb != plan.Act {
+			continue
+		}
+		filled, err := hop.Release.Fill(s.Action, render.Moment{From: hop.From})
+		if err == nil && filled.Job != "" {
+			_, err = hop.Release.Job(filled, render.Moment{From: hop.From})
+		}
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,111 @@
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/action"
+	"hopwise.dev/hopwise/pkg/internal/cluster"
+	"hopwise.dev/hopwise/pkg/internal/crd"
+	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/render"
+	"hopwise.dev/hopwise/pkg/internal/rules"
+)
+
+// rights has, for each right that is needed, the objects that it is needed for. An empty name stands for any.
+type rights struct {
+	served  *cluster.Served
+	defined []crd.Definition
+	names   map[right][]string
+}
+
+func (r rights) need(kind schema.GroupKind, namespace, name string, verbs ...string) {
+	needed := right{Group: kind.Group, Namespace: namespace}
+	if mapping, err := r.served.Nearest(kind.WithVersion("")); err == nil {
+		if needed.Resource = mapping.Resource.Resource; !r.served.Namespaced[mapping.GroupVersionKind] {
+			needed.Namespace = ""
+		}
+	} else if at := slices.IndexFunc(r.defined, func(d crd.Definition) bool { return d.Kind == kind }); at >= 0 {
+		needed.Resource = r.defined[at].Plural
+	} else {
+		return
+	}
+	for _, verb := range verbs {
+		needed.Verb, needed.Subresource, _ = strings.Cut(verb, " ")
+		r.names[needed] = append(r.names[needed], name)
+	}
+}
+
+func (h *Hop) rights(ctx context.Context) (map[right][]string, error) {
+	served, err := h.Applier.Client.Kinds.Served(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r := rights{served, crd.Definitions(h.Release.Objects()), map[right][]string{}}
+	for _, c := range h.changes {
+		id := c.Object.ID
+		if r.need(id.GroupKind(), id.Namespace, id.Name, "patch"); h.Inventory[id] == nil {
+			r.need(id.GroupKind(), id.Namespace, id.Name, "create")
+		}
+	}
+	for _, c := range plan.CRDChanges(h.Previous, h.Release.Objects()) {
+		if len(c.Before.Dropped(c.After)) > 0 {
+			r.need(c.Before.Kind, "", "", "list", "update")
+			r.need(object.CRD, "", c.Before.Object.ID.Name, "update status")
+		}
+	}
+	staying := plan.IDs(h.Release)
+	for id, entry := range h.Inventory {
+		kept := entry.Prune == rules.PruneNever || entry.Prune == "" && id.HoldsData()
+		if (!staying[id] || h.Kind == plan.Uninstall) && !kept && entry.Kept == "" {
+			r.need(id.GroupKind(), id.Namespace, id.Name, "delete")
+		}
+	}
+	for _, s := range h.Steps {
+		h.stepRights(r, s)
+	}
+	return r.names, nil
+}
+
+func (h *Hop) stepRights(r rights, s plan.Step) {
+	for _, hook := range s.Hooks {
+		r.need(hook.Object.ID.GroupKind(), hook.Object.ID.Namespace, hook.Object.ID.Name, "get", "create", "patch", "delete")
+	}
+	actions := []api.Action{s.Action}
+	if rollout := cmp.Or(s.Rollout, s.Action.Rollout); rollout != nil {
+		actions = slices.Concat(actions, rollout.BeforeEach, rollout.AfterEach)
+	}
+	for _, a := range actions {
+		if filled, err := h.Release.Fill(a, render.Moment{From: h.From}); err == nil {
+			a = filled // A unit's action may need its unit, and is then taken as it is written.
+		}
+		h.actionRights(r, a)
+	}
+}
+
+func (h *Hop) actionRights(r rights, a api.Action) {
+	if a.Job != "" {
+		objects, _ := h.Release.Job(a, render.Moment{From: h.From})
+		for _, o := range objects {
+			r.need(o.ID.GroupKind(), o.ID.Namespace, "", "get", "create", "patch")
+		}
+	}
+	sel := action.Selector(a, h.Release.Scope.Namespace)
+	kind, err := action.KindOf(r.served, sel)
+	if sel.Kind == "" || err != nil || strings.Contains(sel.Namespace, "{{") {
+		return
+	}
+	verb := "patch"
+	if a.Delete != nil {
+		if verb = "delete"; kind.GroupKind() == object.Pod {
+			verb = "create eviction"
+		}
+	}
+	r.need(kind.GroupKind(), strings.TrimPrefix(sel.Namespace, "*"), "", "list", "get", verb)
+}

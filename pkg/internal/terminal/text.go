@@ -1,0 +1,76 @@
+// Package terminal writes text for people: safely, in tables, and with lines that stay live.
+package terminal
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Text shows control characters, but for newlines and tabs, as escapes, so that no text can steer a terminal.
+func Text(text string) string {
+	var safe strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+// Line is Text on one line.
+func Line(text string) string { return strings.Join(strings.Fields(Text(text)), " ") }
+
+// Indent is Text with a prefix on every line after the first.
+func Indent(text, prefix string) string {
+	return strings.ReplaceAll(strings.TrimRight(Text(text), "\n"), "\n", "\n"+prefix)
+}
+
+// Count gives "1 hop" or "2 hops".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Color is an ANSI foreground colour.
+type Color int
+
+// The colours.
+const (
+	Red    Color = 31
+	Green  Color = 32
+	Yellow Color = 33
+	Cyan   Color = 36
+)
+
+// Paint returns text in the colour.
+func (c Color) Paint(text string) string { return fmt.Sprintf("\x1b[%dm%s\x1b[0m", c, text) }
+
+var paint = regexp.MustCompile("\x1b\\[\\d+m")
+
+func width(cell string) int { return utf8.RuneCountInString(paint.ReplaceAllString(cell, "")) }
+
+// Table lines up rows. Unlike text/tabwriter, it does not count a cell's paint as its width.
+func Table(w io.Writer, rows [][]string) {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], width(cell))
+		}
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			line.WriteString(cell + strings.Repeat(" ", widths[i]-width(cell)+2))
+		}
+		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
+	}
+}

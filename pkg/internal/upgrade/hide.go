@@ -1,0 +1,69 @@
+package upgrade
+
+import (
+	"slices"
+	"strings"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/redact"
+	"hopwise.dev/hopwise/pkg/internal/render"
+)
+
+// hidden has the secret values of the releases that a message could be about.
+type hidden struct {
+	releases []*render.Release
+	secrets  *redact.Secrets
+	// values are those of valuesFrom, as last read.
+	values []api.Values
+}
+
+// hide makes text fit for a status, a log or an event.
+func (w *worker) hide(text string) string {
+	if text == "" {
+		return ""
+	}
+	releases := []*render.Release{w.file.Installed, w.file.Target}
+	if w.path != nil {
+		for _, hop := range w.path.Hops {
+			releases = append(releases, hop.Release)
+		}
+	}
+	if releases = append(releases, w.checked); w.hidden.secrets == nil || !slices.Equal(releases, w.hidden.releases) {
+		w.hidden.releases, w.hidden.secrets = releases, secretsOf(releases, w.hidden.values)
+	}
+	return clip(w.hidden.secrets.Hide(text), maxMessage)
+}
+
+func secretsOf(releases []*render.Release, values []api.Values) *redact.Secrets {
+	secrets := &redact.Secrets{}
+	for _, layer := range values {
+		secrets.AddValues(map[string]any(layer))
+	}
+	for _, release := range releases {
+		if release == nil {
+			continue
+		}
+		objects := release.Objects()
+		for _, c := range release.Components {
+			for _, hook := range c.Hooks {
+				objects = append(objects, hook.Object)
+			}
+		}
+		for _, a := range release.Actions {
+			if a.Job != "" {
+				own, _ := release.Job(a, render.Moment{From: release.Scope.Version})
+				objects = append(objects, own...)
+			}
+		}
+		secrets.AddObjects(objects)
+	}
+	return secrets
+}
+
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	// The end is kept too, as the remedy is there.
+	return strings.ToValidUTF8(text[:limit*3/4]+" … "+text[len(text)-limit/4:], "")
+}

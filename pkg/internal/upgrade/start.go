@@ -1,0 +1,169 @@
+package upgrade
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/preflight"
+	"hopwise.dev/hopwise/pkg/internal/rollout"
+	"hopwise.dev/hopwise/pkg/internal/state"
+	"hopwise.dev/hopwise/pkg/internal/step"
+)
+
+// start begins the next hop, if there is one and nothing holds it back.
+func (w *worker) start(ctx context.Context) verdict {
+	if adopted, err := w.adopt(ctx); err != nil {
+		return blocked(err)
+	} else if adopted {
+		return w.saved(ctx)
+	}
+	o := w.ownOutlook(ctx)
+	if o.err != nil {
+		return blocked(o.err)
+	}
+	w.warn(o.plan.Warnings...)
+	if len(o.plan.Hops) == 0 {
+		if w.file.Journal.RolledBack != nil {
+			w.file.Journal.RolledBack = nil
+			w.touch()
+		}
+		return w.catchUp(ctx, nil)
+	}
+	hop := o.plan.Hops[0]
+	if back := w.file.Journal.RolledBack; back != nil && hop.Release != nil && hop.Release.Inputs == back.Inputs && w.retries <= back.Retry {
+		return stands(step.Is(step.Failed, "%s\nto try it again, commit a fix, or: hopwise retry %s", back.Message, w.name))
+	}
+	if v, held := w.gates(ctx, o.plan, true); held {
+		return v
+	}
+	if o.made != w.began && slices.ContainsFunc(hop.Release.Components, isChart) && hop.Kind != plan.Uninstall {
+		w.expire() // What a chart looks up must be as it is now.
+		return onward
+	}
+	if err := w.preflight(ctx, hop, hop.Release.Checks); err != nil {
+		return heeding(blocked(err))
+	}
+	return w.begin(ctx, o.plan)
+}
+
+func heeding(v verdict) verdict {
+	v.peers = true
+	return v
+}
+
+func (w *worker) saved(ctx context.Context) verdict {
+	if err := w.save(ctx); err != nil {
+		return blocked(err)
+	}
+	return onward
+}
+
+// gates returns what refuses a plan, or holds back its first hop.
+func (w *worker) gates(ctx context.Context, p *plan.Plan, windows bool) (verdict, bool) {
+	if v, held := w.pathGates(ctx, p); held {
+		return v, true
+	}
+	hop := p.Hops[0]
+	if closure, closed := w.wanted.Cluster.Calendar.Closed(w.engine.Now()); closed && windows && hop.Kind != plan.Install && hop.Alters() {
+		return stands(rollout.Closed(closure)), true
+	}
+	if hop.Kind == plan.Upgrade && w.file.Journal.Hop == nil {
+		if v := w.catchUp(ctx, &hop); v.phase != api.PhaseReady {
+			return v, true
+		}
+	}
+	return verdict{}, false
+}
+
+func (w *worker) pathGates(ctx context.Context, p *plan.Plan) (verdict, bool) {
+	served, err := w.engine.client.Kinds.Refresh(ctx)
+	if err != nil {
+		return blocked(err), true
+	}
+	peers := w.peers(ctx)
+	awaited, err := preflight.Path(ctx, p.Hops, preflight.Facts{Served: served, Hopwise: w.engine.Version, Others: w.coming(peers)})
+	if err != nil {
+		return heeding(blocked(err)), true
+	}
+	wait, err := w.turn(peers, p)
+	switch {
+	case err != nil:
+		return heeding(blocked(err)), true
+	case wait != "":
+		return heeding(stands(step.Is(step.Held, "waiting for another product: %s", wait))), true
+	case awaited != "":
+		w.forget() // Whether the kind is namespaced was a guess.
+		return heeding(stands(step.Is(step.Held, "waiting for another product to define %s", awaited))), true
+	}
+	return verdict{}, false
+}
+
+// preflight checks the steps of a hop that are still to run.
+func (w *worker) preflight(ctx context.Context, hop plan.Hop, checks []api.Check) error {
+	steps, err := hop.Steps(ctx)
+	if err != nil {
+		return err
+	}
+	if under := w.file.Journal.Hop; under != nil {
+		steps = slices.DeleteFunc(steps, func(s plan.Step) bool { return s.Verb == plan.Act && under.Steps[s.Name] != nil })
+	}
+	if hop.Kind != plan.Upgrade {
+		checks = nil
+	}
+	w.checked = hop.Release
+	w.announce("checking " + describeHop(hop.Kind, hop.From, hop.To))
+	vars := hop.Vars()
+	vars.Now, vars.Cluster = w.engine.Now(), w.applier.Client
+	check := preflight.Hop{Hop: hop, Steps: steps, Checks: checks, Vars: vars, Applier: w.applier, Inventory: w.file.Inventory, Owners: w.owners(ctx, w.peers(ctx))}
+	w.hopWarnings, err = check.Run(ctx)
+	return err
+}
+
+// begin claims a plan's first hop among the other installations, and records the intent.
+func (w *worker) begin(ctx context.Context, p *plan.Plan) verdict {
+	hop := p.Hops[0]
+	for claimed := false; !claimed; {
+		moves := w.engine.moved()
+		if wait, err := w.turn(w.peers(ctx), p); wait != "" || err != nil {
+			return onward // Another has moved during the preflight.
+		}
+		claimed = w.engine.move(w, position{installed: w.file.Installed, target: hop.Release, kind: hop.Kind}, moves)
+	}
+	w.file.Journal.RolledBack = nil
+	return w.intend(ctx, hop)
+}
+
+// intend records a hop, with the whole of its release, as the one under way.
+func (w *worker) intend(ctx context.Context, hop plan.Hop) verdict {
+	w.file.Target = hop.Release
+	w.file.Journal.Hop = &state.Hop{
+		ID: w.hopID(hop), Kind: hop.Kind, From: hop.From, To: hop.To, Reason: hop.Reason, Commit: w.wanted.Commit, Started: w.engine.Now(),
+	}
+	w.startOver()
+	w.steered, w.doing = steering{}, "starting"
+	if hop.Kind != plan.Rollback {
+		w.steered = steering{wanted: w.wanted}
+	}
+	w.engine.Observe(Event{Kind: HopBegan, Report: w.reportOf(verdict{phase: api.PhaseUpgrading}), Text: describeHop(hop.Kind, hop.From, hop.To), Detail: hop.Reason})
+	return w.saved(ctx)
+}
+
+// hopID is the same when a hop is taken again from the same objects after a lost
+// record, so that its Jobs are found. After a reinstall or a way back it differs.
+func (w *worker) hopID(hop plan.Hop) string {
+	seed := fmt.Appendf(nil, "%s %s %s %s %d", w.applier.Inventory, hop.Kind, hop.From, hop.To, w.file.Journal.Epoch)
+	for _, entry := range w.file.Inventory.Sorted() {
+		if entry.Kept == "" && entry.Object.ID.GroupKind() != object.Job {
+			seed = append(seed, entry.UID...)
+		}
+	}
+	if len(w.file.Inventory) == 0 {
+		seed = w.engine.Now().AppendFormat(seed, time.RFC3339Nano)
+	}
+	return object.Digest(seed)[:12]
+}
