@@ -17,6 +17,7 @@ type planCommand struct {
 	repository repositoryFlags
 	connection connectionFlags
 	format     outputFlag
+	graph      outputFlag
 	from, to   string
 }
 
@@ -26,7 +27,8 @@ func newPlan() *cobra.Command {
 		Use:   "plan [PRODUCT...]",
 		Short: "Show the hops, their reasons and their steps",
 		Example: `  hopwise plan                                # from what the cluster runs
-  hopwise plan shop --from 1.0.0 --to 3.0.0   # with no cluster, and no cluster file`,
+  hopwise plan shop --from 1.0.0 --to 3.0.0   # with no cluster, and no cluster file
+  hopwise plan shop --graph=dot               # every release's way to the newest`,
 		RunE: func(cmd *cobra.Command, names []string) error {
 			return c.repository.read(cmd.Context(), func(repository checkout) error { return c.run(cmd, repository, names) })
 		},
@@ -36,10 +38,14 @@ func newPlan() *cobra.Command {
 	c.repository.register(cmd)
 	c.connection.register(cmd)
 	c.format.register(cmd)
+	c.registerGraph(cmd)
 	return cmd
 }
 
 func (c *planCommand) run(cmd *cobra.Command, repository checkout, names []string) error {
+	if c.graph.value != "" {
+		return c.draw(cmd, repository, names)
+	}
 	cluster, entries, err := c.repository.at(repository, names, c.to)
 	if err != nil {
 		return err

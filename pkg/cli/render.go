@@ -17,6 +17,7 @@ import (
 
 type renderCommand struct {
 	repository   repositoryFlags
+	review       reviewFlags
 	version, out string
 }
 
@@ -24,9 +25,10 @@ func newRender() *cobra.Command {
 	var c renderCommand
 	cmd := &cobra.Command{
 		Use:   "render [PRODUCT...]",
-		Short: "Print the objects as YAML, with no cluster",
+		Short: "Print the objects as YAML, or review a change, with no cluster",
 		Example: `  hopwise render shop
-  hopwise render shop --version 2.0.0 --out rendered`,
+  hopwise render shop --version 2.0.0 --out rendered
+  hopwise render --base origin/main -o markdown   # the review of a pull request`,
 		RunE: func(cmd *cobra.Command, names []string) error {
 			return c.repository.read(cmd.Context(), func(repository checkout) error { return c.run(cmd, repository, names) })
 		},
@@ -34,11 +36,15 @@ func newRender() *cobra.Command {
 	cmd.Flags().StringVar(&c.version, "version", "", "render this version, channel or range, and not the cluster file's")
 	cmd.Flags().StringVar(&c.out, "out", "", "write NAME.yaml for each installation into this folder")
 	c.repository.register(cmd)
+	c.review.register(cmd)
 	return cmd
 }
 
 // run prints nothing unless everything renders, so that no pipe applies a part.
 func (c *renderCommand) run(cmd *cobra.Command, repository checkout, names []string) error {
+	if c.review.given(cmd) {
+		return c.review.run(cmd, repository, c.repository.cluster, names)
+	}
 	cluster, entries, err := c.repository.at(repository, names, c.version)
 	if err != nil {
 		return err

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"hopwise.dev/hopwise/pkg/internal/review"
+	"hopwise.dev/hopwise/pkg/internal/review/output"
+	"hopwise.dev/hopwise/pkg/internal/version"
+)
+
+// reviewFlags turn render into the review of a change.
+type reviewFlags struct {
+	base   string
+	format outputFlag
+}
+
+func (f *reviewFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.base, "base", "", "show what changes on every cluster since the merge base with this branch, tag or commit")
+	f.format.register(cmd, "text", "markdown", "json", "yaml")
+	cmd.Flags().Lookup("output").Usage += ", with --base"
+	cmd.MarkFlagsMutuallyExclusive("base", "version")
+	cmd.MarkFlagsMutuallyExclusive("base", "out")
+}
+
+func (f *reviewFlags) given(cmd *cobra.Command) bool {
+	return cmd.Flags().Changed("base") || cmd.Flags().Changed("output") && f.format.value != "yaml"
+}
+
+func (f *reviewFlags) run(cmd *cobra.Command, repository checkout, cluster string, names []string) error {
+	if f.base == "" {
+		return usagef("a review needs the branch to compare with, as in --base origin/main")
+	}
+	base, err := repository.source.MergeBase(cmd.Context(), f.base)
+	if err != nil {
+		return err
+	}
+	result, err := review.Compare(cmd.Context(), review.Request{
+		Base: base.Files, Head: repository.Files(), Cluster: cluster, Products: names, Hopwise: version.MustParse(ownVersion),
+	})
+	if err != nil {
+		return err
+	}
+	write := output.Text
+	if f.format.value == "markdown" {
+		write = output.Markdown
+	}
+	// A failed write shows when print flushes.
+	err = f.format.print(cmd.OutOrStdout(), result, func(w io.Writer) { _, _ = io.WriteString(w, write(result)) })
+	if err == nil && result.Refused {
+		return exitFailed
+	}
+	return err
+}

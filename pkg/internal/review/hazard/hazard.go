@@ -1,0 +1,82 @@
+// Package hazard finds, with no cluster, what could go wrong when one object
+// takes the place of another. It is pure.
+package hazard
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Kind is a sort of hazard. The words are part of the review's JSON.
+type Kind string
+
+// The kinds.
+const (
+	Broken        Kind = "broken"
+	NoPath        Kind = "no-path"
+	Downgrade     Kind = "downgrade"
+	Withdrawn     Kind = "withdrawn"
+	Requires      Kind = "requires"
+	Conflict      Kind = "conflict"
+	MissingAPI    Kind = "missing-api"
+	Immutable     Kind = "immutable"
+	Uninstall     Kind = "uninstall"
+	LargePrune    Kind = "large-prune"
+	Deletion      Kind = "deletion"
+	Irreversible  Kind = "irreversible"
+	EditedRelease Kind = "edited-release"
+	Unknown       Kind = "unknown"
+	Dropped       Kind = "dropped"
+	CRD           Kind = "crd"
+	RBAC          Kind = "rbac"
+	Restart       Kind = "restart"
+)
+
+var byGravity = []Kind{
+	Broken, NoPath, Downgrade, Withdrawn, Requires, Conflict, MissingAPI, Immutable, Uninstall,
+	LargePrune, Deletion, Irreversible, EditedRelease, Unknown, Dropped, CRD, RBAC, Restart,
+}
+
+// Hazard is something that a reviewer should look at.
+type Hazard struct {
+	Kind    Kind   `json:"kind"`
+	Message string `json:"message"`
+	// Version is the hop's, where it belongs to one.
+	Version string `json:"version,omitempty"`
+	// Refused is set if the agent would not go on.
+	Refused bool `json:"refused"`
+}
+
+// Warning returns a hazard that the agent goes past.
+func Warning(kind Kind, format string, args ...any) Hazard {
+	return Hazard{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// Refusal returns a hazard that the agent stops at.
+func Refusal(kind Kind, format string, args ...any) Hazard {
+	return Hazard{Kind: kind, Message: fmt.Sprintf(format, args...), Refused: true}
+}
+
+// Gravity is lowest for the gravest hazard.
+func (h Hazard) Gravity() int {
+	if h.Refused {
+		return 0
+	}
+	return 1 + slices.Index(byGravity, h.Kind)
+}
+
+// Sort puts the gravest first, and otherwise keeps the order.
+func Sort(hazards []Hazard) {
+	slices.SortStableFunc(hazards, func(a, b Hazard) int { return cmp.Compare(a.Gravity(), b.Gravity()) })
+}
+
+// Some lists the first few items, and counts the rest.
+func Some(items []string, separator string) string {
+	const named = 4
+	if len(items) <= named+1 {
+		return strings.Join(items, separator)
+	}
+	return fmt.Sprintf("%s%sand %d more", strings.Join(items[:named], separator), separator, len(items)-named)
+}

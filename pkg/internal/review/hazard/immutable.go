@@ -1,0 +1,98 @@
+package hazard
+
+import (
+	"reflect"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// A fixed field cannot change once its object exists.
+type fixed struct {
+	pointer string
+	// unset is the server's default.
+	unset any
+	// assigned is set where the cluster fills the field in, so that only two given values can be compared.
+	assigned bool
+}
+
+var (
+	selector = fixed{pointer: "/spec/selector"}
+	roleRef  = []fixed{{pointer: "/roleRef/kind"}, {pointer: "/roleRef/name"}}
+	// frozen are the fields of a ConfigMap or Secret that has immutable: true.
+	frozen = []fixed{{pointer: "/data"}, {pointer: "/binaryData"}, {pointer: "/immutable"}}
+)
+
+var fixedFields = map[string][]fixed{
+	"Deployment.apps": {selector},
+	"DaemonSet.apps":  {selector},
+	"ReplicaSet.apps": {selector},
+	"StatefulSet.apps": {
+		selector, {pointer: "/spec/serviceName"}, {pointer: "/spec/volumeClaimTemplates"},
+		{pointer: "/spec/podManagementPolicy", unset: "OrderedReady"},
+	},
+	"Job.batch": {
+		{pointer: "/spec/template"}, {pointer: "/spec/selector", assigned: true},
+		{pointer: "/spec/completionMode", unset: "NonIndexed"}, {pointer: "/spec/podFailurePolicy"},
+	},
+	"Service": {{pointer: "/spec/clusterIP", assigned: true}, {pointer: "/spec/loadBalancerClass", assigned: true}},
+	"Secret":  {{pointer: "/type", unset: "Opaque"}},
+	"PersistentVolumeClaim": {
+		selector, {pointer: "/spec/accessModes"}, {pointer: "/spec/volumeMode", unset: "Filesystem"},
+		{pointer: "/spec/storageClassName", assigned: true}, {pointer: "/spec/volumeName", assigned: true},
+	},
+	"RoleBinding.rbac.authorization.k8s.io":        roleRef,
+	"ClusterRoleBinding.rbac.authorization.k8s.io": roleRef,
+	"StorageClass.storage.k8s.io": {
+		{pointer: "/provisioner"}, {pointer: "/parameters"},
+		{pointer: "/reclaimPolicy", unset: "Delete"}, {pointer: "/volumeBindingMode", unset: "Immediate"},
+	},
+	"CSIDriver.storage.k8s.io":                      {{pointer: "/spec/attachRequired", unset: true}},
+	"PriorityClass.scheduling.k8s.io":               {{pointer: "/value"}, {pointer: "/preemptionPolicy", unset: "PreemptLowerPriority"}},
+	"IngressClass.networking.k8s.io":                {{pointer: "/spec/controller"}},
+	"RuntimeClass.node.k8s.io":                      {{pointer: "/handler"}},
+	"CustomResourceDefinition.apiextensions.k8s.io": {{pointer: "/spec/scope"}, {pointer: "/spec/names/kind"}},
+}
+
+// ImmutableFields returns JSON pointers to the fields that change, and that the API server lets no update change.
+func ImmutableFields(before, after *unstructured.Unstructured) []string {
+	kind := after.GroupVersionKind().GroupKind().String()
+	all := fixedFields[kind]
+	if (kind == "ConfigMap" || kind == "Secret") && before.Object["immutable"] == true {
+		all = append(frozen[:len(frozen):len(frozen)], all...)
+	}
+	var changed []string
+	for _, f := range all {
+		was, is := f.in(before.Object), f.in(after.Object)
+		becomesHeadless := f.pointer == "/spec/clusterIP" && is == "None"
+		if !reflect.DeepEqual(was, is) && (!f.assigned || was != nil && is != nil || becomesHeadless) {
+			changed = append(changed, f.pointer)
+		}
+	}
+	return changed
+}
+
+func (f fixed) in(content map[string]any) any {
+	value := at(content, f.pointer)
+	if list, ok := value.([]any); ok && f.pointer == "/spec/volumeClaimTemplates" {
+		value = claims(list)
+	}
+	if v := reflect.ValueOf(value); value == nil || value == "" || (v.Kind() == reflect.Map || v.Kind() == reflect.Slice) && v.Len() == 0 {
+		return f.unset
+	}
+	return value
+}
+
+// claims leaves out what the server fills in or passes over.
+func claims(templates []any) []any {
+	var all []any
+	for _, template := range templates {
+		claim, _ := template.(map[string]any)
+		for _, f := range fixedFields["PersistentVolumeClaim"] {
+			all = append(all, f.in(claim))
+		}
+		for _, pointer := range []string{"/metadata/name", "/metadata/labels", "/metadata/annotations", "/spec/resources"} {
+			all = append(all, fixed{pointer: pointer}.in(claim))
+		}
+	}
+	return all
+}

@@ -1,0 +1,46 @@
+package review
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// clusterNames lists the clusters of either side, or the one that was asked for.
+func (r *reviewer) clusterNames() ([]string, error) {
+	before, baseErr := r.base.ClusterNames()
+	after, headErr := r.head.ClusterNames()
+	if err := errors.Join(baseErr, headErr); err != nil {
+		return nil, err
+	}
+	names := slices.Compact(slices.Sorted(slices.Values(slices.Concat(before, after))))
+	if r.Cluster == "" {
+		return names, nil
+	}
+	if slices.Contains(names, r.Cluster) {
+		return []string{r.Cluster}, nil
+	}
+	cluster, err := r.head.Cluster(r.Cluster)
+	if err != nil {
+		return nil, err
+	}
+	return []string{cluster.Name}, nil
+}
+
+func (r *reviewer) wants(in *installation) bool {
+	return len(r.Products) == 0 || slices.ContainsFunc(r.Products, in.answersTo)
+}
+
+func (in *installation) answersTo(name string) bool { return name == in.name || name == in.product }
+
+// checkProducts keeps a mistyped name from giving an empty review.
+func (r *reviewer) checkProducts(sites []*site) error {
+	for _, name := range r.Products {
+		if !slices.ContainsFunc(sites, func(s *site) bool {
+			return s.err != nil || slices.ContainsFunc(s.installations, func(in *installation) bool { return in.answersTo(name) })
+		}) {
+			return fmt.Errorf("no cluster file has an entry for %q\n  correct the name, or leave it out to review every product", name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/order"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/preflight"
+	"hopwise.dev/hopwise/pkg/internal/render"
+	"hopwise.dev/hopwise/pkg/internal/render/chart"
+	"hopwise.dev/hopwise/pkg/internal/review/hazard"
+	"hopwise.dev/hopwise/pkg/internal/version"
+)
+
+func (o *outcome) kubernetes() string {
+	return cmp.Or(o.site.after.KubernetesVersion, chart.DefaultKubernetesVersion)
+}
+
+// guess is a line for a message that rests on the default version of Kubernetes.
+func (o *outcome) guess() string {
+	if o.site.after.KubernetesVersion != "" {
+		return ""
+	}
+	return "\nthe cluster file has no kubernetesVersion, so it is taken to be " + o.kubernetes()
+}
+
+func (o *outcome) checkRequires(release *render.Release) {
+	known := *release
+	if o.Hopwise.IsZero() {
+		known.Requires.Hopwise = ""
+	}
+	if err := preflight.Requires(&known, o.kubernetes(), o.Hopwise); err != nil && o.guess() == "" {
+		o.flag(hazard.Refusal(hazard.Requires, "%v", err))
+	} else if err != nil {
+		known.Requires.Kubernetes = ""
+		o.flag(hazard.Hazard{Kind: hazard.Requires, Message: err.Error() + o.guess(), Refused: preflight.Requires(&known, "", o.Hopwise) != nil})
+	}
+}
+
+func (o *outcome) checkInstalled(ctx context.Context) {
+	if len(o.plan.Hops) == 0 && o.plan.Final != nil && o.site.before != nil && o.site.before.KubernetesVersion != o.site.after.KubernetesVersion {
+		o.checkRequires(o.plan.Final)
+		o.checkAPIs(ctx, plan.Hop{Release: o.plan.Final, Previous: o.plan.Final})
+	}
+}
+
+// checkAPIs flags each kind once. One that nothing here defines may come from
+// elsewhere, so it is only a warning, and only when it is first used.
+func (o *outcome) checkAPIs(ctx context.Context, hop plan.Hop) {
+	kubernetes, _ := version.ParseKubernetes(o.kubernetes())
+	served, seen, used := o.served(hop), map[schema.GroupVersionKind]bool{}, map[schema.GroupVersionKind]bool{}
+	for _, was := range byID(hop.Previous) {
+		used[was.GVK()] = true
+	}
+	for _, needs := range withHooks(hop.Release) {
+		kind := needs.GVK()
+		if seen[kind] || o.policy(ctx, hop.Release, needs).NoDryRun {
+			continue
+		}
+		seen[kind] = true
+		versions, defined := served[kind.GroupKind()]
+		switch why, builtIn := hazard.Lacks(kind, int(kubernetes.Minor())); {
+		case why != "":
+			o.flag(hazard.Refusal(hazard.MissingAPI, "%s needs %s (%s), and %s%s", needs.ID, hazard.API(kind), needs.Source, why, o.guess()))
+		case defined && !slices.Contains(versions, kind.Version):
+			o.flag(hazard.Refusal(hazard.MissingAPI, "%s needs %s (%s), and its CRD does not serve that version", needs.ID, hazard.API(kind), needs.Source))
+		case !builtIn && !defined && !used[kind]:
+			o.flag(hazard.Warning(hazard.MissingAPI, "%s needs %s, which no product of the cluster defines", needs.ID, hazard.API(kind)))
+		}
+	}
+}
+
+// served has the versions of each custom kind: by the hop's own CRD, or else by any that the cluster has on the way.
+func (o *outcome) served(hop plan.Hop) map[schema.GroupKind][]string {
+	served := map[schema.GroupKind][]string{}
+	define := func(release *render.Release, replace bool) {
+		if release == nil {
+			return
+		}
+		for _, c := range release.Components {
+			for _, d := range c.Memo.Defines {
+				kind := schema.GroupKind{Group: d.Group, Kind: d.Kind}
+				if replace {
+					delete(served, kind)
+				}
+				served[kind] = slices.Concat(served[kind], d.Versions)
+			}
+		}
+	}
+	for _, in := range o.site.installations {
+		if define(in.after.Installed, false); in.plan != nil {
+			for _, other := range in.plan.Hops {
+				define(other.Release, false)
+			}
+		}
+	}
+	define(hop.Release, true)
+	return served
+}
+
+// checkOrder refuses a depends-on that cannot be followed.
+func (o *outcome) checkOrder(release *render.Release) {
+	later := plan.IDs(release)
+	for _, c := range release.Components {
+		needs, err := o.orders.Get(plan.Digest(c.Objects), func() (map[object.ID][]object.ID, error) { return dependencies(c.Objects) })
+		if err != nil {
+			o.flag(hazard.Refusal(hazard.Broken, "%v", err))
+		}
+		for _, own := range c.Objects {
+			delete(later, own.ID)
+		}
+		for _, own := range c.Objects {
+			if at := slices.IndexFunc(needs[own.ID], func(id object.ID) bool { return later[id] }); at >= 0 {
+				o.flag(hazard.Refusal(hazard.Broken, "%s: %s depends on %s, which is in a later component\nmove one of them", own.Source, own.ID, needs[own.ID][at]))
+			}
+		}
+	}
+}
+
+func dependencies(objects []*object.Object) (map[object.ID][]object.ID, error) {
+	needs := map[object.ID][]object.ID{}
+	for _, o := range objects {
+		needs[o.ID], _ = order.DependsOn(o) // Waves reports one that is malformed.
+	}
+	_, err := order.Waves(objects)
+	return needs, err
+}

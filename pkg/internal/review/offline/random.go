@@ -1,0 +1,95 @@
+package offline
+
+import (
+	"encoding/base64"
+	"reflect"
+	"regexp"
+	"strings"
+)
+
+// Random stands for a value that differs from one rendering to the next.
+const Random = "(random)"
+
+// mask changes first in place where it can, and returns it with Random wherever second differs.
+func mask(first, second any) any {
+	switch a := first.(type) {
+	case map[string]any:
+		if b, ok := second.(map[string]any); ok {
+			for key := range a {
+				a[key] = mask(a[key], b[key])
+			}
+			return a
+		}
+	case []any:
+		if b, ok := second.([]any); ok && len(a) == len(b) {
+			for i := range a {
+				a[i] = mask(a[i], b[i])
+			}
+			return a
+		}
+	case string:
+		if b, ok := second.(string); ok {
+			return maskText(a, b)
+		}
+	}
+	if reflect.DeepEqual(first, second) {
+		return first
+	}
+	return Random
+}
+
+// maskEncoded masks within a Secret's values, so that a change beside a random password still shows.
+func maskEncoded(first, second map[string]any) {
+	data, _ := first["data"].(map[string]any)
+	other, _ := second["data"].(map[string]any)
+	for key := range data {
+		if other[key] != nil && other[key] != data[key] {
+			data[key] = base64.StdEncoding.EncodeToString([]byte(maskText(decode(data[key]), decode(other[key]))))
+			other[key] = data[key]
+		}
+	}
+}
+
+func decode(value any) string {
+	text, _ := value.(string)
+	if plain, err := base64.StdEncoding.DecodeString(text); err == nil {
+		return string(plain)
+	}
+	return text
+}
+
+var (
+	// A key or certificate is one word, since two of them may agree by chance on a line.
+	word = regexp.MustCompile(`(?s)-----BEGIN.*?-----END[^-]*-----|[^\s=:,"'@]+=*|.`)
+	line = regexp.MustCompile(`(?:(?s:-----BEGIN.*?-----END)|.)*\n?`)
+)
+
+func maskText(first, second string) string {
+	if first == second {
+		return first
+	}
+	a, b := line.FindAllString(first, -1), line.FindAllString(second, -1)
+	if len(a) != len(b) {
+		return maskMiddle(first, second)
+	}
+	for i := range a {
+		a[i] = maskMiddle(a[i], b[i])
+	}
+	return strings.Join(a, "")
+}
+
+// maskMiddle keeps the words that both start and end with.
+func maskMiddle(first, second string) string {
+	if first == second {
+		return first
+	}
+	a, b := word.FindAllString(first, -1), word.FindAllString(second, -1)
+	start, end, most := 0, 0, min(len(a), len(b))
+	for start < most && a[start] == b[start] {
+		start++
+	}
+	for start+end < most && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	return strings.Join(a[:start], "") + Random + strings.Join(a[len(a)-end:], "")
+}

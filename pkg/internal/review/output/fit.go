@@ -1,0 +1,78 @@
+package output
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// A part is a piece of a comment that is left out, with all inside it, if there is no room.
+type part struct {
+	// rank is lowest for what is cut last.
+	rank int
+	// noun is what it is counted as when it is cut.
+	noun        string
+	open, close string
+	inside      []*part
+	// fuller takes the place of its parent's open, where there is room for that.
+	fuller bool
+
+	parent *part
+	shown  bool
+}
+
+func (p *part) add(child *part) *part {
+	child.parent, p.inside = p, append(p.inside, child)
+	return child
+}
+
+func (p *part) all() []*part {
+	parts := []*part{p}
+	for _, child := range p.inside {
+		parts = append(parts, child.all()...)
+	}
+	return parts
+}
+
+// cost includes the parts around it that are not shown yet.
+func (p *part) cost() int {
+	switch {
+	case p == nil || p.shown:
+		return 0
+	case p.fuller:
+		return len(p.open) - len(p.parent.open) + p.parent.cost()
+	}
+	return len(p.open) + len(p.close) + p.parent.cost()
+}
+
+// fit shows what room allows, and counts the rest by noun. Once anything but a diff has been cut, no diff is shown.
+func (p *part) fit(room int) map[string]int {
+	parts, cut := p.all(), map[string]int{}
+	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Compare(a.rank, b.rank) })
+	full := false
+	for _, next := range parts {
+		if cost := next.cost(); next.shown || cost <= room && !full {
+			room -= cost
+			for q := next; q != nil; q = q.parent {
+				q.shown = true
+			}
+		} else {
+			cut[next.noun]++
+			full = full || !next.fuller
+		}
+	}
+	return cut
+}
+
+func (p *part) write(out *strings.Builder) {
+	if !p.shown {
+		return
+	}
+	if len(p.inside) == 0 || !p.inside[0].fuller || !p.inside[0].shown {
+		out.WriteString(p.open)
+	}
+	for _, child := range p.inside {
+		child.write(out)
+	}
+	out.WriteString(p.close)
+}

@@ -1,0 +1,76 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/review/hazard"
+	"hopwise.dev/hopwise/pkg/internal/rules"
+	"hopwise.dev/hopwise/pkg/internal/terminal"
+)
+
+// A prune of more than this many objects, and of more than half, waits for approval.
+const largePrune = 10
+
+func (m *move) describeRemovals(ctx context.Context) {
+	if m.Previous == nil {
+		return
+	}
+	before, staying := m.Previous.Objects(), plan.IDs(m.Release)
+	for _, o := range before {
+		if staying[o.ID] && m.Kind != plan.Uninstall {
+			continue
+		}
+		note, kept := m.fate(ctx, o)
+		if kept {
+			m.out.Kept = append(m.out.Kept, Object{ID: o.ID, Note: note})
+			continue
+		}
+		m.out.Removed = append(m.out.Removed, Object{ID: o.ID, Note: note})
+		if o.ID.HoldsData() {
+			m.flag(hazard.Warning(hazard.Deletion, "%s is deleted, with all the data that it holds", o.ID))
+		} else {
+			m.flag(hazard.Warning(hazard.Deletion, "%s is deleted", o.ID))
+		}
+	}
+	count := len(m.out.Removed)
+	if count == 0 || m.Kind == plan.Uninstall {
+		return
+	}
+	does := "prune: " + terminal.Count(count, "object")
+	if count > largePrune && 2*count > len(before) {
+		does += " (" + m.approval("prune") + ")"
+		m.flag(hazard.Warning(hazard.LargePrune, "it deletes %d of the product's %d objects, and waits for approval (%s)", count, len(before), m.approval("prune")))
+	}
+	m.out.Steps = append(m.out.Steps, does)
+}
+
+// fate says what becomes of an object that leaves the release.
+func (m *move) fate(ctx context.Context, o *object.Object) (note string, kept bool) {
+	if heir := m.site.heir(m.installation, o.ID); heir != "" {
+		return "it is handed over to " + heir, true
+	}
+	switch rule := cmp.Or(m.policy(ctx, m.Release, o).Prune, m.policy(ctx, m.Previous, o).Prune); rule {
+	case rules.PruneNever:
+		return "it has the rule prune: never", true
+	case rules.PruneAlways:
+		return "", false
+	case "":
+		reason, _ := m.guards.Get(o.Hash, func() (string, error) { return rules.Protection(o.Content()), nil })
+		return reason, reason != ""
+	default:
+		return "once " + rule, false
+	}
+}
+
+// approval gives an approval's ID, and says if it has been given.
+func (m *move) approval(name string) string {
+	id := m.out.Version + "/" + name
+	if slices.Contains(m.after.Entry.Spec.Approved, id) {
+		return id + ", which the cluster file approves"
+	}
+	return id
+}
