@@ -63,7 +63,7 @@ func ImmutableFields(before, after *unstructured.Unstructured) []string {
 	var changed []string
 	for _, f := range all {
 		was, is := f.in(before.Object), f.in(after.Object)
-		becomesHeadless := f.pointer == "/spec/clusterIP" && is == "None"
+		becomesHeadless := f.pointer == "/spec/clusterIP" && is == "None" && at(before.Object, "/spec/type") != "ExternalName"
 		if !reflect.DeepEqual(was, is) && (!f.assigned || was != nil && is != nil || becomesHeadless) {
 			changed = append(changed, f.pointer)
 		}

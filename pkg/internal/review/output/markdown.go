@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/review"
+	"hopwise.dev/hopwise/pkg/internal/review/hazard"
 	"hopwise.dev/hopwise/pkg/internal/terminal"
 )
 
@@ -15,8 +16,8 @@ const (
 	reserve = 400
 	// A diff is cut to diffBytes, so that one large object does not take the room of many.
 	diffBytes = 6000
-	// openHazards is how many of a group's hazards are not folded away, refusals aside.
-	openHazards = 12
+	// openHazards is how many of a group's hazards of one kind are not folded away, refusals aside.
+	openHazards = 3
 )
 
 // Ranks, from what is cut last. Hazards come before them all, by their gravity.
@@ -25,8 +26,9 @@ const (
 	stepRank
 	clusterRank
 	objectRank
-	diffRank
-	// The diff of a new object ranks after that of any change.
+	// A diff's length is added to its rank, so that the shortest go first and most objects have theirs.
+	hazardDiffRank
+	diffRank    = hazardDiffRank + 2*diffBytes
 	newDiffRank = diffRank + 2*diffBytes
 )
 
@@ -64,19 +66,30 @@ func addHazards(section *part, g *review.Group) {
 		return
 	}
 	list := section.add(&part{rank: g.Hazards[0].Gravity(), open: "\n" + prose(title(g)) + ":\n\n"})
-	folded := false
-	for i, h := range g.Hazards {
-		if rest := len(g.Hazards) - i; i >= openHazards && rest > 3 && !h.Refused && !folded {
-			list, folded = list.add(&part{rank: h.Gravity(), open: fmt.Sprintf("\n<details><summary>%d more: %s</summary>\n\n", rest, kinds(g, i)), close: "\n</details>\n"}), true
+	add := func(to *part, h hazard.Hazard) {
+		to.add(&part{rank: h.Gravity(), noun: "hazard", open: fmt.Sprintf("- **%s**: %s\n", label(g, h), prose(h.Message))})
+	}
+	var folded []hazard.Hazard
+	seen := map[hazard.Kind]int{}
+	for _, h := range g.Hazards {
+		if seen[h.Kind]++; h.Refused || seen[h.Kind] <= openHazards {
+			add(list, h)
+		} else {
+			folded = append(folded, h)
 		}
-		list.add(&part{rank: h.Gravity(), noun: "hazard", open: fmt.Sprintf("- **%s**: %s\n", label(g, h), prose(h.Message))})
+	}
+	if len(folded) > 0 {
+		list = list.add(&part{rank: folded[0].Gravity(), open: "\n<details><summary>More: " + kinds(folded) + "</summary>\n\n", close: "\n</details>\n"})
+	}
+	for _, h := range folded {
+		add(list, h)
 	}
 }
 
-// kinds counts a group's hazards from the given one on, as in "3 rbac, 5 restart".
-func kinds(g *review.Group, from int) string {
+// kinds counts sorted hazards, as in "3 rbac, 5 restart".
+func kinds(hazards []hazard.Hazard) string {
 	var counts []string
-	for rest := g.Hazards[from:]; len(rest) > 0; {
+	for rest := hazards; len(rest) > 0; {
 		n := 1
 		for n < len(rest) && rest[n].Kind == rest[0].Kind {
 			n++
@@ -99,6 +112,13 @@ func addGroup(root *part, g *review.Group) {
 		}
 		group.add(&part{rank: clusterRank, noun: "cluster list", open: fmt.Sprintf("\n<details><summary>%d clusters</summary>%s</details>\n", len(g.Clusters), code(names))})
 	}
+	flagged := map[string]bool{}
+	for _, h := range g.Hazards {
+		// A hazard of an object starts with its kind and name. A CRD's diff would take the room of all the rest.
+		if words := strings.SplitN(h.Message, " ", 3); len(words) == 3 && h.Kind != hazard.CRD {
+			flagged[words[0]+" "+words[1]] = true
+		}
+	}
 	for i, hop := range g.Hops {
 		text := fmt.Sprintf("\n#### %s\n\nReason: %s\n\n", hopTitle(g, i), prose(hop.Reason))
 		if hop.Notes != "" {
@@ -108,7 +128,7 @@ func addGroup(root *part, g *review.Group) {
 		for n, step := range hop.Steps {
 			section.add(&part{rank: stepRank, noun: "step", open: fmt.Sprintf("%d. %s\n", n+1, prose(step))})
 		}
-		addObjects(section, hop)
+		addObjects(section, hop, flagged)
 	}
 }
 
@@ -124,19 +144,20 @@ func path(g *review.Group) string {
 	return "\n" + fenced("mermaid", text+"\n")
 }
 
-func addObjects(section *part, hop review.Hop) {
+func addObjects(section *part, hop review.Hop, flagged map[string]bool) {
 	list := section.add(&part{rank: stepRank, open: "\n<details><summary>Objects: " + tally(hop) + "</summary>\n<blockquote>\n", close: "</blockquote>\n</details>\n"})
 	for _, l := range listings(hop) {
 		for _, o := range l.objects {
 			name := l.fate + " " + code(o.String()+noteOf(o))
-			line := list.add(&part{rank: objectRank, noun: "object", open: "<div>" + name + "</div>\n"})
+			line := list.add(&part{rank: objectRank, noun: "object", open: "<p>" + name + "</p>\n"})
 			if o.Diff == "" {
 				continue
 			}
-			// The shortest go first, so that most objects have theirs.
 			diff, rank := shorten(o.Diff), diffRank
 			if l.fate == "added" {
 				rank = newDiffRank
+			} else if flagged[o.String()] {
+				rank = hazardDiffRank
 			}
 			line.add(&part{rank: rank + len(diff), noun: "diff", fuller: true, open: "<details><summary>" + name + "</summary>\n\n" + fenced("diff", diff) + "\n</details>\n"})
 		}

@@ -1,0 +1,1 @@
+values: {verbs: [get], password: first-password, cache: true}

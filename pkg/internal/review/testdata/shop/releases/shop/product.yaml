@@ -1,0 +1,2 @@
+defaults:
+  components: [{name: server, path: ../common}]
