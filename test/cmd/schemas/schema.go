@@ -1,0 +1,100 @@
+package main
+
+import (
+	"reflect"
+	"strings"
+
+	"hopwise.dev/hopwise/pkg/api"
+)
+
+// A schema is in draft 7, which editors know best.
+type schema struct {
+	Schema      string             `json:"$schema,omitempty"`
+	Title       string             `json:"title,omitempty"`
+	Description string             `json:"description,omitempty"`
+	Ref         string             `json:"$ref,omitempty"`
+	AllOf       []*schema          `json:"allOf,omitempty"`
+	Type        []string           `json:"type,omitempty"`
+	Enum        []any              `json:"enum,omitempty"`
+	Items       *schema            `json:"items,omitempty"`
+	Required    []string           `json:"required,omitempty"`
+	Properties  map[string]*schema `json:"properties,omitempty"`
+	// Additional is a schema, or false.
+	Additional  any                `json:"additionalProperties,omitempty"`
+	Definitions map[string]*schema `json:"definitions,omitempty"`
+}
+
+type generator struct {
+	comments    map[string]string
+	definitions map[string]*schema
+}
+
+func generate(t reflect.Type, comments map[string]string) *schema {
+	g := generator{comments, map[string]*schema{}}
+	root := g.object(t)
+	root.Schema, root.Title, root.Definitions = "http://json-schema.org/draft-07/schema#", "Hopwise "+t.Name(), g.definitions
+	return root
+}
+
+// of lets every value be null, which leaves a field unset, or removes what an extended file gave it.
+func (g generator) of(t reflect.Type) *schema {
+	switch t.Kind() {
+	case reflect.Pointer:
+		return g.of(t.Elem())
+	case reflect.Struct:
+		if g.definitions[t.Name()] == nil {
+			g.definitions[t.Name()] = &schema{} // An action's rollout has actions.
+			g.definitions[t.Name()] = g.object(t)
+		}
+		// Draft 7 passes over a description beside a $ref.
+		return &schema{AllOf: []*schema{{Ref: "#/definitions/" + t.Name()}}}
+	case reflect.Map:
+		return &schema{Type: []string{"object", "null"}, Additional: g.of(t.Elem())}
+	case reflect.Slice:
+		return &schema{Type: []string{"array", "null"}, Items: g.of(t.Elem())}
+	case reflect.String:
+		// Hopwise reads a scalar's text, so version: 1.10 needs no quotes.
+		return &schema{Type: []string{"string", "number", "boolean", "null"}}
+	case reflect.Bool:
+		return &schema{Type: []string{"boolean", "null"}}
+	case reflect.Int:
+		return &schema{Type: []string{"integer", "null"}}
+	}
+	return &schema{}
+}
+
+func (g generator) object(t reflect.Type) *schema {
+	s := &schema{Description: g.comments[t.Name()], Type: []string{"object", "null"}, Properties: map[string]*schema{}, Additional: false}
+	for _, field := range reflect.VisibleFields(t) {
+		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name == "" {
+			continue
+		}
+		owner := t
+		if len(field.Index) > 1 {
+			owner = t.Field(field.Index[0]).Type
+		}
+		key := owner.Name() + "." + field.Name
+		property := g.of(field.Type)
+		property.Description = strings.Replace(g.comments[key], field.Name+" ", name+" ", 1)
+		refine(property, key, t)
+		if s.Properties[name] = property; options == "" && field.Type.Kind() == reflect.String {
+			s.Required = append(s.Required, name)
+		}
+	}
+	return s
+}
+
+// refine adds what the catalog knows of a field, and its type does not say.
+func refine(s *schema, field string, t reflect.Type) {
+	switch field {
+	case "Header.APIVersion":
+		s.Enum = []any{api.APIVersion, nil}
+	case "Header.Kind":
+		s.Enum = []any{t.Name(), nil}
+	case "Entry.OnFailure":
+		s.Enum = []any{"stop", "rollback", nil}
+	case "Cluster.Extends":
+		s.Type = append(s.Type, "string")
+	}
+}
