@@ -21,7 +21,9 @@ func (c *planCommand) registerGraph(cmd *cobra.Command) {
 func (c *planCommand) draw(cmd *cobra.Command, repository checkout, names []string) error {
 	products, _ := repository.ProductNames()
 	// The flag's value is optional, so the format of "--graph dot" comes as a name.
-	if i := slices.IndexFunc(names, func(name string) bool { return slices.Contains(c.graph.choices, name) && !slices.Contains(products, name) }); i >= 0 {
+	if i := slices.IndexFunc(names, func(name string) bool {
+		return slices.Contains(c.graph.choices, name) && !slices.Contains(products, name)
+	}); i >= 0 {
 		c.graph.value, names = names[i], slices.Concat(names[:i], names[i+1:])
 	}
 	if len(names) == 0 {
