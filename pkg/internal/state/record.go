@@ -87,6 +87,8 @@ type Entry struct {
 	Disturbed bool `json:"disturbed,omitempty"`
 	// Finished marks a Job that succeeded, which may then vanish.
 	Finished bool `json:"finished,omitempty"`
+	// Failure is why a Job failed, as its TTL may delete the evidence.
+	Failure string `json:"failure,omitempty"`
 }
 
 // Holds reports whether the entry's object is known to have this content.

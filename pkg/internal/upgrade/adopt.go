@@ -89,6 +89,7 @@ func (w *worker) takeOver(ctx context.Context) error {
 		return nil
 	}
 	w.touch()
+	w.mending = true // A new annotation gives a Deployment a new generation.
 	scalers := w.applier.Autoscalers()
 	changes := map[*state.Entry]applier.Change{}
 	for _, entry := range pending {

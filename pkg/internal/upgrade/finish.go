@@ -79,7 +79,7 @@ func (w *worker) spendApprovals(ctx context.Context, hop *state.Hop) error {
 		return err
 	}
 	stored, err := w.engine.store.Steer(ctx, w.name, func(i *api.Installation) error {
-		i.Spec.Approved = slices.DeleteFunc(i.Spec.Approved, used)
+		i.Spec.Approved = append([]string(nil), slices.DeleteFunc(i.Spec.Approved, used)...)
 		return nil
 	})
 	if err == nil {

@@ -34,9 +34,9 @@ func (w *worker) healthOf(ctx context.Context, entry *state.Entry) (result healt
 			w.memo.seen[entry.Object.ID] = s
 		}
 	}
-	if err == nil && result.State == health.Healthy && entry.Object.ID.GroupKind() == object.Job {
-		entry.Finished = true
-		w.touch()
+	if err == nil && result.State != health.Progressing && entry.Object.ID.GroupKind() == object.Job && entry.Fields != "" {
+		w.touched = w.touched || result.State == health.Healthy || entry.Failure != result.Message
+		entry.Finished, entry.Failure = result.State == health.Healthy, result.Message
 	}
 	return result, polled && result.State != health.Healthy, err
 }

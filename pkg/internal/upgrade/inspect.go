@@ -94,17 +94,14 @@ func (w *worker) vanished(ctx context.Context, entry *state.Entry) (result healt
 		return result, false, nil
 	case entry.Finished:
 		return result, true, nil
-	case entry.UID == "":
-		return health.Result{State: health.Failed, Message: "failed, and its TTL has deleted it"}, true, nil
+	case entry.Failure != "":
+		return health.Result{State: health.Failed, Message: entry.Failure}, true, nil
 	}
 	last, err := w.engine.cache.Vanished(ctx, entry.Object.ID)
 	if last == nil || last.GetUID() != entry.UID {
 		_, ttl := fields.At(entry.Object.Content().Object, "/spec/ttlSecondsAfterFinished")
 		return result, ttl, err
 	}
-	if result = health.Ending(last.Unstructured); result.State == health.Failed {
-		entry.UID = ""
-		w.touch()
-	}
+	result = health.Ending(last.Unstructured)
 	return result, result.State != health.Progressing, nil
 }

@@ -49,5 +49,5 @@ func explain(problem string, line []byte) string {
 	case bytes.Contains(line, []byte("{{")):
 		return "this is not YAML: " + problem + "; quote text that holds {{, or give a template a name that ends in .tmpl"
 	}
-	return "this is not YAML: " + problem + "; check the indentation, quotes and brackets here"
+	return "this is not YAML: " + problem + "; check the indentation, quotes and brackets here; inside { } or [ ], quote text that has a ? or a comma"
 }

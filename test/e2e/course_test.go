@@ -1,0 +1,161 @@
+package e2e
+
+import (
+	"fmt"
+	"testing"
+
+	"hopwise.dev/hopwise/pkg/api"
+	h "hopwise.dev/hopwise/test/harness"
+)
+
+const migration = "actions: [{name: migrate, from: '<2', job: migrate.yaml}]\n"
+
+// broken installs 1.0.0, and writes a 2.0.0 that never gets healthy, with these rules.
+func broken(w *h.World, rules string) {
+	w.T.Helper()
+	w.Release("shop/1.0.0", "", h.Deployment("web", "web:1"), h.ConfigMap("old", "x"))
+	w.Release("shop/2.0.0", brief+rules, h.Deployment("web", "never-starts"), h.ConfigMap("new", "x"))
+	w.Write("releases/shop/2.0.0/migrate.yaml", h.Job("migrate", "migrate"))
+	if rules != migration {
+		w.Remove("releases/shop/2.0.0/migrate.yaml")
+	}
+	installed(w)
+}
+
+func TestNewTargetSkipsNoStop(t *testing.T) {
+	w := world(t)
+	broken(w, "")
+	w.Release("shop/3.0.0", "upgradeFrom: '>=2'", h.Deployment("web", "web:3"))
+	w.Apply(1, "Failed at 1.0.0")
+	w.Want("shop: {version: 3.0.0}")
+	w.Apply(1, "Failed at 1.0.0, target 3.0.0", "to 2.0.0")
+	w.Has(h.Deployments, "web", h.Image, "never-starts")
+	w.Took("shop", "install 1.0.0")
+
+	w.Release("shop/2.0.1", "", h.Deployment("web", "web:2.0.1"))
+	w.Run("plan").Want(0, "1. 2.0.1", "2. 3.0.0")
+	w.Apply(0)
+	w.Took("shop", "install 1.0.0", "upgrade 2.0.1", "upgrade 3.0.0")
+	w.Gone(h.ConfigMaps, "old", "new")
+}
+
+func TestReplacementMustHaveTheActionsThatBegan(t *testing.T) {
+	w := world(t)
+	broken(w, migration)
+	w.Apply(1, "Failed at 1.0.0")
+	w.Edit("releases/shop/2.0.0/release.yaml", "actions", "withdrawn: never starts\nactions")
+	w.Apply(1, "Blocked at 1.0.0", "withdrawn: never starts", "that has the action migrate")
+
+	w.Release("shop/2.0.1", migration, h.Deployment("web", "web:2.0.1"))
+	w.Write("releases/shop/2.0.1/migrate.yaml", h.Job("migrate", "migrate:2.0.1"))
+	w.Want("shop: {version: 2.0.1}")
+	w.Apply(0)
+	w.Took("shop", "install 1.0.0", "upgrade 2.0.1")
+	if jobs := w.List(h.Jobs); len(jobs) != 1 {
+		t.Errorf("the migration ran %d times", len(jobs))
+	}
+}
+
+func TestRevertedCommitGoesBack(t *testing.T) {
+	w := world(t)
+	broken(w, "")
+	w.Apply(1)
+	w.Want("shop: {version: 1.0.0}")
+	w.Apply(0, "Ready at 1.0.0")
+	w.Has(h.Deployments, "web", h.Image, "web:1")
+	w.Gone(h.ConfigMaps, "new")
+	w.Took("shop", "install 1.0.0", "rollback 1.0.0")
+}
+
+func TestNoWayBackAfterAMigration(t *testing.T) {
+	w := world(t)
+	broken(w, migration)
+	w.Want("shop: {version: 2.0.0, onFailure: rollback}")
+	w.Apply(1, "Failed at 1.0.0", "no rollback", "the action migrate has begun")
+	w.Want("shop: {version: 1.0.0}")
+	w.Mark()
+	w.Apply(1, "Blocked at 1.0.0", "the action migrate has begun", "downgradeTo", "set the version to 2.0.0")
+	w.WroteNothing()
+
+	w.Edit("releases/shop/2.0.0/release.yaml", "actions", "downgradeTo: 1.x\nactions")
+	w.Apply(0, "Ready at 1.0.0")
+	w.Has(h.Deployments, "web", h.Image, "web:1")
+}
+
+func TestRollbackStaysFailedUntilRetryOrAFix(t *testing.T) {
+	w := world(t)
+	broken(w, "")
+	w.Want("shop: {version: 2.0.0, onFailure: rollback}")
+	w.Apply(1, "Failed at 1.0.0", "was rolled back", "ImagePullBackOff", "hopwise retry shop")
+	w.Has(h.Deployments, "web", h.Image, "web:1")
+	w.Gone(h.ConfigMaps, "new")
+	w.Mark()
+	w.Apply(1, "was rolled back")
+	w.WroteNothing()
+
+	w.Run("retry", "shop").Want(0)
+	w.Agent()
+	w.Eventually(func() error { return atLeast(w, "delete configmaps/new", 1) })
+	w.AwaitStatus("shop", api.PhaseFailed, "1.0.0", "was rolled back")
+	w.Release("shop/2.0.0", "", h.Deployment("web", "web:2"))
+	w.Commit()
+	w.AwaitStatus("shop", api.PhaseReady, "2.0.0")
+}
+
+func atLeast(w *h.World, write string, n int) error {
+	if w.Wrote(write) < n {
+		return fmt.Errorf("fewer than %d of %q in %q", n, write, w.Writes())
+	}
+	return nil
+}
+
+func TestDowngradeNeedsLeave(t *testing.T) {
+	w := world(t)
+	w.Release("shop/1.0.0", "actions: [{name: never, approval: Not on the way down.}]", h.ConfigMap("a", "1"))
+	w.Release("shop/2.0.0", "", h.ConfigMap("a", "2"), h.ConfigMap("b", "2"))
+	w.Want("shop: {version: 2.0.0}")
+	w.Apply(0)
+	w.Mark()
+	w.Want("shop: {version: 1.0.0}")
+	w.Apply(1, "Blocked at 2.0.0", "downgradeTo")
+	w.Want("shop: {version: 1.x}")
+	w.Apply(0, "Ready at 2.0.0", "below the installed version")
+	w.WroteNothing()
+
+	w.Release("shop/2.0.0", "downgradeTo: 1.x")
+	w.Want("shop: {version: 1.0.0}")
+	w.Apply(0, "Ready at 1.0.0")
+	w.Gone(h.ConfigMaps, "b")
+}
+
+func TestHopIsFinishedFromTheRecord(t *testing.T) {
+	w := world(t)
+	w.Release("shop/1.0.0", "", h.ConfigMap("a", "1"))
+	w.Release("shop/2.0.0", "actions: [{name: confirm, approval: Go on.}]", h.ConfigMap("a", "2"))
+	w.Release("shop/3.0.0", "", h.ConfigMap("a", "3"))
+	installed(w)
+	w.Apply(3)
+	w.Remove("releases/shop/2.0.0")
+	w.Want("shop: {version: 3.0.0}")
+	w.Apply(3, "2.0.0/confirm")
+	w.Run("approve", "shop", "v2.0.0/confirm").Want(0)
+	w.Apply(0)
+	w.Took("shop", "install 1.0.0", "upgrade 2.0.0", "upgrade 3.0.0")
+}
+
+func TestBrokenValuesAreReverted(t *testing.T) {
+	w := world(t)
+	w.Release("shop/1.0.0", brief+"values: {image: web}")
+	w.Write("releases/shop/1.0.0/web.yaml.tmpl", h.Deployment("web", "{{ .Values.image }}"))
+	w.Edit("releases/shop/1.0.0/release.yaml", "2s", "10s")
+	w.Want("shop: {version: 1.0.0}")
+	w.Agent()
+	w.AwaitStatus("shop", api.PhaseReady, "1.0.0")
+	w.Want("shop: {version: 1.0.0, values: {image: never-starts}}")
+	w.Commit()
+	w.AwaitField(h.Deployments, "web", h.Image, "never-starts")
+	w.Want("shop: {version: 1.0.0}")
+	w.Commit()
+	w.AwaitField(h.Deployments, "web", h.Image, "web")
+	w.AwaitStatus("shop", api.PhaseReady, "1.0.0")
+}
