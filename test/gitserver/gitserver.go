@@ -1,8 +1,10 @@
-// Package gitserver gives a test a real git repository, served over HTTP on
-// loopback by git's own http-backend.
+// Package gitserver gives a test a real git repository, served on loopback by
+// git's own programs, over HTTP, HTTPS and SSH.
 package gitserver
 
 import (
+	"io"
+	"log"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -26,6 +28,7 @@ type Repo struct {
 	mu       sync.Mutex
 	handler  http.Handler
 	requests []string
+	ssh      *sshServer
 }
 
 // New starts a server that ends with the test. Without git it skips the test.
@@ -42,14 +45,21 @@ func New(t testing.TB) *Repo {
 		Env:  append([]string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"}, isolated...),
 	}
 	r := &Repo{Dir: filepath.Join(root, "repo.git"), t: t, backend: backend, handler: backend}
-	server := httptest.NewServer(http.HandlerFunc(r.serve))
-	t.Cleanup(func() {
-		server.CloseClientConnections()
-		server.Close()
-	})
+	server := r.newServer()
+	server.Start()
 	r.URL = server.URL + "/repo.git"
 	r.run(root, "init", "--initial-branch=main", r.Dir)
 	return r
+}
+
+func (r *Repo) newServer() *httptest.Server {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(r.serve))
+	server.Config.ErrorLog = log.New(io.Discard, "", 0) // Tests fail handshakes on purpose.
+	r.t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	return server
 }
 
 // Intercept puts a handler before git's, to refuse, hang or ask for a password.
@@ -63,7 +73,7 @@ func (r *Repo) Intercept(wrap func(git http.Handler) http.Handler) {
 	}
 }
 
-// Requests lists the method and path of every request so far.
+// Requests lists the method and path of every request so far. A session over SSH is "SSH" and its command.
 func (r *Repo) Requests() []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/source"
+	"hopwise.dev/hopwise/pkg/internal/source/gitssh"
 )
 
 var (
@@ -52,6 +53,10 @@ func chooseReader(r Request) (reader, string, error) {
 		return fromDisk, r.Source, nil
 	}
 	text, markedGit := strings.CutPrefix(r.Source, "git+")
+	if gitssh.Is(text) && !strings.Contains(text, "://") {
+		read, name := shortSSHReader(text)
+		return read, name, nil
+	}
 	withoutDigest, _, _ := strings.Cut(text, "@sha256:")
 	address, err := url.Parse(text)
 	if err != nil || address.Scheme == "" || address.Opaque != "" || strayPassword.MatchString(withoutDigest) {
@@ -66,12 +71,12 @@ func chooseReader(r Request) (reader, string, error) {
 		return with(fromRegistry)
 	case isHTTP && (r.Chart != "" || path.Base(address.Path) == indexFile):
 		return with(fromChartRepository)
-	case address.Scheme == "file", isHTTP && (markedGit || r.Ref != "" || gitPath.MatchString(address.Path)):
+	case address.Scheme == "file", address.Scheme == "ssh", isHTTP && (markedGit || r.Ref != "" || gitPath.MatchString(address.Path)):
 		return with(fromGitURL)
 	case isHTTP:
 		return with(fromURL)
 	}
-	return nil, "", fmt.Errorf("cannot fetch from a %s:// URL\n  give an https:// or oci:// URL, or fetch it yourself and give the folder", address.Scheme)
+	return nil, "", fmt.Errorf("cannot fetch from a %s:// URL\n  give an https://, ssh:// or oci:// URL, or fetch it yourself and give the folder", address.Scheme)
 }
 
 // public drops the query too, which often holds a token.

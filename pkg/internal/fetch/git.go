@@ -11,12 +11,26 @@ import (
 )
 
 // fromGitURL also takes kustomize's form, URL//FOLDER?ref=REF.
-func fromGitURL(ctx context.Context, r Request, address *url.URL) (d *draft, err error) {
+func fromGitURL(ctx context.Context, r Request, address *url.URL) (*draft, error) {
 	repository, folder, _ := strings.Cut(address.Path, "//")
-	r.Path, r.Ref = cmp.Or(r.Path, folder), cmp.Or(r.Ref, address.Query().Get("ref"))
 	plain := url.URL{Scheme: address.Scheme, User: address.User, Host: address.Host, Path: repository}
+	return fromGit(ctx, r, plain.String(), folder, address.Query())
+}
+
+// shortSSHReader is for USER@HOST:PATH, which is no URL. It also returns the source's name.
+func shortSSHReader(text string) (reader, string) {
+	name, rawQuery, _ := strings.Cut(text, "?")
+	repository, folder, _ := strings.Cut(name, "//")
+	query, _ := url.ParseQuery(rawQuery) // As in a URL, a malformed pair is passed over.
+	return func(ctx context.Context, r Request) (*draft, error) {
+		return fromGit(ctx, r, repository, folder, query)
+	}, name
+}
+
+func fromGit(ctx context.Context, r Request, repository, folder string, query url.Values) (d *draft, err error) {
+	r.Path, r.Ref = cmp.Or(r.Path, folder), cmp.Or(r.Ref, query.Get("ref"))
 	for _, ref := range r.refs() {
-		d, err = fromRepository(ctx, source.Options{Repo: plain.String(), Ref: ref}, r.subpath())
+		d, err = fromRepository(ctx, source.Options{Repo: repository, Ref: ref}, r.subpath())
 		if !errors.Is(err, source.ErrNoRef) {
 			break
 		}

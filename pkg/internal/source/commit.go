@@ -30,7 +30,7 @@ type commitTree struct {
 	folders, linked sync.Map
 }
 
-func treeOf(objects objects, hash plumbing.Hash) (*commitTree, error) {
+func readCommit(objects objects, hash plumbing.Hash) (*object.Commit, error) {
 	raw, err := encoded(objects, plumbing.CommitObject, hash)
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func treeOf(objects objects, hash plumbing.Hash) (*commitTree, error) {
 	if err := commit.Decode(raw); err != nil {
 		return nil, fmt.Errorf("%.12s is not a commit: %w", hash, err)
 	}
-	return newCommitTree(objects, commit.TreeHash), nil
+	return &commit, nil
 }
 
 func newCommitTree(objects objects, root plumbing.Hash) *commitTree {

@@ -21,10 +21,11 @@ func (t diskTree) commit(ctx context.Context, prefix string) string {
 	if err != nil {
 		return ""
 	}
-	committed, err := treeOf(git, head)
+	decoded, err := readCommit(git, head)
 	if err != nil {
 		return ""
 	}
+	committed := newCommitTree(git, decoded.TreeHash)
 	inHead := catalogHashes(committed, prefix, func(n node) plumbing.Hash { return n.hash })
 	if !maps.Equal(inHead, catalogHashes(t, prefix, t.hasher())) {
 		return head.String() + "-dirty"

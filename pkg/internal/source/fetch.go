@@ -1,10 +1,13 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
@@ -26,7 +29,8 @@ type wish struct {
 }
 
 func (r *remote) fetch(ctx context.Context, w wish) (*spool, error) {
-	session, refs, err := r.connect(ctx)
+	c := r.credentials()
+	session, refs, err := r.connect(ctx, c)
 	if err != nil {
 		return nil, err
 	}
@@ -34,17 +38,20 @@ func (r *remote) fetch(ctx context.Context, w wish) (*spool, error) {
 	ctx, cancel := withTimeout(ctx, r.fetchTimeout)
 	defer cancel()
 	request, err := w.request(refs.Capabilities)
+	if err == nil && r.strict && !refs.Capabilities.Supports(capability.AllowReachableSHA1InWant) {
+		err = r.wantRefs(request, refs)
+	}
 	if err != nil {
 		return nil, err
 	}
 	response, err := session.UploadPack(ctx, request)
 	if err != nil {
-		return nil, fmt.Errorf("asking for commit %.12s: %w", w.commits[0], explain(ctx, err))
+		return nil, fmt.Errorf("asking for commit %.12s: %w", w.commits[0], c.explain(ctx, err))
 	}
 	defer response.Close()
 	fetched, err := unpack(packStream(request.Capabilities, response), w.history)
 	if err != nil {
-		return nil, fmt.Errorf("fetching commit %.12s: %w", w.commits[0], explain(ctx, err))
+		return nil, fmt.Errorf("fetching commit %.12s: %w", w.commits[0], c.explain(ctx, err))
 	}
 	return fetched, nil
 }
@@ -67,6 +74,33 @@ func (w wish) request(offered *capability.List) (*packp.UploadPackRequest, error
 		request.Depth = packp.DepthCommits(1)
 	}
 	return request, err
+}
+
+// errMoved means that a push came between asking for the ref and for its commit.
+var errMoved = errors.New("the ref moved while it was being fetched")
+
+// wantRefs words a request for a server that gives only what a ref points at. An
+// annotated tag stands for its commit, and any other commit takes all of history.
+func (r *remote) wantRefs(request *packp.UploadPackRequest, refs *packp.AdvRefs) error {
+	tips := map[plumbing.Hash]plumbing.Hash{}
+	for name, hash := range refs.References {
+		tips[cmp.Or(refs.Peeled[name], hash)] = hash
+	}
+	if refs.Head != nil {
+		tips[*refs.Head] = *refs.Head
+	}
+	for i, commit := range request.Wants {
+		switch tip, offered := tips[commit]; {
+		case offered:
+			request.Wants[i] = tip
+		case r.pinned[commit]:
+			request.Wants, request.Depth = slices.Collect(maps.Values(tips)), packp.DepthCommits(0)
+			return nil
+		default:
+			return errMoved
+		}
+	}
+	return nil
 }
 
 func packStream(agreed *capability.List, response io.Reader) io.Reader {

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"hopwise.dev/hopwise/pkg/internal/source/gitssh"
 )
 
 var errNoGit = errors.New("not in a git repository, so there are no commits to read\n  run git init and commit, or give --repo")
@@ -25,8 +27,8 @@ type location struct {
 	folder *folder
 }
 
-// scpLike matches git's short form for SSH, USER@HOST:PATH.
-var scpLike = regexp.MustCompile(`^[^/]+@[^/]+:|^[^/]+:[^/]*@`)
+// hasLogin matches USER@HOST:PATH, and a URL with a password but no scheme.
+var hasLogin = regexp.MustCompile(`^[^/]+@[^/]+:|^[^/]+:[^/]*@`)
 
 func locate(options Options) (location, error) {
 	subfolder := path.Clean(strings.TrimLeft(filepath.ToSlash(options.Path), "/"))
@@ -35,7 +37,9 @@ func locate(options Options) (location, error) {
 	}
 	scheme, _, isURL := strings.Cut(options.Repo, "://")
 	switch scheme = strings.ToLower(scheme); {
-	case !isURL && !scpLike.MatchString(options.Repo):
+	case gitssh.Is(options.Repo) && !isDir(options.Repo):
+		return locateRemote(sshRemote, options, subfolder)
+	case !isURL && !hasLogin.MatchString(options.Repo):
 		return locateOnDisk(options, subfolder)
 	case scheme == "file":
 		address, err := url.Parse(options.Repo)
@@ -45,13 +49,17 @@ func locate(options Options) (location, error) {
 		options.Repo, options.Commits = filepath.FromSlash(address.Path), true
 		return locateOnDisk(options, subfolder)
 	case scheme == "http" || scheme == "https":
-		remote, err := newRemote(options.Repo)
-		if err != nil {
-			return location{}, err
-		}
-		return location{name: remote.endpoint.String(), prefix: subfolder, history: remote}, nil
+		return locateRemote(httpRemote, options, subfolder)
 	}
-	return location{}, errors.New("the repository's URL is of a kind that Hopwise cannot read\n  give a folder, or a file://, http:// or https:// URL")
+	return location{}, errors.New("the repository's URL is of a kind that Hopwise cannot read\n  give a folder, USER@HOST:PATH, or an https://, http://, ssh:// or file:// URL")
+}
+
+func locateRemote(open func(Options) (*remote, error), options Options, subfolder string) (location, error) {
+	remote, err := open(options)
+	if err != nil {
+		return location{}, err
+	}
+	return location{name: remote.name, prefix: subfolder, history: remote}, nil
 }
 
 func locateOnDisk(options Options, subfolder string) (location, error) {

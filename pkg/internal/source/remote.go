@@ -2,10 +2,9 @@ package source
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -18,56 +17,52 @@ import (
 // remote is a repository on a server. Each commit is fetched by itself, with no
 // history and nothing assumed from before, so a force push is a push like any other.
 type remote struct {
-	transport transport.Transport
-	// endpoint has no credentials, so go-git's errors cannot quote them.
-	endpoint transport.Endpoint
-	auth     transport.AuthMethod
+	// name has no credentials.
+	name        string
+	dial        dialer
+	credentials func() Credentials
+	// strict is set where, unless it says otherwise, the server gives only what a ref points at.
+	strict bool
+	// pinned has the commits that were asked for by their hash.
+	pinned map[plumbing.Hash]bool
 
 	listTimeout, fetchTimeout time.Duration
 }
 
-func newRemote(address string) (*remote, error) {
-	// The parser's own error would quote the password; and one with a raw /, ? or # in it parses as something else.
-	errMalformed := errors.New("the repository's URL is malformed\n  write https://HOST/PATH, and percent-encode any password in it")
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" || strings.ContainsAny(address, "?#") || strings.Contains(parsed.EscapedPath(), "@") {
-		return nil, errMalformed
-	}
-	r := &remote{transport: githttp.DefaultClient, listTimeout: 30 * time.Second, fetchTimeout: 5 * time.Minute}
-	if parsed.User != nil {
-		password, _ := parsed.User.Password()
-		r.auth = &githttp.BasicAuth{Username: parsed.User.Username(), Password: password}
-		parsed.User = nil
-	}
-	endpoint, err := transport.NewEndpoint(strings.TrimRight(parsed.String(), "/"))
-	if err != nil {
-		return nil, errMalformed
-	}
-	r.endpoint = *endpoint
-	return r, nil
+type dialer func(context.Context, Credentials) (session, error)
+
+// session is one conversation with the server.
+type session interface {
+	AdvertisedReferencesContext(context.Context) (*packp.AdvRefs, error)
+	UploadPack(context.Context, *packp.UploadPackRequest) (*packp.UploadPackResponse, error)
+	Close() error
+}
+
+func newRemote(name string, dial dialer, credentials func() Credentials) *remote {
+	return &remote{name: name, dial: dial, credentials: credentials, pinned: map[plumbing.Hash]bool{}, listTimeout: 30 * time.Second, fetchTimeout: 5 * time.Minute}
 }
 
 // connect returns a session, for the caller to close, and the server's refs.
-func (r *remote) connect(ctx context.Context) (transport.UploadPackSession, *packp.AdvRefs, error) {
+func (r *remote) connect(ctx context.Context, c Credentials) (session, *packp.AdvRefs, error) {
 	ctx, cancel := withTimeout(ctx, r.listTimeout)
 	defer cancel()
-	endpoint := r.endpoint // a redirect changes it
-	session, err := r.transport.NewUploadPackSession(&endpoint, r.auth)
+	session, err := r.dial(ctx, c)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, c.explain(ctx, err)
 	}
 	refs, err := session.AdvertisedReferencesContext(ctx)
 	if err != nil {
-		return nil, nil, errors.Join(explain(ctx, err), session.Close())
+		return nil, nil, errors.Join(c.explain(ctx, err), session.Close())
 	}
 	return session, refs, nil
 }
 
 func (r *remote) resolve(ctx context.Context, ref string) (plumbing.Hash, error) {
 	if plumbing.IsHash(ref) {
+		r.pinned[plumbing.NewHash(ref)] = true
 		return plumbing.NewHash(ref), nil
 	}
-	session, refs, err := r.connect(ctx)
+	session, refs, err := r.connect(ctx, r.credentials())
 	if err != nil {
 		return plumbing.ZeroHash, err
 	}
@@ -115,7 +110,7 @@ func withTimeout(ctx context.Context, limit time.Duration) (context.Context, con
 }
 
 // explain also drops the body of an HTTP error, which is a web page or may echo credentials.
-func explain(ctx context.Context, err error) error {
+func (c Credentials) explain(ctx context.Context, err error) error {
 	var unexpected *plumbing.UnexpectedError
 	if errors.As(err, &unexpected) {
 		err = unexpected.Err
@@ -131,7 +126,9 @@ func explain(ctx context.Context, err error) error {
 	case errors.Is(err, transport.ErrEmptyRemoteRepository):
 		return errors.New("the repository is empty\n  push a commit to it")
 	case errors.As(err, &status):
-		return fmt.Errorf("the git server answered %s", status.Response.Status)
+		err = fmt.Errorf("the git server answered %s", status.Response.Status)
+	case errors.As(err, &x509.UnknownAuthorityError{}):
+		return errors.New("the git server's certificate is from an unknown authority\n  put the authority's certificate in the git Secret as ca.crt, or name its file in SSL_CERT_FILE")
 	}
-	return err
+	return c.hide(err)
 }

@@ -8,14 +8,18 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"hopwise.dev/hopwise/pkg/internal/source/trust"
 )
 
 // Options say what to read.
 type Options struct {
-	// Repo is a folder, or a file, http or https URL. Default: the repository
-	// around the current folder.
+	// Repo is a folder, or a file, http, https or ssh URL, or USER@HOST:PATH.
+	// Default: the repository around the current folder.
 	Repo string
 	// Ref is a branch, tag or commit; locally also a revision such as HEAD~1.
 	// Default: HEAD.
@@ -24,6 +28,19 @@ type Options struct {
 	Path string
 	// Commits reads a folder's commits, not its files, even with no Ref.
 	Commits bool
+	// Credentials is called before each connection, so they may rotate. If it is
+	// nil, SSH uses ssh-agent and ~/.ssh.
+	Credentials func() Credentials
+	// Trusted, if set, is called at each Pull, which then returns only a commit
+	// that one of the keys has signed. It implies Commits.
+	Trusted func() trust.Keys
+}
+
+func (o Options) credentials() Credentials {
+	if o.Credentials == nil {
+		return Credentials{}
+	}
+	return o.Credentials()
 }
 
 // Snapshot is the repository at one moment.
@@ -49,16 +66,19 @@ type history interface {
 // Source is an opened repository. Its methods are safe for concurrent use.
 type Source struct {
 	location
-	ref string
+	ref     string
+	trusted func() trust.Keys
 
 	mu                      sync.Mutex
 	current, previous, base *checkout
+	// offered is a newer commit than current, which has not passed as trusted.
+	offered *checkout
 }
 
 // checkout is a commit that was loaded. It keeps err, so that a commit that
 // cannot be used is not fetched again at every poll.
 type checkout struct {
-	commit   plumbing.Hash
+	commit   *object.Commit
 	objects  objects
 	snapshot *Snapshot
 	err      error
@@ -66,11 +86,12 @@ type checkout struct {
 
 // Open checks the options and finds the repository. It uses no network.
 func Open(options Options) (*Source, error) {
+	options.Commits = options.Commits || options.Trusted != nil
 	location, err := locate(options)
 	if err != nil {
 		return nil, err
 	}
-	return &Source{location: location, ref: options.Ref}, nil
+	return &Source{location: location, ref: options.Ref, trusted: options.Trusted}, nil
 }
 
 // Dir is the folder on disk that has releases/ and clusters/, or empty if
@@ -89,6 +110,9 @@ func (s *Source) Pull(ctx context.Context) (*Snapshot, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	snapshot, err := s.pull(ctx)
+	for tries := 1; errors.Is(err, errMoved) && tries < 5; tries++ {
+		snapshot, err = s.pull(ctx)
+	}
 	return snapshot, s.named(err)
 }
 
@@ -100,14 +124,33 @@ func (s *Source) pull(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.current == nil || s.current.commit != commit {
-		next, err := s.checkOut(ctx, commit)
-		if err != nil {
-			return nil, err
-		}
-		s.advance(next)
+	head, err := s.head(ctx, commit)
+	if err == nil && s.trusted != nil {
+		err = s.trusted().Verify(head.commit, time.Now())
 	}
-	return s.current.snapshot, s.current.err
+	if err != nil {
+		return nil, err
+	}
+	if head == s.offered {
+		s.advance(head)
+		s.offered = nil
+	}
+	return head.snapshot, head.err
+}
+
+// head fetches a commit unless it is at hand.
+func (s *Source) head(ctx context.Context, commit plumbing.Hash) (*checkout, error) {
+	for _, c := range []*checkout{s.current, s.offered} {
+		if c != nil && c.commit.Hash == commit {
+			return c, nil
+		}
+	}
+	next, err := s.checkOut(ctx, commit)
+	if err == nil {
+		_ = s.offered.close()
+		s.offered = next
+	}
+	return next, err
 }
 
 func (s *Source) advance(next *checkout) {
@@ -159,23 +202,23 @@ func (s *Source) checkOut(ctx context.Context, commit plumbing.Hash) (*checkout,
 	if err != nil {
 		return nil, err
 	}
-	tree, err := treeOf(objects, commit)
+	decoded, err := readCommit(objects, commit)
 	if err != nil {
 		return nil, errors.Join(err, objects.close())
 	}
-	files, err := newFiles(tree, s.prefix)
+	files, err := newFiles(newCommitTree(objects, decoded.TreeHash), s.prefix)
 	if err != nil {
-		return &checkout{commit: commit, objects: objects, err: fmt.Errorf("commit %.12s: %w", commit, err)}, nil
+		return &checkout{commit: decoded, objects: objects, err: fmt.Errorf("commit %.12s: %w", commit, err)}, nil
 	}
-	return &checkout{commit: commit, objects: objects, snapshot: &Snapshot{Files: files, Commit: commit.String()}}, nil
+	return &checkout{commit: decoded, objects: objects, snapshot: &Snapshot{Files: files, Commit: commit.String()}}, nil
 }
 
 // Close frees the disk space of every Snapshot.
 func (s *Source) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	err := errors.Join(s.current.close(), s.previous.close(), s.base.close())
-	s.current, s.previous, s.base = nil, nil, nil
+	err := errors.Join(s.current.close(), s.previous.close(), s.base.close(), s.offered.close())
+	s.current, s.previous, s.base, s.offered = nil, nil, nil, nil
 	return err
 }
 

@@ -1,0 +1,115 @@
+package gitssh
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing/format/pktline"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/transport"
+	"golang.org/x/crypto/ssh"
+)
+
+const maxComplaint = 1 << 10
+
+// Session is one run of git-upload-pack. It ends if the context of a call does.
+type Session struct {
+	conn net.Conn
+	in   io.WriteCloser
+	out  io.Reader
+	// complaint gets the start of the server's standard error, when that ends.
+	complaint chan string
+	asked     bool
+}
+
+// Dial logs in with identity or, if that is nil, with ssh-agent and ~/.ssh.
+func Dial(ctx context.Context, address Address, identity *Identity) (_ *Session, err error) {
+	var l *login
+	if identity != nil {
+		l = identity.login(address)
+	} else if l, err = homeLogin(ctx, address); err != nil {
+		return nil, err
+	}
+	defer l.release()
+	s := &Session{complaint: make(chan string, 1)}
+	if s.conn, err = new(net.Dialer).DialContext(ctx, "tcp", l.server); err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, s.hangUp)()
+	if err := s.start(l, address.command()); err != nil {
+		s.hangUp()
+		return nil, l.explain(err)
+	}
+	return s, nil
+}
+
+func (s *Session) start(l *login, command string) error {
+	conn, channels, requests, err := ssh.NewClientConn(s.conn, l.server, l.config())
+	if err != nil {
+		return err
+	}
+	session, err := ssh.NewClient(conn, channels, requests).NewSession()
+	if err != nil {
+		return err
+	}
+	// These fail only once the command has started.
+	s.in, _ = session.StdinPipe()
+	s.out, _ = session.StdoutPipe()
+	stderr, _ := session.StderrPipe()
+	go func() {
+		text, _ := io.ReadAll(io.LimitReader(stderr, maxComplaint))
+		s.complaint <- strings.Join(strings.Fields(string(text)), " ")
+		_, _ = io.Copy(io.Discard, stderr)
+	}()
+	return session.Start(command)
+}
+
+// AdvertisedReferencesContext reads the server's refs. It is called once, and first.
+func (s *Session) AdvertisedReferencesContext(ctx context.Context) (*packp.AdvRefs, error) {
+	defer context.AfterFunc(ctx, s.hangUp)()
+	refs := packp.NewAdvRefs()
+	switch err := refs.Decode(s.out); {
+	case errors.Is(err, packp.ErrEmptyAdvRefs), err == nil && refs.IsEmpty():
+		return nil, transport.ErrEmptyRemoteRepository
+	case errors.Is(err, packp.ErrEmptyInput):
+		return nil, fmt.Errorf("the git server ended the session, saying %q\n  check the repository's path, and that the key may read it", <-s.complaint)
+	case err != nil:
+		return nil, err
+	}
+	transport.FilterUnsupportedCapabilities(refs.Capabilities)
+	return refs, nil
+}
+
+// UploadPack asks for a pack, with no negotiation. It can be read until ctx ends.
+func (s *Session) UploadPack(ctx context.Context, request *packp.UploadPackRequest) (*packp.UploadPackResponse, error) {
+	context.AfterFunc(ctx, s.hangUp)
+	var message bytes.Buffer
+	if err := errors.Join(request.UploadRequest.Encode(&message), pktline.NewEncoder(&message).EncodeString("done\n")); err != nil {
+		return nil, err
+	}
+	s.asked = true
+	if _, err := message.WriteTo(s.in); err != nil {
+		return nil, err
+	}
+	response := packp.NewUploadPackResponse(request)
+	return response, response.Decode(io.NopCloser(s.out))
+}
+
+// Close tells the server that nothing is wanted, or it would log each poll as a broken connection.
+func (s *Session) Close() error {
+	if !s.asked {
+		_ = s.conn.SetDeadline(time.Now().Add(time.Second))
+		_, _ = s.in.Write(pktline.FlushPkt)
+		_, _ = io.Copy(io.Discard, s.out)
+	}
+	s.hangUp()
+	return nil
+}
+
+func (s *Session) hangUp() { _ = s.conn.Close() }
