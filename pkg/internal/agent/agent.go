@@ -3,96 +3,133 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"hopwise.dev/hopwise/pkg/internal/catalog"
+	"hopwise.dev/hopwise/pkg/internal/agent/metrics"
 	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/source"
 	"hopwise.dev/hopwise/pkg/internal/state"
 	"hopwise.dev/hopwise/pkg/internal/upgrade"
 )
 
-// maxPullDelay bounds the backoff while git cannot be reached.
-const maxPullDelay = 2 * time.Minute
-
-// Agent looks after one cluster.
-type Agent struct {
-	Client *cluster.Client
-	Source *source.Source
+// Options configure an agent.
+type Options struct {
+	Source source.Options
 	// Cluster is the cluster file's name, and Only narrows the work to some products.
 	Cluster  string
 	Only     []string
 	Interval time.Duration
-	Engine   upgrade.Options
-	Log      *slog.Logger
+	// Listen is the address of the probes, the metrics and the webhook. It may be empty.
+	Listen string
+	// These name Secrets in the state namespace. Each may be empty.
+	GitSecret, TrustedKeysSecret, WebhookSecret string
+
+	Engine upgrade.Options
+	Log    *slog.Logger
 }
 
-// Run returns when ctx ends. It works only while it holds the lease, and waits for it again if it is lost.
-func (a *Agent) Run(ctx context.Context) error {
-	a.Engine.Observe = newEventLog(a.Log).observe
-	lease, err := state.NewLease(a.Client, a.Engine.Namespace, "agent")
-	if err != nil {
+// agent looks after one cluster. It pulls and answers all the time, and reconciles while it leads.
+type agent struct {
+	Options
+	client  *cluster.Client
+	lease   *state.Lease
+	contact *contact
+	puller  *puller
+	metrics *metrics.Metrics
+	leading atomic.Bool
+	// background has all that must end before Run returns.
+	background sync.WaitGroup
+}
+
+// Run returns when ctx ends, or at once if the options are wrong.
+func Run(ctx context.Context, client *cluster.Client, options Options) (err error) {
+	a := &agent{Options: options, client: client}
+	if a.lease, err = state.NewLease(client, a.Engine.Namespace, "agent"); err != nil {
 		return err
 	}
-	for {
-		waiting := func(holder string) { a.Log.Info("waiting for the lease", "holder", holder) }
-		err := lease.Hold(ctx, 0, waiting, func(ctx context.Context) error { return a.lead(ctx, lease) })
-		if ctx.Err() != nil {
-			a.Log.Info("stopped")
-			return nil
+	a.contact = &contact{Interface: a.lease.Interface}
+	a.lease.Interface = a.contact
+	if a.puller, err = newPuller(a); err != nil {
+		return err
+	}
+	a.metrics = metrics.New(a.Engine.Version.String(), a.Engine.Now, func() metrics.Git { return a.puller.latest().Git })
+	if err = a.listen(ctx); err == nil {
+		a.background.Go(func() { a.puller.run(ctx) })
+		a.stand(ctx)
+		a.background.Wait()
+		a.Log.Info("stopped")
+	}
+	return errors.Join(err, a.puller.source.Close())
+}
+
+// stand waits for the lease, and waits for it again if it is lost.
+func (a *agent) stand(ctx context.Context) {
+	waiting := func(holder string) { a.Log.Info("waiting for the lease", "holder", holder) }
+	for ctx.Err() == nil {
+		if err := a.lease.Hold(ctx, 0, waiting, a.lead); ctx.Err() == nil {
+			a.Log.Error("starting again", "error", err)
+			sleep(ctx, 2*time.Second, nil)
 		}
-		a.Log.Error("starting again", "error", err)
-		sleep(ctx, 2*time.Second)
 	}
 }
 
-func (a *Agent) lead(ctx context.Context, lease *state.Lease) error {
-	a.Log.Info("holding the lease", "identity", lease.Identity())
-	engine, err := upgrade.New(ctx, a.Client.Guarded(lease.Check), a.Engine)
+func (a *agent) lead(ctx context.Context) error {
+	a.leading.Store(true)
+	defer a.leading.Store(false)
+	defer a.metrics.Lead()()
+	a.Log.Info("holding the lease", "identity", a.lease.Identity())
+
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	client := a.client.Guarded(a.lease.Check)
+	events, err := newEvents(client, a.Engine.Namespace)
 	if err != nil {
 		return err
 	}
-	ctx, stop := context.WithCancel(ctx)
+	options, journal := a.Engine, newJournal(a.Log, events)
+	options.Observe = func(e upgrade.Event) {
+		a.metrics.Observe(e)
+		journal.observe(e)
+	}
+	engine, err := upgrade.New(ctx, client, options)
+	if err != nil {
+		return err
+	}
 	commits := make(chan upgrade.Wanted)
-	var pulling sync.WaitGroup
-	pulling.Go(func() { a.pull(ctx, commits) })
-	defer pulling.Wait()
-	defer stop()
+	running.Go(func() { events.send(ctx) })
+	running.Go(func() { a.feed(ctx, engine, commits, events) })
 	return engine.Serve(ctx, commits)
 }
 
-// pull sends each new commit. While git fails, the engine keeps the last one.
-func (a *Agent) pull(ctx context.Context, commits chan<- upgrade.Wanted) {
-	var last *source.Snapshot
-	for delay := a.Interval; ctx.Err() == nil; sleep(ctx, delay) {
-		snapshot, err := a.Source.Pull(ctx)
-		if err != nil {
-			if delay = max(min(2*delay, maxPullDelay), a.Interval); ctx.Err() == nil {
-				a.Log.Error("cannot pull", "error", err, "retry", delay.String())
-			}
+// feed gives the engine each new commit, and each change in how pulling goes. What
+// was pulled as a standby does not count: the last leader may have seen a newer commit.
+func (a *agent) feed(ctx context.Context, engine *upgrade.Engine, commits chan<- upgrade.Wanted, events *events) {
+	since, fed := a.Engine.Now(), pulled{}
+	a.puller.wanted.raise()
+	for a.puller.done.await(ctx) {
+		p := a.puller.latest()
+		if p.tried.Before(since) {
 			continue
 		}
-		if delay = a.Interval; snapshot == last {
+		if engine.WarnOfGit(p.warning()); p.fault != "" && p.fault != fed.fault {
+			events.warnOfGit("PullFailed", p.fault)
+		}
+		if fed.fault = p.fault; p.wanted == fed.wanted || p.Succeeded.Before(since) {
 			continue
 		}
-		last = snapshot
-		a.Log.Info("pulled", "commit", snapshot.Commit)
-		wanted := upgrade.Wanted{Repository: catalog.Open(snapshot.Files), Commit: snapshot.Commit, Only: a.Only}
-		if wanted.Cluster, wanted.Err = wanted.Repository.Cluster(a.Cluster); wanted.Err != nil {
-			a.Log.Error("the cluster file cannot be read", "commit", snapshot.Commit, "error", wanted.Err)
+		if p.misnaming != "" && p.misnaming != fed.misnaming {
+			events.warnOfGit("ClusterFileUnusable", p.misnaming)
 		}
 		select {
-		case commits <- wanted:
+		case commits <- *p.wanted:
+			fed = p
 		case <-ctx.Done():
 		}
-	}
-}
-
-func sleep(ctx context.Context, delay time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(delay):
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
@@ -27,6 +28,8 @@ type Options struct {
 	// Version is this program's, for requires.hopwise.
 	Version version.Version
 	Now     func() time.Time
+	// Unattended gives every approval, and skips timed waits, for a rehearsal.
+	Unattended bool
 	// Observe is told of progress, by several workers at once. It may be nil.
 	Observe func(Event)
 }
@@ -67,6 +70,8 @@ type Engine struct {
 	client *cluster.Client
 	store  *state.Store
 	cache  *live.Cache
+	// gitWarning is nil until a pull has been tried.
+	gitWarning atomic.Pointer[string]
 
 	mu      sync.Mutex
 	wanted  *Wanted

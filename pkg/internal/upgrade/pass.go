@@ -143,6 +143,8 @@ func (w *worker) conclude(ctx context.Context, v verdict) verdict {
 		return v
 	case w.unusable == nil && recorded && (w.touched || w.file.Journal.Manner != w.manner()):
 		err = w.store(ctx, v)
+	case w.wanted == nil && w.file.Stored.UID != "":
+		err = w.publishGit(ctx)
 	case v.troubled, w.wanted == nil, w.file.Stored.UID == "" && (w.entry == nil || w.entry.Spec.Absent && v.phase == api.PhaseReady):
 	default:
 		v, err = w.publish(ctx, v)

@@ -99,6 +99,7 @@ func (w *worker) status(v verdict) api.InstallationStatus {
 	}
 	w.describePath(&s)
 	w.describeVerdict(&s, v)
+	w.engine.describeGit(&s)
 	for kind, holds := range map[string]bool{
 		"Ready":       s.Phase == api.PhaseReady,
 		"Reconciling": s.Phase == api.PhaseUpgrading || s.Phase == api.PhaseWaiting,

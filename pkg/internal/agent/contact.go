@@ -1,0 +1,44 @@
+package agent
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+)
+
+// silenceLimit is how long the API server may go unheard. Leader and standby ask for the lease every few seconds.
+const silenceLimit = 15 * time.Second
+
+// contact overhears the lease's requests, so that a probe needs none of its own.
+type contact struct {
+	resourcelock.Interface
+	heard atomic.Pointer[time.Time]
+}
+
+func (c *contact) recent() bool {
+	heard := c.heard.Load()
+	return heard != nil && time.Since(*heard) < silenceLimit
+}
+
+func (c *contact) note(err error) error {
+	if err == nil || apierrors.IsConflict(err) {
+		c.heard.Store(new(time.Now()))
+	}
+	return err
+}
+
+func (c *contact) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
+	record, raw, err := c.Interface.Get(ctx)
+	return record, raw, c.note(err)
+}
+
+func (c *contact) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+	return c.note(c.Interface.Create(ctx, record))
+}
+
+func (c *contact) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+	return c.note(c.Interface.Update(ctx, record))
+}

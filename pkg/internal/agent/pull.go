@@ -1,0 +1,91 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"hopwise.dev/hopwise/pkg/internal/source"
+	"hopwise.dev/hopwise/pkg/internal/source/trust"
+)
+
+// maxPullDelay bounds the backoff while git cannot be reached.
+const maxPullDelay = 2 * time.Minute
+
+// puller keeps asking git, on a standby too, which shows that it could take over.
+type puller struct {
+	agent       *agent
+	source      *source.Source
+	credentials *secret[source.Credentials]
+	keys        *secret[trust.Keys]
+	// using is what the Secrets held when the pull began.
+	using struct {
+		credentials source.Credentials
+		keys        trust.Keys
+	}
+	// wanted asks for a pull at once, and done tells of one.
+	wanted, done signal
+	last         atomic.Pointer[pulled]
+}
+
+func newPuller(a *agent) (p *puller, err error) {
+	p = &puller{
+		agent: a, wanted: newSignal(), done: newSignal(),
+		credentials: newSecret(a, a.GitSecret, source.CredentialsFrom), keys: newSecret(a, a.TrustedKeysSecret, trust.Parse),
+	}
+	p.last.Store(&pulled{})
+	options := a.Source
+	if options.Commits = true; p.credentials != nil {
+		options.Credentials = func() source.Credentials { return p.using.credentials }
+	}
+	if p.keys != nil {
+		options.Trusted = func() trust.Keys { return p.using.keys }
+	}
+	p.source, err = source.Open(options)
+	return p, err
+}
+
+func (p *puller) latest() pulled { return *p.last.Load() }
+
+func (p *puller) run(ctx context.Context) {
+	a := p.agent
+	a.background.Go(func() { p.credentials.follow(ctx, p.wanted.raise) })
+	a.background.Go(func() { p.keys.follow(ctx, p.wanted.raise) })
+	for delay := a.Interval; ctx.Err() == nil; sleep(ctx, delay, p.wanted) {
+		began := a.Engine.Now()
+		snapshot, err := p.pull(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		delay = nextDelay(delay, a.Interval, err)
+		p.last.Store(p.after(began, snapshot, err))
+		p.done.raise()
+	}
+}
+
+// nextDelay does not back off from an untrusted commit, as the server is well.
+func nextDelay(last, interval time.Duration, err error) time.Duration {
+	if err == nil || errors.Is(err, trust.ErrUntrusted) {
+		return interval
+	}
+	return max(min(2*last, maxPullDelay), interval)
+}
+
+// pull goes on without a git Secret that does not exist, as the repository may be
+// public. With trusted keys that cannot be read, it trusts nothing.
+func (p *puller) pull(ctx context.Context) (*source.Snapshot, error) {
+	var noCredentials, noKeys error
+	if p.using.credentials, noCredentials = p.credentials.get(ctx); noCredentials != nil && !errors.Is(noCredentials, errNoSecret) {
+		return nil, noCredentials
+	}
+	p.using.keys, noKeys = p.keys.get(ctx)
+	snapshot, err := p.source.Pull(ctx)
+	switch {
+	case errors.Is(err, trust.ErrUntrusted):
+		err = errors.Join(err, noKeys)
+	case err != nil:
+		err = errors.Join(err, noCredentials)
+	}
+	return snapshot, err
+}

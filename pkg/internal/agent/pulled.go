@@ -1,0 +1,77 @@
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"time"
+
+	"hopwise.dev/hopwise/pkg/internal/agent/metrics"
+	"hopwise.dev/hopwise/pkg/internal/catalog"
+	"hopwise.dev/hopwise/pkg/internal/source"
+	"hopwise.dev/hopwise/pkg/internal/source/trust"
+	"hopwise.dev/hopwise/pkg/internal/upgrade"
+)
+
+// ownPort is the part of a network error that differs each time, and would rewrite every status.
+var ownPort = regexp.MustCompile(`\S+:\d+->`)
+
+// pulled is how things stand after a pull. Its times are those at which pulls began.
+type pulled struct {
+	metrics.Git
+	tried time.Time
+	// snapshot and wanted are the last good commit's.
+	snapshot *source.Snapshot
+	wanted   *upgrade.Wanted
+	// fault is why the last pull failed, and misnaming why the commit has no use for the agent's arguments.
+	fault, misnaming string
+}
+
+// warning leaves out a cluster file that cannot be read, which blocks every installation anyway.
+func (p pulled) warning() string {
+	if p.fault != "" || p.wanted == nil || p.wanted.Err != nil {
+		return p.fault
+	}
+	return p.misnaming
+}
+
+// after logs and counts a pull, and returns how things now stand.
+func (p *puller) after(began time.Time, snapshot *source.Snapshot, err error) *pulled {
+	a, next := p.agent, p.latest()
+	was := next.fault
+	next.tried, next.fault = began, ""
+	if err != nil {
+		result := "failed"
+		if errors.Is(err, trust.ErrUntrusted) {
+			result, next.Untrusted = "untrusted", true
+		}
+		a.metrics.Pulled(result)
+		if next.fault = ownPort.ReplaceAllString(err.Error(), ""); next.fault != was {
+			a.Log.Error("cannot pull", "error", next.fault, "keeping", cmp.Or(next.Commit, "what is installed"))
+		}
+		return &next
+	}
+	a.metrics.Pulled("ok")
+	next.Commit, next.Succeeded, next.Untrusted = snapshot.Commit, began, false
+	if snapshot != next.snapshot || was != "" {
+		a.Log.Info("pulled", "commit", snapshot.Commit)
+	}
+	if snapshot != next.snapshot {
+		p.read(&next, snapshot)
+	}
+	return &next
+}
+
+func (p *puller) read(next *pulled, snapshot *source.Snapshot) {
+	wanted := &upgrade.Wanted{Repository: catalog.Open(snapshot.Files), Commit: snapshot.Commit, Only: p.agent.Only}
+	wanted.Cluster, wanted.Err = wanted.Repository.Cluster(p.agent.Cluster)
+	err := wanted.Err
+	if err == nil {
+		_, err = wanted.Cluster.Select(wanted.Only)
+	}
+	next.snapshot, next.wanted, next.misnaming, next.Misnamed = snapshot, wanted, "", err != nil
+	if err != nil {
+		next.misnaming = err.Error()
+		p.agent.Log.Error("the cluster file cannot be used", "commit", snapshot.Commit, "error", err)
+	}
+}

@@ -1,0 +1,35 @@
+package agent
+
+import (
+	"context"
+	"time"
+)
+
+// signal wakes one waiter. Any number of raises before it wakes count as one.
+type signal chan struct{}
+
+func newSignal() signal { return make(signal, 1) }
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// await returns false if ctx ends first.
+func (s signal) await(ctx context.Context) bool {
+	select {
+	case <-s:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// sleep ends early if cut, which may be nil, is raised.
+func sleep(ctx context.Context, delay time.Duration, cut signal) {
+	ctx, cancel := context.WithTimeout(ctx, delay)
+	defer cancel()
+	cut.await(ctx)
+}
