@@ -1,0 +1,2 @@
+values:
+  image: kindest/node:v1.34.0

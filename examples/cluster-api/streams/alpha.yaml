@@ -1,0 +1,6 @@
+products:
+  workload:
+    version: 1.34.0
+    values:
+      maxPods: 250
+      soak: 5m

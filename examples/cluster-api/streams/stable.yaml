@@ -1,0 +1,6 @@
+products:
+  workload:
+    version: 1.30.13
+    values:
+      maxPods: 110
+      soak: 2h

@@ -1,0 +1,3 @@
+products:
+  gluster:
+    version: latest

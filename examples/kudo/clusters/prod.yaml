@@ -1,0 +1,3 @@
+products:
+  kudo:
+    version: 0.19.0

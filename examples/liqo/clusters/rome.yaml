@@ -1,0 +1,6 @@
+products:
+  liqo:
+    version: 1.0.3
+    values:
+      discovery:
+        config: {clusterID: rome}
