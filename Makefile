@@ -7,13 +7,28 @@ export HOPWISE_KUBERNETES := $(KUBERNETES)
 # More flags for go test: make test TESTFLAGS='-run Resume -v'
 TESTFLAGS ?=
 
-.PHONY: help build test test-unit test-faults sandbox demo generate lint tools
+.PHONY: help build image dist test test-unit test-faults sandbox demo generate lint tools
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' Makefile
 
 build: ## Build bin/hopwise
 	go build -o bin/hopwise ./cmd/hopwise
+
+# For image and dist; docs/install.md has the rest: make image PLATFORMS=linux/arm64 PUSH=registry.example.com/hopwise
+OUT = dist
+TRIMPATH = true
+PLAIN_HTTP = false
+PUSH =
+DIST = go run ./test/cmd/dist -out '$(OUT)' -platforms '$(PLATFORMS)' -trimpath=$(TRIMPATH)
+
+image: PLATFORMS = linux/amd64 linux/arm64
+image: ## Build the agent's OCI image in dist/image, and push it to PUSH if that is set
+	@$(DIST) -push '$(PUSH)' -plain-http=$(PLAIN_HTTP) image
+
+dist: PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+dist: ## Build archives and checksums in dist/
+	@$(DIST) archives
 
 test: tools ## Run every test, end-to-end ones included
 	go test ./... -timeout 40m $(TESTFLAGS)
@@ -28,14 +43,15 @@ sandbox: tools ## Keep a local control plane up until Ctrl-C
 	@go build -o bin/sandbox ./test/cmd/sandbox
 	@bin/sandbox
 
-demo: tools ## Watch one commit take a product through two hops
-	@go run ./test/cmd/demo
+demo: tools build ## Watch one commit take a product through two hops
+	@PATH="$(CURDIR)/bin:$$PATH" go run ./test/cmd/demo
 
-generate: ## Write the CRD from the types in pkg/api
+generate: ## Write the CRD and the JSON Schemas from the types in pkg/api
 	@mkdir -p bin
 	tools=$$(test/tools/install controller-gen) && \
 		"$$tools/controller-gen" crd paths=./pkg/api output:crd:stdout >bin/installations.yaml
 	mv bin/installations.yaml pkg/internal/state/installations.yaml
+	go run ./test/cmd/schemas pkg/api docs/schemas
 
 lint: ## Run gofmt, go vet and golangci-lint
 	@files=$$(gofmt -l .) && test -z "$$files" || { echo "run gofmt -w on:" $$files; exit 1; }
