@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"hopwise.dev/hopwise/pkg/internal/bootstrap"
+	"hopwise.dev/hopwise/pkg/internal/yamlfile"
+)
+
+// maxSecret is Kubernetes' limit.
+const maxSecret = 1 << 20
+
+// secretFlag gives one key of one of the agent's Secrets.
+type secretFlag struct {
+	name   string
+	secret bootstrap.Secret
+	key    string
+	form   secretForm
+	usage  string
+	value  string
+}
+
+type secretForm int
+
+const (
+	textFile secretForm = iota
+	anyFile             // as OpenPGP keys may be binary
+	oneLine             // a file, less its line's end
+	argument            // never a secret, as others can see a command line
+)
+
+type secretFlags []secretFlag
+
+func (f *secretFlags) register(cmd *cobra.Command) {
+	*f = secretFlags{
+		{name: "identity-file", secret: bootstrap.Git, key: "identity", usage: "the SSH private key"},
+		{name: "known-hosts-file", secret: bootstrap.Git, key: "known_hosts", usage: "the SSH server's public keys"},
+		{name: "username", secret: bootstrap.Git, key: "username", form: argument, usage: "the user for HTTPS"},
+		{name: "password-file", secret: bootstrap.Git, key: "password", form: oneLine, usage: "that user's password or access token, or the SSH key's passphrase"},
+		{name: "bearer-token-file", secret: bootstrap.Git, key: "bearerToken", form: oneLine, usage: "a bearer token for HTTPS"},
+		{name: "ca-file", secret: bootstrap.Git, key: "ca.crt", usage: "the certificate of the git server's private CA"},
+		{name: "trusted-keys-file", secret: bootstrap.TrustedKeys, key: "keys", form: anyFile, usage: "public keys, of which one must have signed a commit"},
+		{name: "webhook-token-file", secret: bootstrap.Webhook, key: "token", form: oneLine, usage: "the push webhook's secret"},
+	}
+	for i, flag := range *f {
+		cmd.Flags().StringVar(&(*f)[i].value, flag.name, "", flag.usage)
+	}
+}
+
+func (f secretFlags) given() secretFlags {
+	return slices.DeleteFunc(slices.Clone(f), func(flag secretFlag) bool { return flag.value == "" })
+}
+
+// named has the Secrets that the flags speak of, with no data.
+func (f secretFlags) named() bootstrap.Secrets {
+	secrets := bootstrap.Secrets{}
+	for _, flag := range f.given() {
+		secrets[flag.secret] = map[string][]byte{}
+	}
+	return secrets
+}
+
+func (f secretFlags) describe(w io.Writer, namespace string) {
+	for _, flag := range f.given() {
+		fmt.Fprintf(w, "not printed: the key %s of the Secret %s/%s; create it from --%s\n", flag.key, namespace, flag.secret.Name, flag.name)
+	}
+}
+
+func (f secretFlags) read(stdin io.Reader) (bootstrap.Secrets, error) {
+	if piped := slices.DeleteFunc(f.given(), func(flag secretFlag) bool { return flag.value != "-" }); len(piped) > 1 {
+		return nil, usagef("--%s and --%s cannot both read standard input; give one a file", piped[0].name, piped[1].name)
+	}
+	secrets := f.named()
+	for _, flag := range f.given() {
+		data, err := flag.read(stdin)
+		// The name is left out, as someone may have put the secret in its place.
+		if named := (*fs.PathError)(nil); errors.As(err, &named) {
+			err = named.Err
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--%s: %w\n  give the path of a file with %s, or - for standard input", flag.name, err, flag.usage)
+		}
+		secrets[flag.secret][flag.key] = data
+	}
+	return secrets, nil
+}
+
+func (f secretFlag) read(stdin io.Reader) ([]byte, error) {
+	switch {
+	case f.form == argument:
+		return []byte(f.value), nil
+	case f.value == "-":
+		return f.text(stdin)
+	}
+	file, err := os.Open(f.value)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return f.text(file)
+}
+
+func (f secretFlag) text(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxSecret+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxSecret {
+		return nil, errors.New("the file is above a Secret's limit of 1 MiB")
+	}
+	if text, err := yamlfile.Text(data); err == nil {
+		data = text
+	} else if f.form != anyFile {
+		return nil, err
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, errors.New("the file is empty")
+	}
+	if f.form == oneLine {
+		data = bytes.TrimRight(data, "\n")
+	}
+	return data, nil
+}

@@ -1,0 +1,85 @@
+package bootstrap
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+)
+
+// Secret is one that the agent reads. None is in the release, so none is in git.
+type Secret struct {
+	Name string
+	// value is the release's value that names it.
+	value string
+}
+
+// The agent's Secrets.
+var (
+	Git         = Secret{"hopwise-git", "gitSecret"}
+	TrustedKeys = Secret{"hopwise-trusted-keys", "trustedKeysSecret"}
+	Webhook     = Secret{"hopwise-webhook", "webhookSecret"}
+)
+
+// Secrets has the data of those that the agent uses.
+type Secrets map[Secret]map[string][]byte
+
+// over lays s over what the cluster has. So a second run can rotate one key,
+// and one that leaves out the trusted keys does not turn their check off.
+func (s Secrets) over(ctx context.Context, stored typedcorev1.SecretInterface) (Secrets, error) {
+	merged := Secrets{}
+	maps.Copy(merged, s)
+	for _, secret := range []Secret{Git, TrustedKeys, Webhook} {
+		live, err := stored.Get(ctx, secret.Name, metav1.GetOptions{})
+		if apierrors.IsNotFound(err) {
+			continue
+		}
+		if err != nil {
+			return nil, fmt.Errorf("reading the Secret %s: %w", secret.Name, err)
+		}
+		merged[secret] = overlay(live.Data, s[secret])
+	}
+	return merged, nil
+}
+
+// displaces has, for a way to log in to git, the keys of the other ways.
+var displaces = map[string][]string{
+	"identity":    {"username", "password", "bearerToken"},
+	"password":    {"bearerToken"},
+	"bearerToken": {"username", "password", "identity"},
+	"username":    {"identity", "bearerToken"},
+}
+
+func overlay(stored, given map[string][]byte) map[string][]byte {
+	data := map[string][]byte{}
+	maps.Copy(data, stored)
+	for key := range given {
+		for _, other := range displaces[key] {
+			delete(data, other)
+		}
+	}
+	maps.Copy(data, given)
+	return data
+}
+
+// store is no server-side apply, which would keep a displaced key that another tool had set.
+func (s Secrets) store(ctx context.Context, stored typedcorev1.SecretInterface) error {
+	for secret, data := range s {
+		live, err := stored.Get(ctx, secret.Name, metav1.GetOptions{})
+		switch {
+		case apierrors.IsNotFound(err):
+			_, err = stored.Create(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: secret.Name}, Data: data}, metav1.CreateOptions{})
+		case err == nil:
+			live.Data = data
+			_, err = stored.Update(ctx, live, metav1.UpdateOptions{})
+		}
+		if err != nil {
+			return fmt.Errorf("writing the Secret %s: %w", secret.Name, err)
+		}
+	}
+	return nil
+}
