@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+)
+
+// completionPatience keeps a server that hangs from hanging the shell.
+const completionPatience = 5 * time.Second
+
+// typed is a command line that is being completed.
+type typed struct {
+	ctx  context.Context
+	cmd  *cobra.Command
+	args []string
+}
+
+// completer returns the words that may come next. Where it fails, there are none.
+type completer func(typed) []string
+
+// addCompletion serves every command by the words of its usage line, and by its flags' names.
+func addCompletion(cmd *cobra.Command) {
+	for _, child := range cmd.Commands() {
+		addCompletion(child)
+	}
+	if cmd.HasSubCommands() {
+		return
+	}
+	cmd.ValidArgsFunction = completeArgument
+	for flag, words := range map[string]completer{
+		"cluster": typed.clusters, "context": typed.contexts, "from": typed.versions, "to": typed.targets, "version": typed.targets,
+	} {
+		if cmd.Flag(flag) != nil {
+			_ = cmd.RegisterFlagCompletionFunc(flag, words.complete) // It fails where the command has its own.
+		}
+	}
+}
+
+func completeArgument(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	line, _, _ := strings.Cut(cmd.Use, " --")
+	usage, word := strings.Fields(line)[1:], ""
+	if len(args) < len(usage) || strings.Contains(line, "...") {
+		word = strings.Trim(usage[min(len(args), len(usage)-1)], "[.]")
+	}
+	switch word {
+	case "PRODUCT":
+		return completer(typed.products).complete(cmd, args, prefix)
+	case "ID":
+		return completer(typed.approvals).complete(cmd, args, prefix)
+	case "DIR":
+		return nil, cobra.ShellCompDirectiveFilterDirs
+	case "", "VERSION": // That of add is a new one.
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return nil, cobra.ShellCompDirectiveDefault
+}
+
+// plainWord matches what a shell takes as it is. A file's or context's name can hold anything.
+var plainWord = regexp.MustCompile(`^[\pL\pN_.,:/@+=-]+$`)
+
+func (words completer) complete(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionPatience)
+	defer cancel()
+	var offered []string
+	seen := map[string]bool{}
+	for _, word := range words(typed{ctx, cmd, args}) {
+		if strings.HasPrefix(word, prefix) && plainWord.MatchString(word) && !seen[word] {
+			offered, seen[word] = append(offered, word), true
+		}
+	}
+	return offered, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
