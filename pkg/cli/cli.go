@@ -84,10 +84,10 @@ Exit status: 0 done; 1 refused or failed; 2 wrong usage; 3 waiting.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"See what would happen:", []*cobra.Command{newPlan(), newRender()}},
+		{"See what would happen:", []*cobra.Command{newPlan(), newRender(), newDiff()}},
 		{"Upgrade:", []*cobra.Command{newApply(), newAgent(), newStatus(), newHistory()}},
 		{"Steer an upgrade:", []*cobra.Command{newApprove(), newPause(), newResume(), newRetry()}},
-		{"Keep a catalog:", []*cobra.Command{newInit(), newAdd(), newLint()}},
+		{"Keep a catalog:", []*cobra.Command{newInit(), newAdd(), newLint(), newRehearse()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {
@@ -95,6 +95,7 @@ Exit status: 0 done; 1 refused or failed; 2 wrong usage; 3 waiting.`,
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(newVersion())
+	root.AddCommand(newBootstrap(), newVersion())
+	addCompletion(root)
 	return root
 }

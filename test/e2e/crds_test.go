@@ -14,7 +14,7 @@ func TestStoredVersionIsRetiredOnTheWay(t *testing.T) {
 	installed(w)
 	w.Create(h.Widget("v1alpha1", "mine", "{size: 3}"))
 	uid := string(w.Get(h.CRDs, h.WidgetCRD).GetUID())
-	w.Run("plan").Want(0, "1.5.0: 1.0.0 stores Widget as v1alpha1, which 2.0.0 drops", "rewrite each stored Widget as v1")
+	w.Run("plan").Want(0, "1.5.0\n     why: 1.0.0 stores Widget as v1alpha1, which 2.0.0 drops", "rewrite each stored Widget as v1")
 	w.Apply(0)
 	w.Took("shop", "install 1.0.0", "upgrade 1.5.0", "upgrade 2.0.0")
 	w.WroteInOrder("patch customresourcedefinitions", "update widgets/mine", "update customresourcedefinitions/widgets.$NS.example.com/status", "patch customresourcedefinitions")

@@ -36,12 +36,12 @@ func TestKubePrometheus(t *testing.T) {
 	t.Logf("the install made %d requests", len(w.Requests()))
 	operator := string(w.Get(h.Deployments, "monitoring/prometheus-operator").GetUID())
 
-	w.Mark()
-	w.Want("kube-prometheus: {version: 0.14.0}")
+	review := reviewed(w, "kube-prometheus: {version: 0.14.0}")
 	w.Commit()
 	status := w.AwaitStatus("kube-prometheus", api.PhaseReady, "0.14.0")
 	w.Took("kube-prometheus", "install 0.10.0", "upgrade 0.11.0", "upgrade 0.12.0", "upgrade 0.13.0", "upgrade 0.14.0")
 	w.Has(h.Deployments, "monitoring/prometheus-operator", "metadata.uid", operator)
+	wroteAsReviewed(w, review, nil)
 	for _, hop := range status.History {
 		t.Logf("%s to %s took %s", hop.Kind, hop.To, hop.Time.Sub(hop.Started.Time).Round(time.Second))
 	}
@@ -54,8 +54,9 @@ func TestIngressNginx(t *testing.T) {
 	w := upstream(t, "ingress-nginx", nginxHops)
 	w.Want("ingress-nginx: {version: 1.9.6}")
 	w.Apply(0)
-	w.Want("ingress-nginx: {version: 1.13.9}")
+	review := reviewed(w, "ingress-nginx: {version: 1.13.9}")
 	w.Apply(0)
+	wroteAsReviewed(w, review, nil)
 	w.Took("ingress-nginx", "install 1.9.6", "upgrade 1.10.6", "upgrade 1.11.8", "upgrade 1.12.8", "upgrade 1.13.9")
 	w.AwaitField(h.Jobs, "ingress-nginx/ingress-nginx-admission-create", "kind", "")
 	w.Mark()
@@ -100,9 +101,11 @@ func TestLiqo(t *testing.T) {
 	id := clusterID(w)
 	w.Gone(h.CRDs, "/virtualnodes.virtualkubelet.liqo.io")
 
-	w.Mark()
-	w.Want("liqo: {version: 0.9.4}")
+	review := reviewed(w, "liqo: {version: 0.9.4}")
 	w.Apply(0)
+	wroteAsReviewed(w, review, func(object string) bool {
+		return strings.Contains(object, "/liqo-webhook-certificate-patch") || object == "cronjobs liqo/liqo-telemetry"
+	})
 	w.Took("liqo", "install 0.8.0", "upgrade 0.8.3", "upgrade 0.9.4")
 	w.Get(h.CRDs, "/virtualnodes.virtualkubelet.liqo.io")
 	if now := clusterID(w); id == "" || now != id {
@@ -165,8 +168,9 @@ func TestGatewayAPI(t *testing.T) {
 	}
 	applyGrants("v1alpha2", "Before")
 
-	w.Want("gateway-api: {version: 1.3.0}")
+	review := reviewed(w, "gateway-api: {version: 1.3.0}")
 	w.Apply(0)
+	wroteAsReviewed(w, review, nil)
 	w.Took("gateway-api", "install 0.6.2", "upgrade 1.1.0", "upgrade 1.3.0")
 	w.Has(h.CRDs, "/referencegrants.gateway.networking.k8s.io", "status.storedVersions", "[v1beta1]")
 	list, err := w.Resource("gateway.networking.k8s.io/v1beta1/referencegrants", "default").List(t.Context(), metav1.ListOptions{})

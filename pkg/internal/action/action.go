@@ -102,7 +102,7 @@ func (c call) wait(ctx context.Context, s *state.Step) (step.Outcome, error) {
 		return step.Is(step.Waiting, "waiting until %s", why).Polled(), nil
 	}
 	end := s.Started.Add(step.Timeout(c.action.Wait.Duration))
-	if c.Timer.Now().Before(end) {
+	if c.Timer.Now().Before(end) && !c.Unattended {
 		return step.Is(step.Waiting, "waiting for %s, until %s", c.action.Wait.Duration, end.UTC().Format(time.RFC3339)).WakeBy(end), nil
 	}
 	return step.Outcome{}, nil
@@ -119,7 +119,7 @@ func (c call) approval() step.Outcome {
 // Approval waits for the approval that has this name at the hop's version.
 func (r Runner) Approval(name, text string) step.Outcome {
 	id := r.Release.Scope.Version.String() + "/" + name
-	if slices.Contains(r.Progress.Approved, id) {
+	if r.Unattended || slices.Contains(r.Progress.Approved, id) {
 		return step.Outcome{}
 	}
 	if given := slices.Concat(r.Entry.Approved, r.Spec.Approved); slices.Contains(given, id) || slices.Contains(given, "v"+id) {

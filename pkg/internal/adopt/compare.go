@@ -14,7 +14,6 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/applier"
 	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/fields"
-	"hopwise.dev/hopwise/pkg/internal/live"
 	"hopwise.dev/hopwise/pkg/internal/object"
 	"hopwise.dev/hopwise/pkg/internal/rules"
 )
@@ -49,7 +48,7 @@ func (c Claim) differences(ctx context.Context, objects []*object.Object, curren
 		if cluster.Transient(r.Err) {
 			return nil, r.Err
 		}
-		if r.Err != nil || !sameContent(r.Live.Unstructured, live.NewItem(current[r.Object.ID].DeepCopy()).Unstructured) {
+		if r.Err != nil || !sameContent(r.Answer, current[r.Object.ID]) {
 			lines = append(lines, r.Object.ID.String()+" was last written by Hopwise, with other content")
 		}
 	}

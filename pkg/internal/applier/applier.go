@@ -39,8 +39,10 @@ type Change struct {
 // Result is what became of a change.
 type Result struct {
 	Change
-	// Live is the server's answer, and is nil where Err is set.
+	// Live is the object as it was written, and is nil where Err is set.
 	Live *live.Item
+	// Answer is a dry run's, whole.
+	Answer *unstructured.Unstructured
 	// Ignore has the pointers that were left to others.
 	Ignore []string
 	Err    error

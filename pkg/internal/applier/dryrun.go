@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"hopwise.dev/hopwise/pkg/internal/cluster"
-	"hopwise.dev/hopwise/pkg/internal/live"
 	"hopwise.dev/hopwise/pkg/internal/object"
 )
 
@@ -23,12 +22,12 @@ func (a *Applier) DryRun(ctx context.Context, changes []Change) ([]Result, error
 	err = cluster.Each(ctx, a.Client.Concurrency, writes, func(ctx context.Context, w *write) error {
 		answer, err := a.Client.Patch(ctx, w.desired, types.ApplyPatchType, w.desired.Object, dryApply(true))
 		if w.Err = err; err == nil {
-			w.Live = live.NewItem(answer)
+			w.Answer = answer
 			return nil
 		}
 		current, err := a.replaceable(ctx, w)
 		if current != nil {
-			w.Live, w.Err = live.NewItem(w.desired), nil
+			w.Answer, w.Err = w.desired, nil
 		}
 		return err
 	})

@@ -40,7 +40,7 @@ func Connect(config *rest.Config, concurrency int) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{Config: config, HTTP: plain, Kinds: &Kinds{Discovery: finder}, Concurrency: concurrency}
-	return c.through(plain.Transport), nil
+	return c.through(forgiving(plain.Transport)), nil
 }
 
 // As returns a client that has only the rights of the service account NAMESPACE/NAME.

@@ -5,7 +5,10 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
 // requestTimeout is a little over the API server's own limit for a request, so
@@ -15,6 +18,25 @@ const requestTimeout = 70 * time.Second
 type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+// warmUp is how long a server that has just come back may refuse requests, as it has yet to load its RBAC rules.
+const warmUp = 10 * time.Second
+
+// forgiving turns a refusal that closely follows an outage into a passing trouble.
+func forgiving(next http.RoundTripper) http.RoundTripper {
+	var outage atomic.Pointer[time.Time]
+	return roundTripper(func(r *http.Request) (*http.Response, error) {
+		response, err := next.RoundTrip(r)
+		if err != nil && r.Context().Err() == nil {
+			outage.Store(new(time.Now()))
+		}
+		if last := outage.Load(); err == nil && response.StatusCode == http.StatusForbidden && last != nil && time.Since(*last) < warmUp {
+			_ = response.Body.Close()
+			return nil, apierrors.NewServiceUnavailable("the API server has just come back, and refused the request")
+		}
+		return response, err
+	})
+}
 
 // Guarded returns a client that keeps to Concurrency, and that sends a write
 // only if mayWrite returns nil at that moment.

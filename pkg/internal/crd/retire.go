@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,6 +27,11 @@ func Live(ctx context.Context, client *cluster.Client, id object.ID) (*Definitio
 		return nil, err
 	}
 	return new(Read(o)), nil
+}
+
+// AwaitsRewrite picks out the server's refusal of a CRD that it will take once Retire has run.
+func AwaitsRewrite(err error) bool {
+	return apierrors.IsInvalid(err) && strings.Contains(err.Error(), "status.storedVersions")
 }
 
 // Retire makes it safe to drop versions from a live CRD. It writes objects back,

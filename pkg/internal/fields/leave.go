@@ -32,3 +32,10 @@ func ownedByOthers(live *unstructured.Unstructured, pointer string) bool {
 		return !e.ours() && owns(e.set(), live.Object, split(pointer))
 	})
 }
+
+// Drop removes the fields at the pointers.
+func Drop(u *unstructured.Unstructured, pointers []string) {
+	for _, pointer := range pointers {
+		replace(u.Object, split(pointer), nil)
+	}
+}

@@ -59,7 +59,7 @@ func (h *Hop) answer(err error, step int, id object.ID) error {
 	switch {
 	case err == nil, cluster.Absent(err): // Its namespace or role comes with the hop.
 		return nil
-	case id.GroupKind() == object.CRD && strings.Contains(err.Error(), "storedVersions"): // A step rewrites them first.
+	case crd.AwaitsRewrite(err):
 		return nil
 	case id.GroupKind() == object.Pod && apierrors.IsForbidden(err) && strings.HasSuffix(err.Error(), " found"):
 		return nil

@@ -63,7 +63,8 @@ func (s *Secrets) AddValues(value any) {
 		}
 	case string:
 		s.add(strings.TrimSpace(value))
-		s.add(strings.Trim(strconv.Quote(value), `"`))
+		quoted := strconv.Quote(value)
+		s.add(quoted[1 : len(quoted)-1])
 		s.add(base64.StdEncoding.EncodeToString([]byte(value)))
 		for line := range strings.Lines(value) {
 			if line = strings.TrimSpace(line); len(line) >= 2*wholeWord {

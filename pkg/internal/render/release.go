@@ -94,3 +94,14 @@ func (r *Release) Objects() []*object.Object {
 	}
 	return all
 }
+
+// Hooks returns the objects of every chart's hooks.
+func (r *Release) Hooks() []*object.Object {
+	var all []*object.Object
+	for _, c := range r.Components {
+		for _, hook := range c.Hooks {
+			all = append(all, hook.Object)
+		}
+	}
+	return all
+}

@@ -151,6 +151,14 @@ func (s *Store) Steer(ctx context.Context, name string, change func(*api.Install
 	return result, err
 }
 
+// Delete deletes an Installation and its record, and nothing else.
+func (s *Store) Delete(ctx context.Context, name string) error {
+	if err := s.installations.Delete(ctx, name, metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
+		return err
+	}
+	return s.secrets.DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{LabelSelector: recordLabel + "=" + name})
+}
+
 func decode(u *unstructured.Unstructured) (*api.Installation, error) {
 	installation := &api.Installation{}
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, installation); err != nil {

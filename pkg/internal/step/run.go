@@ -24,6 +24,8 @@ type Run struct {
 	// Entry and Spec steer the hop, from git and from the Installation.
 	Entry api.Entry
 	Spec  api.InstallationSpec
+	// Unattended gives every approval, and skips timed waits, for a rehearsal.
+	Unattended bool
 	// Save stores the record now. After Touch it is stored before the next wait.
 	Save  func(context.Context) error
 	Touch func()

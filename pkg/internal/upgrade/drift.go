@@ -118,7 +118,7 @@ func (w *worker) rewrite(ctx context.Context, objects []*object.Object) error {
 		}
 		for _, o := range wave.Objects {
 			if err == nil {
-				w.engine.Observe(Event{Kind: Repaired, Report: w.report, Text: o.ID.String()})
+				w.engine.Observe(Event{Kind: Repaired, Report: ReportOf(w.file.Stored), Text: o.ID.String()})
 			}
 		}
 	}

@@ -22,6 +22,10 @@ func (w *worker) hide(text string) string {
 	if text == "" {
 		return ""
 	}
+	return clip(w.secretsKnown().Hide(text), maxMessage)
+}
+
+func (w *worker) secretsKnown() *redact.Secrets {
 	releases := []*render.Release{w.file.Installed, w.file.Target}
 	if w.path != nil {
 		for _, hop := range w.path.Hops {
@@ -31,7 +35,7 @@ func (w *worker) hide(text string) string {
 	if releases = append(releases, w.checked); w.hidden.secrets == nil || !slices.Equal(releases, w.hidden.releases) {
 		w.hidden.releases, w.hidden.secrets = releases, secretsOf(releases, w.hidden.values)
 	}
-	return clip(w.hidden.secrets.Hide(text), maxMessage)
+	return w.hidden.secrets
 }
 
 func secretsOf(releases []*render.Release, values []api.Values) *redact.Secrets {
@@ -43,12 +47,10 @@ func secretsOf(releases []*render.Release, values []api.Values) *redact.Secrets 
 		if release == nil {
 			continue
 		}
-		objects := release.Objects()
-		for _, c := range release.Components {
-			for _, hook := range c.Hooks {
-				objects = append(objects, hook.Object)
-			}
+		for _, text := range release.Secrets { // The valuesFrom that it was rendered with.
+			secrets.AddValues(text)
 		}
+		objects := append(release.Objects(), release.Hooks()...)
 		for _, a := range release.Actions {
 			if a.Job != "" {
 				own, _ := release.Job(a, render.Moment{From: release.Scope.Version})

@@ -46,6 +46,7 @@ func (w *worker) run(hop plan.Hop) *step.Run {
 	return &step.Run{
 		Hop: hop, Client: w.applier.Client, Progress: w.file.Journal.Hop, Inventory: w.file.Inventory, Timer: &w.timer,
 		Calendar: w.wanted.Cluster.Calendar, Entry: w.entry.Spec, Spec: w.file.Stored.Spec, Save: w.save, Touch: w.touch,
+		Unattended: w.engine.Unattended,
 	}
 }
 
@@ -88,12 +89,7 @@ func (w *worker) advance(ctx context.Context, run *step.Run) step.Outcome {
 
 // prepare starts the watches, and creates the product's namespace if something will be put in it.
 func (w *worker) prepare(ctx context.Context, run *step.Run) error {
-	objects := run.Release.Objects()
-	for _, c := range run.Release.Components {
-		for _, hook := range c.Hooks {
-			objects = append(objects, hook.Object)
-		}
-	}
+	objects := append(run.Release.Objects(), run.Release.Hooks()...)
 	if len(run.Release.Jobs) > 0 {
 		objects = append(objects, &object.Object{ID: object.ID{Group: object.Job.Group, Kind: object.Job.Kind, Namespace: run.Release.Scope.Namespace}, Version: "v1"})
 	}

@@ -24,7 +24,7 @@ const largePrune = 10
 
 // prune deletes all that was ever recorded, and that neither the release nor a lagging unit's has.
 func (w *worker) prune(ctx context.Context, run *step.Run) (step.Outcome, error) {
-	leaving := w.leaving(run)
+	leaving := w.leaving(run.Hop)
 	if len(leaving) == 0 {
 		return step.Outcome{}, nil
 	}
@@ -48,10 +48,10 @@ func (w *worker) prune(ctx context.Context, run *step.Run) (step.Outcome, error)
 	return outcome, err
 }
 
-func (w *worker) leaving(run *step.Run) []*state.Entry {
+func (w *worker) leaving(hop plan.Hop) []*state.Entry {
 	staying := map[object.ID]bool{}
-	if run.Kind != plan.Uninstall {
-		staying = plan.IDs(run.Release)
+	if hop.Kind != plan.Uninstall {
+		staying = plan.IDs(hop.Release)
 		for key := range w.lagging() {
 			for _, id := range w.file.Lagging[key].Objects {
 				staying[id] = true
