@@ -1,0 +1,1 @@
+values: {image: "nginx:1.26"}

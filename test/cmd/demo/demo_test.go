@@ -1,0 +1,27 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"hopwise.dev/hopwise/test/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+func TestDemo(t *testing.T) {
+	var out strings.Builder
+	if err := run(t.Context(), &shell{out: &out}, "../../../releases/shop"); err != nil {
+		t.Fatal(err, out.String())
+	}
+	rest := out.String()
+	for _, want := range []string{
+		"shop is Ready at 1.0.0", "1.0.0 to 3.0.0 in 2 hops", "$ hopwise render --base HEAD", "nginx:1.28",
+		"finished the upgrade from 1.0.0 to 2.0.0", "finished the upgrade from 2.0.0 to 3.0.0", "shop is Ready at 3.0.0", "no container really ran",
+	} {
+		var found bool
+		if _, rest, found = strings.Cut(rest, want); !found {
+			t.Fatalf("no %q in its place:\n%s", want, out.String())
+		}
+	}
+}
