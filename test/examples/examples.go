@@ -3,6 +3,7 @@ package examples
 
 import (
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"testing"
 
@@ -27,6 +28,17 @@ var All = []Example{
 	{Folder: "gluster", Product: "gluster", Cluster: "storage", Samples: "samples", Setup: func(testing.TB, *rest.Config) {}},
 	{Folder: "cluster-api", Product: "workload", Cluster: "dev", Setup: standin.ClusterAPI},
 	{Folder: "node-pools", Product: "node-pools", Cluster: "edge", Setup: standin.ClusterAPI},
+}
+
+// SetUpAll prepares one cluster for every example. A stand-in that several need runs once.
+func SetUpAll(t testing.TB, config *rest.Config) {
+	started := map[uintptr]bool{}
+	for _, e := range All {
+		if setup := reflect.ValueOf(e.Setup).Pointer(); !started[setup] {
+			started[setup] = true
+			e.Setup(t, config)
+		}
+	}
 }
 
 // Dir returns the example's absolute path.

@@ -52,6 +52,7 @@ func TestWithRealCRDs(t *testing.T) {
 
 // tellAll runs stories at once in a world's sandbox. They mostly wait, and t.Parallel would run one for each core.
 func tellAll(t *testing.T, w *h.World, stories []story, prepare func(*scene)) {
+	SetUpAll(t, w.Sandbox.Config())
 	var running sync.WaitGroup
 	for _, story := range stories {
 		running.Go(func() {

@@ -47,6 +47,18 @@ func gluster(s *scene) {
 			s.T.Errorf("%s still runs %s", pod.GetName(), image)
 		}
 	}
+	glusterLeavesACordonedNode(s)
+}
+
+func glusterLeavesACordonedNode(s *scene) {
+	s.Patch(nodes, "/node-2", "spec: {unschedulable: true}")
+	s.Edit(s.clusterFile(), "version: latest", "version: latest\n    values: {csi: {tag: 1.2.0-r2}}")
+	s.Mark()
+	s.apply(3, "is deferred")
+	s.Must(unless(s.Wrote("create pods/gluster-") == 2 && s.Wrote("patch nodes/node-2") == 0, "two drivers should be replaced: %q", s.Writes()))
+	s.Patch(nodes, "/node-2", "spec: {unschedulable: null}")
+	s.apply(0)
+	s.WroteInOrder("patch nodes/node-2", "create pods/gluster-csi-node", "patch nodes/node-2")
 }
 
 // In the first hop, the second server's Job finds entries to heal, until the test ends it.

@@ -13,7 +13,7 @@ import (
 	"hopwise.dev/hopwise/test/sandbox"
 )
 
-// scene is a copy of an example, and a cluster that is set up for it.
+// scene is a copy of an example, and a cluster to run it on.
 type scene struct {
 	*h.World
 	Example
@@ -23,7 +23,6 @@ func newScene(t *testing.T, box *sandbox.Sandbox, folder string) *scene {
 	s := &scene{h.In(t, box), All[slices.IndexFunc(All, func(e Example) bool { return e.Folder == folder })]}
 	s.State = s.NS + "-state"
 	s.Copy(s.Example.Dir(), ".")
-	s.Setup(t, box.Config())
 	return s
 }
 
