@@ -8,7 +8,6 @@ import (
 	"crypto/ed25519"
 	"crypto/elliptic"
 	"crypto/rand"
-	"encoding/pem"
 	"errors"
 	"io"
 	"net"
@@ -45,11 +44,9 @@ func (r *Repo) SSH() (url string, identity, knownHosts []byte) {
 func (r *Repo) RotateKey() (identity []byte) {
 	r.t.Helper()
 	key, signer := r.newKey()
-	block, err := ssh.MarshalPrivateKey(key, "")
-	r.must(err)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.ssh.identity, r.ssh.authorized = pem.EncodeToMemory(block), signer.PublicKey()
+	r.ssh.identity, r.ssh.authorized = r.encode(key), signer.PublicKey()
 	return r.ssh.identity
 }
 

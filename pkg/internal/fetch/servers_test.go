@@ -77,6 +77,23 @@ func TestFromGit(t *testing.T) {
 	refuse(t, Request{Source: repo.URL, Path: "charts"}, "it has no charts")
 }
 
+func TestFromGitOverSSH(t *testing.T) {
+	repo := gitserver.New(t)
+	repo.Commit(files{"deploy/a.yaml": configMap("a")})
+	repo.Git("tag", "-a", "-m", "Release", "v2.0.0")
+	repo.Commit(files{"deploy/b.yaml": configMap("b")})
+	address, identity, hosts := repo.SSH()
+	port := strings.TrimSuffix(address[strings.LastIndex(address, ":")+1:], "/repo.git")
+	t.Setenv("SSH_AUTH_SOCK", "")
+	t.Setenv("HOME", folderWith(t, files{
+		".ssh/id_ed25519": string(identity), ".ssh/known_hosts": string(hosts), ".ssh/config": "Host work\nHostName 127.0.0.1\nPort " + port + "\n",
+	}))
+	for source, want := range (files{address + "//deploy": "a.yaml", "git@work:repo.git//deploy?ref=main": "a.yaml b.yaml"}) {
+		_, added := add(t, Request{Source: source})
+		wantNames(t, added, want)
+	}
+}
+
 func TestFromChartRepository(t *testing.T) {
 	chart := tarball(t, chartFiles("shop/", "2.0.0"))
 	elsewhere := private(t, serve(t, files{"shop.tgz": chart}))

@@ -52,10 +52,8 @@ func parseKnownHosts(content []byte) (*knownhosts.HostKeyDB, error) {
 		return nil, err
 	}
 	hosts, err := knownhosts.NewDB(file.Name())
-	if err != nil { // Only the line's number is kept: the rest may quote a private key that was put here by mistake.
-		_, after, _ := strings.Cut(err.Error(), file.Name()+":")
-		line, _, _ := strings.Cut(after, ":")
-		return nil, fmt.Errorf("known_hosts:%s: not a host's key\n  write HOST TYPE KEY, as ssh-keyscan prints it", line)
+	if err != nil { // Its text may quote a private key that was put here by mistake.
+		return nil, errors.New("known_hosts has no host's key\n  write lines of HOST TYPE KEY, as ssh-keyscan prints them")
 	}
 	return hosts, nil
 }
