@@ -15,8 +15,9 @@ import (
 )
 
 type statusCommand struct {
-	connection connectionFlags
-	format     outputFlag
+	connection         connectionFlags
+	format             outputFlag
+	watch, allContexts bool
 }
 
 func newStatus() *cobra.Command {
@@ -28,16 +29,30 @@ func newStatus() *cobra.Command {
 	}
 	c.connection.register(cmd)
 	c.format.register(cmd)
+	cmd.Flags().BoolVarP(&c.watch, "watch", "w", false, "show each change, until Ctrl-C")
+	cmd.Flags().BoolVar(&c.allContexts, "all-contexts", false, "show every context of the kubeconfig, as one table")
+	cmd.MarkFlagsMutuallyExclusive("all-contexts", "watch")
+	cmd.MarkFlagsMutuallyExclusive("all-contexts", "context")
 	return cmd
 }
 
 func (c *statusCommand) run(cmd *cobra.Command, names []string) error {
+	switch {
+	case c.watch:
+		return c.follow(cmd, names)
+	case c.allContexts:
+		return c.survey(cmd, names)
+	}
 	installations, err := c.connection.installations(cmd.Context(), names)
 	if err != nil {
 		return err
 	}
+	return c.print(cmd.OutOrStdout(), installations, paletteFor(cmd.OutOrStdout()))
+}
+
+func (c *statusCommand) print(w io.Writer, installations []*api.Installation, colors palette) error {
 	reports := reportsOf(installations)
-	return c.format.print(cmd.OutOrStdout(), listOf(reports), func(w io.Writer) { printStatus(w, reports, paletteFor(cmd.OutOrStdout())) })
+	return c.format.print(w, listOf(reports), func(w io.Writer) { printStatus(w, reports, colors) })
 }
 
 func reportsOf(installations []*api.Installation) []upgrade.Report {
