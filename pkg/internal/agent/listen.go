@@ -53,8 +53,8 @@ func (a *agent) ready() error {
 	if !a.contact.recent() {
 		return errors.New("the API server does not answer for the lease")
 	}
-	if a.puller.latest().Commit == "" {
-		return errors.New("no commit has been pulled yet; the log says why")
+	if !a.puller.latest().proven {
+		return errors.New("no commit with this cluster's file has been pulled yet; the log says why")
 	}
 	return nil
 }

@@ -25,6 +25,8 @@ type pulled struct {
 	wanted   *upgrade.Wanted
 	// fault is why the last pull failed, and misnaming why the commit has no use for the agent's arguments.
 	fault, misnaming string
+	// proven is set for good once a commit has had a cluster file that could be read.
+	proven bool
 }
 
 // warning leaves out a cluster file that cannot be read, which blocks every installation anyway.
@@ -67,6 +69,7 @@ func (p *puller) read(next *pulled, snapshot *source.Snapshot) {
 	wanted.Cluster, wanted.Err = wanted.Repository.Cluster(p.agent.Cluster)
 	err := wanted.Err
 	if err == nil {
+		next.proven = true
 		_, err = wanted.Cluster.Select(wanted.Only)
 	}
 	next.snapshot, next.wanted, next.misnaming, next.Misnamed = snapshot, wanted, "", err != nil
