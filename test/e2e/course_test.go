@@ -86,7 +86,7 @@ func TestRollbackStaysFailedUntilRetryOrAFix(t *testing.T) {
 	w := world(t)
 	broken(w, "")
 	w.Want("shop: {version: 2.0.0, onFailure: rollback}")
-	w.Apply(1, "Failed at 1.0.0", "was rolled back", "ImagePullBackOff", "hopwise retry shop")
+	w.Apply(1, "Failed at 1.0.0", "was rolled back", "timed out after 2s", "hopwise retry shop")
 	w.Has(h.Deployments, "web", h.Image, "web:1")
 	w.Gone(h.ConfigMaps, "new")
 	w.Mark()
@@ -158,4 +158,77 @@ func TestBrokenValuesAreReverted(t *testing.T) {
 	w.Commit()
 	w.AwaitField(h.Deployments, "web", h.Image, "web")
 	w.AwaitStatus("shop", api.PhaseReady, "1.0.0")
+}
+
+func TestActionThatAFixAddsIsFollowedByItsComponent(t *testing.T) {
+	w := world(t)
+	broken(w, "")
+	w.Apply(1)
+	w.Release("shop/2.0.0", "components: [{name: app}]\nactions: [{name: clear, delete: {select: {kind: ConfigMap, name: new}}}]", h.Deployment("web", "web:2"), h.ConfigMap("new", "x"))
+	w.Apply(0)
+	w.WroteInOrder("delete configmaps/new", "patch configmaps/new")
+}
+
+func TestUninstallThatIsCalledOff(t *testing.T) {
+	const confirm = "{name: confirm, when: [uninstall], approval: Really.}"
+	w := world(t)
+	broken(w, migration)
+	w.Write("releases/shop/1.0.0/release.yaml", "actions: ["+confirm+"]")
+	w.Want("shop: {absent: true}")
+	w.Apply(3)
+	w.Want("shop: {version: 1.0.0}")
+	w.Apply(0, "Ready at 1.0.0")
+	w.WroteNothing()
+
+	// It is no way around a migration that has run.
+	w.Want("shop: {version: 2.0.0}")
+	w.Apply(1, "Failed")
+	w.Want("shop: {absent: true}")
+	w.Apply(3)
+	w.Mark()
+	w.Want("shop: {version: 2.0.0}")
+	w.Apply(1, "Blocked", "the action migrate has begun", "absent: true again")
+	w.WroteNothing()
+}
+
+func TestProductCannotChangeInMidHop(t *testing.T) {
+	w := world(t)
+	broken(w, "")
+	w.Release("other/2.0.0", "", h.ConfigMap("other", "x"))
+	w.Apply(1, "Failed")
+	w.Mark()
+	w.Want("shop: {product: other, version: 2.0.0}")
+	w.Apply(1, "cannot become one of other")
+	w.WroteNothing()
+}
+
+func TestRollbackDropsNoFieldOfUsersObjects(t *testing.T) {
+	w := world(t)
+	w.Release("shop/1.0.0", "", h.CRD("{type: object, properties: {size: {type: integer}}}", "v1"))
+	w.Release("shop/2.0.0", "components: [{name: app}]\nactions: [{name: confirm, after: app, approval: Go on.}]", h.CRD("", "v1"))
+	installed(w)
+	w.Apply(3)
+	w.Create(h.Widget("v1", "mine", "{color: red}"))
+	w.Want("shop: {version: 1.0.0}")
+	w.Apply(1, "spec.color would be dropped")
+	w.Has(h.Widgets("v1"), "mine", "spec.color", "red")
+	w.Want("shop: {version: 2.0.0, approved: [2.0.0/confirm]}")
+	w.Apply(0, "Ready at 2.0.0")
+}
+
+func TestComponentReturnsAfterItsPruneHasBegun(t *testing.T) {
+	const both = "components: [{name: a, path: objects.yaml, timeout: 1s}, {name: b, path: b.yaml, timeout: 1s}]"
+	w := world(t)
+	w.Release("shop/1.0.0", "", h.With(h.ConfigMap("stuck", "x"), "finalizers: [example.com/nobody]"))
+	w.Release("shop/2.0.0", both, h.ConfigMap("a", "x"))
+	w.Write("releases/shop/2.0.0/b.yaml", h.ConfigMap("b", "x"))
+	installed(w)
+	w.Apply(1, "example.com/nobody")
+	w.Write("releases/shop/2.0.0/release.yaml", "components: [{name: a, path: objects.yaml, timeout: 1s}]")
+	w.Apply(1, "example.com/nobody")
+	w.Gone(h.ConfigMaps, "b")
+	w.Write("releases/shop/2.0.0/release.yaml", both)
+	w.Patch(h.ConfigMaps, "stuck", "metadata: {finalizers: null}")
+	w.Apply(0)
+	w.Get(h.ConfigMaps, "b")
 }

@@ -81,11 +81,11 @@ func TestClaimMayWaitForALaterConsumer(t *testing.T) {
 func TestMissedDeadlineHasThePodsReason(t *testing.T) {
 	w := world(t)
 	w.Release("shop/1.0.0", "", h.Deployment("web", "never-starts"))
-	w.Edit("releases/shop/1.0.0/objects.yaml", "replicas: 1", "replicas: 1, progressDeadlineSeconds: 2")
+	w.Edit("releases/shop/1.0.0/objects.yaml", "replicas: 1", "replicas: 1, progressDeadlineSeconds: 6")
 	w.Want("shop: {version: 1.0.0}")
 	w.Apply(1, "Progress deadline exceeded", "ImagePullBackOff")
 	w.Edit("releases/shop/1.0.0/objects.yaml", "never-starts", "web")
-	w.Edit("releases/shop/1.0.0/objects.yaml", "progressDeadlineSeconds: 2", "progressDeadlineSeconds: 600")
+	w.Edit("releases/shop/1.0.0/objects.yaml", "progressDeadlineSeconds: 6", "progressDeadlineSeconds: 600")
 	w.Apply(0)
 }
 

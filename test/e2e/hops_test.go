@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"hopwise.dev/hopwise/pkg/api"
 	h "hopwise.dev/hopwise/test/harness"
 )
@@ -258,11 +260,20 @@ func TestDamagedRecordIsRefused(t *testing.T) {
 	w := world(t)
 	shop(w)
 	w.Apply(0)
-	w.Delete(h.Secrets, w.State+"/"+w.Status("shop").Record.Inventory[0])
+	part := w.State + "/" + w.Status("shop").Record.Inventory[0]
+	backup := w.Get(h.Secrets, part)
+	w.Delete(h.Secrets, part)
 	w.Mark()
 	w.Want("shop: {version: 3.0.0}")
 	w.Apply(1, "Blocked at 1.0.0", "the record is damaged", "adopt")
+	agent := w.Agent()
+	agent.Await("the record is damaged")
 	w.WroteNothing()
+
+	backup.SetResourceVersion("")
+	_, err := w.Resource(h.Secrets, w.State).Create(t.Context(), backup, metav1.CreateOptions{})
+	w.Must(err)
+	w.AwaitStatus("shop", api.PhaseReady, "3.0.0")
 }
 
 func TestLargeRecordIsSplit(t *testing.T) {

@@ -199,6 +199,9 @@ func TestSecretValuesAreNeverShown(t *testing.T) {
 			t.Fatalf("the password is shown:\n%s", all)
 		}
 	}
+	w.Remove("releases/shop/1.0.0/label.yaml.tmpl")
+	w.Release("shop/1.0.0", `actions: [{name: a, when: [change], timeout: 1s, wait: {until: "'{{ .Values.password }}' == ''"}}]`)
+	w.Apply(3, "waiting until '[redacted]' == ''")
 	w.Want("shop: {version: 1.0.0, valuesFrom: [{secret: none}]}")
 	w.Apply(1, "Secret $NS/none: it does not exist")
 }

@@ -77,7 +77,9 @@ func TestIngressNginxIsAdoptedFromKubectl(t *testing.T) {
 
 func adoptsWithoutRestart(w *h.World, namespace string) h.Result {
 	w.T.Helper()
-	sets := func() string { return w.Kubectl("get", "replicasets,controllerrevisions", "-n", namespace, "-o", "name") }
+	sets := func() string {
+		return w.Kubectl("get", "replicasets,controllerrevisions", "-n", namespace, "-o", "name")
+	}
 	before := sets()
 	result := w.Apply(0)
 	if after := sets(); after != before {

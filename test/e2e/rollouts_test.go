@@ -55,7 +55,7 @@ func TestFailedUnitStopsTheRestUntilItIsFixed(t *testing.T) {
 	w.Edit("releases/shop/2.0.0/objects.yaml", "pool:2.0.0", "never-starts")
 	w.Edit("releases/shop/2.0.0/release.yaml", "name: pools", "name: pools, timeout: 2s")
 	installed(w)
-	w.Apply(1, "Failed at 1.0.0", "a: timed out", "ImagePullBackOff")
+	w.Apply(1, "Failed at 1.0.0", "a: timed out", "Deployment $NS/a")
 	w.Has(h.Deployments, "b", h.Image, "pool:1.0.0")
 
 	w.Edit("releases/shop/2.0.0/objects.yaml", "never-starts", "pool:2.0.0")
@@ -122,4 +122,38 @@ actions:
 			t.Errorf("%s runs %s", pod.GetName(), image)
 		}
 	}
+}
+
+func TestFixToAFailedCatchUpIsAppliedWhole(t *testing.T) {
+	w := world(t)
+	pools(w, "maxLag: 1", []string{"a"}, "1.0.0", "1.1.0")
+	w.Edit("releases/shop/1.1.0/objects.yaml", "pool:1.1.0", "never-starts")
+	w.Edit("releases/shop/1.1.0/release.yaml", "name: pools", "name: pools, timeout: 2s")
+	w.Want("shop: {version: 1.0.0}")
+	w.Apply(0)
+	w.Want("shop: {version: 1.1.0, defer: [a]}")
+	w.Apply(3, "Waiting at 1.1.0")
+	w.Want("shop: {version: 1.1.0}")
+	w.Apply(1, "catch-up at 1.1.0")
+
+	pools(w, "maxLag: 1", []string{"a"}, "1.1.0")
+	w.Edit("releases/shop/1.1.0/objects.yaml", "only-1.1.0", "renamed")
+	w.Apply(0)
+	w.Get(h.ConfigMaps, "renamed")
+	w.Gone(h.ConfigMaps, "only-1.0.0", "only-1.1.0")
+}
+
+func TestUnitThatAFixChangesRunsItsJobsAgain(t *testing.T) {
+	w := world(t)
+	pools(w, "afterEach: [{name: verify, job: verify.yaml}]", []string{"a", "b"}, "1.0.0", "2.0.0")
+	for _, version := range []string{"1.0.0", "2.0.0"} {
+		w.Write("releases/shop/"+version+"/verify.yaml", h.Job("verify", "x"))
+	}
+	installed(w)
+	w.Want("shop: {version: 2.0.0, hold: [b]}")
+	w.Apply(3)
+	jobCount(w, 1)
+	w.Edit("releases/shop/2.0.0/objects.yaml", "pool:2.0.0", "pool:fixed")
+	w.Apply(3)
+	jobCount(w, 2)
 }

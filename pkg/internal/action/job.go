@@ -24,6 +24,10 @@ func (c call) job(ctx context.Context) (step.Outcome, error) {
 	}
 	job, support := objects[len(objects)-1], objects[:len(objects)-1]
 	base := cmp.Or(job.ID.Name, job.Content().GetGenerateName(), c.action.Name)
+	hash := plan.Digest(objects)
+	if c.subject != nil {
+		hash = digest([]any{hash, c.subject.Started.UnixNano()})
+	}
 	c.irreversible()
 	for _, o := range support {
 		if !slices.ContainsFunc(c.Progress.Litter, func(t state.Target) bool { return t.ID == o.ID }) {
@@ -31,7 +35,7 @@ func (c call) job(ctx context.Context) (step.Outcome, error) {
 		}
 	}
 	return task{
-		Runner: c.Runner, step: c.step, object: job, timeout: c.timeout(), hash: plan.Digest(objects), ttl: new(defaultTTL),
+		Runner: c.Runner, step: c.step, object: job, timeout: c.timeout(), hash: hash, ttl: new(defaultTTL),
 		// A Job's name goes into a label, so it has at most 63 characters.
 		name:    func(token string) string { return strings.TrimRight(base[:min(len(base), 54)], "-.") + "-" + token },
 		prepare: func(ctx context.Context) error { return c.support(ctx, support) },
@@ -56,7 +60,7 @@ func (c call) support(ctx context.Context, objects []*object.Object) error {
 func (r Runner) Tidy(ctx context.Context) error {
 	for _, t := range r.Progress.Litter {
 		current, err := r.Client.Read(ctx, t.ID, t.Version)
-		if current != nil && !t.HoldsData() && r.Inventory[t.ID] == nil && current.GetAnnotations()[object.RunAnnotation] == r.Progress.ID {
+		if current != nil && !t.HoldsData() && r.Inventory[t.ID] == nil && current.GetAnnotations()[object.RunAnnotation] != "" && current.GetLabels()[object.InstallationLabel] == r.Name() {
 			err = r.Client.Delete(ctx, current, metav1.DeletePropagationBackground)
 		}
 		if err != nil {

@@ -74,7 +74,7 @@ func (c Claim) Inspect(ctx context.Context) (Found, error) {
 }
 
 func installed(u *unstructured.Unstructured) bool {
-	return !object.IDOf(u).Shared() && u.GetAnnotations()[object.KeptAnnotation] == ""
+	return !object.IDOf(u).Shared() && !object.Kept(u)
 }
 
 func (c Claim) owner(u *unstructured.Unstructured) string {

@@ -1,5 +1,7 @@
 package object
 
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 // What Hopwise writes on objects, and what it reads from them.
 const (
 	// Manager is the field manager of a release's objects.
@@ -22,6 +24,11 @@ const (
 	DeferAnnotation = "hopwise.dev/defer"
 	HoldAnnotation  = "hopwise.dev/hold"
 )
+
+// Kept reports whether an uninstall kept a live object, and no install has taken it since.
+func Kept(live metav1.Object) bool {
+	return live.GetAnnotations()[KeptAnnotation] != "" && live.GetLabels()[InstallationLabel] == ""
+}
 
 // Shared reports whether the object exists whoever asks for it, so that its
 // presence says nothing of an earlier install, and several products may list it.

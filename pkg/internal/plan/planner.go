@@ -84,11 +84,20 @@ func (p *Planner) at(field string, err error) error {
 	return err
 }
 
+// SameProduct refuses an entry that names another product than the one that is installed.
+func (p *Planner) SameProduct() error {
+	if p.Installed == nil || p.Entry.Err != nil || p.Installed.Scope.Product == p.Entry.Spec.Product {
+		return nil
+	}
+	return p.at("product", fmt.Errorf("%s is an installation of %s, and cannot become one of %s\ngive the new one a name of its own",
+		p.Entry.Name, p.Installed.Scope.Product, p.Entry.Spec.Product))
+}
+
 // Plan finds the path. A hop that cannot be rendered is no error here: see Plan.Err.
 func (p *Planner) Plan() (*Plan, error) {
 	plan := &Plan{Name: p.Entry.Name, Product: p.Entry.Spec.Product, From: p.From}
-	if p.Installed != nil && p.Entry.Err == nil && p.Installed.Scope.Product != plan.Product {
-		return nil, p.at("product", fmt.Errorf("%s is an installation of %s, and cannot become one of %s\ngive the new one a name of its own", plan.Name, p.Installed.Scope.Product, plan.Product))
+	if err := p.SameProduct(); err != nil {
+		return nil, err
 	}
 	if p.Entry.Spec.Absent && p.Entry.Err == nil {
 		return p.uninstall(plan), nil

@@ -30,6 +30,13 @@ const (
 	Remove
 )
 
+// These come before a component's name, in the names of its steps.
+const (
+	crdsStep      = "CRDs of "
+	componentStep = "component "
+	rolloutStep   = "rollout of "
+)
+
 // Step is one step of a hop. Pruning, and recording the version, follow the last.
 type Step struct {
 	// Name is unique in the hop, and is the key of the step's stored progress.
@@ -47,6 +54,11 @@ type Step struct {
 // Writes reports whether the step is a job, patch or delete action.
 func (s Step) Writes() bool {
 	return s.Action.Job != "" || s.Action.Patch != nil || s.Action.Delete != nil
+}
+
+// Applies reports whether a name is that of a step that applies objects.
+func Applies(name string) bool {
+	return !strings.Contains(name, "/") && (strings.HasPrefix(name, componentStep) || strings.HasPrefix(name, rolloutStep) || strings.HasPrefix(name, crdsStep))
 }
 
 // Acts reports whether the step runs actions.
@@ -101,13 +113,13 @@ func (h Hop) component(ctx context.Context, stage int, c render.Component) ([]St
 	}
 	var steps []Step
 	if crds := slices.DeleteFunc(slices.Clone(rest), notInCRDsFolder); len(before) > 0 && len(crds) > 0 {
-		steps = append(steps, step("CRDs of ", Apply, crds))
+		steps = append(steps, step(crdsStep, Apply, crds))
 	}
 	if steps = append(steps, before...); h.Kind != CatchUp && len(rest) > 0 {
-		steps = append(steps, step("component ", Apply, rest))
+		steps = append(steps, step(componentStep, Apply, rest))
 	}
 	if len(units) > 0 {
-		rollout := step("rollout of ", RollOut, units)
+		rollout := step(rolloutStep, RollOut, units)
 		if rollout.Rollout = new(*c.Rollout); h.Kind == Rollback || h.Kind == Downgrade {
 			rollout.Rollout.BeforeEach, rollout.Rollout.AfterEach = nil, nil
 		}

@@ -45,7 +45,7 @@ func (h *Hop) ownership(ctx context.Context) error {
 			other = h.Owners.Named(live.Annotations[object.OwnerAnnotation])
 		}
 		switch {
-		case other != "" || live == nil || live.Annotations[object.KeptAnnotation] != "":
+		case other != "" || live == nil || object.Kept(live):
 			errs = append(errs, h.contested(id, other))
 		case unrecorded && metav1.GetControllerOf(live) == nil:
 			earlier = append(earlier, id)

@@ -9,8 +9,6 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/catalog"
 	"hopwise.dev/hopwise/pkg/internal/cluster"
-	"hopwise.dev/hopwise/pkg/internal/object"
-	"hopwise.dev/hopwise/pkg/internal/order"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/render"
 	"hopwise.dev/hopwise/pkg/internal/version"
@@ -38,7 +36,7 @@ func Path(ctx context.Context, hops []plan.Hop, facts Facts) (awaited string, er
 		if hop.Err != nil || hop.Kind == plan.Uninstall {
 			continue
 		}
-		errs = append(errs, Requires(hop.Release, facts.Served.Version, facts.Hopwise), ordered(hop.Release), actionsRender(ctx, hop))
+		errs = append(errs, Requires(hop.Release, facts.Served.Version, facts.Hopwise), plan.CheckOrder(hop.Release), actionsRender(ctx, hop))
 		missing, err := missingKinds(ctx, hop, facts.Served, defined)
 		if len(missing) > 0 {
 			elsewhere := kinds{}
@@ -83,26 +81,6 @@ func Requires(release *render.Release, kubernetes string, hopwise version.Versio
 		errs = append(errs, fmt.Errorf("%s requires Hopwise %s, and this is %s\nupgrade Hopwise first", release.Scope.Version, wanted, hopwise))
 	}
 	return errors.Join(errs...)
-}
-
-// ordered refuses a depends-on that the order of components contradicts.
-func ordered(release *render.Release) error {
-	later := plan.IDs(release)
-	for _, c := range release.Components {
-		for _, o := range c.Objects {
-			delete(later, o.ID)
-		}
-		for _, o := range c.Objects {
-			needs, _ := order.DependsOn(o) // Waves reports one that is malformed.
-			if at := slices.IndexFunc(needs, func(id object.ID) bool { return later[id] }); at >= 0 {
-				return fmt.Errorf("%s: %s depends on %s, which is in a later component\nmove one of them", o.Source, o.ID, needs[at])
-			}
-		}
-		if _, err := order.Waves(c.Objects); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // actionsRender fills in the templates that need no live object.

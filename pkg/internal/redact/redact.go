@@ -29,10 +29,7 @@ type Secrets struct {
 // AddObjects adds the data of each Secret. The names of all the objects are taken to be public.
 func (s *Secrets) AddObjects(objects []*object.Object) {
 	for _, o := range objects {
-		if s.public == nil {
-			s.public = map[string]bool{}
-		}
-		s.public[o.ID.Name], s.public[o.ID.Namespace] = true, true
+		s.AddPublic(o.ID.Name, o.ID.Namespace)
 		if o.ID.GroupKind() != object.Secret {
 			continue
 		}
@@ -43,6 +40,16 @@ func (s *Secrets) AddObjects(objects []*object.Object) {
 			s.add(encoded)
 			s.AddValues(string(plain))
 		}
+	}
+}
+
+// AddPublic adds names that are not hidden even if a secret value equals one.
+func (s *Secrets) AddPublic(names ...string) {
+	if s.public == nil {
+		s.public = map[string]bool{}
+	}
+	for _, name := range names {
+		s.public[name] = true
 	}
 }
 

@@ -7,8 +7,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"hopwise.dev/hopwise/pkg/internal/object"
-	"hopwise.dev/hopwise/pkg/internal/order"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/preflight"
 	"hopwise.dev/hopwise/pkg/internal/render"
@@ -105,28 +103,11 @@ func (o *outcome) served(hop plan.Hop) map[schema.GroupKind][]string {
 
 // checkOrder refuses a depends-on that cannot be followed.
 func (o *outcome) checkOrder(release *render.Release) {
-	later := plan.IDs(release)
+	var shape string
 	for _, c := range release.Components {
-		needs, err := o.orders.Get(plan.Digest(c.Objects), func() (map[object.ID][]object.ID, error) { return dependencies(c.Objects) })
-		if err != nil {
-			o.flag(hazard.Refusal(hazard.Broken, "%v", err))
-		}
-		for _, own := range c.Objects {
-			delete(later, own.ID)
-		}
-		for _, own := range c.Objects {
-			if at := slices.IndexFunc(needs[own.ID], func(id object.ID) bool { return later[id] }); at >= 0 {
-				o.flag(hazard.Refusal(hazard.Broken, "%s: %s depends on %s, which is in a later component\nmove one of them", own.Source, own.ID, needs[own.ID][at]))
-			}
-		}
+		shape += plan.Digest(c.Objects)
 	}
-}
-
-func dependencies(objects []*object.Object) (map[object.ID][]object.ID, error) {
-	needs := map[object.ID][]object.ID{}
-	for _, o := range objects {
-		needs[o.ID], _ = order.DependsOn(o) // Waves reports one that is malformed.
+	if _, err := o.orders.Get(shape, func() (struct{}, error) { return struct{}{}, plan.CheckOrder(release) }); err != nil {
+		o.flag(hazard.Refusal(hazard.Broken, "%v", err))
 	}
-	_, err := order.Waves(objects)
-	return needs, err
 }

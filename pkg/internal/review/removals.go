@@ -12,9 +12,6 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/terminal"
 )
 
-// A prune of more than this many objects, and of more than half, waits for approval.
-const largePrune = 10
-
 func (m *move) describeRemovals(ctx context.Context) {
 	if m.Previous == nil {
 		return
@@ -41,7 +38,7 @@ func (m *move) describeRemovals(ctx context.Context) {
 		return
 	}
 	does := "prune: " + terminal.Count(count, "object")
-	if count > largePrune && 2*count > len(before) {
+	if rules.LargePrune(count, len(before)) {
 		does += " (" + m.approval("prune") + ")"
 		m.flag(hazard.Warning(hazard.LargePrune, "it deletes %d of the product's %d objects, and waits for approval (%s)", count, len(before), m.approval("prune")))
 	}

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/catalog"
-	"hopwise.dev/hopwise/pkg/internal/object"
 	"hopwise.dev/hopwise/pkg/internal/redact"
 	"hopwise.dev/hopwise/pkg/internal/review/hazard"
 	"hopwise.dev/hopwise/pkg/internal/review/offline"
@@ -38,7 +37,7 @@ type reviewer struct {
 	changes  offline.Memo[[2]string, change]
 	outlines offline.Memo[string, []string]
 	guards   offline.Memo[string, string]
-	orders   offline.Memo[string, map[object.ID][]object.ID]
+	orders   offline.Memo[string, struct{}]
 }
 
 // Compare reviews the change from Base to Head. A fault in either is a hazard, and no error.

@@ -40,6 +40,8 @@ type Work interface {
 // Subject is the unit that an action runs for.
 type Subject struct {
 	Name string
+	// Started tells this time from an earlier one, as a fix may roll a unit out again.
+	Started time.Time
 	// Fixed is for templates, and stays the same while the action runs. Current is for CEL.
 	Fixed, Current map[string]any
 }

@@ -89,7 +89,7 @@ func (r *Rollout) each(ctx context.Context, unit Unit, moment string, actions []
 		if err != nil {
 			return r.Run.Timer.Limit(name, r.Timeout, step.Settle(step.Outcome{}, err))
 		}
-		if outcome := r.Act(ctx, name, a, &Subject{unit.Name, fixed.Object, current.Object}); !outcome.Done() {
+		if outcome := r.Act(ctx, name, a, &Subject{unit.Name, r.Run.Progress.Steps[r.key(unit)].Started, fixed.Object, current.Object}); !outcome.Done() {
 			return outcome.In(a.Name)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -37,9 +39,12 @@ func (p Policy) Health(ctx context.Context, u *unstructured.Unstructured, applie
 	return health.Result{State: health.Progressing, Message: "does not meet its rule healthy: " + why}, err
 }
 
+var lineBreak = regexp.MustCompile(`\s*\n\s*`)
+
 // Holds evaluates a condition, in which a missing field means "not yet". Why is the condition, with that field.
 func Holds(ctx context.Context, condition string, vars expr.Vars) (holds bool, why string, err error) {
 	holds, err = expr.Eval(ctx, condition, vars)
+	condition = lineBreak.ReplaceAllString(strings.TrimSpace(condition), " ")
 	if errors.Is(err, expr.ErrNotYet) {
 		return false, fmt.Sprintf("%s (%v)", condition, err), nil
 	}

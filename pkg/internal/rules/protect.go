@@ -35,3 +35,6 @@ func Protection(u *unstructured.Unstructured) string {
 	}
 	return ""
 }
+
+// LargePrune reports whether deleting so many of a product's objects needs approval.
+func LargePrune(deleted, total int) bool { return deleted > 10 && 2*deleted > total }

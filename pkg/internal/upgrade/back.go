@@ -61,12 +61,9 @@ func (w *worker) turnBack(ctx context.Context, planner *plan.Planner, why string
 
 // rollBack puts a hop to the recorded release in the place of the one under way.
 func (w *worker) rollBack(ctx context.Context, why string) verdict {
-	old := w.file.Journal.Hop
-	if !old.Failed {
-		w.remember(old, resultReplaced, why)
-	}
-	w.file.Journal.Epoch++
-	return w.intend(ctx, plan.Hop{Kind: plan.Rollback, From: old.From, To: old.From, Reason: why, Release: w.file.Installed})
+	start := w.file.Version()
+	w.file.Journal.Hop.Irreversible = "" // If one had begun, downgradeTo allows this.
+	return w.intend(ctx, plan.Hop{Kind: plan.Rollback, From: start, To: start, Reason: why, Release: w.file.Installed})
 }
 
 // failed notes a step's failure, and rolls the hop back if the entry asks for that and it is safe.

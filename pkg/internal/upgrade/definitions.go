@@ -36,7 +36,8 @@ func (w *worker) prepareDefinition(ctx context.Context, run *step.Run, live, nex
 	if err := crd.CheckShape(ctx, w.applier.Observer, live, next); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(w.memo.steps, func(s plan.Step) bool { return s.Verb == plan.Act || s.Verb == plan.RunHooks }) {
+	// The preflight has done this, but not for a rollback, nor where an action may have migrated the objects.
+	if run.Kind == plan.Rollback || slices.ContainsFunc(w.memo.steps, func(s plan.Step) bool { return s.Verb == plan.Act || s.Verb == plan.RunHooks }) {
 		if err := crd.CheckObjects(ctx, w.applier.Observer, live, next, w.file.Inventory.Replaces(run.Release)); err != nil {
 			return err
 		}

@@ -51,7 +51,9 @@ func secretsOf(releases []*render.Release, values []api.Values) *redact.Secrets 
 			secrets.AddValues(text)
 		}
 		objects := append(release.Objects(), release.Hooks()...)
+		secrets.AddPublic(release.Scope.Name, release.Scope.Namespace, release.Scope.Version.String()) // Commands that a status gives must stay whole.
 		for _, a := range release.Actions {
+			secrets.AddPublic(a.Name)
 			if a.Job != "" {
 				own, _ := release.Job(a, render.Moment{From: release.Scope.Version})
 				objects = append(objects, own...)

@@ -3,6 +3,7 @@ package upgrade
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/object"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/render"
+	"hopwise.dev/hopwise/pkg/internal/state"
 	"hopwise.dev/hopwise/pkg/internal/step"
 )
 
@@ -65,10 +67,13 @@ func (w *worker) advance(ctx context.Context, run *step.Run) step.Outcome {
 	}
 	var units []api.UnitStatus
 	timeout := time.Duration(0)
-	for _, s := range m.steps {
+	for i, s := range m.steps {
 		w.doing, timeout = s.Name, max(timeout, s.Timeout)
 		if progress := run.Progress.Steps[s.Name]; progress == nil {
 			w.announce(s.Name)
+			if s.Writes() {
+				w.reopen(run, m.steps[i+1:])
+			}
 		}
 		if outcome := w.step(ctx, run, s); !outcome.Done() {
 			return outcome.In(s.Name)
@@ -77,14 +82,27 @@ func (w *worker) advance(ctx context.Context, run *step.Run) step.Outcome {
 		}
 	}
 	timeout = cmp.Or(timeout, step.DefaultTimeout)
-	w.doing = "prune"
-	if run.Kind != plan.Uninstall && run.Progress.Steps["prune"] == nil {
+	w.doing = pruneStep
+	if run.Kind != plan.Uninstall && run.Progress.Steps[pruneStep] == nil {
 		if outcome := w.timer.Limit("health", timeout, step.Settle(w.healthy(ctx, w.caughtUp(run.Release)))); !outcome.Done() {
 			outcome.Units = units
 			return outcome
 		}
 	}
-	return w.timer.Limit("prune", timeout, step.Settle(w.prune(ctx, run))).In("prune")
+	return w.timer.Limit(pruneStep, timeout, step.Settle(w.prune(ctx, run))).In(pruneStep)
+}
+
+// reopen is for an action that a fix has put before steps that have begun. They start anew, to put back what it disturbs.
+func (w *worker) reopen(run *step.Run, later []plan.Step) {
+	for _, s := range later {
+		if progress := run.Progress.Steps[s.Name]; progress == nil || s.Verb != plan.Apply && s.Verb != plan.RollOut {
+			continue
+		}
+		maps.DeleteFunc(run.Progress.Steps, func(name string, inner *state.Step) bool {
+			return name == s.Name || inner.Done && slices.ContainsFunc(s.Objects, func(o *object.Object) bool { return name == s.Name+"/"+o.ID.String() })
+		})
+		w.attempted = nil
+	}
 }
 
 // prepare starts the watches, and creates the product's namespace if something will be put in it.

@@ -33,7 +33,7 @@ type setback struct {
 
 func (s *setback) stands(w *worker) bool {
 	return s != nil && s.wanted == w.wanted && s.generation == w.file.Stored.Generation &&
-		(!s.peers || s.moves == w.engine.moved()) && w.engine.Now().Before(s.Wake) && !w.secrets.changed.Swap(false)
+		(!s.peers || s.moves == w.engine.moved()) && w.engine.Now().Before(s.Wake)
 }
 
 func (w *worker) noteSetback(v verdict) verdict {

@@ -64,9 +64,17 @@ func (w *worker) reconcile(ctx context.Context) verdict {
 
 func (w *worker) pass(ctx context.Context) verdict {
 	spec := w.file.Stored.Spec
+	if spec.Paused || w.manner().Untouched {
+		w.timer.Reset() // A step's time does not run while it cannot.
+		if w.entry != nil {
+			w.ownOutlook(ctx) // For the status's target and path.
+		}
+	}
 	switch {
 	case w.unusable != nil:
-		return blocked(w.unusable)
+		v := blocked(w.unusable)
+		v.Outcome = v.Polled()
+		return v
 	case w.entry == nil && w.file.Stored.UID == "":
 		return verdict{}
 	case w.entry == nil && w.wanted != nil && w.wanted.Err == nil:
@@ -102,6 +110,7 @@ func (w *worker) proceed(ctx context.Context) verdict {
 	case w.wanted == nil:
 		return w.unchanged()
 	case w.wanted.Err != nil:
+		w.timer.Reset()
 		return blocked(w.wanted.Err)
 	case w.setback.stands(w):
 		w.warnings = append(w.warnings, w.setback.warnings...)
@@ -137,6 +146,10 @@ func (w *worker) dropped() verdict {
 // conclude stores what the pass changed, and the status.
 func (w *worker) conclude(ctx context.Context, v verdict) verdict {
 	var err error
+	lasting := v.troubled && w.last.troubled && w.engine.Now().Sub(w.troubledSince) > patience/4
+	if lasting {
+		v.phase = api.PhaseBlocked
+	}
 	recorded := w.file.Stored.Status.Record != nil
 	switch {
 	case v.again, errors.Is(w.unusable, state.ErrNewer):
@@ -145,7 +158,7 @@ func (w *worker) conclude(ctx context.Context, v verdict) verdict {
 		err = w.store(ctx, v)
 	case w.wanted == nil && w.file.Stored.UID != "":
 		err = w.publishGit(ctx)
-	case v.troubled, w.wanted == nil, w.file.Stored.UID == "" && (w.entry == nil || w.entry.Spec.Absent && v.phase == api.PhaseReady):
+	case v.troubled && !lasting, w.wanted == nil, w.file.Stored.UID == "" && (w.entry == nil || w.entry.Spec.Absent && v.phase == api.PhaseReady):
 	default:
 		v, err = w.publish(ctx, v)
 	}

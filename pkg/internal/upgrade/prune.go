@@ -15,12 +15,12 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/object"
 	"hopwise.dev/hopwise/pkg/internal/order"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/rules"
 	"hopwise.dev/hopwise/pkg/internal/state"
 	"hopwise.dev/hopwise/pkg/internal/step"
 )
 
-// A prune of more than this many objects, and of more than half, waits for approval.
-const largePrune = 10
+const pruneStep = "prune"
 
 // prune deletes all that was ever recorded, and that neither the release nor a lagging unit's has.
 func (w *worker) prune(ctx context.Context, run *step.Run) (step.Outcome, error) {
@@ -28,14 +28,14 @@ func (w *worker) prune(ctx context.Context, run *step.Run) (step.Outcome, error)
 	if len(leaving) == 0 {
 		return step.Outcome{}, nil
 	}
-	if run.Progress.Steps["prune"] == nil {
+	if run.Progress.Steps[pruneStep] == nil {
 		if outcome, err := w.approvePrune(ctx, run, leaving); !outcome.Done() || err != nil {
 			return outcome, err
 		}
-		run.Begin("prune")
-		w.announce("prune")
+		run.Begin(pruneStep)
+		w.announce(pruneStep)
 		for _, entry := range leaving {
-			entry.Fields = "" // It may be deleted from now on, should the hop go back.
+			entry.Fields, entry.Adopted = "", false // It may be deleted from now on, should the hop go back.
 		}
 		if err := w.save(ctx); err != nil {
 			return step.Outcome{}, err
@@ -69,7 +69,7 @@ func (w *worker) leaving(hop plan.Hop) []*state.Entry {
 }
 
 func (w *worker) approvePrune(ctx context.Context, run *step.Run, leaving []*state.Entry) (step.Outcome, error) {
-	if run.Previous == nil || run.Kind == plan.Uninstall || run.Kind == plan.Rollback || len(leaving) <= largePrune {
+	if run.Previous == nil || run.Kind == plan.Uninstall || run.Kind == plan.Rollback || !rules.LargePrune(len(leaving), len(run.Previous.Objects())) {
 		return step.Outcome{}, nil
 	}
 	count, peers := 0, w.peers(ctx)
@@ -82,8 +82,8 @@ func (w *worker) approvePrune(ctx context.Context, run *step.Run, leaving []*sta
 			count++
 		}
 	}
-	if total := len(run.Previous.Objects()); count > largePrune && 2*count > total {
-		return action.Runner{Run: run}.Approval("prune", fmt.Sprintf("it would delete %d of the product's %d objects", count, total)), nil
+	if total := len(run.Previous.Objects()); rules.LargePrune(count, total) {
+		return action.Runner{Run: run}.Approval(pruneStep, fmt.Sprintf("it would delete %d of the product's %d objects", count, total)), nil
 	}
 	return step.Outcome{}, nil
 }
@@ -97,7 +97,7 @@ func (w *worker) uninstall(ctx context.Context, run *step.Run, s plan.Step) (ste
 	var entries []*state.Entry
 	for _, o := range s.Objects {
 		if entry := w.file.Inventory[o.ID]; entry != nil {
-			entry.Fields, entries = "", append(entries, entry)
+			entry.Fields, entry.Adopted, entries = "", false, append(entries, entry)
 		}
 	}
 	if progress == nil {

@@ -102,12 +102,13 @@ func (w *worker) newChecks(hop plan.Hop) []api.Check {
 // takePlace keeps the progress of actions, so that none runs twice. Hooks are the new chart's own, and do run.
 func (w *worker) takePlace(ctx context.Context, p *plan.Plan) verdict {
 	old, begun := w.file.Journal.Hop, w.begunActions(ctx)
+	unprune(old)
 	next := *old
 	next.Kind, next.To, next.Reason, next.Commit, next.Failed = p.Hops[0].Kind, p.Hops[0].To, p.Hops[0].Reason, w.wanted.Commit, false
 	next.Steps = map[string]*state.Step{}
 	for name, progress := range old.Steps {
 		outer, _, _ := strings.Cut(name, "/")
-		if slices.Contains(begun, outer) || name != "prune" && !strings.HasPrefix(name, "action ") && !strings.Contains(outer, " hooks of ") {
+		if slices.Contains(begun, outer) || !strings.HasPrefix(name, "action ") && !strings.Contains(outer, " hooks of ") {
 			next.Steps[name] = progress
 		}
 	}

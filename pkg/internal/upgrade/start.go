@@ -140,10 +140,14 @@ func (w *worker) begin(ctx context.Context, p *plan.Plan) verdict {
 
 // intend records a hop, with the whole of its release, as the one under way.
 func (w *worker) intend(ctx context.Context, hop plan.Hop) verdict {
-	w.file.Target = hop.Release
-	w.file.Journal.Hop = &state.Hop{
-		ID: w.hopID(hop), Kind: hop.Kind, From: hop.From, To: hop.To, Reason: hop.Reason, Commit: w.wanted.Commit, Started: w.engine.Now(),
+	next := &state.Hop{Kind: hop.Kind, From: hop.From, To: hop.To, Reason: hop.Reason, Commit: w.wanted.Commit, Started: w.engine.Now()}
+	if old := w.file.Journal.Hop; old != nil { // What it has done stays done.
+		w.remember(old, resultReplaced, "by "+describeHop(hop.Kind, hop.From, hop.To))
+		w.file.Journal.Epoch++
+		next.Irreversible, next.Litter = old.Irreversible, old.Litter
 	}
+	next.ID = w.hopID(hop)
+	w.file.Target, w.file.Journal.Hop = hop.Release, next
 	w.startOver()
 	w.steered, w.doing = steering{}, "starting"
 	if hop.Kind != plan.Rollback {

@@ -155,9 +155,7 @@ func (w *worker) describeVerdict(s *api.InstallationStatus, v verdict) {
 	for _, warning := range w.warnings {
 		s.Warnings = append(s.Warnings, w.hide(warning))
 	}
-	if s.Message = v.Message; v.State != step.Held { // What is held says only what the user wrote, and a command to copy.
-		s.Message = w.hide(v.Message)
-	}
+	s.Message = w.hide(v.Message)
 	if s.Phase == api.PhaseReady {
 		w.hopsDone, s.Message = 0, cmp.Or(s.Message, strings.Join(s.Warnings, "\n"))
 	}
@@ -169,10 +167,7 @@ func (w *worker) describeVerdict(s *api.InstallationStatus, v verdict) {
 		units = slices.DeleteFunc(slices.Clone(units), func(u api.UnitStatus) bool { return u.State == "Done" })
 	}
 	for _, unit := range units[:min(len(units), maxUnits)] {
-		if unit.State != "Held" && unit.State != "Deferred" {
-			unit.Message = w.hide(unit.Message)
-		}
-		unit.Message = clip(unit.Message, 500)
+		unit.Message = clip(w.hide(unit.Message), 500)
 		s.Units = append(s.Units, unit)
 	}
 }

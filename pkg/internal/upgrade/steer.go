@@ -11,6 +11,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/catalog"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/preflight"
+	"hopwise.dev/hopwise/pkg/internal/state"
 )
 
 // steering is what the hop under way was last held against.
@@ -22,12 +23,14 @@ type steering struct {
 
 // steer holds the hop under way against the newest commit. It reports whether that has changed or stopped the hop.
 func (w *worker) steer(ctx context.Context, o *outlook) (verdict, bool) {
-	if w.steered.wanted == w.wanted && !w.secrets.changed.Swap(false) {
+	if w.steered.wanted == w.wanted {
 		return verdict{}, false
 	}
 	w.steered = steering{}
 	v, steered := w.course(ctx, o)
-	if !steered {
+	if steered {
+		w.timer.Reset() // No step runs meanwhile.
+	} else {
 		w.steered.wanted = w.wanted
 	}
 	return v, steered
@@ -37,6 +40,9 @@ func (w *worker) course(ctx context.Context, o *outlook) (verdict, bool) {
 	hop := w.file.Journal.Hop
 	if !o.prepared {
 		return blocked(o.err), true
+	}
+	if err := o.from(w.file.Target).SameProduct(); err != nil {
+		return blocked(err), true
 	}
 	if hop.Kind == plan.Uninstall || w.entry.Spec.Absent {
 		return w.courseOfUninstall(ctx, o)
@@ -103,30 +109,48 @@ func (w *worker) waysOut(ctx context.Context) string {
 // retarget renders the hop's release again from the newest commit, so that a fix takes effect.
 func (w *worker) retarget(ctx context.Context, planner *plan.Planner, release *catalog.Release) (verdict, bool) {
 	hop := w.recordedHop()
-	if release == nil || hop.Kind == plan.CatchUp && !w.file.Journal.Hop.Failed || hop.Kind == plan.Rollback && !w.file.Journal.Hop.Failed {
+	// These two bring nothing new, so they finish as they are, unless they need a fix.
+	restores := hop.Kind == plan.CatchUp || hop.Kind == plan.Rollback
+	if release == nil || restores && !w.file.Journal.Hop.Failed {
 		return verdict{}, false
 	}
 	rendered, err := planner.Render(release)
 	if err != nil {
 		return blocked(err), true
 	}
-	if rendered.Inputs == hop.Release.Inputs {
+	if back := w.file.Journal.RolledBack; rendered.Inputs == hop.Release.Inputs || back != nil && rendered.Inputs == back.Inputs {
 		return verdict{}, false
 	}
 	if hop.Kind == plan.Change && rendered.Inputs == w.file.Installed.Inputs && w.reversible() == nil {
 		return w.rollBack(ctx, "the change was reverted"), true
 	}
-	hop.Release = rendered
+	if hop.Release = rendered; restores {
+		hop.Kind = plan.Change
+	}
 	if hop.Kind != plan.Uninstall {
 		if err := w.recheck(ctx, hop, nil); err != nil {
 			return heeding(blocked(err)), true
 		}
 	}
-	w.file.Target, w.file.Journal.Hop.Commit, w.file.Journal.Hop.Failed = rendered, w.wanted.Commit, false
-	delete(w.file.Journal.Hop.Steps, "prune")
+	under := w.file.Journal.Hop
+	w.file.Target, under.Kind, under.Commit, under.Failed = rendered, hop.Kind, w.wanted.Commit, false
+	unprune(under)
 	w.startOver()
 	w.steered.wanted, w.doing = w.wanted, "taking in a new commit"
 	return w.saved(ctx), true
+}
+
+// unprune is for a hop whose release changes once its prune has begun. That may have deleted what the new one has, so every component runs again.
+func unprune(hop *state.Hop) {
+	if hop.Steps[pruneStep] == nil {
+		return
+	}
+	delete(hop.Steps, pruneStep)
+	for name, progress := range hop.Steps {
+		if plan.Applies(name) {
+			progress.Done = false
+		}
+	}
 }
 
 // recheck is the preflight of what changes a hop that is under way.
@@ -152,10 +176,14 @@ func (w *worker) courseOfUninstall(ctx context.Context, o *outlook) (verdict, bo
 		if v, held := w.gates(ctx, p, true); held {
 			return v, true
 		}
-		w.remember(hop, resultReplaced, "by an uninstall")
-		w.file.Journal.Epoch++
+		if err := w.preflight(ctx, p.Hops[0], nil); err != nil {
+			return blocked(err), true
+		}
 		return w.begin(ctx, p), true
-	case !w.entry.Spec.Absent && w.file.Installed != nil && w.reversible() == nil:
+	case !w.entry.Spec.Absent && w.file.Installed != nil:
+		if err := w.reversible(); err != nil {
+			return blocked(fmt.Errorf("the uninstall is under way, and %w\nto finish it, set absent: true again; to keep what is left, delete the Installation, and adopt it", err)), true
+		}
 		return w.rollBack(ctx, "the uninstall was called off"), true
 	}
 	if product, _ := planner.Product(); product != nil && product.Release(hop.From) != nil {

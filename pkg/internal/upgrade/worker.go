@@ -100,6 +100,10 @@ func (w *worker) open(ctx context.Context, stored *api.Installation) error {
 
 // refresh takes in what has changed since the last pass: the commit, and the Installation.
 func (w *worker) refresh(ctx context.Context) error {
+	w.stale = w.stale || w.unusable != nil && !w.rehearsing && !w.last.Wake.IsZero() && !w.engine.Now().Before(w.last.Wake) // It may have been restored.
+	if w.secrets.changed.Swap(false) {
+		w.setback, w.steered = nil, steering{}
+	}
 	if nudged := w.nudged.Swap(false); w.stale || nudged {
 		stored, err := w.engine.store.Get(ctx, w.name)
 		if err == nil && (w.stale || !w.file.Follow(stored)) {
@@ -117,9 +121,10 @@ func (w *worker) refresh(ctx context.Context) error {
 	}
 	w.engine.mu.Lock()
 	w.wanted = w.engine.wanted
+	shared := len(w.engine.workers) > 1
 	w.engine.mu.Unlock()
 	w.entry = w.wanted.entry(w.name)
-	w.applier = w.newApplier(w.manner())
+	w.applier = w.newApplier(w.manner(), shared)
 	return nil
 }
 
@@ -134,9 +139,13 @@ func (w *worker) manner() state.Manner {
 	return state.Manner{ServiceAccount: w.entry.Spec.ServiceAccount, Untouched: w.entry.Spec.Paused}
 }
 
-func (w *worker) newApplier(manner state.Manner) *applier.Applier {
+func (w *worker) newApplier(manner state.Manner, shared bool) *applier.Applier {
+	client := *w.engine.actingAs(manner.ServiceAccount)
+	if shared {
+		client.Concurrency -= client.Concurrency / 4 // So that one whose requests hang leaves room for the others'.
+	}
 	return &applier.Applier{
-		Client: w.engine.actingAs(manner.ServiceAccount), Observer: w.engine.client, Cache: w.engine.cache,
+		Client: &client, Observer: w.engine.client, Cache: w.engine.cache,
 		Installation: w.name, Inventory: w.engine.Namespace + "/" + w.name,
 	}
 }
