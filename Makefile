@@ -7,7 +7,7 @@ export HOPWISE_KUBERNETES := $(KUBERNETES)
 # More flags for go test: make test TESTFLAGS='-run Resume -v'
 TESTFLAGS ?=
 
-.PHONY: help build image dist test test-unit test-faults sandbox demo generate lint tools
+.PHONY: help build image dist test test-unit test-faults soak sandbox demo generate lint tools
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' Makefile
@@ -38,6 +38,9 @@ test-unit: ## Run the tests that need no sandbox
 
 test-faults: tools ## Cut an upgrade short at each of its writes
 	go test ./test/faults -timeout 80m $(TESTFLAGS) -all-cuts
+
+soak: tools ## Put an agent through 500 commits, with outages and drift
+	go test ./test/soak -run '^$$' -bench Soak -benchtime 1x -timeout 30m -v $(TESTFLAGS)
 
 sandbox: tools ## Keep a local control plane up until Ctrl-C
 	@go build -o bin/sandbox ./test/cmd/sandbox
