@@ -13,12 +13,15 @@ const (
 	kubeletImage = "spec.template." + h.Image
 	oldKubelet   = "ghcr.io/liqotech/virtual-kubelet:v1.0.0"
 	newKubelet   = "ghcr.io/liqotech/virtual-kubelet:v1.0.3"
+	reachesParis = "metadata: {labels: {example.com/reaches: paris}}"
 )
 
 func tenant(peer string) string { return "liqo-tenant-" + peer }
 
 func liqo(s *scene) {
 	s.with(s.clusterFile(), "1.0.3", "1.0.0", func() { s.apply(0) })
+	s.Edit("samples/peers.yaml", "--foreign-cluster-id=paris]", "--foreign-cluster-id=paris]\n          nodeSelector: {example.com/reaches: paris}")
+	s.Patch(nodes, "/node-1", reachesParis)
 	s.createSamples()
 	s.AwaitField(h.Deployments, "offloaded/web", "status.availableReplicas", "3")
 	kubelets := map[string]*history{}
@@ -26,8 +29,8 @@ func liqo(s *scene) {
 		s.AwaitField(h.Deployments, tenant(peer)+"/vk-"+peer, "status.availableReplicas", "1")
 		kubelets[peer] = s.record(h.Deployments, tenant(peer))
 	}
-	nodes, offloaded := s.record(virtualNodes, ""), s.record(h.Pods, "offloaded")
-	nodesBefore, podsBefore := nodes.now(), offloaded.now()
+	peers, offloaded := s.record(virtualNodes, ""), s.record(h.Pods, "offloaded")
+	nodesBefore, podsBefore := peers.now(), offloaded.now()
 
 	s.Mark()
 	liqoStopsAtAFailure(s)
@@ -36,7 +39,7 @@ func liqo(s *scene) {
 		"patch virtualnodes/milan", "patch virtualnodes/paris", "patch virtualnodes/turin")
 	s.wroteExactly([]string{"delete", "create", "update", "patch pods", "patch deployments/vk-"})
 
-	changes := nodes.all().changes(kubeletImage)
+	changes := peers.all().changes(kubeletImage)
 	s.same("the images", changes.values(kubeletImage), "milan="+newKubelet, "paris="+newKubelet, "turin="+newKubelet)
 	for i, previous := range []string{"milan", "paris"} {
 		d := kubelets[previous].all().at(changes[i+1].revision)["vk-"+previous]
@@ -51,15 +54,14 @@ func liqo(s *scene) {
 	s.same("the offloaded pods", uids(offloaded.now()), uids(podsBefore)...)
 }
 
-// A quota keeps the second kubelet's new pod from starting.
+// No node takes the second kubelet's new pod, so its old one runs on beside it.
 func liqoStopsAtAFailure(s *scene) {
-	s.Create(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: full, namespace: liqo-tenant-paris}, spec: {hard: {pods: "1"}}}`)
-	s.AwaitField("v1/resourcequotas", tenant("paris")+"/full", "status.used.pods", "1")
+	s.Patch(nodes, "/node-1", "metadata: {labels: {example.com/reaches: null}}")
 	first := s.start()
 	s.AwaitField(h.Deployments, tenant("paris")+"/vk-paris", h.Image, newKubelet)
 	first.Signal(os.Interrupt)
 	s.with("releases/liqo/product.yaml", "kubeletTimeout: 5m", "kubeletTimeout: 1s", func() { s.apply(1, "liqo-tenant-paris/paris", "timed out") })
 	s.AwaitStatus("liqo", api.PhaseFailed, "1.0.0")
 	s.Has(virtualNodes, tenant("turin")+"/turin", kubeletImage, oldKubelet)
-	s.Delete("v1/resourcequotas", tenant("paris")+"/full")
+	s.Patch(nodes, "/node-1", reachesParis)
 }
