@@ -31,13 +31,13 @@ dist: ## Build archives and checksums in dist/
 	@$(DIST) archives
 
 test: tools ## Run every test, end-to-end ones included
-	go test ./... -timeout 40m $(TESTFLAGS)
+	go test ./... -parallel 4 -timeout 40m $(TESTFLAGS)
 
 test-unit: ## Run the tests that need no sandbox
 	go test ./pkg/... ./cmd/... $(TESTFLAGS)
 
 test-faults: tools ## Cut an upgrade short at each of its writes
-	go test ./test/faults -timeout 80m $(TESTFLAGS) -all-cuts
+	go test ./test/faults -parallel 4 -timeout 80m $(TESTFLAGS) -all-cuts
 
 soak: tools ## Put an agent through 500 commits, with outages and drift
 	go test ./test/soak -run '^$$' -bench Soak -benchtime 1x -timeout 30m -v $(TESTFLAGS)

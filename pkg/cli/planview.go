@@ -72,6 +72,8 @@ func (v planView) headline() string {
 		return "uninstall " + v.From
 	case v.From == "" && len(v.Hops) == 1:
 		return "install " + v.To
+	case v.Hops[0].Kind == plan.Rollback && len(v.Hops) == 1:
+		return "roll back to " + v.To
 	case v.Hops[0].Kind == plan.Change && len(v.Hops) == 1:
 		return "change " + v.To
 	}

@@ -39,6 +39,9 @@ func (p *progress) observe(e upgrade.Event) {
 	switch e.Kind {
 	case upgrade.HopBegan:
 		p.say(about(e.Name, fmt.Sprintf("starting %s: %s", e.Text, e.Detail)))
+		for _, warning := range e.Warnings {
+			p.say(about(e.Name, "warning: "+warning))
+		}
 	case upgrade.HopEnded:
 		p.say(about(e.Name, fmt.Sprintf("finished %s in %s", e.Text, e.Took.Round(100*time.Millisecond))))
 	case upgrade.Repaired:

@@ -75,7 +75,7 @@ func printStatus(w io.Writer, reports []upgrade.Report, colors palette) {
 		rows = append(rows, []string{r.Name, r.Product, cmp.Or(r.Version, "-"), cmp.Or(terminal.Line(r.Target), "-"), colors.phase(r.Phase), shortCommit(r.Commit)})
 	}
 	terminal.Table(w, rows)
-	for _, r := range slices.DeleteFunc(slices.Clone(reports), func(r upgrade.Report) bool { return r.Message == "" }) {
+	for _, r := range slices.DeleteFunc(slices.Clone(reports), func(r upgrade.Report) bool { return r.Message == "" && len(r.Warnings) == 0 }) {
 		fmt.Fprintf(w, "\n%s:\n", r.Name)
 		printDetails(w, r)
 	}

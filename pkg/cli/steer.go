@@ -107,6 +107,9 @@ func newRetry() *cobra.Command {
 	cmd := &cobra.Command{Use: "retry PRODUCT", Short: "Run a failed Job, or a hop that was rolled back, again", Args: cobra.ExactArgs(1)}
 	return newSteering(cmd, func(installation *api.Installation, _ []string) (string, error) {
 		installation.Spec.Retry++
+		if installation.Status.Phase == api.PhaseReady {
+			return "nothing has failed", nil
+		}
 		return "what has failed will be tried again by the agent, or by the next apply", nil
 	})
 }

@@ -63,6 +63,9 @@ func TestFailedJobWaitsForRetryOrAFix(t *testing.T) {
 	w.Edit("releases/shop/2.0.0/job.yaml.tmpl", "fails", "works")
 	w.Apply(0)
 	jobCount(w, 3)
+	for _, job := range w.List(h.Jobs) {
+		w.Has(h.Jobs, job.GetName(), "spec.ttlSecondsAfterFinished", "86400")
+	}
 }
 
 func TestJobOfUnknownOutcomeWaitsForRetry(t *testing.T) {
@@ -157,10 +160,44 @@ func TestWindowsAndFreezesHoldOnlyTheStartOfAChange(t *testing.T) {
 			w.Edit("clusters/test.yaml", "1.0.0", "2.0.0")
 			w.Delete(h.ConfigMaps, "settings")
 			w.Mark()
+			w.Run("apply", "--dry-run").Want(0, "apply would wait", want)
 			w.Apply(3, "Waiting at 1.0.0", want)
 			if writes := w.Writes(); !slices.Equal(writes, []string{"patch configmaps/settings"}) {
 				t.Errorf("it wrote %q", writes)
 			}
 		})
 	}
+}
+
+func TestRefusedPatchShowsNothingOfASecret(t *testing.T) {
+	w := world(t)
+	acting(w, "[{name: slip, patch: {select: {kind: Secret, name: db}, merge: {dat: {a: b}}}}]")
+	w.Create("{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {pw: SuperSecret123}}")
+	if out := w.Apply(1, `Secret $NS/db: strict decoding error: unknown field "dat"`).Out; strings.Contains(out, "U3VwZXJTZWNyZXQxMjM") {
+		t.Errorf("the Secret is shown:\n%s", out)
+	}
+}
+
+func TestWhatAnActionLeavesIsReportedAndWatched(t *testing.T) {
+	w := world(t)
+	acting(w, "[{name: late, after: app, patch: {select: {kind: ConfigMap, name: a}, merge: {data: {v: patched}}}}]")
+	w.Apply(0, "ConfigMap $NS/a was changed or deleted by an action")
+	w.Apply(0)
+	w.Has(h.ConfigMaps, "a", "data.v", "patched")
+	w.Delete(h.ConfigMaps, "a")
+	w.Apply(0, "repaired ConfigMap $NS/a")
+	w.Has(h.ConfigMaps, "a", "data.v", "2")
+}
+
+func TestApprovalDoesNotOutliveARollback(t *testing.T) {
+	w := world(t)
+	acting(w, "[{name: first, approval: One.}, {name: second, after: app, approval: Two.}]")
+	w.Run("approve", "shop", "2.0.0/first").Want(0, "in advance")
+	w.Run("status").Want(0, "has not been seen yet")
+	w.Apply(3, "2.0.0/second")
+	w.Want("shop: {version: 1.0.0}")
+	w.Run("plan").Want(0, "roll back to 1.0.0")
+	w.Apply(0)
+	w.Want("shop: {version: 2.0.0}")
+	w.Apply(3, "2.0.0/first")
 }

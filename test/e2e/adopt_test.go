@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"hopwise.dev/hopwise/pkg/api"
 	h "hopwise.dev/hopwise/test/harness"
 )
 
@@ -71,4 +72,24 @@ func TestLeftoverAdoptCannotReplayHops(t *testing.T) {
 	w.Want("shop: {version: 2.0.0, adopt: 1.0.0}")
 	w.Apply(1, "ConfigMap $NS/a was last written by Hopwise, with other content")
 	w.WroteNothing()
+}
+
+func TestRenamingIsNoFirstInstall(t *testing.T) {
+	w := world(t)
+	shop(w)
+	w.Agent()
+	w.AwaitStatus("shop", api.PhaseReady, "1.0.0")
+	w.Mark()
+	w.Want("shop: {absent: true}", "store: {product: shop, version: 3.0.0}")
+	w.Commit()
+	w.AwaitStatus("store", api.PhaseBlocked, "", "could skip hops", "adopt: 1.0.0")
+	w.AwaitStatus("shop", api.PhaseBlocked, "1.0.0", "could skip hops")
+	w.WroteNothing()
+
+	w.Want("store: {product: shop, version: 3.0.0, adopt: 1.0.0}")
+	w.Commit()
+	w.AwaitStatus("shop", api.PhaseReady, "1.0.0", "left running")
+	w.Delete(h.Installations, w.State+"/shop")
+	w.AwaitStatus("store", api.PhaseReady, "3.0.0")
+	w.Took("store", "adopt 1.0.0", "upgrade 2.0.0", "upgrade 3.0.0")
 }

@@ -19,6 +19,7 @@ func TestRefusalsWriteNothing(t *testing.T) {
 		"product":    {"requires: {products: {db: '>=1'}}", next, []string{"requires db >=1, and it is not installed"}},
 		"kinds":      {"", "{apiVersion: a.example/v1, kind: A, metadata: {name: x}}\n---\n{apiVersion: apps/v9, kind: Deployment, metadata: {name: x}}", []string{"a.example/v1 A", "apps/v9 Deployment"}},
 		"render":     {"", "kind: [", []string{"releases/shop/3.0.0/objects.yaml:1"}},
+		"patch":      {"actions: [{name: a, patch: {select: {kind: ConfigMap}, merge: {data: {v: '{{ .Values.none }}'}}}}]", next, []string{"none"}},
 		"action":     {"actions: [{name: a, approval: '{{ .Values.none }}'}]", next, []string{"none"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -59,6 +60,9 @@ actions: [{name: confirm, approval: Go on.}]`, h.ConfigMap("a", "2"))
 	w.Apply(1, "Blocked", "no-backup", "Wait for the backup.")
 	w.WroteNothing()
 	w.Delete(h.ConfigMaps, "backup")
+	w.Edit("releases/shop/2.0.0/release.yaml", "'ConfigMap'", "'ConfigMaps'")
+	w.Apply(1, "Blocked", "no such kind")
+	w.Edit("releases/shop/2.0.0/release.yaml", "'ConfigMaps'", "'ConfigMap'")
 	w.Apply(3)
 	w.Create(h.ConfigMap("backup", "x"))
 	w.Want("shop: {version: 2.0.0, approved: [2.0.0/confirm]}")

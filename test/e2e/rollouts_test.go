@@ -157,3 +157,14 @@ func TestUnitThatAFixChangesRunsItsJobsAgain(t *testing.T) {
 	w.Apply(3)
 	jobCount(w, 2)
 }
+
+func TestUnitsOfOneNameAreToldApart(t *testing.T) {
+	w := world(t)
+	for _, v := range []string{"1.0.0", "2.0.0"} {
+		w.Release("shop/"+v, "components: [{name: app, rollout: {}}]", h.ConfigMap("web", v), h.Deployment("web", v), h.ConfigMap("last", v))
+	}
+	installed(w)
+	w.Want("shop: {version: 2.0.0, defer: [Deployment/web], hold: [$NS/last, lsat]}")
+	w.Apply(3, "holds or defers lsat, but there is no such unit")
+	unitsAre(w, "ConfigMap/web Done 2.0.0", "Deployment/web Deferred 1.0.0", "last Held 1.0.0")
+}

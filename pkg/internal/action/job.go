@@ -56,11 +56,13 @@ func (c call) support(ctx context.Context, objects []*object.Object) error {
 	return nil
 }
 
-// Tidy deletes the objects that came with the hop's Jobs, but for any that hold data.
+// Tidy deletes the objects that came with the hop's Jobs, but for any that hold data, and lets failed Jobs expire.
 func (r Runner) Tidy(ctx context.Context) error {
 	for _, t := range r.Progress.Litter {
 		current, err := r.Client.Read(ctx, t.ID, t.Version)
-		if current != nil && !t.HoldsData() && r.Inventory[t.ID] == nil && current.GetAnnotations()[object.RunAnnotation] != "" && current.GetLabels()[object.InstallationLabel] == r.Name() {
+		if current != nil && t.UID != "" { // A Job that failed.
+			err = r.releaseTTL(ctx, &state.Step{Targets: []state.Target{t}, TTL: new(defaultTTL)})
+		} else if current != nil && !t.HoldsData() && r.Inventory[t.ID] == nil && current.GetAnnotations()[object.RunAnnotation] != "" && current.GetLabels()[object.InstallationLabel] == r.Name() {
 			err = r.Client.Delete(ctx, current, metav1.DeletePropagationBackground)
 		}
 		if err != nil {

@@ -150,6 +150,9 @@ func (t task) watch(ctx context.Context, s *state.Step, current *unstructured.Un
 	case result.State == health.Failed && (changed || t.Retried(s)):
 		return t.begin(ctx, s.Attempt+1)
 	case result.State == health.Failed && s.Failure == "":
+		if t.ttl != nil {
+			t.Progress.Litter = append(t.Progress.Litter, *target)
+		}
 		return t.Fail(s, fmt.Sprintf("%s failed: %s%s%s", target.ID, result.Message, Trouble(pods), logTail(ctx, t.Client, pods))), nil
 	case changed && (s.Failure != "" || stuck(pods)):
 		return t.replace(ctx, s, current)

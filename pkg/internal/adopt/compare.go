@@ -29,7 +29,7 @@ func (c Claim) differences(ctx context.Context, objects []*object.Object, curren
 			missing = append(missing, id.String()+" is missing")
 		case u == nil, id.Shared():
 		case c.owner(u) != "":
-			lines = append(lines, fmt.Sprintf("%s belongs to the installation %s", id, c.owner(u)))
+			lines = append(lines, fmt.Sprintf("%s belongs to the installation %s, until that Installation is deleted", id, c.owner(u)))
 		case writtenByHopwise(u) && !c.Volatile[id]:
 			written = append(written, change)
 			fallthrough
@@ -68,10 +68,11 @@ func writtenByHopwise(u *unstructured.Unstructured) bool {
 
 func sameContent(a, b *unstructured.Unstructured) bool {
 	content := func(u *unstructured.Unstructured) map[string]any {
-		rest, annotations := maps.Clone(u.Object), u.GetAnnotations()
+		rest, labels, annotations := maps.Clone(u.Object), u.GetLabels(), u.GetAnnotations()
 		delete(rest, "status")
 		delete(annotations, object.OwnerAnnotation)
-		rest["metadata"] = []any{u.GetLabels(), annotations}
+		delete(labels, object.InstallationLabel) // It may have had another name.
+		rest["metadata"] = []any{labels, annotations}
 		return rest
 	}
 	return reflect.DeepEqual(content(a), content(b))

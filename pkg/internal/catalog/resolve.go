@@ -39,7 +39,7 @@ func (p *Product) Resolve(want string) (r *Release, floating bool, err error) {
 		if wanted, err = version.ParseRange(want); err != nil {
 			return nil, false, Error{
 				Message: fmt.Sprintf("%s is no release, channel or range of %s", subject, p.Name),
-				Remedy:  suggest(want, append(slices.Sorted(maps.Keys(p.channels)), latest)),
+				Remedy:  suggest(want, p.choices()),
 			}
 		}
 	}
@@ -77,4 +77,13 @@ func (p *Product) alternatives(wanted version.Range) string {
 		remedy += ", or choose from " + list(all)
 	}
 	return remedy
+}
+
+// choices lists what a version may name: channels, latest, and the releases from the highest down.
+func (p *Product) choices() []string {
+	names := append(slices.Sorted(maps.Keys(p.channels)), latest)
+	for _, r := range slices.Backward(p.Releases) {
+		names = append(names, r.Version.String())
+	}
+	return names
 }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -24,6 +25,16 @@ func suggest(name string, known []string) string {
 		return fmt.Sprintf("did you mean %s?", nearest)
 	}
 	return "choose from " + list(known)
+}
+
+// NearMiss returns the one of known that name is most likely a slip for, or "".
+func NearMiss(name string, known []string) string {
+	for _, candidate := range known {
+		if len(name) > 5 && len(name) <= maxNameLength && distance(strings.ToLower(name), strings.ToLower(candidate)) <= 2 && !slices.Contains(known, name) {
+			return candidate
+		}
+	}
+	return ""
 }
 
 func list(names []string) string {

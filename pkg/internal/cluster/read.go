@@ -2,6 +2,8 @@ package cluster
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -107,7 +109,7 @@ func (c *Client) Get(ctx context.Context, apiVersion, kind, namespace, name stri
 	gvk := schema.FromAPIVersionAndKind(apiVersion, kind)
 	u, err := c.read(ctx, object.ID{Group: gvk.Group, Kind: kind, Namespace: namespace, Name: name}, gvk.Version)
 	if Absent(err) {
-		return nil, nil
+		return nil, c.mistaken(ctx, gvk)
 	}
 	if err != nil {
 		return nil, err
@@ -115,9 +117,33 @@ func (c *Client) Get(ctx context.Context, apiVersion, kind, namespace, name stri
 	return u.Object, nil
 }
 
+// ErrNoSuchKind keeps a mistyped kind from reading as "there are none".
+var ErrNoSuchKind = errors.New("the server has no such kind")
+
+// mistaken passes a kind that may simply not be installed. It refuses one that is served in
+// another version, or whose API is Kubernetes' own and is served without it.
+func (c *Client) mistaken(ctx context.Context, kind schema.GroupVersionKind) error {
+	served, err := c.Kinds.Served(ctx)
+	if err != nil || served.mappings[kind] != nil {
+		return err
+	}
+	if other := served.mappings[kind.GroupKind().WithVersion("")]; other != nil {
+		return fmt.Errorf("%w; use %s", ErrNoSuchKind, other.GroupVersionKind.GroupVersion())
+	}
+	for known := range served.Namespaced {
+		if known.GroupVersion() == kind.GroupVersion() && !(object.ID{Group: kind.Group}).Custom() {
+			return fmt.Errorf("%w; check the apiVersion, and the kind's spelling", ErrNoSuchKind)
+		}
+	}
+	return nil
+}
+
 // List serves CEL's list and a chart's lookup.
 func (c *Client) List(ctx context.Context, apiVersion, kind, namespace string) ([]map[string]any, error) {
 	all, err := c.All(ctx, schema.FromAPIVersionAndKind(apiVersion, kind), namespace, "")
+	if len(all) == 0 && err == nil {
+		return nil, c.mistaken(ctx, schema.FromAPIVersionAndKind(apiVersion, kind))
+	}
 	items := make([]map[string]any, len(all))
 	for i := range all {
 		items[i] = all[i].Object

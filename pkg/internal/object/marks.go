@@ -1,6 +1,10 @@
 package object
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // What Hopwise writes on objects, and what it reads from them.
 const (
@@ -40,4 +44,9 @@ func (id ID) Shared() bool {
 func (id ID) HoldsData() bool {
 	kind := id.GroupKind()
 	return kind == CRD || kind == Namespace || kind == Claim || kind == Volume
+}
+
+// Custom reports whether the object's kind is not one of Kubernetes' own.
+func (id ID) Custom() bool {
+	return strings.Contains(strings.TrimSuffix(id.Group, ".k8s.io"), ".") && id.Group != "rbac.authorization.k8s.io" && id.Group != "flowcontrol.apiserver.k8s.io"
 }

@@ -4,7 +4,6 @@ package order
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -80,15 +79,10 @@ func Removal(objects []*object.Object) [][]*object.Object {
 	}
 	var custom, builtIn [][]*object.Object
 	for _, wave := range slices.Backward(waves) {
-		custom = append(custom, slices.DeleteFunc(slices.Clone(wave.Objects), func(o *object.Object) bool { return !Custom(o.ID) }))
-		builtIn = append(builtIn, slices.DeleteFunc(wave.Objects, func(o *object.Object) bool { return Custom(o.ID) }))
+		custom = append(custom, slices.DeleteFunc(slices.Clone(wave.Objects), func(o *object.Object) bool { return !o.ID.Custom() }))
+		builtIn = append(builtIn, slices.DeleteFunc(wave.Objects, func(o *object.Object) bool { return o.ID.Custom() }))
 	}
 	return slices.DeleteFunc(append(custom, builtIn...), func(group []*object.Object) bool { return len(group) == 0 })
-}
-
-// Custom reports whether an object's kind is not one of Kubernetes' own.
-func Custom(id object.ID) bool {
-	return strings.Contains(strings.TrimSuffix(id.Group, ".k8s.io"), ".") && id.Group != "rbac.authorization.k8s.io" && id.Group != "flowcontrol.apiserver.k8s.io"
 }
 
 // graph has, for each object, those that must be healthy before it is applied.

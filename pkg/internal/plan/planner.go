@@ -207,6 +207,11 @@ func (p *Planner) Render(release *catalog.Release) (*render.Release, error) {
 			Files: p.Repository.Files(), Release: release, Cluster: p.Cluster, Entry: p.Entry,
 			SecretValues: p.SecretValues, Live: p.Live, Installed: installed, Earlier: p.Earlier,
 		})
+		if r.err == nil {
+			if r.err = checkSelectors(release, r.release); r.err != nil {
+				r.release = nil
+			}
+		}
 		if p.rendered == nil {
 			p.rendered = map[string]rendering{}
 		}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -61,9 +62,21 @@ func Applies(name string) bool {
 	return !strings.Contains(name, "/") && (strings.HasPrefix(name, componentStep) || strings.HasPrefix(name, rolloutStep) || strings.HasPrefix(name, crdsStep))
 }
 
+// Actions returns the step's own action, and those that its units run.
+func (s Step) Actions() []api.Action {
+	var actions []api.Action
+	if s.Verb == Act {
+		actions = append(actions, s.Action)
+	}
+	if rollout := cmp.Or(s.Rollout, s.Action.Rollout); rollout != nil {
+		actions = slices.Concat(actions, rollout.BeforeEach, rollout.AfterEach)
+	}
+	return actions
+}
+
 // Acts reports whether the step runs actions.
 func (s Step) Acts() bool {
-	return s.Verb == Act || s.Verb == RollOut && len(s.Rollout.BeforeEach)+len(s.Rollout.AfterEach) > 0
+	return len(s.Actions()) > 0
 }
 
 // Steps returns the hop's steps in order.

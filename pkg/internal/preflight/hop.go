@@ -1,11 +1,11 @@
 package preflight
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/applier"
@@ -93,7 +93,7 @@ func (h *Hop) checks(ctx context.Context) error {
 		if err != nil {
 			errs = append(errs, fmt.Errorf("the check %s: %w", check.Name, err))
 		} else if !holds {
-			errs = append(errs, fmt.Errorf("the check %s does not hold: %s", check.Name, cmp.Or(check.Message, why)))
+			errs = append(errs, fmt.Errorf("the check %s does not hold: %s", check.Name, strings.TrimSpace(why+"\n"+check.Message)))
 		}
 	}
 	return refusal(errs...)

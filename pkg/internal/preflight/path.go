@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hopwise.dev/hopwise/pkg/internal/action"
 	"hopwise.dev/hopwise/pkg/internal/catalog"
 	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/plan"
@@ -74,7 +75,7 @@ func Requires(release *render.Release, kubernetes string, hopwise version.Versio
 		if have, err := version.ParseKubernetes(kubernetes); err != nil {
 			errs = append(errs, fmt.Errorf("the server's version: %w", err))
 		} else if !catalog.Range(wanted).Contains(have) {
-			errs = append(errs, fmt.Errorf("%s requires Kubernetes %s, and the cluster has %s\nupgrade the cluster first, or choose another version", release.Scope.Version, wanted, kubernetes))
+			errs = append(errs, fmt.Errorf("%s requires Kubernetes %s, and the cluster has %s\nchoose a version that suits the cluster, or correct requires: 1.30 means that minor alone, and \">=1.30\" any later one too", release.Scope.Version, wanted, kubernetes))
 		}
 	}
 	if wanted := release.Requires.Hopwise; wanted != "" && !catalog.Range(wanted).Contains(hopwise) {
@@ -88,14 +89,21 @@ func actionsRender(ctx context.Context, hop plan.Hop) error {
 	steps, err := hop.Steps(ctx)
 	errs := []error{err}
 	for _, s := range steps {
-		if s.Verb != plan.Act {
-			continue
+		for _, a := range s.Actions() {
+			own := a
+			if own.Rollout = nil; action.Mentions([]any{own, hop.Release.Jobs[a.Job]}, ".Unit") {
+				continue
+			}
+			moment := render.Moment{From: hop.From}
+			if !action.Mentions(a.Patch, ".Object") {
+				moment.Object = map[string]any{}
+			}
+			filled, err := hop.Release.Fill(a, moment)
+			if err == nil && filled.Job != "" {
+				_, err = hop.Release.Job(filled, render.Moment{From: hop.From})
+			}
+			errs = append(errs, err)
 		}
-		filled, err := hop.Release.Fill(s.Action, render.Moment{From: hop.From})
-		if err == nil && filled.Job != "" {
-			_, err = hop.Release.Job(filled, render.Moment{From: hop.From})
-		}
-		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
 }

@@ -1,7 +1,6 @@
 package preflight
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -77,11 +76,7 @@ func (h *Hop) stepRights(r rights, s plan.Step) {
 	for _, hook := range s.Hooks {
 		r.need(hook.Object.ID.GroupKind(), hook.Object.ID.Namespace, hook.Object.ID.Name, "get", "create", "patch", "delete")
 	}
-	actions := []api.Action{s.Action}
-	if rollout := cmp.Or(s.Rollout, s.Action.Rollout); rollout != nil {
-		actions = slices.Concat(actions, rollout.BeforeEach, rollout.AfterEach)
-	}
-	for _, a := range actions {
+	for _, a := range s.Actions() {
 		if filled, err := h.Release.Fill(a, render.Moment{From: h.From}); err == nil {
 			a = filled // A unit's action may need its unit, and is then taken as it is written.
 		}

@@ -47,12 +47,20 @@ func (r *Rollout) Standing(ctx context.Context, unit Unit) (State, step.Outcome,
 // listed is what the cluster file says of a unit.
 func (r *Rollout) listed(unit Unit) (State, step.Outcome) {
 	switch {
-	case slices.Contains(r.Run.Entry.Hold, unit.Name):
+	case Names(r.Run.Entry.Hold, unit.ID):
 		return Held, step.Is(step.Held, "%s is held; to go on, take it out of hold in the cluster file", unit.Name)
-	case slices.Contains(r.Run.Entry.Defer, unit.Name):
+	case Names(r.Run.Entry.Defer, unit.ID):
 		return Deferred, step.Is(step.Held, "%s is deferred; to go on, take it out of defer in the cluster file", unit.Name)
 	}
 	return Pending, step.Outcome{}
+}
+
+// Names reports whether a list has a unit, as NAME or NAMESPACE/NAME, with or without its KIND/ in front.
+func Names(list []string, id object.ID) bool {
+	return slices.ContainsFunc(list, func(name string) bool {
+		name = strings.TrimPrefix(name, id.Kind+"/")
+		return name == id.Name || name == id.Namespace+"/"+id.Name
+	})
 }
 
 func marked(u *unstructured.Unstructured, annotation string) bool {

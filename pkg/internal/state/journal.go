@@ -57,7 +57,7 @@ type Hop struct {
 	Irreversible string `json:"irreversible,omitempty"`
 	// Failed is set once a step has failed.
 	Failed bool `json:"failed,omitempty"`
-	// Litter has the objects that came with Jobs, which are deleted when the hop ends.
+	// Litter has failed Jobs, and the objects that came with Jobs, for when the hop ends.
 	Litter []Target `json:"litter,omitempty"`
 	// Approved has the IDs of the approvals that the hop has used.
 	Approved []string `json:"approved,omitempty"`

@@ -61,8 +61,11 @@ func (w *worker) turnBack(ctx context.Context, planner *plan.Planner, why string
 
 // rollBack puts a hop to the recorded release in the place of the one under way.
 func (w *worker) rollBack(ctx context.Context, why string) verdict {
-	start := w.file.Version()
-	w.file.Journal.Hop.Irreversible = "" // If one had begun, downgradeTo allows this.
+	start, old := w.file.Version(), w.file.Journal.Hop
+	if old.Kind == plan.Upgrade && !old.Failed {
+		why += ", so the hop to " + old.To.String() + " is undone"
+	}
+	old.Irreversible = "" // If one had begun, downgradeTo allows this.
 	return w.intend(ctx, plan.Hop{Kind: plan.Rollback, From: start, To: start, Reason: why, Release: w.file.Installed})
 }
 

@@ -88,7 +88,7 @@ func earlier(a, b time.Time) time.Time {
 
 // repairable leaves alone what a step has yet to write, what an action has changed, and what has left the release.
 func (w *worker) repairable(ctx context.Context, entry *state.Entry) (bool, error) {
-	if entry.Fields == "" || entry.Disturbed || entry.Kept != "" {
+	if entry.Fields == "" || entry.Disturbed && w.file.Journal.Hop != nil || entry.Kept != "" {
 		return false, nil
 	}
 	drifted, err := w.drifted(ctx, entry)

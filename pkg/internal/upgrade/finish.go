@@ -31,6 +31,7 @@ func (w *worker) finish(ctx context.Context, run *step.Run) verdict {
 	}
 	lagging := w.lagging()
 	maps.DeleteFunc(w.file.Lagging, func(key string, _ state.Earlier) bool { return !lagging[key] })
+	w.hopWarnings = nil
 	w.remember(hop, resultDone, hop.Reason)
 	w.doing = fmt.Sprintf("%s is done", describeHop(hop.Kind, hop.From, hop.To))
 	v := w.saved(ctx)
@@ -44,7 +45,7 @@ func (w *worker) finish(ctx context.Context, run *step.Run) verdict {
 }
 
 // restage gives each entry its place and prune rule in the release, for when it
-// leaves a later one. An object that an action left as it was is watched for drift again.
+// leaves a later one. From now on, drift is measured from what an action left.
 func (w *worker) restage(ctx context.Context, release *render.Release) error {
 	for stage, c := range release.Components {
 		for _, o := range c.Objects {
@@ -63,7 +64,11 @@ func (w *worker) restage(ctx context.Context, release *render.Release) error {
 			if err != nil {
 				return err
 			}
-			entry.Disturbed = current == nil || fingerprint(live.NewItem(current), entry.Ignore) != entry.Fields
+			left := ""
+			if current != nil {
+				left, entry.UID = fingerprint(live.NewItem(current), entry.Ignore), current.GetUID()
+			}
+			entry.Disturbed, entry.Fields = left != entry.Fields || left == "", left
 		}
 	}
 	return nil

@@ -85,7 +85,10 @@ func (w *worker) healthy(ctx context.Context, objects []*object.Object) (step.Ou
 	unhealthy := 0
 	for _, o := range objects {
 		entry := w.file.Inventory[o.ID]
-		if entry == nil || entry.Disturbed {
+		if entry != nil && entry.Disturbed && w.file.Journal.Hop == nil {
+			w.warn(o.ID.String() + " was changed or deleted by an action, and stays so until its component is next applied")
+		}
+		if entry == nil || entry.Disturbed && (w.file.Journal.Hop != nil || entry.Fields == "") {
 			continue
 		}
 		result, polled, err := w.healthOf(ctx, entry)

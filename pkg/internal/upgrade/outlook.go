@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"slices"
 	"time"
@@ -168,7 +169,12 @@ func (e *Engine) planner(ctx context.Context, wanted *Wanted, entry *catalog.Ent
 }
 
 func lookup(ctx context.Context, client *cluster.Client) func(apiVersion, kind, namespace, name string) (map[string]any, error) {
-	return func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+	return func(apiVersion, kind, namespace, name string) (_ map[string]any, err error) {
+		defer func() {
+			if errors.Is(err, cluster.ErrNoSuchKind) { // Charts probe for kinds this way.
+				err = nil
+			}
+		}()
 		if name != "" {
 			found, err := client.Get(ctx, apiVersion, kind, namespace, name)
 			if found == nil {

@@ -3,6 +3,8 @@ package upgrade
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/object"
@@ -124,10 +126,34 @@ func (w *worker) heir(peers []peer, id object.ID) (heir, doubt string) {
 // other returns the other installation that an inventory annotation names, or "".
 func (w *worker) other(inventory string) string {
 	name, here := strings.CutPrefix(inventory, w.engine.Namespace+"/")
-	if !here || name == w.name || w.engine.worker(name) == nil {
-		return ""
+	if other := w.engine.worker(name); here && other != nil && other != w && *other.position.Load() != (position{}) {
+		return name
 	}
-	return name
+	return ""
+}
+
+// renamed refuses both sides where a first install would take the objects of another installation of its product, and so skip its hops.
+func (w *worker) renamed(peers []peer) error {
+	for _, fresh := range peers {
+		if fresh.position.installed != nil || fresh.plan == nil || fresh.plan.Final == nil {
+			continue
+		}
+		for _, old := range peers {
+			installed := old.position.installed
+			if fresh.name != w.name && old.name != w.name || installed == nil || installed.Scope.Product != fresh.plan.Product {
+				continue
+			}
+			taken := func(o *object.Object) bool {
+				kept, known := old.wants(o.ID)
+				return !o.ID.Shared() && fresh.plan.Ends(o.ID) && !kept && known
+			}
+			if slices.ContainsFunc(installed.Objects(), taken) {
+				return fmt.Errorf("%s would take over the objects of %s as a first install, and so could skip hops\n"+
+					"to rename it: drop %[2]s from the cluster file, delete the Installation %[3]s/%[2]s, and give %[1]s adopt: %[4]s", fresh.name, old.name, w.engine.Namespace, installed.Scope.Version)
+			}
+		}
+	}
+	return nil
 }
 
 // wants reports whether an installation keeps an object, or may.

@@ -7,6 +7,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/rollout"
 	"hopwise.dev/hopwise/pkg/internal/step"
 )
 
@@ -63,7 +64,9 @@ func (w *worker) preview(ctx context.Context) (*plan.Plan, error) {
 		return nil, o.err
 	}
 	under := w.recordedHop()
-	under.Reason = "it is under way"
+	if under.Kind != plan.Rollback {
+		under.Reason = "it is under way"
+	}
 	p := &plan.Plan{Name: w.name, Product: o.plan.Product, From: under.From, To: o.plan.To, Final: o.plan.Final, Warnings: o.plan.Warnings}
 	p.Hops = append([]plan.Hop{under}, o.plan.Hops...)
 	return p, nil
@@ -103,5 +106,21 @@ func (w *worker) check(ctx context.Context, p Preview) verdict {
 		return blocked(err)
 	}
 	w.warn(w.hopWarnings...)
+	w.warn(w.obstacle(hop))
 	return stands(step.Is(step.Done, "%s passes its preflight", describeHop(hop.Kind, hop.From, hop.To)))
+}
+
+// obstacle says what would keep a real run from taking a hop that passes its preflight, or is "".
+func (w *worker) obstacle(hop plan.Hop) string {
+	under, back := w.file.Journal.Hop, w.file.Journal.RolledBack
+	closure, closed := w.wanted.Cluster.Calendar.Closed(w.engine.Now())
+	switch {
+	case w.file.Stored.Spec.Paused || w.entry.Spec.Paused:
+		return "it is paused, so apply would not go on"
+	case under != nil && under.Failed, under == nil && back != nil && back.Inputs == hop.Release.Inputs:
+		return "this hop has failed before; see hopwise status"
+	case under == nil && closed && hop.Kind != plan.Install && hop.Alters():
+		return "apply would wait: " + rollout.Closed(closure).Message
+	}
+	return ""
 }

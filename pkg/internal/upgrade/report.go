@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
@@ -33,6 +34,9 @@ func ReportOf(installation *api.Installation) Report {
 	r := Report{
 		Name: installation.Name, Product: installation.Spec.Product, Version: s.Version, Target: s.Target, Phase: s.Phase, Message: s.Message,
 		Commit: s.Commit, Path: s.Path, Steps: s.Steps, Units: s.Units, Approvals: s.Approvals, Warnings: s.Warnings,
+	}
+	if s.Phase != "" && s.ObservedGeneration < installation.Generation {
+		r.Warnings = append(slices.Clone(r.Warnings), "the last approve, pause, resume or retry has not been seen yet by an agent or apply")
 	}
 	if s.Since != nil {
 		r.Since = s.Since.Time

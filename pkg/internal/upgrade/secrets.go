@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -53,6 +54,9 @@ func secretValues(ctx context.Context, client *cluster.Client, planner *plan.Pla
 // readValues gives no parser's message, which could quote the Secret.
 func readValues(ctx context.Context, client *cluster.Client, id object.ID, key string) (api.Values, error) {
 	secret, err := client.Read(ctx, id, "v1")
+	if apierrors.IsForbidden(err) {
+		return nil, fmt.Errorf("%w\ngrant that account get on it, and list and watch for an agent", err)
+	}
 	if err != nil {
 		return nil, err
 	}

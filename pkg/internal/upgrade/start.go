@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -87,7 +88,7 @@ func (w *worker) pathGates(ctx context.Context, p *plan.Plan) (verdict, bool) {
 	}
 	peers := w.peers(ctx)
 	awaited, err := preflight.Path(ctx, p.Hops, preflight.Facts{Served: served, Hopwise: w.engine.Version, Others: w.coming(peers)})
-	if err != nil {
+	if err = errors.Join(err, w.renamed(peers)); err != nil {
 		return heeding(blocked(err)), true
 	}
 	wait, err := w.turn(peers, p)
@@ -121,6 +122,7 @@ func (w *worker) preflight(ctx context.Context, hop plan.Hop, checks []api.Check
 	vars.Now, vars.Cluster = w.engine.Now(), w.applier.Client
 	check := preflight.Hop{Hop: hop, Steps: steps, Checks: checks, Vars: vars, Applier: w.applier, Inventory: w.file.Inventory, Owners: w.owners(ctx, w.peers(ctx))}
 	w.hopWarnings, err = check.Run(ctx)
+	w.hopWarnings = append(w.hopWarnings, w.strayNames(steps)...)
 	return err
 }
 
@@ -144,7 +146,7 @@ func (w *worker) intend(ctx context.Context, hop plan.Hop) verdict {
 	if old := w.file.Journal.Hop; old != nil { // What it has done stays done.
 		w.remember(old, resultReplaced, "by "+describeHop(hop.Kind, hop.From, hop.To))
 		w.file.Journal.Epoch++
-		next.Irreversible, next.Litter = old.Irreversible, old.Litter
+		next.Irreversible, next.Litter, next.Approved = old.Irreversible, old.Litter, old.Approved
 	}
 	next.ID = w.hopID(hop)
 	w.file.Target, w.file.Journal.Hop = hop.Release, next
@@ -153,6 +155,7 @@ func (w *worker) intend(ctx context.Context, hop plan.Hop) verdict {
 	if hop.Kind != plan.Rollback {
 		w.steered = steering{wanted: w.wanted}
 	}
+	w.warn(w.hopWarnings...)
 	w.engine.Observe(Event{Kind: HopBegan, Report: w.reportOf(verdict{phase: api.PhaseUpgrading}), Text: describeHop(hop.Kind, hop.From, hop.To), Detail: hop.Reason})
 	return w.saved(ctx)
 }

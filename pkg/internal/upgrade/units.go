@@ -51,10 +51,17 @@ func (w *worker) rollout(run *step.Run, s plan.Step, next version.Version) *roll
 	})
 	work := componentUnits{w, run, s, make(map[object.ID]*object.Object, len(objects))}
 	r := &rollout.Rollout{Run: run, Name: s.Name, Spec: spec, Timeout: s.Timeout, Work: work, Act: action.Runner{Run: run}.Advance}
+	uses := map[string]int{}
+	for _, o := range objects {
+		uses[rollout.UnitName(o.ID, spans)]++
+	}
 	for _, o := range objects {
 		work.objects[o.ID] = o
 		entry, at := w.file.Inventory[o.ID], w.versionOf(o.ID)
 		unit := rollout.Unit{ID: o.ID, Name: rollout.UnitName(o.ID, spans), Hash: o.Hash, Version: at.String(), Current: entry.Holds(o) && !entry.Disturbed}
+		if uses[unit.Name] > 1 { // Each needs an approval of its own.
+			unit.Name = o.ID.Kind + "/" + unit.Name
+		}
 		switch run.Kind {
 		case plan.Rollback:
 			unit.Stays = entry != nil && entry.Behind != ""
@@ -66,6 +73,26 @@ func (w *worker) rollout(run *step.Run, s plan.Step, next version.Version) *roll
 		r.Units = append(r.Units, unit)
 	}
 	return r
+}
+
+// strayNames warns of those under hold and defer that no unit has. Live units are not known in advance.
+func (w *worker) strayNames(steps []plan.Step) []string {
+	var units []*object.Object
+	for _, s := range steps {
+		if s.Action.Rollout != nil {
+			return nil
+		}
+		if s.Verb == plan.RollOut {
+			units = append(units, s.Objects...)
+		}
+	}
+	var warnings []string
+	for _, name := range slices.Concat(w.entry.Spec.Hold, w.entry.Spec.Defer) {
+		if len(units) > 0 && !slices.ContainsFunc(units, func(o *object.Object) bool { return rollout.Names([]string{name}, o.ID) }) {
+			warnings = append(warnings, "the cluster file holds or defers "+name+", but there is no such unit")
+		}
+	}
+	return warnings
 }
 
 func (c componentUnits) Current(ctx context.Context, unit rollout.Unit) (*unstructured.Unstructured, error) {

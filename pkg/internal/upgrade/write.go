@@ -11,7 +11,6 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/health"
 	"hopwise.dev/hopwise/pkg/internal/object"
-	"hopwise.dev/hopwise/pkg/internal/order"
 	"hopwise.dev/hopwise/pkg/internal/step"
 )
 
@@ -32,7 +31,7 @@ func (w *worker) write(ctx context.Context, objects []*object.Object) (step.Outc
 		case r.Err == nil:
 			confirm(entry, r.Live, r.Ignore, r.Policy)
 			delete(w.memo.seen, r.Object.ID)
-			entry.Adopted, w.touched = false, w.touched || entry.UID != before.UID || entry.Fields != before.Fields || before.Adopted
+			entry.Adopted, entry.Disturbed, w.touched = false, false, w.touched || entry.UID != before.UID || entry.Fields != before.Fields || before.Adopted
 		case cluster.Transient(r.Err), errors.Is(r.Err, applier.ErrRecreating), notYetServed(r):
 			slow = append(slow, step.Is(step.Working, "%s: %v", r.Object.ID, r.Err).Polled())
 		default:
@@ -47,7 +46,7 @@ func (w *worker) write(ctx context.Context, objects []*object.Object) (step.Outc
 
 // notYetServed picks out the answer for a kind whose CRD is so new that the server does not serve it everywhere.
 func notYetServed(r applier.Result) bool {
-	return cluster.Unserved(r.Err) && order.Custom(r.Object.ID)
+	return cluster.Unserved(r.Err) && r.Object.ID.Custom()
 }
 
 // makeWay deletes a Job that failed, so that it runs again, and inherits an object that was handed over by its label.

@@ -37,6 +37,8 @@ func faultyLine(lines [][]byte, fault error) int {
 	})
 }
 
+var unquotedRange = regexp.MustCompile(`[:\[,-] *(>=?|!=) *v?\d`)
+
 func explain(problem string, line []byte) string {
 	indentation := line[:len(line)-len(bytes.TrimLeft(line, " \t"))]
 	switch {
@@ -46,8 +48,16 @@ func explain(problem string, line []byte) string {
 		return "a value starts with * and names no anchor; quote it, or define the anchor above it"
 	case bytes.HasPrefix(line, []byte("<<<<<<<")), bytes.HasPrefix(line, []byte("=======")):
 		return "this is a merge conflict's marker; resolve the conflict"
+	case bytes.Contains(line, []byte("\u00a0")):
+		return "this line has a no-break space, as text from a web page can; type a plain one"
+	case bytes.HasPrefix(line, []byte("```")):
+		return "this is a Markdown fence; remove it"
+	case unquotedRange.Match(line):
+		return "a value that starts with > or ! must be quoted, as in \">=1.0\""
 	case bytes.Contains(line, []byte("{{")):
 		return "this is not YAML: " + problem + "; quote text that holds {{, or give a template a name that ends in .tmpl"
+	case bytes.Contains(line, []byte("?")):
+		return "this is not YAML: " + problem + "; inside { } or [ ], quote text that has a ?"
 	}
-	return "this is not YAML: " + problem + "; check the indentation, quotes and brackets here; inside { } or [ ], quote text that has a ? or a comma"
+	return "this is not YAML: " + problem + "; check the indentation, quotes and brackets here"
 }
