@@ -49,12 +49,13 @@ sandbox: tools ## Keep a local control plane up until Ctrl-C
 demo: tools build ## Watch one commit take a product through two hops
 	@PATH="$(CURDIR)/bin:$$PATH" go run ./test/cmd/demo
 
-generate: ## Write the CRD and the JSON Schemas from the types in pkg/api
+generate: ## Write the CRD and JSON Schemas from pkg/api, and manifests/ from releases/hopwise
 	@mkdir -p bin
 	tools=$$(test/tools/install controller-gen) && \
 		"$$tools/controller-gen" crd paths=./pkg/api output:crd:stdout >bin/installations.yaml
 	mv bin/installations.yaml pkg/internal/state/installations.yaml
 	go run ./test/cmd/schemas pkg/api docs/schemas
+	go generate ./pkg/internal/bootstrap
 
 lint: ## Run gofmt, go vet and golangci-lint
 	@files=$$(gofmt -l .) && test -z "$$files" || { echo "run gofmt -w on:" $$files; exit 1; }

@@ -3,6 +3,7 @@ package examples
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -64,4 +65,23 @@ func tellAll(t *testing.T, w *h.World, stories []story, prepare func(*scene)) {
 		})
 	}
 	running.Wait()
+}
+
+func TestEachIsRehearsed(t *testing.T) {
+	t.Parallel()
+	var rehearsals []story
+	for _, e := range All {
+		rehearsals = append(rehearsals, story{e.Folder, e.Folder, func(s *scene) {
+			args := []string{"rehearse", s.Product, "--cluster", s.Cluster, "--context", strings.TrimSpace(s.Kubectl("config", "current-context"))}
+			if s.Samples != "" {
+				args = append(args, "--samples", s.Samples)
+			}
+			releases, err := filepath.Glob(filepath.Join(s.World.Dir, "releases", s.Product, "[0-9]*"))
+			s.Must(err)
+			if table := s.Run(args...).Want(0).Out; strings.Count(table, " passed ") != len(releases) {
+				s.T.Errorf("not each of %d releases passed:\n%s", len(releases), table)
+			}
+		}})
+	}
+	tellAll(t, h.Alone(t), rehearsals, func(*scene) {})
 }
