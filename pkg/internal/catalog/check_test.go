@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"testing"
 
 	"hopwise.dev/hopwise/pkg/api"
@@ -158,7 +159,11 @@ func FuzzProduct(f *testing.F) {
 	f.Fuzz(func(t *testing.T, product, release string) {
 		p, err := repository(productFile, product, releaseFile, release).Product("shop")
 		if err != nil {
-			for _, e := range err.(Errors) {
+			var faults Errors
+			if !errors.As(err, &faults) {
+				t.Fatalf("not a list of faults: %v", err)
+			}
+			for _, e := range faults {
 				if e.Place.File != productFile && e.Place.File != releaseFile && e.Place.File != "releases/shop/1.0.0" {
 					t.Errorf("a fault has no place: %v", e)
 				}

@@ -59,7 +59,7 @@ func (c *Client) read(ctx context.Context, id object.ID, version string) (*unstr
 
 // Unserved tells a missing API from a missing object, whose 404 is a Status that names it.
 func Unserved(err error) bool {
-	if status, ok := err.(*apierrors.StatusError); ok && apierrors.IsNotFound(err) {
+	if status := (*apierrors.StatusError)(nil); errors.As(err, &status) && apierrors.IsNotFound(err) {
 		details := status.ErrStatus.Details
 		return details == nil || details.Name == "" || apierrors.IsUnexpectedServerError(err)
 	}
@@ -75,7 +75,7 @@ func (c *Client) Pages(ctx context.Context, kind schema.GroupVersionKind, namesp
 	}
 	for options := (metav1.ListOptions{LabelSelector: labels, Limit: pageSize}); ; {
 		page, err := resource.List(ctx, options)
-		if status, ok := err.(*apierrors.StatusError); ok && apierrors.IsResourceExpired(err) && status.ErrStatus.Continue != "" {
+		if status := (*apierrors.StatusError)(nil); errors.As(err, &status) && apierrors.IsResourceExpired(err) && status.ErrStatus.Continue != "" {
 			options.Continue = status.ErrStatus.Continue
 			continue
 		}

@@ -2,6 +2,7 @@ package preflight
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -66,7 +67,7 @@ func (h *Hop) answer(err error, step int, id object.ID) error {
 	}
 	if match := unreachableWebhook.FindStringSubmatch(err.Error()); match != nil {
 		if h.ownWebhook(match[1]) == nil {
-			return fmt.Errorf("%v", err) // Not to be waited out, whatever its status.
+			return errors.New(err.Error()) // Not to be waited out, whatever its status.
 		}
 		h.warnings = append(h.warnings, fmt.Sprintf("the product's webhook %s cannot be reached, so what it guards had no dry run", match[1]))
 		return nil

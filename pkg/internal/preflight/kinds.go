@@ -54,7 +54,7 @@ func missingKinds(ctx context.Context, hop plan.Hop, served *cluster.Served, def
 			if !known {
 				_, err := served.Mapping(o.GVK())
 				if ok = err == nil; !ok && !meta.IsNoMatchError(err) {
-					return nil, fmt.Errorf("%s: %v", o.ID, err)
+					return nil, fmt.Errorf("%s: %s", o.ID, err.Error()) // A refusal, and not to be waited out.
 				}
 			}
 			if ok || missing[o.GVK()] != nil {

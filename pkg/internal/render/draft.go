@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -79,7 +80,7 @@ func parseFile(name string, data []byte, filler *template.Filler, size *atomic.I
 		size.Add(int64(len(data)))
 		docs, err = manifest.Parse(name, data)
 	}
-	if e, ok := err.(*yamlfile.Error); ok && e.Line > 0 && template.IsTemplate(name) {
+	if e := (*yamlfile.Error)(nil); errors.As(err, &e) && e.Line > 0 && template.IsTemplate(name) {
 		e.Message = "once filled in, " + e.Message
 	}
 	return docs, err

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -66,7 +67,7 @@ func sameObjects(t *testing.T, objects []*object.Object, output []byte) {
 	decoder := kyaml.NewYAMLOrJSONDecoder(bytes.NewReader(output), 4096)
 	for {
 		var u *unstructured.Unstructured
-		if err := decoder.Decode(&u); err == io.EOF {
+		if err := decoder.Decode(&u); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			t.Fatal(err)

@@ -90,7 +90,7 @@ func shorten(message string) string {
 }
 
 func flatten(err error) catalog.Errors {
-	switch err := err.(type) {
+	switch err := err.(type) { //nolint:errorlint // It walks the tree itself, to keep every branch.
 	case catalog.Errors:
 		return err
 	case interface{ Unwrap() []error }:

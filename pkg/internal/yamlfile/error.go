@@ -2,7 +2,10 @@
 // limits, and gives their values the types that kubectl gives them.
 package yamlfile
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // Error is a fault in a file. It never quotes a value, which may be a secret.
 type Error struct {
@@ -28,7 +31,7 @@ func (e *Error) Error() string {
 
 // InFile names the file in an error from Text or Value.
 func InFile(file string, err error) error {
-	if e, ok := err.(*Error); ok {
+	if e := (*Error)(nil); errors.As(err, &e) {
 		return &Error{File: file, Line: e.Line, Message: e.Message}
 	}
 	return err

@@ -57,7 +57,7 @@ func TestSchemasAgreeWithLint(t *testing.T) {
 		{"cluster", "{windows: [{schedule: 0 2 * * SAT, duration: 4h}], freezes: [{from: 2027-12-20, until: 2028-01-03}]}", true},
 		{"cluster", "windows: [{duration: 4h}]", false},
 		{"cluster", "products: {a: {version: 1.10, onFailure: retry}}", false},
-		{"cluster", "products: {a: {verison: 1.10}}", false},
+		{"cluster", "products: {a: {vrsion: 1.10}}", false},
 		{"cluster", "kind: Release", false},
 		{"product", "{stops: [1.10], everyMinor: true, channels: {stable: 1.10}, defaults: {notes: x}}", true},
 		{"product", "everyMinor: 3", false},
