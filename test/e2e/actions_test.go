@@ -136,6 +136,9 @@ func TestEvictionKeepsToDisruptionBudgets(t *testing.T) {
 func TestWaitNeverFailsAndKeepsItsStart(t *testing.T) {
 	w := world(t)
 	acting(w, `[{name: ready, timeout: 1s, wait: {until: "get('v1', 'ConfigMap', '$NS', 'go').data.v == version"}}, {name: soak, timeout: 1s, wait: {duration: 1h}}]`)
+	w.Edit("releases/shop/2.0.0/release.yaml", "get('v1'", "get('v2'")
+	w.Apply(3, "Waiting at 1.0.0", "no such kind; use v1")
+	w.Edit("releases/shop/2.0.0/release.yaml", "get('v2'", "get('v1'")
 	w.Apply(3, "Waiting at 1.0.0", "waiting until")
 	w.Create(h.ConfigMap("go", "2.0.0"))
 	w.Apply(3, "waiting for 1h, until")

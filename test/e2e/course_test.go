@@ -232,3 +232,19 @@ func TestComponentReturnsAfterItsPruneHasBegun(t *testing.T) {
 	w.Apply(0)
 	w.Get(h.ConfigMaps, "b")
 }
+
+func TestFailedRollbackDoesNotStartOver(t *testing.T) {
+	w := world(t)
+	for _, version := range []string{"1.0.0", "2.0.0"} {
+		w.Release("shop/"+version, brief+`rules: [{select: {name: a}, healthy: "get('v1', 'ConfigMap', '$NS', 'outage') == null"}]`)
+		w.Write("releases/shop/"+version+"/a.yaml.tmpl", h.ConfigMap("a", "{{ .Version }} {{ .Values.size }}"))
+	}
+	w.Want("shop: {version: 1.0.0, values: {size: 1}}")
+	w.Apply(0)
+	w.Create(h.ConfigMap("outage", "x"))
+	w.Want("shop: {version: 2.0.0, values: {size: 2}, onFailure: rollback}")
+	w.Apply(1, "Failed at 1.0.0")
+	w.Delete(h.ConfigMaps, "outage")
+	w.Apply(1, "was rolled back", "hopwise retry shop")
+	w.Has(h.ConfigMaps, "a", "data.v", "1.0.0 2")
+}

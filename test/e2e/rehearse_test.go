@@ -67,6 +67,9 @@ func TestRehearsalNeedsAScratchCluster(t *testing.T) {
 	w.Apply(0)
 	w.Mark()
 	rehearsal(w).Want(1, "this cluster has the installation shop")
+	w.Delete(h.Installations, w.State+"/shop")
+	w.Want("shop: {version: 1.0.0, namespace: $NS-elsewhere}")
+	rehearsal(w).Want(1, "this cluster has", "$NS/", "scratch cluster")
 	w.WroteNothing()
 }
 

@@ -168,3 +168,17 @@ func TestUnitsOfOneNameAreToldApart(t *testing.T) {
 	w.Apply(3, "holds or defers lsat, but there is no such unit")
 	unitsAre(w, "ConfigMap/web Done 2.0.0", "Deployment/web Deferred 1.0.0", "last Held 1.0.0")
 }
+
+func TestFailedCatchUpDoesNotOpenTheNextHop(t *testing.T) {
+	w := world(t)
+	pools(w, "maxLag: 1", []string{"a", "b"}, "1.0.0", "1.1.0", "1.2.0")
+	w.Edit("releases/shop/1.1.0/objects.yaml", "pool:1.1.0", "never-starts")
+	w.Edit("releases/shop/1.1.0/release.yaml", "name: pools", "name: pools, timeout: 2s")
+	w.Want("shop: {version: 1.0.0}")
+	w.Apply(0)
+	w.Want("shop: {version: 1.1.0, defer: [a, b]}")
+	w.Apply(3, "Waiting at 1.1.0")
+	w.Want("shop: {version: 1.2.0, defer: [b]}")
+	w.Apply(1, "catch-up at 1.1.0", "units at 1.0.0 too far behind")
+	w.Gone(h.ConfigMaps, "only-1.2.0")
+}

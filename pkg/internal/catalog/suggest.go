@@ -27,10 +27,15 @@ func suggest(name string, known []string) string {
 	return "choose from " + list(known)
 }
 
-// NearMiss returns the one of known that name is most likely a slip for, or "".
+// NearMiss returns the one of known that name is a slip for, or "": it differs
+// in case, by one letter, or by two that are swapped. TCPRoute is no slip for UDPRoute.
 func NearMiss(name string, known []string) string {
+	if len(name) <= 5 || len(name) > maxNameLength || slices.Contains(known, name) {
+		return ""
+	}
 	for _, candidate := range known {
-		if len(name) > 5 && len(name) <= maxNameLength && distance(strings.ToLower(name), strings.ToLower(candidate)) <= 2 && !slices.Contains(known, name) {
+		a, b := strings.ToLower(name), strings.ToLower(candidate)
+		if d := distance(a, b); d <= 1 || d == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b)))) {
 			return candidate
 		}
 	}

@@ -17,12 +17,12 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/object"
 )
 
+// cleanUpTimeout is for each part of cleaning up, so that one that hangs leaves time for the rest.
 const cleanUpTimeout = 5 * time.Minute
 
 // cleanUp deletes the samples while their controllers run, uninstalls, and then deletes what that kept.
 func (r *Rehearsal) cleanUp(ctx context.Context, last bool) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
-	defer cancel()
+	ctx = context.WithoutCancel(ctx)
 	var samples []*object.Object
 	for _, sample := range r.Samples {
 		if !sample.object.ID.Shared() {
@@ -32,7 +32,9 @@ func (r *Rehearsal) cleanUp(ctx context.Context, last bool) error {
 	err := r.destroy(ctx, samples)
 	if installation, _ := r.store.Get(ctx, r.Entry.Name); installation != nil {
 		r.Say("cleaning up")
-		_ = r.apply(ctx, "") // What a failed uninstall leaves is deleted next.
+		limited, cancel := context.WithTimeout(ctx, cleanUpTimeout)
+		_ = r.apply(limited, "") // What a failed uninstall leaves is deleted next.
+		cancel()
 	}
 	rest := slices.Collect(maps.Values(r.stage.objects))
 	labelled, failed := r.labelled(ctx)
@@ -50,6 +52,8 @@ func (r *Rehearsal) cleanUp(ctx context.Context, last bool) error {
 
 // destroy deletes objects, and waits until they are gone.
 func (r *Rehearsal) destroy(ctx context.Context, objects []*object.Object) error {
+	ctx, cancel := context.WithTimeout(ctx, cleanUpTimeout)
+	defer cancel()
 	var stuck error
 	err := wait.PollUntilContextCancel(ctx, 200*time.Millisecond, true, func(ctx context.Context) (bool, error) {
 		found, err := r.Client.ReadAll(ctx, objects)

@@ -12,7 +12,9 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/catalog"
 	"hopwise.dev/hopwise/pkg/internal/cluster"
+	"hopwise.dev/hopwise/pkg/internal/object"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/rules"
 	"hopwise.dev/hopwise/pkg/internal/state"
 	"hopwise.dev/hopwise/pkg/internal/upgrade"
 	"hopwise.dev/hopwise/pkg/internal/version"
@@ -52,7 +54,14 @@ type Result struct {
 
 // Run leaves the cluster as it found it, even when ctx ends.
 func (r *Rehearsal) Run(ctx context.Context) (results []Result, err error) {
-	planner := plan.Planner{Repository: r.Repository, Cluster: r.Cluster, Entry: r.Entry}
+	engine, err := upgrade.New(ctx, r.Client, r.Engine)
+	if err != nil {
+		return nil, err
+	}
+	planner, err := engine.Planner(ctx, &upgrade.Wanted{Repository: r.Repository, Cluster: r.Cluster}, r.Entry)
+	if err != nil {
+		return nil, err
+	}
 	target, err := planner.Target(version.Version{})
 	if err != nil {
 		return nil, err
@@ -139,6 +148,8 @@ func (r *Rehearsal) apply(ctx context.Context, to string) error {
 	spec := &entries[0].Spec
 	wanted.Calendar, wanted.Entries = window.Calendar{}, r.stage.beside(wanted.Entries, entries[0])
 	spec.Absent, spec.Paused, spec.Adopt, spec.OnFailure, spec.Defer, spec.Hold = to == "", false, "", "", nil, nil
+	// One that was here before is not ours to delete. The others go at the very end.
+	spec.Rules = append(slices.Clip(spec.Rules), api.Rule{Select: api.Selector{Kind: object.Namespace.Kind}, Prune: rules.PruneNever})
 	options := r.Engine
 	options.Unattended = true
 	engine, err := upgrade.New(ctx, r.Client, options)

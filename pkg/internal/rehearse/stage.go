@@ -58,6 +58,12 @@ func (r *Rehearsal) survey(ctx context.Context, planner *plan.Planner, product *
 		}
 		s.add(sample.object)
 	}
+	r.stage = s
+	if earlier, err := r.labelled(ctx); err != nil {
+		return nil, err
+	} else if len(earlier) > 0 {
+		return nil, fmt.Errorf("this cluster has %s%s", object.IDOf(earlier[0]), remedy)
+	}
 	found, err := r.Client.ReadAll(ctx, slices.Collect(maps.Values(s.objects)))
 	for _, id := range slices.SortedFunc(maps.Keys(s.objects), object.ID.Compare) {
 		if found[id] != nil && !id.Shared() {

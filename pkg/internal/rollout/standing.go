@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,8 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"hopwise.dev/hopwise/pkg/internal/expr"
 	"hopwise.dev/hopwise/pkg/internal/object"
-	"hopwise.dev/hopwise/pkg/internal/rules"
 	"hopwise.dev/hopwise/pkg/internal/step"
 	"hopwise.dev/hopwise/pkg/internal/window"
 )
@@ -37,7 +38,8 @@ func (r *Rollout) Standing(ctx context.Context, unit Unit) (State, step.Outcome,
 		return Deferred, Closed(closure).In(unit.Name), nil
 	}
 	if r.Spec.Defer != "" {
-		if deferred, _, err := rules.Holds(ctx, r.Spec.Defer, r.vars(u)); deferred || err != nil {
+		// A mistyped kind is an error here, since "not yet" would let the unit go.
+		if deferred, err := expr.Eval(ctx, r.Spec.Defer, r.vars(u)); deferred || err != nil && !errors.Is(err, expr.ErrNotYet) {
 			return Deferred, step.Is(step.Held, "%s is deferred while %s", unit.Name, r.Spec.Defer).Polled(), err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/expr"
 	"hopwise.dev/hopwise/pkg/internal/health"
 )
@@ -41,11 +42,11 @@ func (p Policy) Health(ctx context.Context, u *unstructured.Unstructured, applie
 
 var lineBreak = regexp.MustCompile(`\s*\n\s*`)
 
-// Holds evaluates a condition, in which a missing field means "not yet". Why is the condition, with that field.
+// Holds evaluates a condition, in which a missing field or kind means "not yet". Why is the condition, with what is missing.
 func Holds(ctx context.Context, condition string, vars expr.Vars) (holds bool, why string, err error) {
 	holds, err = expr.Eval(ctx, condition, vars)
 	condition = lineBreak.ReplaceAllString(strings.TrimSpace(condition), " ")
-	if errors.Is(err, expr.ErrNotYet) {
+	if errors.Is(err, expr.ErrNotYet) || errors.Is(err, cluster.ErrNoSuchKind) {
 		return false, fmt.Sprintf("%s (%v)", condition, err), nil
 	}
 	if err != nil {

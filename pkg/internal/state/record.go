@@ -85,6 +85,8 @@ type Entry struct {
 	Adopted bool `json:"adopted,omitempty"`
 	// Disturbed is set by an action, and holds off drift repair until the component is applied.
 	Disturbed bool `json:"disturbed,omitempty"`
+	// Altered is set when a hop has ended with that change in place. Fields is then of what the action left.
+	Altered bool `json:"altered,omitempty"`
 	// Finished marks a Job that succeeded, which may then vanish.
 	Finished bool `json:"finished,omitempty"`
 	// Failure is why a Job failed, as its TTL may delete the evidence.

@@ -43,7 +43,7 @@ func (w *worker) adopt(ctx context.Context) (bool, error) {
 
 // renderAdopted renders twice, to learn which objects have random values.
 func (w *worker) renderAdopted(ctx context.Context) (*render.Release, map[object.ID]bool, error) {
-	planner, err := w.engine.planner(ctx, w.wanted, w.entry)
+	planner, err := w.engine.Planner(ctx, w.wanted, w.entry)
 	if err != nil {
 		return nil, nil, err
 	}

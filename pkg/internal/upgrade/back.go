@@ -81,7 +81,9 @@ func (w *worker) failed(ctx context.Context, outcome step.Outcome) verdict {
 			return v
 		}
 	}
-	if w.entry.Spec.OnFailure == "rollback" && hop.Kind != plan.Rollback && hop.Kind != plan.Uninstall && hop.Kind != plan.CatchUp {
+	// A change that began as a rollback has nothing better to go back to.
+	undoing := hop.Kind == plan.Rollback || hop.Kind == plan.Change && w.file.Journal.RolledBack != nil
+	if w.entry.Spec.OnFailure == "rollback" && !undoing && hop.Kind != plan.Uninstall && hop.Kind != plan.CatchUp {
 		err := w.reversible()
 		if err == nil {
 			message := fmt.Sprintf("%s failed, and was rolled back: %s", describeHop(hop.Kind, hop.From, hop.To), w.hide(outcome.Message))

@@ -65,10 +65,11 @@ func (w *worker) restage(ctx context.Context, release *render.Release) error {
 				return err
 			}
 			left := ""
-			if current != nil {
-				left, entry.UID = fingerprint(live.NewItem(current), entry.Ignore), current.GetUID()
+			if current != nil && current.GetUID() == entry.UID {
+				left = fingerprint(live.NewItem(current), entry.Ignore)
 			}
-			entry.Disturbed, entry.Fields = left != entry.Fields || left == "", left
+			entry.Altered = entry.Altered || left != entry.Fields || left == ""
+			entry.Disturbed, entry.Fields = entry.Altered, left
 		}
 	}
 	return nil

@@ -93,6 +93,27 @@ func (w *worker) catchUp(ctx context.Context, next *plan.Hop) verdict {
 	return stands(all.In("units are behind"))
 }
 
+// stranded returns a version that units may be at, and that is beyond the lag of a
+// release which would take the place of the hop under way. No unit can catch up in between.
+func (w *worker) stranded(release *render.Release) version.Version {
+	hop, to := w.file.Journal.Hop, release.Scope.Version
+	var versions []version.Version
+	for _, earlier := range w.file.Lagging {
+		versions = append(versions, earlier.Version)
+	}
+	if hop.From.Major() == to.Major() && hop.To.Minor() != to.Minor() {
+		versions = append(versions, hop.From)
+	}
+	for _, c := range release.Components {
+		for _, at := range versions {
+			if mayLag(c) && !rollout.WithinLag(c.Rollout.MaxLag, at, to) {
+				return at
+			}
+		}
+	}
+	return version.Version{}
+}
+
 func mayLag(c render.Component) bool { return c.Rollout != nil && c.Rollout.MaxLag != nil }
 
 // stragglers says why the units that must move cannot, or that one of them can.

@@ -114,7 +114,7 @@ func (w *worker) look(ctx context.Context, wanted *Wanted) *outlook {
 		o.held = plan.IDs(o.position.end())
 		return o
 	}
-	if o.planner, o.err = w.engine.planner(ctx, wanted, entry); o.err != nil {
+	if o.planner, o.err = w.engine.Planner(ctx, wanted, entry); o.err != nil {
 		return o
 	}
 	o.prepared = true
@@ -151,7 +151,8 @@ func withoutCharts(p *plan.Plan) []*render.Release {
 
 func isChart(c render.Component) bool { return c.Chart != "" }
 
-func (e *Engine) planner(ctx context.Context, wanted *Wanted, entry *catalog.Entry) (plan.Planner, error) {
+// Planner returns one for a first install, which knows the cluster and the entry's valuesFrom.
+func (e *Engine) Planner(ctx context.Context, wanted *Wanted, entry *catalog.Entry) (plan.Planner, error) {
 	planner := plan.Planner{Repository: wanted.Repository, Cluster: wanted.Cluster, Entry: entry}
 	if entry.Err != nil {
 		return planner, entry.Err

@@ -70,6 +70,9 @@ func (w *worker) detour(ctx context.Context, o *outlook, candidate, target *cata
 	if back := w.file.Journal.RolledBack; back != nil && back.Inputs == hops[0].Release.Inputs {
 		return nil, errors.New("it has failed, and is being rolled back")
 	}
+	if at := w.stranded(hops[0].Release); !at.IsZero() {
+		return nil, fmt.Errorf("it could leave units at %s too far behind", at)
+	}
 	for _, begun := range w.begunActions(ctx) {
 		if !slices.ContainsFunc(steps, func(s plan.Step) bool { return s.Name == begun && s.Acts() }) {
 			return nil, fmt.Errorf("it lacks the %s, which has begun", begun)

@@ -31,7 +31,8 @@ func (w *worker) write(ctx context.Context, objects []*object.Object) (step.Outc
 		case r.Err == nil:
 			confirm(entry, r.Live, r.Ignore, r.Policy)
 			delete(w.memo.seen, r.Object.ID)
-			entry.Adopted, entry.Disturbed, w.touched = false, false, w.touched || entry.UID != before.UID || entry.Fields != before.Fields || before.Adopted
+			entry.Disturbed, entry.Altered = false, false
+			entry.Adopted, w.touched = false, w.touched || entry.UID != before.UID || entry.Fields != before.Fields || before.Adopted || before.Disturbed
 		case cluster.Transient(r.Err), errors.Is(r.Err, applier.ErrRecreating), notYetServed(r):
 			slow = append(slow, step.Is(step.Working, "%s: %v", r.Object.ID, r.Err).Polled())
 		default:
