@@ -50,17 +50,12 @@ func (m *move) fate(ctx context.Context, o *object.Object) (note string, kept bo
 	if heir := m.site.heir(m.installation, o.ID); heir != "" {
 		return "it is handed over to " + heir, true
 	}
-	switch rule := cmp.Or(m.policy(ctx, m.Release, o).Prune, m.policy(ctx, m.Previous, o).Prune); rule {
-	case rules.PruneNever:
-		return "it has the rule prune: never", true
-	case rules.PruneAlways:
-		return "", false
-	case "":
-		reason, _ := m.guards.Get(o.Hash, func() (string, error) { return rules.Protection(o.Content()), nil })
-		return reason, reason != ""
-	default:
-		return "once " + rule, false
+	rule := cmp.Or(m.policy(ctx, m.Release, o).Prune, m.policy(ctx, m.Previous, o).Prune)
+	fate, _ := m.fates.Get([2]string{o.Hash, rule}, func() (rules.Fate, error) { return rules.FateOf(rule, o.Content()), nil })
+	if fate.Until != "" {
+		return "once " + fate.Until, false
 	}
+	return fate.Kept, fate.Kept != ""
 }
 
 // approval gives an approval's ID, and says if it has been given.

@@ -12,6 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/redact"
 	"hopwise.dev/hopwise/pkg/internal/review/hazard"
 	"hopwise.dev/hopwise/pkg/internal/review/offline"
+	"hopwise.dev/hopwise/pkg/internal/rules"
 	"hopwise.dev/hopwise/pkg/internal/version"
 )
 
@@ -36,7 +37,7 @@ type reviewer struct {
 	// These hold what depends on content alone, by its hashes.
 	changes  offline.Memo[[2]string, change]
 	outlines offline.Memo[string, []string]
-	guards   offline.Memo[string, string]
+	fates    offline.Memo[[2]string, rules.Fate]
 	orders   offline.Memo[string, struct{}]
 }
 

@@ -8,6 +8,30 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/object"
 )
 
+// Fate is what becomes of an object that has left its release. The zero Fate is deletion.
+type Fate struct {
+	// Kept says why it stays.
+	Kept string
+	// Until is CEL that must hold before it is deleted.
+	Until string
+}
+
+// FateOf applies an object's prune rule. With none, a protection on any of its states keeps it.
+func FateOf(rule string, states ...*unstructured.Unstructured) Fate {
+	switch rule {
+	case PruneNever:
+		return Fate{Kept: "it has the rule prune: never"}
+	case PruneAlways:
+		return Fate{}
+	}
+	for _, u := range states {
+		if reason := Protection(u); rule == "" && reason != "" {
+			return Fate{Kept: reason}
+		}
+	}
+	return Fate{Until: rule}
+}
+
 // protections are the marks by which other tools are told not to delete an object.
 var protections = []struct{ key, value string }{
 	{"helm.sh/resource-policy", "keep"},
