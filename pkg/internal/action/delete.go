@@ -2,6 +2,7 @@ package action
 
 import (
 	"context"
+	"net/http"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -41,7 +42,12 @@ func (r Runner) remove(ctx context.Context, u *unstructured.Unstructured) error 
 }
 
 func (r Runner) evict(ctx context.Context, pod *unstructured.Unstructured) error {
-	pods, err := r.Client.Resource(ctx, pod.GroupVersionKind(), pod.GetNamespace())
+	// A budget that is still being worked out says to come back in ten seconds, and no step may block.
+	client, err := unresent(r.Client, http.StatusTooManyRequests)
+	if err != nil {
+		return err
+	}
+	pods, err := client.Resource(ctx, pod.GroupVersionKind(), pod.GetNamespace())
 	if err != nil {
 		return err
 	}

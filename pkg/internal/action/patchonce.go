@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -24,6 +25,11 @@ import (
 func (c call) patchAll(ctx context.Context, s *state.Step) (step.Outcome, error) {
 	if s.Failure != "" && !c.Retried(s) {
 		return c.Fail(s, ""), nil
+	}
+	// After a server error the patch may have arrived. Sent again, it would meet a conflict, which reads as if it had not.
+	client, err := unresent(c.Client, http.StatusInternalServerError)
+	if err != nil {
+		return step.Outcome{}, err
 	}
 	unsent, err := c.markTargets(ctx, s)
 	if err != nil {
@@ -46,7 +52,7 @@ func (c call) patchAll(ctx context.Context, s *state.Step) (step.Outcome, error)
 				return nil
 			}
 			sure = true
-			return Patch(ctx, c.Client, c.Release, c.raw, c.moment(), u, false)
+			return Patch(ctx, client, c.Release, c.raw, c.moment(), u, false)
 		})
 	})
 	for _, t := range s.Targets {
