@@ -13,7 +13,18 @@ type fixed struct {
 	unset any
 	// assigned is set where the cluster fills the field in, so that only two given values can be compared.
 	assigned bool
+	// unless, where set, picks out the updates that may change it after all.
+	unless func(before, after map[string]any) bool
 }
+
+func indexed(before, _ map[string]any) bool { return at(before, "/spec/completionMode") == "Indexed" }
+
+func sameScopes(before, after map[string]any) bool {
+	was, is := at(before, "/spec/scopes"), at(after, "/spec/scopes")
+	return len(beyond(was, is))+len(beyond(is, was)) == 0
+}
+
+func headless(before, _ map[string]any) bool { return at(before, "/spec/clusterIP") == "None" }
 
 var (
 	selector = fixed{pointer: "/spec/selector"}
@@ -33,20 +44,34 @@ var fixedFields = map[string][]fixed{
 	"Job.batch": {
 		{pointer: "/spec/template"}, {pointer: "/spec/selector", assigned: true},
 		{pointer: "/spec/completionMode", unset: "NonIndexed"}, {pointer: "/spec/podFailurePolicy"},
+		{pointer: "/spec/successPolicy"}, {pointer: "/spec/backoffLimitPerIndex"}, {pointer: "/spec/managedBy"},
+		{pointer: "/spec/completions", unset: int64(1), unless: indexed},
 	},
-	"Service": {{pointer: "/spec/clusterIP", assigned: true}, {pointer: "/spec/loadBalancerClass", assigned: true}},
-	"Secret":  {{pointer: "/type", unset: "Opaque"}},
+	"Service": {
+		{pointer: "/spec/clusterIP", assigned: true}, {pointer: "/spec/clusterIPs/0", assigned: true}, {pointer: "/spec/ipFamilies/0", assigned: true, unless: headless},
+		{pointer: "/spec/loadBalancerClass", assigned: true}, {pointer: "/spec/healthCheckNodePort", assigned: true},
+	},
+	"Secret": {{pointer: "/type", unset: "Opaque"}},
 	"PersistentVolumeClaim": {
 		selector, {pointer: "/spec/accessModes"}, {pointer: "/spec/volumeMode", unset: "Filesystem"},
 		{pointer: "/spec/storageClassName", assigned: true}, {pointer: "/spec/volumeName", assigned: true},
+		{pointer: "/spec/dataSource", assigned: true}, {pointer: "/spec/dataSourceRef", assigned: true},
 	},
+	"PersistentVolume": {
+		{pointer: "/spec/volumeMode", unset: "Filesystem"}, {pointer: "/spec/csi/driver"}, {pointer: "/spec/csi/volumeHandle"},
+		{pointer: "/spec/csi/volumeAttributes"}, {pointer: "/spec/nfs/server"}, {pointer: "/spec/nfs/path"},
+		{pointer: "/spec/hostPath/path"}, {pointer: "/spec/local/path"},
+	},
+	"ResourceQuota":                                {{pointer: "/spec/scopes", unless: sameScopes}},
+	"EndpointSlice.discovery.k8s.io":               {{pointer: "/addressType"}},
+	"VolumeAttributesClass.storage.k8s.io":         {{pointer: "/driverName"}, {pointer: "/parameters"}},
 	"RoleBinding.rbac.authorization.k8s.io":        roleRef,
 	"ClusterRoleBinding.rbac.authorization.k8s.io": roleRef,
 	"StorageClass.storage.k8s.io": {
 		{pointer: "/provisioner"}, {pointer: "/parameters"},
 		{pointer: "/reclaimPolicy", unset: "Delete"}, {pointer: "/volumeBindingMode", unset: "Immediate"},
 	},
-	"CSIDriver.storage.k8s.io":                      {{pointer: "/spec/attachRequired", unset: true}},
+	"CSIDriver.storage.k8s.io":                      {{pointer: "/spec/attachRequired", unset: true}, {pointer: "/spec/volumeLifecycleModes", unset: []any{"Persistent"}}},
 	"PriorityClass.scheduling.k8s.io":               {{pointer: "/value"}, {pointer: "/preemptionPolicy", unset: "PreemptLowerPriority"}},
 	"IngressClass.networking.k8s.io":                {{pointer: "/spec/controller"}},
 	"RuntimeClass.node.k8s.io":                      {{pointer: "/handler"}},
@@ -62,6 +87,9 @@ func ImmutableFields(before, after *unstructured.Unstructured) []string {
 	}
 	var changed []string
 	for _, f := range all {
+		if f.unless != nil && f.unless(before.Object, after.Object) {
+			continue
+		}
 		was, is := f.in(before.Object), f.in(after.Object)
 		becomesHeadless := f.pointer == "/spec/clusterIP" && is == "None" && at(before.Object, "/spec/type") != "ExternalName"
 		if !reflect.DeepEqual(was, is) && (!f.assigned || was != nil && is != nil || becomesHeadless) {
