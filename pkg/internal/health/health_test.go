@@ -35,6 +35,7 @@ func TestOf(t *testing.T) {
 		{onDeleteReady, "", "", Healthy},
 		{onDeleteReady, "readyReplicas: 2", "readyReplicas: 1", Progressing},
 		{"{apiVersion: v1, kind: Pod, status: {phase: Failed}}", "", "", Failed},
+		{`{apiVersion: v1, kind: Pod, status: {phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable}]}}`, "", "", Progressing},
 		{"{apiVersion: a.example/v1, kind: Thing}", "", "", Healthy},
 	} {
 		u := &unstructured.Unstructured{}

@@ -47,10 +47,14 @@ func Ending(u *unstructured.Unstructured) Result {
 	return progressing("is running")
 }
 
-// pod fails in the phase Failed, which kstatus calls current.
+// pod fails in the phase Failed, which kstatus calls current. It does not fail for
+// want of a node, as it does in kstatus after 15 seconds, since one may be on its way.
 func pod(u *unstructured.Unstructured) Result {
-	if object.Text(u.Object, "status", "phase") == "Failed" {
+	switch object.Text(u.Object, "status", "phase") {
+	case "Failed":
 		return Result{Failed, "has failed"}
+	case "Pending":
+		return progressing("is pending")
 	}
 	return kstatus(u)
 }
