@@ -122,7 +122,7 @@ func (r Runner) Approval(name, text string) step.Outcome {
 	if r.Unattended || slices.Contains(r.Progress.Approved, id) {
 		return step.Outcome{}
 	}
-	if given := slices.Concat(r.Entry.Approved, r.Spec.Approved); slices.Contains(given, id) || slices.Contains(given, "v"+id) {
+	if Approves(r.Entry.Approved, id) || Approves(r.Spec.Approved, id) {
 		r.Progress.Approved = append(r.Progress.Approved, id)
 		r.Touch()
 		return step.Outcome{}
@@ -130,4 +130,9 @@ func (r Runner) Approval(name, text string) step.Outcome {
 	outcome := step.Is(step.Held, "needs approval: %s\nto give it: hopwise approve %s %s", text, r.Name(), id)
 	outcome.Approvals = []string{id}
 	return outcome
+}
+
+// Approves reports whether a list of approvals has an ID, with or without a v before its version.
+func Approves(given []string, id string) bool {
+	return slices.Contains(given, id) || slices.Contains(given, "v"+id)
 }

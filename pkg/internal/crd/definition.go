@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kjson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/utils/lru"
 
 	"hopwise.dev/hopwise/pkg/internal/object"
 )
@@ -46,15 +47,27 @@ type outline struct {
 	} `json:"status"`
 }
 
+// outlines has them by the hash of their CRD, which can be a megabyte, and is asked about for every hop and cluster.
+var outlines = lru.New(2048)
+
+func outlineOf(o *object.Object) *outline {
+	if known, ok := outlines.Get(o.Hash); ok {
+		return known.(*outline)
+	}
+	crd := &outline{}
+	_ = kjson.Unmarshal(o.JSON, crd)
+	outlines.Add(o.Hash, crd)
+	return crd
+}
+
 // Read outlines a CRD. What is malformed reads as empty, and is left for the server to refuse.
 func Read(o *object.Object) Definition {
-	var crd outline
-	_ = kjson.Unmarshal(o.JSON, &crd)
+	crd := outlineOf(o)
 	spec := crd.Spec
 	service := []string{"webhook", "clientConfig", "service"}
 	d := Definition{
 		Object: o, Kind: schema.GroupKind{Group: spec.Group, Kind: spec.Names.Kind}, Plural: spec.Names.Plural, Scope: spec.Scope,
-		Converts: spec.Conversion["strategy"] == "Webhook", Stored: crd.Status.StoredVersions,
+		Converts: spec.Conversion["strategy"] == "Webhook", Stored: slices.Clone(crd.Status.StoredVersions),
 		Converter: object.ID{Kind: "Service", Namespace: object.Text(spec.Conversion, append(service, "namespace")...), Name: object.Text(spec.Conversion, append(service, "name")...)},
 	}
 	for _, v := range spec.Versions {

@@ -35,10 +35,9 @@ type reviewer struct {
 	secrets redact.Secrets
 	learned map[string]bool
 	// These hold what depends on content alone, by its hashes.
-	changes  offline.Memo[[2]string, change]
-	outlines offline.Memo[string, []string]
-	fates    offline.Memo[[2]string, rules.Fate]
-	orders   offline.Memo[string, struct{}]
+	changes offline.Memo[[2]string, change]
+	fates   offline.Memo[[2]string, rules.Fate]
+	orders  offline.Memo[string, struct{}]
 }
 
 // Compare reviews the change from Base to Head. A fault in either is a hazard, and no error.

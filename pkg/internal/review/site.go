@@ -135,13 +135,7 @@ func (r *reviewer) learn(release *render.Release) {
 }
 
 func withHooks(release *render.Release) []*object.Object {
-	objects := release.Objects()
-	for _, c := range release.Components {
-		for _, hook := range c.Hooks {
-			objects = append(objects, hook.Object)
-		}
-	}
-	return objects
+	return append(release.Objects(), release.Hooks()...)
 }
 
 // heir returns the other installation that ends with an object, or "".

@@ -2,7 +2,6 @@ package review
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -25,8 +24,7 @@ func (m *move) describeSteps(ctx context.Context) {
 			m.actions = slices.Concat(m.actions, s.Rollout.BeforeEach, s.Rollout.AfterEach)
 		}
 	}
-	// An outline reads every CRD that changes, so clusters with the same steps share one.
-	lines, _ := m.outlines.Get(m.identify(steps), func() ([]string, error) { return m.Outline(ctx) })
+	lines, _ := m.Outline(ctx) // It fails only where Steps does.
 	for _, line := range lines {
 		for _, a := range m.actions {
 			if a.Approval != "" && strings.HasPrefix(line, "action "+a.Name+": ") {
@@ -35,18 +33,6 @@ func (m *move) describeSteps(ctx context.Context) {
 		}
 		m.out.Steps = append(m.out.Steps, m.secrets.Hide(line))
 	}
-}
-
-func (m *move) identify(steps []plan.Step) string {
-	parts := []any{m.Kind, m.actions, m.Release.Checks}
-	if m.Previous != nil {
-		parts = append(parts, plan.Digest(m.Previous.Objects()))
-	}
-	for _, s := range steps {
-		parts = append(parts, s.Name, plan.Digest(s.Objects), s.Rollout, len(s.Hooks))
-	}
-	key, _ := json.Marshal(parts) // All of it was read from YAML.
-	return string(key)
 }
 
 func (m *move) fill(a api.Action) {
