@@ -14,7 +14,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/state"
 )
 
-// maxNote is the most that the API server takes of an Event's message.
+// maxNote is the most that the events.k8s.io API takes of an Event's message.
 const maxNote = 1024
 
 // events sends Kubernetes Events. They are a courtesy: none holds up work, and any may be lost.

@@ -26,7 +26,7 @@ func (a Agent) Await(ctx context.Context, client *cluster.Client, timeout time.D
 		}
 		return reason == "", err
 	})
-	if wait.Interrupted(err) {
+	if wait.Interrupted(err) && ctx.Err() == nil {
 		return fmt.Errorf("the agent is not ready after %s: %s\n  see: kubectl logs -n %s -l app.kubernetes.io/name=%s\n  then run this again; an agent that ran before still runs",
 			timeout, last, a.Namespace, Product)
 	}
@@ -35,8 +35,11 @@ func (a Agent) Await(ctx context.Context, client *cluster.Client, timeout time.D
 
 func (a Agent) unready(ctx context.Context, client *cluster.Client) (string, error) {
 	deployment, err := client.Read(ctx, a.deployment(), "v1")
+	if err != nil {
+		return "", err
+	}
 	if deployment == nil {
-		return "its Deployment was deleted", err
+		return "its Deployment was deleted", nil
 	}
 	result := health.Of(deployment, time.Time{})
 	if result.State == health.Healthy {
