@@ -248,3 +248,16 @@ func TestFailedRollbackDoesNotStartOver(t *testing.T) {
 	w.Apply(1, "was rolled back", "hopwise retry shop")
 	w.Has(h.ConfigMaps, "a", "data.v", "1.0.0 2")
 }
+
+func TestNewChannelSkipsNoStop(t *testing.T) {
+	w := world(t)
+	broken(w, "")
+	w.Release("shop/3.0.0", "", h.Deployment("web", "web:3"))
+	w.Write("releases/shop/product.yaml", "namespace: $NS\nstops: [2.x]\nchannels: {stable: 2.x, beta: 3.x}")
+	w.Want("shop: {version: stable}")
+	w.Apply(1, "Failed at 1.0.0, target 2.0.0")
+	w.Want("shop: {version: beta}")
+	w.Apply(1, "Failed at 1.0.0, target 3.0.0", "to 2.0.0")
+	w.Has(h.Deployments, "web", h.Image, "never-starts")
+	w.Took("shop", "install 1.0.0")
+}

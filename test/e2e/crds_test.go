@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	h "hopwise.dev/hopwise/test/harness"
@@ -91,4 +92,15 @@ func TestNoWayBackOnceStorageHasChanged(t *testing.T) {
 	w.Apply(3)
 	w.Want("shop: {version: 1.0.0}")
 	w.Apply(1, "Blocked", "Widget is now stored as v1")
+}
+
+func TestPlanSaysWhereStoredVersionsWereNotTested(t *testing.T) {
+	w := world(t)
+	w.Release("shop/1.0.0", "", h.CRD("", "v1alpha1"))
+	w.Release("shop/2.0.0", "")
+	w.Write("releases/shop/2.0.0/objects.yaml.tmpl", h.CRD("", "v1")+"\n---\n"+h.ConfigMap("a", "{{ .Values.password }}"))
+	w.Want("shop: {version: 2.0.0, valuesFrom: [{secret: db}]}")
+	if out := w.Run("plan", "--from", "1.0.0").Out; !strings.Contains(out, "stored versions of CRDs were not tested, as 2.0.0 cannot be rendered") {
+		t.Errorf("it prints:\n%s", out)
+	}
 }

@@ -294,3 +294,19 @@ func TestLargeRecordIsSplit(t *testing.T) {
 	w.Delete(h.ConfigMaps, "c")
 	w.Apply(0, "repaired ConfigMap $NS/c")
 }
+
+func TestEachHopHasItsOwnValues(t *testing.T) {
+	w := world(t)
+	for version, rules := range map[string]string{"1.0.0": "", "2.0.0": "", "3.0.0": "upgradeFrom: '>=2'\nactions: [{name: confirm, approval: Go on.}]"} {
+		w.Release("shop/"+version, "values: {port: 1}\n"+rules)
+		w.Write("releases/shop/"+version+"/a.yaml.tmpl", h.ConfigMap("a", "{{ .Values.port }}"))
+	}
+	installed(w)
+	w.Want("shop: {version: 3.0.0, values: {port: 443}, valuesFor: [{versions: '<3', values: {port: 80}}]}")
+	w.Apply(3, "Waiting at 2.0.0")
+	w.Has(h.ConfigMaps, "a", "data.v", "80")
+	w.Kubectl("wait", "-n", w.State, "--for=condition=Reconciling", "installation/shop")
+	w.Run("approve", "shop").Want(0)
+	w.Apply(0)
+	w.Has(h.ConfigMaps, "a", "data.v", "443")
+}
