@@ -70,3 +70,17 @@ func TestSignedCommitsOverSSH(t *testing.T) {
 		t.Errorf("hopwise_git_head_untrusted is still %v", got)
 	}
 }
+
+func TestQuotedSecretIsInNoLogOrEvent(t *testing.T) {
+	const password = "s3cr3t value!"
+	r := shop(t)
+	r.Release("shop/1.0.0", "", "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {p: "+password+"}}",
+		h.With(h.ConfigMap("a", "1"), "labels: {p: "+password+"}"))
+	r.Push()
+	agent := r.Launch()
+	awaitEvent(r, "[redacted]")
+	agent.Await("[redacted]")
+	if all := agent.Output() + events(r); strings.Contains(all, password) {
+		t.Errorf("the password is shown:\n%s", all)
+	}
+}
