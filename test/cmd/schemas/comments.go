@@ -26,8 +26,18 @@ func readComments(dir string) (map[string]string, error) {
 	return comments, err
 }
 
+// text is a comment on one line, less controller-gen's markers.
+func text(doc *ast.CommentGroup) string {
+	var words []string
+	for line := range strings.Lines(doc.Text()) {
+		if !strings.HasPrefix(line, "+") {
+			words = append(words, strings.Fields(line)...)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 func addType(comments map[string]string, spec *ast.TypeSpec, doc *ast.CommentGroup) {
-	text := func(doc *ast.CommentGroup) string { return strings.Join(strings.Fields(doc.Text()), " ") }
 	comments[spec.Name.Name] = text(doc)
 	if s, ok := spec.Type.(*ast.StructType); ok {
 		for _, field := range s.Fields.List {

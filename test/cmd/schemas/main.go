@@ -1,5 +1,6 @@
-// Command schemas writes the JSON Schemas of product.yaml, release.yaml and
-// cluster files, from the types in pkg/api and their comments.
+// Command schemas writes the JSON Schemas of product.yaml, release.yaml and cluster
+// files, from the types in pkg/api and their comments. Beside their folder it
+// writes files.md, the reference of the same fields.
 package main
 
 import (
@@ -13,6 +14,8 @@ import (
 
 	"hopwise.dev/hopwise/pkg/api"
 )
+
+var files = []reflect.Type{reflect.TypeFor[api.Product](), reflect.TypeFor[api.Release](), reflect.TypeFor[api.Cluster]()}
 
 func main() {
 	if len(os.Args) != 3 {
@@ -30,9 +33,10 @@ func write(source, out string) error {
 	if err != nil {
 		return err
 	}
-	for _, t := range []reflect.Type{reflect.TypeFor[api.Product](), reflect.TypeFor[api.Release](), reflect.TypeFor[api.Cluster]()} {
+	err = os.MkdirAll(out, 0o755)
+	for _, t := range files {
 		data, marshalErr := json.MarshalIndent(generate(t, comments), "", "  ")
 		err = errors.Join(err, marshalErr, os.WriteFile(filepath.Join(out, strings.ToLower(t.Name())+".json"), append(data, '\n'), 0o644))
 	}
-	return err
+	return errors.Join(err, os.WriteFile(filepath.Join(out, "..", "files.md"), []byte(page(comments)), 0o644))
 }

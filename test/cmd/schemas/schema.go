@@ -65,21 +65,12 @@ func (g generator) of(t reflect.Type) *schema {
 
 func (g generator) object(t reflect.Type) *schema {
 	s := &schema{Description: g.comments[t.Name()], Type: []string{"object", "null"}, Properties: map[string]*schema{}, Additional: false}
-	for _, field := range reflect.VisibleFields(t) {
-		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if name == "" {
-			continue
-		}
-		owner := t
-		if len(field.Index) > 1 {
-			owner = t.Field(field.Index[0]).Type
-		}
-		key := owner.Name() + "." + field.Name
-		property := g.of(field.Type)
-		property.Description = strings.Replace(g.comments[key], field.Name+" ", name+" ", 1)
-		refine(property, key, t)
-		if s.Properties[name] = property; options == "" && field.Type.Kind() == reflect.String {
-			s.Required = append(s.Required, name)
+	for _, f := range fieldsOf(t) {
+		property := g.of(f.Type)
+		property.Description = strings.Replace(g.comments[f.id()], f.Name+" ", f.key+" ", 1)
+		refine(property, f.id(), t)
+		if s.Properties[f.key] = property; f.required {
+			s.Required = append(s.Required, f.key)
 		}
 	}
 	return s

@@ -33,13 +33,13 @@ func validate(t *testing.T, kind string, text []byte) error {
 
 func TestSchemasAreCurrent(t *testing.T) {
 	out := t.TempDir()
-	if err := write(filepath.Join(root, "pkg", "api"), out); err != nil {
+	if err := write(filepath.Join(root, "pkg", "api"), filepath.Join(out, "schemas")); err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"product.json", "release.json", "cluster.json"} {
+	for _, name := range []string{"schemas/product.json", "schemas/release.json", "schemas/cluster.json", "files.md"} {
 		fresh, _ := os.ReadFile(filepath.Join(out, name))
-		kept, _ := os.ReadFile(filepath.Join(root, "docs", "schemas", name))
-		if !bytes.Equal(fresh, kept) || !bytes.Contains(fresh, []byte(`"description": "ignore lists JSON pointers`)) {
+		kept, _ := os.ReadFile(filepath.Join(root, "docs", name))
+		if !bytes.Equal(fresh, kept) || !bytes.Contains(fresh, []byte("lists JSON pointers")) {
 			t.Errorf("%s is out of date, or lacks its descriptions: run make generate", name)
 		}
 	}
@@ -87,7 +87,7 @@ func TestTheProjectsOwnFilesAreValid(t *testing.T) {
 		switch folder := path.Base(path.Dir(name)); {
 		case err != nil:
 			return err
-		case entry.Name() == ".git" || entry.Name() == "testdata":
+		case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "testdata"):
 			return fs.SkipDir
 		case isYAML && (folder == "clusters" || folder == "streams"):
 			kind = "cluster"
