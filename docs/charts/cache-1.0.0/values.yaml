@@ -1,0 +1,2 @@
+replicas: 1
+image: redis:7.4
