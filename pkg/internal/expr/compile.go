@@ -25,6 +25,8 @@ type program struct {
 	cel.Program
 	// names are the identifiers that it reads.
 	names []string
+	// terms are the operands of its top-level &&, if it has one.
+	terms []string
 }
 
 var programs = sync.OnceValue(func() *lru.Cache { return lru.New(cacheSize) })
@@ -84,7 +86,7 @@ func build(source string) (*program, error) {
 	if t := ast.OutputType(); !t.IsAssignableType(cel.BoolType) {
 		return nil, notACondition(t.String())
 	}
-	p := &program{names: freeNames(ast)}
+	p := &program{names: freeNames(ast), terms: terms(env, source, ast)}
 	p.Program, err = env.Program(ast, append(costOptions(ast),
 		cel.InterruptCheckFrequency(100),
 		cel.OptimizeRegex(interpreter.MatchesRegexOptimization),

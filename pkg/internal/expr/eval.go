@@ -29,11 +29,29 @@ type Vars struct {
 
 // Eval reports whether the condition holds.
 func Eval(ctx context.Context, source string, vars Vars) (bool, error) {
+	return eval(ctx, source, vars, &cluster{ctx: ctx, reader: vars.Cluster})
+}
+
+// Explain is Eval that also says which part of the condition does not hold: the
+// term of a top-level && that gives the same outcome by itself, or else all of it.
+func Explain(ctx context.Context, source string, vars Vars) (holds bool, part string, err error) {
+	reads := &cluster{ctx: ctx, reader: vars.Cluster}
+	holds, err = eval(ctx, source, vars, reads)
+	if p, _ := compile(source); p != nil && !holds {
+		for _, term := range p.terms {
+			if termHolds, termErr := eval(ctx, term, vars, reads); !termHolds && fmt.Sprint(termErr) == fmt.Sprint(err) {
+				return false, term, err
+			}
+		}
+	}
+	return holds, source, err
+}
+
+func eval(ctx context.Context, source string, vars Vars, reads *cluster) (bool, error) {
 	p, err := compile(source)
 	if err != nil {
 		return false, err
 	}
-	reads := &cluster{ctx: ctx, reader: vars.Cluster}
 	result, _, err := p.ContextEval(ctx, vars.bindings(reads))
 	switch {
 	case err == nil:
