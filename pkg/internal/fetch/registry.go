@@ -19,6 +19,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote"
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/credentials"
+	"oras.land/oras-go/v2/registry/remote/retry"
 )
 
 // chartLayerTypes are what Helm pushes, and what it used to.
@@ -44,7 +45,7 @@ func fromRegistry(ctx context.Context, r Request, address *url.URL) (*draft, err
 	}
 	archive, err := content.FetchAll(ctx, repository, found.Layers[i]) // checks the digest
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, fmt.Errorf("downloading the chart: %w\n  try again, or fetch it with helm pull and give the archive", withoutURL(err))
 	}
 	d, err := fromFile(ctx, "chart.tgz", archive, r.subpath())
 	if err == nil {
@@ -81,7 +82,10 @@ func openRegistry(address *url.URL, plainHTTP bool) (*remote.Repository, error) 
 	}
 	credential, err := registryCredential(address)
 	repository.PlainHTTP = plainHTTP
-	repository.Client = &auth.Client{Client: client, Cache: auth.NewCache(), Credential: credential}
+	// Public registries answer 429 and 5xx in passing, and ORAS retries only through its own transport.
+	patient := *client
+	patient.Transport = retry.NewTransport(client.Transport)
+	repository.Client = &auth.Client{Client: &patient, Cache: auth.NewCache(), Credential: credential}
 	return repository, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-containerregistry/pkg/registry"
@@ -125,7 +126,15 @@ func TestFromRegistry(t *testing.T) {
 	// With a login in it already, Helm keeps logins in this file and not in the system's keychain.
 	logins := filepath.Join(folderWith(t, files{"config.json": `{"auths": {"example.com": {}}}`}), "config.json")
 	t.Setenv("HELM_REGISTRY_CONFIG", logins)
-	host := private(t, registry.New(registry.Logger(log.New(io.Discard, "", 0))))
+	var busy atomic.Bool
+	charts := registry.New(registry.Logger(log.New(io.Discard, "", 0)))
+	host := private(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if busy.Swap(false) {
+			w.WriteHeader(http.StatusTooManyRequests)
+			return
+		}
+		charts.ServeHTTP(w, r)
+	}))
 	chart := filepath.Join(folderWith(t, files{"shop.tgz": tarball(t, chartFiles("shop/", "2.0.0+k3s1"))}), "shop.tgz")
 	for _, args := range [][]string{{"registry", "login", host, "-u", "me", "-p", password}, {"push", chart, "oci://" + host + "/charts"}} {
 		if out, err := exec.Command(helm, append(args, "--plain-http")...).CombinedOutput(); err != nil {
@@ -133,6 +142,7 @@ func TestFromRegistry(t *testing.T) {
 		}
 	}
 	address := host + "/charts/shop"
+	busy.Store(true)
 	result, added := add(t, Request{Source: "oci://" + address, Version: "v2.0.0+k3s1", PlainHTTP: true})
 	wantNames(t, added, "Chart.yaml templates/shop.yaml")
 	add(t, Request{Source: "oci://" + address + "@" + result.Origin.Digest, PlainHTTP: true})
