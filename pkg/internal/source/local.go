@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/go-git/go-billy/v5/osfs"
-	"github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/storage/filesystem"
@@ -72,10 +72,16 @@ func (l *local) resolve(_ context.Context, ref string) (plumbing.Hash, error) {
 	if strings.Contains(ref, "@{") || strings.Contains(ref, ":") {
 		return plumbing.ZeroHash, fmt.Errorf("cannot read the revision %q\n  give the commit that git rev-parse prints for it", ref)
 	}
-	commit, err := withStorage(l, func() (plumbing.Hash, error) { return l.revision(ref) })
+	commit, err := withStorage(l, func() (plumbing.Hash, error) { return revision(l.storage, ref) })
 	switch {
 	case err == nil:
 		return commit, nil
+	case errors.Is(err, errAmbiguous):
+		return commit, fmt.Errorf("%q %w", ref, err)
+	case l.foreignFormat() != nil:
+		return commit, l.foreignFormat()
+	case errors.Is(err, plumbing.ErrObjectNotFound) && !l.isShallow():
+		return commit, fmt.Errorf("reading the revision %q: %w", cmp.Or(ref, "HEAD"), l.explainAbsence(err))
 	case ref == "":
 		return commit, errNoHead
 	case l.isShallow():
@@ -86,28 +92,12 @@ func (l *local) resolve(_ context.Context, ref string) (plumbing.Hash, error) {
 	return commit, fmt.Errorf("%w %q\n  check the name, or run git fetch; a remote's branch is written origin/NAME", ErrNoRef, ref)
 }
 
-func (l *local) revision(ref string) (plumbing.Hash, error) {
-	repository := &git.Repository{Storer: l.storage}
-	// As git does, and go-git does not, take "2024" as a name before taking it as a short hash.
-	for _, name := range fullNames(ref) {
-		if named, err := repository.Reference(plumbing.ReferenceName(name), true); err == nil {
-			ref = named.Hash().String()
-			break
-		}
-	}
-	commit, err := repository.ResolveRevision(plumbing.Revision(ref))
-	if err != nil {
-		return plumbing.ZeroHash, err
-	}
-	return *commit, nil
-}
-
 func (l *local) mergeBase(_ context.Context, a, b plumbing.Hash) (plumbing.Hash, error) {
 	base, err := withStorage(l, func() (plumbing.Hash, error) { return commonAncestor(l.storage, a, b) })
 	if err != nil && l.isShallow() {
 		return base, fmt.Errorf("cannot find the merge base: %w", errShallow)
 	}
-	return base, err
+	return base, l.explainAbsence(err)
 }
 
 var errShallow = errors.New("this is a shallow clone\n  run git fetch --unshallow, or check out with fetch-depth: 0")
@@ -120,7 +110,7 @@ func (l *local) isShallow() bool {
 func (l *local) load(context.Context, plumbing.Hash) (objects, error) { return l, nil }
 
 func (l *local) size(hash plumbing.Hash) (int64, error) {
-	return withStorage(l, func() (int64, error) {
+	size, err := withStorage(l, func() (int64, error) {
 		if size, err := l.storage.EncodedObjectSize(hash); err == nil {
 			return size, nil
 		}
@@ -131,10 +121,11 @@ func (l *local) size(hash plumbing.Hash) (int64, error) {
 		}
 		return object.Size(), nil
 	})
+	return size, l.explainAbsence(err)
 }
 
 func (l *local) read(hash plumbing.Hash) ([]byte, error) {
-	return withStorage(l, func() ([]byte, error) {
+	content, err := withStorage(l, func() ([]byte, error) {
 		object, err := l.storage.EncodedObject(plumbing.AnyObject, hash)
 		if err != nil {
 			return nil, err
@@ -149,6 +140,7 @@ func (l *local) read(hash plumbing.Hash) ([]byte, error) {
 		defer content.Close()
 		return io.ReadAll(content)
 	})
+	return content, l.explainAbsence(err)
 }
 
 func (l *local) close() error { return nil }

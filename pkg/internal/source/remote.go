@@ -2,15 +2,12 @@ package source
 
 import (
 	"context"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
-	"github.com/go-git/go-git/v5/plumbing/transport"
-	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 	"github.com/go-git/go-git/v5/storage/memory"
 )
 
@@ -52,7 +49,7 @@ func (r *remote) connect(ctx context.Context, c Credentials) (session, *packp.Ad
 	}
 	refs, err := session.AdvertisedReferencesContext(ctx)
 	if err != nil {
-		return nil, nil, errors.Join(c.explain(ctx, err), session.Close())
+		return nil, nil, errors.Join(c.explainRefs(ctx, err), session.Close())
 	}
 	return session, refs, nil
 }
@@ -107,28 +104,4 @@ func (r *remote) mergeBase(ctx context.Context, a, b plumbing.Hash) (plumbing.Ha
 
 func withTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("the git server did not finish answering in %s: %w", limit, context.DeadlineExceeded))
-}
-
-// explain also drops the body of an HTTP error, which is a web page or may echo credentials.
-func (c Credentials) explain(ctx context.Context, err error) error {
-	var unexpected *plumbing.UnexpectedError
-	if errors.As(err, &unexpected) {
-		err = unexpected.Err
-	}
-	var status *githttp.Err
-	switch {
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	case errors.Is(err, transport.ErrAuthenticationRequired), errors.Is(err, transport.ErrAuthorizationFailed):
-		return errors.New("the git server refused access\n  check the URL, and give a user and token that may read the repository")
-	case errors.Is(err, transport.ErrRepositoryNotFound):
-		return errors.New("the git server has no such repository\n  check the URL; a private repository needs a user and token")
-	case errors.Is(err, transport.ErrEmptyRemoteRepository):
-		return errors.New("the repository is empty\n  push a commit to it")
-	case errors.As(err, &status):
-		err = fmt.Errorf("the git server answered %s", status.Response.Status)
-	case errors.As(err, &x509.UnknownAuthorityError{}):
-		return errors.New("the git server's certificate is from an unknown authority\n  put the authority's certificate in the git Secret as ca.crt, or name its file in SSL_CERT_FILE")
-	}
-	return c.hide(err)
 }

@@ -1,12 +1,17 @@
 package source
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"regexp"
+	"strings"
 
+	"github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/plumbing/storer"
+	"github.com/go-git/go-git/v5/storage/filesystem"
 )
 
 // ErrNoRef is wrapped by the error for a ref that the repository lacks.
@@ -24,6 +29,55 @@ func fullNames(ref string) []string {
 		names = append(names, fmt.Sprintf(rule, ref))
 	}
 	return names
+}
+
+// revision resolves a name or a hash, with any ~ and ^ after it.
+func revision(storage *filesystem.Storage, ref string) (plumbing.Hash, error) {
+	end := strings.IndexAny(ref+"~", "~^")
+	start, err := startOf(storage, ref[:end])
+	if err != nil {
+		return plumbing.ZeroHash, err
+	}
+	commit, err := (&git.Repository{Storer: storage}).ResolveRevision(plumbing.Revision(start + ref[end:]))
+	if err != nil {
+		return plumbing.ZeroHash, err
+	}
+	return *commit, nil
+}
+
+var (
+	shortHash    = regexp.MustCompile(`^[0-9a-fA-F]{1,39}$`)
+	errAmbiguous = errors.New("begins the hash of more than one commit\n  give more of its digits")
+)
+
+// startOf follows git where go-git does not: "2024" is a name before it is a
+// short hash, and a short hash has at least four digits and fits only one commit.
+func startOf(storage *filesystem.Storage, name string) (string, error) {
+	for _, full := range fullNames(name) {
+		if named, err := storer.ResolveReference(storage, plumbing.ReferenceName(full)); err == nil {
+			// go-git would report a missing object as a missing name.
+			_, err = storage.EncodedObject(plumbing.AnyObject, named.Hash())
+			return named.Hash().String(), err
+		}
+	}
+	switch {
+	case !shortHash.MatchString(name):
+		return name, nil
+	case len(name) < 4:
+		return "", plumbing.ErrReferenceNotFound
+	}
+	prefix, _ := hex.DecodeString(name[:len(name)&^1])
+	candidates, err := storage.HashesWithPrefix(prefix)
+	commits := 0
+	for _, hash := range candidates {
+		if _, err := object.GetCommit(storage, hash); err == nil && strings.HasPrefix(hash.String(), strings.ToLower(name)) {
+			commits++
+		}
+	}
+	if commits > 1 {
+		return "", errAmbiguous
+	}
+	return name, err
 }
 
 func commonAncestor(commits storer.EncodedObjectStorer, a, b plumbing.Hash) (plumbing.Hash, error) {
