@@ -14,14 +14,9 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/render/manifest"
 )
 
-// Objects returns a unified diff, headed by the object's name, or "" if the
-// two are equal. Either may be nil. A Secret's values never show, but a change to one does.
-func Objects(before, after *unstructured.Unstructured) string {
-	return Hiding(before, after, func(text string) string { return text })
-}
-
-// Hiding is Objects with every value passed through hide, such as
-// redact.Secrets.Hide, so that what a Secret holds does not show in other objects.
+// Hiding returns a unified diff, headed by the object's name, or "" if the two are equal. Either may be nil.
+// A Secret's values never show, but a change to one does. Every other value is passed through
+// hide, such as redact.Secrets.Hide, so that what a Secret holds does not show in other objects.
 func Hiding(before, after *unstructured.Unstructured, hide func(string) string) string {
 	hunks := Hunks(before, after, hide)
 	if hunks == "" {

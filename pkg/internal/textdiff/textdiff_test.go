@@ -57,7 +57,7 @@ func TestDiffs(t *testing.T) {
 			if !strings.Contains(got, c.want) || c.want == "" && got != "" || strings.Contains(got, "hunter") {
 				t.Errorf("want %q and no secret in:\n%s", c.want, got)
 			}
-			if Objects(before, read(t, c.before)) != "" {
+			if Hiding(before, read(t, c.before), strings.Clone) != "" {
 				t.Error("its input was changed")
 			}
 		})
@@ -70,7 +70,7 @@ func TestManyChangesStaySmall(t *testing.T) {
 		before += fmt.Sprintf("  k%04d: a\n", i)
 		after += fmt.Sprintf("  k%04d: %c\n", i, "baaaaaaaaa"[i%10])
 	}
-	if got := strings.Count(Objects(read(t, before), read(t, after)), "\n-"); got != 500 {
+	if got := strings.Count(Hiding(read(t, before), read(t, after), strings.Clone), "\n-"); got != 500 {
 		t.Errorf("%d lines are removed, want 500", got)
 	}
 }

@@ -43,7 +43,7 @@ func (f *Filler) File(name string, data []byte, isYAML bool) ([]byte, error) {
 	if !IsTemplate(name) {
 		return data, nil
 	}
-	t, err := ParseFile(name, data)
+	t, err := parseFile(name, data)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (f *Filler) prepare(place, text string) (*Template, error) {
 	if !strings.Contains(text, "{{") {
 		return nil, nil
 	}
-	t, err := ParseString(place, text)
+	t, err := parseString(place, text)
 	if err != nil {
 		return nil, err
 	}

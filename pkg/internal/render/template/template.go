@@ -28,8 +28,8 @@ type Template struct {
 	uses   uses
 }
 
-// ParseFile parses a file's content.
-func ParseFile(name string, data []byte) (*Template, error) {
+// parseFile parses a file's content.
+func parseFile(name string, data []byte) (*Template, error) {
 	text, err := yamlfile.Text(data)
 	if err != nil {
 		return nil, yamlfile.InFile(name, err)
@@ -37,8 +37,8 @@ func ParseFile(name string, data []byte) (*Template, error) {
 	return (&Template{place: name, isFile: true}).parse(string(text))
 }
 
-// ParseString parses a string that was found at place.
-func ParseString(place, text string) (*Template, error) {
+// parseString parses a string that was found at place.
+func parseString(place, text string) (*Template, error) {
 	return (&Template{place: place}).parse(text)
 }
 
