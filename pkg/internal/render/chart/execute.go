@@ -11,6 +11,7 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 
 	"hopwise.dev/hopwise/pkg/internal/render/budget"
+	"hopwise.dev/hopwise/pkg/internal/render/schema"
 	"hopwise.dev/hopwise/pkg/internal/render/template"
 )
 
@@ -66,9 +67,21 @@ func explain(err, limit error, dir string) error {
 	case strings.HasSuffix(message, `env" not defined`):
 		return fmt.Errorf("%s: a chart cannot read the environment; pass it in as a value", place)
 	}
+	remedy := remedyFor(message)
 	message = tplText.ReplaceAllString(message, "$1")
 	message = errorPlace.ReplaceAllString(errorLead.ReplaceAllString(message, ""), "$1")
-	return fmt.Errorf("%s: %s", place, strings.Join(strings.Fields(message), " "))
+	return fmt.Errorf("%s: %s; %s", place, strings.TrimRight(strings.Join(strings.Fields(message), " "), "."), remedy)
+}
+
+// remedyFor goes by how Helm begins its errors, which have no types.
+func remedyFor(message string) string {
+	switch {
+	case strings.HasPrefix(message, "execution error at"): // The chart called required or fail.
+		return schema.Remedy
+	case strings.HasPrefix(message, "parse error"):
+		return "correct the template"
+	}
+	return "give the chart the value that this line expects, or correct the template"
 }
 
 // inRepository replaces the chart's name, with which Helm's paths begin, by its place.

@@ -56,7 +56,7 @@ func load(t *tree.Tree, dir string, names []string) (*helm.Chart, error) {
 	}
 	c, err := loader.LoadFiles(u.files)
 	if err != nil {
-		return nil, fmt.Errorf("%s: this is not a valid chart: %w", dir, err)
+		return nil, fmt.Errorf("%s: this is not a valid chart: %w; correct it until helm lint passes, or fetch it again with hopwise add", dir, err)
 	}
 	return c, checkDependencies(c, dir)
 }

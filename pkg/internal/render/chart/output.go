@@ -23,7 +23,11 @@ const (
 	policyAnnotation = "helm.sh/hook-delete-policy"
 )
 
-var hookEvents = []string{"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-delete", "post-delete"}
+var (
+	hookEvents = []string{"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-delete", "post-delete"}
+	// idleEvents are the rest of Helm's, which never come here.
+	idleEvents = []string{"pre-rollback", "post-rollback", "test", "test-success"}
+)
 
 // Hook is an install, upgrade or delete hook.
 type Hook struct {
@@ -105,8 +109,7 @@ func (r *Result) add(doc *manifest.Doc) {
 		r.Docs = append(r.Docs, doc)
 		return
 	}
-	hook := Hook{Doc: doc, DeletePolicies: words(doc, policyAnnotation)}
-	hook.Events = slices.DeleteFunc(words(doc, hookAnnotation), func(event string) bool { return !slices.Contains(hookEvents, event) })
+	hook := Hook{Doc: doc, Events: events(doc), DeletePolicies: words(doc, policyAnnotation)}
 	weight, _ := doc.Annotation(weightAnnotation)
 	hook.weight, _ = strconv.Atoi(fmt.Sprint(weight))
 	if len(hook.DeletePolicies) == 0 {
@@ -115,6 +118,18 @@ func (r *Result) add(doc *manifest.Doc) {
 	if len(hook.Events) > 0 {
 		r.Hooks = append(r.Hooks, hook)
 	}
+}
+
+// events gives none for a hook that names an unknown one, since Helm then never runs it.
+func events(doc *manifest.Doc) (known []string) {
+	for _, event := range words(doc, hookAnnotation) {
+		if slices.Contains(hookEvents, event) {
+			known = append(known, event)
+		} else if !slices.Contains(idleEvents, event) {
+			return nil
+		}
+	}
+	return known
 }
 
 func words(doc *manifest.Doc, annotation string) []string {

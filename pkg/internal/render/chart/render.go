@@ -96,7 +96,7 @@ func topValues(c *helm.Chart, in Input, isUpgrade bool) (common.Values, error) {
 	}
 	values := template.Copy(in.Values, asInValuesFile).(map[string]any)
 	if err := chartutil.ProcessDependencies(c, values); err != nil {
-		return nil, fmt.Errorf("%s: %w; correct the values", in.Path, err)
+		return nil, explainValues(err, in.Path)
 	}
 	options := common.ReleaseOptions{Name: in.ReleaseName, Namespace: in.Namespace, Revision: 1, IsInstall: !isUpgrade, IsUpgrade: isUpgrade}
 	if isUpgrade {
@@ -104,7 +104,7 @@ func topValues(c *helm.Chart, in Input, isUpgrade bool) (common.Values, error) {
 	}
 	top, err := commonutil.ToRenderValuesWithSchemaValidation(c, values, options, nil, true)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; correct the values", in.Path, err)
+		return nil, explainValues(err, in.Path)
 	}
 	top["Capabilities"] = &capabilities{KubeVersion: *kubernetes, HelmVersion: common.DefaultCapabilities.HelmVersion}
 	return top, checkSchemas(c, in.Path, top["Values"].(common.Values))

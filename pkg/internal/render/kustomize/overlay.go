@@ -86,8 +86,7 @@ func hasContainers(value any) bool {
 }
 
 func edit(doc *manifest.Doc, name string, change func(*resource.Resource) error) (err error) {
-	schemaLock.Lock()
-	defer schemaLock.Unlock()
+	defer exclusively()()
 	defer survive(doc.Source+": "+name, &err)
 	r, err := toResource(doc.Object)
 	if err == nil {

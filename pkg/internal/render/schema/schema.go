@@ -9,9 +9,6 @@ import (
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"github.com/santhosh-tekuri/jsonschema/v6/kind"
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
 
 	"hopwise.dev/hopwise/pkg/internal/yamlfile"
 )
@@ -19,8 +16,12 @@ import (
 // File is the schema's name, in a release and in a chart.
 const File = "values.schema.json"
 
+// Remedy is for any fault in the values. It lists the layers that can set one.
+const Remedy = "correct the values in release.yaml or product.yaml's defaults, or in the cluster file's values, valuesFor or valuesFrom"
+
 // Check returns each way in which values break the schema in data, which is from file.
-func Check(file string, data []byte, values map[string]any) error {
+// A subchart's values are under some keys of the user's, which its faults then name.
+func Check(file string, data []byte, values map[string]any, under ...string) error {
 	compiled, err := compile(file, data)
 	if compiled == nil {
 		return err
@@ -30,11 +31,11 @@ func Check(file string, data []byte, values map[string]any) error {
 	if !ok {
 		return err
 	}
-	faults := describe(invalid)
+	faults := describer{values, under}.faults(invalid)
 	slices.Sort(faults)
 	var errs []error
 	for _, fault := range slices.Compact(faults) {
-		errs = append(errs, fmt.Errorf("%s: %s; correct the values", file, fault))
+		errs = append(errs, fmt.Errorf("%s: %s; %s", file, fault, Remedy))
 	}
 	return errors.Join(errs...)
 }
@@ -58,7 +59,7 @@ func compile(file string, data []byte) (*jsonschema.Schema, error) {
 	if outside, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
 		return nil, fmt.Errorf("%s: it refers to %s, and rendering reads nothing outside the file; copy that schema into $defs", file, outside.URL)
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: this is not a JSON Schema: %w", file, err)
+		return nil, fmt.Errorf("%s: this is not a JSON Schema: %s; correct the schema", file, schemaFault(err))
 	}
 	return compiled, nil
 }
@@ -71,26 +72,4 @@ func (noLoader) Load(url string) (any, error) {
 		return true, nil
 	}
 	return nil, errors.ErrUnsupported
-}
-
-func describe(e *jsonschema.ValidationError) []string {
-	if len(e.Causes) == 0 {
-		return []string{strings.Join(append([]string{"values"}, e.InstanceLocation...), ".") + ": " + reason(e.ErrorKind)}
-	}
-	var all []string
-	for _, cause := range e.Causes {
-		all = append(all, describe(cause)...)
-	}
-	return all
-}
-
-// reason replaces the messages that quote the value.
-func reason(k jsonschema.ErrorKind) string {
-	switch k := k.(type) {
-	case *kind.Pattern:
-		return "does not match the pattern " + k.Want
-	case *kind.Format:
-		return "is not a valid " + k.Want
-	}
-	return k.LocalizedString(message.NewPrinter(language.English))
 }
