@@ -14,6 +14,11 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, create, update]
+  # A standby passes a push on to the leader through this one.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [hopwise-webhook]
+    verbs: [list, watch, patch]
   - apiGroups: ["", events.k8s.io]
     resources: [events]
     verbs: [create, patch]

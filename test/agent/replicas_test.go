@@ -1,9 +1,14 @@
 package agent
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
+
+	"k8s.io/client-go/tools/clientcmd"
 
 	"hopwise.dev/hopwise/pkg/api"
 	h "hopwise.dev/hopwise/test/harness"
@@ -52,4 +57,35 @@ actions:
 		t.Errorf("the migration's Job was created %d times: %q", len(jobs), r.Writes())
 	}
 	standby.AwaitMetric("hopwise_leader", 1)
+}
+
+func TestNarrowRoleLetsAStandbyRelay(t *testing.T) {
+	r := shop(t)
+	role, err := os.ReadFile("../../manifests/narrow/state.yaml")
+	r.Must(err)
+	r.Create(strings.Split(strings.ReplaceAll(string(role), "hopwise-system", r.State), "---\n")...)
+	r.Create(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: $NS},
+  rules: [{apiGroups: [""], resources: [configmaps, namespaces], verbs: ["*"]}, {apiGroups: [apps], resources: ["*"], verbs: [list, watch]}]}`)
+	r.Kubectl("create", "clusterrolebinding", "$NS", "--clusterrole=$NS", "--serviceaccount="+r.State+":hopwise")
+	putSecret(r, "hook", map[string][]byte{"token": []byte("knock")})
+	r.Apply(0)
+	r.Push()
+
+	config, err := clientcmd.LoadFromFile(r.Kubeconfig)
+	r.Must(err)
+	for _, user := range config.AuthInfos {
+		user.Impersonate = "system:serviceaccount:" + r.State + ":hopwise"
+	}
+	narrow := filepath.Join(t.TempDir(), "kubeconfig")
+	r.Must(clientcmd.WriteToFile(*config, narrow))
+	flags := []string{"--interval=24h", "--webhook-secret=hook", "--kubeconfig", narrow}
+	r.Launch(flags...).AwaitMetric(`hopwise_installation_phase{installation="shop",phase="Ready"}`, 1)
+	standby := r.Launch(flags...)
+	standby.Await("waiting for the lease")
+
+	ask(r, "2.0.0")
+	if code, body := standby.Call("POST", "/hook", "X-Gitlab-Token", "knock"); code != 202 {
+		t.Fatalf("the standby answers %d: %s", code, body)
+	}
+	r.AwaitStatus("shop", api.PhaseReady, "2.0.0")
 }
