@@ -17,8 +17,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/state"
 )
 
-// Product is Hopwise's name in a catalog, and that of its Deployment.
-const Product = "hopwise"
+// ownProduct is Hopwise's name in a catalog, and that of its Deployment.
+const ownProduct = "hopwise"
 
 // files is a copy of the newest release in releases/hopwise, which embed cannot reach.
 //
@@ -38,7 +38,7 @@ type Agent struct {
 
 // Objects returns all but the Secrets, in the order to apply them.
 func (a Agent) Objects() ([]*object.Object, error) {
-	product, err := catalog.Open(files).Product(Product)
+	product, err := catalog.Open(files).Product(ownProduct)
 	if err != nil {
 		return nil, err
 	}
@@ -46,9 +46,9 @@ func (a Agent) Objects() ([]*object.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	cluster, entry := catalog.DefaultCluster(Product)
+	cluster, entry := catalog.DefaultCluster(ownProduct)
 	entry.Spec = a.entry()
-	entry.Spec.Product = Product
+	entry.Spec.Product = ownProduct
 	rendered, err := render.Render(render.Input{Files: files, Release: release, Cluster: cluster, Entry: entry})
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func (a Agent) Objects() ([]*object.Object, error) {
 
 // Entry returns the part of a cluster file that adopts Objects.
 func (a Agent) Entry() (string, error) {
-	text, err := yaml.Marshal(api.Cluster{Products: map[string]api.Entry{Product: a.entry()}})
+	text, err := yaml.Marshal(api.Cluster{Products: map[string]api.Entry{ownProduct: a.entry()}})
 	if err != nil {
 		return "", fmt.Errorf("writing the agent's entry: %w", err)
 	}

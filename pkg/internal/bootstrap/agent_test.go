@@ -10,7 +10,7 @@ import (
 )
 
 func example(t *testing.T, image string) Agent {
-	product, err := catalog.Open(files).Product(Product)
+	product, err := catalog.Open(files).Product(ownProduct)
 	must(t, err)
 	a := Agent{Version: product.Releases[0].Version.String(), Namespace: "ops", Cluster: "prod", Source: source.Options{Repo: "git@example.com:fleet"}}
 	a.Image, err = ParseImage(strings.ReplaceAll(image, "VERSION", a.Version))

@@ -28,7 +28,7 @@ func (a Agent) Await(ctx context.Context, client *cluster.Client, timeout time.D
 	})
 	if wait.Interrupted(err) && ctx.Err() == nil {
 		return fmt.Errorf("the agent is not ready after %s: %s\n  see: kubectl logs -n %s -l app.kubernetes.io/name=%s\n  then run this again; an agent that ran before still runs",
-			timeout, last, a.Namespace, Product)
+			timeout, last, a.Namespace, ownProduct)
 	}
 	return err
 }

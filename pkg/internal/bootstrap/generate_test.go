@@ -30,14 +30,14 @@ func must(t *testing.T, err error) {
 // generated returns, by path, the embedded copy of the newest release, and the manifests that it fills in.
 func generated(t *testing.T) map[string]string {
 	repository := os.DirFS(top)
-	product, err := catalog.Open(repository).Product(Product)
+	product, err := catalog.Open(repository).Product(ownProduct)
 	must(t, err)
 	release := product.Releases[len(product.Releases)-1]
 	names, err := fs.Glob(repository, release.Dir+"/*")
 	must(t, err)
 	filler := template.Filler{Scope: template.Scope{
 		"Namespace": product.Namespace, "Version": release.Version.String(),
-		"Values": map[string]any(catalog.MergeValues(release.Spec.Values, map[string]any{"image": Product, "repo": "", "cluster": ""})),
+		"Values": map[string]any(catalog.MergeValues(release.Spec.Values, map[string]any{"image": ownProduct, "repo": "", "cluster": ""})),
 	}}
 	wanted := map[string]string{}
 	for _, name := range append(names, path.Dir(release.Dir)+"/product.yaml") {

@@ -72,5 +72,5 @@ func (i *Installed) apply(ctx context.Context, client *cluster.Client, objects [
 }
 
 func (a Agent) deployment() object.ID {
-	return object.ID{Group: "apps", Kind: "Deployment", Namespace: a.Namespace, Name: Product}
+	return object.ID{Group: "apps", Kind: "Deployment", Namespace: a.Namespace, Name: ownProduct}
 }

@@ -24,9 +24,9 @@ const (
 	Done     State = "Done"
 )
 
-// Next returns the units to start. It asks standing about a pending unit only
+// nextUnits returns the units to start. It asks standing about a pending unit only
 // when that unit's turn has come, and the answer is Pending, Deferred or Held.
-func Next(states []State, concurrency int, standing func(i int) (State, error)) ([]int, error) {
+func nextUnits(states []State, concurrency int, standing func(i int) (State, error)) ([]int, error) {
 	if slices.Contains(states, Failed) {
 		return nil, nil
 	}

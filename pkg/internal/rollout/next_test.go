@@ -22,7 +22,7 @@ func TestNext(t *testing.T) {
 		for _, letter := range c.units {
 			states = append(states, map[rune]State{'p': Pending, 'd': Pending, 'h': Pending, 'c': Changing, 'f': Failed, 'x': Done}[letter])
 		}
-		got, err := Next(states, c.concurrency, func(i int) (State, error) {
+		got, err := nextUnits(states, c.concurrency, func(i int) (State, error) {
 			return map[byte]State{'p': Pending, 'd': Deferred, 'h': Held}[c.units[i]], nil
 		})
 		if fmt.Sprint(got) != c.want || err != nil {

@@ -76,7 +76,7 @@ func (r *Rollout) Advance(ctx context.Context) (step.Outcome, error) {
 	}
 	standings := map[int]State{}
 	for {
-		start, err := Next(states, r.Spec.Concurrency, func(i int) (state State, err error) {
+		start, err := nextUnits(states, r.Spec.Concurrency, func(i int) (state State, err error) {
 			if state = standings[i]; state == "" {
 				state, outcomes[i], err = r.Standing(ctx, r.Units[i])
 				standings[i] = state

@@ -13,7 +13,7 @@ import (
 // masked is a chart's objects without their random values.
 type masked []*object.Object
 
-// Steady returns a release that the planner has rendered, with Random in place
+// Steady returns a release that the planner has rendered, with "(random)" in place
 // of whatever its charts make anew each time. It finds that by rendering them again.
 func (c *Cache) Steady(p plan.Planner, release *render.Release) *render.Release {
 	if release == nil {

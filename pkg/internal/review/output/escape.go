@@ -20,13 +20,17 @@ var (
 	backticks   = regexp.MustCompile("`+")
 )
 
+func clip(text string) string {
+	if len(text) <= maxText {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxText], "") + " … (cut)"
+}
+
 // prose returns text as one line of markdown that shows it as it is, with <br> for each line end.
 func prose(text string) string {
-	if len(text) > maxText {
-		text = strings.ToValidUTF8(text[:maxText], "") + " … (cut)"
-	}
 	var lines []string
-	for line := range strings.Lines(strings.TrimSpace(text)) {
+	for line := range strings.Lines(strings.TrimSpace(clip(text))) {
 		line = markup.ReplaceAllStringFunc(terminal.Line(line), func(match string) string {
 			return punctuation.ReplaceAllStringFunc(match, func(mark string) string {
 				if strings.Contains("@#!", mark) {

@@ -106,10 +106,7 @@ func addGroup(root *part, g *review.Group) {
 	}
 	group := root.add(&part{rank: hopRank, noun: "group", open: text + path(g)})
 	if len(g.Clusters) > 3 {
-		names := strings.Join(g.Clusters, ", ")
-		if len(names) > maxText {
-			names = strings.ToValidUTF8(names[:maxText], "") + " … (cut)"
-		}
+		names := clip(strings.Join(g.Clusters, ", "))
 		group.add(&part{rank: clusterRank, noun: "cluster list", open: fmt.Sprintf("\n<details><summary>%d clusters</summary>%s</details>\n", len(g.Clusters), code(names))})
 	}
 	flagged := map[string]bool{}
