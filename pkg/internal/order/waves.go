@@ -21,13 +21,14 @@ type Wave struct {
 const (
 	containers = iota
 	settings
+	bindings // Without the right to bind, a user is refused a binding whose role is not there yet.
 	workloads
 	gates
 )
 
 var settingKinds = map[string][]string{
 	"":                          {"ServiceAccount", "Secret", "ConfigMap", "Service", "PersistentVolume", "PersistentVolumeClaim", "LimitRange", "ResourceQuota"},
-	"rbac.authorization.k8s.io": {"Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"},
+	"rbac.authorization.k8s.io": {"Role", "ClusterRole"},
 	"networking.k8s.io":         {"NetworkPolicy"},
 	"scheduling.k8s.io":         {"PriorityClass"},
 	"storage.k8s.io":            {"StorageClass"},
@@ -40,6 +41,8 @@ func tier(kind schema.GroupKind) int {
 		return containers
 	case slices.Contains(settingKinds[kind.Group], kind.Kind):
 		return settings
+	case kind.Group == "rbac.authorization.k8s.io":
+		return bindings
 	case isWebhook(kind) || kind == apiService:
 		return gates
 	}

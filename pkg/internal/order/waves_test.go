@@ -17,6 +17,8 @@ const (
 	service    = "{apiVersion: v1, kind: Service, metadata: {name: service, namespace: ns}, spec: {selector: {app: a}}}"
 	backend    = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: backend, namespace: ns}, spec: {template: {metadata: {labels: {app: a}}}}}"
 	job        = "{apiVersion: batch/v1, kind: Job, metadata: {name: job, namespace: ns}, spec: {template: {metadata: {labels: {app: a}}}}}"
+	role       = "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: role, namespace: ns}}"
+	binding    = "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: binding, namespace: ns}}"
 	webhook    = `{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: webhook},
   webhooks: [{clientConfig: {service: {namespace: ns, name: service}}, rules: [{apiGroups: [a.example, apps], resources: ['*']}]}]}`
 )
@@ -53,6 +55,7 @@ func TestWaves(t *testing.T) {
 	for want, manifests := range map[string][]string{
 		"[crd]<[] [service]<[] [job backend]<[] [webhook]<[backend] [thing]<[webhook crd] ": {thing, webhook, job, backend, service, definition},
 		"[service]<[] [webhook]<[] [backend]<[webhook] ":                                    {webhook, service, after(backend, "admissionregistration.k8s.io/MutatingWebhookConfiguration/webhook")},
+		"[role]<[] [binding]<[] [job]<[] ":                                                  {job, binding, role},
 		"[job]<[] [service]<[job] ":                                                         {after(service, "batch/namespaces/ns/Job/job,/Namespace/elsewhere"), job},
 	} {
 		waves, err := Waves(objects(t, manifests...))
