@@ -59,6 +59,7 @@ func Run(ctx context.Context, client *cluster.Client, options Options) (err erro
 	a.metrics = metrics.New(a.Engine.Version.String(), a.Engine.Now, func() metrics.Git { return a.puller.latest().Git })
 	if err = a.listen(ctx); err == nil {
 		a.background.Go(func() { a.puller.run(ctx) })
+		a.background.Go(func() { trimMemory(ctx) })
 		a.stand(ctx)
 		a.background.Wait()
 		a.Log.Info("stopped")

@@ -2,6 +2,7 @@
 package applier
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -55,8 +56,7 @@ func (a *Applier) Apply(ctx context.Context, changes []Change) ([]Result, error)
 	if err != nil {
 		return nil, err
 	}
-	size := min(shardSize, len(writes)/a.Client.Concurrency+1)
-	err = cluster.Each(ctx, a.Client.Concurrency, slices.Collect(slices.Chunk(writes, size)), func(ctx context.Context, shard []*write) error {
+	err = cluster.Each(ctx, a.Client.Concurrency, shards(writes, a.Client.Concurrency), func(ctx context.Context, shard []*write) error {
 		if err := a.run(ctx, shard); err != nil {
 			return err
 		}
@@ -69,6 +69,21 @@ func (a *Applier) Apply(ctx context.Context, changes []Change) ([]Result, error)
 		}
 	}
 	return results, err
+}
+
+// shards deals writes out evenly among whole rounds of appliers, so that those all end at about the same time.
+func shards(writes []*write, appliers int) [][]*write {
+	rounds := (len(writes)-1)/(appliers*shardSize) + 1
+	dealt := make([][]*write, min(rounds*appliers, len(writes)))
+	for i, w := range largestFirst(writes) {
+		dealt[i%len(dealt)] = append(dealt[i%len(dealt)], w)
+	}
+	return dealt
+}
+
+// largestFirst is the order in which to write, as the server takes longest over large objects.
+func largestFirst(writes []*write) []*write {
+	return slices.SortedStableFunc(slices.Values(writes), func(a, b *write) int { return cmp.Compare(len(b.Object.JSON), len(a.Object.JSON)) })
 }
 
 // write is a change on its way.

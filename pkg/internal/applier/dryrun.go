@@ -19,7 +19,7 @@ func (a *Applier) DryRun(ctx context.Context, changes []Change) ([]Result, error
 	if err != nil {
 		return nil, err
 	}
-	err = cluster.Each(ctx, a.Client.Concurrency, writes, func(ctx context.Context, w *write) error {
+	err = cluster.Each(ctx, a.Client.Concurrency, largestFirst(writes), func(ctx context.Context, w *write) error {
 		answer, err := a.Client.Patch(ctx, w.desired, types.ApplyPatchType, w.desired.Object, dryApply(true))
 		if w.Err = err; err == nil {
 			w.Answer = answer

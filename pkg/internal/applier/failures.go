@@ -1,9 +1,7 @@
 package applier
 
 import (
-	"bytes"
 	"encoding/json"
-	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -35,6 +33,7 @@ func (f *failures) cause(id object.ID, reported error) error {
 func (f *failures) clientFor(mapping *meta.RESTMapping) (resource.RESTClient, error) {
 	config := *f.client.Config
 	config.ContentConfig = resource.UnstructuredPlusDefaultContentConfig()
+	config.NegotiatedSerializer = cluster.Quickly(config.NegotiatedSerializer)
 	config.GroupVersion, config.APIPath = new(mapping.Resource.GroupVersion()), "/apis"
 	if mapping.Resource.Group == "" {
 		config.APIPath = "/api"
@@ -56,10 +55,7 @@ func (r recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 	if response.StatusCode < http.StatusBadRequest {
 		return response, nil
 	}
-	body, _ := io.ReadAll(response.Body) // What arrived is all that there is to go by.
-	_ = response.Body.Close()
-	response.Body = io.NopCloser(bytes.NewReader(body))
-	refusal := &apierrors.StatusError{}
+	body, refusal := cluster.Peek(response), &apierrors.StatusError{}
 	if json.Unmarshal(body, &refusal.ErrStatus) != nil || refusal.ErrStatus.Code == 0 {
 		refusal = apierrors.NewGenericServerResponse(response.StatusCode, request.Method, schema.GroupResource{}, "", string(body), 0, true)
 	}

@@ -17,6 +17,7 @@ import (
 
 // immutableCause has the API server's ways of saying that a field cannot change.
 var immutableCause = regexp.MustCompile(`(?i)immutable|cannot change roleRef|may not change once set|may not be changed|` +
+	`field cannot be (modified|cleared|set) once|` +
 	`updates to \S+( spec for fields other than .*)? (are|is) forbidden|pod updates may not change fields`)
 
 // immutableFields returns the fields that a refusal calls immutable.

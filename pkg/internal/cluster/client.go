@@ -23,24 +23,28 @@ type Client struct {
 	Kinds   *Kinds
 	// Concurrency is the most requests that are in flight at once, watches aside.
 	Concurrency int
+
+	throttle *throttle
 }
 
 // Connect makes a client, and sends no request.
 func Connect(config *rest.Config, concurrency int) (*Client, error) {
 	config = rest.CopyConfig(config)
-	config.QPS = -1 // The server's own flow control answers 429, and client-go then waits.
+	config.QPS = -1 // The server's own flow control answers 429, which the throttle heeds.
 	config.WarningHandlerWithContext = rest.NoWarnings{}
 	config.DisableCompression = true
 	plain, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err
 	}
-	finder, err := discovery.NewDiscoveryClientForConfigAndClient(config, &http.Client{Transport: plain.Transport, Timeout: requestTimeout})
+	throttle := newThrottle(concurrency)
+	base := throttle.heeding(plain.Transport)
+	finder, err := discovery.NewDiscoveryClientForConfigAndClient(config, &http.Client{Transport: base, Timeout: requestTimeout})
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{Config: config, HTTP: plain, Kinds: &Kinds{Discovery: finder}, Concurrency: concurrency}
-	return c.through(forgiving(plain.Transport)), nil
+	c := &Client{Config: config, Kinds: &Kinds{Discovery: finder}, Concurrency: concurrency, throttle: throttle}
+	return c.through(forgiving(eager(base))), nil
 }
 
 // As returns a client that has only the rights of the service account NAMESPACE/NAME.
@@ -53,10 +57,13 @@ func (c *Client) As(serviceAccount string) *Client {
 func (c *Client) through(transport http.RoundTripper) *Client {
 	next := *c
 	next.HTTP = &http.Client{Transport: transport}
-	var err error
-	if next.Dynamic, err = dynamic.NewForConfigAndClient(c.Config, next.HTTP); err != nil {
+	config := dynamic.ConfigFor(c.Config)
+	config.GroupVersion, config.NegotiatedSerializer = nil, Quickly(config.NegotiatedSerializer)
+	client, err := rest.UnversionedRESTClientForConfigAndClient(config, next.HTTP)
+	if err != nil {
 		panic(fmt.Sprintf("a configuration that discovery accepted: %v", err))
 	}
+	next.Dynamic = dynamic.New(client)
 	return &next
 }
 

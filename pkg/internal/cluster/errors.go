@@ -7,6 +7,7 @@ import (
 	"net"
 	"strings"
 
+	"golang.org/x/net/http2"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
@@ -17,11 +18,17 @@ func Transient(err error) bool {
 	var status apierrors.APIStatus
 	if errors.As(err, &status) {
 		code := status.Status().Code
-		return code >= 500 && !malformed(status) || apierrors.IsTooManyRequests(err) || apierrors.IsConflict(err) || apierrors.IsResourceExpired(err)
+		return code >= 500 && !malformed(status) || apierrors.IsTooManyRequests(err) || apierrors.IsConflict(err) || apierrors.IsResourceExpired(err) ||
+			apierrors.IsUnauthorized(err) // client-go renews a plugin's expired token only for the next request.
 	}
 	var network net.Error
 	return errors.As(err, &network) || errors.Is(err, io.ErrUnexpectedEOF) ||
-		errors.Is(err, context.DeadlineExceeded) || utilnet.IsHTTP2ConnectionLost(err)
+		errors.Is(err, context.DeadlineExceeded) || utilnet.IsHTTP2ConnectionLost(err) || cutShort(err)
+}
+
+// cutShort picks out an answer that a restart of the server or of a load balancer broke off.
+func cutShort(err error) bool {
+	return errors.As(err, &http2.StreamError{}) || errors.As(err, &http2.GoAwayError{})
 }
 
 // malformed picks out the answer to an apply that does not fit its kind's

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -42,12 +43,12 @@ func (k *Kinds) Served(ctx context.Context) (*Served, error) {
 	if served := k.latest.Load(); served != nil {
 		return served, nil
 	}
-	return k.since(ctx, time.Time{})
+	return k.Since(ctx, time.Time{})
 }
 
 // Refresh returns an answer that is no older than the call.
 func (k *Kinds) Refresh(ctx context.Context) (*Served, error) {
-	return k.since(ctx, time.Now())
+	return k.Since(ctx, time.Now())
 }
 
 // Find maps a kind, and asks the server again before it says that there is none.
@@ -62,7 +63,8 @@ func (k *Kinds) Find(ctx context.Context, kind schema.GroupVersionKind) (*meta.R
 	return served.Mapping(kind)
 }
 
-func (k *Kinds) since(ctx context.Context, moment time.Time) (*Served, error) {
+// Since returns an answer that was asked for after a moment.
+func (k *Kinds) Since(ctx context.Context, moment time.Time) (*Served, error) {
 	k.refreshing.Lock()
 	defer k.refreshing.Unlock()
 	if served := k.latest.Load(); served != nil && served.asked.After(moment) {
@@ -82,12 +84,18 @@ func (k *Kinds) ask(ctx context.Context) (*Served, error) {
 		mappings:   map[schema.GroupVersionKind]*meta.RESTMapping{},
 		down:       map[string]error{},
 	}
-	info, err := k.Discovery.ServerVersionWithContext(ctx)
-	if err != nil {
+	var version errgroup.Group
+	version.Go(func() error {
+		info, err := k.Discovery.ServerVersionWithContext(ctx)
+		if err == nil {
+			served.Version = info.GitVersion
+		}
+		return err
+	})
+	_, lists, err := discovery.ServerGroupsAndResourcesWithContext(ctx, k.Discovery)
+	if err := version.Wait(); err != nil {
 		return nil, err
 	}
-	served.Version = info.GitVersion
-	_, lists, err := discovery.ServerGroupsAndResourcesWithContext(ctx, k.Discovery)
 	if partial := (*discovery.ErrGroupDiscoveryFailed)(nil); errors.As(err, &partial) {
 		for version, cause := range partial.Groups {
 			served.down[version.Group] = cause

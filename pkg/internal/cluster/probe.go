@@ -4,7 +4,6 @@ import (
 	"context"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -93,19 +92,4 @@ func probeByList(ctx context.Context, resource metadata.ResourceInterface, ids [
 			return nil
 		}
 	}
-}
-
-// Each calls do for every item, limit at a time, and stops at the first error.
-func Each[T any](ctx context.Context, limit int, items []T, do func(context.Context, T) error) error {
-	group, inner := errgroup.WithContext(ctx)
-	group.SetLimit(max(limit, 1))
-	for _, item := range items {
-		if inner.Err() == nil {
-			group.Go(func() error { return do(inner, item) })
-		}
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
 }

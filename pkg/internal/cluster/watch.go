@@ -13,6 +13,9 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
+// mirrorPageSize is above client-go's 500. All of the list is kept anyway, and each page is a round trip.
+const mirrorPageSize = 2000
+
 // Mirror keeps store equal to the objects that filter's selectors pick, until
 // ctx ends or the watch cannot go on without a new list. Then it returns why.
 func Mirror(ctx context.Context, resource dynamic.ResourceInterface, filter metav1.ListOptions, store cache.ReflectorStore) error {
@@ -33,6 +36,7 @@ func Mirror(ctx context.Context, resource dynamic.ResourceInterface, filter meta
 	}
 	backoff := &wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 5, Cap: 3 * time.Second}
 	reflector := cache.NewReflectorWithOptions(listThenWatch{source}, &unstructured.Unstructured{}, store, cache.ReflectorOptions{Backoff: backoff})
+	reflector.WatchListPageSize = mirrorPageSize
 	return reflector.ListAndWatchWithContext(ctx)
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -130,6 +131,10 @@ func (c *Cache) watch(ctx context.Context, gvk schema.GroupVersionKind) (*kind, 
 // told, so that they start it again if they still need it.
 func (c *Cache) run(k *kind) {
 	err := k.mirror(c.lifetime, c.client)
+	if apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err) {
+		k.end(err)
+		k.pause(c.lifetime)
+	}
 	c.mu.Lock()
 	delete(c.kinds, k.resource)
 	c.mu.Unlock()

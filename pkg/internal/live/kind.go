@@ -70,6 +70,19 @@ func (k *kind) end(err error) {
 	k.advance(k.seen)
 }
 
+// pause holds back the next try for a kind that can be listed and not watched. Each list wakes its users, who would list again at once.
+func (k *kind) pause(ctx context.Context) {
+	k.mu.Lock()
+	listed := k.items != nil
+	k.mu.Unlock()
+	if listed {
+		select {
+		case <-ctx.Done():
+		case <-time.After(5 * time.Second):
+		}
+	}
+}
+
 // await waits for the first list, and for resourceVersion unless it is empty.
 func (k *kind) await(ctx context.Context, resourceVersion string) error {
 	var timeout <-chan time.Time

@@ -1,8 +1,6 @@
 package object
 
 import (
-	"strings"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -44,9 +42,4 @@ func (id ID) Shared() bool {
 func (id ID) HoldsData() bool {
 	kind := id.GroupKind()
 	return kind == CRD || kind == Namespace || kind == Claim || kind == Volume
-}
-
-// Custom reports whether the object's kind is not one of Kubernetes' own.
-func (id ID) Custom() bool {
-	return strings.Contains(strings.TrimSuffix(id.Group, ".k8s.io"), ".") && id.Group != "rbac.authorization.k8s.io" && id.Group != "flowcontrol.apiserver.k8s.io"
 }

@@ -46,6 +46,15 @@ func (o *Object) Content() *unstructured.Unstructured {
 	return u
 }
 
+// DigestOf returns a short hash of a value that was read from YAML or JSON.
+func DigestOf(value any) string {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("a value was not read from YAML or JSON: %v", err))
+	}
+	return Digest(data)
+}
+
 // Digest returns a short hash of data.
 func Digest(data []byte) string {
 	sum := sha256.Sum256(data)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/action"
+	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/crd"
 	"hopwise.dev/hopwise/pkg/internal/expr"
 	"hopwise.dev/hopwise/pkg/internal/object"
@@ -15,21 +16,25 @@ import (
 // definitions checks each CRD that changes against the objects that exist. Where
 // an earlier action may migrate them, that is left to the CRD's own step.
 func (h *Hop) definitions(ctx context.Context) error {
-	var errs []error
-	for _, c := range h.changes {
-		if c.Object.ID.GroupKind() != object.CRD || h.touchedBefore(c.step, c.Object.ID, false) {
-			continue
-		}
-		live, err := crd.Live(ctx, h.Applier.Observer, c.Object.ID)
-		if live != nil {
-			next := crd.Read(c.Object)
-			if err = crd.CheckShape(ctx, h.Applier.Observer, *live, next); err == nil && !h.touchedBefore(c.step, object.ID{Kind: live.Kind.Kind}, true) {
-				err = crd.CheckObjects(ctx, h.Applier.Observer, *live, next, h.Inventory.Replaces(h.Release))
-			}
-		}
-		errs = append(errs, err)
+	changes := slices.DeleteFunc(slices.Clone(h.changes), func(c change) bool {
+		return c.Object.ID.GroupKind() != object.CRD || h.touchedBefore(c.step, c.Object.ID, false)
+	})
+	errs, err := cluster.Map(ctx, h.Applier.Client.Concurrency, changes, func(ctx context.Context, c change) (error, error) {
+		return h.definition(ctx, c), nil
+	})
+	return refusal(append(errs, err)...)
+}
+
+func (h *Hop) definition(ctx context.Context, c change) error {
+	live, err := crd.Live(ctx, h.Applier.Observer, c.Object.ID)
+	if live == nil {
+		return err
 	}
-	return refusal(errs...)
+	next := crd.Read(c.Object)
+	if err := crd.CheckShape(ctx, h.Applier.Observer, *live, next); err != nil || h.touchedBefore(c.step, object.ID{Kind: live.Kind.Kind}, true) {
+		return err
+	}
+	return crd.CheckObjects(ctx, h.Applier.Observer, *live, next, h.Inventory.Replaces(h.Release))
 }
 
 // touchedBefore reports whether an action before a step may write an object, or

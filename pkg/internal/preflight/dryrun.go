@@ -10,6 +10,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"hopwise.dev/hopwise/pkg/internal/action"
 	"hopwise.dev/hopwise/pkg/internal/applier"
@@ -21,11 +22,11 @@ import (
 )
 
 // redefined returns, by kind, the step that changes its CRD.
-func (h *Hop) redefined() map[string]int {
-	steps := map[string]int{}
+func (h *Hop) redefined() map[schema.GroupKind]int {
+	steps := map[schema.GroupKind]int{}
 	for _, c := range h.changes {
 		if c.Object.ID.GroupKind() == object.CRD {
-			steps[crd.Read(c.Object).Kind.Kind] = c.step
+			steps[crd.Read(c.Object).Kind] = c.step
 		}
 	}
 	return steps
@@ -36,7 +37,7 @@ func (h *Hop) dryRun(ctx context.Context) error {
 	redefined, steps := h.redefined(), map[object.ID]int{}
 	var changes []applier.Change
 	for _, c := range h.changes {
-		if _, later := redefined[c.Object.ID.Kind]; !later && !c.Policy.NoDryRun && !h.touchedBefore(c.step, c.Object.ID, false) {
+		if _, later := redefined[c.Object.ID.GroupKind()]; !later && !c.Policy.NoDryRun && !h.touchedBefore(c.step, c.Object.ID, false) {
 			changes, steps[c.Object.ID] = append(changes, c.Change), c.step
 		}
 	}
@@ -92,7 +93,10 @@ func (h *Hop) ownWebhook(name string) *object.Object {
 }
 
 func (h *Hop) dryRunPatches(ctx context.Context) error {
-	redefined := h.redefined()
+	redefined := map[string]int{} // By name alone, as a selector may lack its group.
+	for kind, step := range h.redefined() {
+		redefined[kind.Kind] = step
+	}
 	var errs []error
 	for i, s := range h.Steps {
 		if s.Action.Patch == nil && s.Action.Delete == nil {

@@ -46,8 +46,10 @@ func (h *Hop) Run(ctx context.Context) ([]string, error) {
 	if err := h.findChanges(ctx); err != nil {
 		return nil, err
 	}
-	// What follows would only repeat these in other words.
-	if err := refusal(h.checks(ctx), h.ownership(ctx), h.permissions(ctx)); err != nil {
+	errs := cluster.Together(
+		func() error { return h.checks(ctx) }, func() error { return h.ownership(ctx) }, func() error { return h.permissions(ctx) },
+	)
+	if err := refusal(errs...); err != nil { // What follows would only repeat these in other words.
 		return nil, err
 	}
 	err := h.definitions(ctx)

@@ -53,6 +53,11 @@ func (h *Hop) rights(ctx context.Context) (map[right][]string, error) {
 			r.need(id.GroupKind(), id.Namespace, id.Name, "create")
 		}
 	}
+	if absent, err := h.lacksNamespace(ctx); err != nil {
+		return nil, err
+	} else if absent {
+		r.need(object.Namespace, "", "", "create")
+	}
 	for _, c := range plan.CRDChanges(h.Previous, h.Release.Objects()) {
 		if len(c.Before.Dropped(c.After)) > 0 {
 			r.need(c.Before.Kind, "", "", "list", "update")
@@ -72,6 +77,16 @@ func (h *Hop) rights(ctx context.Context) (map[right][]string, error) {
 	return r.names, nil
 }
 
+// lacksNamespace reports whether the hop will have to create the product's namespace.
+func (h *Hop) lacksNamespace(ctx context.Context) (bool, error) {
+	namespace := h.Release.Scope.Namespace
+	if !slices.ContainsFunc(h.changes, func(c change) bool { return c.Object.ID.Namespace == namespace }) {
+		return false, nil
+	}
+	found, err := h.Applier.Observer.Get(ctx, "v1", object.Namespace.Kind, "", namespace)
+	return found == nil && err == nil, err
+}
+
 func (h *Hop) stepRights(r rights, s plan.Step) {
 	for _, hook := range s.Hooks {
 		r.need(hook.Object.ID.GroupKind(), hook.Object.ID.Namespace, hook.Object.ID.Name, "get", "create", "patch", "delete")
@@ -89,6 +104,9 @@ func (h *Hop) actionRights(r rights, a api.Action) {
 		objects, _ := h.Release.Job(a, render.Moment{From: h.From})
 		for _, o := range objects {
 			r.need(o.ID.GroupKind(), o.ID.Namespace, "", "get", "create", "patch")
+			if o.ID.GroupKind() != object.Job && !o.ID.HoldsData() { // What comes with a Job goes at the end of the hop.
+				r.need(o.ID.GroupKind(), o.ID.Namespace, "", "delete")
+			}
 		}
 	}
 	sel := action.Selector(a, h.Release.Scope.Namespace)

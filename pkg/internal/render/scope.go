@@ -3,7 +3,6 @@ package render
 import (
 	"encoding/json"
 	"fmt"
-
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"hopwise.dev/hopwise/pkg/internal/object"
@@ -36,10 +35,4 @@ func (s Scope) with(values map[string]any) template.Scope {
 	}
 }
 
-func digest(parts ...any) string {
-	data, err := json.Marshal(parts)
-	if err != nil {
-		panic(fmt.Sprintf("an input was not read from YAML or JSON: %v", err))
-	}
-	return object.Digest(data)
-}
+func digest(parts ...any) string { return object.DigestOf(parts) }

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/render"
 )
 
@@ -72,11 +74,11 @@ func (f *File) read(ctx context.Context) error {
 		return fmt.Errorf("the record has format %d, and this Hopwise reads up to %d: %w\nrun a Hopwise at least as new as the one that wrote it", ref.Format, Format, ErrNewer)
 	}
 	var inventory storedInventory
-	err := errors.Join(
-		f.store.readBlob(ctx, ref.Installed, &f.Installed), f.store.readBlob(ctx, ref.Target, &f.Target),
-		f.store.readBlob(ctx, ref.Inventory, &inventory), f.store.readBlob(ctx, ref.Journal, &f.Journal),
-	)
-	if err != nil {
+	part := func(names []string, value any) func() error {
+		return func() error { return f.store.readBlob(ctx, names, value) }
+	}
+	errs := cluster.Together(part(ref.Installed, &f.Installed), part(ref.Target, &f.Target), part(ref.Inventory, &inventory), part(ref.Journal, &f.Journal))
+	if err := errors.Join(errs...); err != nil {
 		return err
 	}
 	f.blobs = map[*render.Release][]string{f.Installed: ref.Installed, f.Target: ref.Target}
@@ -118,27 +120,27 @@ func (f *File) writeParts(ctx context.Context) (*api.RecordRef, error) {
 		*ref = *old
 	}
 	ref.Format = Format
-	var err error
-	if ref.Installed, err = f.writeRelease(ctx, f.Installed); err != nil {
-		return nil, err
-	}
-	if ref.Target, err = f.writeRelease(ctx, f.Target); err != nil {
-		return nil, err
-	}
 	inventory, err := f.encodeInventory()
 	if err != nil {
 		return nil, err
 	}
-	if ref.Inventory, err = f.store.writeBlob(ctx, f.Stored.Name, inventory, ref.Inventory); err != nil {
-		return nil, err
-	}
+	return ref, cmp.Or(cluster.Together(
+		func() (err error) { ref.Installed, err = f.writeRelease(ctx, f.Installed); return err },
+		func() (err error) { ref.Target, err = f.writeRelease(ctx, f.Target); return err },
+		func() (err error) {
+			ref.Inventory, err = f.store.writeBlob(ctx, f.Stored.Name, inventory, ref.Inventory)
+			return err
+		},
+		func() (err error) { ref.Journal, err = f.writeJournal(ctx, ref.Journal); return err },
+	)...)
+}
+
+func (f *File) writeJournal(ctx context.Context, current []string) ([]string, error) {
 	journal, err := json.Marshal(f.Journal)
 	if err != nil || string(journal) == "{}" {
-		ref.Journal = nil
-		return ref, err
+		return nil, err
 	}
-	ref.Journal, err = f.store.writeBlob(ctx, f.Stored.Name, journal, ref.Journal)
-	return ref, err
+	return f.store.writeBlob(ctx, f.Stored.Name, journal, current)
 }
 
 func (f *File) writeRelease(ctx context.Context, release *render.Release) ([]string, error) {

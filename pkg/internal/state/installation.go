@@ -3,6 +3,7 @@ package state
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -10,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/object"
 )
 
@@ -42,6 +44,9 @@ func (s *Store) write(ctx context.Context, installation *api.Installation) (*api
 		// An apply, since the server holds back a create for two seconds while the CRD is new.
 		delete(content, "status")
 		u, err = s.installations.Apply(ctx, installation.Name, u, metav1.ApplyOptions{FieldManager: object.Manager, Force: true})
+		if cluster.Unserved(err) { // The CRD was deleted under a running agent. The next pass will find it.
+			err = errors.Join(err, s.Define(ctx))
+		}
 	} else {
 		u, err = s.installations.UpdateStatus(ctx, u, metav1.UpdateOptions{FieldManager: object.Manager})
 	}

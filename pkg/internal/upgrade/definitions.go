@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/crd"
 	"hopwise.dev/hopwise/pkg/internal/object"
 	"hopwise.dev/hopwise/pkg/internal/plan"
@@ -17,19 +18,18 @@ func rewriteStep(definition *object.Object) string {
 // prepareDefinitions comes before a step's CRDs change. It checks them against
 // the objects as earlier steps have left them, and rewrites those whose version is being dropped.
 func (w *worker) prepareDefinitions(ctx context.Context, run *step.Run, objects []*object.Object) error {
-	for _, o := range objects {
-		if o.ID.GroupKind() != object.CRD || w.file.Inventory[o.ID].Holds(o) {
-			continue
-		}
-		live, err := crd.Live(ctx, w.applier.Observer, o.ID)
-		if live != nil {
-			err = w.prepareDefinition(ctx, run, *live, crd.Read(o))
-		}
-		if err != nil {
-			return err
+	changing := slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool {
+		return o.ID.GroupKind() != object.CRD || w.file.Inventory[o.ID].Holds(o)
+	})
+	lives, err := cluster.Map(ctx, w.applier.Client.Concurrency, changing, func(ctx context.Context, o *object.Object) (*crd.Definition, error) {
+		return crd.Live(ctx, w.applier.Observer, o.ID)
+	})
+	for i, live := range lives {
+		if live != nil && err == nil {
+			err = w.prepareDefinition(ctx, run, *live, crd.Read(changing[i]))
 		}
 	}
-	return nil
+	return err
 }
 
 func (w *worker) prepareDefinition(ctx context.Context, run *step.Run, live, next crd.Definition) error {

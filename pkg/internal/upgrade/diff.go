@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/crd"
@@ -67,17 +68,17 @@ func (w *worker) diffWrites(ctx context.Context, hop plan.Hop) ([]string, error)
 		return nil, err
 	}
 	results, err := w.applier.DryRun(ctx, changes)
-	redefined := map[string]bool{}
+	redefined := map[schema.GroupKind]bool{}
 	for _, d := range crd.Definitions(stale) {
-		redefined[d.Kind.Kind] = true
+		redefined[d.Kind] = true
 	}
 	var diffs []string
 	for _, r := range results {
 		after := r.Object.Content() // The server cannot answer for what needs the hop's own CRDs or namespaces.
 		switch {
-		case r.Err == nil && !redefined[r.Object.ID.Kind]:
+		case r.Err == nil && !redefined[r.Object.ID.GroupKind()]:
 			after = r.Answer
-		case r.Err != nil && !cluster.Absent(r.Err) && !redefined[r.Object.ID.Kind] && !crd.AwaitsRewrite(r.Err):
+		case r.Err != nil && !cluster.Absent(r.Err) && !redefined[r.Object.ID.GroupKind()] && !crd.AwaitsRewrite(r.Err):
 			return nil, fmt.Errorf("%s: %s: %w", r.Object.Source, r.Object.ID, r.Err)
 		}
 		diffs = append(diffs, w.diff(current[r.Object.ID], after))

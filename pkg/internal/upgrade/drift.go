@@ -49,9 +49,6 @@ func (w *worker) repair(ctx context.Context) repaired {
 	if hop := w.file.Journal.Hop; hop != nil && hop.Kind == plan.Uninstall && len(hop.Steps) > 0 || w.release() == nil {
 		return r
 	}
-	if w.memo.release != w.release() {
-		w.warm(ctx, w.release().Objects())
-	}
 	now := w.engine.Now()
 	for id, entry := range w.file.Inventory {
 		drifted, err := w.repairable(ctx, entry)

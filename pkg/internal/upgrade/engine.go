@@ -72,6 +72,8 @@ type Engine struct {
 	cache  *live.Cache
 	// gitWarning is nil until a pull has been tried.
 	gitWarning atomic.Pointer[string]
+	// hopEnded is when one last did, by the clock that discovery uses.
+	hopEnded atomic.Pointer[time.Time]
 
 	mu      sync.Mutex
 	wanted  *Wanted

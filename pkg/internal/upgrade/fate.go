@@ -42,18 +42,14 @@ func (w *worker) fateOf(ctx context.Context, entry *state.Entry, u *unstructured
 	if err != nil {
 		return fate{}, err
 	}
-	switch rule := cmp.Or(policy.Prune, entry.Prune); rule {
-	case rules.PruneNever:
-		return fate{reason: "it has the rule prune: never"}, nil
-	case rules.PruneAlways:
-	case "":
-		if reason := cmp.Or(rules.Protection(u), rules.Protection(entry.Object.Content())); reason != "" {
-			return fate{reason: reason}, nil
-		}
-	default:
+	ruled := rules.FateOf(cmp.Or(policy.Prune, entry.Prune), u, entry.Object.Content())
+	if ruled.Kept != "" {
+		return fate{reason: ruled.Kept}, nil
+	}
+	if ruled.Until != "" {
 		vars := w.vars(release)
 		vars.Object = u.Object
-		if holds, why, err := rules.Holds(ctx, rule, vars); !holds {
+		if holds, why, err := rules.Holds(ctx, ruled.Until, vars); !holds {
 			return fate{reason: "it is pruned only once " + why, forNow: true, polled: true}, err
 		}
 	}

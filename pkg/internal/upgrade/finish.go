@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/action"
@@ -32,6 +33,7 @@ func (w *worker) finish(ctx context.Context, run *step.Run) verdict {
 	lagging := w.lagging()
 	maps.DeleteFunc(w.file.Lagging, func(key string, _ state.Earlier) bool { return !lagging[key] })
 	w.hopWarnings = nil
+	w.engine.hopEnded.Store(new(time.Now()))
 	w.remember(hop, resultDone, hop.Reason)
 	w.doing = fmt.Sprintf("%s is done", describeHop(hop.Kind, hop.From, hop.To))
 	v := w.saved(ctx)

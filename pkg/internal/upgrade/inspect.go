@@ -26,7 +26,7 @@ func fingerprint(item *live.Item, ignore []string) string {
 
 // confirm notes that an entry's object has its content.
 func confirm(entry *state.Entry, item *live.Item, ignore []string, policy rules.Policy) {
-	entry.UID, entry.Ignore, entry.Ruled, entry.Fields = item.GetUID(), ignore, len(policy.Ignore), fingerprint(item, ignore)
+	entry.UID, entry.Ignore, entry.Ruled, entry.Fields = item.UID, ignore, len(policy.Ignore), fingerprint(item, ignore)
 }
 
 // warm starts the watches of all the objects' kinds at once.
@@ -47,10 +47,12 @@ func (w *worker) see(ctx context.Context, entry *state.Entry) (sight, error) {
 	if item == nil {
 		return sight{}, err
 	}
-	if seen[id].item != item {
-		seen[id] = sight{item: item, fingerprint: fingerprint(item, entry.Ignore)}
+	s := seen[id]
+	if s.item != item {
+		s = sight{item: item, fingerprint: fingerprint(item, entry.Ignore)}
+		seen[id] = s
 	}
-	return seen[id], nil
+	return s, nil
 }
 
 // drifted reports whether an entry's object has to be written to be as recorded.
@@ -63,7 +65,7 @@ func (w *worker) drifted(ctx context.Context, entry *state.Entry) (bool, error) 
 		_, ended, err := w.vanished(ctx, entry)
 		return !ended, err
 	}
-	if s.item.GetUID() != entry.UID {
+	if s.item.UID != entry.UID {
 		return true, nil
 	}
 	if s.fingerprint == entry.Fields || entry.Finished {
@@ -98,7 +100,7 @@ func (w *worker) vanished(ctx context.Context, entry *state.Entry) (result healt
 		return health.Result{State: health.Failed, Message: entry.Failure}, true, nil
 	}
 	last, err := w.engine.cache.Vanished(ctx, entry.Object.ID)
-	if last == nil || last.GetUID() != entry.UID {
+	if last == nil || last.UID != entry.UID {
 		_, ttl := fields.At(entry.Object.Content().Object, "/spec/ttlSecondsAfterFinished")
 		return result, ttl, err
 	}

@@ -77,8 +77,19 @@ func (w *worker) paced(v verdict) verdict {
 	return v
 }
 
-// sleep waits for a poke or the outcome's time. It first rests for as long as a
-// quick pass took, so that a stream of changes costs at most half a core.
+// restPerObject is some ten times what a pass spends on an object that has not changed.
+const restPerObject = 20 * time.Microsecond
+
+// rest is the least time between passes, so that a stream of changes leaves the cores to others.
+func (w *worker) rest(now time.Time) time.Duration {
+	rest := min(max(now.Sub(w.began), 5*time.Millisecond), 50*time.Millisecond)
+	if w.file != nil {
+		rest = max(rest, time.Duration(len(w.file.Inventory))*restPerObject)
+	}
+	return rest
+}
+
+// sleep rests, and then waits for a poke or the outcome's time.
 func (w *worker) sleep(ctx context.Context, outcome step.Outcome) {
 	now := w.engine.Now()
 	var wake <-chan time.Time
@@ -87,7 +98,7 @@ func (w *worker) sleep(ctx context.Context, outcome step.Outcome) {
 	}
 	select {
 	case <-ctx.Done():
-	case <-time.After(min(max(now.Sub(w.began), 5*time.Millisecond), 50*time.Millisecond)):
+	case <-time.After(w.rest(now)):
 	}
 	select {
 	case <-ctx.Done():

@@ -86,6 +86,9 @@ func (w *worker) pass(ctx context.Context) verdict {
 	case w.manner().Untouched:
 		return w.unchanged()
 	}
+	if release := w.release(); release != nil && release != w.memo.release {
+		w.warm(ctx, release.Objects()) // The lists load while the plan is made.
+	}
 	if err := w.takeOver(ctx); err != nil {
 		return blocked(err)
 	}

@@ -7,7 +7,6 @@ import (
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/plan"
-	"hopwise.dev/hopwise/pkg/internal/rollout"
 	"hopwise.dev/hopwise/pkg/internal/step"
 )
 
@@ -112,15 +111,14 @@ func (w *worker) check(ctx context.Context, p Preview) verdict {
 
 // obstacle says what would keep a real run from taking a hop that passes its preflight, or is "".
 func (w *worker) obstacle(hop plan.Hop) string {
-	under, back := w.file.Journal.Hop, w.file.Journal.RolledBack
-	closure, closed := w.wanted.Cluster.Calendar.Closed(w.engine.Now())
+	under, window := w.file.Journal.Hop, w.window(hop)
 	switch {
 	case w.file.Stored.Spec.Paused || w.entry.Spec.Paused:
 		return "it is paused, so apply would not go on"
-	case under != nil && under.Failed, under == nil && back != nil && back.Inputs == hop.Release.Inputs:
+	case under != nil && under.Failed, under == nil && w.rolledBack(hop):
 		return "this hop has failed before; see hopwise status"
-	case under == nil && closed && hop.Kind != plan.Install && hop.Alters():
-		return "apply would wait: " + rollout.Closed(closure).Message
+	case under == nil && !window.Done():
+		return "apply would wait: " + window.Message
 	}
 	return ""
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/object"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/preflight"
@@ -36,8 +37,8 @@ func (w *worker) start(ctx context.Context) verdict {
 		return w.catchUp(ctx, nil)
 	}
 	hop := o.plan.Hops[0]
-	if back := w.file.Journal.RolledBack; back != nil && hop.Release != nil && hop.Release.Inputs == back.Inputs && w.retries <= back.Retry {
-		return stands(step.Is(step.Failed, "%s\nto try it again, commit a fix, or: hopwise retry %s", back.Message, w.name))
+	if w.rolledBack(hop) {
+		return stands(step.Is(step.Failed, "%s\nto try it again, commit a fix, or: hopwise retry %s", w.file.Journal.RolledBack.Message, w.name))
 	}
 	if v, held := w.gates(ctx, o.plan, true); held {
 		return v
@@ -50,6 +51,20 @@ func (w *worker) start(ctx context.Context) verdict {
 		return heeding(blocked(err))
 	}
 	return w.begin(ctx, o.plan)
+}
+
+// rolledBack reports whether a hop has failed and been undone, and nothing has happened since that is worth another try.
+func (w *worker) rolledBack(hop plan.Hop) bool {
+	back := w.file.Journal.RolledBack
+	return back != nil && hop.Release != nil && hop.Release.Inputs == back.Inputs && w.retries <= back.Retry
+}
+
+// window is done if the calendar lets a hop start now.
+func (w *worker) window(hop plan.Hop) step.Outcome {
+	if closure, closed := w.wanted.Cluster.Calendar.Closed(w.engine.Now()); closed && hop.Kind != plan.Install && hop.Alters() {
+		return rollout.Closed(closure)
+	}
+	return step.Outcome{}
 }
 
 func heeding(v verdict) verdict {
@@ -70,8 +85,8 @@ func (w *worker) gates(ctx context.Context, p *plan.Plan, windows bool) (verdict
 		return v, true
 	}
 	hop := p.Hops[0]
-	if closure, closed := w.wanted.Cluster.Calendar.Closed(w.engine.Now()); closed && windows && hop.Kind != plan.Install && hop.Alters() {
-		return stands(rollout.Closed(closure)), true
+	if outcome := w.window(hop); windows && !outcome.Done() {
+		return stands(outcome), true
 	}
 	if hop.Kind == plan.Upgrade && w.file.Journal.Hop == nil {
 		if v := w.catchUp(ctx, &hop); v.phase != api.PhaseReady {
@@ -81,8 +96,19 @@ func (w *worker) gates(ctx context.Context, p *plan.Plan, windows bool) (verdict
 	return verdict{}, false
 }
 
+// fresh is how long discovery's answer is taken for the present, unless a hop has ended since.
+const fresh = 2 * time.Second
+
+func (e *Engine) served(ctx context.Context) (*cluster.Served, error) {
+	since := time.Now().Add(-fresh)
+	if ended := e.hopEnded.Load(); ended != nil && ended.After(since) {
+		since = *ended
+	}
+	return e.client.Kinds.Since(ctx, since)
+}
+
 func (w *worker) pathGates(ctx context.Context, p *plan.Plan) (verdict, bool) {
-	served, err := w.engine.client.Kinds.Refresh(ctx)
+	served, err := w.engine.served(ctx)
 	if err != nil {
 		return blocked(err), true
 	}

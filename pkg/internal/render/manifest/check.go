@@ -11,6 +11,8 @@ import (
 const (
 	mutationAnnotation = "config.kubernetes.io/apply-time-mutation"
 	localAnnotation    = "config.kubernetes.io/local-config"
+	// inventoryLabel makes cli-utils refuse every object of the run that has it.
+	inventoryLabel = "cli-utils.sigs.k8s.io/inventory-id"
 )
 
 // Annotation returns an annotation's value, whatever its type.
@@ -37,6 +39,9 @@ func (d *Doc) Check(mayGenerate bool) error {
 	errs := []error{d.checkName(metadata, mayGenerate), d.checkTexts(metadata, "labels"), d.checkTexts(metadata, "annotations")}
 	if _, found := d.Annotation(mutationAnnotation); found {
 		errs = append(errs, d.Errorf("%s would apply what was not reviewed; set the field from values, or with a patch action", mutationAnnotation))
+	}
+	if labels, _ := metadata["labels"].(map[string]any); labels[inventoryLabel] != nil {
+		errs = append(errs, d.Errorf("its label %s makes it another tool's inventory, and Hopwise keeps its own; take it out of the release", inventoryLabel))
 	}
 	return errors.Join(errs...)
 }

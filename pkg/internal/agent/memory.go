@@ -1,0 +1,29 @@
+package agent
+
+import (
+	"context"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+const (
+	// quiet is the most that an agent at rest allocates in a second, and litter how much is worth a collection.
+	quiet  = 1 << 20
+	litter = 8 << 20
+)
+
+// trimMemory gives memory back to the system once work has ended. By itself, Go keeps as much as the busiest moment took.
+func trimMemory(ctx context.Context) {
+	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	var last, trimmed uint64
+	for ; ctx.Err() == nil; sleep(ctx, time.Second, nil) {
+		metrics.Read(allocated)
+		now := allocated[0].Value.Uint64()
+		if now-last < quiet && now-trimmed > litter {
+			debug.FreeOSMemory()
+			trimmed = now
+		}
+		last = now
+	}
+}

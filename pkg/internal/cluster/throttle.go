@@ -1,0 +1,67 @@
+package cluster
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+)
+
+const (
+	// recovery is how long the server must have refused nothing before one more request may be in flight.
+	recovery = 2 * time.Second
+	// capacity is shared out among the requests in flight, so that a fixed semaphore can have a moving limit.
+	capacity = 1 << 30
+)
+
+// throttle bounds the requests in flight, and halves the bound when the server answers 429. client-go only
+// retries each request, which keeps the server full, and so can starve the renewal of the lease.
+type throttle struct {
+	slots *semaphore.Weighted
+	most  int
+
+	mu           sync.Mutex
+	limit        int
+	cut, changed time.Time
+}
+
+func newThrottle(most int) *throttle {
+	return &throttle{slots: semaphore.NewWeighted(capacity), most: most, limit: most}
+}
+
+// enter waits for a request's turn.
+func (t *throttle) enter(ctx context.Context) (leave func(), err error) {
+	t.mu.Lock()
+	if t.limit < t.most {
+		more := int(time.Since(t.changed) / recovery)
+		t.limit, t.changed = min(t.limit+more, t.most), t.changed.Add(time.Duration(more)*recovery)
+	}
+	share := int64(capacity / t.limit)
+	t.mu.Unlock()
+	return func() { t.slots.Release(share) }, t.slots.Acquire(ctx, share)
+}
+
+// heeding returns a transport whose refusals lower the limit. Flow control refuses in plain text. A 429 that
+// is a Status comes from a disruption budget or a cache that is being filled, and is no sign of load.
+func (t *throttle) heeding(next http.RoundTripper) http.RoundTripper {
+	return roundTripper(func(r *http.Request) (*http.Response, error) {
+		sent := time.Now()
+		response, err := next.RoundTrip(r)
+		if err == nil && response.StatusCode == http.StatusTooManyRequests && !strings.Contains(response.Header.Get("Content-Type"), "application/") {
+			t.refused(sent)
+		}
+		return response, err
+	})
+}
+
+// refused counts once for all the requests that were sent under the same limit.
+func (t *throttle) refused(sent time.Time) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.changed = time.Now(); sent.After(t.cut) {
+		t.limit, t.cut = max(t.limit/2, 1), t.changed
+	}
+}
