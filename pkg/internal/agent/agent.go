@@ -94,6 +94,7 @@ func (a *agent) lead(ctx context.Context) error {
 		return err
 	}
 	options, journal := a.Engine, newJournal(a.Log, events)
+	options.CarryOn = len(a.Only) == 0 // Only a commit tells which installations the names pick.
 	options.Observe = func(e upgrade.Event) {
 		a.metrics.Observe(e)
 		journal.observe(e)

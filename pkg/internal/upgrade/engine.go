@@ -30,6 +30,8 @@ type Options struct {
 	Now     func() time.Time
 	// Unattended gives every approval, and skips timed waits, for a rehearsal.
 	Unattended bool
+	// CarryOn lets every hop under way go on from its record while there is no commit.
+	CarryOn bool
 	// Observe is told of progress, by several workers at once. It may be nil.
 	Observe func(Event)
 }

@@ -45,11 +45,14 @@ func (w *worker) recordedHop() plan.Hop {
 }
 
 func (w *worker) run(hop plan.Hop) *step.Run {
-	return &step.Run{
+	run := &step.Run{
 		Hop: hop, Client: w.applier.Client, Progress: w.file.Journal.Hop, Inventory: w.file.Inventory, Timer: &w.timer,
-		Calendar: w.wanted.Cluster.Calendar, Entry: w.entry.Spec, Spec: w.file.Stored.Spec, Save: w.save, Touch: w.touch,
-		Unattended: w.engine.Unattended,
+		Spec: w.file.Stored.Spec, Save: w.save, Touch: w.touch, Unattended: w.engine.Unattended,
 	}
+	if w.wanted != nil {
+		run.Calendar, run.Entry = w.wanted.Cluster.Calendar, w.entry.Spec
+	}
+	return run
 }
 
 // advance runs the steps in order, then waits for the health of the whole, and only then prunes.
@@ -68,6 +71,9 @@ func (w *worker) advance(ctx context.Context, run *step.Run) step.Outcome {
 	var units []api.UnitStatus
 	timeout := time.Duration(0)
 	for i, s := range m.steps {
+		if w.wanted == nil && w.needsCommit(ctx, run, s) {
+			return awaitsCommit
+		}
 		w.doing, timeout = s.Name, max(timeout, s.Timeout)
 		if progress := run.Progress.Steps[s.Name]; progress == nil {
 			w.announce(s.Name)
@@ -80,6 +86,9 @@ func (w *worker) advance(ctx context.Context, run *step.Run) step.Outcome {
 		} else if outcome.Units != nil {
 			units = outcome.Units
 		}
+	}
+	if w.wanted == nil { // Another installation's target may have what would be pruned.
+		return awaitsCommit
 	}
 	timeout = cmp.Or(timeout, step.DefaultTimeout)
 	w.doing = pruneStep

@@ -21,6 +21,8 @@ type verdict struct {
 	peers bool
 	// troubled is set if the server failed us, and it may well not next time.
 	troubled bool
+	// carried is set if the pass went on with a hop, though it had no commit.
+	carried bool
 }
 
 var onward = verdict{again: true}
@@ -111,7 +113,7 @@ func (w *worker) pass(ctx context.Context) verdict {
 func (w *worker) proceed(ctx context.Context) verdict {
 	switch {
 	case w.wanted == nil:
-		return w.unchanged()
+		return w.carryOn(ctx)
 	case w.wanted.Err != nil:
 		w.timer.Reset()
 		return blocked(w.wanted.Err)
@@ -159,6 +161,8 @@ func (w *worker) conclude(ctx context.Context, v verdict) verdict {
 		return v
 	case w.unusable == nil && recorded && (w.touched || w.file.Journal.Manner != w.manner()):
 		err = w.store(ctx, v)
+	case v.carried:
+		v, err = w.publish(ctx, v)
 	case w.wanted == nil && w.file.Stored.UID != "":
 		err = w.publishGit(ctx)
 	case v.troubled && !lasting, w.wanted == nil, w.file.Stored.UID == "" && (w.entry == nil || w.entry.Spec.Absent && v.phase == api.PhaseReady):

@@ -1,0 +1,37 @@
+package upgrade
+
+import (
+	"context"
+	"slices"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/step"
+)
+
+var awaitsCommit = step.Is(step.Held, "the rest of the hop needs the cluster file; it goes on once git can be read")
+
+// carryOn is a pass with no commit. Once a pull has failed, it takes a hop that was
+// going well as far as the record allows, so that what the hop has stopped starts again.
+func (w *worker) carryOn(ctx context.Context) verdict {
+	hop, phase, fault := w.file.Journal.Hop, w.file.Stored.Status.Phase, w.engine.gitWarning.Load()
+	going := hop != nil && !hop.Failed && hop.Kind != plan.Uninstall && (phase == api.PhaseUpgrading || phase == api.PhaseWaiting)
+	if !going || !w.engine.CarryOn || fault == nil || *fault == "" {
+		return w.unchanged()
+	}
+	v := stands(w.advance(ctx, w.run(w.recordedHop())))
+	v.carried = true
+	return v
+}
+
+// needsCommit picks out a step that is not done, and that holds, windows or another installation's target have a say in.
+func (w *worker) needsCommit(ctx context.Context, run *step.Run, s plan.Step) bool {
+	if progress := run.Progress.Steps[s.Name]; progress != nil && progress.Done && (s.Verb == plan.Act || progress.Hash == plan.Digest(s.Objects)) {
+		return false
+	}
+	return s.Rollout != nil || s.Action.Rollout != nil || slices.ContainsFunc(s.Objects, func(o *object.Object) bool {
+		item, _ := w.engine.cache.Get(ctx, o.ID, o.Version) // The step meets the same error.
+		return item != nil && item.Installation != w.name && !o.ID.Shared()
+	})
+}
