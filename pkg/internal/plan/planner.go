@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/catalog"
@@ -26,6 +27,16 @@ type Planner struct {
 	Earlier      []*render.Release
 
 	rendered map[string]rendering
+	now      func() time.Time
+}
+
+// Later returns a planner whose charts see a time that differs in every field, from
+// the year to the second. What it renders differently is random, or from the clock.
+func (p *Planner) Later() *Planner {
+	const skew = 397*24*time.Hour + 13*time.Hour + 31*time.Minute + 31*time.Second
+	later := *p
+	later.rendered, later.now = nil, func() time.Time { return time.Now().Add(skew) }
+	return &later
 }
 
 type rendering struct {
@@ -205,7 +216,7 @@ func (p *Planner) Render(release *catalog.Release) (*render.Release, error) {
 		}
 		r.release, r.err = render.Render(render.Input{
 			Files: p.Repository.Files(), Release: release, Cluster: p.Cluster, Entry: p.Entry,
-			SecretValues: p.SecretValues, Live: p.Live, Installed: installed, Earlier: p.Earlier,
+			SecretValues: p.SecretValues, Live: p.Live, Installed: installed, Earlier: p.Earlier, Now: p.now,
 		})
 		if r.err == nil {
 			if r.err = checkSelectors(release, r.release); r.err != nil {

@@ -89,7 +89,7 @@ func parseFile(name string, data []byte, filler *template.Filler, size *atomic.I
 func (r *renderer) renderChart(d *draft, apis chart.APIs) error {
 	in := chart.Input{
 		Tree: r.tree, Path: d.source.path, Files: d.source.files, Values: d.source.values,
-		ReleaseName: r.releaseName(d.source), Namespace: r.out.Scope.Namespace, KubernetesVersion: r.kubernetesVersion(), APIs: apis,
+		ReleaseName: r.releaseName(d.source), Namespace: r.out.Scope.Namespace, KubernetesVersion: r.kubernetesVersion(), APIs: apis, Now: r.Now,
 	}
 	if r.Live != nil {
 		in.Lookup = r.Live.Lookup

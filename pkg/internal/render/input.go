@@ -2,6 +2,7 @@ package render
 
 import (
 	"io/fs"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -26,6 +27,8 @@ type Input struct {
 	// Earlier are renderings that may be used again. A component whose inputs are
 	// unchanged is taken from the first that has it, so that random values stay put.
 	Earlier []*Release
+	// Now, where set, is what charts take for the time.
+	Now func() time.Time
 }
 
 // Live is what a cluster tells the renderer.

@@ -43,3 +43,15 @@ func TestRandomValuesAreNoChanges(t *testing.T) {
 		t.Errorf("%s\n%s", outline(r), text)
 	}
 }
+
+func TestValuesFromTheClockAreMasked(t *testing.T) {
+	head := files{
+		"1.0.0/Chart.yaml":       "{apiVersion: v2, name: shop, version: 1.0.0}",
+		"1.0.0/templates/a.yaml": configMap("schedule", `{{ now | date "4 15" }} * * *`) + configMap("year", `since {{ now | date "2006" }}`),
+		cluster:                  shop("version: 1.0.0"),
+	}
+	data, _ := json.Marshal(compare(t, files{}, head))
+	if text := string(data); !strings.Contains(text, "(random) * * *") || !strings.Contains(text, "since (random)") {
+		t.Error(text)
+	}
+}

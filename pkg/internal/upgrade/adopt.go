@@ -55,12 +55,11 @@ func (w *worker) renderAdopted(ctx context.Context) (*render.Release, map[object
 	if claimed == nil {
 		return nil, nil, fmt.Errorf("%s: adopt names %s, which the catalog lacks\nadd that release, so that Hopwise knows which objects it has", w.entry.Place("adopt"), w.entry.Spec.Adopt)
 	}
-	second := planner
 	release, err := planner.Render(claimed)
 	if err != nil {
 		return nil, nil, err
 	}
-	again, err := second.Render(claimed)
+	again, err := planner.Later().Render(claimed)
 	if err != nil {
 		return nil, nil, err
 	}

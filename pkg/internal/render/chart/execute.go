@@ -28,6 +28,9 @@ func execute(c *helm.Chart, top common.Values, in Input) (map[string]string, err
 	if in.Lookup != nil {
 		funcs["lookup"] = in.Lookup
 	}
+	if in.Now != nil {
+		funcs["now"] = in.Now
+	}
 	b := budget.New()
 	outputs, err := engine.Engine{CustomTemplateFuncs: b.Funcs(funcs)}.RenderWithContext(context.Background(), c, top)
 	if err != nil {

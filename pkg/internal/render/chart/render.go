@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"time"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
@@ -31,6 +32,8 @@ type Input struct {
 	APIs              APIs
 	// Lookup is nil offline.
 	Lookup func(apiVersion, kind, namespace, name string) (map[string]any, error)
+	// Now, where set, is the chart's now.
+	Now func() time.Time
 }
 
 // Result is a rendered chart.

@@ -48,7 +48,7 @@ func (c *Cache) again(p plan.Planner, release *render.Release) *render.Release {
 		return release
 	}
 	p.Earlier = c.shelves[shelf{product: product.Name}]
-	second, err := p.Render(product.Release(release.Scope.Version))
+	second, err := p.Later().Render(product.Release(release.Scope.Version))
 	if err != nil || second.Inputs != release.Inputs {
 		return release
 	}
