@@ -7,7 +7,7 @@ export HOPWISE_KUBERNETES := $(KUBERNETES)
 # More flags for go test: make test TESTFLAGS='-run Resume -v'
 TESTFLAGS ?=
 
-.PHONY: help build image dist test test-unit test-faults soak sandbox demo generate lint tools
+.PHONY: help build image dist test test-unit test-faults soak bench sandbox demo generate lint tools
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' Makefile
@@ -42,6 +42,19 @@ test-faults: tools ## Cut an upgrade short at each of its writes
 soak: tools ## Put an agent through 500 commits, with outages and drift
 	go test ./test/soak -run '^$$' -bench Soak -benchtime 1x -timeout 30m -v $(TESTFLAGS)
 
+# A part of it, once: make bench BENCH=Apps//loopback/Hopwise RUNS=1
+BENCH = .
+RUNS = 3
+# To rewrite the tables and the chart of docs/performance.md: make bench PUBLISH=docs
+PUBLISH =
+
+bench: tools ## Measure Hopwise beside its peers, for about an hour
+	@rm -f bin/bench/samples.jsonl
+	go build -o bin/bench/ ./cmd/hopwise ./test/bench/measure
+	go -C test/bench/peers build -o '$(CURDIR)/bin/bench/' ./...
+	go test ./test/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -runs $(RUNS) -programs '$(CURDIR)/bin/bench'
+	@go run ./test/bench/figures bin/bench/samples.jsonl $(PUBLISH)
+
 sandbox: tools ## Keep a local control plane up until Ctrl-C
 	@go build -o bin/sandbox ./test/cmd/sandbox
 	@bin/sandbox
@@ -61,6 +74,7 @@ lint: ## Run gofmt, go vet and golangci-lint
 	@files=$$(gofmt -l .) && test -z "$$files" || { echo "run gofmt -w on:" $$files; exit 1; }
 	go vet ./...
 	golangci-lint run
+	cd test/bench/peers && go vet ./... && golangci-lint run
 
 tools: ## Fetch or build the sandbox's programs, once
 	@test/tools/install sandbox >/dev/null

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"hopwise.dev/hopwise/test/bench"
+)
+
+// table has its heading as the first row.
+type table struct {
+	name string
+	rows [][]string
+}
+
+func (t table) markdown() string {
+	var text strings.Builder
+	for _, row := range slices.Insert(slices.Clone(t.rows), 1, slices.Repeat([]string{"---"}, len(t.rows[0]))) {
+		fmt.Fprintf(&text, "| %s |\n", strings.Join(row, " | "))
+	}
+	return text.String()
+}
+
+func (all samples) tables() []table {
+	return []table{all.times(), all.costs(), all.scale(), all.others()}
+}
+
+// targets are how many times faster than the fastest peer Hopwise means to be.
+var targets = map[[2]string]string{
+	{bench.Install, bench.Loopback}: "1.3", {bench.Install, bench.Distant}: "4",
+	{bench.Change, bench.Loopback}: "3", {bench.Change, bench.Distant}: "5",
+	{bench.NoChange, bench.Loopback}: "8", {bench.NoChange, bench.Distant}: "15",
+}
+
+func (all samples) times() table {
+	t := table{"times", [][]string{slices.Concat([]string{"Job", "Link"}, tools, []string{"Times faster", "Target"})}}
+	for _, link := range links {
+		for _, job := range jobs {
+			row := []string{job, link}
+			for _, tool := range tools {
+				row = append(row, seconds(all.median(job, link, tool).Seconds))
+			}
+			faster := ratio(all.fastestPeer(job, link), all.median(job, link, bench.Hopwise).Seconds)
+			t.rows = append(t.rows, append(row, faster, targets[[2]string{job, link}]))
+		}
+	}
+	return t
+}
+
+func (all samples) costs() table {
+	t := table{"costs", [][]string{append([]string{"Job", "Measure"}, tools...)}}
+	for _, job := range jobs {
+		requests, memory := []string{job, "requests"}, []string{"", "peak memory"}
+		for _, tool := range tools {
+			s := all.median(job, bench.Loopback, tool)
+			requests, memory = append(requests, format("%.0f", s.Requests)), append(memory, megabytes(s.Bytes))
+		}
+		t.rows = append(t.rows, requests, memory)
+	}
+	return t
+}
+
+func (all samples) scale() table {
+	t := table{"scale", [][]string{{"Job", "Measure", bench.Small, bench.Large, "Growth"}}}
+	for _, job := range []string{bench.Install, bench.Change, bench.NoChange} {
+		small, large := all.median(job, bench.Small, bench.Hopwise), all.median(job, bench.Large, bench.Hopwise)
+		t.rows = append(t.rows,
+			[]string{job, "time", seconds(small.Seconds), seconds(large.Seconds), ratio(large.Seconds, small.Seconds)},
+			[]string{"", "peak memory", megabytes(small.Bytes), megabytes(large.Bytes), ratio(large.Bytes, small.Bytes)},
+			[]string{"", "requests (writes)", requests(small), requests(large), ratio(large.Requests, small.Requests)},
+		)
+	}
+	for _, job := range []string{bench.Rest, bench.Crowded} {
+		small, large := all.median(job, bench.Small, bench.Hopwise).Bytes, all.median(job, bench.Large, bench.Hopwise).Bytes
+		t.rows = append(t.rows, []string{job, "memory", megabytes(small), megabytes(large), ratio(large, small)})
+	}
+	return t
+}
+
+func (all samples) others() table {
+	took := func(job string) float64 { return all.median(job, "", bench.Hopwise).Seconds }
+	kustomize := all.median(bench.Render, "", bench.Kustomize).Seconds
+	return table{"others", [][]string{
+		{"Job", "Time", "Target"},
+		{bench.Bump, seconds(took(bench.Bump)), "1 s"},
+		{bench.Plan, seconds(took(bench.Plan)), "1 s"},
+		{bench.Render, seconds(took(bench.Render)), "half of the next"},
+		{"`kustomize build` of the same files", seconds(kustomize), ""},
+		{bench.Version, seconds(took(bench.Version)), "0.1 s"},
+	}}
+}
+
+// format leaves out what was not measured.
+func format(layout string, value float64) string {
+	if value == 0 {
+		return ""
+	}
+	return message.NewPrinter(language.English).Sprintf(layout, value)
+}
+
+func seconds(s float64) string {
+	if s < 1 {
+		return format("%.2f s", s)
+	}
+	return format("%.1f s", s)
+}
+
+func megabytes(bytes float64) string { return format("%.0f MB", bytes/1e6) }
+
+func requests(s bench.Sample) string {
+	if s.Requests == 0 {
+		return ""
+	}
+	return message.NewPrinter(language.English).Sprintf("%.0f (%.0f)", s.Requests, s.Writes)
+}
+
+func ratio(a, b float64) string {
+	if b == 0 {
+		return ""
+	}
+	return format("%.1f", a/b)
+}

@@ -1,0 +1,33 @@
+//go:build unix
+
+// Measure runs a command, and prints its wall time in seconds and its peak memory in bytes. The command's own
+// output is dropped unless it fails.
+//
+// It is a program of its own, and a small one, because Linux counts the memory of a parent in its child's peak.
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"runtime"
+	"syscall"
+	"time"
+)
+
+func main() {
+	var complaints bytes.Buffer
+	command := exec.Command(os.Args[1], os.Args[2:]...)
+	command.Stderr = &complaints
+	began := time.Now()
+	if err := command.Run(); err != nil {
+		log.Fatalf("%s: %v\n%s", command, err, &complaints)
+	}
+	took, peak := time.Since(began), command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	fmt.Println(took.Seconds(), peak)
+}

@@ -1,0 +1,68 @@
+package bench
+
+import (
+	"fmt"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/test/agent/rig"
+	h "hopwise.dev/hopwise/test/harness"
+)
+
+// resting is how long an agent is left alone before it counts as at rest.
+const resting = 5 * time.Second
+
+func BenchmarkScale(b *testing.B) {
+	each(b, func(b *testing.B) {
+		b.Run(Small, func(b *testing.B) { scale(b, Small, 1000) })
+		b.Run(Large, func(b *testing.B) { scale(b, Large, 10000) })
+	})
+}
+
+func scale(b *testing.B, size string, objects int) {
+	r := rig.New(h.Alone(b))
+	a := &arena{World: r.World, tool: tools[0], product: apps(objects, 4), kubeconfig: r.Kubeconfig}
+	a.product.write(r.World)
+	keep := func(job string, s Sample) {
+		s.Job, s.Setting, s.Tool = job, size, Hopwise
+		record(b, s)
+	}
+	a.lifecycle(keep)
+	keep(Rest, atRest(r, appsVersion(2)))
+	if size == Small {
+		crowd(r.World, 20000)
+		keep(Crowded, atRest(r, appsVersion(3)))
+	}
+}
+
+// atRest starts an agent, lets it take a hop, and returns what it holds afterwards.
+func atRest(r *rig.Rig, version string) Sample {
+	r.Want("apps: {version: " + version + "}")
+	r.Push()
+	agent := r.Launch("--interval=15s")
+	r.AwaitStatus("apps", api.PhaseReady, version)
+	time.Sleep(resting)
+	defer agent.Signal(syscall.SIGTERM)
+	return Sample{Bytes: agent.Metric("process_resident_memory_bytes")}
+}
+
+// crowd creates objects that are not Hopwise's, of a kind that it watches, in the product's own namespace.
+func crowd(w *h.World, count int) {
+	var group errgroup.Group
+	group.SetLimit(16)
+	for i := range count {
+		group.Go(func() error {
+			u := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "data": map[string]any{"key": "value"}}}
+			u.SetName(fmt.Sprint("other-", i))
+			_, err := w.Resource(h.ConfigMaps, "default").Create(w.T.Context(), u, metav1.CreateOptions{})
+			return err
+		})
+	}
+	w.Must(group.Wait())
+}
