@@ -62,13 +62,19 @@ sandbox: tools ## Keep a local control plane up until Ctrl-C
 demo: tools build ## Watch one commit take a product through two hops
 	@PATH="$(CURDIR)/bin:$$PATH" go run ./test/cmd/demo
 
-generate: ## Write the CRD and JSON Schemas from pkg/api, and manifests/ from releases/hopwise
+generate: ## Write the CRD, the JSON Schemas, the references and manifests/
 	@mkdir -p bin
 	tools=$$(test/tools/install controller-gen) && \
 		"$$tools/controller-gen" crd paths=./pkg/api output:crd:stdout >bin/installations.yaml
 	mv bin/installations.yaml pkg/internal/state/installations.yaml
 	go run ./test/cmd/schemas pkg/api docs/schemas
 	go generate ./pkg/internal/bootstrap
+	go build -o bin/hopwise ./cmd/hopwise
+	go run ./test/cmd/commands bin/hopwise docs/commands.md
+
+.PHONY: picture
+picture: ## Draw docs/demo.svg from a run of the demo
+	$(MAKE) --no-print-directory -s demo | go run ./test/cmd/picture docs/demo.svg
 
 lint: ## Run gofmt, go vet and golangci-lint
 	@files=$$(gofmt -l .) && test -z "$$files" || { echo "run gofmt -w on:" $$files; exit 1; }
