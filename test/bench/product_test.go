@@ -69,13 +69,18 @@ func (p product) release(w *h.World, version string) []manifest {
 	return rendered[key]
 }
 
-// stages splits objects as a run-book would: CRDs and Namespaces, and then the rest.
-func stages(objects []manifest) map[string][]manifest {
+// The stages of a run-book: CRDs and Namespaces, and then the rest.
+const (
+	definitions = "definitions"
+	objects     = "objects"
+)
+
+func stages(manifests []manifest) map[string][]manifest {
 	staged := map[string][]manifest{}
-	for _, m := range objects {
-		stage := "objects"
+	for _, m := range manifests {
+		stage := objects
 		if m.GetKind() == "CustomResourceDefinition" || m.GetKind() == "Namespace" {
-			stage = "definitions"
+			stage = definitions
 		}
 		staged[stage] = append(staged[stage], m)
 	}

@@ -61,27 +61,25 @@ func hopByHop(commands func(hop) [][]string) func(move) [][]string {
 }
 
 // folders writes a folder for each stage, with a file for each object, and returns them in order.
-func (p hop) folders(objects []manifest, write func(folder, file, text string)) (folders []string) {
-	staged := stages(objects)
+func (p hop) folders(manifests []manifest) (folders []string) {
+	staged := stages(manifests)
 	for _, stage := range slices.Sorted(maps.Keys(staged)) {
 		folders = append(folders, filepath.Join(p.dir, stage))
 		for i, m := range staged[stage] {
-			write(folders[len(folders)-1], fmt.Sprintf("%05d.yaml", i), m.text)
+			p.Write(filepath.Join(p.dir, stage, fileName(i)), m.text)
 		}
 	}
 	return folders
 }
 
-func (p hop) plain(objects []manifest) []string {
-	return p.folders(objects, func(folder, file, text string) { p.Write(filepath.Join(folder, file), text) })
-}
+func fileName(i int) string { return fmt.Sprintf("%05d.yaml", i) }
 
 func withFlux(p hop) [][]string {
-	return [][]string{append([]string{"flux", "inventory.json"}, p.plain(p.objects)...)}
+	return [][]string{append([]string{"flux", "inventory.json"}, p.folders(p.objects)...)}
 }
 
 func withCLIUtils(p hop) [][]string {
-	return [][]string{append([]string{"cliutils"}, p.plain(p.objects)...)}
+	return [][]string{append([]string{"cliutils"}, p.folders(p.objects)...)}
 }
 
 // withFloor is even told which objects have changed.
@@ -94,30 +92,28 @@ func withFloor(p hop) [][]string {
 	if len(changed) == 0 {
 		return nil
 	}
-	return [][]string{append([]string{"floor"}, p.plain(changed)...)}
+	return [][]string{append([]string{"floor"}, p.folders(changed)...)}
 }
 
 // withKubectl prunes nothing. It waits only on an install, for the CRDs, without which it fails.
 func withKubectl(p hop) (commands [][]string) {
 	kubectl := p.Sandbox.Bin("kubectl")
-	for _, folder := range p.plain(p.objects) {
+	for _, folder := range p.folders(p.objects) {
 		commands = append(commands, []string{kubectl, "apply", "--server-side", "--force-conflicts", "-f", folder})
-		if p.before == nil && filepath.Base(folder) == "definitions" {
+		if p.before == nil && filepath.Base(folder) == definitions {
 			commands = append(commands, []string{kubectl, "wait", "--for=condition=Established", "crd", "--all"})
 		}
 	}
 	return commands
 }
 
-// withHelm has a chart for each stage, since Helm upgrades CRDs only if they are templates.
-func withHelm(p hop) (commands [][]string) {
-	charts := p.folders(p.objects, func(folder, file, text string) {
-		p.Write(filepath.Join(folder, "templates", file), strings.ReplaceAll(text, "{{", `{{ "{{" }}`))
-	})
-	for _, chart := range charts {
-		name := filepath.Base(chart)
-		p.Write(filepath.Join(chart, "Chart.yaml"), fmt.Sprintf("{apiVersion: v2, name: %s, version: %s}\n", name, filepath.Base(p.dir)))
-		commands = append(commands, []string{"helm", "upgrade", "--install", "--wait", "--qps=-1", "--burst-limit=-1", name, "./" + chart})
+// withHelm leaves CRDs to kubectl, as charts tell their users to. As templates, kube-prometheus' do not fit in a Helm release.
+func withHelm(p hop) [][]string {
+	staged, chart := stages(p.objects), filepath.Join(p.dir, "chart")
+	p.Write(filepath.Join(chart, "Chart.yaml"), "{apiVersion: v2, name: bench, version: "+filepath.Base(p.dir)+"}\n")
+	for i, m := range staged[objects] {
+		p.Write(filepath.Join(chart, "templates", fileName(i)), strings.ReplaceAll(m.text, "{{", `{{ "{{" }}`))
 	}
-	return commands
+	p.objects = staged[definitions]
+	return append(withKubectl(p), []string{"helm", "upgrade", "--install", "--wait", "--qps=-1", "--burst-limit=-1", "bench", "./" + chart})
 }

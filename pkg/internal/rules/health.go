@@ -42,9 +42,9 @@ func (p Policy) Health(ctx context.Context, u *unstructured.Unstructured, applie
 
 var lineBreak = regexp.MustCompile(`\s*\n\s*`)
 
-// Holds evaluates a condition, in which a missing field or kind means "not yet". Why is the condition, with what is missing.
+// Holds evaluates a condition, in which a missing field or kind means "not yet". Why is the term that does not hold, with what is missing.
 func Holds(ctx context.Context, condition string, vars expr.Vars) (holds bool, why string, err error) {
-	holds, err = expr.Eval(ctx, condition, vars)
+	holds, condition, err = expr.Explain(ctx, condition, vars)
 	condition = lineBreak.ReplaceAllString(strings.TrimSpace(condition), " ")
 	if errors.Is(err, expr.ErrNotYet) || errors.Is(err, cluster.ErrNoSuchKind) {
 		return false, fmt.Sprintf("%s (%v)", condition, err), nil
