@@ -79,10 +79,12 @@ func TestAllFaultsComeAtOnce(t *testing.T) {
 		"g.yaml":                 "apiVersion: v1\nkind: Secret\nmetadata: {name: g}\nstringData: {k: [hunter2]}\n",
 		"sub/kustomization.yaml": "resources: []",
 		"h.yaml":                 "kind: Pod\n---\nhunter2\n",
+		"j.yaml":                 "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: j, labels: {cli-utils.sigs.k8s.io/inventory-id: x}}\n",
 		"i.yaml":                 "apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: i-}\n",
 	}.refused(t, "a.yaml:7: duplicate key", "b.yaml:7: a tab", "c.yaml:8: the document has no kind", "d.yaml:1: Secret: the object has no metadata.name",
 		"e.yaml:8: ConfigMap shop/e is also in "+releaseDir+"/e.yaml:1", `"v" in labels is not text`, "apply-time-mutation",
-		`"k" in stringData is not text`, "make its folder a component", "h.yaml:1: Pod: apiVersion", "h.yaml:3: the document is not an object", "only an action's Job may use generateName")
+		`"k" in stringData is not text`, "make its folder a component", "h.yaml:1: Pod: apiVersion", "h.yaml:3: the document is not an object", "only an action's Job may use generateName",
+		"j.yaml:1: ConfigMap j: its label cli-utils.sigs.k8s.io/inventory-id")
 }
 
 func TestEqualObjectsCountOnce(t *testing.T) {

@@ -63,6 +63,10 @@ func (w *worker) vars(release *render.Release) expr.Vars {
 	if under := w.file.Journal.Hop; under != nil {
 		hop.From = under.From
 	}
+	return w.varsOf(hop)
+}
+
+func (w *worker) varsOf(hop plan.Hop) expr.Vars {
 	vars := hop.Vars()
 	vars.Now, vars.Cluster = w.engine.Now(), w.applier.Client
 	return vars

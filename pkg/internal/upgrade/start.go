@@ -144,9 +144,7 @@ func (w *worker) preflight(ctx context.Context, hop plan.Hop, checks []api.Check
 	}
 	w.checked = hop.Release
 	w.announce("checking " + describeHop(hop.Kind, hop.From, hop.To))
-	vars := hop.Vars()
-	vars.Now, vars.Cluster = w.engine.Now(), w.applier.Client
-	check := preflight.Hop{Hop: hop, Steps: steps, Checks: checks, Vars: vars, Applier: w.applier, Inventory: w.file.Inventory, Owners: w.owners(ctx, w.peers(ctx))}
+	check := preflight.Hop{Hop: hop, Steps: steps, Checks: checks, Vars: w.varsOf(hop), Applier: w.applier, Inventory: w.file.Inventory, Owners: w.owners(ctx, w.peers(ctx))}
 	w.hopWarnings, err = check.Run(ctx)
 	w.hopWarnings = append(w.hopWarnings, w.strayNames(steps)...)
 	return err
