@@ -66,7 +66,7 @@ func (f field) checkUnique(name string, seen map[string]Place) {
 
 func (f field) checkWord(word string, known ...string) {
 	if !slices.Contains(known, word) {
-		f.fail("%s cannot be %s; %s", f.name, quote(word), suggest(word, known))
+		f.fail("%s cannot be %s; %s", f.name, quote(word), Suggest(word, known))
 	}
 }
 

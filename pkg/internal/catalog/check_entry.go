@@ -2,8 +2,10 @@ package catalog
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -59,6 +61,9 @@ func (f field) checkValuesFor(v api.ValuesFor) {
 	if at := f.key("versions"); at.present(v.Versions) {
 		at.parseRange(v.Versions)
 	}
+	if at := f.key("values"); at.node.isNull() {
+		at.fail("valuesFor has no values for %s; indent them under values, or remove the item", quote(v.Versions))
+	}
 }
 
 func (f field) checkValuesFrom(v api.ValuesFrom) {
@@ -74,6 +79,8 @@ func (f field) checkKustomizePatch(p api.KustomizePatch) {
 	f.checkOneOf("a patch", "path and patch", p.Path != "", p.Patch != "")
 	if _, err := yamlfile.Parse("", []byte(p.Patch)); err != nil {
 		f.key("patch").check(err)
+	} else if p.Patch != "" && isEmptyPatch([]byte(p.Patch)) {
+		f.key("patch").fail("the patch is empty; fill it in, or remove it")
 	}
 	for option := range p.Options {
 		f.key("options").at("an option", f.node.get("options").get(option)).checkWord(option, "allowNameChange", "allowKindChange")
@@ -94,6 +101,12 @@ func (f field) checkKustomizePatch(p api.KustomizePatch) {
 	}
 }
 
+// isEmptyPatch takes valid YAML.
+func isEmptyPatch(text []byte) bool {
+	documents, _ := yamlfile.Parse("", text)
+	return !slices.ContainsFunc(documents, func(n *yaml.Node) bool { return len(n.Content) > 0 || n.Value != "" })
+}
+
 var digestPattern = regexp.MustCompile(`^[a-z0-9+._-]+:[A-Za-z0-9=_-]+$`)
 
 func (f field) checkImage(image api.Image) {
@@ -106,9 +119,15 @@ func (f field) checkImage(image api.Image) {
 	}
 }
 
-func (f field) checkApproval(id string) {
+// SplitApproval parts an approval's ID into its version and the rest, which is NAME or NAME/UNIT.
+func SplitApproval(id string) (v version.Version, name string, ok bool) {
 	release, name, _ := strings.Cut(id, "/")
-	if _, err := version.Parse(release); err != nil || name == "" {
+	v, err := version.Parse(release)
+	return v, name, err == nil && name != ""
+}
+
+func (f field) checkApproval(id string) {
+	if _, _, ok := SplitApproval(id); !ok {
 		f.fail("%s is not an approval's ID; write VERSION/NAME or VERSION/NAME/UNIT, as hopwise status shows it", quote(id))
 	}
 }

@@ -80,7 +80,7 @@ func (f field) checkComponentName(name string, r *Release) {
 		known = append(known, c.Name)
 	}
 	if !slices.Contains(known, name) {
-		f.fail("%s: %s has no component %s; %s", f.name, r.Version, quote(name), suggest(name, known))
+		f.fail("%s: %s has no component %s; %s", f.name, r.Version, quote(name), Suggest(name, known))
 	}
 }
 

@@ -43,6 +43,7 @@ func (r *Repository) loadCluster(name string) (*Cluster, error) {
 
 	merged := layers.merged()
 	products := faults.root(merged).key("products")
+	c.Blank = products.node.isBlank()
 	delete(merged.fields, "products")
 	c.readSettings(faults.root(merged))
 	// With a file missing, the entries would show faults that they do not have.
@@ -95,7 +96,7 @@ func (c *Cluster) Lacks(name string) error {
 	}
 	remedy := "list it under products"
 	if len(names) > 0 {
-		remedy = suggest(name, names)
+		remedy = Suggest(name, names)
 	}
 	return Error{Place{File: c.File}, "there is no product " + name, remedy}
 }
@@ -120,7 +121,7 @@ func (c *Cluster) WithVersion(entries []*Entry, version string) (*Cluster, []*En
 	for i, entry := range c.Entries {
 		if slices.Contains(entries, entry) {
 			other := *entry
-			other.Spec.Version, other.Spec.Absent = version, false
+			other.Spec.Version, other.Spec.Absent, other.versionGiven = version, false, true
 			changed.Entries[i], copies = &other, append(copies, &other)
 		}
 	}

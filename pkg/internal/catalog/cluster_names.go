@@ -68,7 +68,7 @@ func (r *Repository) pickCluster(name string) (string, error) {
 	case len(known) == 0:
 		return "", Errors{{Message: "there is no cluster file", Remedy: "add " + clustersDir + "/NAME.yaml, which says what a cluster runs"}}
 	case len(matches) == 0:
-		return "", Errors{{Message: "there is no cluster " + quote(name) + " in " + clustersDir + "/", Remedy: suggest(name, known)}}
+		return "", Errors{{Message: "there is no cluster " + quote(name) + " in " + clustersDir + "/", Remedy: Suggest(name, known)}}
 	}
 	return "", Errors{{Message: "there are several clusters: " + list(matches), Remedy: "name one with --cluster"}}
 }

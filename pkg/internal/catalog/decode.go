@@ -52,9 +52,24 @@ func (f field) decodeStruct(v reflect.Value) {
 		if index, ok := known[name]; ok {
 			f.key(name).decodeInto(v.FieldByIndex(index))
 		} else {
-			f.report.add(f.key(name).place, "unknown field "+quote(name), suggest(name, slices.Sorted(maps.Keys(known))))
+			f.report.add(f.key(name).place, "unknown field "+quote(name), unknownFieldRemedy(v.Type(), name))
 		}
 	}
+}
+
+// unknownFieldRemedy knows that a field is as often in the wrong place as misspelt.
+func unknownFieldRemedy(t reflect.Type, name string) string {
+	switch {
+	case t == formats["product"] && fieldsOf(formats["release"])[name] != nil:
+		return "move it to a release.yaml, or under defaults"
+	case t == formats["release"] && fieldsOf(formats["product"])[name] != nil:
+		return "move it to the top of product.yaml"
+	}
+	remedy := Suggest(name, slices.Sorted(maps.Keys(fieldsOf(t))))
+	if !strings.HasSuffix(remedy, "?") {
+		return "check its indentation, or " + remedy
+	}
+	return remedy
 }
 
 var structFields sync.Map
@@ -134,7 +149,11 @@ func decodeScalar[T any](f field, want string) T {
 	value, err := yamlfile.Value(f.node.yaml)
 	typed, ok := value.(T)
 	if err != nil || !ok {
-		f.unreadable("%s must be %s; write it without quotes", f.name, want)
+		remedy := "write it without quotes"
+		if f.node.yaml.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) == 0 {
+			remedy = "correct it"
+		}
+		f.unreadable("%s must be %s; %s", f.name, want, remedy)
 	}
 	return typed
 }

@@ -5,13 +5,20 @@ import (
 	"path"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/yamlfile"
 )
 
 // Place says where a field such as "version" is written, which may be in an
 // extended file. For one that is not, it gives the entry's own line.
-func (e *Entry) Place(field string) Place { return e.source.find(field) }
+func (e *Entry) Place(field string) Place {
+	if field == "version" && e.versionGiven {
+		return Place{}
+	}
+	return e.source.find(field)
+}
 
 // Namespace returns the namespace for objects that name none.
 func (e *Entry) Namespace(p *Product) string { return cmp.Or(e.Spec.Namespace, p.Namespace) }
@@ -43,6 +50,9 @@ func (r *Repository) loadEntry(name string, n *node) *Entry {
 	f.name = "the installation's name"
 	f.checkName(name)
 	f.name = name
+	if !n.isNull() {
+		f.hasShape(yaml.MappingNode, "a map; write it as in "+name+": {version: 1.0.0}, with a space after each colon")
+	}
 	spec := decode[api.Entry](f)
 	f.checkEntry(spec)
 	spec.Product = cmp.Or(spec.Product, name)
@@ -74,6 +84,8 @@ func (r *Repository) inline(f field, patch *api.KustomizePatch) {
 	}
 	if err != nil {
 		f.report.addRead(file, err)
+	} else if isEmptyPatch(data) {
+		f.key("path").fail("the patch in %s is empty; fill it in, or remove it", file)
 	}
 	patch.Path, patch.Patch = "", string(data)
 }

@@ -22,14 +22,9 @@ func isOwnFile(entry fs.DirEntry, kind string) bool {
 // ownFile reads dir's product.yaml or release.yaml. It gives an empty map when
 // there is none, and nil when it cannot be read.
 func (r *Repository) ownFile(faults *report, dir string, entries []fs.DirEntry, kind string) *node {
-	all := entries
+	r.checkNeighbours(faults, dir, entries, strings.ToLower(kind))
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e fs.DirEntry) bool { return !isOwnFile(e, kind) })
 	if len(entries) == 0 {
-		for _, e := range all {
-			if right := strings.ToLower(kind) + ".yaml"; !e.IsDir() && misnamed(e.Name(), right) {
-				faults.add(Place{File: path.Join(dir, e.Name())}, "this file is not read, so any rules in it would be lost", "rename it to "+right+", or add a "+right+" beside it")
-			}
-		}
 		return emptyMap(Place{File: dir})
 	}
 	file := path.Join(dir, entries[0].Name())
@@ -41,16 +36,6 @@ func (r *Repository) ownFile(faults *report, dir string, entries []fs.DirEntry, 
 		faults.addRead(file, err)
 	}
 	return n
-}
-
-// misnamed reports whether a file was most likely meant to have the right name. In a
-// release's folder a YAML file of another name is a manifest, and is judged as one.
-func misnamed(name, right string) bool {
-	name = strings.ToLower(name)
-	if name == right+".txt" || name == strings.TrimSuffix(right, ".yaml")+".yml.txt" {
-		return true
-	}
-	return right == "product.yaml" && (name == "release.yaml" || NearMiss(name, []string{right}) != "")
 }
 
 // readOwnFile tells a stranger by its header, to spare the user an error for each of its fields.

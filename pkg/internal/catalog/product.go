@@ -68,14 +68,14 @@ func (r *Repository) loadProduct(name string) (*Product, error) {
 func (r *Repository) noSuchProduct(name string) error {
 	remedy := "add a folder " + releasesDir + "/" + name + "/VERSION that holds its manifests"
 	if known, _ := r.ProductNames(); len(known) > 0 {
-		remedy = suggest(name, known)
+		remedy = Suggest(name, known)
 	}
 	return Errors{{Message: "there is no product " + quote(name) + " in " + releasesDir + "/", Remedy: remedy}}
 }
 
 func newProduct(name string, f field) *Product {
 	spec := decode[api.Product](f)
-	p := &Product{Name: name, Namespace: name, EveryMinor: spec.EveryMinor, channels: spec.Channels}
+	p := &Product{Name: name, Namespace: name, EveryMinor: spec.EveryMinor, channels: spec.Channels, source: f.node}
 	if spec.Namespace != "" {
 		p.Namespace = spec.Namespace
 		f.key("namespace").checkName(spec.Namespace)
@@ -98,6 +98,9 @@ func newProduct(name string, f field) *Product {
 	}
 	return p
 }
+
+// Place says where a field of product.yaml, such as "channels.stable", is written.
+func (p *Product) Place(field string) Place { return p.source.find(field) }
 
 func (p *Product) sortReleases(faults *report) {
 	slices.SortStableFunc(p.Releases, func(a, b *Release) int { return a.Version.Compare(b.Version) })

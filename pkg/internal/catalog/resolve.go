@@ -39,7 +39,7 @@ func (p *Product) Resolve(want string) (r *Release, floating bool, err error) {
 		if wanted, err = version.ParseRange(want); err != nil {
 			return nil, false, Error{
 				Message: fmt.Sprintf("%s is no release, channel or range of %s", subject, p.Name),
-				Remedy:  suggest(want, p.choices()),
+				Remedy:  Suggest(want, p.choices()),
 			}
 		}
 	}
@@ -79,9 +79,12 @@ func (p *Product) alternatives(wanted version.Range) string {
 	return remedy
 }
 
+// Channels returns their names, in order.
+func (p *Product) Channels() []string { return slices.Sorted(maps.Keys(p.channels)) }
+
 // choices lists what a version may name: channels, latest, and the releases from the highest down.
 func (p *Product) choices() []string {
-	names := append(slices.Sorted(maps.Keys(p.channels)), latest)
+	names := append(p.Channels(), latest)
 	for _, r := range slices.Backward(p.Releases) {
 		names = append(names, r.Version.String())
 	}

@@ -12,8 +12,8 @@ const (
 	maxNameLength = 253
 )
 
-// suggest is the remedy for a name that is not among known, which is not empty.
-func suggest(name string, known []string) string {
+// Suggest is the remedy for a name that is not among known, which is not empty.
+func Suggest(name string, known []string) string {
 	name = strings.ToLower(name[:min(len(name), maxNameLength)])
 	nearest, least := "", maxNameLength
 	for _, candidate := range known {

@@ -16,6 +16,7 @@ type Product struct {
 	Releases []*Release
 
 	channels map[string]string
+	source   *node
 }
 
 // Stop is an entry of a product's stops.
@@ -47,6 +48,8 @@ type Cluster struct {
 	Calendar          window.Calendar
 	// Entries are sorted by name.
 	Entries []*Entry
+	// Blank is set where the files say nothing of products, not even products: {}.
+	Blank bool
 }
 
 // Entry is one installation of a cluster file.
@@ -58,4 +61,6 @@ type Entry struct {
 	Err error
 
 	source *node
+	// versionGiven is set where Spec.Version is not the file's.
+	versionGiven bool
 }

@@ -17,6 +17,9 @@ func (l *linter) checkCluster(ctx context.Context, name string) {
 	if l.addError(Error, "file", catalog.Place{}, err); err != nil || ctx.Err() != nil {
 		return
 	}
+	if cluster.Blank {
+		l.add(Warning, "empty", catalog.Place{File: cluster.File}, "the file lists no products", "add products: {NAME: {version: VERSION}}, or products: {} if the cluster runs none")
+	}
 	var members []plan.Member
 	var checked []*catalog.Entry
 	complete := true
@@ -56,6 +59,7 @@ func (l *linter) checkEntry(planner plan.Planner, release *catalog.Release) {
 	if adopted, _ := version.Parse(entry.Spec.Adopt); !adopted.IsZero() && release.Product.Release(adopted) == nil {
 		l.add(Warning, "adopt", entry.Place("adopt"), fmt.Sprintf("the catalog lacks %s, which adopt names", adopted), "add that release, or remove adopt once it is done")
 	}
+	l.checkApproved(entry, release.Product)
 	rendered, err := l.cache.Render(planner, release)
 	if err != nil && len(entry.Spec.ValuesFrom) > 0 {
 		l.add(Warning, "values", entry.Place("valuesFrom"), entry.Name+" does not render without its valuesFrom, so it is not checked\n"+faults(err)[0].Error(), "give those values a placeholder under values")
@@ -63,7 +67,11 @@ func (l *linter) checkEntry(planner plan.Planner, release *catalog.Release) {
 	}
 	if l.addError(Error, "render", at, err); err != nil {
 		l.add(Error, "render", at, fmt.Sprintf("%s %s does not render with this entry", entry.Name, release.Version), "correct the release, or the entry's values")
-	} else if cluster.KubernetesVersion != "" {
+		return
+	}
+	l.checkUnits(entry, release.Product, rendered)
+	l.checkOverlay(entry, rendered)
+	if cluster.KubernetesVersion != "" {
 		rendered.Requires.Hopwise = "" // The agent's version is not this program's.
 		l.addError(Error, "requires", at, preflight.Requires(rendered, cluster.KubernetesVersion, version.Version{}))
 	}

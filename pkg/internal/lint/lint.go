@@ -76,6 +76,9 @@ func Run(ctx context.Context, request Request) (*Report, error) {
 	if len(products)+len(clusters) == 0 {
 		return nil, errors.New("there is nothing in releases/ or clusters/\n  name their folder with --repo or --path, or start with: hopwise init")
 	}
+	if l.Cluster == "" && len(l.Products) == 0 {
+		l.checkLayout(products)
+	}
 	if l.Cluster != "" {
 		clusters = []string{l.Cluster}
 	}

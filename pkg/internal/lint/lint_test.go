@@ -57,7 +57,7 @@ func TestFindings(t *testing.T) {
 		"valuesFrom":    {files{"3.0.0/b.yaml.tmpl": needsK, cluster: "products: {shop: {version: 3.0.0, valuesFrom: [{secret: s}]}}"}, "warning values a.yaml:1, warning values b.yaml.tmpl:1", ""},
 		"version":       {files{cluster: "products:\n  shop:\n    version: 4.0.0"}, "error file a.yaml:3", ""},
 		"on withdrawn":  {files{"1.0.0/release.yaml": "withdrawn: bad", cluster: "products: {shop: {version: 1.0.0}}"}, "warning withdrawn a.yaml:1", ""},
-		"requires":      {files{"1.0.0/release.yaml": "requires: {products: {db: 1.x}}", cluster: "products: {shop: {version: 1.0.0}}"}, "error requires a.yaml:1", "db"},
+		"requires":      {files{"1.0.0/release.yaml": "requires: {products: {db: 1.x}}", cluster: "products: {shop: {version: 1.0.0}}"}, "error requires a.yaml:1, warning unmatched release.yaml:1", "db"},
 		"kubernetes":    {files{"1.0.0/release.yaml": "requires: {kubernetes: '>=1.31'}", cluster: "{kubernetesVersion: 1.30, products: {shop: {version: 1.0.0}}}"}, "error requires a.yaml:1", "1.30"},
 	} {
 		t.Run(name, func(t *testing.T) {

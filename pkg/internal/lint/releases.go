@@ -26,10 +26,13 @@ func (l *linter) checkProduct(ctx context.Context, name string) {
 		}
 		l.checkRenders(bare, release)
 		l.checkPrerelease(release)
-		l.checkPatches(release)
+		eachAction(release, l.checkPatch)
+		l.checkRequired(release)
+		l.checkSchemaName(release)
 		l.checkForcedStop(release)
 	}
 	l.checkStops(product)
+	l.checkChannels(product)
 	// The stops that CRDs force show only in releases that render, which may take a cluster's values.
 	if users := l.users[name]; len(users) > 0 && needsValues(bare, product) {
 		bare = &plan.Planner{Repository: l.repository, Cluster: users[0].cluster, Entry: users[0].entry}
@@ -84,27 +87,27 @@ func (l *linter) checkPrerelease(release *catalog.Release) {
 	}
 }
 
-func (l *linter) checkPatches(release *catalog.Release) {
-	for _, a := range release.Spec.Actions {
-		l.checkPatch(a, release.Place("actions."+a.Name))
-	}
-	for _, c := range release.Spec.Components {
-		l.checkUnitPatches(c.Rollout, release.Place("components."+c.Name))
-	}
-}
-
 func (l *linter) checkPatch(a api.Action, at catalog.Place) {
 	if a.Patch != nil && !action.Repeatable(a.Patch) {
 		l.add(Warning, "patch", at, fmt.Sprintf("the patch %s cannot safely run twice, so after a crash it may wait for retry", a.Name),
 			"use merge, or only replace and add on named fields, and do not read .Object")
 	}
-	l.checkUnitPatches(a.Rollout, at)
 }
 
-func (l *linter) checkUnitPatches(rollout *api.Rollout, at catalog.Place) {
-	if rollout != nil {
-		for _, a := range slices.Concat(rollout.BeforeEach, rollout.AfterEach) {
-			l.checkPatch(a, at)
+// eachAction visits a release's own actions, and those of its rollouts.
+func eachAction(release *catalog.Release, visit func(api.Action, catalog.Place)) {
+	inRollout := func(rollout *api.Rollout, at catalog.Place) {
+		if rollout != nil {
+			for _, a := range slices.Concat(rollout.BeforeEach, rollout.AfterEach) {
+				visit(a, at)
+			}
 		}
+	}
+	for _, a := range release.Spec.Actions {
+		visit(a, release.Place("actions."+a.Name))
+		inRollout(a.Rollout, release.Place("actions."+a.Name))
+	}
+	for _, c := range release.Spec.Components {
+		inRollout(c.Rollout, release.Place("components."+c.Name))
 	}
 }
