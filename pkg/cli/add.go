@@ -3,13 +3,17 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"hopwise.dev/hopwise/pkg/internal/catalog"
 	"hopwise.dev/hopwise/pkg/internal/fetch"
 	"hopwise.dev/hopwise/pkg/internal/source"
 	"hopwise.dev/hopwise/pkg/internal/terminal"
+	"hopwise.dev/hopwise/pkg/internal/version"
 )
 
 func newAdd() *cobra.Command {
@@ -25,17 +29,10 @@ It records the origin, carries the previous release.yaml forward, and never over
 		Example: `  hopwise add shop 1.1.0 ./install.yaml
   hopwise add shop 1.2.0 https://git.example/shop.git --ref v1.2.0 --path deploy
   hopwise add cache 4.1.0 https://charts.example --chart cache`,
-		Args: cobra.ExactArgs(3),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		Args: asInUsage,
+		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Product, request.Version, request.Source = args[0], args[1], args[2]
-			if request.Root, err = folderOf(repo); err != nil {
-				return err
-			}
-			result, err := fetch.Add(cmd.Context(), request)
-			if err == nil {
-				fmt.Fprintln(cmd.OutOrStdout(), terminal.Text(describeAdded(result)))
-			}
-			return err
+			return add(cmd, repo, request)
 		},
 	}
 	flags := cmd.Flags()
@@ -46,6 +43,27 @@ It records the origin, carries the previous release.yaml forward, and never over
 	flags.StringVar(&request.Digest, "digest", "", "refuse a source that does not have this digest")
 	flags.BoolVar(&request.PlainHTTP, "plain-http", false, "reach an OCI registry without TLS")
 	return cmd
+}
+
+func add(cmd *cobra.Command, repo string, request fetch.Request) error {
+	v, err := version.Parse(request.Version)
+	if err != nil {
+		return usageError{err}
+	}
+	if request.Root, err = folderOf(repo); err != nil {
+		return err
+	}
+	known, _ := catalog.Open(os.DirFS(request.Root)).ProductNames() // Add reports a catalog that cannot be read.
+	result, err := fetch.Add(cmd.Context(), request)
+	if err != nil {
+		return err
+	}
+	text := describeAdded(result)
+	if !slices.Contains(known, request.Product) {
+		text += fmt.Sprintf("\n  %s is a new product; to install it, add this under products in a cluster file: %[1]s: {version: %s}", request.Product, v)
+	}
+	fmt.Fprintln(cmd.OutOrStdout(), terminal.Text(text))
+	return nil
 }
 
 // folderOf returns the repository's folder on disk.

@@ -37,6 +37,8 @@ Without --git-secret, SSH uses ssh-agent and ~/.ssh. HTTPS_PROXY and NO_PROXY se
 	c.repository.register(cmd)
 	c.connection.register(cmd)
 	c.connection.registerConcurrency(cmd)
+	// The agent's Deployment always passes the first two, and check refuses the others.
+	allowEmpty(cmd, "ref", "cluster", "git-secret", "trusted-keys-secret", "webhook-secret")
 	return cmd
 }
 

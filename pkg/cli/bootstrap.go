@@ -31,7 +31,7 @@ It can be run again; credentials that are not given again stay as they are.
 The file - is standard input.`,
 		Example: `  hopwise bootstrap --repo ssh://git@git.example.com/fleet.git --cluster prod --image registry.example.com/hopwise \
     --identity-file deploy-key --known-hosts-file known_hosts`,
-		Args: cobra.NoArgs,
+		Args: asInUsage,
 		RunE: c.run,
 	}
 	c.repository.register(cmd)

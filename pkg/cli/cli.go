@@ -31,11 +31,6 @@ const (
 
 func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
-// usageError is a mistake on the command line.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
 // Main runs the command that args name, and returns its exit status.
 func Main(args []string) int {
 	// The libraries' own logs repeat what errors say, and Helm's can quote a value.
@@ -47,8 +42,8 @@ func Main(args []string) int {
 
 	root, started := newRoot(), false
 	root.SetArgs(args)
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		err := checkUsage(cmd, args)
 		started = err == nil
 		return err
 	}
@@ -97,5 +92,7 @@ Exit status: 0 done; 1 refused or failed; 2 wrong usage; 3 waiting.`,
 	}
 	root.AddCommand(newBootstrap(), newVersion())
 	addCompletion(root)
+	checkTopics(root)
+	root.SetFlagErrorFunc(explainFlagError)
 	return root
 }

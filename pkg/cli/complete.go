@@ -41,9 +41,8 @@ func addCompletion(cmd *cobra.Command) {
 }
 
 func completeArgument(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-	line, _, _ := strings.Cut(cmd.Use, " --")
-	usage, word := strings.Fields(line)[1:], ""
-	if len(args) < len(usage) || strings.Contains(line, "...") {
+	usage, word := arguments(cmd), ""
+	if len(args) < len(usage) || strings.Contains(cmd.Use, "...") {
 		word = strings.Trim(usage[min(len(args), len(usage)-1)], "[.]")
 	}
 	switch word {

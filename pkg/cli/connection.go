@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +17,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/util/retry"
 
+	"hopwise.dev/hopwise/pkg/internal/catalog"
 	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/state"
 	"hopwise.dev/hopwise/pkg/internal/upgrade"
@@ -53,18 +56,32 @@ func (f *connectionFlags) client() (*cluster.Client, error) {
 	if f.concurrency < 1 {
 		return nil, usagef("--concurrency must be at least 1")
 	}
-	if faults := validation.IsDNS1123Label(f.namespace); len(faults) > 0 {
-		return nil, usagef("--state-namespace %q: %s", f.namespace, strings.Join(faults, "; "))
+	if len(validation.IsDNS1123Label(f.namespace)) > 0 {
+		return nil, usagef("--state-namespace cannot be %q; use up to 63 lower-case letters, digits and inner hyphens", f.namespace)
 	}
 	config, err := f.loader().ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("there is no kubeconfig\n  set KUBECONFIG, or give --kubeconfig")
-	}
 	if err != nil {
-		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
+		return nil, f.explain(err)
 	}
 	config.UserAgent = "hopwise/" + ownVersion
 	return cluster.Connect(config, f.concurrency)
+}
+
+// explain gives a kubeconfig's fault its remedy.
+func (f *connectionFlags) explain(err error) error {
+	raw, _ := f.loader().RawConfig() // One that cannot be read has no contexts.
+	contexts := slices.Sorted(maps.Keys(raw.Contexts))
+	switch {
+	case f.context != "" && len(contexts) > 0 && raw.Contexts[f.context] == nil:
+		return fmt.Errorf("the kubeconfig has no context %q\n  %s", f.context, catalog.Suggest(f.context, contexts))
+	case !clientcmd.IsEmptyConfig(err):
+		return fmt.Errorf("reading the kubeconfig: %w\n  check --kubeconfig, or KUBECONFIG", err)
+	case len(contexts) > 0:
+		return fmt.Errorf("the kubeconfig has no current context\n  give --context with one of %s", strings.Join(contexts, ", "))
+	case f.kubeconfig != "":
+		return fmt.Errorf("%s names no cluster\n  give --kubeconfig a file that kubectl can use", f.kubeconfig)
+	}
+	return errors.New("there is no kubeconfig\n  set KUBECONFIG, or give --kubeconfig")
 }
 
 // connect returns a client once the cluster has answered. A wrong address fails at once.

@@ -15,7 +15,7 @@ import (
 func (c *planCommand) registerGraph(cmd *cobra.Command) {
 	c.graph.choices = []string{"mermaid", "dot"}
 	cmd.Flags().VarPF(&c.graph, "graph", "", "draw how each release gets to the newest, or to --to, as mermaid or dot").NoOptDefVal = "mermaid"
-	cmd.MarkFlagsMutuallyExclusive("graph", "output")
+	exclude(cmd, "graph", "output", "context", "kubeconfig")
 }
 
 func (c *planCommand) draw(cmd *cobra.Command, repository checkout, names []string) error {
@@ -37,10 +37,8 @@ func (c *planCommand) draw(cmd *cobra.Command, repository checkout, names []stri
 		return err
 	}
 	planner := plan.Planner{Repository: repository.Repository, Cluster: cluster, Entry: entries[0]}
-	if c.from != "" {
-		if planner.From, err = version.Parse(c.from); err != nil {
-			return usagef("--from: %w", err)
-		}
+	if planner.From, err = parseFrom(c.from); err != nil {
+		return err
 	}
 	target, err := planner.Target(version.Version{})
 	if err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -10,7 +11,6 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/catalog"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/upgrade"
-	"hopwise.dev/hopwise/pkg/internal/version"
 )
 
 type planCommand struct {
@@ -39,6 +39,7 @@ func newPlan() *cobra.Command {
 	c.connection.register(cmd)
 	c.format.register(cmd)
 	c.registerGraph(cmd)
+	exclude(cmd, "from", "context", "kubeconfig")
 	return cmd
 }
 
@@ -63,9 +64,9 @@ func (c *planCommand) run(cmd *cobra.Command, repository checkout, names []strin
 }
 
 func (c *planCommand) offline(repository checkout, cluster *catalog.Cluster, entries []*catalog.Entry, named int) ([]upgrade.Preview, error) {
-	from, err := version.Parse(c.from)
+	from, err := parseFrom(c.from)
 	if err != nil {
-		return nil, usagef("--from: %w", err)
+		return nil, err
 	}
 	if named == 0 && len(entries) != 1 {
 		return nil, usagef("name the product that the version %s is of", c.from)
@@ -95,6 +96,9 @@ func (c *planCommand) show(ctx context.Context, cmd *cobra.Command, previews []u
 		}
 	}
 	err := c.format.print(cmd.OutOrStdout(), listOf(views), func(w io.Writer) {
+		if len(previews) == 0 {
+			fmt.Fprintln(w, noProducts)
+		}
 		for _, view := range views {
 			view.print(w)
 		}

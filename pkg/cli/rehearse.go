@@ -25,6 +25,10 @@ type rehearseCommand struct {
 	from, to, samples string
 }
 
+type rehearsalView struct {
+	Results []rehearse.Result `json:"results"`
+}
+
 func newRehearse() *cobra.Command {
 	var c rehearseCommand
 	cmd := &cobra.Command{
@@ -35,7 +39,7 @@ with a fresh install. Leftover objects or fields, and lost samples, fail it.
 
 It refuses a cluster that already has the product, and it cleans up after itself.`,
 		Example: "  hopwise rehearse shop --context scratch --samples samples/ -o junit",
-		Args:    cobra.ExactArgs(1),
+		Args:    asInUsage,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if c.connection.context == "" {
 				return usagef("name the scratch cluster with --context; the current one is never assumed")
@@ -99,7 +103,7 @@ func (c *rehearseCommand) print(out io.Writer, product string, results []rehears
 	if c.format.value == "junit" {
 		return rehearse.JUnit(out, product, results)
 	}
-	return c.format.print(out, map[string][]rehearse.Result{"results": results}, func(w io.Writer) {
+	return c.format.print(out, rehearsalView{results}, func(w io.Writer) {
 		rows := [][]string{{"FROM", "TO", "PATH", "RESULT", "SECONDS"}}
 		for _, r := range results {
 			verdict := "passed"

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -49,6 +50,9 @@ func (c *renderCommand) run(cmd *cobra.Command, repository checkout, names []str
 	if err != nil {
 		return err
 	}
+	if len(entries) == 0 {
+		cmd.PrintErrln(noProducts)
+	}
 	var errs []error
 	var all []*object.Object
 	rendered := map[string][]*object.Object{}
@@ -87,7 +91,7 @@ func renderTarget(repository *catalog.Repository, cluster *catalog.Cluster, entr
 // writeRendered makes files that only their owner can read, as they may hold Secrets.
 func writeRendered(dir string, rendered map[string][]*object.Object) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
+		return fmt.Errorf("--out: %w\n  name a folder that can be written", err)
 	}
 	for name, objects := range rendered {
 		var text bytes.Buffer

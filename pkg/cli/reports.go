@@ -12,6 +12,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/upgrade"
 )
 
+const noProducts = "the cluster file lists no products"
+
 // palette colours phases, where colour is wanted.
 type palette bool
 
@@ -28,7 +30,7 @@ func (p palette) phase(phase api.Phase) string {
 // printOutcomes prints how each installation stands after a run.
 func printOutcomes(w io.Writer, reports []upgrade.Report, colors palette) {
 	if len(reports) == 0 {
-		fmt.Fprintln(w, "the cluster file lists no products")
+		fmt.Fprintln(w, noProducts)
 	}
 	for _, r := range reports {
 		line := r.Name + ": " + colors.phase(r.Phase)
@@ -66,10 +68,6 @@ func printDetails(w io.Writer, r upgrade.Report) {
 
 // printStatus prints a table, and below it what each installation has to say.
 func printStatus(w io.Writer, reports []upgrade.Report, colors palette) {
-	if len(reports) == 0 {
-		fmt.Fprintln(w, "nothing is installed")
-		return
-	}
 	rows := [][]string{{"NAME", "PRODUCT", "VERSION", "TARGET", "PHASE", "COMMIT"}}
 	for _, r := range reports {
 		rows = append(rows, []string{r.Name, r.Product, cmp.Or(r.Version, "-"), cmp.Or(terminal.Line(r.Target), "-"), colors.phase(r.Phase), shortCommit(r.Commit)})

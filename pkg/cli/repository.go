@@ -23,6 +23,7 @@ func (f *repositoryFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.source.Ref, "ref", "", "read this branch, tag or commit, and not the files on disk")
 	flags.StringVar(&f.source.Path, "path", "", "the subfolder that has releases/ and clusters/")
 	flags.StringVar(&f.cluster, "cluster", "", "the cluster file's name (optional if there is only one)")
+	allowEmpty(cmd, "path")
 }
 
 // checkout is an open repository.

@@ -20,8 +20,7 @@ func (f *reviewFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.base, "base", "", "show what changes on every cluster since the merge base with this branch, tag or commit")
 	f.format.register(cmd, "text", "markdown", "json", "yaml")
 	cmd.Flags().Lookup("output").Usage += ", with --base"
-	cmd.MarkFlagsMutuallyExclusive("base", "version")
-	cmd.MarkFlagsMutuallyExclusive("base", "out")
+	exclude(cmd, "base", "version", "out")
 }
 
 func (f *reviewFlags) given(cmd *cobra.Command) bool {

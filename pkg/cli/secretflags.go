@@ -51,19 +51,8 @@ func (f *secretFlags) register(cmd *cobra.Command) {
 		{name: "webhook-token-file", secret: bootstrap.Webhook, key: "token", form: oneLine, usage: "the push webhook's secret"},
 	}
 	for i, flag := range *f {
-		cmd.Flags().Var(&(*f)[i], flag.name, flag.usage)
+		cmd.Flags().StringVar(&(*f)[i].value, flag.name, "", flag.usage)
 	}
-}
-
-func (f *secretFlag) String() string { return f.value }
-func (f *secretFlag) Type() string   { return "string" }
-
-// Set refuses an empty value: an unset variable must not turn off the check of signatures.
-func (f *secretFlag) Set(value string) error {
-	if f.value = value; value == "" {
-		return errors.New("it is empty; give a value, or leave the flag out")
-	}
-	return nil
 }
 
 func (f secretFlags) given() secretFlags {

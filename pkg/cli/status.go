@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/catalog"
 	"hopwise.dev/hopwise/pkg/internal/state"
 	"hopwise.dev/hopwise/pkg/internal/upgrade"
 )
@@ -31,8 +31,7 @@ func newStatus() *cobra.Command {
 	c.format.register(cmd)
 	cmd.Flags().BoolVarP(&c.watch, "watch", "w", false, "show each change, until Ctrl-C")
 	cmd.Flags().BoolVar(&c.allContexts, "all-contexts", false, "show every context of the kubeconfig, as one table")
-	cmd.MarkFlagsMutuallyExclusive("all-contexts", "watch")
-	cmd.MarkFlagsMutuallyExclusive("all-contexts", "context")
+	exclude(cmd, "all-contexts", "watch", "context")
 	return cmd
 }
 
@@ -52,7 +51,13 @@ func (c *statusCommand) run(cmd *cobra.Command, names []string) error {
 
 func (c *statusCommand) print(w io.Writer, installations []*api.Installation, colors palette) error {
 	reports := reportsOf(installations)
-	return c.format.print(w, listOf(reports), func(w io.Writer) { printStatus(w, reports, colors) })
+	return c.format.print(w, listOf(reports), func(w io.Writer) {
+		if len(reports) == 0 {
+			fmt.Fprintf(w, "nothing is installed, by the records in the namespace %s\n", c.connection.namespace)
+			return
+		}
+		printStatus(w, reports, colors)
+	})
 }
 
 func reportsOf(installations []*api.Installation) []upgrade.Report {
@@ -95,5 +100,5 @@ func noInstallation(store *state.Store, name string, all []*api.Installation) er
 	for i, installation := range all {
 		names[i] = installation.Name
 	}
-	return fmt.Errorf("there is no installation %s\n  there are: %s", name, strings.Join(names, ", "))
+	return fmt.Errorf("there is no installation %s\n  %s", name, catalog.Suggest(name, names))
 }

@@ -23,6 +23,10 @@ const (
 	contextsAtOnce  = 32
 )
 
+type fleetView struct {
+	Clusters []contextStatus `json:"clusters"`
+}
+
 // contextStatus is one row of status --all-contexts.
 type contextStatus struct {
 	Context  string           `json:"context"`
@@ -33,7 +37,7 @@ type contextStatus struct {
 func (c *statusCommand) survey(cmd *cobra.Command, names []string) error {
 	config, err := c.connection.loader().RawConfig()
 	if err != nil {
-		return fmt.Errorf("reading the kubeconfig: %w", err)
+		return c.connection.explain(err)
 	}
 	if len(config.Contexts) == 0 {
 		return errors.New("the kubeconfig has no contexts\n  set KUBECONFIG, or give --kubeconfig")
@@ -51,7 +55,7 @@ func (c *statusCommand) survey(cmd *cobra.Command, names []string) error {
 		return cmd.Context().Err()
 	}
 	out := cmd.OutOrStdout()
-	return c.format.print(out, map[string][]contextStatus{"clusters": rows}, func(w io.Writer) { printContexts(w, rows, paletteFor(out)) })
+	return c.format.print(out, fleetView{rows}, func(w io.Writer) { printContexts(w, rows, paletteFor(out)) })
 }
 
 func statusOfContext(ctx context.Context, connection connectionFlags, name string, names []string) contextStatus {

@@ -2,16 +2,24 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
+	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/state"
 	"hopwise.dev/hopwise/pkg/internal/terminal"
 )
 
-const clearScreen = "\x1b[H\x1b[2J"
+const (
+	clearScreen = "\x1b[H\x1b[2J"
+	// probeInterval is how often a watch asks whether the cluster is still there.
+	probeInterval = 3 * time.Second
+)
 
 // follow prints the status again whenever it reads differently. A product that is not installed yet is waited for.
 func (c *statusCommand) follow(cmd *cobra.Command, names []string) error {
@@ -35,8 +43,33 @@ func (c *statusCommand) follow(cmd *cobra.Command, names []string) error {
 		}
 	}
 	show(first)
+	var probing sync.WaitGroup
+	probing.Go(func() { reportOutages(cmd.Context(), store, cmd.ErrOrStderr()) })
 	store.Follow(cmd.Context(), show)
+	probing.Wait()
 	return nil
+}
+
+// reportOutages says when the cluster stops answering, and when it is back, as a watch is equally silent when nothing changes.
+func reportOutages(ctx context.Context, store *state.Store, w io.Writer) {
+	for away := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(probeInterval):
+		}
+		limited, cancel := context.WithTimeout(ctx, contextPatience)
+		_, err := store.Get(limited, "hopwise") // Any name will do: "not found" is an answer.
+		cancel()
+		switch {
+		case ctx.Err() != nil:
+		case err != nil && !away:
+			fmt.Fprintf(w, "the cluster cannot be read, so the last status may be out of date; still trying\n  %s\n", terminal.Line(err.Error()))
+		case err == nil && away:
+			fmt.Fprintln(w, "the cluster answers again")
+		}
+		away = err != nil
+	}
 }
 
 // separator makes JSON and YAML a stream of documents, and redraws a terminal.

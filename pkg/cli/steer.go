@@ -3,12 +3,10 @@ package cli
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/version"
 )
 
 // steering changes an Installation's spec, and returns what to tell the user.
@@ -17,6 +15,7 @@ type steering func(installation *api.Installation, args []string) (string, error
 // newSteering makes a command that needs no lease, and so works beside an agent.
 func newSteering(cmd *cobra.Command, change steering) *cobra.Command {
 	var connection connectionFlags
+	cmd.Args = asInUsage
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		found, err := connection.installations(cmd.Context(), args[:1])
 		if err != nil {
@@ -46,46 +45,8 @@ func newSteering(cmd *cobra.Command, change steering) *cobra.Command {
 	return cmd
 }
 
-func newApprove() *cobra.Command {
-	return newSteering(&cobra.Command{
-		Use:   "approve PRODUCT [ID]",
-		Short: "Give an approval that an upgrade waits for, or will",
-		Long: `Give an approval. An ID is VERSION/NAME, with /UNIT in a rollout; status shows it.
-It can be left out when exactly one approval is awaited.`,
-		Example: "  hopwise approve shop 2.0.0/confirm",
-		Args:    cobra.RangeArgs(1, 2),
-	}, approve)
-}
-
-func approve(installation *api.Installation, args []string) (string, error) {
-	awaited := installation.Status.Approvals
-	if len(args) == 0 && len(awaited) != 1 {
-		return "", usagef("give the approval's ID; %s", describeAwaited(awaited))
-	}
-	id := append(args, awaited...)[0]
-	text, name, _ := strings.Cut(id, "/")
-	v, err := version.Parse(text)
-	if err != nil || name == "" {
-		return "", usagef("%q is not an ID, which is VERSION/NAME; %s", id, describeAwaited(awaited))
-	}
-	if id = v.String() + "/" + name; !slices.Contains(installation.Spec.Approved, id) {
-		installation.Spec.Approved = append(installation.Spec.Approved, id)
-	}
-	if !slices.Contains(awaited, id) {
-		return fmt.Sprintf("approved %s in advance; %s", id, describeAwaited(awaited)), nil
-	}
-	return "approved " + id, nil
-}
-
-func describeAwaited(ids []string) string {
-	if len(ids) == 0 {
-		return "none is awaited now"
-	}
-	return "awaited now: " + strings.Join(ids, ", ")
-}
-
 func newPause() *cobra.Command {
-	cmd := &cobra.Command{Use: "pause PRODUCT", Short: "Stop all writes to a product, drift repair too, until resume", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "pause PRODUCT", Short: "Stop all writes to a product, drift repair too, until resume"}
 	return newSteering(cmd, func(installation *api.Installation, _ []string) (string, error) {
 		installation.Spec.Paused = true
 		return "paused", nil
@@ -93,7 +54,7 @@ func newPause() *cobra.Command {
 }
 
 func newResume() *cobra.Command {
-	cmd := &cobra.Command{Use: "resume PRODUCT", Short: "End a pause", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "resume PRODUCT", Short: "End a pause"}
 	return newSteering(cmd, func(installation *api.Installation, _ []string) (string, error) {
 		if !installation.Spec.Paused {
 			return "hopwise pause was not in force; a pause in the cluster file ends by a commit", nil
@@ -104,7 +65,7 @@ func newResume() *cobra.Command {
 }
 
 func newRetry() *cobra.Command {
-	cmd := &cobra.Command{Use: "retry PRODUCT", Short: "Run a failed Job, or a hop that was rolled back, again", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "retry PRODUCT", Short: "Run a failed Job, or a hop that was rolled back, again"}
 	return newSteering(cmd, func(installation *api.Installation, _ []string) (string, error) {
 		installation.Spec.Retry++
 		if installation.Status.Phase == api.PhaseReady {

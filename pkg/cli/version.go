@@ -13,20 +13,22 @@ import (
 // ownVersion is what requires.hopwise is held against.
 const ownVersion = "0.1.0"
 
+type versionView struct {
+	Version      string `json:"version"`
+	RecordFormat int    `json:"recordFormat"`
+	Platform     string `json:"platform"`
+}
+
 func newVersion() *cobra.Command {
 	var format outputFlag
 	cmd := &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
-		Args:  cobra.NoArgs,
+		Args:  asInUsage,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			about := struct {
-				Version      string `json:"version"`
-				RecordFormat int    `json:"recordFormat"`
-				Platform     string `json:"platform"`
-			}{ownVersion, state.Format, runtime.GOOS + "/" + runtime.GOARCH}
-			return format.print(cmd.OutOrStdout(), about, func(w io.Writer) {
-				fmt.Fprintf(w, "hopwise %s (record format %d, %s)\n", about.Version, about.RecordFormat, about.Platform)
+			view := versionView{ownVersion, state.Format, runtime.GOOS + "/" + runtime.GOARCH}
+			return format.print(cmd.OutOrStdout(), view, func(w io.Writer) {
+				fmt.Fprintf(w, "hopwise %s (record format %d, %s)\n", view.Version, view.RecordFormat, view.Platform)
 			})
 		},
 	}
