@@ -1,0 +1,1 @@
+notes: The first release.

@@ -1,0 +1,1 @@
+notes: Only everyMinor makes this a hop.

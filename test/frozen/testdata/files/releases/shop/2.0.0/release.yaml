@@ -1,0 +1,1 @@
+withdrawn: loses orders

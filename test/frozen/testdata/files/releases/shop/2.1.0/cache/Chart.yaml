@@ -1,0 +1,3 @@
+apiVersion: v2
+name: cache
+version: 4.1.0

@@ -1,0 +1,2 @@
+size: 1Gi
+replicas: 7

@@ -1,0 +1,3 @@
+resources: [web.yaml]
+configMapGenerator:
+  - {name: pages, literals: [title=Shop]}

@@ -1,0 +1,4 @@
+components:
+  - {name: settings, path: ../settings}
+  - {name: legacy, path: legacy.yaml}
+  - {name: web, path: ../web}

@@ -1,0 +1,1 @@
+upgradeFrom: ">=2.0.0"

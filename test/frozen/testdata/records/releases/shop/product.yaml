@@ -1,0 +1,4 @@
+defaults:
+  components:
+    - {name: settings, path: ../settings}
+    - {name: web, path: ../web}
