@@ -11,7 +11,7 @@ import (
 
 // checkLayout finds the files and folders that look as if they were read, and are not. A
 // folder that cannot be listed is passed over: it is absent, or another check reports it.
-func (l *linter) checkLayout(products []string) {
+func (l *linter) checkLayout() {
 	top, _ := fs.ReadDir(l.Files, ".")
 	for _, e := range top {
 		if meant := catalog.NearMiss(e.Name(), []string{"releases", "clusters"}); meant != "" && e.IsDir() && !l.exists(meant) {
@@ -23,7 +23,7 @@ func (l *linter) checkLayout(products []string) {
 		name := path.Join("releases", e.Name())
 		if stem, _, _ := strings.Cut(e.Name(), "."); !e.IsDir() && (stem == "product" || stem == "release") {
 			l.unread(name, "this file is not read", "move it to releases/PRODUCT/product.yaml or releases/PRODUCT/VERSION/release.yaml")
-		} else if e.IsDir() && !slices.Contains(products, e.Name()) && (l.exists(name+"/release.yaml") || isVersion(e.Name())) {
+		} else if e.IsDir() && !slices.Contains(l.known, e.Name()) && (l.exists(name+"/release.yaml") || isVersion(e.Name())) {
 			l.unread(name, "this folder is neither a product nor a release", "lay it out as releases/PRODUCT/VERSION")
 		}
 	}

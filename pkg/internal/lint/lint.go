@@ -56,6 +56,8 @@ type linter struct {
 	cache      offline.Cache
 	report     Report
 	seen       map[Finding]bool
+	// known has all the catalog's products, however the check is narrowed.
+	known []string
 	// users has, for each product, the entries that can lend it their values.
 	users map[string][]user
 }
@@ -76,14 +78,16 @@ func Run(ctx context.Context, request Request) (*Report, error) {
 	if len(products)+len(clusters) == 0 {
 		return nil, errors.New("there is nothing in releases/ or clusters/\n  name their folder with --repo or --path, or start with: hopwise init")
 	}
+	l.known = products
 	if l.Cluster == "" && len(l.Products) == 0 {
-		l.checkLayout(products)
+		l.checkLayout()
 	}
 	if l.Cluster != "" {
 		clusters = []string{l.Cluster}
 	}
 	if len(l.Products) > 0 {
-		products = l.Products
+		products = l.productsNamed(clusters)
+		l.Products = products
 	}
 	for _, name := range clusters {
 		l.checkCluster(ctx, name)
@@ -94,6 +98,24 @@ func Run(ctx context.Context, request Request) (*Report, error) {
 	l.report.Clusters, l.report.Findings = len(clusters), append([]Finding{}, l.report.Findings...)
 	slices.SortStableFunc(l.report.Findings, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return &l.report, ctx.Err()
+}
+
+// productsNamed takes an installation's name for its product's, as the other commands do.
+func (l *linter) productsNamed(clusters []string) []string {
+	names := slices.Clone(l.Products)
+	for _, name := range clusters {
+		cluster, err := l.repository.Cluster(name)
+		if err != nil {
+			continue // checkCluster reports it.
+		}
+		for _, entry := range cluster.Entries {
+			if i := slices.Index(names, entry.Name); i >= 0 && !slices.Contains(l.known, entry.Name) {
+				names[i] = entry.Spec.Product
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (l *linter) add(severity Severity, check string, place catalog.Place, message, remedy string) {

@@ -73,6 +73,17 @@ func TestFindings(t *testing.T) {
 	}
 }
 
+func TestAnInstallationsNameSelectsItsProduct(t *testing.T) {
+	report, err := Run(t.Context(), Request{Products: []string{"shop-eu"}, Files: fstest.MapFS{
+		"releases/shop/1.0.0/a.yaml": {Data: []byte(manifest)},
+		"releases/blog/1.0.0/a.yaml": {Data: []byte("a: b")},
+		"clusters/a.yaml":            {Data: []byte("products: {shop-eu: {product: shop, version: 1.0.0}}")},
+	}})
+	if err != nil || report.Releases != 1 || len(report.Findings) > 0 {
+		t.Errorf("got %+v, %v", report, err)
+	}
+}
+
 func TestAnAnnotationIsOneLine(t *testing.T) {
 	report := Report{Findings: []Finding{{Error, "file", "a,b:c.yaml", 3, "100%\n::stop-commands::x", "fix it"}}}
 	const want = "::error title=file,file=fleet/a%2Cb%3Ac.yaml,line=3::100%25%0A::stop-commands::x%0Afix it\n"

@@ -39,10 +39,9 @@ func (l *linter) checkChannels(product *catalog.Product) {
 }
 
 func (l *linter) checkRequired(release *catalog.Release) {
-	known, _ := l.repository.ProductNames()
 	for _, name := range slices.Sorted(maps.Keys(release.Spec.Requires.Products)) {
-		if !slices.Contains(known, name) {
-			l.unmatched(release.Place("requires.products."+name), catalog.Suggest(name, known), "the catalog has no product %s, which requires names", name)
+		if !slices.Contains(l.known, name) {
+			l.unmatched(release.Place("requires.products."+name), catalog.Suggest(name, l.known), "the catalog has no product %s, which requires names", name)
 		}
 	}
 }
