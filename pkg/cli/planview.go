@@ -40,6 +40,9 @@ func viewPlan(ctx context.Context, p *plan.Plan) planView {
 		} else if hop.Untested {
 			h.Untested = fmt.Sprintf("%s is not in the catalog, or cannot be rendered", hop.From)
 		}
+		if leaving := hop.Leaving(); leaving > 0 && err == nil {
+			h.Steps = append(h.Steps, "prune: "+terminal.Count(leaving, "object")+", less any that must be kept")
+		}
 		view.Hops = append(view.Hops, h)
 	}
 	return view

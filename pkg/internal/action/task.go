@@ -153,7 +153,8 @@ func (t task) watch(ctx context.Context, s *state.Step, current *unstructured.Un
 		if t.ttl != nil {
 			t.Progress.Litter = append(t.Progress.Litter, *target)
 		}
-		return t.Fail(s, fmt.Sprintf("%s failed: %s%s%s", target.ID, result.Message, Trouble(pods), logTail(ctx, t.Client, pods))), nil
+		const remedy = "\na commit that changes it runs it in its new form"
+		return t.Fail(s, fmt.Sprintf("%s failed: %s%s%s", target.ID, result.Message, Trouble(pods), logTail(ctx, t.Client, pods))+remedy), nil
 	case changed && (s.Failure != "" || stuck(pods)):
 		return t.replace(ctx, s, current)
 	case t.Retried(s): // It still runs, and a second one must not run beside it.

@@ -33,6 +33,15 @@ func (h Hop) Outline(ctx context.Context) ([]string, error) {
 	return lines, nil
 }
 
+// Leaving counts the objects that the previous release has, and the hop's lacks.
+func (h Hop) Leaving() int {
+	left := IDs(h.Previous)
+	for id := range IDs(h.Release) {
+		delete(left, id)
+	}
+	return len(left)
+}
+
 func (h Hop) checks() []string {
 	var names []string
 	for _, check := range h.Release.Checks {

@@ -41,7 +41,7 @@ func (w *worker) finish(ctx context.Context, run *step.Run) verdict {
 		if hop.Kind == plan.Upgrade {
 			w.hopsDone++
 		}
-		w.engine.Observe(Event{Kind: HopEnded, Report: w.reportOf(verdict{phase: api.PhaseUpgrading}), Text: describeHop(hop.Kind, hop.From, hop.To), Took: w.engine.Now().Sub(hop.Started)})
+		w.ended(run.Hop, hop.Started)
 	}
 	return v
 }

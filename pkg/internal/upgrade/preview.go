@@ -18,6 +18,8 @@ type Preview struct {
 	Err  error
 
 	worker *worker
+	// adopts is set if the plan starts from an adoption that is still to be made.
+	adopts bool
 }
 
 // Preview plans from the cluster's own record, or from what an adopt would find.
@@ -30,9 +32,11 @@ func (e *Engine) Preview(ctx context.Context, wanted Wanted) ([]Preview, error) 
 	for _, w := range team {
 		if wanted.entry(w.name) != nil {
 			p := Preview{Name: w.name, worker: w}
+			recorded := w.file.Installed != nil
 			if p.Plan, p.Err = w.preview(ctx); p.Err != nil {
 				p.Err = errors.New(w.hide(p.Err.Error()))
 			}
+			p.adopts = !recorded && w.file.Installed != nil
 			previews = append(previews, p)
 		}
 	}
@@ -77,6 +81,9 @@ func (p Preview) Check(ctx context.Context) Report {
 	v := w.check(ctx, p)
 	if v.troubled {
 		v.phase = api.PhaseBlocked
+	}
+	if p.adopts && v.Done() {
+		v.Message = "it would be adopted at " + w.file.Version().String() + "; then " + v.Message
 	}
 	return w.reportOf(v)
 }

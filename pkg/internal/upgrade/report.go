@@ -78,6 +78,8 @@ func describeHop(kind plan.Kind, from, to version.Version) string {
 		return "the uninstall of " + from.String()
 	case plan.Install:
 		return "the install of " + to.String()
+	case plan.Adopt:
+		return "the adoption of " + to.String()
 	case plan.Rollback:
 		return "the rollback to " + to.String()
 	}
@@ -102,6 +104,11 @@ func (w *worker) tell(v verdict) {
 		w.report.Phase = "" // It is neither wanted nor stored.
 	}
 	w.engine.Observe(Event{Kind: Stands, Report: w.report})
+}
+
+// ended reports a hop that is stored as done.
+func (w *worker) ended(hop plan.Hop, started time.Time) {
+	w.engine.Observe(Event{Kind: HopEnded, Report: w.reportOf(verdict{phase: api.PhaseUpgrading}), Text: describeHop(hop.Kind, hop.From, hop.To), Took: w.engine.Now().Sub(started)})
 }
 
 // announce reports work that is about to keep the pass busy.

@@ -22,7 +22,11 @@ func (w *worker) start(ctx context.Context) verdict {
 	if adopted, err := w.adopt(ctx); err != nil {
 		return blocked(err)
 	} else if adopted {
-		return w.saved(ctx)
+		v := w.saved(ctx)
+		if v.again {
+			w.ended(plan.Hop{Kind: plan.Adopt, To: w.file.Version()}, w.began)
+		}
+		return v
 	}
 	o := w.ownOutlook(ctx)
 	if o.err != nil {

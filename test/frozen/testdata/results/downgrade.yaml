@@ -5,6 +5,7 @@ Products:
     Notes: ""
     Steps:
     - component web
+    - prune
     Version: 2.0.1
   Name: shop-eu
   Product: shop
