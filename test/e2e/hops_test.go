@@ -62,7 +62,7 @@ func TestUnhealthyHopStopsUntilItIsFixed(t *testing.T) {
 	w.Mark()
 	w.Want("shop: {version: 3.0.0}")
 	w.Commit()
-	w.AwaitStatus("shop", api.PhaseFailed, "1.0.0", "timed out after 4s", "Deployment $NS/web", "ImagePullBackOff")
+	w.AwaitStatus("shop", api.PhaseFailed, "1.0.0", "timed out after 4s", "Deployment $NS/web", "ImagePullBackOff", "commit a fix")
 	if w.Wrote("delete") > 0 || w.Wrote("patch configmaps/only-3.0.0") > 0 {
 		t.Fatalf("it went on: %q", w.Writes())
 	}

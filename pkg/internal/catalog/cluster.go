@@ -18,7 +18,7 @@ func (r *Repository) Cluster(name string) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.clusters.get(name, r.loadCluster)
+	return r.clusters.Get(name, func() (*Cluster, error) { return r.loadCluster(name) })
 }
 
 // DefaultCluster stands in for a cluster file: it runs the product's latest release, with no settings.

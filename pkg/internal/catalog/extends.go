@@ -27,7 +27,7 @@ func (l *lineage) add(file string, chain []string) {
 		return
 	}
 	l.seen[file] = true
-	n, err := l.repository.clusterTrees.get(file, func(file string) (*node, error) {
+	n, err := l.repository.clusterTrees.Get(file, func() (*node, error) {
 		return readOwnFile(l.repository.files, file, "Cluster")
 	})
 	if err != nil {

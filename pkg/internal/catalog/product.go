@@ -30,7 +30,7 @@ func (r *Repository) ProductNames() ([]string, error) {
 // Product returns a product with all its releases. A fault in any is a fault
 // of the product, since every release has a say in the path.
 func (r *Repository) Product(name string) (*Product, error) {
-	return r.products.get(name, r.loadProduct)
+	return r.products.Get(name, func() (*Product, error) { return r.loadProduct(name) })
 }
 
 func (r *Repository) loadProduct(name string) (*Product, error) {

@@ -7,6 +7,8 @@ import (
 	"path"
 	"strings"
 	"sync"
+
+	"hopwise.dev/hopwise/pkg/internal/memo"
 )
 
 const (
@@ -18,9 +20,9 @@ const (
 // concurrent use, and what it returns is shared and must not be changed.
 type Repository struct {
 	files        fs.FS
-	products     cache[*Product]
-	clusters     cache[*Cluster]
-	clusterTrees cache[*node]
+	products     memo.Table[string, *Product]
+	clusters     memo.Table[string, *Cluster]
+	clusterTrees memo.Table[string, *node]
 	clusterFiles func() (map[string][]string, error)
 	clusterNames func() ([]string, error)
 }
@@ -67,12 +69,4 @@ func ignoreAbsence(err error) error {
 func yamlStem(name string) (stem string, isYAML bool) {
 	ext := path.Ext(name)
 	return strings.TrimSuffix(name, ext), strings.EqualFold(ext, ".yaml") || strings.EqualFold(ext, ".yml")
-}
-
-// A cache loads each key once, however many ask for it at the same time.
-type cache[T any] struct{ loaders sync.Map }
-
-func (c *cache[T]) get(key string, load func(string) (T, error)) (T, error) {
-	loader, _ := c.loaders.LoadOrStore(key, sync.OnceValues(func() (T, error) { return load(key) }))
-	return loader.(func() (T, error))()
 }

@@ -100,6 +100,9 @@ func (r Request) check() (version.Version, error) {
 	if info, err := os.Stat(r.Root); err != nil || !info.IsDir() {
 		return version.Version{}, fmt.Errorf("%q is not a folder\n  add writes to a repository on disk: clone it, or run hopwise init", r.Root)
 	}
+	if r.PlainHTTP && !strings.HasPrefix(strings.ToLower(r.Source), "oci://") {
+		return version.Version{}, errors.New("--plain-http is only for a source that starts with oci://\n  leave it out")
+	}
 	return version.Parse(r.Version)
 }
 

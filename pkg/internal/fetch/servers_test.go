@@ -147,6 +147,7 @@ func TestFromRegistry(t *testing.T) {
 	wantNames(t, added, "Chart.yaml templates/shop.yaml")
 	add(t, Request{Source: "oci://" + address + "@" + result.Origin.Digest, PlainHTTP: true})
 	refuse(t, Request{Source: "oci://" + address, PlainHTTP: true}, "no version 2.0.0")
+	refuse(t, Request{Source: t.TempDir(), PlainHTTP: true}, "--plain-http is only for")
 	refuse(t, Request{Source: "oci://" + address}, "--plain-http")
 
 	check(t, os.Remove(logins))

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/catalog"
+	"hopwise.dev/hopwise/pkg/internal/memo"
 	"hopwise.dev/hopwise/pkg/internal/redact"
 	"hopwise.dev/hopwise/pkg/internal/review/hazard"
 	"hopwise.dev/hopwise/pkg/internal/review/offline"
@@ -35,9 +36,9 @@ type reviewer struct {
 	secrets redact.Secrets
 	learned map[string]bool
 	// These hold what depends on content alone, by its hashes.
-	changes offline.Memo[[2]string, change]
-	fates   offline.Memo[[2]string, rules.Fate]
-	orders  offline.Memo[string, struct{}]
+	changes memo.Table[[2]string, change]
+	fates   memo.Table[[2]string, rules.Fate]
+	orders  memo.Table[string, struct{}]
 }
 
 // Compare reviews the change from Base to Head. A fault in either is a hazard, and no error.

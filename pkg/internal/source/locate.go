@@ -13,7 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/source/gitssh"
 )
 
-var errNoGit = errors.New("not in a git repository, so there are no commits to read\n  run git init and commit, or give --repo")
+var errNoGit = errors.New("not in a git repository, so there are no commits to read\n  run git init and commit there, or name a repository that has commits")
 
 // location is where the options lead.
 type location struct {

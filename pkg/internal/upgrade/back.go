@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/catalog"
@@ -94,6 +95,9 @@ func (w *worker) failed(ctx context.Context, outcome step.Outcome) verdict {
 	}
 	if w.steered.remark != "" {
 		outcome.Message += "\n" + w.steered.remark
+	}
+	if !strings.Contains(outcome.Message, "\n") { // It has no remedy of its own.
+		outcome.Message += "\nmend the cause in the cluster, or commit a fix or a longer timeout; the hop goes on from here"
 	}
 	return stands(outcome)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"hopwise.dev/hopwise/pkg/internal/memo"
 	"hopwise.dev/hopwise/pkg/internal/render/tree"
 )
 
@@ -12,8 +13,8 @@ import (
 // would read every file of a folder again, only to find that none has changed.
 type steadyFiles struct {
 	fs.FS
-	infos    Memo[string, fs.FileInfo]
-	listings Memo[string, []fs.DirEntry]
+	infos    memo.Table[string, fs.FileInfo]
+	listings memo.Table[string, []fs.DirEntry]
 }
 
 func (s *steadyFiles) Stat(name string) (fs.FileInfo, error) { return fs.Stat(s.FS, name) }
@@ -44,15 +45,3 @@ type identified struct {
 func (i identified) Sys() any { return i }
 
 func (i identified) ContentID() string { return i.id() }
-
-// Memo holds the first answer for each key. It is safe for concurrent use.
-type Memo[K comparable, V any] struct{ answers sync.Map }
-
-// Get calls find if the key is new.
-func (m *Memo[K, V]) Get(key K, find func() (V, error)) (V, error) {
-	answer, known := m.answers.Load(key)
-	if !known {
-		answer, _ = m.answers.LoadOrStore(key, sync.OnceValues(find))
-	}
-	return answer.(func() (V, error))()
-}

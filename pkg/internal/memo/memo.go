@@ -1,0 +1,16 @@
+// Package memo works out an answer once for each key.
+package memo
+
+import "sync"
+
+// Table holds the first answer for each key, however many ask at the same time. Its zero value is ready for use.
+type Table[K comparable, V any] struct{ answers sync.Map }
+
+// Get calls find if the key is new.
+func (t *Table[K, V]) Get(key K, find func() (V, error)) (V, error) {
+	answer, known := t.answers.Load(key)
+	if !known {
+		answer, _ = t.answers.LoadOrStore(key, sync.OnceValues(find))
+	}
+	return answer.(func() (V, error))()
+}
