@@ -26,7 +26,7 @@ func (c call) job(ctx context.Context) (step.Outcome, error) {
 	base := cmp.Or(job.ID.Name, job.Content().GetGenerateName(), c.action.Name)
 	hash := plan.Digest(objects)
 	if c.subject != nil {
-		hash = digest([]any{hash, c.subject.Started.UnixNano()})
+		hash = object.DigestOf([]any{hash, c.subject.Started.UnixNano()})
 	}
 	c.irreversible()
 	for _, o := range support {

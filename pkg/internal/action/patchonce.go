@@ -98,5 +98,5 @@ func marks(u *unstructured.Unstructured) (content, writes string) {
 	delete(rest, "status")
 	rest["metadata"] = []any{u.GetLabels(), u.GetAnnotations(), u.GetFinalizers(), u.GetOwnerReferences()}
 	managed := slices.DeleteFunc(u.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager != object.ActionManager })
-	return digest(rest), digest(managed)
+	return object.DigestOf(rest), object.DigestOf(managed)
 }

@@ -37,7 +37,7 @@ type task struct {
 }
 
 func (t task) token(s *state.Step) string {
-	return digest([]any{t.Progress.ID, t.step, s.Attempt, s.Hash})[:8]
+	return object.DigestOf([]any{t.Progress.ID, t.step, s.Attempt, s.Hash})[:8]
 }
 
 func (t task) advance(ctx context.Context) (step.Outcome, error) {

@@ -3,7 +3,6 @@ package action
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -21,7 +20,7 @@ import (
 func (c call) write(ctx context.Context) (step.Outcome, error) {
 	sel := Selector(c.action, c.Release.Scope.Namespace)
 	s := c.Progress.Steps[c.step]
-	if s == nil || s.Hash != digest(sel) {
+	if s == nil || s.Hash != object.DigestOf(sel) {
 		var err error
 		if s, err = c.choose(ctx, sel); err != nil {
 			return step.Outcome{}, err
@@ -48,7 +47,7 @@ func (c call) choose(ctx context.Context, sel api.Selector) (*state.Step, error)
 		})
 	}
 	s := c.Begin(c.step)
-	s.Hash = digest(sel)
+	s.Hash = object.DigestOf(sel)
 	s.Targets = slices.DeleteFunc(s.Targets, func(t state.Target) bool {
 		return !t.Done && t.Before == "" && c.Progress.Steps[c.step+"/"+t.String()] == nil
 	})
@@ -111,9 +110,4 @@ func (r Runner) read(ctx context.Context, t state.Target) (*unstructured.Unstruc
 		return nil, err
 	}
 	return u, err
-}
-
-func digest(value any) string {
-	data, _ := json.Marshal(value) // It was decoded from YAML or JSON.
-	return object.Digest(data)
 }
