@@ -38,11 +38,20 @@ func (a *arena) move(versions ...string) Sample {
 	a.version = versions[len(versions)-1]
 	settle(a.World)
 	a.Mark()
-	// The tools' caches of discovery last from one move to the next, as a user's would.
-	env := []string{"KUBECONFIG=" + a.kubeconfig, "KUBECACHEDIR=" + a.Dir + "/.cache"}
-	s := counted(a.World, timed(a.T, a.Dir, env, commands...))
+	s := counted(a.World, timed(a.T, a.Dir, []string{"KUBECONFIG=" + a.kubeconfig}, commands...))
 	s.Tool = a.tool.name
+	a.verify()
 	return s
+}
+
+// install is not timed. It tries twice, as stock cli-utils now and then never sees the status of a resource whose CRD came in the same run.
+func (a *arena) install(version string) {
+	for _, args := range a.tool.commands(move{a.World, a.product, "", []string{version}}) {
+		if a.Exec(args[0], args[1:]...).Code != 0 {
+			a.Exec(args[0], args[1:]...).Want(0)
+		}
+	}
+	a.version = version
 }
 
 // settle waits until the controllers are done, so that no move pays for the one before.

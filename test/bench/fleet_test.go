@@ -39,10 +39,16 @@ func BenchmarkFleet(b *testing.B) {
 		r.AwaitStatus("p50", api.PhaseReady, appsVersion(1))
 
 		requests := r.Requests()
-		if at := slices.IndexFunc(requests, func(q sandbox.Request) bool { return q.Resource == "limitranges" && q.Name != "p50" }); at >= 0 {
-			b.Errorf("%s was rendered too", requests[at].Name)
+		rendered := map[string]bool{}
+		for _, q := range requests {
+			if q.Resource == "limitranges" {
+				rendered[q.Name] = true
+			}
 		}
 		first := slices.IndexFunc(requests, func(q sandbox.Request) bool { return q.IsWrite() && q.Namespace == "default" })
+		if len(rendered) != 1 || !rendered["p50"] || first < 0 {
+			b.Fatalf("want p50 alone to be rendered and written; these were rendered: %v", rendered)
+		}
 		record(b, counted(r.World, Sample{Job: Bump, Tool: Hopwise, Seconds: requests[first].Time.Sub(called).Seconds()}))
 	})
 }

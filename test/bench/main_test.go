@@ -23,6 +23,7 @@ func use(b *testing.B) {
 		b.Fatal("no -programs: run make bench")
 	}
 	b.Setenv("PATH", *programs+string(os.PathListSeparator)+os.Getenv("PATH"))
+	b.Setenv("KUBECACHEDIR", b.TempDir()) // The peers' caches of discovery, which go by the server's address.
 	for _, name := range []string{"helm", "kustomize"} {
 		if _, err := exec.LookPath(name); err != nil {
 			b.Fatalf("%s is a peer: put it on PATH", name)

@@ -25,7 +25,6 @@ func (a *arena) reachBy(link string) {
 func (a *arena) lifecycle(record func(job string, s Sample)) {
 	record(Install, a.move(appsVersion(0)))
 	record(Change, a.move(appsVersion(1)))
-	a.verify()
 	if s := a.move(appsVersion(1)); s.Seconds > 0 { // The floor has nothing to do.
 		record(NoChange, s)
 	}
@@ -47,10 +46,9 @@ func BenchmarkPrometheus(b *testing.B) {
 	p := prometheus(b)
 	sideBySide(b, func(b *testing.B, link string, t tool) {
 		a := newArena(b, t, p)
-		a.move(prometheusVersions[0])
+		a.install(prometheusVersions[0])
 		a.reachBy(link)
 		s := a.move(prometheusVersions[1:]...)
-		a.verify()
 		s.Job, s.Setting = Prometheus, link
 		record(b, s)
 	})

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -58,7 +59,7 @@ var rendered = map[string][]manifest{}
 // release returns a release's objects. The peers get these, because some of them refuse
 // what kube-prometheus ships: lists, and cluster-wide objects that name a namespace.
 func (p product) release(w *h.World, version string) []manifest {
-	key := p.name + version
+	key := fmt.Sprint(p.name, version, len(p.files))
 	if rendered[key] == nil {
 		for text := range strings.SplitSeq(w.Run("render", p.name, "--version", version).Want(0).Out, "\n---\n") {
 			m := manifest{&unstructured.Unstructured{}, text + "\n"}

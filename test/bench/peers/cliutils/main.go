@@ -25,7 +25,7 @@ import (
 
 var options = apply.ApplierOptions{
 	ServerSideOptions: common.ServerSideOptions{ServerSideApply: true, ForceConflicts: true, FieldManager: "cli-utils"},
-	ReconcileTimeout:  5 * time.Minute, PruneTimeout: 5 * time.Minute,
+	ReconcileTimeout:  time.Minute, PruneTimeout: time.Minute,
 }
 
 func main() {
