@@ -90,11 +90,16 @@ func (f *connectionFlags) connect(ctx context.Context) (*cluster.Client, error) 
 	if err != nil {
 		return nil, err
 	}
-	answered := func(err error) bool { return cluster.Transient(err) && apierrors.ReasonForError(err) != "" }
+	answered := func(err error) bool {
+		return cluster.Transient(err) && apierrors.ReasonForError(err) != "" && !apierrors.IsUnauthorized(err)
+	}
 	err = retry.OnError(wait.Backoff{Steps: 8, Duration: 50 * time.Millisecond, Factor: 2}, answered, func() error {
 		_, err := client.Kinds.Served(ctx)
 		return err
 	})
+	if apierrors.IsUnauthorized(err) {
+		return nil, fmt.Errorf("the cluster at %s refuses the kubeconfig's credentials: %w\n  log in again, or check --kubeconfig and --context", client.Config.Host, err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the cluster at %s cannot be reached: %w\n  check --kubeconfig and --context", client.Config.Host, err)
 	}

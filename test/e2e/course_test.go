@@ -261,3 +261,26 @@ func TestNewChannelSkipsNoStop(t *testing.T) {
 	w.Has(h.Deployments, "web", h.Image, "never-starts")
 	w.Took("shop", "install 1.0.0")
 }
+
+func TestRequirementAddedInMidHopHolds(t *testing.T) {
+	w := world(t)
+	const gate = "actions: [{name: confirm, approval: Look.}]\n"
+	w.Release("db/1.0.0", "", h.ConfigMap("db", "1"))
+	w.Release("db/2.0.0", "", h.ConfigMap("db", "2"))
+	w.Release("shop/1.0.0", "", h.ConfigMap("shop", "1"))
+	w.Release("shop/2.0.0", gate, h.ConfigMap("shop", "2"))
+	w.Want("shop: {version: 1.0.0}", "db: {version: 1.0.0}")
+	w.Apply(0)
+	w.Want("shop: {version: 2.0.0}", "db: {version: 1.0.0}")
+	w.Apply(3, "needs approval")
+
+	w.Release("shop/2.0.0", gate+"requires: {products: {db: '>=2'}}")
+	w.Run("approve", "shop", "2.0.0/confirm").Want(0)
+	w.Mark()
+	w.Apply(1, "db is at 1.0.0")
+	w.WroteNothing()
+
+	w.Want("shop: {version: 2.0.0}", "db: {version: 2.0.0}")
+	w.Apply(0)
+	w.WroteInOrder("patch configmaps/db", "patch configmaps/shop")
+}

@@ -113,17 +113,13 @@ func TestProductsShareANamespace(t *testing.T) {
 
 func TestServiceAccountLimitsRights(t *testing.T) {
 	w := world(t)
-	role := func(resources string) string {
-		return "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: deployer}, rules: [{apiGroups: ['', apps], verbs: [get, create, patch], resources: [" + resources + "]}]}"
-	}
-	w.Create(role("configmaps"), `{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: deployer},
-  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: deployer}, subjects: [{kind: ServiceAccount, name: deployer, namespace: $NS}]}`)
+	grantDeployer(w, "get, create, patch", "configmaps")
 	w.Release("shop/1.0.0", "", h.ConfigMap("a", "1"), h.Deployment("web", "web"), "{apiVersion: v1, kind: Secret, metadata: {name: s}}")
 	w.Want("shop: {version: 1.0.0, serviceAccount: $NS/deployer}")
 	w.Apply(1, "Blocked", "create, patch deployments.apps in the namespace $NS", "create, patch secrets in the namespace $NS")
 	w.WroteNothing()
 
-	w.Create(role("configmaps, secrets, deployments"))
+	grantDeployer(w, "get, create, patch", "configmaps, secrets, deployments")
 	w.Agent()
 	w.AwaitStatus("shop", api.PhaseReady, "1.0.0")
 	for _, r := range w.Requests() {

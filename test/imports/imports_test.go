@@ -18,7 +18,7 @@ const module = "hopwise.dev/hopwise/"
 
 // layers make data flow one way: a package imports only those of earlier lines. Subpackages go with their parent.
 var layers = []string{
-	"api object version yamlfile terminal memo",
+	"api object version yamlfile terminal memo parallel",
 	"redact fields health expr window cluster",
 	"source catalog live crd",
 	"route render order rules",

@@ -43,11 +43,7 @@ func (r Runner) remove(ctx context.Context, u *unstructured.Unstructured) error 
 
 func (r Runner) evict(ctx context.Context, pod *unstructured.Unstructured) error {
 	// A budget that is still being worked out says to come back in ten seconds, and no step may block.
-	client, err := unresent(r.Client, http.StatusTooManyRequests)
-	if err != nil {
-		return err
-	}
-	pods, err := client.Resource(ctx, pod.GroupVersionKind(), pod.GetNamespace())
+	pods, err := r.Client.Unresent(http.StatusTooManyRequests).Resource(ctx, pod.GroupVersionKind(), pod.GetNamespace())
 	if err != nil {
 		return err
 	}

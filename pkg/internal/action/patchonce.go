@@ -27,10 +27,7 @@ func (c call) patchAll(ctx context.Context, s *state.Step) (step.Outcome, error)
 		return c.Fail(s, ""), nil
 	}
 	// After a server error the patch may have arrived. Sent again, it would meet a conflict, which reads as if it had not.
-	client, err := unresent(c.Client, http.StatusInternalServerError)
-	if err != nil {
-		return step.Outcome{}, err
-	}
+	client := c.Client.Unresent(http.StatusInternalServerError)
 	unsent, err := c.markTargets(ctx, s)
 	if err != nil {
 		return step.Outcome{}, err

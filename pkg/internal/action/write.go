@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/rollout"
 	"hopwise.dev/hopwise/pkg/internal/state"
@@ -89,7 +89,7 @@ func (c call) eachTarget(ctx context.Context, s *state.Step, do func(context.Con
 		}
 	}
 	outcomes := make([]step.Outcome, len(s.Targets))
-	err := cluster.Each(ctx, c.Client.Concurrency, open, func(ctx context.Context, i int) error {
+	err := parallel.Each(ctx, c.Client.Concurrency, open, func(ctx context.Context, i int) error {
 		outcomes[i] = step.Settle(do(ctx, &s.Targets[i])).In(s.Targets[i].String())
 		s.Targets[i].Done = outcomes[i].Done()
 		return nil

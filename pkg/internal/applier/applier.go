@@ -12,6 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/live"
 	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 	"hopwise.dev/hopwise/pkg/internal/rules"
 )
 
@@ -44,6 +45,8 @@ type Result struct {
 	Live *live.Item
 	// Answer is a dry run's, whole.
 	Answer *unstructured.Unstructured
+	// Recreates is a dry run's finding that the live object would be deleted first.
+	Recreates bool
 	// Ignore has the pointers that were left to others.
 	Ignore []string
 	Err    error
@@ -56,7 +59,7 @@ func (a *Applier) Apply(ctx context.Context, changes []Change) ([]Result, error)
 	if err != nil {
 		return nil, err
 	}
-	err = cluster.Each(ctx, a.Client.Concurrency, shards(writes, a.Client.Concurrency), func(ctx context.Context, shard []*write) error {
+	err = parallel.Each(ctx, a.Client.Concurrency, shards(writes, a.Client.Concurrency), func(ctx context.Context, shard []*write) error {
 		if err := a.run(ctx, shard); err != nil {
 			return err
 		}
@@ -98,7 +101,7 @@ func (a *Applier) prepare(ctx context.Context, changes []Change) ([]*write, erro
 		writes[i] = &write{Result: Result{Change: change}}
 	}
 	scalers := a.Autoscalers()
-	return writes, cluster.Each(ctx, a.Client.Concurrency, writes, func(ctx context.Context, w *write) error {
+	return writes, parallel.Each(ctx, a.Client.Concurrency, writes, func(ctx context.Context, w *write) error {
 		w.desired = a.marked(w.Object)
 		return a.leaveToOthers(ctx, w, scalers)
 	})
@@ -107,11 +110,11 @@ func (a *Applier) prepare(ctx context.Context, changes []Change) ([]*write, erro
 // marked adds nothing that changes with the version or the commit.
 func (a *Applier) marked(o *object.Object) *unstructured.Unstructured {
 	u := o.Content()
-	object.Mark(u, a.Labels(), map[string]string{object.OwnerAnnotation: a.Inventory})
+	object.Mark(u, a.labels(), map[string]string{object.OwnerAnnotation: a.Inventory})
 	return u
 }
 
-// Labels are those of everything that the installation creates.
-func (a *Applier) Labels() map[string]string {
+// labels are those of everything that the installation creates.
+func (a *Applier) labels() map[string]string {
 	return map[string]string{object.InstallationLabel: a.Installation}
 }

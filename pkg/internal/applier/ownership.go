@@ -40,7 +40,7 @@ func (a *Applier) TakeOver(ctx context.Context, o *object.Object) (item *live.It
 // it, whatever managedFields the same request sends.
 func (a *Applier) inherit(ctx context.Context, current *unstructured.Unstructured, annotations map[string]string) (*unstructured.Unstructured, error) {
 	options := metav1.PatchOptions{FieldManager: object.Manager}
-	current, err := a.Client.Patch(ctx, current, types.MergePatchType, metadataPatch(current, map[string]any{"labels": a.Labels(), "annotations": annotations}), options)
+	current, err := a.Client.Patch(ctx, current, types.MergePatchType, metadataPatch(current, map[string]any{"labels": a.labels(), "annotations": annotations}), options)
 	if err != nil {
 		return nil, err
 	}

@@ -42,28 +42,27 @@ func afterValue(message string) string {
 	return quotedValue.ReplaceAllString(message, "")
 }
 
-// replaceable returns the live object that a refused write may delete. If there
-// is none, it leaves in the write an error that says what to do.
-func (a *Applier) replaceable(ctx context.Context, w *write) (*unstructured.Unstructured, error) {
+// replaceable reports whether a refused write may create its object anew, and returns the
+// live one, unless that has just gone. If not, it leaves in the write an error that says what to do.
+func (a *Applier) replaceable(ctx context.Context, w *write) (current *unstructured.Unstructured, ok bool, err error) {
 	fields := immutableFields(w.Err)
 	if len(fields) == 0 {
-		return nil, nil
+		return nil, false, nil
 	}
-	current, err := a.Observer.Read(ctx, w.Object.ID, w.Object.Version)
-	if current == nil {
-		return nil, err
+	if current, err = a.Observer.Read(ctx, w.Object.ID, w.Object.Version); err != nil {
+		return nil, false, err
 	}
-	if !w.Policy.MayRecreate(w.Object.ID, health.Finished(current) || current.GetDeletionTimestamp() != nil) {
+	if current != nil && !w.Policy.MayRecreate(w.Object.ID, health.Finished(current) || current.GetDeletionTimestamp() != nil) {
 		w.Err = immutable(w.Object.ID, fields[0])
-		return nil, nil
+		return nil, false, nil
 	}
 	// Nothing is deleted unless the server would take its replacement.
 	_, err = a.Client.Create(ctx, a.marked(w.Object), metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: object.Manager})
 	if err != nil && !apierrors.IsAlreadyExists(err) && !allocated(err) {
 		w.Err = err
-		return nil, nil
+		return nil, false, nil
 	}
-	return current, nil
+	return current, true, nil
 }
 
 // allocated picks out a refusal that only the old Service's address or port is the cause of.
@@ -84,23 +83,27 @@ func immutable(id object.ID, field string) error {
 // recreate deletes the objects of a shard that may make way for their new content, and applies it.
 func (a *Applier) recreate(ctx context.Context, shard []*write) error {
 	for _, w := range shard {
-		current, err := a.replaceable(ctx, w)
-		if current == nil {
-			if err != nil {
-				return err
-			}
-			continue
+		current, ok, err := a.replaceable(ctx, w)
+		if ok {
+			err = a.replace(ctx, w, current)
 		}
-		if w.Err = a.Client.Delete(ctx, current, metav1.DeletePropagationBackground); w.Err != nil {
-			continue
-		}
-		w.desired = a.marked(w.Object)
-		if err := a.run(ctx, []*write{w}); err != nil {
+		if err != nil {
 			return err
-		}
-		if len(immutableFields(w.Err)) > 0 {
-			w.Err = fmt.Errorf("%w: finalizers %v", ErrRecreating, current.GetFinalizers())
 		}
 	}
 	return nil
+}
+
+func (a *Applier) replace(ctx context.Context, w *write, current *unstructured.Unstructured) error {
+	if w.Err = nil; current != nil {
+		if w.Err = a.Client.Delete(ctx, current, metav1.DeletePropagationBackground); w.Err != nil {
+			return nil
+		}
+	}
+	w.desired = a.marked(w.Object)
+	err := a.run(ctx, []*write{w})
+	if current != nil && len(immutableFields(w.Err)) > 0 {
+		w.Err = fmt.Errorf("%w: finalizers %v", ErrRecreating, current.GetFinalizers())
+	}
+	return err
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/metadata"
 
 	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 )
 
 // listAbove is the number of objects of one kind in one namespace above which
@@ -28,7 +29,7 @@ func (c *Client) Probe(ctx context.Context, ids []object.ID) (map[object.ID]*met
 	}
 	var mu sync.Mutex
 	found := map[object.ID]*metav1.ObjectMeta{}
-	return found, Each(ctx, c.Concurrency, byPlace(ids), func(ctx context.Context, group []object.ID) error {
+	return found, parallel.Each(ctx, c.Concurrency, byPlace(ids), func(ctx context.Context, group []object.ID) error {
 		mapping, err := served.Nearest(group[0].GroupKind().WithVersion(""))
 		if meta.IsNoMatchError(err) {
 			return nil

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 )
 
 const pageSize = 500
@@ -38,7 +39,7 @@ func (c *Client) Read(ctx context.Context, id object.ID, version string) (*unstr
 func (c *Client) ReadAll(ctx context.Context, objects []*object.Object) (map[object.ID]*unstructured.Unstructured, error) {
 	var mu sync.Mutex
 	found := map[object.ID]*unstructured.Unstructured{}
-	return found, Each(ctx, c.Concurrency, objects, func(ctx context.Context, o *object.Object) error {
+	return found, parallel.Each(ctx, c.Concurrency, objects, func(ctx context.Context, o *object.Object) error {
 		u, err := c.Read(ctx, o.ID, o.Version)
 		mu.Lock()
 		defer mu.Unlock()

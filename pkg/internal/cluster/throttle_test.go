@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"net/http"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -43,4 +44,16 @@ func TestThrottleHalvesAndRecovers(t *testing.T) {
 		time.Sleep(time.Hour)
 		want("in the end", 12)
 	})
+}
+
+func TestOnlyFlowControlLowersTheLimit(t *testing.T) {
+	for contentType, want := range map[string]int{"text/plain; charset=utf-8": 4, "application/json": 8} {
+		throttle := newThrottle(8)
+		refusing := throttle.heeding(roundTripper(func(*http.Request) (*http.Response, error) {
+			return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Content-Type": {contentType}}}, nil
+		}))
+		if _, err := refusing.RoundTrip(&http.Request{}); err != nil || throttle.limit != want {
+			t.Errorf("after a 429 in %s, the limit is %d, want %d (%v)", contentType, throttle.limit, want, err)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"net/http"
@@ -69,4 +70,25 @@ type cancelOnClose struct {
 func (b cancelOnClose) Close() error {
 	defer b.cancel()
 	return b.ReadCloser.Close()
+}
+
+// Peek returns a response's body, and leaves it to be read again.
+func Peek(response *http.Response) []byte {
+	body, _ := io.ReadAll(response.Body) // What arrived is all that there is to go by.
+	_ = response.Body.Close()
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return body
+}
+
+// Unresent returns a client that sends no request again after an answer with at
+// least this status. client-go would, up to ten times, if it has a Retry-After.
+func (c *Client) Unresent(status int) *Client {
+	next := c.HTTP.Transport
+	return c.through(roundTripper(func(r *http.Request) (*http.Response, error) {
+		response, err := next.RoundTrip(r)
+		if err == nil && response.StatusCode >= status {
+			response.Header.Del("Retry-After")
+		}
+		return response, err
+	}))
 }

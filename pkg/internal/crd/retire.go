@@ -13,6 +13,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 )
 
 // Live reads a CRD from the cluster. It returns nil if there is none.
@@ -49,7 +50,7 @@ func Retire(ctx context.Context, client *cluster.Client, live Definition, droppe
 	if ok {
 		r := rewriter{client: client, live: live, version: version, dropped: dropped, all: stored}
 		err := client.Pages(ctx, live.Kind.WithVersion(version), "", "", func(page []unstructured.Unstructured) error {
-			return cluster.Each(ctx, client.Concurrency, page, r.rewrite)
+			return parallel.Each(ctx, client.Concurrency, page, r.rewrite)
 		})
 		if err != nil {
 			return fmt.Errorf("rewriting each %s as %s: %w", live.Kind.Kind, live.Storage, err)

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/action"
-	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/crd"
 	"hopwise.dev/hopwise/pkg/internal/expr"
 	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/render"
 )
@@ -19,7 +19,7 @@ func (h *Hop) definitions(ctx context.Context) error {
 	changes := slices.DeleteFunc(slices.Clone(h.changes), func(c change) bool {
 		return c.Object.ID.GroupKind() != object.CRD || h.touchedBefore(c.step, c.Object.ID, false)
 	})
-	errs, err := cluster.Map(ctx, h.Applier.Client.Concurrency, changes, func(ctx context.Context, c change) (error, error) {
+	errs, err := parallel.Map(ctx, h.Applier.Client.Concurrency, changes, func(ctx context.Context, c change) (error, error) {
 		return h.definition(ctx, c), nil
 	})
 	return refusal(append(errs, err)...)

@@ -17,6 +17,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/crd"
 	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/render"
 )
@@ -43,12 +44,16 @@ func (h *Hop) dryRun(ctx context.Context) error {
 	}
 	results, err := h.Applier.DryRun(ctx, changes)
 	errs := []error{err}
+	var recreated []object.ID
 	for _, r := range results {
+		if r.Recreates {
+			recreated = append(recreated, r.Object.ID)
+		}
 		if err := h.answer(r.Err, steps[r.Object.ID], r.Object.ID); err != nil {
 			errs = append(errs, fmt.Errorf("%s: %s: %w", r.Object.Source, r.Object.ID, err))
 		}
 	}
-	return refusal(errs...)
+	return refusal(append(errs, h.mayRecreate(ctx, recreated))...)
 }
 
 var (
@@ -137,7 +142,7 @@ func (h *Hop) dryRunPatch(ctx context.Context, step int, selected []*unstructure
 		}
 	}
 	errs := make([]error, len(selected))
-	err := cluster.Each(ctx, h.Applier.Client.Concurrency, open, func(ctx context.Context, i int) error {
+	err := parallel.Each(ctx, h.Applier.Client.Concurrency, open, func(ctx context.Context, i int) error {
 		errs[i] = action.Patch(ctx, h.Applier.Client, h.Release, h.Steps[step].Action, render.Moment{From: h.From}, selected[i], true)
 		return nil
 	})

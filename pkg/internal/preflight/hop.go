@@ -12,6 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/expr"
 	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/rules"
 	"hopwise.dev/hopwise/pkg/internal/state"
@@ -46,8 +47,8 @@ func (h *Hop) Run(ctx context.Context) ([]string, error) {
 	if err := h.findChanges(ctx); err != nil {
 		return nil, err
 	}
-	errs := cluster.Together(
-		func() error { return h.checks(ctx) }, func() error { return h.ownership(ctx) }, func() error { return h.permissions(ctx) },
+	errs := parallel.Together(
+		func() error { return h.checks(ctx) }, func() error { return h.ownership(ctx) }, func() error { return h.permissions(ctx, h.hopRights) },
 	)
 	if err := refusal(errs...); err != nil { // What follows would only repeat these in other words.
 		return nil, err

@@ -13,13 +13,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	typedauthorizationv1 "k8s.io/client-go/kubernetes/typed/authorization/v1"
 
-	"hopwise.dev/hopwise/pkg/internal/cluster"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 )
 
 type right = authorizationv1.ResourceAttributes
 
-// permissions lists, together, every right that the hop needs and lacks.
-func (h *Hop) permissions(ctx context.Context) error {
+// permissions lists, together, every right that collect asks for and the hop lacks.
+func (h *Hop) permissions(ctx context.Context, collect func(context.Context, rights) error) error {
 	client := h.Applier.Client
 	reviews, err := typedauthorizationv1.NewForConfigAndClient(client.Config, client.HTTP)
 	if err != nil {
@@ -33,13 +33,13 @@ func (h *Hop) permissions(ctx context.Context) error {
 	if all, err := allowed(ctx, right{Verb: "*", Group: "*", Resource: "*"}); all || err != nil {
 		return err
 	}
-	needed, err := h.rights(ctx)
+	needed, err := h.needed(ctx, collect)
 	if err != nil {
 		return err
 	}
 	var mu sync.Mutex
 	lacking := map[string][]string{}
-	err = cluster.Each(ctx, client.Concurrency, slices.Collect(maps.Keys(needed)), func(ctx context.Context, asked right) error {
+	err = parallel.Each(ctx, client.Concurrency, slices.Collect(maps.Keys(needed)), func(ctx context.Context, asked right) error {
 		ok, err := allowed(ctx, asked)
 		for i := 0; !ok && err == nil && needed[asked][i] != ""; i++ { // A role may grant it by name.
 			named := asked

@@ -41,12 +41,16 @@ func (r rights) need(kind schema.GroupKind, namespace, name string, verbs ...str
 	}
 }
 
-func (h *Hop) rights(ctx context.Context) (map[right][]string, error) {
+func (h *Hop) needed(ctx context.Context, collect func(context.Context, rights) error) (map[right][]string, error) {
 	served, err := h.Applier.Client.Kinds.Served(ctx)
 	if err != nil {
 		return nil, err
 	}
 	r := rights{served, crd.Definitions(h.Release.Objects()), map[right][]string{}}
+	return r.names, collect(ctx, r)
+}
+
+func (h *Hop) hopRights(ctx context.Context, r rights) error {
 	for _, c := range h.changes {
 		id := c.Object.ID
 		if r.need(id.GroupKind(), id.Namespace, id.Name, "patch"); h.Inventory[id] == nil {
@@ -54,7 +58,7 @@ func (h *Hop) rights(ctx context.Context) (map[right][]string, error) {
 		}
 	}
 	if absent, err := h.lacksNamespace(ctx); err != nil {
-		return nil, err
+		return err
 	} else if absent {
 		r.need(object.Namespace, "", "", "create")
 	}
@@ -74,7 +78,20 @@ func (h *Hop) rights(ctx context.Context) (map[right][]string, error) {
 	for _, s := range h.Steps {
 		h.stepRights(r, s)
 	}
-	return r.names, nil
+	return nil
+}
+
+// mayRecreate checks the rights that only a dry run shows the need for.
+func (h *Hop) mayRecreate(ctx context.Context, ids []object.ID) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	return h.permissions(ctx, func(_ context.Context, r rights) error {
+		for _, id := range ids {
+			r.need(id.GroupKind(), id.Namespace, id.Name, "delete")
+		}
+		return nil
+	})
 }
 
 // lacksNamespace reports whether the hop will have to create the product's namespace.

@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/health"
 	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 )
 
 // cleanUpTimeout is for each part of cleaning up, so that one that hangs leaves time for the rest.
@@ -64,7 +64,7 @@ func (r *Rehearsal) destroy(ctx context.Context, objects []*object.Object) error
 		for id, u := range found {
 			stuck = fmt.Errorf("%s %s", id, health.Terminating(u))
 		}
-		return len(found) == 0, cluster.Each(ctx, r.Client.Concurrency, slices.Collect(maps.Values(found)), func(ctx context.Context, u *unstructured.Unstructured) error {
+		return len(found) == 0, parallel.Each(ctx, r.Client.Concurrency, slices.Collect(maps.Values(found)), func(ctx context.Context, u *unstructured.Unstructured) error {
 			if u.GetDeletionTimestamp() != nil {
 				return nil
 			}

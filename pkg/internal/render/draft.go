@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 	"hopwise.dev/hopwise/pkg/internal/render/chart"
 	"hopwise.dev/hopwise/pkg/internal/render/kustomize"
 	"hopwise.dev/hopwise/pkg/internal/render/manifest"
@@ -57,7 +58,7 @@ func (r *renderer) readManifests(s *source, filler *template.Filler) ([]*manifes
 		}
 		return nil
 	}
-	err := inParallel(len(s.files), func(i int) error {
+	err := parallel.Compute(len(s.files), func(i int) error {
 		if overLimit() != nil {
 			return nil
 		}

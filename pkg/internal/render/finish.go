@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 	"hopwise.dev/hopwise/pkg/internal/render/kustomize"
 	"hopwise.dev/hopwise/pkg/internal/render/manifest"
 )
@@ -20,7 +21,7 @@ type finisher struct {
 // finishAll gives nil for a doc that is faulty or that a patch deleted. It also numbers the patches that matched.
 func (f finisher) finishAll(docs []*manifest.Doc) ([]*object.Object, []int, error) {
 	objects, matched := make([]*object.Object, len(docs)), make([][]int, len(docs))
-	err := inParallel(len(docs), func(i int) (err error) {
+	err := parallel.Compute(len(docs), func(i int) (err error) {
 		objects[i], matched[i], err = f.finish(docs[i])
 		return err
 	})

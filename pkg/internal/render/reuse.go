@@ -3,6 +3,7 @@ package render
 import (
 	"slices"
 
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 	"hopwise.dev/hopwise/pkg/internal/render/chart"
 	"hopwise.dev/hopwise/pkg/internal/render/manifest"
 )
@@ -26,7 +27,7 @@ type Memo struct {
 // recipe digests s as it is now, going by what c read and saw when it was rendered.
 func (r *renderer) recipe(s *source, c *Component, apis chart.APIs) string {
 	ids := make([]string, len(c.Reads))
-	_ = inParallel(len(ids), func(i int) error {
+	_ = parallel.Compute(len(ids), func(i int) error {
 		ids[i] = r.tree.ID(c.Reads[i])
 		return nil
 	})

@@ -3,6 +3,7 @@ package render
 import (
 	"encoding/json"
 	"fmt"
+
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"hopwise.dev/hopwise/pkg/internal/object"

@@ -4,13 +4,14 @@ import (
 	"io"
 
 	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 	"hopwise.dev/hopwise/pkg/internal/render/manifest"
 )
 
 // YAML writes objects as documents with --- between them, which kubectl reads as the same objects.
 func YAML(w io.Writer, objects []*object.Object) error {
 	documents := make([][]byte, len(objects))
-	_ = inParallel(len(objects), func(i int) error {
+	_ = parallel.Compute(len(objects), func(i int) error {
 		if i > 0 {
 			documents[i] = []byte("---\n")
 		}

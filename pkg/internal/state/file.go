@@ -15,7 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/cluster"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 	"hopwise.dev/hopwise/pkg/internal/render"
 )
 
@@ -77,7 +77,7 @@ func (f *File) read(ctx context.Context) error {
 	part := func(names []string, value any) func() error {
 		return func() error { return f.store.readBlob(ctx, names, value) }
 	}
-	errs := cluster.Together(part(ref.Installed, &f.Installed), part(ref.Target, &f.Target), part(ref.Inventory, &inventory), part(ref.Journal, &f.Journal))
+	errs := parallel.Together(part(ref.Installed, &f.Installed), part(ref.Target, &f.Target), part(ref.Inventory, &inventory), part(ref.Journal, &f.Journal))
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
@@ -124,7 +124,7 @@ func (f *File) writeParts(ctx context.Context) (*api.RecordRef, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ref, cmp.Or(cluster.Together(
+	return ref, cmp.Or(parallel.Together(
 		func() (err error) { ref.Installed, err = f.writeRelease(ctx, f.Installed); return err },
 		func() (err error) { ref.Target, err = f.writeRelease(ctx, f.Target); return err },
 		func() (err error) {

@@ -57,6 +57,8 @@ type Hop struct {
 	Irreversible string `json:"irreversible,omitempty"`
 	// Failed is set once a step has failed.
 	Failed bool `json:"failed,omitempty"`
+	// Stopped is set while the newest commit holds the hop back, or has not been held against it, for a run that cannot reach git.
+	Stopped bool `json:"stopped,omitempty"`
 	// Litter has failed Jobs, and the objects that came with Jobs, for when the hop ends.
 	Litter []Target `json:"litter,omitempty"`
 	// Approved has the IDs of the approvals that the hop has used.

@@ -74,3 +74,11 @@ func Table(w io.Writer, rows [][]string) {
 		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
 	}
 }
+
+// Clip takes the middle out of a text that is longer than limit. Its start has the place, and its end the cause or the remedy.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit/2]+" … "+text[len(text)-limit/2:], "")
+}

@@ -7,8 +7,8 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/adopt"
 	"hopwise.dev/hopwise/pkg/internal/applier"
-	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/render"
 	"hopwise.dev/hopwise/pkg/internal/state"
@@ -98,7 +98,7 @@ func (w *worker) takeOver(ctx context.Context) error {
 		}
 		changes[entry] = applier.Change{Object: entry.Object, Policy: policy}
 	}
-	return cluster.Each(ctx, w.applier.Client.Concurrency, pending, func(ctx context.Context, entry *state.Entry) error {
+	return parallel.Each(ctx, w.applier.Client.Concurrency, pending, func(ctx context.Context, entry *state.Entry) error {
 		ignore, err := scalers.Ignored(ctx, changes[entry])
 		if err != nil {
 			return err

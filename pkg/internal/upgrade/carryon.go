@@ -16,13 +16,22 @@ var awaitsCommit = step.Is(step.Held, "the rest of the hop needs the cluster fil
 // going well as far as the record allows, so that what the hop has stopped starts again.
 func (w *worker) carryOn(ctx context.Context) verdict {
 	hop, phase, fault := w.file.Journal.Hop, w.file.Stored.Status.Phase, w.engine.gitWarning.Load()
-	going := hop != nil && !hop.Failed && hop.Kind != plan.Uninstall && (phase == api.PhaseUpgrading || phase == api.PhaseWaiting)
+	well := phase == api.PhaseUpgrading || phase == api.PhaseWaiting || phase == api.PhaseFailed && w.last.carried
+	going := hop != nil && !hop.Failed && !hop.Stopped && hop.Kind != plan.Uninstall && well
 	if !going || !w.engine.CarryOn || fault == nil || *fault == "" {
 		return w.unchanged()
 	}
 	v := stands(w.advance(ctx, w.run(w.recordedHop())))
 	v.carried = true
 	return v
+}
+
+// noteStop records whether the hop under way, if any, is held back.
+func (w *worker) noteStop(stopped bool) {
+	if hop := w.file.Journal.Hop; hop != nil && hop.Stopped != stopped {
+		hop.Stopped = stopped
+		w.touch()
+	}
 }
 
 // needsCommit picks out a step that is not done, and that holds, windows or another installation's target have a say in.

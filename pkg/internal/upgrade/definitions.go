@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/crd"
 	"hopwise.dev/hopwise/pkg/internal/object"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/step"
 )
@@ -21,7 +21,7 @@ func (w *worker) prepareDefinitions(ctx context.Context, run *step.Run, objects 
 	changing := slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool {
 		return o.ID.GroupKind() != object.CRD || w.file.Inventory[o.ID].Holds(o)
 	})
-	lives, err := cluster.Map(ctx, w.applier.Client.Concurrency, changing, func(ctx context.Context, o *object.Object) (*crd.Definition, error) {
+	lives, err := parallel.Map(ctx, w.applier.Client.Concurrency, changing, func(ctx context.Context, o *object.Object) (*crd.Definition, error) {
 		return crd.Live(ctx, w.applier.Observer, o.ID)
 	})
 	for i, live := range lives {

@@ -17,6 +17,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/catalog"
 	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/live"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 	"hopwise.dev/hopwise/pkg/internal/state"
 	"hopwise.dev/hopwise/pkg/internal/version"
 )
@@ -148,7 +149,7 @@ func (e *Engine) open(ctx context.Context, wanted *Wanted) error {
 		return fmt.Errorf("reading the Installations: %w", err)
 	}
 	e.hire(wanted, installations)
-	return cluster.Each(ctx, e.client.Concurrency, e.team(), func(ctx context.Context, w *worker) error {
+	return parallel.Each(ctx, e.client.Concurrency, e.team(), func(ctx context.Context, w *worker) error {
 		var stored *api.Installation
 		if at := slices.IndexFunc(installations, func(i *api.Installation) bool { return i.Name == w.name }); at >= 0 {
 			stored = installations[at]

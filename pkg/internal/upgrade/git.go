@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/terminal"
 )
 
 // gitPrefix tells the warning about git from the others, in a status that another process wrote too.
@@ -31,7 +32,7 @@ func (e *Engine) describeGit(s *api.InstallationStatus) {
 	repeats := s.Phase == api.PhaseReady && s.Message == strings.Join(s.Warnings, "\n")
 	s.Warnings = slices.DeleteFunc(slices.Clone(s.Warnings), func(w string) bool { return strings.HasPrefix(w, gitPrefix) })
 	if *warning != "" {
-		s.Warnings = append(s.Warnings, gitPrefix+clip(*warning, maxMessage))
+		s.Warnings = append(s.Warnings, gitPrefix+terminal.Clip(*warning, maxMessage))
 	}
 	if repeats {
 		s.Message = strings.Join(s.Warnings, "\n")

@@ -2,11 +2,11 @@ package upgrade
 
 import (
 	"slices"
-	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/redact"
 	"hopwise.dev/hopwise/pkg/internal/render"
+	"hopwise.dev/hopwise/pkg/internal/terminal"
 )
 
 // hidden has the secret values of the releases that a message could be about.
@@ -22,7 +22,7 @@ func (w *worker) hide(text string) string {
 	if text == "" {
 		return ""
 	}
-	return clip(w.secretsKnown().Hide(text), maxMessage)
+	return terminal.Clip(w.secretsKnown().Hide(text), maxMessage)
 }
 
 func (w *worker) secretsKnown() *redact.Secrets {
@@ -62,12 +62,4 @@ func secretsOf(releases []*render.Release, values []api.Values) *redact.Secrets 
 		secrets.AddObjects(objects)
 	}
 	return secrets
-}
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	// The end is kept too, as the remedy is there.
-	return strings.ToValidUTF8(text[:limit*3/4]+" … "+text[len(text)-limit/4:], "")
 }

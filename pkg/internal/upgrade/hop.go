@@ -19,7 +19,8 @@ import (
 // resume goes on with the hop under way.
 func (w *worker) resume(ctx context.Context) verdict {
 	o := w.ownOutlook(ctx)
-	if v, steered := w.steer(ctx, o); steered {
+	v, steered := w.steer(ctx, o)
+	if w.noteStop(steered && !v.again); steered {
 		return v
 	}
 	w.warn(w.hopWarnings...)
@@ -33,7 +34,7 @@ func (w *worker) resume(ctx context.Context) verdict {
 	case outcome.State == step.Failed:
 		return w.failed(ctx, outcome)
 	}
-	v := stands(outcome)
+	v = stands(outcome)
 	v.peers = outcome.State == step.Held
 	return v
 }

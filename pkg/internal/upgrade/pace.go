@@ -77,19 +77,19 @@ func (w *worker) paced(v verdict) verdict {
 	return v
 }
 
-// restPerObject is some ten times what a pass spends on an object that has not changed.
-const restPerObject = 20 * time.Microsecond
+// gapPerObject is some ten times what a pass spends on an object that has not changed.
+const gapPerObject = 20 * time.Microsecond
 
-// rest is the least time between passes, so that a stream of changes leaves the cores to others.
-func (w *worker) rest(now time.Time) time.Duration {
-	rest := min(max(now.Sub(w.began), 5*time.Millisecond), 50*time.Millisecond)
+// gap is the least time between passes, so that a stream of changes leaves the cores to others.
+func (w *worker) gap(now time.Time) time.Duration {
+	gap := min(max(now.Sub(w.began), 5*time.Millisecond), 50*time.Millisecond)
 	if w.file != nil {
-		rest = max(rest, time.Duration(len(w.file.Inventory))*restPerObject)
+		gap = max(gap, time.Duration(len(w.file.Inventory))*gapPerObject)
 	}
-	return rest
+	return gap
 }
 
-// sleep rests, and then waits for a poke or the outcome's time.
+// sleep leaves the gap, and then waits for a poke or the outcome's time.
 func (w *worker) sleep(ctx context.Context, outcome step.Outcome) {
 	now := w.engine.Now()
 	var wake <-chan time.Time
@@ -98,7 +98,7 @@ func (w *worker) sleep(ctx context.Context, outcome step.Outcome) {
 	}
 	select {
 	case <-ctx.Done():
-	case <-time.After(w.rest(now)):
+	case <-time.After(w.gap(now)):
 	}
 	select {
 	case <-ctx.Done():

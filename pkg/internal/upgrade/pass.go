@@ -68,6 +68,9 @@ func (w *worker) pass(ctx context.Context) verdict {
 	spec := w.file.Stored.Spec
 	if spec.Paused || w.manner().Untouched {
 		w.timer.Reset() // A step's time does not run while it cannot.
+		if w.wanted != nil {
+			w.noteStop(true)
+		}
 		if w.entry != nil {
 			w.ownOutlook(ctx) // For the status's target and path.
 		}

@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"hopwise.dev/hopwise/pkg/internal/action"
-	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/health"
 	"hopwise.dev/hopwise/pkg/internal/object"
 	"hopwise.dev/hopwise/pkg/internal/order"
+	"hopwise.dev/hopwise/pkg/internal/parallel"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/rules"
 	"hopwise.dev/hopwise/pkg/internal/state"
@@ -152,7 +152,7 @@ func (w *worker) removeGroup(ctx context.Context, group []*object.Object, peers 
 			deletions = append(deletions, u)
 		}
 	}
-	err = cluster.Each(ctx, w.applier.Client.Concurrency, deletions, func(ctx context.Context, u *unstructured.Unstructured) error {
+	err = parallel.Each(ctx, w.applier.Client.Concurrency, deletions, func(ctx context.Context, u *unstructured.Unstructured) error {
 		return w.applier.Client.Delete(ctx, u, metav1.DeletePropagationBackground)
 	})
 	if err == nil && len(deletions) > 0 {

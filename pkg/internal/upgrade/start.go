@@ -2,17 +2,14 @@ package upgrade
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/object"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/preflight"
-	"hopwise.dev/hopwise/pkg/internal/rollout"
 	"hopwise.dev/hopwise/pkg/internal/state"
 	"hopwise.dev/hopwise/pkg/internal/step"
 )
@@ -57,20 +54,6 @@ func (w *worker) start(ctx context.Context) verdict {
 	return w.begin(ctx, o.plan)
 }
 
-// rolledBack reports whether a hop has failed and been undone, and nothing has happened since that is worth another try.
-func (w *worker) rolledBack(hop plan.Hop) bool {
-	back := w.file.Journal.RolledBack
-	return back != nil && hop.Release != nil && hop.Release.Inputs == back.Inputs && w.retries <= back.Retry
-}
-
-// window is done if the calendar lets a hop start now.
-func (w *worker) window(hop plan.Hop) step.Outcome {
-	if closure, closed := w.wanted.Cluster.Calendar.Closed(w.engine.Now()); closed && hop.Kind != plan.Install && hop.Alters() {
-		return rollout.Closed(closure)
-	}
-	return step.Outcome{}
-}
-
 func heeding(v verdict) verdict {
 	v.peers = true
 	return v
@@ -81,57 +64,6 @@ func (w *worker) saved(ctx context.Context) verdict {
 		return blocked(err)
 	}
 	return onward
-}
-
-// gates returns what refuses a plan, or holds back its first hop.
-func (w *worker) gates(ctx context.Context, p *plan.Plan, windows bool) (verdict, bool) {
-	if v, held := w.pathGates(ctx, p); held {
-		return v, true
-	}
-	hop := p.Hops[0]
-	if outcome := w.window(hop); windows && !outcome.Done() {
-		return stands(outcome), true
-	}
-	if hop.Kind == plan.Upgrade && w.file.Journal.Hop == nil {
-		if v := w.catchUp(ctx, &hop); v.phase != api.PhaseReady {
-			return v, true
-		}
-	}
-	return verdict{}, false
-}
-
-// fresh is how long discovery's answer is taken for the present, unless a hop has ended since.
-const fresh = 2 * time.Second
-
-func (e *Engine) served(ctx context.Context) (*cluster.Served, error) {
-	since := time.Now().Add(-fresh)
-	if ended := e.hopEnded.Load(); ended != nil && ended.After(since) {
-		since = *ended
-	}
-	return e.client.Kinds.Since(ctx, since)
-}
-
-func (w *worker) pathGates(ctx context.Context, p *plan.Plan) (verdict, bool) {
-	served, err := w.engine.served(ctx)
-	if err != nil {
-		return blocked(err), true
-	}
-	peers := w.peers(ctx)
-	awaited, err := preflight.Path(ctx, p.Hops, preflight.Facts{Served: served, Hopwise: w.engine.Version, Others: w.coming(peers)})
-	if err = errors.Join(err, w.renamed(peers)); err != nil {
-		return heeding(blocked(err)), true
-	}
-	wait, err := w.turn(peers, p)
-	switch {
-	case err != nil:
-		return heeding(blocked(err)), true
-	case wait != "":
-		return heeding(stands(step.Is(step.Held, "waiting for another product: %s", wait))), true
-	case awaited != "":
-		w.forget() // Whether the kind is namespaced was a guess.
-		return heeding(stands(step.Is(step.Held, "waiting for another product to define %s", awaited))), true
-	}
-	return verdict{}, false
 }
 
 // preflight checks the steps of a hop that are still to run.

@@ -16,6 +16,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/render"
 	"hopwise.dev/hopwise/pkg/internal/state"
 	"hopwise.dev/hopwise/pkg/internal/step"
+	"hopwise.dev/hopwise/pkg/internal/terminal"
 )
 
 // These bounds keep an Installation far below etcd's limit.
@@ -167,7 +168,7 @@ func (w *worker) describeVerdict(s *api.InstallationStatus, v verdict) {
 		units = slices.DeleteFunc(slices.Clone(units), func(u api.UnitStatus) bool { return u.State == "Done" })
 	}
 	for _, unit := range units[:min(len(units), maxUnits)] {
-		unit.Message = clip(w.hide(unit.Message), 500)
+		unit.Message = terminal.Clip(w.hide(unit.Message), 500)
 		s.Units = append(s.Units, unit)
 	}
 }

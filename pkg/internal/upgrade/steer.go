@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
@@ -126,6 +127,11 @@ func (w *worker) retarget(ctx context.Context, planner *plan.Planner, release *c
 	}
 	if hop.Release = rendered; restores {
 		hop.Kind = plan.Change
+	}
+	if !maps.Equal(rendered.Requires.Products, w.file.Target.Requires.Products) {
+		if v, held := w.turnGate(w.peers(ctx), &plan.Plan{Hops: []plan.Hop{hop}}); held {
+			return v, true
+		}
 	}
 	if hop.Kind != plan.Uninstall {
 		if err := w.recheck(ctx, hop, nil); err != nil {

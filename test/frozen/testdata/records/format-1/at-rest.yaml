@@ -1,7 +1,7 @@
 apiVersion: v1
 kind: Namespace
 metadata:
-  creationTimestamp: "2026-12-25T16:48:19Z"
+  creationTimestamp: "2026-12-25T20:44:05Z"
   labels:
     kubernetes.io/metadata.name: at-rest-state
   managedFields:
@@ -14,9 +14,9 @@ metadata:
           f:kubernetes.io/metadata.name: {}
     manager: hopwise-action
     operation: Update
-    time: "2026-12-25T16:48:19Z"
+    time: "2026-12-25T20:44:05Z"
   name: at-rest-state
-  uid: 9fef4c27-4671-4532-a8d0-59ffd774c027
+  uid: 61b4b2bf-c949-4331-81f7-393e0e2168dc
 spec:
   finalizers:
   - kubernetes
@@ -26,7 +26,7 @@ status:
 apiVersion: v1
 kind: Namespace
 metadata:
-  creationTimestamp: "2026-12-25T16:48:19Z"
+  creationTimestamp: "2026-12-25T20:44:05Z"
   labels:
     kubernetes.io/metadata.name: at-rest
   managedFields:
@@ -39,9 +39,9 @@ metadata:
           f:kubernetes.io/metadata.name: {}
     manager: hopwise-action
     operation: Update
-    time: "2026-12-25T16:48:19Z"
+    time: "2026-12-25T20:44:05Z"
   name: at-rest
-  uid: 8c9b073c-3711-4014-ada2-bc58b4df9118
+  uid: 2e7a559f-49c7-4992-a145-175b04529e43
 spec:
   finalizers:
   - kubernetes
@@ -54,7 +54,7 @@ data:
 immutable: true
 kind: Secret
 metadata:
-  creationTimestamp: "2026-12-25T16:48:19Z"
+  creationTimestamp: "2026-12-25T20:44:05Z"
   labels:
     hopwise.dev/blob: 6ed89d7d4c4f97853a34f941
     hopwise.dev/format: "1"
@@ -76,21 +76,21 @@ metadata:
       f:type: {}
     manager: hopwise
     operation: Update
-    time: "2026-12-25T16:48:19Z"
+    time: "2026-12-25T20:44:05Z"
   name: hopwise.shop.6ed89d7d4c4f97853a34f941.0
   namespace: at-rest-state
-  uid: 58bfcfab-764b-460b-9d70-be4d95441db8
+  uid: b4f3ef2a-01f5-4492-ae39-ee7527d3504e
 type: hopwise.dev/record
 ---
 apiVersion: v1
 data:
-  data: H4sIAAAAAAAE/0zQTY6TMQwA0Lt4SyPFiX97FcTCSWymEmJBh9Wod2fFp57gSe8L8vfnn0c+4f79Cz7i+QF32MtRhV3Cacwt7iU6meAGfx8H7qB4ApdKO2dKI1Rq1o2aKgetqepWcIPnZ/xMuOMN6pG/zhPuEGdsJ7XOiylWN4nkMoHX7eKNZ0mx+K5loov6ki2l8J9HH0a9SxOd2ijC2tonm+LK8qraLvCGSqYRs3Mk4V6YvUupbXjdLnQN2xtragjtjFk25hk6LvQMRcLixujZKOZszrRbSij35XZwwhsaKOIabLXYa9nUUtwZ7ygjZjdO1yWawoyxO3G/UJEsI/Em6tJIjjafg5sgGY4Zss3hih5vfKmJZjAN9b6U+xljLZRvyMZnwOvH618AAAD//2l9BZT8AQAA
+  data: H4sIAAAAAAAE/0zQTYrUMRBA8bvU1g6kkvpKX0VcVCVVzoC48D+uhr67iNj0CX6P9wn58+PXe15w//oJb369wR12LFThJb5ozC1rlehkghv8fj9wB7HsM10bHdVGdawZpzTKMFdyliS4wfXh3xPueIN6zx/ngjv4GXuRWudg8ugmnlwm8Lg9eeNZUixrV5hoUA/ZUgr/+YXJ7KNamFKjHdI8JRpnVATStoXwgkqmEfNiT8IdmL1LqW143J5oDNsba6oL7fRZNuYZOp6oTlSaJo0Ds1FgtLXVW3BFxPJN2+AFdRRZ6mwVvCpsainu9FeUEbMb59IQTWFG3524P1FcOjKmNdrUGx3rLaJOG7HVDXVE/i28/o0eL3ypiaYzDV09lPsZIwLlC7LxGfD49vgTAAD//47Pufz8AQAA
 immutable: true
 kind: Secret
 metadata:
-  creationTimestamp: "2026-12-25T16:48:19Z"
+  creationTimestamp: "2026-12-25T20:44:05Z"
   labels:
-    hopwise.dev/blob: 7f785faba4da112b125cf3eb
+    hopwise.dev/blob: b3c7c2fcd868f70fcb20d2b5
     hopwise.dev/format: "1"
     hopwise.dev/record: shop
   managedFields:
@@ -110,16 +110,16 @@ metadata:
       f:type: {}
     manager: hopwise
     operation: Update
-    time: "2026-12-25T16:48:19Z"
-  name: hopwise.shop.7f785faba4da112b125cf3eb.0
+    time: "2026-12-25T20:44:05Z"
+  name: hopwise.shop.b3c7c2fcd868f70fcb20d2b5.0
   namespace: at-rest-state
-  uid: 63c42326-b66a-4f56-839c-d7b08c3435bc
+  uid: fefba79f-cc59-4e32-952f-9853eda8c082
 type: hopwise.dev/record
 ---
 apiVersion: hopwise.dev/v1
 kind: Installation
 metadata:
-  creationTimestamp: "2026-12-25T16:48:19Z"
+  creationTimestamp: "2026-12-25T20:44:05Z"
   generation: 1
   managedFields:
   - apiVersion: hopwise.dev/v1
@@ -129,7 +129,7 @@ metadata:
         f:product: {}
     manager: hopwise
     operation: Apply
-    time: "2026-12-25T16:48:19Z"
+    time: "2026-12-25T20:44:05Z"
   - apiVersion: hopwise.dev/v1
     fieldsType: FieldsV1
     fieldsV1:
@@ -174,27 +174,27 @@ metadata:
     manager: hopwise
     operation: Update
     subresource: status
-    time: "2026-12-25T16:48:20Z"
+    time: "2026-12-25T20:44:06Z"
   name: shop
   namespace: at-rest-state
-  uid: 3cfe17bc-f25c-4352-88e3-a84bc32e7861
+  uid: 7682cd2d-eef3-4410-b526-3f07f8f87b9c
 spec:
   product: shop
 status:
   conditions:
-  - lastTransitionTime: "2026-12-25T16:48:20Z"
+  - lastTransitionTime: "2026-12-25T20:44:06Z"
     message: ""
     observedGeneration: 1
     reason: Ready
     status: "True"
     type: Ready
-  - lastTransitionTime: "2026-12-25T16:48:20Z"
+  - lastTransitionTime: "2026-12-25T20:44:06Z"
     message: ""
     observedGeneration: 1
     reason: Ready
     status: "False"
     type: Reconciling
-  - lastTransitionTime: "2026-12-25T16:48:19Z"
+  - lastTransitionTime: "2026-12-25T20:44:05Z"
     message: ""
     observedGeneration: 1
     reason: Ready
@@ -204,8 +204,8 @@ status:
   - kind: install
     message: first install
     result: Done
-    started: "2026-12-25T16:48:19Z"
-    time: "2026-12-25T16:48:20Z"
+    started: "2026-12-25T20:44:05Z"
+    time: "2026-12-25T20:44:06Z"
     to: 1.0.0
   observedGeneration: 1
   phase: Ready
@@ -214,8 +214,8 @@ status:
     installed:
     - hopwise.shop.6ed89d7d4c4f97853a34f941.0
     inventory:
-    - hopwise.shop.7f785faba4da112b125cf3eb.0
-  since: "2026-12-25T16:48:20Z"
+    - hopwise.shop.b3c7c2fcd868f70fcb20d2b5.0
+  since: "2026-12-25T20:44:06Z"
   target: 1.0.0
   version: 1.0.0
 ---
@@ -226,7 +226,7 @@ kind: ConfigMap
 metadata:
   annotations:
     config.k8s.io/owning-inventory: at-rest-state/shop
-  creationTimestamp: "2026-12-25T16:48:19Z"
+  creationTimestamp: "2026-12-25T20:44:05Z"
   labels:
     hopwise.dev/installation: shop
   managedFields:
@@ -242,10 +242,10 @@ metadata:
           f:hopwise.dev/installation: {}
     manager: hopwise
     operation: Apply
-    time: "2026-12-25T16:48:19Z"
+    time: "2026-12-25T20:44:05Z"
   name: legacy
   namespace: at-rest
-  uid: 71da1b76-dd36-4174-8084-775a4b37798f
+  uid: 68e03ea7-4d77-4fd8-85e6-4eb8a74a56e4
 ---
 apiVersion: v1
 data:
@@ -254,7 +254,7 @@ kind: ConfigMap
 metadata:
   annotations:
     config.k8s.io/owning-inventory: at-rest-state/shop
-  creationTimestamp: "2026-12-25T16:48:19Z"
+  creationTimestamp: "2026-12-25T20:44:05Z"
   labels:
     hopwise.dev/installation: shop
   managedFields:
@@ -270,10 +270,10 @@ metadata:
           f:hopwise.dev/installation: {}
     manager: hopwise
     operation: Apply
-    time: "2026-12-25T16:48:19Z"
+    time: "2026-12-25T20:44:05Z"
   name: settings
   namespace: at-rest
-  uid: 19284006-6737-4aa8-bcde-71bef9fffc96
+  uid: 91e55a2f-b874-4cb6-ae6b-5ebfbb14c891
 ---
 apiVersion: v1
 data:
@@ -282,7 +282,7 @@ kind: Secret
 metadata:
   annotations:
     config.k8s.io/owning-inventory: at-rest-state/shop
-  creationTimestamp: "2026-12-25T16:48:19Z"
+  creationTimestamp: "2026-12-25T20:44:05Z"
   labels:
     hopwise.dev/installation: shop
   managedFields:
@@ -298,10 +298,10 @@ metadata:
           f:hopwise.dev/installation: {}
     manager: hopwise
     operation: Apply
-    time: "2026-12-25T16:48:19Z"
+    time: "2026-12-25T20:44:05Z"
   name: login
   namespace: at-rest
-  uid: d27141f5-519e-4a33-954c-e6a750b98d13
+  uid: 73174386-5b1e-4b1b-9c7a-b5fbbb9ac4c8
 type: Opaque
 ---
 apiVersion: apps/v1
@@ -310,7 +310,7 @@ metadata:
   annotations:
     config.k8s.io/owning-inventory: at-rest-state/shop
     deployment.kubernetes.io/revision: "1"
-  creationTimestamp: "2026-12-25T16:48:19Z"
+  creationTimestamp: "2026-12-25T20:44:05Z"
   generation: 1
   labels:
     hopwise.dev/installation: shop
@@ -338,7 +338,7 @@ metadata:
                 f:name: {}
     manager: hopwise
     operation: Apply
-    time: "2026-12-25T16:48:19Z"
+    time: "2026-12-25T20:44:05Z"
   - apiVersion: apps/v1
     fieldsType: FieldsV1
     fieldsV1:
@@ -372,10 +372,10 @@ metadata:
     manager: kube-controller-manager
     operation: Update
     subresource: status
-    time: "2026-12-25T16:48:20Z"
+    time: "2026-12-25T20:44:06Z"
   name: web
   namespace: at-rest
-  uid: 66ef8469-6796-46d7-9325-6148123a6c89
+  uid: 1972eb38-4c40-4d80-bbfd-2bc7a8172be2
 spec:
   progressDeadlineSeconds: 600
   replicas: 1

@@ -3,7 +3,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     hopwise.dev/format: "1"
-  creationTimestamp: "2026-12-25T16:48:19Z"
+  creationTimestamp: "2026-12-25T20:44:05Z"
   generation: 1
   managedFields:
   - apiVersion: apiextensions.k8s.io/v1
@@ -24,7 +24,7 @@ metadata:
         f:versions: {}
     manager: hopwise-action
     operation: Apply
-    time: "2026-12-25T16:48:19Z"
+    time: "2026-12-25T20:44:05Z"
   - apiVersion: apiextensions.k8s.io/v1
     fieldsType: FieldsV1
     fieldsV1:
@@ -53,9 +53,9 @@ metadata:
     manager: kube-apiserver
     operation: Update
     subresource: status
-    time: "2026-12-25T16:48:19Z"
+    time: "2026-12-25T20:44:05Z"
   name: installations.hopwise.dev
-  uid: 67545420-04f8-4030-926c-66062ea6d96d
+  uid: c0ecf49c-be8c-46a5-a01e-2c1e81d81fa5
 spec:
   conversion:
     strategy: None
@@ -356,12 +356,12 @@ status:
     plural: installations
     singular: installation
   conditions:
-  - lastTransitionTime: "2026-12-25T16:48:19Z"
+  - lastTransitionTime: "2026-12-25T20:44:05Z"
     message: no conflicts found
     reason: NoConflicts
     status: "True"
     type: NamesAccepted
-  - lastTransitionTime: "2026-12-25T16:48:19Z"
+  - lastTransitionTime: "2026-12-25T20:44:05Z"
     message: the initial names have been accepted
     reason: InitialNamesAccepted
     status: "True"

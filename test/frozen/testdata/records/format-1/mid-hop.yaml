@@ -1,7 +1,7 @@
 apiVersion: v1
 kind: Namespace
 metadata:
-  creationTimestamp: "2026-12-25T16:48:20Z"
+  creationTimestamp: "2026-12-25T20:44:06Z"
   labels:
     kubernetes.io/metadata.name: mid-hop-state
   managedFields:
@@ -14,9 +14,9 @@ metadata:
           f:kubernetes.io/metadata.name: {}
     manager: hopwise-action
     operation: Update
-    time: "2026-12-25T16:48:20Z"
+    time: "2026-12-25T20:44:06Z"
   name: mid-hop-state
-  uid: eea10678-d373-462d-a250-52b29f2c7385
+  uid: 8c9c1c0c-ff6f-461e-9a0b-6b03dfd022a6
 spec:
   finalizers:
   - kubernetes
@@ -26,7 +26,7 @@ status:
 apiVersion: v1
 kind: Namespace
 metadata:
-  creationTimestamp: "2026-12-25T16:48:20Z"
+  creationTimestamp: "2026-12-25T20:44:06Z"
   labels:
     kubernetes.io/metadata.name: mid-hop
   managedFields:
@@ -39,9 +39,9 @@ metadata:
           f:kubernetes.io/metadata.name: {}
     manager: hopwise-action
     operation: Update
-    time: "2026-12-25T16:48:20Z"
+    time: "2026-12-25T20:44:06Z"
   name: mid-hop
-  uid: 8579cb57-f106-45f7-8ccb-d87b0e579ce6
+  uid: 995e67ce-73e6-40cd-84b8-0853f930807a
 spec:
   finalizers:
   - kubernetes
@@ -50,13 +50,13 @@ status:
 ---
 apiVersion: v1
 data:
-  data: H4sIAAAAAAAE/0zQTY6TMQwA0Lt4SyM5jn/iXgWxsBOHqYRY0GE16t1Z8akneNL7gvr9+edRT7h//4KPeH7AHYy5hHvH5LOwMAppuxvc4O9jwx1McA1VaVRijcN7i5DedG2VxTI2J9zg+Rk/C+79BudRv/YT7hCblrNNlBSOxKlRcqbC63bxRY5zjFxpxzeSpOehIPjPC5qX9t2IyxrP6s3Hjma9sudMrrXhDdWqySIuUdxX9kLUY3PB63aho6hr7VPkulgzhyCHyYXOczrTkDYyovHx0ULHbLZoMvmaVApvaHRVt5B5UvzkHHasr4p3lA/XyEMi/fBB87E5KPBCxb2WH2xWhY1HYZuu2abq0DX6WtjhiqY3/thUqxAmc0wT3ESZXb91mbIJXj9e/wIAAP//wG9BKPwBAAA=
+  data: H4sIAAAAAAAE/4SRTY6cMBhEr4JqlUiG8S9gS7lA1llNkoUNX9NoGoxs90hRi7tHkM4ykyUPP6tc9cA1bnAPzCMcRk+d0p3iSnMwvM3rQe/blPxIYLikuMBBNLw5/pcIB/n8SORzXOGgDlAV/0a5eqq5Oszqx51zRV9Oo/qU6EY+U37J17i9nNbLkzW//HJz4jMYcvGp0BFDctnWQtbSfJPcae141wjRcs6Nsa/nUdry8RY/lDmu1RDXy5yWg3x0S98o2Ulretm+Ymd/7WWeki/0P7trhNFWW6HVkWGMK8GVdCeGq89XOLSBW3tpOxmkHaSVYZAUyGowFJ8mKhnu+wNTivcNDsGX4QqGZ/lfYwDD6hfKmx8IDss81sdof+gJzqS1HYWSRkgwvFPK87nGuwDD/VyXus4oq0U9dhRqbbmpgx36+kLGjK1WZhg59p87wxCXLa60lipTKfM6nbV+XKLspe01F90/ajCKy0GGvlVGSROo01oGsoR9Z5hTojNzuBEclnlKvhD2/XcAAAD//yzPENigAgAA
 immutable: true
 kind: Secret
 metadata:
-  creationTimestamp: "2026-12-25T16:48:23Z"
+  creationTimestamp: "2026-12-25T20:44:08Z"
   labels:
-    hopwise.dev/blob: 0a70780f75260917bfe606a0
+    hopwise.dev/blob: 3b8fdb7d62bc75368fcd12a1
     hopwise.dev/format: "1"
     hopwise.dev/record: shop
   managedFields:
@@ -76,21 +76,21 @@ metadata:
       f:type: {}
     manager: hopwise
     operation: Update
-    time: "2026-12-25T16:48:23Z"
-  name: hopwise.shop.0a70780f75260917bfe606a0.0
+    time: "2026-12-25T20:44:08Z"
+  name: hopwise.shop.3b8fdb7d62bc75368fcd12a1.0
   namespace: mid-hop-state
-  uid: efe24e76-0209-48e9-8a0b-b67a98e5e1e7
+  uid: a4d14451-f4ee-4a98-bbfe-2a76c74d851c
 type: hopwise.dev/record
 ---
 apiVersion: v1
 data:
-  data: H4sIAAAAAAAE/4SRwa6cIBiFX8WcVZuggyAqJH2Brru6bRegv465oxhgbtJMfPdGOu2quXfJFz5yOOeBq99hHlhGGFjbKa646vqpB8Prsp30vs/BjgSGKfgVBnXFKw6G5GEgnodANvoNBvIERbKvFIunGovTLH7cOZf0JRvFp0A3spHiJV79fsnW5cmqX3a9mfozGGKyIdEZQ3DRlrUohfpWt6bpjairTmrZ8ka2L/kq7fH8ix3S4rdi8Nu0hPUk770iK6Gbrue8Fi842F97XeZgE31k11VfN6JXkucMo98IJoU7MVxtvMKgdVzrqe2EE3oQWrhBkCPdnAXaMFOKMN8fmIO/7zBwNg1X/Cv/q3dg2OxKcbcDwWBdxvIc7Q/NICctteOtUmMHhjcKcclrvNVguOd1p7EjJUddOt2osuFcl7qfbDk5aqepneQwKhw/D4bBr7vfaEtFpJSWbc61vl8i10JrKfW5xH9aUJKLQbi+lUoK5ahrGuFIE46DYQmBcmR3IxisyxxsIhzH7wAAAP//wzFTOZ8CAAA=
+  data: H4sIAAAAAAAE/0zRQYqUQQxA4btkaxekUkkl6auIi6Qq5QyIC/9xNfTdRcSmT/DBe59QPz9+vdcF96+f8BbXG9xBmUu4d0w+CwujkLa7wg1+v2+4gzp5EWsbIqfxXtpMMVvIwSkuhpRwg+sjvhfc+w3Oe/3YF9whNi1nNZQUjkSbUXJswuP25IscbYxcqcc3kqTnoSD4z2dnnWrSunVrfGw1px0tJNOYeoyx4QWdVcYiLlHcV/ZCnEdtweP2REdRn7VPkc/FM3MIcqg8UTfHTc5NuGbjGbOZpzWM7nKkrxgGL2j0OV1D7KT4SRt6tK+KV5QP18hDIv3wQfWxOSjwiQbV1LDeDIUa99WbTfQ2T9B2jjHo75XrX2h64Y/a1AphUsdUwU2U2eeXLiab4PHt8ScAAP//CinOVfwBAAA=
 immutable: true
 kind: Secret
 metadata:
-  creationTimestamp: "2026-12-25T16:48:23Z"
+  creationTimestamp: "2026-12-25T20:44:08Z"
   labels:
-    hopwise.dev/blob: 92bad58a985af27262441fa2
+    hopwise.dev/blob: c169c00ed8c002e31ffdf16d
     hopwise.dev/format: "1"
     hopwise.dev/record: shop
   managedFields:
@@ -110,10 +110,10 @@ metadata:
       f:type: {}
     manager: hopwise
     operation: Update
-    time: "2026-12-25T16:48:23Z"
-  name: hopwise.shop.92bad58a985af27262441fa2.0
+    time: "2026-12-25T20:44:08Z"
+  name: hopwise.shop.c169c00ed8c002e31ffdf16d.0
   namespace: mid-hop-state
-  uid: cb8b1336-ee2c-4672-b4ea-f4544d2ec9cf
+  uid: efa48fd9-e1b4-4fe6-ac66-f21d9dfc9692
 type: hopwise.dev/record
 ---
 apiVersion: v1
@@ -122,7 +122,7 @@ data:
 immutable: true
 kind: Secret
 metadata:
-  creationTimestamp: "2026-12-25T16:48:21Z"
+  creationTimestamp: "2026-12-25T20:44:07Z"
   labels:
     hopwise.dev/blob: d26ccf3faeaa20ec3a2c7f4b
     hopwise.dev/format: "1"
@@ -144,10 +144,10 @@ metadata:
       f:type: {}
     manager: hopwise
     operation: Update
-    time: "2026-12-25T16:48:21Z"
+    time: "2026-12-25T20:44:07Z"
   name: hopwise.shop.d26ccf3faeaa20ec3a2c7f4b.0
   namespace: mid-hop-state
-  uid: 84e51fbe-a5f8-40d3-83fe-5f71b045aa36
+  uid: 2222c0e4-15e1-4b08-a7c7-86e52cf8c5e7
 type: hopwise.dev/record
 ---
 apiVersion: v1
@@ -156,7 +156,7 @@ data:
 immutable: true
 kind: Secret
 metadata:
-  creationTimestamp: "2026-12-25T16:48:20Z"
+  creationTimestamp: "2026-12-25T20:44:06Z"
   labels:
     hopwise.dev/blob: e32489af40719203399311f2
     hopwise.dev/format: "1"
@@ -178,16 +178,16 @@ metadata:
       f:type: {}
     manager: hopwise
     operation: Update
-    time: "2026-12-25T16:48:20Z"
+    time: "2026-12-25T20:44:06Z"
   name: hopwise.shop.e32489af40719203399311f2.0
   namespace: mid-hop-state
-  uid: 6d98fad4-057c-4b65-9243-5cbfea9ff10a
+  uid: fefad342-8b4a-4ed4-9824-41134c57a1cc
 type: hopwise.dev/record
 ---
 apiVersion: hopwise.dev/v1
 kind: Installation
 metadata:
-  creationTimestamp: "2026-12-25T16:48:20Z"
+  creationTimestamp: "2026-12-25T20:44:06Z"
   generation: 1
   managedFields:
   - apiVersion: hopwise.dev/v1
@@ -197,7 +197,7 @@ metadata:
         f:product: {}
     manager: hopwise
     operation: Apply
-    time: "2026-12-25T16:48:20Z"
+    time: "2026-12-25T20:44:06Z"
   - apiVersion: hopwise.dev/v1
     fieldsType: FieldsV1
     fieldsV1:
@@ -248,29 +248,29 @@ metadata:
     manager: hopwise
     operation: Update
     subresource: status
-    time: "2026-12-25T16:48:23Z"
+    time: "2026-12-25T20:44:08Z"
   name: shop
   namespace: mid-hop-state
-  uid: 55836f64-c77d-41dd-a63c-5a314a50ae5e
+  uid: 28fe291a-93e1-493a-ad49-20c1a331d247
 spec:
   product: shop
 status:
   approvals:
   - 2.0.0/confirm
   conditions:
-  - lastTransitionTime: "2026-12-25T16:48:21Z"
+  - lastTransitionTime: "2026-12-25T20:44:07Z"
     message: 'hop 1 of 2, to 2.0.0: action confirm: needs approval: Check the orders.'
     observedGeneration: 1
     reason: Waiting
     status: "False"
     type: Ready
-  - lastTransitionTime: "2026-12-25T16:48:21Z"
+  - lastTransitionTime: "2026-12-25T20:44:07Z"
     message: 'hop 1 of 2, to 2.0.0: action confirm: needs approval: Check the orders.'
     observedGeneration: 1
     reason: Waiting
     status: "True"
     type: Reconciling
-  - lastTransitionTime: "2026-12-25T16:48:20Z"
+  - lastTransitionTime: "2026-12-25T20:44:06Z"
     message: ""
     observedGeneration: 1
     reason: Waiting
@@ -280,8 +280,8 @@ status:
   - kind: install
     message: first install
     result: Done
-    started: "2026-12-25T16:48:20Z"
-    time: "2026-12-25T16:48:21Z"
+    started: "2026-12-25T20:44:06Z"
+    time: "2026-12-25T20:44:06Z"
     to: 1.0.0
   message: |-
     hop 1 of 2, to 2.0.0: action confirm: needs approval: Check the orders.
@@ -296,12 +296,12 @@ status:
     installed:
     - hopwise.shop.e32489af40719203399311f2.0
     inventory:
-    - hopwise.shop.0a70780f75260917bfe606a0.0
+    - hopwise.shop.c169c00ed8c002e31ffdf16d.0
     journal:
-    - hopwise.shop.92bad58a985af27262441fa2.0
+    - hopwise.shop.3b8fdb7d62bc75368fcd12a1.0
     target:
     - hopwise.shop.d26ccf3faeaa20ec3a2c7f4b.0
-  since: "2026-12-25T16:48:23Z"
+  since: "2026-12-25T20:44:08Z"
   steps:
   - action migrate
   - component settings
@@ -315,7 +315,7 @@ kind: ConfigMap
 metadata:
   annotations:
     config.k8s.io/owning-inventory: mid-hop-state/shop
-  creationTimestamp: "2026-12-25T16:48:20Z"
+  creationTimestamp: "2026-12-25T20:44:06Z"
   labels:
     hopwise.dev/installation: shop
   managedFields:
@@ -331,10 +331,10 @@ metadata:
           f:hopwise.dev/installation: {}
     manager: hopwise
     operation: Apply
-    time: "2026-12-25T16:48:20Z"
+    time: "2026-12-25T20:44:06Z"
   name: legacy
   namespace: mid-hop
-  uid: 750c3665-2e57-4a91-aa51-6cd65c453d4b
+  uid: 7929e247-355f-4dc7-870b-a5f06595802b
 ---
 apiVersion: v1
 data:
@@ -343,7 +343,7 @@ kind: ConfigMap
 metadata:
   annotations:
     config.k8s.io/owning-inventory: mid-hop-state/shop
-  creationTimestamp: "2026-12-25T16:48:20Z"
+  creationTimestamp: "2026-12-25T20:44:06Z"
   labels:
     hopwise.dev/installation: shop
   managedFields:
@@ -359,10 +359,10 @@ metadata:
           f:hopwise.dev/installation: {}
     manager: hopwise
     operation: Apply
-    time: "2026-12-25T16:48:23Z"
+    time: "2026-12-25T20:44:08Z"
   name: settings
   namespace: mid-hop
-  uid: 5079e61d-24e7-48e1-93da-71eb1b8b4ecd
+  uid: b1476785-1818-4f8c-92da-a5bb8421a33d
 ---
 apiVersion: v1
 data:
@@ -371,7 +371,7 @@ kind: Secret
 metadata:
   annotations:
     config.k8s.io/owning-inventory: mid-hop-state/shop
-  creationTimestamp: "2026-12-25T16:48:20Z"
+  creationTimestamp: "2026-12-25T20:44:06Z"
   labels:
     hopwise.dev/installation: shop
   managedFields:
@@ -387,10 +387,10 @@ metadata:
           f:hopwise.dev/installation: {}
     manager: hopwise
     operation: Apply
-    time: "2026-12-25T16:48:20Z"
+    time: "2026-12-25T20:44:06Z"
   name: login
   namespace: mid-hop
-  uid: 8ff14235-3baa-4f93-a638-7c28429c82e6
+  uid: 9890d294-54e6-46a6-89b8-0a195f51ca38
 type: Opaque
 ---
 apiVersion: apps/v1
@@ -399,7 +399,7 @@ metadata:
   annotations:
     config.k8s.io/owning-inventory: mid-hop-state/shop
     deployment.kubernetes.io/revision: "1"
-  creationTimestamp: "2026-12-25T16:48:21Z"
+  creationTimestamp: "2026-12-25T20:44:06Z"
   generation: 1
   labels:
     hopwise.dev/installation: shop
@@ -427,7 +427,7 @@ metadata:
                 f:name: {}
     manager: hopwise
     operation: Apply
-    time: "2026-12-25T16:48:21Z"
+    time: "2026-12-25T20:44:06Z"
   - apiVersion: apps/v1
     fieldsType: FieldsV1
     fieldsV1:
@@ -461,10 +461,10 @@ metadata:
     manager: kube-controller-manager
     operation: Update
     subresource: status
-    time: "2026-12-25T16:48:21Z"
+    time: "2026-12-25T20:44:06Z"
   name: web
   namespace: mid-hop
-  uid: 599ec9f0-7ee0-43e0-896b-86636c31cc01
+  uid: a2e67a81-8052-41c1-8609-6fa2d94a3327
 spec:
   progressDeadlineSeconds: 600
   replicas: 1

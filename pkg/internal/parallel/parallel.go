@@ -1,8 +1,12 @@
-package cluster
+// Package parallel makes calls side by side.
+package parallel
 
 import (
 	"context"
+	"errors"
+	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -43,4 +47,20 @@ func Together(calls ...func() error) []error {
 	}
 	running.Wait()
 	return errs
+}
+
+// Compute calls do for each number below n, one call for each core at a time, and returns the errors of all, in order.
+func Compute(n int, do func(i int) error) error {
+	errs := make([]error, n)
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				errs[i] = do(i)
+			}
+		})
+	}
+	workers.Wait()
+	return errors.Join(errs...)
 }

@@ -1,0 +1,30 @@
+package cluster
+
+import (
+	"bytes"
+	"net/http"
+	"time"
+)
+
+// eager asks again soon for a kind whose cache the server is filling, as it does after each change to a CRD.
+// That mostly takes a few milliseconds, and Retry-After cannot say less than a second.
+func eager(next http.RoundTripper) http.RoundTripper {
+	return roundTripper(func(r *http.Request) (*http.Response, error) {
+		for delay := 25 * time.Millisecond; ; delay *= 2 {
+			response, err := next.RoundTrip(r)
+			if err != nil || r.Method != http.MethodGet || delay > 200*time.Millisecond || !filling(response) {
+				return response, err
+			}
+			select {
+			case <-r.Context().Done():
+				return nil, r.Context().Err()
+			case <-time.After(delay):
+			}
+		}
+	})
+}
+
+func filling(response *http.Response) bool {
+	return response.StatusCode == http.StatusTooManyRequests && response.Header.Get("Retry-After") == "1" &&
+		bytes.Contains(Peek(response), []byte("storage is (re)initializing"))
+}
