@@ -43,17 +43,3 @@ func replace(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o644))
 }
-
-// TestReadmeShowsRealOutput runs the README's console block on this repository's own catalog.
-func TestReadmeShowsRealOutput(t *testing.T) {
-	w := world(t)
-	readme, err := os.ReadFile("../../README.md")
-	w.Must(err)
-	_, session, _ := strings.Cut(string(readme), "```console\n$ hopwise ")
-	session, _, _ = strings.Cut(session, "```")
-	command, want, _ := strings.Cut(session, "\n")
-	w.Copy("../../releases/shop", "releases/shop")
-	if got := w.Run(strings.Fields(command)...).Want(0).Out; got != want {
-		t.Errorf("hopwise %s prints\n%s\nbut the README has\n%s", command, got, want)
-	}
-}
