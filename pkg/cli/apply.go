@@ -5,18 +5,13 @@ import (
 	"context"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/cluster"
-	"hopwise.dev/hopwise/pkg/internal/state"
 	"hopwise.dev/hopwise/pkg/internal/upgrade"
 )
-
-// leasePatience is long enough for the lease of a process that was killed to run out.
-const leasePatience = 30 * time.Second
 
 type applyCommand struct {
 	repository repositoryFlags
@@ -74,7 +69,11 @@ func (c *applyCommand) check(ctx context.Context, wanted upgrade.Wanted) ([]upgr
 
 // apply reconciles once, under the lease.
 func (f *connectionFlags) apply(ctx context.Context, wanted upgrade.Wanted, progress *progress) (reports []upgrade.Report, err error) {
-	err = f.holdingLease(ctx, "apply", progress, func(ctx context.Context, client *cluster.Client) error {
+	writer, err := f.writer(ctx, "apply", progress)
+	if err != nil {
+		return nil, err
+	}
+	err = writer.holdThroughOutages(ctx, func(ctx context.Context, client *cluster.Client) error {
 		engine, err := upgrade.New(ctx, client, f.engineOptions(progress.observe))
 		if err == nil {
 			reports, err = engine.Apply(ctx, wanted)
@@ -82,20 +81,6 @@ func (f *connectionFlags) apply(ctx context.Context, wanted upgrade.Wanted, prog
 		return err
 	})
 	return reports, err
-}
-
-// holdingLease calls work with a client that writes only while the lease is ours.
-func (f *connectionFlags) holdingLease(ctx context.Context, role string, progress *progress, work func(context.Context, *cluster.Client) error) error {
-	client, err := f.connect(ctx)
-	if err != nil {
-		return err
-	}
-	lease, err := state.NewLease(client, f.namespace, role)
-	if err != nil {
-		return err
-	}
-	waiting := func(holder string) { progress.say("waiting for the lease, which " + holder + " holds") }
-	return lease.Hold(ctx, leasePatience, waiting, func(ctx context.Context) error { return work(ctx, client.Guarded(lease.Check)) })
 }
 
 // statusOf returns the exit status for how installations stand.

@@ -65,11 +65,14 @@ func (c *rehearseCommand) run(cmd *cobra.Command, repository checkout, product s
 	progress := newProgress(cmd.ErrOrStderr())
 	r.Engine, r.Say = c.connection.engineOptions(progress.observe), func(text string) { progress.say("== " + text) }
 	var results []rehearse.Result
-	err = c.connection.holdingLease(cmd.Context(), "rehearse", progress, func(ctx context.Context, client *cluster.Client) (err error) {
-		r.Client = client
-		results, err = r.Run(ctx)
-		return err
-	})
+	writer, err := c.connection.writer(cmd.Context(), "rehearse", progress)
+	if err == nil {
+		err = writer.hold(cmd.Context(), func(ctx context.Context, client *cluster.Client) (err error) {
+			r.Client = client
+			results, err = r.Run(ctx)
+			return err
+		})
+	}
 	if progress.close(); len(results) == 0 {
 		return err
 	}

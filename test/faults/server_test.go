@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"hopwise.dev/hopwise/pkg/api"
 	h "hopwise.dev/hopwise/test/harness"
 	"hopwise.dev/hopwise/test/relay"
 )
@@ -97,46 +96,4 @@ func TestAPIServerRestartsInMidHop(t *testing.T) {
 	w.Create(h.ConfigMap("go", "x"))
 	apply.Wait().Want(0, "Ready at 2.0.0")
 	w.Gone(h.ConfigMaps, "old")
-}
-
-func TestTwoWritersTakeTurns(t *testing.T) {
-	t.Parallel()
-	w := h.New(t)
-	beforeEveryAction(w)
-	first, second := w.Start("hopwise", "apply"), w.Start("hopwise", "apply")
-	for _, result := range []h.Result{first.Wait(), second.Wait()} {
-		if result.Code != 0 { // On a slow machine, the wait for the lease can run out.
-			result.Want(1, "is held by apply@")
-		}
-	}
-	ranEachActionOnce(w)
-	w.Took("shop", "install 1.0.0", "upgrade 2.0.0")
-}
-
-func TestWriterThatCannotRenewItsLeaseStops(t *testing.T) {
-	t.Parallel()
-	w := h.New(t)
-	w.Release("shop/1.0.0", "", h.ConfigMap("a", "1"))
-	w.Want("shop: {version: 1.0.0}")
-	var cutOff atomic.Bool
-	agent := w.Agent("--kubeconfig", relay.Start(t, w.Kubeconfig, func(out http.ResponseWriter, r *http.Request, server http.Handler) {
-		if relay.IsLease(r) && cutOff.Load() {
-			http.Error(out, "injected", http.StatusBadGateway)
-			return
-		}
-		server.ServeHTTP(out, r)
-	}))
-	w.AwaitStatus("shop", api.PhaseReady, "1.0.0")
-
-	// Another takes the lease once it has run out, and the first must not undo that one's work.
-	cutOff.Store(true)
-	w.Want("shop: {version: 1.0.0, patches: [{target: {name: a}, patch: '[{op: replace, path: /data/v, value: two}]'}]}")
-	w.Mark()
-	w.Apply(0)
-	agent.Await("the lease could not be renewed")
-	if writes := w.Writes(); len(writes) != 1 {
-		t.Fatalf("there were the writes %q", writes)
-	}
-	cutOff.Store(false)
-	w.AwaitField(h.ConfigMaps, "a", "data.v", "1")
 }

@@ -10,7 +10,9 @@ import (
 	"sync"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
@@ -129,6 +131,21 @@ func (l *Lease) await(ctx context.Context, patience time.Duration, leading <-cha
 		return nil, fmt.Errorf("taking the lease %s: %w", l.Describe(), l.failure)
 	}
 	return nil, fmt.Errorf("the lease %s is held by %s\none apply or agent writes at a time: let that one finish, or commit and leave it to the agent", l.Describe(), l.holder)
+}
+
+// Unclaimed waits for the server to answer after a lost lease, and reports whether nobody else has held it since.
+func (l *Lease) Unclaimed(ctx context.Context, patience time.Duration) bool {
+	var holder string
+	err := wait.PollUntilContextTimeout(ctx, retryPeriod, patience, true, func(ctx context.Context) (bool, error) {
+		ctx, cancel := context.WithTimeout(ctx, trustedFor)
+		defer cancel()
+		record, _, err := l.Interface.Get(ctx)
+		if err == nil {
+			holder = record.HolderIdentity
+		}
+		return err == nil || apierrors.IsNotFound(err), nil
+	})
+	return err == nil && holder == l.Identity()
 }
 
 // release is not left to client-go, which releases as soon as a renewal fails, while work may still be writing.
