@@ -28,7 +28,7 @@ func Transient(err error) bool {
 
 // cutShort picks out an answer that a restart of the server or of a load balancer broke off.
 func cutShort(err error) bool {
-	return errors.As(err, &http2.StreamError{}) || errors.As(err, &http2.GoAwayError{})
+	return errors.As(err, &http2.StreamError{}) || err != nil && strings.Contains(err.Error(), "http2: server sent GOAWAY")
 }
 
 // malformed picks out the answer to an apply that does not fit its kind's
