@@ -1,7 +1,6 @@
 version: "2"
 run:
   tests: true
-  timeout: 20m
 linters:
   default: standard
   enable:
