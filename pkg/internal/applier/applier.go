@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	_ "hopwise.dev/hopwise/pkg/internal/applier/untranslated" // For a quick start.
 	"hopwise.dev/hopwise/pkg/internal/cluster"
 	"hopwise.dev/hopwise/pkg/internal/live"
 	"hopwise.dev/hopwise/pkg/internal/object"
