@@ -46,6 +46,9 @@ type Wanted struct {
 	Err     error
 	// Only narrows the work to these installations or products.
 	Only []string
+
+	// announced is when a status that has no other news names this commit.
+	announced time.Time
 }
 
 func (w *Wanted) entry(name string) *catalog.Entry {

@@ -3,9 +3,14 @@ package upgrade
 import (
 	"context"
 	"sync"
+	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
 )
+
+// headStart is how long, for each installation, those that a commit changes have the server
+// to themselves. It is about what the server spends on a status, which all the others then write.
+const headStart = 10 * time.Millisecond
 
 // Serve reconciles until ctx ends, to each commit as it comes. Before the first, it repairs drift.
 func (e *Engine) Serve(ctx context.Context, commits <-chan Wanted) error {
@@ -34,6 +39,7 @@ func (e *Engine) Serve(ctx context.Context, commits <-chan Wanted) error {
 		case <-ctx.Done():
 			return nil
 		case wanted := <-commits:
+			wanted.announced = e.Now().Add(time.Duration(len(e.team())) * headStart)
 			start(e.hire(&wanted, nil))
 			for _, w := range e.team() {
 				w.poke()

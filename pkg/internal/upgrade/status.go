@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -72,15 +73,30 @@ func (w *worker) remember(hop *state.Hop, result, message string) {
 // stamp has the precision that the server keeps, so that a stored status equals the one that was sent.
 func stamp(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }
 
-// publish stores the status. Mere progress is stored only now and then.
+// publish stores the status. Mere progress is stored only now and then, and a mere commit after the others' work.
 func (w *worker) publish(ctx context.Context, v verdict) (verdict, error) {
-	status, stored := w.status(v), &w.file.Stored.Status
-	if due := w.published.Add(progressInterval); v.State == step.Working && status.Phase == stored.Phase && w.engine.Now().Before(due) {
+	status := w.status(v)
+	if due := w.due(v, status); w.engine.Now().Before(due) {
 		v.Outcome = v.WakeBy(due)
 		return v, nil
 	}
 	w.published = w.engine.Now()
 	return v, w.file.Publish(ctx, status)
+}
+
+// due returns the time before which a status is not worth a write.
+func (w *worker) due(v verdict, status api.InstallationStatus) time.Time {
+	stored := w.file.Stored.Status
+	if v.State == step.Working && status.Phase == stored.Phase {
+		return w.published.Add(progressInterval)
+	}
+	if w.wanted == nil || status.Commit == stored.Commit {
+		return time.Time{}
+	}
+	if status.Commit, status.Record, status.Version = stored.Commit, stored.Record, stored.Version; equality.Semantic.DeepEqual(status, stored) {
+		return w.wanted.announced
+	}
+	return time.Time{}
 }
 
 func (w *worker) status(v verdict) api.InstallationStatus {
