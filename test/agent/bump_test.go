@@ -29,8 +29,9 @@ func TestABumpRendersOnlyItsOwnProduct(t *testing.T) {
 	before := renders()
 
 	r.Want("shop: {version: 2.0.0}", "blog: {version: 1.0.0}")
-	r.Push()
+	bump := r.Push()
 	r.AwaitStatus("shop", api.PhaseReady, "2.0.0")
+	r.AwaitField(h.Installations, r.State+"/blog", "status.commit", bump)
 	if after := renders(); before == 0 || after != before {
 		t.Errorf("blog was rendered %d times for its install, and %d times for the bump of shop", before, after-before)
 	}
