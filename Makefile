@@ -48,7 +48,7 @@ RUNS = 3
 # To rewrite the tables and the chart of docs/performance.md: make bench PUBLISH=docs
 PUBLISH =
 
-bench: tools ## Measure Hopwise beside its peers, for an hour and a half
+bench: tools ## Measure Hopwise beside its peers, for over an hour
 	@rm -f bin/bench/samples.jsonl
 	go build -o bin/bench/ ./cmd/hopwise ./test/bench/measure
 	go -C test/bench/peers build -o '$(CURDIR)/bin/bench/' ./...
