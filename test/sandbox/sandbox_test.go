@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -85,6 +86,22 @@ func testPods(t *testing.T, s *Sandbox) {
 		check(t, err)
 		return fmt.Sprint(len(list.Items), " pods")
 	})
+	wantNoPodDeletedTwice(t, s)
+}
+
+// wantNoPodDeletedTwice reads the server's own count, as kwok's requests are not audited.
+func wantNoPodDeletedTwice(t *testing.T, s *Sandbox) {
+	t.Helper()
+	metrics, err := s.client.CoreV1().RESTClient().Get().AbsPath("/metrics").DoRaw(t.Context())
+	check(t, err)
+	deletes := regexp.MustCompile(`apiserver_request_total\{code="(\d+)".*resource="pods",scope="resource".*verb="DELETE"`)
+	var codes []string
+	for _, match := range deletes.FindAllStringSubmatch(string(metrics), -1) {
+		codes = append(codes, match[1])
+	}
+	if !slices.Equal(codes, []string{"200"}) {
+		t.Errorf("the deletes of pods were answered with %v, want only 200", codes)
+	}
 }
 
 func describe(pod *corev1.Pod) string {
