@@ -31,8 +31,9 @@ dist: ## Build archives and checksums in dist/
 	@$(DIST) archives
 
 # The tests keep two cores busy, so they trade memory for less garbage collection.
+# The longest package is named first, so that the others run beside it.
 test: tools ## Run every test, end-to-end ones included
-	GOGC=300 go test ./... -parallel 4 -timeout 40m $(TESTFLAGS)
+	GOGC=400 go test ./test/e2e ./... -parallel 4 -timeout 40m $(TESTFLAGS)
 
 test-unit: ## Run the tests that need no sandbox
 	go test ./pkg/... ./cmd/... $(TESTFLAGS)

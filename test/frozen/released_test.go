@@ -67,7 +67,7 @@ func finishWhatItBegan(w *h.World, released string) {
 // buildReleased builds the program from the project's own history, and returns its path.
 func buildReleased(t *testing.T) string {
 	t.Helper()
-	source, out := t.TempDir(), t.TempDir()
+	source, out := h.SourceDir(t, "released"), t.TempDir()
 	run := func(dir, remedy string, args ...string) {
 		t.Helper()
 		cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)

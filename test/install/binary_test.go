@@ -40,7 +40,7 @@ func TestProgramFromGoInstall(t *testing.T) {
 		t.Skip("this test needs Hopwise's source as a git checkout")
 	}
 	w, _ := served(t)
-	clone, bin := t.TempDir(), t.TempDir()
+	clone, bin := h.SourceDir(t, "clone"), t.TempDir()
 	build(t, clone, "git", "clone", "-q", "--depth=1", "file://"+checkout, ".")
 	build(t, clone, "env", "GOBIN="+bin, "go", "install", "./cmd/hopwise")
 	w.Must(os.RemoveAll(clone))

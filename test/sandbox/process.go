@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -53,8 +54,7 @@ func (g *processGroup) start(name string, args ...string) error {
 	defer log.Close()
 	cmd := exec.Command(filepath.Join(g.programs, name), args...)
 	cmd.Stdout, cmd.Stderr = log, log
-	// None of the user's proxies or settings; and less garbage collection, as CPU is scarcer than memory.
-	cmd.Env = []string{"HOME=" + g.dir, "GOGC=200"}
+	cmd.Env = g.environment(name)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.id}
@@ -72,6 +72,16 @@ func (g *processGroup) start(name string, args ...string) error {
 		_, err = fmt.Fprintln(g.lifeline, g.id)
 	}
 	return err
+}
+
+// environment has none of the user's proxies or settings but GOGC. It spends memory to save CPU, which is scarcer.
+func (g *processGroup) environment(name string) []string {
+	env := []string{"HOME=" + g.dir, "GOGC=" + cmp.Or(os.Getenv("GOGC"), "200"), "GODEBUG=gcshrinkstackoff=1"}
+	if name == "etcd" {
+		// It has little to compute, and would spend much of its time waking its own threads.
+		env = append(env, "GOMAXPROCS=1")
+	}
+	return env
 }
 
 func (g *processGroup) kill(name string) {

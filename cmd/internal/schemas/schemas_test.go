@@ -87,7 +87,7 @@ func TestTheProjectsOwnFilesAreValid(t *testing.T) {
 		switch folder := path.Base(path.Dir(name)); {
 		case err != nil:
 			return err
-		case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "testdata"):
+		case entry.IsDir() && (name == "bin" || name == ".git" || entry.Name() == "testdata"):
 			return fs.SkipDir
 		case isYAML && (folder == "clusters" || folder == "streams"):
 			kind = "cluster"

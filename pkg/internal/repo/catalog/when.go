@@ -29,6 +29,9 @@ func RunsOn(a api.Action, when string, from version.Version) bool {
 // Range returns the range of a field that was checked when it was read. An
 // empty field holds every version.
 func Range(checked string) version.Range {
+	if checked == "" {
+		return version.Range{}
+	}
 	r, _ := version.ParseRange(checked)
 	return r
 }
