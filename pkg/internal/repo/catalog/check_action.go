@@ -82,7 +82,7 @@ func (f field) checkOneOf(subject, choices string, given ...bool) {
 			count++
 		}
 	}
-	if count == 0 {
+	if count == 0 && len(f.report.misspelt[f.node]) == 0 {
 		f.fail("%s needs exactly one of %s, and this has 0; add one that is not empty", subject, choices)
 	} else if count > 1 {
 		f.fail("%s needs exactly one of %s, and this has %d; write one to each", subject, choices, count)

@@ -59,8 +59,20 @@ func (f field) decodeStruct(v reflect.Value) {
 			f.key(name).decodeInto(v.FieldByIndex(index))
 		} else {
 			f.report.add(f.key(name).place, "unknown field "+quote(name), f.unknownFieldRemedy(v.Type(), name))
+			f.noteMisspelt(nearest(name, slices.Sorted(maps.Keys(known))))
 		}
 	}
+}
+
+// noteMisspelt keeps a field of a map from being reported as missing too.
+func (f field) noteMisspelt(meant string) {
+	if meant == "" {
+		return
+	}
+	if f.report.misspelt == nil {
+		f.report.misspelt = map[*node][]string{}
+	}
+	f.report.misspelt[f.node] = append(f.report.misspelt[f.node], meant)
 }
 
 // unknownFieldRemedy knows that a field is as often in the wrong place as misspelt.

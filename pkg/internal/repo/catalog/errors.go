@@ -70,6 +70,8 @@ type report struct {
 	faults Errors
 	// unread holds the nodes that could not be decoded, so that they are not also reported as missing.
 	unread map[*node]bool
+	// misspelt has, for a map, the names that its unknown fields seem to be typos for.
+	misspelt map[*node][]string
 }
 
 func (r *report) add(place Place, message, remedy string) {

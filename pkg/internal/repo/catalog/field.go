@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -16,6 +17,8 @@ type field struct {
 	templated bool
 	// isItem is set for one of a list, which has the list's name.
 	isItem bool
+	// misspelt is set for one that seems to be there under a wrong name, which is reported.
+	misspelt bool
 }
 
 func (r *report) root(n *node) field {
@@ -35,6 +38,7 @@ func (f field) item(i int) field {
 }
 
 func (f field) at(name string, n *node) field {
+	f.misspelt = n == nil && (f.misspelt || slices.Contains(f.report.misspelt[f.node], name))
 	// What lies under an unreadable node is unreadable too.
 	if !f.report.unread[f.node] {
 		f.node = n
@@ -48,7 +52,7 @@ func (f field) at(name string, n *node) field {
 
 // fail reports "cause; remedy".
 func (f field) fail(format string, args ...any) {
-	if !f.report.unread[f.node] {
+	if !f.misspelt && !f.report.unread[f.node] {
 		message, remedy := splitRemedy(fmt.Sprintf(format, args...))
 		f.report.add(f.place, message, remedy)
 	}

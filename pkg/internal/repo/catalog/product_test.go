@@ -142,6 +142,21 @@ func TestAllFaultsComeAtOnceInOrder(t *testing.T) {
 	equal(t, list[3].Error(), productFile+":3: unknown field \"evryMinor\"\n  did you mean everyMinor?")
 }
 
+func TestAMisspeltFieldIsNotAlsoMissing(t *testing.T) {
+	for text, want := range map[string]string{
+		"components: [{nane: web}]":           "did you mean name?",
+		"actions: [{name: a, jbo: job.yaml}]": "did you mean job?",
+		"checks: [{name: a, expcet: 'true'}]": "did you mean expect?",
+	} {
+		_, err := repository(releaseFile, text).Product("shop")
+		oneFault(t, text, err, want)
+	}
+	_, err := repository(releaseFile, "checks: [{name: a, mesage: b}]").Product("shop")
+	if list, _ := errors.AsType[Errors](err); len(list) != 2 {
+		t.Errorf("a typo in one field has hidden that another is missing: %v", err)
+	}
+}
+
 func TestResolve(t *testing.T) {
 	pairs := []string{productFile, "channels: {stable: 1.1.0, beta: '>=2.0.0-0', old: 1.10, edge: latest, lost: 7.0.0}", "releases/shop/1.11.0/release.yaml", "withdrawn: bad"}
 	for v := range strings.FieldsSeq("1.1.0 1.10.0 1.10.1+k3s2 1.10.1+k3s10 2.0.0-rc.1") {

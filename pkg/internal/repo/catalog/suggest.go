@@ -14,17 +14,25 @@ const (
 
 // Suggest is the remedy for a name that is not among known, which is not empty.
 func Suggest(name string, known []string) string {
+	if meant := nearest(name, known); meant != "" {
+		return fmt.Sprintf("did you mean %s?", meant)
+	}
+	return "choose from " + list(known)
+}
+
+// nearest returns the one of known that is most like name, or "" if none is close.
+func nearest(name string, known []string) string {
 	name = strings.ToLower(name[:min(len(name), maxNameLength)])
-	nearest, least := "", maxNameLength
+	best, least := "", maxNameLength
 	for _, candidate := range known {
 		if d := distance(name, strings.ToLower(candidate)); d < least {
-			nearest, least = candidate, d
+			best, least = candidate, d
 		}
 	}
 	if least <= max(2, len(name)/3) {
-		return fmt.Sprintf("did you mean %s?", nearest)
+		return best
 	}
-	return "choose from " + list(known)
+	return ""
 }
 
 // NearMiss returns the one of known that name is a typo for, or "": it differs
