@@ -16,10 +16,9 @@ import (
 	"time"
 
 	"filippo.io/age"
-	"github.com/ProtonMail/go-crypto/openpgp"
-	pgparmor "github.com/ProtonMail/go-crypto/openpgp/armor"
 
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
+	"hopwise.dev/hopwise/test/pgpkey"
 )
 
 const document = `# A comment.
@@ -157,16 +156,10 @@ func TestAnEmptyFileThatIsNamedAsEncryptedIsRefused(t *testing.T) {
 
 func TestDecryptsWithAnOpenPGPKey(t *testing.T) {
 	dir := t.TempDir()
-	entity, err := openpgp.NewEntity("test", "", "test@example.com", nil)
-	check(t, err)
-	var public, private bytes.Buffer
-	armored, err := pgparmor.Encode(&private, openpgp.PrivateKeyType, nil)
-	check(t, err)
-	check(t, errors.Join(entity.SerializePrivate(armored, nil), armored.Close(), entity.Serialize(&public)))
-	check(t, os.WriteFile(filepath.Join(dir, "pubring.gpg"), public.Bytes(), 0o600))
-	data := encrypted(t, dir, "a.yaml", "password: hunter2\n", fmt.Sprintf("creation_rules: [{pgp: '%X'}]", entity.PrimaryKey.Fingerprint))
+	private, fingerprint := pgpkey.New(t, dir)
+	data := encrypted(t, dir, "a.yaml", "password: hunter2\n", "creation_rules: [{pgp: '"+fingerprint+"'}]")
 	var keys Keys
-	check(t, keys.Add("key"+PGPSuffix, private.Bytes()))
+	check(t, keys.Add("key"+PGPSuffix, private))
 	if plain, err := decrypt("a.yaml", data, keys); err != nil || !slices.Equal(plain.Secrets, []string{"hunter2"}) {
 		t.Errorf("got %q, %v", plain.Secrets, err)
 	}
