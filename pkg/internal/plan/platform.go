@@ -19,7 +19,8 @@ func CheckPlatform(release *render.Release, kubernetes string, hopwise version.V
 			errs = append(
 				errs,
 				fmt.Errorf(
-					"%s requires Kubernetes %s, and the cluster has %s\nchoose a version that suits the cluster, or correct requires: 1.30 means that minor alone, and \">=1.30\" any later one too",
+					"%s requires Kubernetes %s, and the cluster has %s\nchoose a version that suits the cluster, "+
+						"or correct requires: 1.30 means that minor alone, and \">=1.30\" any later one too",
 					release.Scope.Version,
 					wanted,
 					kubernetes,

@@ -127,7 +127,8 @@ func (r Route) storedVersionsKept(ctx context.Context, before, after *render.Rel
 			return route.WithRemedy(
 				err,
 				fmt.Sprintf(
-					"add a release between them that bridges them, or give %s the action {name: storage, storageVersion: {select: {name: \"*.%s\"}, to: %s}}",
+					"add a release between them that bridges them, or give %s the action "+
+						"{name: storage, storageVersion: {select: {name: \"*.%s\"}, to: %s}}",
 					after.Scope.Version,
 					c.After.Kind.Group,
 					c.After.Storage,

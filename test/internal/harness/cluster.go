@@ -137,7 +137,7 @@ func (w *World) Create(manifests ...string) {
 		u := &unstructured.Unstructured{}
 		w.Must(yaml.Unmarshal([]byte(w.Expand(manifest)), u))
 		resource, _ := meta.UnsafeGuessKindToResource(u.GroupVersionKind())
-		if !slices.Contains([]string{"Namespace", "CustomResourceDefinition", "StorageClass", "PersistentVolume"}, u.GetKind()) && !strings.HasPrefix(u.GetKind(), "ClusterRole") && !strings.HasSuffix(u.GetKind(), "Configuration") {
+		if namespaced(u.GetKind()) {
 			u.SetNamespace(cmp.Or(u.GetNamespace(), w.NS))
 			if w.Find(Namespaces, "/"+u.GetNamespace()) == nil {
 				w.Create("{apiVersion: v1, kind: Namespace, metadata: {name: " + u.GetNamespace() + "}}")
@@ -145,13 +145,20 @@ func (w *World) Create(manifests ...string) {
 		}
 		// An apply, as the server holds back a create for two seconds while its CRD is new.
 		w.Eventually(func() error {
-			_, err := w.Client.Resource(resource).Namespace(u.GetNamespace()).Apply(context.Background(), u.GetName(), u, metav1.ApplyOptions{FieldManager: "someone"})
+			client := w.Client.Resource(resource).Namespace(u.GetNamespace())
+			_, err := client.Apply(context.Background(), u.GetName(), u, metav1.ApplyOptions{FieldManager: "someone"})
 			if !apierrors.IsNotFound(err) {
 				w.Must(err)
 			}
 			return err
 		})
 	}
+}
+
+// namespaced knows the kinds that the tests create.
+func namespaced(kind string) bool {
+	return !slices.Contains([]string{"Namespace", "CustomResourceDefinition", "StorageClass", "PersistentVolume"}, kind) &&
+		!strings.HasPrefix(kind, "ClusterRole") && !strings.HasSuffix(kind, "Configuration")
 }
 
 // Patch merges YAML into an object as someone else, or into a subresource of it.

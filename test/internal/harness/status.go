@@ -29,7 +29,8 @@ func (w *World) AwaitStatus(name string, phase api.Phase, version string, texts 
 	var s api.InstallationStatus
 	w.Eventually(func() error {
 		s = w.Status(name)
-		if s.Phase != phase || s.Version != version || slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(s.Message, w.Expand(text)) }) {
+		lacks := func(text string) bool { return !strings.Contains(s.Message, w.Expand(text)) }
+		if s.Phase != phase || s.Version != version || slices.ContainsFunc(texts, lacks) {
 			return fmt.Errorf("%s is %s at %q: %s\nwant %s at %q, with %q", name, s.Phase, s.Version, s.Message, phase, version, texts)
 		}
 		return nil

@@ -66,7 +66,10 @@ func Alone(t testing.TB) *World {
 // In returns a world in a given sandbox, with the default state namespace.
 func In(t testing.TB, s *sandbox.Sandbox) *World {
 	t.Helper()
-	w := &World{T: t, Sandbox: s, Client: dynamic.NewForConfigOrDie(s.Config()), NS: fmt.Sprintf("t%d", worlds.Add(1)), State: "hopwise-system", Dir: t.TempDir()}
+	w := &World{
+		T: t, Sandbox: s, Client: dynamic.NewForConfigOrDie(s.Config()),
+		NS: fmt.Sprintf("t%d", worlds.Add(1)), State: "hopwise-system", Dir: t.TempDir(),
+	}
 	var err error
 	w.Kubeconfig, err = s.Kubeconfig(w.NS)
 	w.Must(err)
@@ -140,7 +143,8 @@ func (w *World) Commit() string {
 	w.T.Helper()
 	w.Exec("git", "init", "-q", "-b", "main").Want(0)
 	w.Exec("git", "add", "-A").Want(0)
-	w.Exec("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", "commit", "-q", "--allow-empty", "-m", "Change").Want(0)
+	w.Exec("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false",
+		"commit", "-q", "--allow-empty", "-m", "Change").Want(0)
 	return strings.TrimSpace(w.Exec("git", "rev-parse", "HEAD").Want(0).Out)
 }
 

@@ -28,7 +28,8 @@ func logTail(ctx context.Context, client *cluster.Client, pods []*unstructured.U
 }
 
 func failedContainer(pod *unstructured.Unstructured) string {
-	for _, status := range slices.Concat(object.Maps(pod.Object, "status", "initContainerStatuses"), object.Maps(pod.Object, "status", "containerStatuses")) {
+	initStatuses := object.Maps(pod.Object, "status", "initContainerStatuses")
+	for _, status := range slices.Concat(initStatuses, object.Maps(pod.Object, "status", "containerStatuses")) {
 		if object.Number(status, "state", "terminated", "exitCode") != 0 {
 			return object.Text(status, "name")
 		}

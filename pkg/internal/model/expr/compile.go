@@ -100,7 +100,8 @@ func firstIssue(issues *cel.Issues) error {
 	message, _, _ := strings.Cut(strings.TrimSuffix(first.Message, " (in container '')"), " expecting {")
 	remedy := "correct the expression"
 	if strings.HasPrefix(message, "undeclared reference") || strings.Contains(message, "overload for 'list'") {
-		remedy = "CEL sees object, unit, values, version, from, now, get(apiVersion, kind, namespace, name), list(apiVersion, kind, namespace) and promql(query)"
+		remedy = "CEL sees object, unit, values, version, from, now, " +
+			"get(apiVersion, kind, namespace, name), list(apiVersion, kind, namespace) and promql(query)"
 	}
 	if first.Location.Line() < 1 {
 		return fmt.Errorf("bad CEL: %s; %s", message, remedy)

@@ -47,7 +47,8 @@ func (r *Release) hider() *strings.Replacer {
 	var pairs []string
 	for _, text := range secretTexts(slices.Concat(r.Secrets, r.Decrypted)) {
 		quoted := strconv.Quote(text)
-		for _, form := range []string{base64.StdEncoding.EncodeToString([]byte(text)), quoted[1 : len(quoted)-1], text, strings.Join(strings.Fields(text), " ")} {
+		encoded := base64.StdEncoding.EncodeToString([]byte(text))
+		for _, form := range []string{encoded, quoted[1 : len(quoted)-1], text, strings.Join(strings.Fields(text), " ")} {
 			if form != "" {
 				pairs = append(pairs, form, hidden)
 			}

@@ -83,7 +83,8 @@ func (o *outcome) describeReport() {
 		o.remark("The cluster reports %s, though the base does not install it.", from)
 	case o.plan != nil && from.Compare(o.given) < 0 && o.plan.To.Compare(o.given) < 0 && !o.plan.To.IsZero():
 		o.remark(
-			"The cluster reports %s, so it has not finished the upgrade to %s. A hop that is under way goes back, unless it has begun an irreversible step.",
+			"The cluster reports %s, so it has not finished the upgrade to %s. "+
+				"A hop that is under way goes back, unless it has begun an irreversible step.",
 			from,
 			o.given,
 		)
