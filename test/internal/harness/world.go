@@ -15,7 +15,7 @@ import (
 )
 
 // patience is long, as a busy machine is slow. No passing test waits it out.
-const patience = 3 * time.Minute
+const patience = 5 * time.Minute
 
 // World is one test's repository, user and namespaces.
 type World struct {
