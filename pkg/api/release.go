@@ -59,7 +59,8 @@ type Component struct {
 	Inherit *bool `json:"inherit,omitempty"`
 	// ReleaseName is a chart's .Release.Name. Default: the installation's name.
 	ReleaseName string `json:"releaseName,omitempty"`
-	// WaitBeforeHooks, when false, runs the post-install and post-upgrade hooks without waiting for the objects' health, as plain helm install does.
+	// WaitBeforeHooks, when false, runs the post-install and post-upgrade hooks without waiting for the objects'
+	// health, as plain helm install does.
 	WaitBeforeHooks *bool `json:"waitBeforeHooks,omitempty"`
 	// Rollout changes some of the component's objects a few at a time.
 	Rollout *Rollout `json:"rollout,omitempty"`

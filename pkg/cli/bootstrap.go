@@ -74,7 +74,8 @@ func (c *bootstrapCommand) run(cmd *cobra.Command, _ []string) error {
 	if installed.Warning != "" {
 		progress("warning: " + installed.Warning)
 	}
-	if err := installed.Await(cmd.Context(), client, c.timeout, func(reason string) { progress("waiting for the agent: " + reason) }); err != nil {
+	waiting := func(reason string) { progress("waiting for the agent: " + reason) }
+	if err := installed.Await(cmd.Context(), client, c.timeout, waiting); err != nil {
 		return err
 	}
 	return printInstalled(cmd.OutOrStdout(), installed)
@@ -117,9 +118,11 @@ func printInstalled(w io.Writer, installed *bootstrap.Installed) error {
 		return err
 	}
 	fmt.Fprintf(w, "the agent is ready in %s; hopwise status shows its work\n", installed.Namespace)
-	next := "for it to upgrade itself, copy releases/hopwise from Hopwise's source into your releases/, and add this to %s; nothing restarts:"
+	next := "for it to upgrade itself, copy releases/hopwise from Hopwise's source into your releases/, " +
+		"and add this to %s; nothing restarts:"
 	if installed.Owner != "" {
-		next = "it manages itself, so only its Secrets were written; its image and settings change by a commit to %s, where these flags would be:"
+		next = "it manages itself, so only its Secrets were written; " +
+			"its image and settings change by a commit to %s, where these flags would be:"
 	}
 	fmt.Fprintf(w, next+"\n\n%s", terminal.Text(installed.File), entry)
 	return nil

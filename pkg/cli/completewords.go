@@ -26,7 +26,12 @@ func (t typed) fromRepository(words func(checkout) []string) (found []string) {
 }
 
 func (t typed) connection() *connectionFlags {
-	return &connectionFlags{kubeconfig: t.flag("kubeconfig"), context: t.flag("context"), namespace: t.flag("state-namespace"), concurrency: 1}
+	return &connectionFlags{
+		kubeconfig:  t.flag("kubeconfig"),
+		context:     t.flag("context"),
+		namespace:   t.flag("state-namespace"),
+		concurrency: 1,
+	}
 }
 
 func (t typed) clusters() []string {

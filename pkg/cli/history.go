@@ -34,7 +34,8 @@ func newHistory() *cobra.Command {
 			}
 			var views []historyView
 			for _, i := range installations {
-				views = append(views, historyView{i.Name, i.Spec.Product, append([]api.HistoryEntry{}, i.Status.History...), status.Audit(i)})
+				history := append([]api.HistoryEntry{}, i.Status.History...)
+				views = append(views, historyView{i.Name, i.Spec.Product, history, status.Audit(i)})
 			}
 			return format.print(cmd.OutOrStdout(), listOf(views), func(w io.Writer) {
 				printHistory(w, views)

@@ -63,7 +63,8 @@ func (p *progress) stands(e status.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	last := p.last[e.Name]
-	if line != "" && line != last.text && (e.Kind == status.StepBegan || e.Phase == api.PhaseWaiting || time.Since(last.at) >= plainInterval) {
+	due := e.Kind == status.StepBegan || e.Phase == api.PhaseWaiting || time.Since(last.at) >= plainInterval
+	if due && line != "" && line != last.text {
 		p.last[e.Name] = shown{line, time.Now()}
 		p.say(line)
 	}

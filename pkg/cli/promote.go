@@ -127,7 +127,9 @@ func decidePromotions(
 	if err != nil {
 		return nil, nil, err
 	}
-	return promote.Decide(promote.Request{Repository: repository, Promotions: promotions, Clusters: clusters, Readings: readings, Now: time.Now()})
+	return promote.Decide(promote.Request{
+		Repository: repository, Promotions: promotions, Clusters: clusters, Readings: readings, Now: time.Now(),
+	})
 }
 
 func statusOfDecisions(decisions []promote.Decision) error {

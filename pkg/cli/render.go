@@ -88,7 +88,9 @@ func (c *renderCommand) run(cmd *cobra.Command, repository checkout, names []str
 	return render.YAML(cmd.OutOrStdout(), all)
 }
 
-func renderTarget(ctx context.Context, repository *catalog.Repository, cluster *catalog.Cluster, entry *catalog.Entry) (*render.Release, error) {
+func renderTarget(
+	ctx context.Context, repository *catalog.Repository, cluster *catalog.Cluster, entry *catalog.Entry,
+) (*render.Release, error) {
 	planner := plan.Planner{Context: ctx, Repository: repository, Cluster: cluster, Entry: entry}
 	target, err := planner.Target(version.Version{})
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
@@ -24,7 +23,11 @@ func (p palette) phase(phase api.Phase) string {
 	if !p {
 		return string(phase)
 	}
-	color := map[api.Phase]terminal.Color{api.PhaseReady: terminal.Green, api.PhaseUpgrading: terminal.Cyan, api.PhaseWaiting: terminal.Yellow}[phase]
+	color := map[api.Phase]terminal.Color{
+		api.PhaseReady:     terminal.Green,
+		api.PhaseUpgrading: terminal.Cyan,
+		api.PhaseWaiting:   terminal.Yellow,
+	}[phase]
 	return cmp.Or(color, terminal.Red).Paint(string(phase))
 }
 
@@ -71,13 +74,16 @@ func printDetails(w io.Writer, r status.Report) {
 func printStatus(w io.Writer, reports []status.Report, colors palette) {
 	rows := [][]string{{"NAME", "PRODUCT", "VERSION", "TARGET", "PHASE", "COMMIT"}}
 	for _, r := range reports {
-		rows = append(
-			rows,
-			[]string{r.Name, r.Product, cmp.Or(r.Version, "-"), cmp.Or(terminal.Line(r.Target), "-"), colors.phase(r.Phase), shortCommit(r.Commit)},
-		)
+		rows = append(rows, []string{
+			r.Name, r.Product, cmp.Or(r.Version, "-"), cmp.Or(terminal.Line(r.Target), "-"),
+			colors.phase(r.Phase), shortCommit(r.Commit),
+		})
 	}
 	terminal.Table(w, rows)
-	for _, r := range slices.DeleteFunc(slices.Clone(reports), func(r status.Report) bool { return r.Message == "" && len(r.Warnings) == 0 }) {
+	for _, r := range reports {
+		if r.Message == "" && len(r.Warnings) == 0 {
+			continue
+		}
 		fmt.Fprintf(w, "\n%s:\n", r.Name)
 		printDetails(w, r)
 	}
@@ -85,7 +91,8 @@ func printStatus(w io.Writer, reports []status.Report, colors palette) {
 
 func shortCommit(commit string) string {
 	hash, dirty := strings.CutSuffix(commit, "-dirty")
-	if hash = cmp.Or(hash[:min(len(hash), 8)], "-"); dirty {
+	hash = cmp.Or(hash[:min(len(hash), 8)], "-")
+	if dirty {
 		return hash + "-dirty"
 	}
 	return hash

@@ -54,7 +54,8 @@ It changes nothing. It exits with 1 only if an upstream cannot be asked.`,
 func printStandings(w io.Writer, standings []update.Standing) {
 	rows := [][]string{{"PRODUCT", "CLUSTERS", "CATALOG", "UPSTREAM", "HOPS"}}
 	for _, s := range standings {
-		row := []string{s.Name, strings.Join(slices.Sorted(maps.Keys(s.Clusters)), ", "), s.Catalog, s.Upstream, strings.Join(s.Hops, " -> ")}
+		clusters := strings.Join(slices.Sorted(maps.Keys(s.Clusters)), ", ")
+		row := []string{s.Name, clusters, s.Catalog, s.Upstream, strings.Join(s.Hops, " -> ")}
 		for i := range row {
 			row[i] = cmp.Or(terminal.Line(row[i]), "-")
 		}

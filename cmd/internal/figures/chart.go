@@ -19,7 +19,8 @@ const (
 func (all samples) chart() []byte {
 	var svg bytes.Buffer
 	width, height := panelWidth*len(links), panelHeight*len(jobs)+10
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-family="sans-serif" font-size="12" fill="#222">`+"\n", width, height)
+	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" `+
+		`font-family="sans-serif" font-size="12" fill="#222">`+"\n", width, height)
 	svg.WriteString("<title>Wall time of each tool: shorter is better</title>\n" + `<rect width="100%" height="100%" fill="#fff"/>` + "\n")
 	for row, job := range jobs {
 		for column, link := range links {

@@ -73,12 +73,18 @@ func (all samples) scale() table {
 		return at(bench.Small), at(bench.Large), at(bench.Largest)
 	}
 	memory := func(job, measure string, small, large, largest bench.Sample) []string {
-		return []string{job, measure, megabytes(small.Bytes), megabytes(large.Bytes), ratio(large.Bytes, small.Bytes), megabytes(largest.Bytes)}
+		return []string{
+			job, measure,
+			megabytes(small.Bytes), megabytes(large.Bytes), ratio(large.Bytes, small.Bytes), megabytes(largest.Bytes),
+		}
 	}
 	for _, job := range []string{bench.Install, bench.Change, bench.NoChange} {
 		small, large, largest := sizes(job)
 		t.rows = append(t.rows,
-			[]string{job, "time", seconds(small.Seconds), seconds(large.Seconds), ratio(large.Seconds, small.Seconds), seconds(largest.Seconds)},
+			[]string{
+				job, "time",
+				seconds(small.Seconds), seconds(large.Seconds), ratio(large.Seconds, small.Seconds), seconds(largest.Seconds),
+			},
 			memory("", "peak memory", small, large, largest),
 			[]string{"", "requests (writes)", requests(small), requests(large), ratio(large.Requests, small.Requests), requests(largest)},
 		)
@@ -103,10 +109,10 @@ func (all samples) growth() table {
 		}
 		size := all[at].Setting
 		small, large := all.median(job, size, bench.Hopwise), all.median(job, size+"0", bench.Hopwise)
-		t.rows = append(
-			t.rows,
-			[]string{job, size, seconds(small.Seconds), megabytes(small.Bytes), ratio(large.Seconds, small.Seconds), ratio(large.Bytes, small.Bytes)},
-		)
+		t.rows = append(t.rows, []string{
+			job, size, seconds(small.Seconds), megabytes(small.Bytes),
+			ratio(large.Seconds, small.Seconds), ratio(large.Bytes, small.Bytes),
+		})
 	}
 	return t
 }

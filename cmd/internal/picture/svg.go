@@ -38,7 +38,8 @@ func draw(lines []string) string {
 				margin, margin+fontSize+i*lineHeight, colorOf(line), html.EscapeString(line))
 		}
 	}
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-family="ui-monospace, Menlo, Consolas, monospace" font-size="%d">
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" `+
+		`font-family="ui-monospace, Menlo, Consolas, monospace" font-size="%d">
 <rect width="100%%" height="100%%" rx="8" fill="#161b22"/>
 %s</svg>
 `, 2*margin+columns*cellWidth, 2*margin+len(lines)*lineHeight, fontSize, text.String())

@@ -25,8 +25,12 @@ func (a *agent) listen(ctx context.Context) error {
 	routes.Handle("GET /metrics", a.metrics.Handler())
 	routes.Handle("/hook", a.metrics.CountHooks(a.hook(ctx)))
 	server := &http.Server{
-		Handler: routes, ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
-		ErrorLog: slog.NewLogLogger(a.Log.Handler(), slog.LevelWarn),
+		Handler:        routes,
+		ReadTimeout:    10 * time.Second,
+		WriteTimeout:   30 * time.Second,
+		IdleTimeout:    2 * time.Minute,
+		MaxHeaderBytes: 32 << 10,
+		ErrorLog:       slog.NewLogLogger(a.Log.Handler(), slog.LevelWarn),
 	}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	a.background.Go(func() {

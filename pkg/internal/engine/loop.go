@@ -157,7 +157,9 @@ func (l *loop) newApplier(access record.Access) *applier.Applier {
 	if e.board.Size() > 1 {
 		client.Concurrency -= client.Concurrency / 4 // So that one whose requests hang leaves room for the others'.
 	}
-	return &applier.Applier{Client: client, Observer: e.client, Cache: e.cache, Installation: l.name, Inventory: l.state.record.Inventory.ID}
+	return &applier.Applier{
+		Client: client, Observer: e.client, Cache: e.cache, Installation: l.name, Inventory: l.state.record.Inventory.ID,
+	}
 }
 
 // reconcile makes one pass, and stores how it ended.

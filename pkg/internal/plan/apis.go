@@ -94,7 +94,7 @@ func describeUse(user Member, using Stage, kind schema.GroupVersionKind, provide
 	if more := len(using.Uses[kind]) - shown; more > 0 {
 		names = append(names, fmt.Sprintf("and %d more", more))
 	}
-	return fmt.Sprintf("%s %s has objects of %s (%s), which %s %s does not serve; "+
-		"it serves %s", user.Name, using.Version, kind.GroupVersion(),
-		strings.Join(names, ", "), provider.Name, providing.Version, cmp.Or(strings.Join(providing.Serves[kind.GroupKind()], " and "), "no version"))
+	served := cmp.Or(strings.Join(providing.Serves[kind.GroupKind()], " and "), "no version")
+	return fmt.Sprintf("%s %s has objects of %s (%s), which %s %s does not serve; it serves %s",
+		user.Name, using.Version, kind.GroupVersion(), strings.Join(names, ", "), provider.Name, providing.Version, served)
 }

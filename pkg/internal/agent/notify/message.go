@@ -81,7 +81,10 @@ func slackMessage(paragraphs []string) node {
 		for len(slackEscapes.Replace(text)) > slackSection {
 			text = strings.ToValidUTF8(text[:len(text)*9/10], "")
 		}
-		blocks = append(blocks, node{"type": "section", "text": node{"type": "plain_text", "text": slackEscapes.Replace(text), "emoji": false}})
+		blocks = append(blocks, node{
+			"type": "section",
+			"text": node{"type": "plain_text", "text": slackEscapes.Replace(text), "emoji": false},
+		})
 	}
 	return node{"text": slackEscapes.Replace(paragraphs[0]), "mrkdwn": false, "unfurl_links": false, "blocks": blocks}
 }

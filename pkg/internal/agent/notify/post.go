@@ -56,7 +56,10 @@ func post(ctx context.Context, kind string, login map[string][]byte, m message) 
 	}
 	defer transport.CloseIdleConnections()
 	// A redirect would turn the POST into a GET, whose success says nothing.
-	client := &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := &http.Client{
+		Transport:     transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	response, err := client.Do(request)
 	if err != nil {
 		return explain(err)

@@ -80,7 +80,9 @@ func (c call) writeAll(ctx context.Context, s *record.Step) (step.Outcome, error
 }
 
 // eachTarget works on the targets that are not done, side by side.
-func (c call) eachTarget(ctx context.Context, s *record.Step, do func(context.Context, *record.Target) (step.Outcome, error)) (step.Outcome, error) {
+func (c call) eachTarget(
+	ctx context.Context, s *record.Step, do func(context.Context, *record.Target) (step.Outcome, error),
+) (step.Outcome, error) {
 	var open []int
 	for i, t := range s.Targets {
 		if !t.Done {

@@ -127,7 +127,9 @@ func stillReconciled(release candidate, reconcilers []gitops.Reconciler) error {
 }
 
 // look renders a release twice, to learn which objects have random values, and gives it the live ones. Beside may be nil.
-func (c Claim) look(ctx context.Context, planner *plan.Planner, release *catalog.Release, beside *render.Release) (found candidate, err error) {
+func (c Claim) look(
+	ctx context.Context, planner *plan.Planner, release *catalog.Release, beside *render.Release,
+) (found candidate, err error) {
 	if found.Release, err = planner.Render(release); err != nil {
 		return found, err
 	}

@@ -76,7 +76,10 @@ func (s situation) rollBack(why string) Decision {
 			"as after a downgrade, its actions will run again with the next upgrade",
 			s.hop, s.hop.Irreversible)
 	}
-	hop := plan.Hop{Kind: plan.Rollback, From: start, To: start, Reason: why, Release: s.Installed, Previous: s.Installed, Undoes: s.touched()}
+	hop := plan.Hop{
+		Kind: plan.Rollback, From: start, To: start, Reason: why,
+		Release: s.Installed, Previous: s.Installed, Undoes: s.touched(),
+	}
 	if jobs := s.hooksNotUndone(); len(jobs) > 0 {
 		repeats = strings.TrimSpace(fmt.Sprintf("%s\n%s had run the hooks %s, and %s has no rollback hook to undo what they did",
 			repeats, s.hop, strings.Join(jobs, ", "), start))

@@ -98,7 +98,10 @@ func (s situation) replaceBy(ctx context.Context, candidate, target *catalog.Rel
 		return Decision{}, err
 	}
 	rest, err := s.desired.From(hop.Release).Path(target)
-	p := &plan.Plan{Name: s.entry.Name, Product: target.Product.Name, From: hop.From, To: target.Version, Hops: append([]plan.Hop{hop}, rest...)}
+	p := &plan.Plan{
+		Name: s.entry.Name, Product: target.Product.Name, From: hop.From, To: target.Version,
+		Hops: append([]plan.Hop{hop}, rest...),
+	}
 	return Decision{Kind: Replace, Plan: p, Checks: s.newChecks(hop), restart: restart}, err
 }
 

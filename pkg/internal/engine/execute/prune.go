@@ -51,7 +51,9 @@ func (e *Executor) beginRemoval(ctx context.Context, run *work.Run, key plan.Key
 
 // approvePrune waits for approval if the deletions that no earlier call has counted are many. So it
 // does not matter when an object's fate changes, as it does if the product that was to take it goes back.
-func (e *Executor) approvePrune(ctx context.Context, kind plan.Kind, leaving []*record.Entry, others *peers.Snapshot) (step.Outcome, error) {
+func (e *Executor) approvePrune(
+	ctx context.Context, kind plan.Kind, leaving []*record.Entry, others *peers.Snapshot,
+) (step.Outcome, error) {
 	if kind == plan.Uninstall {
 		return step.Outcome{}, nil
 	}

@@ -42,7 +42,10 @@ func (e *Executor) rollout(run *work.Run, s plan.Step, next version.Version) *ro
 		return rollout.UnitName(o.ID, spans), o.Content().GetLabels()
 	})
 	units := componentUnits{e, run, s.Stage, make(map[object.ID]*object.Object, len(objects))}
-	r := &rollout.Rollout{Run: run, Key: s.Key, Spec: spec, Timeout: s.Timeout, Work: units, Act: action.Runner{Run: run, Start: s.From}.Advance}
+	r := &rollout.Rollout{
+		Run: run, Key: s.Key, Spec: spec, Timeout: s.Timeout, Work: units,
+		Act: action.Runner{Run: run, Start: s.From}.Advance,
+	}
 	uses := map[string]int{}
 	for _, o := range objects {
 		uses[rollout.UnitName(o.ID, spans)]++
@@ -112,7 +115,9 @@ func (e *Executor) Stragglers(ctx context.Context, catchUp plan.Hop, next versio
 	return all, false, err
 }
 
-func (e *Executor) stragglers(ctx context.Context, r *rollout.Rollout, next version.Version) (outcome step.Outcome, startable bool, err error) {
+func (e *Executor) stragglers(
+	ctx context.Context, r *rollout.Rollout, next version.Version,
+) (outcome step.Outcome, startable bool, err error) {
 	var reasons []string
 	held := false
 	for _, unit := range r.Units {

@@ -81,6 +81,7 @@ func names[Range any](required map[string]Range, m plan.Member) bool {
 // related reports whether a peer is the installation itself, is of its product, or may require it or be required by it.
 func (s *Snapshot) related(other peer) bool {
 	at := slices.IndexFunc(s.peers, func(p peer) bool { return p.name == s.others.self })
-	self, member := plan.Member{Name: s.others.self, Product: s.product(s.peers[at])}, plan.Member{Name: other.name, Product: s.product(other)}
+	self := plan.Member{Name: s.others.self, Product: s.product(s.peers[at])}
+	member := plan.Member{Name: other.name, Product: s.product(other)}
 	return s.others.wanted != nil && (self.Product == member.Product || s.mayRequire(self, member) || s.mayRequire(member, self))
 }

@@ -96,7 +96,8 @@ func futures(r *record.Record, hop plan.Hop) func(object.ID) livecrd.Future {
 	known := map[object.ID]livecrd.Future{}
 	for _, c := range hop.Release.Components {
 		for _, entry := range r.Inventory.Entries(c.Objects) {
-			mayLag := c.Rollout != nil && c.Rollout.MaxLag != nil && (c.Rollout.Select == nil || expr.MayMatch(*c.Rollout.Select, entry.Object.ID))
+			mayLag := c.Rollout != nil && c.Rollout.MaxLag != nil &&
+				(c.Rollout.Select == nil || expr.MayMatch(*c.Rollout.Select, entry.Object.ID))
 			if !mayLag {
 				known[entry.Object.ID] = livecrd.Rewritten
 			}

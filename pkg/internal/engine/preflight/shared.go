@@ -42,7 +42,9 @@ func (w Ownership) LeftToOthers(ctx context.Context, release *render.Release, ob
 }
 
 // share adds a CRD to left, unless the installation is to write it.
-func (w Ownership) share(ctx context.Context, release *render.Release, o *object.Object, meta *metav1.ObjectMeta, left map[object.ID]string) error {
+func (w Ownership) share(
+	ctx context.Context, release *render.Release, o *object.Object, meta *metav1.ObjectMeta, left map[object.ID]string,
+) error {
 	entry, owner := w.Inventory.Get(o.ID), w.owner(meta)
 	ours := meta.Labels[object.InstallationLabel] == w.Applier.Installation ||
 		owner == "" && (object.Kept(meta) || entry != nil && entry.UID == meta.UID)

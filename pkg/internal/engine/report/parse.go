@@ -22,7 +22,9 @@ const (
 
 var (
 	namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{0,252}$`)
-	phases      = []api.Phase{"", api.PhaseReady, api.PhaseUpgrading, api.PhaseWaiting, api.PhaseBlocked, api.PhaseFailed, api.PhaseDegraded}
+	phases      = []api.Phase{
+		"", api.PhaseReady, api.PhaseUpgrading, api.PhaseWaiting, api.PhaseBlocked, api.PhaseFailed, api.PhaseDegraded,
+	}
 )
 
 // Parse reads a report, which anyone who can push may have written. No text of the result can steer a terminal.

@@ -39,7 +39,9 @@ func (s quickSerializer) DecoderToVersion(decoder runtime.Decoder, version runti
 // quickJSON leaves all but well-formed objects and lists to the stock serializer.
 type quickJSON struct{ runtime.Serializer }
 
-func (q quickJSON) Decode(data []byte, defaults *schema.GroupVersionKind, into runtime.Object) (runtime.Object, *schema.GroupVersionKind, error) {
+func (q quickJSON) Decode(
+	data []byte, defaults *schema.GroupVersionKind, into runtime.Object,
+) (runtime.Object, *schema.GroupVersionKind, error) {
 	var u unstructured.Unstructured
 	if kjson.Unmarshal(data, &u.Object) != nil || u.GetKind() == "" || u.GetAPIVersion() == "" || u.GetKind() == "Status" {
 		return q.Serializer.Decode(data, defaults, into)

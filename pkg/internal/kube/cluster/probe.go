@@ -74,7 +74,9 @@ func probe(ctx context.Context, resource metadata.ResourceInterface, ids []objec
 	return nil
 }
 
-func probeByList(ctx context.Context, resource metadata.ResourceInterface, ids []object.ID, found func(object.ID, metav1.ObjectMeta)) error {
+func probeByList(
+	ctx context.Context, resource metadata.ResourceInterface, ids []object.ID, found func(object.ID, metav1.ObjectMeta),
+) error {
 	wanted := make(map[string]object.ID, len(ids))
 	for _, id := range ids {
 		wanted[id.Name] = id

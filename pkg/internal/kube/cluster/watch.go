@@ -49,7 +49,10 @@ func (listThenWatch) IsWatchListSemanticsUnSupported() bool { return true }
 
 // Follow calls changed after each list of the objects that filter picks, and
 // after each change to one, until ctx ends. Its argument is all of them, by name.
-func Follow(ctx context.Context, resource dynamic.ResourceInterface, filter metav1.ListOptions, changed func(map[string]*unstructured.Unstructured)) {
+func Follow(
+	ctx context.Context, resource dynamic.ResourceInterface, filter metav1.ListOptions,
+	changed func(map[string]*unstructured.Unstructured),
+) {
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		_ = Mirror(ctx, resource, filter, &follower{changed: changed}) // Its users meet the same error in their own requests.
 	}, time.Second)

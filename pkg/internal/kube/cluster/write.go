@@ -48,7 +48,9 @@ func (c *Client) Patch(
 }
 
 // Create creates u.
-func (c *Client) Create(ctx context.Context, u *unstructured.Unstructured, options metav1.CreateOptions) (*unstructured.Unstructured, error) {
+func (c *Client) Create(
+	ctx context.Context, u *unstructured.Unstructured, options metav1.CreateOptions,
+) (*unstructured.Unstructured, error) {
 	resource, err := c.Resource(ctx, u.GroupVersionKind(), u.GetNamespace())
 	if err != nil {
 		return nil, err

@@ -109,7 +109,10 @@ func Trouble(u *unstructured.Unstructured) string {
 	for _, list := range []string{"initContainerStatuses", "containerStatuses"} {
 		for _, container := range object.Maps(u.Object, "status", list) {
 			for _, state := range []string{"waiting", "terminated"} {
-				c := condition{reason: object.Text(container, "state", state, "reason"), message: object.Text(container, "state", state, "message")}
+				c := condition{
+					reason:  object.Text(container, "state", state, "reason"),
+					message: object.Text(container, "state", state, "message"),
+				}
 				if c.reason != "" && c.reason != "Completed" && c.reason != "PodInitializing" {
 					return c.String() + imageOf(container)
 				}

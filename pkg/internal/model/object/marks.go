@@ -73,7 +73,8 @@ func (id ID) Kubectl(verb string, arguments ...string) string {
 // toolMarks are the labels and annotations by which tools say that they manage an object.
 var toolMarks = []string{
 	InstallationLabel, OwnerAnnotation, AdoptedAnnotation, ManagedByLabel, HelmNameAnnotation, HelmNamespaceAnnotation,
-	"helm.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/namespace", "kustomize.toolkit.fluxcd.io/name", "kustomize.toolkit.fluxcd.io/namespace",
+	"helm.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/namespace",
+	"kustomize.toolkit.fluxcd.io/name", "kustomize.toolkit.fluxcd.io/namespace",
 	"argocd.argoproj.io/tracking-id", "argocd.argoproj.io/instance", "kubectl.kubernetes.io/last-applied-configuration",
 }
 

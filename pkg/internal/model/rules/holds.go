@@ -80,7 +80,11 @@ func holds(u *unstructured.Unstructured, claims map[object.ID][]string) (all []H
 		}
 	}
 	for _, volume := range object.Maps(pod, "volumes") {
-		claim := object.ID{Kind: object.Claim.Kind, Namespace: u.GetNamespace(), Name: object.Text(volume, "persistentVolumeClaim", "claimName")}
+		claim := object.ID{
+			Kind:      object.Claim.Kind,
+			Namespace: u.GetNamespace(),
+			Name:      object.Text(volume, "persistentVolumeClaim", "claimName"),
+		}
 		if modes := claims[claim]; len(modes) == 1 && strings.HasPrefix(modes[0], "ReadWriteOnce") {
 			take(modes[0] == "ReadWriteOncePod", "%s, which is %s,", claim, modes[0])
 		}

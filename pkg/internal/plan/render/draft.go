@@ -102,7 +102,8 @@ func (r *renderer) renderChart(d *draft, on Platform, others []manifest.Definiti
 	s, call := d.source, withFiles(d.source.path, r.tree, r.readChartFile)
 	request := chartRequest{Input: chart.Input{
 		Path: s.path, Files: s.files, Values: s.values, ReleaseName: r.releaseName(s), Namespace: r.out.Scope.Namespace,
-		Revisions: r.Installed.revisions(), KubernetesVersion: on.Kubernetes, APIs: on.apis().With(others), Skew: r.Skew, Unchecked: r.Unchecked,
+		Revisions: r.Installed.revisions(), KubernetesVersion: on.Kubernetes, APIs: on.apis().With(others),
+		Skew: r.Skew, Unchecked: r.Unchecked,
 		Adopted: r.Revisions[r.releaseName(s)], Offline: r.Live == nil, Shared: r.Shelf != nil,
 	}}
 	if request.CanLookUp = r.Live != nil && r.Live.Lookup != nil; request.CanLookUp {

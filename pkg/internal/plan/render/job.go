@@ -46,7 +46,10 @@ func (r *Release) job(ctx context.Context, file string, data []byte, a api.Actio
 				"give the file a name that ends in .tmpl")
 		}
 	}
-	f := finisher{release: r, overlay: overlay, kinds: r.kinds(), mayGenerate: func(doc *manifest.Doc) bool { return a.Create != nil || isJob(doc) }}
+	f := finisher{
+		release: r, overlay: overlay, kinds: r.kinds(),
+		mayGenerate: func(doc *manifest.Doc) bool { return a.Create != nil || isJob(doc) },
+	}
 	objects, _, err := f.finishAll(ctx, slices.DeleteFunc(docs, (*manifest.Doc).IsLocal))
 	if err != nil {
 		return nil, err

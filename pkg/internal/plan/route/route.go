@@ -102,5 +102,6 @@ func downgrade(req Request) ([]Hop, error) {
 		}
 		cause = fmt.Sprintf("%s allows a downgrade only to %s (%s)", req.From, allowed, where)
 	}
-	return nil, refusal{cause: cause, remedy: remedy}.err(fmt.Sprintf("%s: no downgrade from %s to %s", req.Product.Name, req.From, req.To.Version))
+	headline := fmt.Sprintf("%s: no downgrade from %s to %s", req.Product.Name, req.From, req.To.Version)
+	return nil, refusal{cause: cause, remedy: remedy}.err(headline)
 }

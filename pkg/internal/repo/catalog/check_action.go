@@ -37,7 +37,8 @@ func (f field) checkAction(a api.Action, s site) {
 	f.checkOccasion(a)
 	f.key("timeout").checkDuration(string(a.Timeout))
 	f.checkOneOf("an action", "job, patch, delete, storageVersion, create, verify, wait and approval",
-		a.Job != "", a.Patch != nil, a.Delete != nil, a.StorageVersion != nil, a.Create != nil, a.Verify != nil, a.Wait != nil, a.Approval != "")
+		a.Job != "", a.Patch != nil, a.Delete != nil, a.StorageVersion != nil,
+		a.Create != nil, a.Verify != nil, a.Wait != nil, a.Approval != "")
 	f.checkVerbs(a, s)
 
 	onLiveObjects := a.Patch != nil || a.Delete != nil

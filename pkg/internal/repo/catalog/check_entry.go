@@ -95,7 +95,10 @@ func (f field) checkKustomizePatch(p api.KustomizePatch) {
 		return
 	}
 	t, at := p.Target, f.key("target")
-	for name, pattern := range map[string]string{"group": t.Group, "version": t.Version, "kind": t.Kind, "name": t.Name, "namespace": t.Namespace} {
+	patterns := map[string]string{
+		"group": t.Group, "version": t.Version, "kind": t.Kind, "name": t.Name, "namespace": t.Namespace,
+	}
+	for name, pattern := range patterns {
 		if _, err := regexp.Compile(pattern); err != nil {
 			at.key(name).fail(`%s %s is not a regular expression; write it as in "web-.*"`, name, quote(pattern))
 		}

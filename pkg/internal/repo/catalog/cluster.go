@@ -75,7 +75,8 @@ func (c *Cluster) readSettings(f field) {
 		_, err := version.ParseKubernetes(spec.KubernetesVersion)
 		f.key("kubernetesVersion").check(err)
 	}
-	c.APIVersions, c.Decryption, c.Prometheus, c.Reports, c.Notify = spec.APIVersions, spec.Decryption, spec.Prometheus, spec.Reports, spec.Notify
+	c.APIVersions, c.Decryption = spec.APIVersions, spec.Decryption
+	c.Prometheus, c.Reports, c.Notify = spec.Prometheus, spec.Reports, spec.Notify
 	f.checkServices(spec)
 	var err error
 	if c.Calendar, err = window.New(spec.Windows, spec.Freezes); err == nil {

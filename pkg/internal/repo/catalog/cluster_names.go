@@ -86,7 +86,10 @@ func (r *Repository) pickCluster(name string) (string, error) {
 	case len(matches) == 1:
 		return matches[0], nil
 	case len(known) == 0:
-		return "", Errors{{Message: "there is no cluster file", Remedy: "add " + clustersDir + "/NAME.yaml, which says what a cluster runs"}}
+		return "", Errors{{
+			Message: "there is no cluster file",
+			Remedy:  "add " + clustersDir + "/NAME.yaml, which says what a cluster runs",
+		}}
 	case len(matches) == 0:
 		return "", Errors{{Message: "there is no cluster " + quote(name) + " in " + clustersDir + "/", Remedy: Suggest(name, known)}}
 	}

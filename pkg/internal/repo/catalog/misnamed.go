@@ -38,7 +38,8 @@ func misnamed(name, own string) bool {
 	if name == own+".yaml.txt" || name == own+".yml.txt" {
 		return true
 	}
-	return own == "product" && (name == "release.yaml" || name == own || name == own+".json" || NearMiss(name, []string{own + ".yaml"}) != "")
+	return own == "product" &&
+		(name == "release.yaml" || name == own || name == own+".json" || NearMiss(name, []string{own + ".yaml"}) != "")
 }
 
 func resembles(name, own string) bool {

@@ -23,7 +23,12 @@ type Credentials struct {
 // identity and known_hosts. Its errors name keys, and never quote a value.
 func CredentialsFrom(data map[string][]byte) (c Credentials, err error) {
 	text, file := secretKeys(data).text, secretKeys(data).file
-	c = Credentials{username: text("username"), password: text("password"), token: strings.TrimSpace(text("bearerToken")), authority: text("ca.crt")}
+	c = Credentials{
+		username:  text("username"),
+		password:  text("password"),
+		token:     strings.TrimSpace(text("bearerToken")),
+		authority: text("ca.crt"),
+	}
 	switch {
 	case text("identity") != "":
 		c.identity, err = gitssh.NewIdentity(file("identity"), c.password, file("known_hosts"))

@@ -124,7 +124,8 @@ func (s Selection) view(c *catalog.Cluster, reading report.Reading) Cluster {
 	for _, e := range c.Entries {
 		if !view.Stale && !e.Spec.Absent && s.hasEntry(e) && r.Find(e.Name) == nil {
 			view.Products = append(view.Products, status.Report{
-				Name: e.Name, Product: e.Spec.Product, Target: e.Spec.Version, Phase: PhaseUnknown, Message: "the report does not have it yet",
+				Name: e.Name, Product: e.Spec.Product, Target: e.Spec.Version, Phase: PhaseUnknown,
+				Message: "the report does not have it yet",
 			})
 		}
 	}

@@ -38,7 +38,9 @@ func (l *linter) checkCluster(ctx context.Context, name string) {
 				rendered, _ := l.cache.Render(planner, target.Release)
 				declared = cmp.Or(rendered, declared)
 			}
-			members = append(members, plan.Member{Name: entry.Name, Product: entry.Spec.Product, Stages: []plan.Stage{{}, plan.StageOf(declared)}})
+			members = append(members, plan.Member{
+				Name: entry.Name, Product: entry.Spec.Product, Stages: []plan.Stage{{}, plan.StageOf(declared)},
+			})
 		}
 		if complete = complete && err == nil; len(l.Products) > 0 && !slices.Contains(l.Products, entry.Spec.Product) {
 			continue

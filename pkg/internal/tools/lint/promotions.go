@@ -66,7 +66,9 @@ func (l *linter) checkPromotion(p *catalog.Promotion, clusters []*catalog.Cluste
 		for _, entry := range entries {
 			if why, remedy := whyNeverPromoted(p, entry, early); why != "" {
 				at := entry.Place("version")
-				stuck = append(stuck, Finding{File: at.File, Line: at.Line, Message: entry.Name + " is never promoted: " + why, Remedy: remedy})
+				stuck = append(stuck, Finding{
+					File: at.File, Line: at.Line, Message: entry.Name + " is never promoted: " + why, Remedy: remedy,
+				})
 			}
 		}
 		for _, f := range stuck {

@@ -29,7 +29,8 @@ func (m *move) checkImmutable(ctx context.Context, o *object.Object, pointers []
 	switch {
 	// A Job of the version before has finished, or that version would not be recorded.
 	case policy.MayRecreate(o.ID, true):
-		m.flag(hazard.Warning(hazard.Immutable, "%s is deleted and created again, as %s is immutable", o.ID, field).About(hazard.Recreated, o.ID, ""))
+		recreated := hazard.Warning(hazard.Immutable, "%s is deleted and created again, as %s is immutable", o.ID, field)
+		m.flag(recreated.About(hazard.Recreated, o.ID, ""))
 	case o.ID.HoldsData():
 		m.flag(hazard.Refusal(hazard.Immutable, "%s changes %s, which is immutable, and a %s is never recreated\n"+
 			"undo the change, or give the new one another name", o.ID, field, o.ID.Kind))
@@ -37,7 +38,8 @@ func (m *move) checkImmutable(ctx context.Context, o *object.Object, pointers []
 		m.flag(
 			hazard.Refusal(
 				hazard.Immutable,
-				"%s changes %s, which is immutable\nto delete it and create it again, add the rule {select: {kind: %s, name: %s}, recreate: true}",
+				"%s changes %s, which is immutable\n"+
+					"to delete it and create it again, add the rule {select: {kind: %s, name: %s}, recreate: true}",
 				o.ID,
 				field,
 				o.ID.Kind,

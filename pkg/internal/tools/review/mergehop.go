@@ -18,7 +18,8 @@ func mergeHop(clusters []string, of func(cluster int) *Hop) (hop Hop, remarks []
 		remarks = append(remarks, &shared[string]{value: otherSteps(hop, *way.value), clusters: way.clusters})
 	}
 	hop.Images = nil
-	for _, s := range gather(clusters, func(i int) []Image { return of(i).Images }, func(i Image) [2]string { return [2]string{i.From, i.To} }) {
+	change := func(i Image) [2]string { return [2]string{i.From, i.To} }
+	for _, s := range gather(clusters, func(i int) []Image { return of(i).Images }, change) {
 		s.value.Clusters = s.only(clusters)
 		hop.Images = append(hop.Images, s.value)
 	}
@@ -60,7 +61,8 @@ func mergeObjects(clusters []string, of func(cluster int) []Object) []Object {
 	}
 	objects := []Object{}
 	for _, s := range gather(clusters, of, func(o Object) identity { return identity{o.ID, o.generated} }) {
-		variants := commonestFirst(gather(s.clusters, func(i int) []Object { return s.all[i : i+1] }, func(o Object) string { return o.edits }))
+		edits := func(o Object) string { return o.edits }
+		variants := commonestFirst(gather(s.clusters, func(i int) []Object { return s.all[i : i+1] }, edits))
 		o := variants[0].value
 		o.Clusters = s.only(clusters)
 		for _, v := range variants {

@@ -37,7 +37,8 @@ func (o *outcome) checkRequires(release *render.Release) {
 		o.flag(hazard.Refusal(hazard.Requires, "%v", err))
 	} else if err != nil {
 		known.Requires.Kubernetes = ""
-		o.flag(hazard.Hazard{Kind: hazard.Requires, Message: err.Error() + o.guess(), Refused: plan.CheckPlatform(&known, "", o.Hopwise) != nil})
+		refused := plan.CheckPlatform(&known, "", o.Hopwise) != nil
+		o.flag(hazard.Hazard{Kind: hazard.Requires, Message: err.Error() + o.guess(), Refused: refused})
 	}
 }
 

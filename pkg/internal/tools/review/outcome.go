@@ -29,7 +29,9 @@ func (r *reviewer) describeSite(ctx context.Context, s *site) []Group {
 		if !r.wants(in) {
 			continue
 		}
-		o := outcome{r, in, s, Group{Name: in.name, Product: in.product, From: in.after.From.String(), Hops: []Hop{}, Hazards: []hazard.Hazard{}}}
+		o := outcome{r, in, s, Group{
+			Name: in.name, Product: in.product, From: in.after.From.String(), Hops: []Hop{}, Hazards: []hazard.Hazard{},
+		}}
 		o.describe(ctx)
 		if o.describeReport(); o.touched() {
 			hazard.Sort(o.group.Hazards)
@@ -109,7 +111,8 @@ func (o *outcome) describeStay() {
 	}
 	switch was, is := releaseOf(o.before, from), releaseOf(o.after, from); {
 	case is == nil && was != nil:
-		o.flag(hazard.Warning(hazard.EditedRelease, "%s is removed, so the cluster runs it as recorded, and new values do not reach it", was.Dir))
+		o.flag(hazard.Warning(hazard.EditedRelease,
+			"%s is removed, so the cluster runs it as recorded, and new values do not reach it", was.Dir))
 	case is != nil && is.Spec.Withdrawn != "" && (was == nil || was.Spec.Withdrawn == ""):
 		o.flag(hazard.Warning(hazard.Withdrawn, "the cluster stays at %s, which is withdrawn: %s", from, is.Spec.Withdrawn))
 	}
@@ -142,7 +145,8 @@ func (o *outcome) describeEdit() {
 	if !o.plan.To.Equal(o.after.From) {
 		effect = "the cluster leaves it without applying the edit"
 	}
-	o.flag(hazard.Warning(hazard.EditedRelease, "%s, or something that it shares, is edited while the cluster runs it: %s", release.Dir, effect))
+	o.flag(hazard.Warning(hazard.EditedRelease,
+		"%s, or something that it shares, is edited while the cluster runs it: %s", release.Dir, effect))
 }
 
 // describeTurn holds the hops against what the cluster's other products require.

@@ -43,9 +43,8 @@ func (m *move) describeRemovals(ctx context.Context) {
 	if rules.LargePrune(count, len(before)) {
 		approval := m.approval(m.out.Version, "prune")
 		does += " (" + approval + ")"
-		m.flag(
-			hazard.Warning(hazard.LargePrune, "it deletes %d of the product's %d objects, and waits for approval (%s)", count, len(before), approval),
-		)
+		m.flag(hazard.Warning(hazard.LargePrune,
+			"it deletes %d of the product's %d objects, and waits for approval (%s)", count, len(before), approval))
 	}
 	m.out.Steps = append(m.out.Steps, does)
 }

@@ -75,8 +75,11 @@ func (o *outcome) describeCalendar() {
 		return
 	}
 	units := slices.ContainsFunc(o.plan.Hops, func(hop plan.Hop) bool {
-		return hop.Release != nil && (slices.ContainsFunc(hop.Release.Components, func(c render.Component) bool { return c.Rollout != nil }) ||
-			slices.ContainsFunc(hop.Release.Actions, func(a api.Action) bool { return a.Rollout != nil }))
+		if hop.Release == nil {
+			return false
+		}
+		return slices.ContainsFunc(hop.Release.Components, func(c render.Component) bool { return c.Rollout != nil }) ||
+			slices.ContainsFunc(hop.Release.Actions, func(a api.Action) bool { return a.Rollout != nil })
 	})
 	var holds []string
 	if windows := calendar.Windows(units); len(windows) > 0 {

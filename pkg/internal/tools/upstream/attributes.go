@@ -32,7 +32,8 @@ func markVendored(repository fs.FS, drafts []*Draft) []byte {
 			if isReleaseFile(entry) { // Its actions will run, so it must be read.
 				continue
 			}
-			pattern := path.Dir(d.Dir) + "/[0-9]*/" + unsafeInPattern.ReplaceAllString(strings.ReplaceAll(entry, path.Base(d.Dir), "*"), "?")
+			anyVersion := strings.ReplaceAll(entry, path.Base(d.Dir), "*")
+			pattern := path.Dir(d.Dir) + "/[0-9]*/" + unsafeInPattern.ReplaceAllString(anyVersion, "?")
 			if _, isFile := d.files[entry]; !isFile {
 				pattern += "/**"
 			}

@@ -33,7 +33,10 @@ func (d *Draft) carryForward(repository fs.FS, previous *catalog.Release, v vers
 	if err != nil {
 		return err
 	}
-	c := carrier{Draft: d, repository: tree.New(repository), previous: previous, version: v, upstream: readOrigin(repository, previous.Dir).Entries}
+	c := carrier{
+		Draft: d, repository: tree.New(repository), previous: previous, version: v,
+		upstream: readOrigin(repository, previous.Dir).Entries,
+	}
 	if c.rules, err = readReleaseFile(c.repository, previous.Dir, entries); err != nil {
 		return err
 	}

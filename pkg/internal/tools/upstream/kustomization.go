@@ -35,7 +35,8 @@ func (d *Draft) nestKustomization(ctx context.Context, source *tree.Tree, dir st
 		info, err := source.Stat(name)
 		return err != nil || info.IsDir()
 	})
-	if !slices.ContainsFunc(reads, func(name string) bool { return !within(name, dir) || isReleaseFile(strings.TrimPrefix(name, dir+"/")) }) {
+	needsNesting := func(name string) bool { return !within(name, dir) || isReleaseFile(strings.TrimPrefix(name, dir+"/")) }
+	if !slices.ContainsFunc(reads, needsNesting) {
 		return false, nil
 	}
 	if err := d.copy(source, reads, func(name string) string { return path.Join(nestDir, name) }); err != nil {

@@ -15,7 +15,10 @@ var remedies = []struct{ cause, remedy string }{
 	{"cycle detected", "remove the entry that leads back"},
 	{"is empty", "list its resources"},
 	{"no matches for Id", "give the patch the kind, name and namespace of one of the resources, or a target"},
-	{"unable to parse SM or JSON patch", "write an object with a kind and name, or a list of operations, which is strict JSON if it starts with ["},
+	{
+		"unable to parse SM or JSON patch",
+		"write an object with a kind and name, or a list of operations, which is strict JSON if it starts with [",
+	},
 	{"must specify a target", "give the patch a target"},
 	{"does not apply", badOperation},
 	{" for path: ", badOperation},

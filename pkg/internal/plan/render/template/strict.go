@@ -14,7 +14,10 @@ const needFunc = "_need"
 const printFunc = "_print"
 
 // tolerant are the functions whose job is to deal with a missing value.
-var tolerant = []string{"default", "required", "coalesce", "empty", "not", "and", "or", "all", "any", "ternary", "kindIs", "typeIs", "eq", "ne"}
+var tolerant = []string{
+	"default", "required", "coalesce", "empty", "not", "and", "or", "all", "any",
+	"ternary", "kindIs", "typeIs", "eq", "ne",
+}
 
 // uses is what a template reads of its scope.
 type uses struct {

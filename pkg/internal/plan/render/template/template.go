@@ -98,7 +98,8 @@ func (t *Template) explain(err error) error {
 	}
 	message := parts[2]
 	if name := undefined.FindStringSubmatch(message); name != nil && Sprig()[name[1]] != nil {
-		message = name[1] + " is not allowed: a template cannot use the environment, the network, the clock or chance; pass the result in as a value"
+		message = name[1] + " is not allowed: a template cannot use the environment, the network, the clock or chance; " +
+			"pass the result in as a value"
 	} else if name != nil {
 		message += `; use one of Sprig's, or write {{ "{{" }} for braces that are meant for another program`
 	}

@@ -84,7 +84,8 @@ func (s settings) expand(value string) string {
 
 func (s settings) knownHostsFiles() (files []string) {
 	own, _ := s.config.Get(s.alias, "UserKnownHostsFile")
-	for _, name := range strings.Fields(cmp.Or(own, "~/.ssh/known_hosts") + " " + cmp.Or(s.get("GlobalKnownHostsFile"), "/etc/ssh/ssh_known_hosts")) {
+	global := cmp.Or(s.get("GlobalKnownHostsFile"), "/etc/ssh/ssh_known_hosts")
+	for _, name := range strings.Fields(cmp.Or(own, "~/.ssh/known_hosts") + " " + global) {
 		if _, err := os.Stat(s.expand(name)); err == nil {
 			files = append(files, s.expand(name))
 		}

@@ -92,7 +92,12 @@ func newView(content Content) view {
 }
 
 func newRow(content Content, c fleet.Cluster, columns int) row {
-	r := row{Cluster: c, Title: cmp.Or(terminal.Line(c.Name), "this cluster"), Problem: c.Urgency().IsProblem(), Cells: make([]*cell, columns)}
+	r := row{
+		Cluster: c,
+		Title:   cmp.Or(terminal.Line(c.Name), "this cluster"),
+		Problem: c.Urgency().IsProblem(),
+		Cells:   make([]*cell, columns),
+	}
 	switch {
 	case c.State == report.Off:
 		r.Age = "no reports"
@@ -145,7 +150,9 @@ func problemsOf(rows []row) (all []problem) {
 		if len(names) > 3 {
 			who += fmt.Sprintf(" and %d more", len(names)-3)
 		}
-		all = append(all, problem{mark: silence, Cluster: who, Clusters: strings.Join(names, "\n"), Text: terminal.Text(text), urgency: fleet.Silent})
+		all = append(all, problem{
+			mark: silence, Cluster: who, Clusters: strings.Join(names, "\n"), Text: terminal.Text(text), urgency: fleet.Silent,
+		})
 	}
 	slices.SortStableFunc(all, func(a, b problem) int {
 		return cmp.Or(cmp.Compare(a.urgency, b.urgency), cmp.Compare(a.Cluster, b.Cluster))

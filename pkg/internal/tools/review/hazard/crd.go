@@ -26,7 +26,8 @@ func narrowed(id object.ID, before, after map[string]any) []Hazard {
 		var n narrowing
 		n.compare("", child(child(was, "schema"), "openAPIV3Schema"), child(child(next[i], "schema"), "openAPIV3Schema"))
 		if len(n.dropped) > 0 {
-			hazards = append(hazards, Warning(CRD, "%s drops fields of %s: %s", id, name, Some(n.dropped, ", ")).About(DropsFields, id, name))
+			drops := Warning(CRD, "%s drops fields of %s: %s", id, name, Some(n.dropped, ", "))
+			hazards = append(hazards, drops.About(DropsFields, id, name))
 		}
 		if len(n.tightened) > 0 {
 			h := Warning(CRD, "%s tightens the validation of %s: %s", id, name, Some(n.tightened, ", "))
@@ -80,7 +81,9 @@ func tighter(before, after map[string]any) []string {
 	for _, keyword := range []string{"type", "pattern", "format", "multipleOf", "exclusiveMinimum", "exclusiveMaximum"} {
 		add(keyword, after[keyword] != nil && after[keyword] != false && fmt.Sprint(after[keyword]) != fmt.Sprint(before[keyword]))
 	}
-	for _, keyword := range []string{"minimum", "minLength", "minItems", "minProperties", "maximum", "maxLength", "maxItems", "maxProperties"} {
+	for _, keyword := range []string{
+		"minimum", "minLength", "minItems", "minProperties", "maximum", "maxLength", "maxItems", "maxProperties",
+	} {
 		was, had := number(before[keyword])
 		is, has := number(after[keyword])
 		add(keyword, has && (!had || strings.HasPrefix(keyword, "min") && is > was || strings.HasPrefix(keyword, "max") && is < was))

@@ -154,9 +154,8 @@ func addHop(group *part, g *review.Group, i int) {
 	}
 	section.add(&part{rank: hopRank, open: text})
 	for _, skipped := range hop.Skipped {
-		section.add(
-			&part{rank: stepRank, noun: "note", open: "> **" + Prose(skipped.Version) + ", which is skipped:** " + Prose(skipped.Notes) + "\n\n"},
-		)
+		note := "> **" + Prose(skipped.Version) + ", which is skipped:** " + Prose(skipped.Notes) + "\n\n"
+		section.add(&part{rank: stepRank, noun: "note", open: note})
 	}
 	for n, step := range hop.Steps {
 		section.add(&part{rank: stepRank, noun: "step", open: fmt.Sprintf("%d. %s\n", n+1, Prose(step))})

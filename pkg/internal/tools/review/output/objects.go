@@ -49,7 +49,9 @@ func listings(hop review.Hop) (listed []listing, relabelled []*relabelling) {
 		}
 	}
 	changed := slices.Concat(workloads, others, crds)
-	return []listing{{"removed", hop.Removed}, {"kept", hop.Kept}, {"changed", changed}, {"hook", hop.Hooks}, {"added", hop.Added}}, relabelled
+	return []listing{
+		{"removed", hop.Removed}, {"kept", hop.Kept}, {"changed", changed}, {"hook", hop.Hooks}, {"added", hop.Added},
+	}, relabelled
 }
 
 // line reads "14 objects changed only in label version (1.0 → 2.0)".
