@@ -32,7 +32,8 @@ It records the origin, carries the previous release.yaml forward, and never over
   hopwise add cache 4.1.0 https://charts.example --chart cache`,
 		Args: asInUsage,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if request.Product, request.Version = args[0], args[1]; len(args) > 2 {
+			request.Product, request.Version = args[0], args[1]
+			if len(args) > 2 {
 				request.Source, request.More = args[2], args[3:]
 			}
 			return add(cmd, repo, request)

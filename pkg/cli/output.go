@@ -21,7 +21,8 @@ type outputFlag struct {
 }
 
 func (f *outputFlag) register(cmd *cobra.Command, choices ...string) {
-	if f.choices = choices; len(choices) == 0 {
+	f.choices = choices
+	if len(choices) == 0 {
 		f.choices = []string{"text", "json", "yaml"}
 	}
 	f.value = f.choices[0]

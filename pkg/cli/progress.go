@@ -53,7 +53,8 @@ func (p *progress) observe(e status.Event) {
 
 func (p *progress) stands(e status.Event) {
 	line, _, _ := strings.Cut(e.Message, "\n")
-	if line = about(e.Name, line); e.Message == "" || e.Phase != api.PhaseUpgrading && e.Phase != api.PhaseWaiting {
+	line = about(e.Name, line)
+	if e.Message == "" || e.Phase != api.PhaseUpgrading && e.Phase != api.PhaseWaiting {
 		line = ""
 	}
 	if p.screen.Live() {

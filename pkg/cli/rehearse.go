@@ -74,7 +74,8 @@ func (c *rehearseCommand) run(cmd *cobra.Command, repository checkout, product s
 			return err
 		})
 	}
-	if progress.close(); len(results) == 0 {
+	progress.close()
+	if len(results) == 0 {
 		return err
 	}
 	if err = errors.Join(err, c.print(cmd.OutOrStdout(), product, results)); err == nil &&

@@ -124,7 +124,8 @@ func installationNames(clusters []contextStatus) []string {
 			names = append(names, r.Name)
 		}
 	}
-	if slices.Sort(names); len(names) == 0 {
+	slices.Sort(names)
+	if len(names) == 0 {
 		return []string{"PRODUCTS"}
 	}
 	return slices.Compact(names)

@@ -129,7 +129,8 @@ func checkUpdate(options *update.Options, request update.Request) error {
 			name = relative
 		}
 	}
-	if options.Bump = filepath.ToSlash(name); !filepath.IsLocal(name) {
+	options.Bump = filepath.ToSlash(name)
+	if !filepath.IsLocal(name) {
 		return usagef("--bump: %s is outside the repository; name one of its cluster or stream files", name)
 	}
 	return nil

@@ -62,7 +62,8 @@ func TestWhileGitIsDown(t *testing.T) {
 	}
 	r.Run("status").Want(0, "answered 503")
 	agent.AwaitMetric(`hopwise_git_pulls_total{result="failed"}`, 3)
-	if r.WroteNothing(); len(slices.DeleteFunc(work(r), func(q string) bool { return q != "update installations/shop" })) != 1 {
+	r.WroteNothing()
+	if len(slices.DeleteFunc(work(r), func(q string) bool { return q != "update installations/shop" })) != 1 {
 		t.Errorf("want one write of the status, among %q", work(r))
 	}
 	awaitEvent(r, "PullFailed")

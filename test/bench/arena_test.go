@@ -59,7 +59,8 @@ func settle(w *h.World) {
 	seen, since := "", time.Now()
 	w.Eventually(func() error {
 		list, err := w.Resource(h.ConfigMaps, "kube-public").List(w.T.Context(), metav1.ListOptions{Limit: 1})
-		if w.Must(err); list.GetResourceVersion() != seen { // That of etcd as a whole.
+		w.Must(err)
+		if list.GetResourceVersion() != seen { // That of etcd as a whole.
 			seen, since = list.GetResourceVersion(), time.Now()
 		}
 		if time.Since(since) < calm {

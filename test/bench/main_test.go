@@ -75,7 +75,8 @@ func timed(b testing.TB, dir string, env []string, commands ...[]string) (total 
 // counted adds the requests since the world's mark to a sample.
 func counted(w *h.World, s Sample) Sample {
 	for _, r := range w.Requests() {
-		if s.Requests++; r.IsWrite() && r.Resource != "leases" {
+		s.Requests++
+		if r.IsWrite() && r.Resource != "leases" {
 			s.Writes++
 		}
 	}

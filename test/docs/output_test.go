@@ -31,7 +31,8 @@ func matches(shown, actual []string) bool {
 var progress = regexp.MustCompile(`^[a-z0-9-]+: (checking the |hop \d+ of \d+, |(install|adoption|change|uninstall) of )`)
 
 func linesOf(output string) []string {
-	if output = strings.TrimRight(output, "\n"); output == "" {
+	output = strings.TrimRight(output, "\n")
+	if output == "" {
 		return nil
 	}
 	return slices.DeleteFunc(strings.Split(output, "\n"), progress.MatchString)

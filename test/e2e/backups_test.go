@@ -43,7 +43,8 @@ func awaitNew(w *h.World, resource string) (name string) {
 	w.T.Helper()
 	w.Eventually(func() error {
 		for _, u := range w.List(resource) {
-			if name = u.GetName(); u.Object["status"] == nil {
+			name = u.GetName()
+			if u.Object["status"] == nil {
 				return nil
 			}
 		}

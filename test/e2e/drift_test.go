@@ -135,7 +135,7 @@ func TestWebhookComesAfterItsBackendAndBeforeWhatItGuards(t *testing.T) {
 	w.Apply(0)
 	w.WroteInOrder("patch customresourcedefinitions", "patch deployments/hook", "patch validatingwebhookconfigurations", "patch widgets/w")
 
-	// The product's own webhook, being down, cannot stop the upgrade that mends it.
+	// The product's own webhook, being down, cannot stop the upgrade that fixes it.
 	w.Release("shop/1.0.0", "", h.Widget("v1", "w", "{size: 1}"), webhook("Fail"), hookService, h.Deployment("hook", "hook"), h.CRD("", "v1"))
 	w.Apply(0)
 	w.Release("shop/2.0.0", "", h.Widget("v1", "w", "{size: 2}"), webhook("Ignore"), hookService, h.Deployment("hook", "hook:2"), h.CRD("", "v1"))

@@ -90,7 +90,8 @@ func importsHelmRelease(w *h.World) {
 	imported := w.Run("import", "wiki", "-n", "$NS").Want(0, "from Flux", "releases/wiki/1.0.0, from http://", "no differences",
 		"the values of ConfigMap $NS-flux/sizes are copied", "not carried over: spec.dependsOn", "not carried over: patch 2",
 		"the optional values of Secret $NS-flux/absent", `the range "1.x"`, "kubectl delete secret -n $NS-flux -l owner=helm,name=$NS-wiki")
-	if w.WroteNothing(); strings.Contains(imported.Out, "asks for other values") {
+	w.WroteNothing()
+	if strings.Contains(imported.Out, "asks for other values") {
 		w.T.Errorf("the values were not merged as Flux does:\n%s", imported.Out)
 	}
 	wantYAML(w, repositoryFiles(w)["values/test/wiki.yaml"], "{replicas: 2, mode: replicated}")
@@ -102,7 +103,8 @@ func importsHelmRelease(w *h.World) {
 	// The entry reads the Secret that Flux read.
 	before := h.Field(w.Get(h.Secrets, "$NS-wiki"), "data.hashed")
 	w.Patch(h.Secrets, "$NS-flux/logins", "stringData: {all: 'two: rotated'}")
-	if w.Apply(0); h.Field(w.Get(h.Secrets, "$NS-wiki"), "data.hashed") == before {
+	w.Apply(0)
+	if h.Field(w.Get(h.Secrets, "$NS-wiki"), "data.hashed") == before {
 		w.T.Error("the rotated value has not arrived")
 	}
 }

@@ -80,7 +80,8 @@ func TestAFirstInstallIsRefusedWithFileAndField(t *testing.T) {
 			w.Release("shop/1.0.0", "", h.ConfigMap("first", "1"), manifest)
 			w.Want("shop: {version: 1.0.0}")
 			r := w.Apply(1, "Blocked", "objects.yaml:", field)
-			if w.WroteNothing(); strings.Contains(field, "stray") {
+			w.WroteNothing()
+			if strings.Contains(field, "stray") {
 				w.Want("shop: {version: 1.0.0, " + advised(w, r, "patches: ") + "}")
 				w.Run("apply", "--dry-run").Want(0, "Pending")
 				w.Apply(0)

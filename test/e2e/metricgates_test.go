@@ -174,7 +174,8 @@ func TestWaitForCountsOnlyUnbrokenTimeThatWasWatched(t *testing.T) {
 	w.Run("plan").Want(0) // Time passes, and no Hopwise watches.
 	restarted := time.Now()
 	w.Apply(0, "Ready at 2.0.0")
-	if watched += time.Since(restarted); watched < 6*time.Second {
+	watched += time.Since(restarted)
+	if watched < 6*time.Second {
 		t.Errorf("the condition was watched for only %s", watched)
 	}
 }

@@ -176,7 +176,8 @@ func TestGatewayAPI(t *testing.T) {
 	w.Took("gateway-api", "install 0.6.2", "upgrade 1.1.0", "upgrade 1.3.0")
 	w.Has(h.CRDs, "/referencegrants.gateway.networking.k8s.io", "status.storedVersions", "[v1beta1]")
 	list, err := w.Resource("gateway.networking.k8s.io/v1beta1/referencegrants", "default").List(t.Context(), metav1.ListOptions{})
-	if w.Must(err); len(list.Items) != grants {
+	w.Must(err)
+	if len(list.Items) != grants {
 		t.Fatalf("%d grants are left", len(list.Items))
 	}
 	for _, grant := range list.Items {

@@ -147,7 +147,8 @@ func TestStrimziKeepsItsTopics(t *testing.T) {
 	w.Took("strimzi", "install 0.48.0", "upgrade 0.51.0", "upgrade 1.0.1")
 	w.Has(h.CRDs, "/kafkatopics.kafka.strimzi.io", "status.storedVersions", "[v1]")
 	list, err := w.Resource("kafka.strimzi.io/v1/kafkatopics", "myproject").List(t.Context(), metav1.ListOptions{})
-	if w.Must(err); len(list.Items) != topics {
+	w.Must(err)
+	if len(list.Items) != topics {
 		t.Fatalf("%d topics are left", len(list.Items))
 	}
 	for _, topic := range list.Items {

@@ -62,7 +62,8 @@ func TestReplacementRunsItsOwnJob(t *testing.T) {
 	for _, job := range w.List(h.Jobs) {
 		images = append(images, h.Field(&job, h.Image))
 	}
-	if slices.Sort(images); !slices.Equal(images, []string{"migrate:2.0.0", "migrate:2.1.0"}) {
+	slices.Sort(images)
+	if !slices.Equal(images, []string{"migrate:2.0.0", "migrate:2.1.0"}) {
 		t.Errorf("the Jobs ran %q", images)
 	}
 }

@@ -65,7 +65,8 @@ func wroteAsReviewed(w *h.World, review []string, aside func(object string) bool
 		written, review = slices.DeleteFunc(written, aside), slices.DeleteFunc(review, aside)
 	}
 	slices.Sort(written)
-	if slices.Sort(review); len(review) == 0 || !slices.Equal(written, review) {
+	slices.Sort(review)
+	if len(review) == 0 || !slices.Equal(written, review) {
 		w.T.Errorf("the review lists\n%s\nbut these were written:\n%s", strings.Join(review, "\n"), strings.Join(written, "\n"))
 	}
 }

@@ -47,7 +47,8 @@ func TestACRDThatExistsIsTakenOnlyIfNothingIsLost(t *testing.T) {
 			if name == "managed" {
 				w.Run("apply", "--dry-run").Want(0, "belongs to the Helm release other")
 			}
-			if w.Apply(0); (w.Wrote("patch customresourcedefinitions") > 0) != c.taken {
+			w.Apply(0)
+			if (w.Wrote("patch customresourcedefinitions") > 0) != c.taken {
 				t.Errorf("it wrote %q", w.Writes())
 			}
 		})

@@ -33,7 +33,8 @@ func provideVolumes(w *h.World, expands bool) {
 func uids(w *h.World, resource string) (all []string) {
 	w.T.Helper()
 	for _, u := range w.List(resource) {
-		if all = append(all, string(u.GetUID())); u.GetDeletionTimestamp() != nil {
+		all = append(all, string(u.GetUID()))
+		if u.GetDeletionTimestamp() != nil {
 			w.T.Fatalf("%s is being deleted", u.GetName())
 		}
 	}

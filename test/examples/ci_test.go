@@ -166,7 +166,8 @@ func keepsOneRequestForEachProduct(t *testing.T, job func(fleet, forge string, s
 
 	first := fleet.Git("rev-parse", branch)
 	fleet.Commit(map[string]string{"README.md": "The default branch moves on."})
-	if run(0); fleet.Git("rev-parse", branch) != first {
+	run(0)
+	if fleet.Git("rev-parse", branch) != first {
 		t.Fatal("the same change was pushed again")
 	}
 

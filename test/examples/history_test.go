@@ -110,7 +110,8 @@ func (t timeline) at(revision int) map[string]*unstructured.Unstructured {
 		if e.revision > revision {
 			break
 		}
-		if objects[e.object().GetName()] = e.new; e.new == nil {
+		objects[e.object().GetName()] = e.new
+		if e.new == nil {
 			delete(objects, e.old.GetName())
 		}
 	}

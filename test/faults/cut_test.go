@@ -54,7 +54,8 @@ func (c cut) apply(w *h.World) int {
 			defer sent.Done()
 		}
 		mu.Unlock()
-		if r = r.WithContext(context.WithoutCancel(r.Context())); passes && n != c.n {
+		r = r.WithContext(context.WithoutCancel(r.Context()))
+		if passes && n != c.n {
 			server.ServeHTTP(out, r)
 			return
 		}

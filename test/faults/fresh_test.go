@@ -59,7 +59,8 @@ func (s *scenario) freshInstall(beside *h.World, version string) string {
 		w := h.New(beside.T)
 		s.write(w)
 		w.Want("shop: {version: " + version + "}")
-		if w.Apply(0); s.fresh == nil {
+		w.Apply(0)
+		if s.fresh == nil {
 			s.fresh = map[string]string{}
 		}
 		s.fresh[version] = s.picture(w)

@@ -70,7 +70,8 @@ func TestConcurrencyBoundsTheRequestsInFlight(t *testing.T) {
 		server.ServeHTTP(out, r)
 	})
 	w.Run("apply", "--kubeconfig", kubeconfig, "--concurrency=3").Want(0)
-	if add(0); most != 3 {
+	add(0)
+	if most != 3 {
 		t.Errorf("at most %d requests were in flight, want 3", most)
 	}
 }

@@ -42,7 +42,8 @@ func TestPatchThatArrivesAndTimesOutRunsOnce(t *testing.T) {
 		comeBack(out, http.StatusInternalServerError, "ServerTimeout", "0")
 	})
 	w.Run("apply", "--kubeconfig", kubeconfig).Want(0)
-	if w.Has(h.ConfigMaps, "log", "data.v", "+"); !injected.Load() {
+	w.Has(h.ConfigMaps, "log", "data.v", "+")
+	if !injected.Load() {
 		t.Error("no fault was injected")
 	}
 }

@@ -53,7 +53,8 @@ func TestServerErrorsAreWaitedOut(t *testing.T) {
 			})
 			w.Run("apply", "--kubeconfig", kubeconfig).Want(0)
 			w.FreeLease()
-			if c.check(w); injected < 5 {
+			c.check(w)
+			if injected < 5 {
 				t.Errorf("only %d faults were injected", injected)
 			}
 		})
@@ -75,7 +76,8 @@ func TestExpiredWatchesAreRenewed(t *testing.T) {
 		fmt.Fprintf(out, `{"type": "ERROR", "object": %s}`, status(http.StatusGone, "Expired"))
 	})
 	w.Run("apply", "--kubeconfig", kubeconfig).Want(0)
-	if tookEachHopOnce(w); expired.Load() < 5 {
+	tookEachHopOnce(w)
+	if expired.Load() < 5 {
 		t.Errorf("only %d watches expired", expired.Load())
 	}
 }

@@ -29,7 +29,8 @@ func putSecret(w *h.World, name string, data map[string][]byte) {
 func awaitRun(w *h.World, code int, text string, args ...string) (r h.Result) {
 	w.T.Helper()
 	w.Eventually(func() error {
-		if r = w.Run(args...); r.Code != code || !strings.Contains(squeeze(r.Out), text) {
+		r = w.Run(args...)
+		if r.Code != code || !strings.Contains(squeeze(r.Out), text) {
 			return fmt.Errorf("%s exits %d, want %d and %q:\n%s%s", args, r.Code, code, text, r.Out, r.Err)
 		}
 		return nil

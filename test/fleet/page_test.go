@@ -125,7 +125,8 @@ func TestTheServedPageStaysCurrentAndShowsTextAsText(t *testing.T) {
 		w.Must(err)
 		request.Host = c.host
 		response, err := http.DefaultClient.Do(request)
-		if w.Must(err); response.Body.Close() != nil || response.StatusCode != c.want {
+		w.Must(err)
+		if response.Body.Close() != nil || response.StatusCode != c.want {
 			t.Errorf("%v gives %s", c, response.Status)
 		}
 	}

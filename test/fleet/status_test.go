@@ -57,7 +57,8 @@ func TestReportsThatCountForNothing(t *testing.T) {
 		for _, p := range c.Products {
 			text += " " + p.Phase
 		}
-		if text += " " + c.Error; !strings.HasPrefix(text, want[c.Name]) || c.Stale != (c.Report != "fresh") {
+		text += " " + c.Error
+		if !strings.HasPrefix(text, want[c.Name]) || c.Stale != (c.Report != "fresh") {
 			t.Errorf("%s: got %q, want %q", c.Name, text, want[c.Name])
 		}
 	}

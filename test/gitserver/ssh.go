@@ -110,7 +110,8 @@ func (r *Repo) serveSSH(ctx context.Context, conn net.Conn, config *ssh.ServerCo
 		for request := range requests {
 			var payload struct{ Command string }
 			isExec := request.Type == "exec" && ssh.Unmarshal(request.Payload, &payload) == nil
-			if _ = request.Reply(isExec, nil); isExec {
+			_ = request.Reply(isExec, nil)
+			if isExec {
 				_, _ = channel.SendRequest("exit-status", false, ssh.Marshal(struct{ Status uint32 }{r.upload(ctx, payload.Command, channel)}))
 				_ = channel.Close()
 			}

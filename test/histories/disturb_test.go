@@ -35,7 +35,8 @@ func (p *player) edit(o object) {
 // remove deletes an object, and returns it as it last was, or nil if there was none.
 func (p *player) remove(o object) (u *unstructured.Unstructured) {
 	p.Eventually(func() error {
-		if u = p.Find(o.resource, o.name); u == nil {
+		u = p.Find(o.resource, o.name)
+		if u == nil {
 			return nil
 		}
 		return p.Resource(o.resource, p.NS).Delete(p.T.Context(), o.name, metav1.DeleteOptions{

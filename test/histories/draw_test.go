@@ -152,7 +152,8 @@ func (g *generator) usable(v version) version {
 
 // aim makes a version, or its fix, the target.
 func (g *generator) aim(v version) version {
-	if v = g.usable(v); v != g.target {
+	v = g.usable(v)
+	if v != g.target {
 		g.earlier, g.target = g.target, v
 	}
 	if g.highest.below(v) {

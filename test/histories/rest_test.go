@@ -50,7 +50,8 @@ func (p *player) awaitRemedy(v version) (remedy func(), s api.InstallationStatus
 		case ready && s.Version == v.String():
 			return nil
 		default:
-			if remedy = p.remedyFor(s); remedy != nil {
+			remedy = p.remedyFor(s)
+			if remedy != nil {
 				return nil
 			}
 		}

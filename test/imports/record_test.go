@@ -67,7 +67,8 @@ func changesRecord(info *types.Info, target ast.Expr) bool {
 			if selection == nil {
 				return false
 			}
-			if ofRecord = ofRecord || selection.Obj().Pkg().Path() == recordPackage; selection.Indirect() {
+			ofRecord = ofRecord || selection.Obj().Pkg().Path() == recordPackage
+			if selection.Indirect() {
 				return ofRecord
 			}
 			target = e.X

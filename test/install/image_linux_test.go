@@ -73,7 +73,8 @@ func unpack(w *h.World, image v1.Image) (string, v1.Config) {
 	config, err := image.ConfigFile()
 	w.Must(err)
 	layers, err := image.Layers()
-	if w.Must(err); len(layers) != 1 {
+	w.Must(err)
+	if len(layers) != 1 {
 		w.T.Fatalf("the image has %d layers", len(layers))
 	}
 	packed, err := layers[0].Uncompressed()

@@ -74,7 +74,8 @@ nameSuffix: -narrow`)
 	tookTwoHops(w)
 
 	requests, err := w.Sandbox.Audit(account)
-	if w.Must(err); len(requests) == 0 {
+	w.Must(err)
+	if len(requests) == 0 {
 		t.Error("the audit log has none of the agent's requests")
 	}
 	for _, r := range requests {

@@ -85,7 +85,8 @@ func expand(w *h.World, container corev1.Container) (env, args []string) {
 func confine(w *h.World, cmd *exec.Cmd, root, user, token string) {
 	api, id := w.Sandbox.Config(), &syscall.Credential{}
 	_, err := fmt.Sscanf(user, "%d:%d", &id.Uid, &id.Gid)
-	if w.Must(err); id.Uid == 0 {
+	w.Must(err)
+	if id.Uid == 0 {
 		w.T.Fatal("the image's user is root")
 	}
 	account := filepath.Join(root, "var/run/secrets/kubernetes.io/serviceaccount")

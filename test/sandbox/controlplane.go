@@ -127,7 +127,8 @@ func freePorts(count int) ([]int, error) {
 			continue
 		}
 		defer listener.Close()
-		if ports = append(ports, port); len(ports) == count {
+		ports = append(ports, port)
+		if len(ports) == count {
 			return ports, nil
 		}
 	}

@@ -41,7 +41,8 @@ func sharedFlags(commands []command) (shared []flag) {
 	uses := map[flag]int{}
 	for _, c := range commands {
 		for _, f := range c.flags {
-			if uses[f]++; uses[f] == sharedBy {
+			uses[f]++
+			if uses[f] == sharedBy {
 				shared = append(shared, f)
 			}
 		}

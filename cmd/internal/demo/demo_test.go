@@ -26,7 +26,8 @@ func TestDemo(t *testing.T) {
 		"hopwise status --serve",
 	} {
 		var found bool
-		if _, rest, found = strings.Cut(rest, want); !found {
+		_, rest, found = strings.Cut(rest, want)
+		if !found {
 			t.Fatalf("no %q in its place:\n%s", want, out.String())
 		}
 	}

@@ -31,7 +31,8 @@ To see it as a page in your browser: hopwise status --serve 127.0.0.1:8080
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, &shell{out: os.Stdout}, ".")
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)
 	}
@@ -46,7 +47,8 @@ func run(ctx context.Context, sh *shell, top string) (err error) {
 	if err := os.CopyFS(filepath.Join(sh.dir, "releases", "shop"), os.DirFS(filepath.Join(top, "releases", "shop"))); err != nil {
 		return err
 	}
-	if withoutCluster(ctx, sh); sh.err != nil {
+	withoutCluster(ctx, sh)
+	if sh.err != nil {
 		return sh.err
 	}
 	sh.say("Starting a Kubernetes control plane on 127.0.0.1.")

@@ -43,7 +43,8 @@ func (all samples) median(job, setting, tool string) bench.Sample {
 				values = append(values, measure(s))
 			}
 		}
-		if slices.Sort(values); len(values) == 0 {
+		slices.Sort(values)
+		if len(values) == 0 {
 			return 0
 		}
 		return (values[(len(values)-1)/2] + values[len(values)/2]) / 2

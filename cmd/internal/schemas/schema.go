@@ -69,7 +69,8 @@ func (g generator) object(t reflect.Type) *schema {
 		property := g.of(f.Type)
 		property.Description = strings.Replace(g.comments[f.id()], f.Name+" ", f.key+" ", 1)
 		refine(property, f.id(), t)
-		if s.Properties[f.key] = property; f.required {
+		s.Properties[f.key] = property
+		if f.required {
 			s.Required = append(s.Required, f.key)
 		}
 	}

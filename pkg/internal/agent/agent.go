@@ -131,10 +131,12 @@ func (a *agent) feed(ctx context.Context, e *engine.Engine, commits chan<- engin
 		if p.tried.Before(since) {
 			continue
 		}
-		if e.WarnOfGit(p.warning()); p.fault != "" && p.fault != fed.fault {
+		e.WarnOfGit(p.warning())
+		if p.fault != "" && p.fault != fed.fault {
 			events.warnOfGit("PullFailed", p.fault)
 		}
-		if fed.fault = p.fault; p.wanted == fed.wanted || p.Succeeded.Before(since) {
+		fed.fault = p.fault
+		if p.wanted == fed.wanted || p.Succeeded.Before(since) {
 			continue
 		}
 		if p.misnaming != "" && p.misnaming != fed.misnaming {

@@ -36,7 +36,8 @@ func newPuller(a *agent) (p *puller, err error) {
 	}
 	p.last.Store(&pulled{})
 	options := a.Source
-	if options.Commits = true; p.credentials != nil {
+	options.Commits = true
+	if p.credentials != nil {
 		options.Credentials = func() source.Credentials { return p.using.credentials }
 	}
 	if p.keys != nil {
@@ -76,7 +77,8 @@ func nextDelay(last, interval time.Duration, err error) time.Duration {
 // public. With trusted keys that cannot be read, it trusts nothing.
 func (p *puller) pull(ctx context.Context) (*source.Snapshot, error) {
 	var noCredentials, noKeys error
-	if p.using.credentials, noCredentials = p.credentials.get(ctx); noCredentials != nil && !errors.Is(noCredentials, errNoSecret) {
+	p.using.credentials, noCredentials = p.credentials.get(ctx)
+	if noCredentials != nil && !errors.Is(noCredentials, errNoSecret) {
 		return nil, noCredentials
 	}
 	p.using.keys, noKeys = p.keys.get(ctx)

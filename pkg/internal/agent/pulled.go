@@ -48,7 +48,8 @@ func (p *puller) after(began time.Time, snapshot *source.Snapshot, err error) *p
 			result, next.Untrusted = "untrusted", true
 		}
 		a.metrics.Pulled(result)
-		if next.fault = ownPort.ReplaceAllString(err.Error(), ""); next.fault != was {
+		next.fault = ownPort.ReplaceAllString(err.Error(), "")
+		if next.fault != was {
 			a.Log.Error("cannot pull", "error", next.fault, "keeping", cmp.Or(next.Commit, "what is installed"))
 		}
 		return &next

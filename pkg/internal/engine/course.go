@@ -61,7 +61,8 @@ func (p *pass) proceed(ctx context.Context) verdict {
 		return onward
 	}
 	v := p.follow(ctx, ruling)
-	if v.Warnings = p.Warnings; v.State == step.Blocked {
+	v.Warnings = p.Warnings
+	if v.State == step.Blocked {
 		l.engine.board.Expire(p.Name)
 	}
 	return l.pace.note(v, p.wanted, generation, p.Timer.Now())
@@ -78,7 +79,8 @@ func (p *pass) rule(ctx context.Context) admit.Ruling {
 		return c.goOn
 	}
 	gates, d, err := p.decide(ctx)
-	if c.goOn = (admit.Ruling{}); err != nil {
+	c.goOn = (admit.Ruling{})
+	if err != nil {
 		return admit.Ruling{Refused: err}
 	}
 	ruling := gates.Admit(ctx, d)
@@ -87,7 +89,8 @@ func (p *pass) rule(ctx context.Context) admit.Ruling {
 		if ruling.Wait.Poll {
 			ruling.Wait = ruling.Wait.WakeBy(p.Timer.Now().Add(recheckInterval))
 		}
-		if inputs.moves = 0; ruling.Wait.Peers {
+		inputs.moves = 0
+		if ruling.Wait.Peers {
 			inputs.moves = p.loop.pace.moves
 		}
 		c.goOn, c.inputs = ruling, inputs

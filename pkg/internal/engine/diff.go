@@ -65,7 +65,8 @@ func content(u *unstructured.Unstructured) *unstructured.Unstructured {
 	metadata, _ := u.Object["metadata"].(map[string]any)
 	for _, field := range []string{"labels", "annotations"} {
 		marks, _ := metadata[field].(map[string]any)
-		if maps.DeleteFunc(marks, func(key string, _ any) bool { return object.IsToolMark(key) }); len(marks) == 0 {
+		maps.DeleteFunc(marks, func(key string, _ any) bool { return object.IsToolMark(key) })
+		if len(marks) == 0 {
 			delete(metadata, field)
 		}
 	}

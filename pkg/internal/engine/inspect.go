@@ -28,7 +28,8 @@ func (e *Engine) Inspect(ctx context.Context, wanted Wanted) (map[string]Inspect
 		p := l.newPass()
 		found, err := p.inspect(ctx)
 		l.course.checked = found.Release
-		if found.Differences = p.hide(found.Differences); err != nil {
+		found.Differences = p.hide(found.Differences)
+		if err != nil {
 			err = errors.New(p.hide(err.Error()))
 		}
 		inspections[l.name] = Inspection{found, err}

@@ -168,10 +168,12 @@ func (l *loop) reconcile(ctx context.Context) verdict {
 	var v verdict
 	var p *pass
 	if err := l.refresh(ctx); err == nil {
-		if p = l.newPass(); !p.wanted.Selects(l.name) {
+		p = l.newPass()
+		if !p.wanted.Selects(l.name) {
 			return verdict{}
 		}
-		if v = p.run(ctx); l.state.failed == nil && ctx.Err() == nil {
+		v = p.run(ctx)
+		if l.state.failed == nil && ctx.Err() == nil {
 			v = p.conclude(ctx, v)
 		}
 	}

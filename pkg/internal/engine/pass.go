@@ -77,14 +77,16 @@ func (p *pass) run(ctx context.Context) verdict {
 		return v
 	}
 	v := p.proceed(ctx)
-	if p.doing = ""; v.again || p.loop.state.failed != nil {
+	p.doing = ""
+	if v.again || p.loop.state.failed != nil {
 		return v
 	}
 	repair := p.repair(ctx, survey)
 	if v.Phase == api.PhaseReady && p.wanted != nil {
 		return p.atRest(ctx, v, repair)
 	}
-	if p.Warnings.Add(repair.Warning); repair.Err != nil {
+	p.Warnings.Add(repair.Warning)
+	if repair.Err != nil {
 		p.Warnings.Add("drift cannot be repaired: " + repair.Err.Error())
 	}
 	if v.Phase == api.PhaseWaiting {
@@ -161,7 +163,8 @@ func (p *pass) plan(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if p.outlook = outlook; cluster.Transient(outlook.Err) {
+	p.outlook = outlook
+	if cluster.Transient(outlook.Err) {
 		p.loop.engine.board.Expire(p.Name)
 	}
 	if outlook.Plan != nil {
@@ -197,7 +200,8 @@ func (p *pass) tidy(ctx context.Context, survey drift.Survey) (drift.Survey, err
 		return survey, err
 	}
 	toRepair, err := l.repairer.TakeOver(ctx)
-	if survey.Changed = append(survey.Changed, toRepair...); err != nil {
+	survey.Changed = append(survey.Changed, toRepair...)
+	if err != nil {
 		return survey, err
 	}
 	if err := cmp.Or(l.executor.Report(ctx), l.executor.NoteJobs(ctx)); err != nil && !cluster.Transient(err) {
@@ -240,7 +244,8 @@ func (p *pass) repair(ctx context.Context, survey drift.Survey) drift.Repair {
 		return drift.Repair{}
 	}
 	repair := p.loop.repairer.Repair(ctx, survey.Changed)
-	if repair.Err = cmp.Or(repair.Err, survey.Err); repair.Err != nil {
+	repair.Err = cmp.Or(repair.Err, survey.Err)
+	if repair.Err != nil {
 		repair.Wake = step.Outcome{Wake: repair.Wake}.WakeBy(p.Timer.Now().Add(2 * time.Second)).Wake
 	}
 	return repair

@@ -41,7 +41,8 @@ func (e *Engine) Preview(ctx context.Context, wanted Wanted) ([]Preview, error) 
 		}
 		p := Preview{Name: l.name, pass: l.newPass()}
 		recorded := p.pass.Record.Installed != nil
-		if p.Plan, p.Err = p.pass.preview(ctx); p.Err != nil {
+		p.Plan, p.Err = p.pass.preview(ctx)
+		if p.Err != nil {
 			hidden := errors.New(p.pass.hide(p.Err.Error()))
 			if approvable, ok := errors.AsType[step.Approvable](p.Err); ok {
 				if l.state.file.Stored.UID == "" {

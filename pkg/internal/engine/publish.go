@@ -79,7 +79,8 @@ func (p *pass) store(ctx context.Context, next api.InstallationStatus) error {
 	if err == nil {
 		err = s.file.Save(ctx, store.Parts(encoded), next)
 	}
-	if s.failed = err; err != nil {
+	s.failed = err
+	if err != nil {
 		return err
 	}
 	s.record.MarkStored(encoded)
@@ -136,7 +137,8 @@ func (p *pass) publish(ctx context.Context, v verdict) (verdict, error) {
 	if v.State == step.Working && next.Phase == last.Phase {
 		due = reporter.published.Add(progressInterval)
 	} else if next.Commit != last.Commit {
-		if last.Commit = next.Commit; equality.Semantic.DeepEqual(next, last) {
+		last.Commit = next.Commit
+		if equality.Semantic.DeepEqual(next, last) {
 			due = p.announced
 		}
 	}
@@ -174,7 +176,8 @@ func (l *loop) tell(p *pass, v verdict) {
 	}
 	report := status.Report{Name: l.name, Phase: api.PhaseFailed, Message: v.Message}
 	if p != nil {
-		if report = p.report(v.Standing); p.entry == nil && l.state.file.Stored.UID == "" {
+		report = p.report(v.Standing)
+		if p.entry == nil && l.state.file.Stored.UID == "" {
 			report.Phase = "" // It is neither wanted nor stored.
 		}
 	}

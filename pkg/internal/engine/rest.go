@@ -38,7 +38,8 @@ func (p *pass) atRest(ctx context.Context, v verdict, repair drift.Repair) verdi
 	if err != nil {
 		return refusal(err)
 	}
-	if v = stands(health.And(prune).WakeBy(repair.Wake)); !health.Done() {
+	v = stands(health.And(prune).WakeBy(repair.Wake))
+	if !health.Done() {
 		v.Phase = api.PhaseDegraded
 	}
 	return v
@@ -65,7 +66,8 @@ func (p *pass) whileWaiting(ctx context.Context, v verdict, repair drift.Repair)
 // health gives what was just repaired its time to become healthy. Anything else is simply unhealthy.
 func (p *pass) health(ctx context.Context, repair drift.Repair) (step.Outcome, error) {
 	outcome, err := p.loop.executor.Await(ctx, p.Record.Installed.Objects())
-	switch err = cmp.Or(repair.Err, err); {
+	err = cmp.Or(repair.Err, err)
+	switch {
 	case cluster.Transient(err):
 		return outcome, err
 	case err != nil:

@@ -26,7 +26,8 @@ func valueSources(planner *plan.Planner) []object.ID {
 			id.Kind, written = "ConfigMap", from.ConfigMap
 		}
 		var qualified bool
-		if id.Namespace, id.Name, qualified = strings.Cut(written, "/"); !qualified {
+		id.Namespace, id.Name, qualified = strings.Cut(written, "/")
+		if !qualified {
 			product, _ := planner.Product()
 			if product == nil {
 				return nil // Nothing will be rendered.

@@ -35,7 +35,8 @@ func (h Hop) hooks(c render.Component, moment string) []Step {
 				others = append(others, hook)
 			}
 		}
-		if left = others; len(s.Hooks) > 0 {
+		left = others
+		if len(s.Hooks) > 0 {
 			steps = append(steps, s)
 		}
 	}

@@ -130,7 +130,8 @@ func (p *Planner) Plan() (*Plan, error) {
 			fmt.Sprintf("%s is at %s, below the installed version, which stays", p.Entry.Spec.Version, target.Version))
 		target = Target{Version: p.From, Release: target.Release.Product.Release(p.From)}
 	}
-	if plan.To = target.Version; plan.To.Equal(p.From) {
+	plan.To = target.Version
+	if plan.To.Equal(p.From) {
 		return p.stay(plan, target.Release)
 	}
 	plan.product = target.Release.Product
@@ -143,7 +144,8 @@ func (p *Planner) Plan() (*Plan, error) {
 }
 
 func (p *Planner) stay(plan *Plan, release *catalog.Release) (*Plan, error) {
-	if plan.Final = p.Installed; release == nil {
+	plan.Final = p.Installed
+	if release == nil {
 		plan.Warnings = append(plan.Warnings,
 			fmt.Sprintf("the catalog no longer has %s, so it runs as recorded, and new values do not reach it", plan.To))
 		return plan, nil
@@ -219,8 +221,11 @@ func (p *Planner) Path(to *catalog.Release) ([]Hop, error) {
 		hop.Release, hop.Err = p.Render(h.Release)
 		if hop.From.IsZero() {
 			hop.Kind = Install
-		} else if hop.Untested = hop.Previous == nil || hop.Err != nil; hop.To.Compare(hop.From) < 0 {
-			hop.Kind = Downgrade
+		} else {
+			hop.Untested = hop.Previous == nil || hop.Err != nil
+			if hop.To.Compare(hop.From) < 0 {
+				hop.Kind = Downgrade
+			}
 		}
 		hops[i] = hop
 	}
@@ -267,7 +272,8 @@ func (p *Planner) Render(release *catalog.Release) (*render.Release, error) {
 	if !done {
 		r.release, r.err = render.Render(p.Context, p.input(release))
 		if r.err == nil {
-			if r.err = checkSelectors(release, r.release); r.err != nil {
+			r.err = checkSelectors(release, r.release)
+			if r.err != nil {
 				r.release = nil
 			}
 		}

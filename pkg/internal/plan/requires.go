@@ -103,7 +103,8 @@ func (g group) met(at position, i int, name string, wanted version.Range) (bool,
 			continue
 		}
 		for _, stage := range g.occupied(at, j) {
-			if found = fmt.Sprintf("%s is at %s", g[j].Name, stage.Version); stage.Version.IsZero() {
+			found = fmt.Sprintf("%s is at %s", g[j].Name, stage.Version)
+			if stage.Version.IsZero() {
 				return false, g[j].Name + " is being uninstalled"
 			} else if !wanted.Contains(stage.Version) {
 				return false, found

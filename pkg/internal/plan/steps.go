@@ -155,9 +155,11 @@ func (h Hop) component(ctx context.Context, stage int, c render.Component) ([]St
 	if crds := slices.DeleteFunc(slices.Clone(rest), notInCRDsFolder); len(before) > 0 && len(crds) > 0 {
 		steps = append(steps, step(CRDsStep, Apply, crds))
 	}
-	if steps = append(steps, before...); h.Kind != CatchUp && len(rest) > 0 {
+	steps = append(steps, before...)
+	if h.Kind != CatchUp && len(rest) > 0 {
 		apply := step(ComponentStep, Apply, rest)
-		if apply.NoWait = c.HooksAtOnce && len(after) > 0; apply.NoWait {
+		apply.NoWait = c.HooksAtOnce && len(after) > 0
+		if apply.NoWait {
 			health := step(HealthStep, AwaitHealth, nil)
 			health.Awaited = rest
 			after = append(after, health)
@@ -166,7 +168,8 @@ func (h Hop) component(ctx context.Context, stage int, c render.Component) ([]St
 	}
 	if len(units) > 0 {
 		rollout := step(RolloutStep, RollOut, units)
-		if rollout.Rollout = new(*c.Rollout); h.Kind == Rollback || h.Kind == Downgrade || h.Kind == Refresh {
+		rollout.Rollout = new(*c.Rollout)
+		if h.Kind == Rollback || h.Kind == Downgrade || h.Kind == Refresh {
 			rollout.Rollout.BeforeEach, rollout.Rollout.AfterEach = nil, nil
 		}
 		steps = append(steps, rollout)

@@ -112,7 +112,8 @@ func TestPathsPastCRDsAgreeWithBruteForce(t *testing.T) {
 			if (err != nil) != (want == nil) {
 				r.Fatalf("from %d: got %v, want %v", from, err, want)
 			}
-			if seen[fmt.Sprint(min(len(want), 2), warns)] = true; err != nil {
+			seen[fmt.Sprint(min(len(want), 2), warns)] = true
+			if err != nil {
 				continue
 			}
 			same := func(hop Hop, minor int) bool { return hop.To.String() == fmt.Sprintf("1.%d.0", minor) }

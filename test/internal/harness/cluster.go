@@ -98,7 +98,8 @@ func Field(u *unstructured.Unstructured, path string) string {
 		case map[string]any:
 			node = parent[key]
 		case []any:
-			if node = nil; len(key) == 1 && int(key[0]-'0') < len(parent) {
+			node = nil
+			if len(key) == 1 && int(key[0]-'0') < len(parent) {
 				node = parent[key[0]-'0']
 			}
 		default:

@@ -123,7 +123,8 @@ func (r Result) Want(code int, texts ...string) Result {
 		r.world.T.Fatalf("%s: exit status %d, want %d\n%s%s", r.command, r.Code, code, r.Err, r.Out)
 	}
 	for _, text := range texts {
-		if text = r.world.Expand(text); !strings.Contains(r.Out+r.Err, text) {
+		text = r.world.Expand(text)
+		if !strings.Contains(r.Out+r.Err, text) {
 			r.world.T.Fatalf("%s: no %q in:\n%s%s", r.command, text, r.Err, r.Out)
 		}
 	}

@@ -101,7 +101,8 @@ func (w *World) Write(path, content string) {
 func (w *World) Edit(path, old, replacement string) {
 	w.T.Helper()
 	content, err := os.ReadFile(filepath.Join(w.Dir, path))
-	if w.Must(err); !strings.Contains(string(content), old) {
+	w.Must(err)
+	if !strings.Contains(string(content), old) {
 		w.T.Fatalf("%s has no %q", path, old)
 	}
 	w.Write(path, strings.ReplaceAll(string(content), old, replacement))

@@ -64,7 +64,8 @@ func (r *Receiver) Await(w *harness.World, want ...string) (taken []Notification
 	w.T.Helper()
 	var got []string
 	w.Eventually(func() error {
-		if taken = r.Taken(); len(taken) < len(want) {
+		taken = r.Taken()
+		if len(taken) < len(want) {
 			return fmt.Errorf("the receiver has %v, want %q", taken, want)
 		}
 		return nil

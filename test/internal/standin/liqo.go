@@ -28,7 +28,8 @@ func Liqo(t testing.TB, config *rest.Config) {
 				continue
 			}
 			err := c.startKubelet(ctx, &u)
-			if errs = errors.Join(errs, err); err == nil {
+			errs = errors.Join(errs, err)
+			if err == nil {
 				seen[u.GetUID()] = u.GetGeneration()
 			}
 		}

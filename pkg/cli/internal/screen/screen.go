@@ -54,10 +54,12 @@ func (s *Screen) Print(text string) {
 func (s *Screen) Set(key, line string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if line = terminal.Line(line); !s.live || s.lines[key] == line {
+	line = terminal.Line(line)
+	if !s.live || s.lines[key] == line {
 		return
 	}
-	if s.lines[key] = line; line == "" {
+	s.lines[key] = line
+	if line == "" {
 		delete(s.lines, key)
 	}
 	s.redraw("")

@@ -74,7 +74,8 @@ func TestStrangersDoNotUseUpTheRate(t *testing.T) {
 		}
 	}
 	f.clock = f.clock.Add(time.Second)
-	if f.call("POST", "X-Gitlab-Token", "s", ""); f.pulls != burst+1 {
+	f.call("POST", "X-Gitlab-Token", "s", "")
+	if f.pulls != burst+1 {
 		t.Errorf("%d pulls, want the burst and one more", f.pulls)
 	}
 }

@@ -104,7 +104,8 @@ func (r Runner) verified(a api.Action) string {
 		if c.Name == a.Before {
 			break
 		}
-		if parts = append(parts, c.Inputs); c.Name == a.After {
+		parts = append(parts, c.Inputs)
+		if c.Name == a.After {
 			break
 		}
 	}

@@ -53,7 +53,8 @@ func (c call) create(ctx context.Context) (step.Outcome, error) {
 			all = all.And(step.Is(step.Working, "%s %s", t.ID, outcome.Message).Polled())
 		}
 	}
-	if all = c.Limit(c.key, c.timeout(), all); !all.Done() && (all.State == step.Failed || s.Failure != "") {
+	all = c.Limit(c.key, c.timeout(), all)
+	if !all.Done() && (all.State == step.Failed || s.Failure != "") {
 		return c.Fail(s, all.Message).Polled(), nil // One that is only slow may yet end well.
 	}
 	return all, nil

@@ -22,7 +22,8 @@ func KindOf(served *cluster.Served, sel api.Selector) (schema.GroupVersionKind, 
 		return schema.FromAPIVersionAndKind(sel.APIVersion, sel.Kind), nil
 	}
 	groups := served.Groups(sel.Kind)
-	if slices.Sort(groups); len(groups) > 1 && groups[0] != "" {
+	slices.Sort(groups)
+	if len(groups) > 1 && groups[0] != "" {
 		return schema.GroupVersionKind{}, fmt.Errorf("the kind %s is in %s\n"+
 			"add apiVersion to the selector", sel.Kind, strings.Join(groups, " and "))
 	}

@@ -15,7 +15,8 @@ import (
 func (g *Gates) adoption(ctx context.Context, d *decide.Decision) (step.Outcome, error) {
 	claim := adopt.Claim{View: &g.View, Desired: g.Desired}
 	found, err := claim.Inspect(ctx)
-	if g.ruling.Checked = found.Release; err != nil {
+	g.ruling.Checked = found.Release
+	if err != nil {
 		return step.Outcome{}, err
 	}
 	if len(found.Entries) == 0 {

@@ -80,7 +80,8 @@ func (c *comparison) add(r applier.Result, current *unstructured.Unstructured, v
 	default:
 		lines = differingFields(r.Answer, current)
 	}
-	if c.differences = append(c.differences, lines...); len(lines) > 0 {
+	c.differences = append(c.differences, lines...)
+	if len(lines) > 0 {
 		c.differing[id] = true
 	}
 	// Other tools add fields of their own, but what Hopwise wrote can be compared in full.

@@ -45,7 +45,8 @@ var keptKinds = []schema.GroupVersionKind{
 // that a prune would keep has that as its Reason.
 func (c Claim) leftovers(ctx context.Context, release candidate, beside *render.Release) ([]*record.Entry, error) {
 	lost, like := *c.Applier, release.Objects()
-	if lost.Installation, lost.Inventory = release.lost(); lost.Installation == "" || c.Others.Named(lost.Inventory) != "" {
+	lost.Installation, lost.Inventory = release.lost()
+	if lost.Installation == "" || c.Others.Named(lost.Inventory) != "" {
 		return nil, nil
 	}
 	if beside != nil {

@@ -127,7 +127,8 @@ func (x *exploration) successors(ctx context.Context, w *world) (reached []*worl
 		if x.seen[key] {
 			continue
 		}
-		if x.seen[key] = true; next.trouble() != "" {
+		x.seen[key] = true
+		if next.trouble() != "" {
 			x.troubled++
 		}
 		if err := x.recover(ctx, next, maxRemedies); err != nil {
@@ -150,7 +151,8 @@ func (x *exploration) recover(ctx context.Context, w *world, remedies int) error
 	events := []event{finishing}
 	if trouble != "" {
 		events = w.remedies(trouble)
-		if remedies--; len(events) == 0 || remedies < 0 {
+		remedies--
+		if len(events) == 0 || remedies < 0 {
 			return fmt.Errorf("no remedy leads on from %q, after: %s", trouble, strings.Join(w.events, "; "))
 		}
 	}

@@ -113,7 +113,8 @@ func (s situation) retarget(planner *plan.Planner, release *catalog.Release) Dec
 	if hop.Kind == plan.Change && rendered.Inputs == s.Installed.Inputs && s.undo() == nil {
 		return s.rollBack("the change was reverted")
 	}
-	if hop.Release = rendered; restores {
+	hop.Release = rendered
+	if restores {
 		hop.Kind = plan.Change
 	}
 	d := take(Retarget, hop)

@@ -53,7 +53,8 @@ func (o *oracle) migrate(w *world, v version.Version, succeeds bool) error {
 	if w.shelf.guarded && !o.BackedUp {
 		return fmt.Errorf("%s runs with no backup", migration)
 	}
-	if o.Begun = v; succeeds {
+	o.Begun = v
+	if succeeds {
 		o.Migrated[migration] = true
 	}
 	return o.noStopBefore(w, v)

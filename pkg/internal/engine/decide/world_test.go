@@ -164,7 +164,8 @@ func (w *world) step(ctx context.Context, succeeds bool) (err error) {
 	switch {
 	case s.Verb == plan.Act:
 		failure = "the Job failed\nto run it again: hopwise retry shop"
-		if succeeds = succeeds && !w.awaitsRetry(s); !w.awaitsRetry(s) {
+		succeeds = succeeds && !w.awaitsRetry(s)
+		if !w.awaitsRetry(s) {
 			err = w.act(s, succeeds)
 		}
 	case s.Key == plan.Prune:
@@ -174,7 +175,8 @@ func (w *world) step(ctx context.Context, succeeds bool) (err error) {
 	default:
 		err = w.component(s)
 	}
-	if w.Failure = ""; !succeeds {
+	w.Failure = ""
+	if !succeeds {
 		w.Failure = failure
 		w.record.Fail(s.Key, failure, noon)
 	} else if s.Key != plan.Prune {
@@ -189,7 +191,8 @@ func (w *world) step(ctx context.Context, succeeds bool) (err error) {
 func (w *world) act(s plan.Step, succeeds bool) error {
 	hop := w.record.Journal.Hop
 	progress := hop.Restart(s.Key, noon)
-	if progress.Choose(hop.To.String(), nil); !succeeds {
+	progress.Choose(hop.To.String(), nil)
+	if !succeeds {
 		progress.Fail("the Job failed", w.Retry)
 	}
 	switch {
@@ -234,7 +237,8 @@ func (w *world) prune(succeeds bool) (err error) {
 			w.Oracle.Data = data
 		}
 	}
-	if w.remove(plan.Prune, leaving); !succeeds {
+	w.remove(plan.Prune, leaving)
+	if !succeeds {
 		return err
 	}
 	w.record.Finish(noon)

@@ -80,7 +80,8 @@ func (e *Executor) approvePrune(
 	if rules.LargePrune(len(doomed), total) {
 		outcome := e.Approval(plan.Prune.String(),
 			fmt.Sprintf("it would delete %d of the product's %d objects", len(doomed), total))
-		if outcome.Peers = true; !outcome.Done() {
+		outcome.Peers = true
+		if !outcome.Done() {
 			return outcome, nil
 		}
 	}

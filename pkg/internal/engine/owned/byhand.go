@@ -32,7 +32,8 @@ func (v *View) AddedByHand(ctx context.Context) []string {
 				entry.Object.ID, terminal.Clip(strings.Join(names, ", "), 500)))
 		}
 	}
-	if slices.Sort(lines); len(lines) > shown {
+	slices.Sort(lines)
+	if len(lines) > shown {
 		lines = append(lines[:shown], fmt.Sprintf("and %d more objects have fields that kubectl added", len(lines)-shown))
 	}
 	return lines

@@ -112,7 +112,8 @@ func (h *Hop) findChanges(ctx context.Context) error {
 			return err
 		}
 		for _, id := range slices.SortedFunc(maps.Keys(left), object.ID.Compare) {
-			if seen[id] = true; left[id] != "" {
+			seen[id] = true
+			if left[id] != "" {
 				h.warnings = append(h.warnings, left[id])
 			}
 		}

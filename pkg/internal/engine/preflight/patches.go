@@ -66,7 +66,8 @@ func (h *Hop) dryRunPatch(ctx context.Context, step int, selected []*unstructure
 		return nil
 	})
 	for i, u := range selected {
-		if errs[i] = h.answer(ctx, errs[i], step, object.IDOf(u)); errs[i] != nil {
+		errs[i] = h.answer(ctx, errs[i], step, object.IDOf(u))
+		if errs[i] != nil {
 			errs[i] = fmt.Errorf("%s: %w", object.IDOf(u), errs[i])
 		}
 	}

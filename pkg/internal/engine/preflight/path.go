@@ -46,7 +46,8 @@ func Path(ctx context.Context, hops []plan.Hop, facts Facts) (awaited string, er
 			}
 			for kind := range missing {
 				if served, _ := elsewhere.serves(kind); served {
-					if delete(missing, kind); i == 0 {
+					delete(missing, kind)
+					if i == 0 {
 						awaited = max(awaited, describe(kind))
 					}
 				}
@@ -75,7 +76,8 @@ func renderActions(ctx context.Context, hop plan.Hop) (created []*object.Object,
 	for _, s := range steps {
 		for _, a := range s.Actions() {
 			own := a
-			if own.Rollout = nil; plan.Mentions([]any{own, hop.Release.Jobs[catalog.FileOf(a)]}, ".Unit") {
+			own.Rollout = nil
+			if plan.Mentions([]any{own, hop.Release.Jobs[catalog.FileOf(a)]}, ".Unit") {
 				continue
 			}
 			moment := render.Moment{From: s.From}
@@ -87,7 +89,8 @@ func renderActions(ctx context.Context, hop plan.Hop) (created []*object.Object,
 			if err == nil && catalog.FileOf(filled) != "" {
 				objects, err = hop.Release.File(ctx, filled, render.Moment{From: s.From})
 			}
-			if errs = append(errs, err); a.Create != nil {
+			errs = append(errs, err)
+			if a.Create != nil {
 				created = append(created, objects...)
 			}
 		}

@@ -30,7 +30,8 @@ type rights struct {
 func (r rights) need(kind schema.GroupKind, namespace, name string, verbs ...string) {
 	needed := right{Group: kind.Group, Namespace: namespace}
 	if mapping, err := r.served.Nearest(kind.WithVersion("")); err == nil {
-		if needed.Resource = mapping.Resource.Resource; !r.served.Namespaced[mapping.GroupVersionKind] {
+		needed.Resource = mapping.Resource.Resource
+		if !r.served.Namespaced[mapping.GroupVersionKind] {
 			needed.Namespace = ""
 		}
 	} else if at := slices.IndexFunc(r.defined, func(d crd.Definition) bool { return d.Kind == kind }); at >= 0 {
@@ -56,7 +57,8 @@ func (h *Hop) needed(ctx context.Context, collect func(context.Context, rights) 
 func (h *Hop) hopRights(ctx context.Context, r rights) error {
 	for _, c := range h.changes {
 		id := c.Object.ID
-		if r.need(id.GroupKind(), id.Namespace, id.Name, "patch"); h.Inventory.Get(id) == nil {
+		r.need(id.GroupKind(), id.Namespace, id.Name, "patch")
+		if h.Inventory.Get(id) == nil {
 			r.need(id.GroupKind(), id.Namespace, id.Name, "create")
 		}
 	}
@@ -127,7 +129,8 @@ func (h *Hop) actionRights(ctx context.Context, r rights, a api.Action) {
 	if catalog.FileOf(a) != "" {
 		objects, _ := h.Release.File(ctx, a, render.Moment{From: h.From})
 		for _, o := range objects {
-			if r.need(o.ID.GroupKind(), o.ID.Namespace, "", "get", "create"); a.Create != nil {
+			r.need(o.ID.GroupKind(), o.ID.Namespace, "", "get", "create")
+			if a.Create != nil {
 				continue
 			}
 			r.need(o.ID.GroupKind(), o.ID.Namespace, "", "patch")
@@ -149,7 +152,8 @@ func (h *Hop) actionRights(ctx context.Context, r rights, a api.Action) {
 	}
 	verb := "patch"
 	if a.Delete != nil {
-		if verb = "delete"; kind.GroupKind() == object.Pod {
+		verb = "delete"
+		if kind.GroupKind() == object.Pod {
 			verb = "create eviction"
 		}
 	}

@@ -63,7 +63,8 @@ func (r *Record) Retarget(hop plan.Hop, at Origin) {
 		h.ID = object.DigestOf([]string{h.ID, hop.Release.Inputs})[:12]
 	}
 	r.Target, h.Kind, h.Commit = hop.Release, hop.Kind, at.Commit
-	if h.Recover(); h.Pruning() {
+	h.Recover()
+	if h.Pruning() {
 		h.applyAgain()
 	}
 }
@@ -142,7 +143,8 @@ func (r *Record) Resume(at Origin) {
 func (r *Record) Fail(step plan.Key, message string, now time.Time) bool {
 	hop := r.Journal.Hop
 	news := !hop.Failed
-	if hop.Failed, hop.FailedAt = true, step; news {
+	hop.Failed, hop.FailedAt = true, step
+	if news {
 		r.remember(hop, ResultFailed, message, now)
 	}
 	return news

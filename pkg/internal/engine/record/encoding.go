@@ -108,7 +108,8 @@ func Decode(installation *api.Installation, e Encoded) (*Record, error) {
 		content[o.Hash] = o
 	}
 	for _, entry := range stored.Entries {
-		if entry.Object = content[entry.Hash]; entry.Object == nil {
+		entry.Object = content[entry.Hash]
+		if entry.Object == nil {
 			return nil, fmt.Errorf("the inventory names content %s, which the record lacks", entry.Hash)
 		}
 		r.Inventory.entries[entry.Object.ID] = &entry.Entry

@@ -132,7 +132,8 @@ func (h *Hop) NoteCreated(t *Target, uid types.UID, completed bool) {
 	if name := t.String(); !slices.Contains(h.Created, name) {
 		h.Created = append(h.Created, name)
 	}
-	if t.UID = uid; completed && !t.Done {
+	t.UID = uid
+	if completed && !t.Done {
 		t.Done, h.Completed = true, append(h.Completed, t.String())
 	}
 }

@@ -91,7 +91,8 @@ func (inv *Inventory) DescribeKept() string {
 	if len(lines) == 0 {
 		return ""
 	}
-	if slices.Sort(lines); len(lines) > 10 {
+	slices.Sort(lines)
+	if len(lines) > 10 {
 		lines = append(lines[:10], fmt.Sprintf("and %d more", len(lines)-10))
 	}
 	return "kept " + strings.Join(lines, ", ")

@@ -72,14 +72,16 @@ func UnitName(id object.ID, spansNamespaces bool) string {
 func (r *Rollout) Advance(ctx context.Context) (step.Outcome, error) {
 	states, outcomes := make([]State, len(r.Units)), make([]step.Outcome, len(r.Units))
 	for i, unit := range r.Units {
-		if states[i] = r.recorded(unit); states[i] == Changing {
+		states[i] = r.recorded(unit)
+		if states[i] == Changing {
 			states[i], outcomes[i] = r.advanceUnit(ctx, unit)
 		}
 	}
 	standings := map[int]State{}
 	for {
 		start, err := nextUnits(states, r.Spec.Concurrency, func(i int) (state State, err error) {
-			if state = standings[i]; state == "" {
+			state = standings[i]
+			if state == "" {
 				state, outcomes[i], err = r.Standing(ctx, r.Units[i])
 				standings[i] = state
 			}
@@ -111,7 +113,8 @@ func (r *Rollout) summary(states []State, standings map[int]State, outcomes []st
 	for i, unit := range r.Units {
 		state, outcome := states[i], outcomes[i]
 		if state == Pending {
-			if state = standings[i]; state == "" {
+			state = standings[i]
+			if state == "" {
 				state, outcome = r.listed(unit)
 			}
 		}

@@ -50,7 +50,8 @@ func NoteCommand(installation *api.Installation, before api.InstallationSpec, us
 	spec := &installation.Spec
 	for _, entry := range acts(before, *spec) {
 		entry.Time, entry.By, entry.Generation = record.Stamp(now), user, installation.Generation+1
-		if entry.How = "the command asked the API server who ran it"; user == "" {
+		entry.How = "the command asked the API server who ran it"
+		if user == "" {
 			entry.How = "the API server did not tell the command who ran it"
 		}
 		spec.Commands = latest(append(spec.Commands, entry))
@@ -79,7 +80,8 @@ func (c Context) audit(s *api.InstallationStatus) {
 			return command.Kind == entry.Kind && command.ID == entry.ID && command.Generation > last.ObservedGeneration
 		})
 		// Hopwise itself takes out an approval that is spent.
-		if entry.How = "the Installation was edited; the API server's audit log says by whom"; !noted &&
+		entry.How = "the Installation was edited; the API server's audit log says by whom"
+		if !noted &&
 			entry.Kind != withdraw && last.ObservedGeneration < c.Stored.Generation {
 			add(entry)
 		}
@@ -94,7 +96,8 @@ func (c Context) audit(s *api.InstallationStatus) {
 	}
 	was = api.InstallationSpec{Approved: last.Steering.ApprovedInGit, Paused: last.Steering.PausedInGit}
 	for _, act := range acts(was, api.InstallationSpec{Approved: entry.Spec.Approved, Paused: entry.Spec.Paused}) {
-		if act.By, act.Commit, act.How = c.Wanted.Author, s.Commit, "the author of the first commit that Hopwise saw with it"; act.By == "" {
+		act.By, act.Commit, act.How = c.Wanted.Author, s.Commit, "the author of the first commit that Hopwise saw with it"
+		if act.By == "" {
 			act.How = "it was in files that were not committed"
 		}
 		add(act)

@@ -67,7 +67,8 @@ func (o *outbox) addHops(ended []api.HistoryEntry) {
 		}
 	}
 	if hop := journal.Hop; hop != nil && hop.ID != o.Hop {
-		if o.Hop, o.Approvals = hop.ID, nil; journal.RolledBack == nil {
+		o.Hop, o.Approvals = hop.ID, nil
+		if journal.RolledBack == nil {
 			o.add("started", strings.TrimSuffix(hop.String()+" has started: "+hop.Reason, ": "), "")
 		}
 	}

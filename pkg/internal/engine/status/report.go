@@ -45,7 +45,8 @@ func ReportOf(installation *api.Installation) Report {
 	if s.Since != nil {
 		r.Since = s.Since.Time
 	}
-	if r.WaitingFor = s.WaitingFor; s.Until != nil {
+	r.WaitingFor = s.WaitingFor
+	if s.Until != nil {
 		r.Until = s.Until.Time
 	}
 	return r

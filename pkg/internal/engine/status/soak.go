@@ -23,7 +23,8 @@ func (c Context) soak(s *api.InstallationStatus, installed api.Phase) {
 		return
 	}
 	changing := c.Record.Journal.Hop != nil && c.Record.Journal.Hop.To.String() == at
-	if s.Digest = c.Desired.Digest; s.Digest == "" && last.Version == at && !changing {
+	s.Digest = c.Desired.Digest
+	if s.Digest == "" && last.Version == at && !changing {
 		s.Digest = last.Digest
 	}
 	ready := s.Phase == api.PhaseReady && (c.Desired.Digest != "" || c.Wanted == nil && s.Digest != "")

@@ -111,7 +111,8 @@ func setConditions(s *api.InstallationStatus) {
 func (c Context) describePath(s *api.InstallationStatus) {
 	at := c.Record.Version()
 	if hop := c.Record.Journal.Hop; hop != nil {
-		if at = hop.To; hop.Kind != plan.Uninstall {
+		at = hop.To
+		if hop.Kind != plan.Uninstall {
 			s.Path = []string{hop.To.String()}
 		}
 		s.Steps = doneSteps(hop)

@@ -123,7 +123,8 @@ func (b *batch) confirm(ctx context.Context, w *write) error {
 		return nil
 	}
 	if w.Live.Copied {
-		if w.Live, w.Err = b.dropCopiers(ctx, w.Object); w.Err != nil {
+		w.Live, w.Err = b.dropCopiers(ctx, w.Object)
+		if w.Err != nil {
 			return nil
 		}
 	}

@@ -42,9 +42,13 @@ func (a *Applier) findClears(ctx context.Context, w *write) (*unstructured.Unstr
 	var clears []fields.Foreign
 	for _, suspect := range suspects {
 		more := append(slices.Clip(kept), suspect)
-		if with, err := a.try(ctx, current, fields.With(w.desired, more)); err == nil {
+		with, err := a.try(ctx, current, fields.With(w.desired, more))
+		switch {
+		case err == nil:
 			kept, answer = more, with
-		} else if clears = append(clears, suspect); !apierrors.IsInvalid(err) {
+		case apierrors.IsInvalid(err):
+			clears = append(clears, suspect)
+		default:
 			return nil, transientOnly(err)
 		}
 	}
@@ -85,7 +89,8 @@ func (b *batch) clear(ctx context.Context, w *write) error {
 	if current == nil {
 		return err
 	}
-	if _, w.Err = b.Client.SetManagedFields(ctx, current, fields.Seize(current, w.Clears)); w.Err != nil {
+	_, w.Err = b.Client.SetManagedFields(ctx, current, fields.Seize(current, w.Clears))
+	if w.Err != nil {
 		return nil
 	}
 	return b.write(ctx, []*write{w})

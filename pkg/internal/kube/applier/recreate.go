@@ -151,8 +151,10 @@ func (b *batch) remove(ctx context.Context, current, next *unstructured.Unstruct
 }
 
 func (b *batch) replace(ctx context.Context, w *write, current *unstructured.Unstructured) error {
-	if w.Err = nil; current != nil {
-		if w.Err = b.remove(ctx, current, w.desired); w.Err != nil {
+	w.Err = nil
+	if current != nil {
+		w.Err = b.remove(ctx, current, w.desired)
+		if w.Err != nil {
 			return nil
 		}
 	}

@@ -64,7 +64,8 @@ func (b *batch) start(ctx context.Context, shard []*write) error {
 	var objects []*unstructured.Unstructured
 	for _, w := range shard {
 		mapping, err := b.Client.Kinds.Find(ctx, w.Object.GVK())
-		if w.Live, w.Err = nil, err; err == nil {
+		w.Live, w.Err = nil, err
+		if err == nil {
 			b.Cache.Warm(ctx, w.Object.GVK())
 			mapper.AddSpecific(mapping.GroupVersionKind, mapping.Resource, mapping.Resource, mapping.Scope)
 			writes[w.Object.ID], objects = w, append(objects, w.desired)

@@ -68,7 +68,8 @@ func fillList(list *unstructured.UnstructuredList, u unstructured.Unstructured) 
 	list.Object, list.Items = u.Object, make([]unstructured.Unstructured, len(items))
 	for i, content := range items {
 		item := &list.Items[i]
-		if item.Object, _ = content.(map[string]any); item.Object == nil {
+		item.Object, _ = content.(map[string]any)
+		if item.Object == nil {
 			return false
 		}
 		if item.GetKind() == "" && item.GetAPIVersion() == "" {

@@ -91,7 +91,8 @@ func probeByList(
 				found(id, live.ObjectMeta)
 			}
 		}
-		if options.Continue = page.Continue; options.Continue == "" {
+		options.Continue = page.Continue
+		if options.Continue == "" {
 			return nil
 		}
 	}

@@ -92,7 +92,8 @@ func (c *Client) Pages(
 		if err := visit(page.Items); err != nil {
 			return err
 		}
-		if options.Continue = page.GetContinue(); options.Continue == "" {
+		options.Continue = page.GetContinue()
+		if options.Continue == "" {
 			return nil
 		}
 	}

@@ -62,7 +62,8 @@ func (t *throttle) observe(next http.RoundTripper) http.RoundTripper {
 func (t *throttle) refused(sent time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.changed = time.Now(); sent.After(t.cut) {
+	t.changed = time.Now()
+	if sent.After(t.cut) {
 		t.limit, t.cut = max(t.limit/2, 1), t.changed
 	}
 }

@@ -58,7 +58,8 @@ func (l *Lease) renew(write func() error) error {
 }
 
 func (l *Lease) note(err error) {
-	if l.failure = err; apierrors.IsNotFound(err) || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
+	l.failure = err
+	if apierrors.IsNotFound(err) || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
 		l.failure = nil
 	}
 	terminating := apierrors.HasStatusCause(err, "NamespaceTerminating")

@@ -135,7 +135,8 @@ func (k *kind) record(raw any, deleted bool) error {
 	if old := k.items[at]; old != nil && old.Installation != item.Installation {
 		k.changed(old.Installation)
 	}
-	if k.items[at] = item; deleted {
+	k.items[at] = item
+	if deleted {
 		delete(k.items, at)
 		k.bury(at, item)
 	}

@@ -91,7 +91,8 @@ func harm(ctx context.Context, client *cluster.Client, live crd.Definition, faul
 	err := client.Pages(ctx, live.Kind.WithVersion(version), "", "", func(page []unstructured.Unstructured) error {
 		for i := range page {
 			if text := fault(&page[i]); text != "" {
-				if count++; count <= named {
+				count++
+				if count <= named {
 					fmt.Fprintf(&lines, "\n%s: %s", object.IDOf(&page[i]), text)
 				}
 			}

@@ -94,7 +94,8 @@ func (r rewriter) update(ctx context.Context, resource dynamic.ResourceInterface
 			return err
 		}
 		var failed error
-		if u, failed = resource.Get(ctx, u.GetName(), metav1.GetOptions{}); failed != nil {
+		u, failed = resource.Get(ctx, u.GetName(), metav1.GetOptions{})
+		if failed != nil {
 			return failed
 		}
 	}

@@ -133,11 +133,13 @@ func dropDefaults(node any, s *structural.Structural) {
 	content, _ := node.(map[string]any)
 	for name, value := range content {
 		own := below(s, name)
-		if dropDefaults(value, own); own == nil || own.Default.Object == nil {
+		dropDefaults(value, own)
+		if own == nil || own.Default.Object == nil {
 			continue
 		}
 		byDefault := runtime.DeepCopyJSONValue(own.Default.Object)
-		if dropDefaults(byDefault, own); object.DigestOf(value) == object.DigestOf(byDefault) {
+		dropDefaults(byDefault, own)
+		if object.DigestOf(value) == object.DigestOf(byDefault) {
 			delete(content, name)
 		}
 	}

@@ -139,7 +139,8 @@ func (s *Store) Follow(ctx context.Context, changed func([]*api.Installation)) {
 	cluster.Follow(ctx, s.installations, metav1.ListOptions{}, func(objects map[string]*unstructured.Unstructured) {
 		all, next := make([]*api.Installation, 0, len(objects)), map[string]*api.Installation{}
 		for name, u := range objects {
-			if next[name] = known[name]; next[name] == nil || next[name].ResourceVersion != u.GetResourceVersion() {
+			next[name] = known[name]
+			if next[name] == nil || next[name].ResourceVersion != u.GetResourceVersion() {
 				next[name], _ = decode(u) // Opening its record reports one that cannot be read.
 			}
 			if next[name] != nil {

@@ -24,7 +24,8 @@ func (j *jobs) Get(ctx context.Context, apiVersion, kind, namespace, name string
 }
 
 func (j *jobs) List(_ context.Context, _, kind, _ string) ([]map[string]any, error) {
-	if j.reads++; kind != "Job" {
+	j.reads++
+	if kind != "Job" {
 		return nil, errForbidden
 	}
 	var all []map[string]any

@@ -51,7 +51,8 @@ func joinQuery(pieces []piece) (string, error) {
 // escape suits a string of CEL, and one of PromQL.
 func escape(text, quote string) string {
 	quoted := strconv.Quote(text)
-	if quoted = quoted[1 : len(quoted)-1]; quote[0] == '\'' {
+	quoted = quoted[1 : len(quoted)-1]
+	if quote[0] == '\'' {
 		return strings.NewReplacer(`\\`, `\\`, `\"`, `"`, "'", `\'`).Replace(quoted)
 	}
 	return quoted
@@ -104,7 +105,8 @@ func inQuery(before string) bool {
 	for i := at; at >= 0 && i < len(before); i++ {
 		if step := map[byte]int{'(': 1, ')': -1}[before[i]]; step != 0 {
 			if _, quote := openQuote(before[:i], celQuotes...); quote == "" {
-				if depth += step; depth == 0 {
+				depth += step
+				if depth == 0 {
 					return false
 				}
 			}

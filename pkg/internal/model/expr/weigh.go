@@ -139,7 +139,8 @@ func (s *scales) take(site types.Int, g growth, isFirst bool, operand ref.Val) r
 	case g == byProduct:
 		weight *= s.first[site]
 	}
-	if s.total += weight; s.total > weightLimit {
+	s.total += weight
+	if s.total > weightLimit {
 		s.total = weightLimit + 1
 		return types.WrapErr(errTooHeavy)
 	}
@@ -162,7 +163,8 @@ func weigh(value ref.Val, limit int64) int64 {
 		fields, isMap := value.(traits.Mapper)
 		for items := value.Iterator(); weight <= limit && items.HasNext() == types.True; {
 			item := items.Next()
-			if weight += weigh(item, limit-weight); isMap {
+			weight += weigh(item, limit-weight)
+			if isMap {
 				weight += weigh(fields.Get(item), limit-weight)
 			}
 		}

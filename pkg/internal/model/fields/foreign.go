@@ -28,7 +28,8 @@ func ForeignTo(live, desired *unstructured.Unstructured) []Foreign {
 	w := foreignWalk{}
 	all, ours := set{}, set{}
 	for _, e := range entries(live) {
-		if merge(all, e.set()); e.ours() {
+		merge(all, e.set())
+		if e.ours() {
 			ours = e.set()
 		}
 	}
@@ -94,7 +95,8 @@ func (p Path) near(node any) any {
 		for _, item := range items {
 			content, _ := item.(map[string]any)
 			withDefaults := map[string]any{"protocol": "TCP"}
-			if maps.Copy(withDefaults, content); holds(withDefaults, identity) {
+			maps.Copy(withDefaults, content)
+			if holds(withDefaults, identity) {
 				node = item
 			}
 		}
@@ -142,7 +144,8 @@ func Seize(live *unstructured.Unstructured, foreign []Foreign) []map[string]any 
 				}
 				tree = below(tree, key)
 			}
-			if delete(tree, f.Path[last]); e.ours() {
+			delete(tree, f.Path[last])
+			if e.ours() {
 				tree[f.Path[last]] = setOf(f.value)
 			}
 		}

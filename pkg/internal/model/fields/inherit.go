@@ -48,7 +48,8 @@ func Inherit(live, applied *unstructured.Unstructured, manager string) ([]metav1
 			if !isInstaller(e) {
 				taken = overlap(theirs, released)
 			}
-			if ours, theirs = ours.Union(taken), theirs.Difference(taken); theirs.Empty() {
+			ours, theirs = ours.Union(taken), theirs.Difference(taken)
+			if theirs.Empty() {
 				continue
 			}
 			e.FieldsV1 = encode(theirs)
@@ -104,7 +105,8 @@ func AppliedAlone(u *unstructured.Unstructured, label string) bool {
 	applied := false
 	for _, e := range entries(u) {
 		if owns(e.set(), u.Object, []string{"metadata", "labels", label}) {
-			if applied = e.ours(); !applied {
+			applied = e.ours()
+			if !applied {
 				break
 			}
 		}

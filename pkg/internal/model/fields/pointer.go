@@ -54,7 +54,8 @@ func replace(node any, keys []string, value any) any {
 	}
 	switch node := node.(type) {
 	case map[string]any:
-		if node[keys[0]] = value; value == nil {
+		node[keys[0]] = value
+		if value == nil {
 			delete(node, keys[0])
 		}
 	case []any:

@@ -118,7 +118,8 @@ func drop(tree set, node any, keys []string) {
 		if len(subtree) == 0 {
 			return
 		}
-		if drop(subtree, below, keys[1:]); len(subtree) > 0 {
+		drop(subtree, below, keys[1:])
+		if len(subtree) > 0 {
 			return
 		}
 	}

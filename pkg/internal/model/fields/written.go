@@ -46,7 +46,8 @@ func (p Path) In(content map[string]any) any {
 		}
 		var wanted any
 		items, _ := node.([]any)
-		if node = nil; kjson.Unmarshal([]byte(key[2:]), &wanted) != nil {
+		node = nil
+		if kjson.Unmarshal([]byte(key[2:]), &wanted) != nil {
 			break
 		}
 		for _, item := range items {

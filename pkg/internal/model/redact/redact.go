@@ -76,7 +76,8 @@ func (s *Secrets) AddValues(value any) {
 		s.add(quoted[1 : len(quoted)-1])
 		s.add(base64.StdEncoding.EncodeToString([]byte(value)))
 		for line := range strings.Lines(value) {
-			if line = strings.TrimSpace(line); len(line) >= 2*wholeWord {
+			line = strings.TrimSpace(line)
+			if len(line) >= 2*wholeWord {
 				s.add(line)
 			}
 		}

@@ -74,7 +74,8 @@ func TestADailyWindowOpensOnceADay(t *testing.T) {
 				if _, still := c.Closed(closure.Opens); !closed || still {
 					t.Fatalf("%s in %s: closed at %s is %t, and at %s is %t", schedule, zone, now, closed, closure.Opens, still)
 				}
-				if now = closure.Opens.Add(5 * time.Minute); now.After(start.AddDate(1, 0, 0)) {
+				now = closure.Opens.Add(5 * time.Minute)
+				if now.After(start.AddDate(1, 0, 0)) {
 					break
 				}
 			}

@@ -90,7 +90,8 @@ func additions(release *Release, c Component, before, after []*object.Object) (o
 		case at < 0:
 		default:
 			var rest bool
-			if objects[at], rest = addFields(objects[at], cmp.Or(was[o.ID], objects[at]), o); rest {
+			objects[at], rest = addFields(objects[at], cmp.Or(was[o.ID], objects[at]), o)
+			if rest {
 				waiting = append(waiting, "change "+o.ID.String())
 			}
 		}

@@ -23,7 +23,8 @@ func (r *renderer) renderComponents() error {
 	errs = append(errs, err)
 	a := assembly{renderer: r, defined: definitions(drafts), kinds: newKinds(r.Live, definitions(drafts))}
 	for _, d := range drafts {
-		if errs = append(errs, a.add(d)); len(a.objects) > manifest.MaxObjects {
+		errs = append(errs, a.add(d))
+		if len(a.objects) > manifest.MaxObjects {
 			return manifest.TooMany(r.Release.Dir)
 		}
 	}

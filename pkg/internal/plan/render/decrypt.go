@@ -62,7 +62,8 @@ func (r *renderer) open(file *sops.File) (plain sops.Plain, err error) {
 	if r.plain == nil {
 		r.plain = map[string]sops.Plain{}
 	}
-	if r.plain[file.Name] = plain; leftOut > 0 {
+	r.plain[file.Name] = plain
+	if leftOut > 0 {
 		r.unseen = append(r.unseen, file.Name)
 	}
 	return plain, err

@@ -106,13 +106,15 @@ func (r *renderer) renderChart(d *draft, on Platform, others []manifest.Definiti
 		Skew: r.Skew, Unchecked: r.Unchecked,
 		Adopted: r.Revisions[r.releaseName(s)], Offline: r.Live == nil, Shared: r.Shelf != nil,
 	}}
-	if request.CanLookUp = r.Live != nil && r.Live.Lookup != nil; request.CanLookUp {
+	request.CanLookUp = r.Live != nil && r.Live.Lookup != nil
+	if request.CanLookUp {
 		lookupQuestion.Answer(&call, func(args [4]string) (map[string]any, error) { return r.lookup(s, args) })
 	}
 	if request.Shared {
 		request.Content = digest(s.path, s.files, r.ids(s.files))
 	}
-	if request.MayReuse = r.Shelf != nil && !s.redraft; request.MayReuse {
+	request.MayReuse = r.Shelf != nil && !s.redraft
+	if request.MayReuse {
 		outputQuestion.Answer(&call, func(output string) (bool, error) {
 			if c, found := r.withOutput(s, output); found {
 				d.Component, d.reused = c, true

@@ -29,7 +29,8 @@ func (f finisher) finishAll(ctx context.Context, docs []*manifest.Doc) ([]*objec
 	objects, touched := make([]*object.Object, len(docs)), make([]bool, len(docs))
 	err := parallel.Compute(len(docs), func(i int) error {
 		err := f.settle(docs[i])
-		if touched[i] = err == nil && f.overlay.Touches(docs[i]); err == nil && !touched[i] {
+		touched[i] = err == nil && f.overlay.Touches(docs[i])
+		if err == nil && !touched[i] {
 			objects[i], err = docs[i].Freeze()
 		}
 		return err
@@ -58,7 +59,8 @@ func (f finisher) patch(ctx context.Context, places []int, docs []*manifest.Doc,
 	result, err := overlayTask.Run(ctx, child.Call{Place: "the cluster's patches"}, request)
 	for i, changed := range result.Docs {
 		doc := docs[places[i]]
-		if doc.Object = changed.Object; doc.Object == nil {
+		doc.Object = changed.Object
+		if doc.Object == nil {
 			continue
 		}
 		fault := f.settle(doc)

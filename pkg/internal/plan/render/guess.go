@@ -60,7 +60,8 @@ func guessBehind(err error) (guess chart.Guess) {
 		return g.guess
 	}
 	for _, e := range joined.Unwrap() {
-		if guess = guessBehind(e); guess == "" {
+		guess = guessBehind(e)
+		if guess == "" {
 			break
 		}
 	}

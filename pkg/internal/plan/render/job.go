@@ -54,7 +54,8 @@ func (r *Release) job(ctx context.Context, file string, data []byte, a api.Actio
 	if err != nil {
 		return nil, err
 	}
-	if objects = withoutNil(objects); a.Create == nil {
+	objects = withoutNil(objects)
+	if a.Create == nil {
 		return jobLast(file, objects)
 	} else if len(objects) == 0 {
 		return nil, fmt.Errorf("%s: the file has no object to create; add one, or remove the action", file)

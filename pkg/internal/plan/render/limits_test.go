@@ -51,7 +51,8 @@ func TestAnEndlessRenderingEndsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	in := files{"a.yaml.tmpl": `{{ range 100000000000 }}{{ end }}`, "b.yaml.tmpl": `{{ range 100000000000 }}{{ end }}`}.input(t)
 	_, err := Render(OnSlow(ctx, cancel), in)
-	if wantError(t, err, "context canceled"); errors.Is(err, ErrLimit) {
+	wantError(t, err, "context canceled")
+	if errors.Is(err, ErrLimit) {
 		t.Error("a rendering that was ended counts as over a limit")
 	}
 }

@@ -43,7 +43,8 @@ func platformOf(in Input) Platform {
 	if in.Live == nil {
 		apis = chart.DefaultAPIs(version)
 		for _, api := range in.Cluster.APIVersions {
-			if apis[api] = true; unicode.IsUpper(rune(path.Base(api)[0])) {
+			apis[api] = true
+			if unicode.IsUpper(rune(path.Base(api)[0])) {
 				apis[path.Dir(api)] = true
 			}
 		}

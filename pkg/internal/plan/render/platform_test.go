@@ -46,7 +46,8 @@ func TestRefreshOnlyAdds(t *testing.T) {
 			r := Refresh(t.Context(), in, same)
 			equal(t, len(r.Warnings) > 0, c.waits != "")
 			equal(t, strings.Contains(strings.Join(r.Warnings, ""), c.waits), true)
-			if equal(t, r.Release != nil, c.objects+c.added != ""); r.Release == nil {
+			equal(t, r.Release != nil, c.objects+c.added != "")
+			if r.Release == nil {
 				return
 			}
 			equal(t, ids(r.Release.Objects()), "ConfigMap shop/a"+c.objects)

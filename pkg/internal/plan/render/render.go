@@ -81,7 +81,8 @@ func (r *renderer) render() (err error) {
 		return err
 	}
 	err = errors.Join(r.checkValues(), r.loadActions(), r.renderComponents())
-	if r.out.Decrypted = r.decrypted(); err != nil {
+	r.out.Decrypted = r.decrypted()
+	if err != nil {
 		return err
 	}
 	r.out.Inputs = r.inputs()

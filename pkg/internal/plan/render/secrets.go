@@ -66,7 +66,8 @@ func (r *Release) Hides(id object.ID) func(text string) bool {
 	var memo Memo
 	for _, c := range r.Components {
 		if slices.ContainsFunc(c.Objects, func(o *object.Object) bool { return o.ID == id }) {
-			if memo = c.Memo; !memo.Traced && len(r.Secrets) > 0 && (c.IsChart() || slices.Contains(memo.Sees, "Values")) {
+			memo = c.Memo
+			if !memo.Traced && len(r.Secrets) > 0 && (c.IsChart() || slices.Contains(memo.Sees, "Values")) {
 				return func(string) bool { return true }
 			}
 		}

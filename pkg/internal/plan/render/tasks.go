@@ -133,7 +133,8 @@ func patchInChild(parent *child.Parent, r patchRequest) (patched, error) {
 	for _, doc := range r.Docs {
 		parent.At(doc.Source + ": the cluster's patches")
 		matched, fault := overlay.Apply(doc)
-		if p.Matched = append(p.Matched, matched...); fault != nil {
+		p.Matched = append(p.Matched, matched...)
+		if fault != nil {
 			doc.Object, err = nil, errors.Join(err, fault)
 		}
 	}

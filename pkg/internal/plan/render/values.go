@@ -21,7 +21,8 @@ func (r *renderer) mergeValues() (err error) {
 		if err != nil {
 			return err
 		}
-		if secrets = append(secrets, plain.Secrets...); r.shadow {
+		secrets = append(secrets, plain.Secrets...)
+		if r.shadow {
 			alterWhere(map[string]any(opened[file]),
 				func(leaf any) bool { return slices.Contains(plain.Secrets, fmt.Sprint(leaf)) })
 		}
@@ -32,7 +33,8 @@ func (r *renderer) mergeValues() (err error) {
 		if layer.Secret && r.shadow {
 			values = Alter(map[string]any(catalog.MergeValues(values))).(map[string]any)
 		}
-		if fromCluster = append(fromCluster, values); layer.Secret {
+		fromCluster = append(fromCluster, values)
+		if layer.Secret {
 			secrets = appendLeaves(secrets, map[string]any(values))
 		}
 	}

@@ -191,7 +191,8 @@ func (m model) compare(t *rapid.T, req Request, from point, to modelRelease) int
 		if tried[hop] || Allowed(req.Product, a, req.Product.Release(b)) != nil {
 			t.Fatalf("%s was tested twice, or is on no path", hop)
 		}
-		if tried[hop] = true; failing[hop] {
+		tried[hop] = true
+		if failing[hop] {
 			return errors.New("stored")
 		}
 		return nil

@@ -69,7 +69,8 @@ func ascending(pairs []pair) []pair {
 	previous := make([]int, len(pairs))
 	for i, p := range pairs {
 		length := sort.Search(len(ends), func(n int) bool { return pairs[ends[n]].after > p.after })
-		if previous[i] = -1; length > 0 {
+		previous[i] = -1
+		if length > 0 {
 			previous[i] = ends[length-1]
 		}
 		if length == len(ends) {

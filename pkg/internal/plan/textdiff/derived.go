@@ -56,7 +56,8 @@ func hideKeys(node any, secret func(string) bool) {
 	}
 	content, _ := node.(map[string]any)
 	for i, key := range slices.Sorted(maps.Keys(content)) {
-		if hideKeys(content[key], secret); secret(key) {
+		hideKeys(content[key], secret)
+		if secret(key) {
 			content[fmt.Sprintf("(hidden key %d)", i+1)] = content[key]
 			delete(content, key)
 		}

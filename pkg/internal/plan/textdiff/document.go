@@ -35,7 +35,8 @@ func parse(text string) *document {
 		}
 		sum := fnv.New64a()
 		_, _ = sum.Write([]byte(content))
-		if l.key = sum.Sum64(); l.parent >= 0 {
+		l.key = sum.Sum64()
+		if l.parent >= 0 {
 			l.key += 31 * d.lines[l.parent].key
 		}
 		d.lines, start = append(d.lines, l), start+len(content)

@@ -65,7 +65,8 @@ func (h *hider) maps(before, after map[string]any) {
 	}
 	for key, is := range after {
 		was, had := before[key]
-		if was, after[key] = h.values(was, is); had {
+		was, after[key] = h.values(was, is)
+		if had {
 			before[key] = was
 		}
 	}

@@ -85,12 +85,14 @@ func unified(before, after *document) string {
 				body.WriteString(" " + line.Content)
 				i, j = i+1, j+1
 			case udiff.Delete:
-				if body.WriteString("-" + line.Content); !placed {
+				body.WriteString("-" + line.Content)
+				if !placed {
 					place, placed = before.place(i), true
 				}
 				i++
 			case udiff.Insert:
-				if body.WriteString("+" + line.Content); !placed {
+				body.WriteString("+" + line.Content)
+				if !placed {
 					place, placed = after.place(j), true
 				}
 				j++

@@ -31,7 +31,8 @@ func (e *Entry) Extend(r *Release) *Release {
 	spec.Components, spec.Checks = slices.Concat(spec.Components, own.Components), slices.Concat(spec.Checks, own.Checks)
 	var before, after []api.Action
 	for _, a := range own.Actions {
-		if names.Actions = append(names.Actions, a.Name); Follows(a) {
+		names.Actions = append(names.Actions, a.Name)
+		if Follows(a) {
 			after = append(after, a)
 		} else {
 			before = append(before, a)
@@ -101,7 +102,8 @@ func (r *Repository) locateAdditions(f field, e *api.Entry) {
 }
 
 func (r *Repository) locateAction(f field, a *api.Action) {
-	if r.locate(f.key("job"), &a.Job); a.Create != nil {
+	r.locate(f.key("job"), &a.Job)
+	if a.Create != nil {
 		r.locate(f.key("create").key("file"), &a.Create.File)
 	}
 	r.locateRollout(f.key("rollout"), a.Rollout)

@@ -22,7 +22,8 @@ func defaultsOf(product *node, v version.Version) (merged *node) {
 		}
 		layer := *item
 		layer.fields = maps.Clone(item.fields)
-		if delete(layer.fields, "versions"); merged == nil {
+		delete(layer.fields, "versions")
+		if merged == nil {
 			merged = &layer
 		} else {
 			merged = mergeRelease(merged, &layer)

@@ -47,7 +47,8 @@ func (f *File) Decrypt(keys Keys) (Plain, error) {
 					"%s", strings.Join(l.path, "."), restore)
 			}
 			sum.Write([]byte(value))
-			if l.set(value, kind); kind != "bool" && !namesObject(roots, l) {
+			l.set(value, kind)
+			if kind != "bool" && !namesObject(roots, l) {
 				plain.Secrets = append(plain.Secrets, value)
 			}
 		}

@@ -47,12 +47,14 @@ func (k *Keys) Add(name string, data []byte) error {
 			return nil
 		}
 		identities, err := age.ParseIdentities(bytes.NewReader(outerSpace.ReplaceAll(data, nil)))
-		if k.age = append(k.age, identities...); err != nil {
+		k.age = append(k.age, identities...)
+		if err != nil {
 			return errors.New("it is not what age-keygen writes: lines that start with AGE-SECRET-KEY-")
 		}
 	case strings.HasSuffix(name, PGPSuffix):
 		entities, err := openpgp.ReadArmoredKeyRing(bytes.NewReader(data))
-		if k.pgp = append(k.pgp, entities...); err != nil || len(entities.DecryptionKeys()) == 0 {
+		k.pgp = append(k.pgp, entities...)
+		if err != nil || len(entities.DecryptionKeys()) == 0 {
 			return errors.New("it is not what gpg --export-secret-keys --armor prints for a key that can decrypt")
 		}
 		if entities.DecryptionKeys()[0].PrivateKey.Encrypted {

@@ -55,7 +55,8 @@ func (b *Branches) readSecret(data secretKeys, overSSH bool) (_ Credentials, err
 	}
 	if !overSSH {
 		data = maps.Clone(data)
-		if delete(data, "identity"); encrypted {
+		delete(data, "identity")
+		if encrypted {
 			delete(data, "password") // It is the key's passphrase, which no server is to see.
 		}
 		if data.text("username")+data.text("password")+data.text("bearerToken")+data.text("ca.crt") == "" {

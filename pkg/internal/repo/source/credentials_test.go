@@ -92,7 +92,8 @@ func TestBadCredentials(t *testing.T) {
 		"password does not open it":     {"identity": encrypted(t, identity, "other"), "password": "hunter2", "known_hosts": string(hosts)},
 	} {
 		_, err := CredentialsFrom(secretData(data))
-		if wantError(t, err, want); strings.Contains(err.Error(), "hunter2") {
+		wantError(t, err, want)
+		if strings.Contains(err.Error(), "hunter2") {
 			t.Error(err)
 		}
 	}

@@ -38,7 +38,8 @@ func TestShortHashesAreAsInGit(t *testing.T) {
 		commit := fmt.Sprintf("tree %s\nauthor A <a@example.com> 0 +0000\ncommitter A <a@example.com> 0 +0000\n\n%d\n", tree, i)
 		hash := plumbing.ComputeHash(plumbing.CommitObject, []byte(commit)).String()
 		twin, found := byPrefix[hash[:4]]
-		if byPrefix[hash[:4]] = commit; !found {
+		byPrefix[hash[:4]] = commit
+		if !found {
 			continue
 		}
 		for _, text := range []string{commit, twin} {

@@ -37,7 +37,8 @@ func locate(options Options) (location, error) {
 		return location{}, fmt.Errorf("the path %s leaves the repository\n  give --path a folder inside it", options.Path)
 	}
 	scheme, _, isURL := strings.Cut(options.Repo, "://")
-	switch scheme = strings.ToLower(scheme); {
+	scheme = strings.ToLower(scheme)
+	switch {
 	case gitssh.Is(options.Repo) && !isDir(options.Repo):
 		return locateRemote(sshRemote, options, subfolder)
 	case !isURL && !hasLogin.MatchString(options.Repo):

@@ -43,7 +43,8 @@ func (b *Branches) Replace(ctx context.Context, r Replacement) error {
 	if err = b.send(ctx, update, pack, skipList); err != nil && skipList {
 		err = b.send(ctx, update, pack, false)
 	}
-	if delete(b.pushed, r.Branch); err == nil {
+	delete(b.pushed, r.Branch)
+	if err == nil {
 		b.pushed[r.Branch] = commit
 	}
 	return b.named(err)

@@ -37,7 +37,8 @@ func TestUntrustedCommitsLeaveTheLastGoodOne(t *testing.T) {
 	refused := func(why string) {
 		t.Helper()
 		_, err := source.Pull(t.Context())
-		if wantError(t, err, why); !errors.Is(err, trust.ErrUntrusted) {
+		wantError(t, err, why)
+		if !errors.Is(err, trust.ErrUntrusted) {
 			t.Errorf("%v is not ErrUntrusted", err)
 		}
 		wantFile(t, good, "v", "good")
@@ -88,7 +89,8 @@ func TestAllowedSigners(t *testing.T) {
 		"-----BEGIN PGP PUBLIC KEY BLOCK-----\nhunter2": "keys:1: not an OpenPGP public key",
 	} {
 		_, err := trust.Parse(secretData(content{"keys": file}))
-		if wantError(t, err, want); strings.Contains(err.Error(), "hunter2") {
+		wantError(t, err, want)
+		if strings.Contains(err.Error(), "hunter2") {
 			t.Error(err)
 		}
 	}

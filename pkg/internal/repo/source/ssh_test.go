@@ -60,7 +60,8 @@ func TestSSHFollowsForcePushesAndIdlesCheaply(t *testing.T) {
 		t.Errorf("fetched %d objects, want a commit, a tree and a file", fetched)
 	}
 	seen := len(repo.Requests())
-	if pull(t, source); len(repo.Requests()) != seen+1 {
+	pull(t, source)
+	if len(repo.Requests()) != seen+1 {
 		t.Errorf("an idle poll made the sessions %q", repo.Requests()[seen:])
 	}
 }

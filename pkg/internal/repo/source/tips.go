@@ -66,7 +66,8 @@ func (r *remote) tips(ctx context.Context, branches []string) (*Tips, error) {
 		tips.objects, err = unpack(packStream(request.Capabilities, response), false)
 	}
 	if err != nil && r.http != nil && ctx.Err() == nil && !errors.Is(err, errSpoolFull) {
-		if tips.objects, _ = r.http.fetchReplaced(ctx, c, request.Wants); tips.objects != nil {
+		tips.objects, _ = r.http.fetchReplaced(ctx, c, request.Wants)
+		if tips.objects != nil {
 			return tips, nil
 		}
 		return nil, hiddenError{errMoved, "fetching the branches: " + c.explain(ctx, err).Error()}

@@ -85,7 +85,8 @@ func (r *resolver) step(at node, element string) (node, error) {
 }
 
 func (r *resolver) follow(folder, link node) (node, error) {
-	if r.links++; r.links > maxLinks {
+	r.links++
+	if r.links > maxLinks {
 		return node{}, loopError(link.path)
 	}
 	target, err := r.tree.target(link)

@@ -53,7 +53,8 @@ func New(planner plan.Planner, target *catalog.Release) *Graph {
 		}
 		planner.From = v
 		t := traitsOf(&planner, target)
-		if t.landing, t.taken = landings[v], v == onPath; t.taken {
+		t.landing, t.taken = landings[v], v == onPath
+		if t.taken {
 			onPath = t.next
 		}
 		landings[t.next] = true
@@ -70,7 +71,8 @@ func traitsOf(planner *plan.Planner, target *catalog.Release) traits {
 		t.withdrawn = release.Spec.Withdrawn != ""
 	}
 	hops, err := planner.Path(target)
-	if t.stuck = err != nil; len(hops) > 0 {
+	t.stuck = err != nil
+	if len(hops) > 0 {
 		t.next = hops[0].To
 	}
 	return t

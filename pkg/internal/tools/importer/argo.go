@@ -38,7 +38,8 @@ func argoRevision(r gitops.Reconciler, at int) string {
 // argoChart returns what an Application says of its chart. A path in git tells neither name nor version.
 func argoChart(r gitops.Reconciler) (name, chartVersion string) {
 	at := chartSourceOf(r)
-	if name = object.Text(r.Sources()[at], "chart"); name == "" {
+	name = object.Text(r.Sources()[at], "chart")
+	if name == "" {
 		return "", ""
 	}
 	return path.Base(name), exact(argoRevision(r, at))

@@ -101,7 +101,8 @@ func (i *Imported) argoFile(ctx context.Context, o *origin, name string) ([]byte
 	if other >= 0 {
 		name = rest
 	}
-	switch name = i.expand(name, "the file name "+withoutLogin(name)); {
+	name = i.expand(name, "the file name "+withoutLogin(name))
+	switch {
 	case strings.Contains(name, "://"):
 		return nil, errors.New("it is a URL; add its content to the entry's valuesFiles")
 	case other >= 0:

@@ -67,7 +67,8 @@ func (im *importer) trial(added []*Imported, recipient string) (wanted engine.Wa
 			if err != nil {
 				return wanted, i.explain(err)
 			}
-			if files.Put(name, content); i.Secret != "" {
+			files.Put(name, content)
+			if i.Secret != "" {
 				entry.ValuesFiles = append(slices.Clip(entry.ValuesFiles), im.fromClusterFile(name))
 				entry.ValuesFrom = entry.ValuesFrom[:len(entry.ValuesFrom)-1] // That Secret is the last.
 			}
@@ -89,7 +90,8 @@ func (im *importer) listDifferences(ctx context.Context, i *Imported, found engi
 	if err != nil {
 		return err
 	}
-	if i.Objects = len(live); found.Differences != "" {
+	i.Objects = len(live)
+	if found.Differences != "" {
 		i.Differences = strings.Split(found.Differences, "\n")
 	}
 	for _, o := range objects {

@@ -75,7 +75,8 @@ func withReconciler(all []*Installed, r gitops.Reconciler) []*Installed {
 		at, all = len(all), append(all, &Installed{Namespace: namespace, Name: name})
 	}
 	i := all[at]
-	if i.Reconciler, i.Tool = &r, Flux; r.GroupKind() == gitops.Application {
+	i.Reconciler, i.Tool = &r, Flux
+	if r.GroupKind() == gitops.Application {
 		i.Tool, i.Status, i.Fault = ArgoCD, "", nil
 		i.Chart, i.Version = argoChart(r)
 	} else if i.record == nil {
@@ -107,7 +108,8 @@ func Pick(all []*Installed, names []string) (picked []*Installed, err error) {
 		var matches []*Installed
 		var known, full []string
 		for _, i := range all {
-			if known = append(known, i.Name); slices.Contains(i.names(), name) {
+			known = append(known, i.Name)
+			if slices.Contains(i.names(), name) {
 				matches, full = append(matches, i), append(full, i.String())
 			}
 		}

@@ -54,11 +54,13 @@ func (im *importer) fluxOrigin(ctx context.Context, i *Imported) (*origin, error
 		// In git, they are named from the repository's top.
 		o.valuesFiles = append(o.valuesFiles, strings.TrimPrefix(path.Clean(name), path.Clean(object.Text(spec, "chart"))+"/"))
 	}
-	if o.needsFiles = len(o.valuesFiles) > 0; source == nil {
+	o.needsFiles = len(o.valuesFiles) > 0
+	if source == nil {
 		return o, err
 	}
 	chartVersion := cmp.Or(i.Version, exact(object.Text(spec, "version")))
-	if o.request = fluxRequest(source, object.Text(spec, "chart"), chartVersion); o.request.Source == "" {
+	o.request = fluxRequest(source, object.Text(spec, "chart"), chartVersion)
+	if o.request.Source == "" {
 		o.missing = fmt.Sprintf("Hopwise cannot read a %s", source.GetKind())
 	}
 	o.request.PlainHTTP = valueAt(source.Object, "/spec/insecure") == true

@@ -41,7 +41,8 @@ func (im *importer) fluxValues(ctx context.Context, i *Imported, o *origin) erro
 			i.note("not carried over: the optional values of %s, of which there are none now", from.ID)
 			continue
 		}
-		if references = append(references, from); from.GroupKind() == object.Secret {
+		references = append(references, from)
+		if from.GroupKind() == object.Secret {
 			i.fromSecrets = merged(i.fromSecrets, from.values)
 		}
 	}

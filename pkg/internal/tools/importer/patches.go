@@ -45,7 +45,8 @@ func (i *Imported) dropSecretPatches() {
 	number := 0
 	i.entry.Patches = slices.DeleteFunc(i.entry.Patches, func(patch api.KustomizePatch) bool {
 		secret := holdsSecret(patch) || containsAny(patch.Patch, passwordsOf(i.secretValues))
-		if number++; secret {
+		number++
+		if secret {
 			i.note("not carried over: patch %d of the post-renderers, which may hold a password; "+
 				"put that in a value, or keep it in a Secret of its own", number)
 		}

@@ -16,7 +16,8 @@ import (
 
 func (l *linter) checkCluster(ctx context.Context, name string) {
 	cluster, err := l.repository.Cluster(name)
-	if l.addError(Error, "file", catalog.Place{}, err); err != nil || ctx.Err() != nil {
+	l.addError(Error, "file", catalog.Place{}, err)
+	if err != nil || ctx.Err() != nil {
 		return
 	}
 	if cluster.Blank {
@@ -42,10 +43,12 @@ func (l *linter) checkCluster(ctx context.Context, name string) {
 				Name: entry.Name, Product: entry.Spec.Product, Stages: []plan.Stage{{}, plan.StageOf(declared)},
 			})
 		}
-		if complete = complete && err == nil; len(l.Products) > 0 && !slices.Contains(l.Products, entry.Spec.Product) {
+		complete = complete && err == nil
+		if len(l.Products) > 0 && !slices.Contains(l.Products, entry.Spec.Product) {
 			continue
 		}
-		if l.addError(Error, "file", entry.Place("version"), err); err == nil {
+		l.addError(Error, "file", entry.Place("version"), err)
+		if err == nil {
 			l.checkEntry(planner, target.Release)
 			checked = append(checked, entry)
 		}
@@ -93,7 +96,8 @@ func (l *linter) checkEntry(planner plan.Planner, release *catalog.Release) {
 			"give those values a placeholder under values")
 		return
 	}
-	if l.addError(Error, "render", at, err); err != nil {
+	l.addError(Error, "render", at, err)
+	if err != nil {
 		l.add(Error, "render", at, fmt.Sprintf("%s %s does not render with this entry", entry.Name, release.Version),
 			"correct the release, or the entry's values")
 		return

@@ -125,7 +125,8 @@ func (l *linter) add(severity Severity, check string, place catalog.Place, messa
 	if l.seen[f] {
 		return
 	}
-	if l.seen[f], l.report.Findings = true, append(l.report.Findings, f); severity == Error {
+	l.seen[f], l.report.Findings = true, append(l.report.Findings, f)
+	if severity == Error {
 		l.report.Errors++
 	} else {
 		l.report.Warnings++

@@ -21,7 +21,8 @@ func (l *linter) checkPaths(ctx context.Context, planner *plan.Planner, product 
 	// A release that reaches the next one that is known to lead to the newest needs no search of the whole way.
 	next := newest
 	for _, release := range slices.Backward(product.Releases) {
-		if planner.From = release.Version; release.Version.Compare(newest.Version) >= 0 || ctx.Err() != nil {
+		planner.From = release.Version
+		if release.Version.Compare(newest.Version) >= 0 || ctx.Err() != nil {
 			continue
 		}
 		_, err := planner.Path(next)

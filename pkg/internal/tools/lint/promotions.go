@@ -21,7 +21,8 @@ func (l *linter) checkPromotions(names []string) {
 	for _, file := range files {
 		p, err := l.repository.PromotionOf(file)
 		// A cluster that cannot be read may be the early one, and has its own finding.
-		if l.addError(Error, "file", catalog.Place{File: file}, err); err == nil &&
+		l.addError(Error, "file", catalog.Place{File: file}, err)
+		if err == nil &&
 			!l.checkCircle(p) && len(clusters) == len(names) {
 			l.checkPromotion(p, clusters)
 		}
@@ -32,7 +33,8 @@ func (l *linter) checkPromotions(names []string) {
 func (l *linter) checkCircle(start *catalog.Promotion) bool {
 	chain := []string{start.File}
 	for p := start; p != nil && !slices.Contains(chain[1:], p.From); p, _ = l.repository.PromotionOf(p.From) {
-		if chain = append(chain, p.From); p.From == start.File {
+		chain = append(chain, p.From)
+		if p.From == start.File {
 			l.add(Error, "promotion", start.Place, "promotion goes in a circle: "+strings.Join(chain, " from "),
 				"remove promotion from the file that gets new versions first")
 			return true
@@ -47,7 +49,8 @@ func (l *linter) checkPromotion(p *catalog.Promotion, clusters []*catalog.Cluste
 	var mute []string
 	for _, cluster := range clusters {
 		if p.IsEarly(cluster) {
-			if early = append(early, cluster); cluster.Reports == nil {
+			early = append(early, cluster)
+			if cluster.Reports == nil {
 				mute = append(mute, cluster.Name)
 			}
 		}

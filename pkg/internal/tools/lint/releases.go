@@ -15,7 +15,8 @@ import (
 
 func (l *linter) checkProduct(ctx context.Context, name string) {
 	product, err := l.repository.Product(name)
-	if l.addError(Error, "file", catalog.Place{}, err); err != nil {
+	l.addError(Error, "file", catalog.Place{}, err)
+	if err != nil {
 		return
 	}
 	cluster, entry := catalog.DefaultCluster(name)
@@ -67,7 +68,8 @@ func (l *linter) checkRenders(bare *plan.Planner, release *catalog.Release) {
 		); err == nil {
 			return
 		}
-		if settled = settled || !u.entry.HasUnknownValues(); !valueWanted.MatchString(err.Error()) {
+		settled = settled || !u.entry.HasUnknownValues()
+		if !valueWanted.MatchString(err.Error()) {
 			break
 		}
 	}

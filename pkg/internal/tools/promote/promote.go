@@ -120,7 +120,8 @@ func (p *promoter) decide(promotion *catalog.Promotion, entry *catalog.Entry, ea
 		return d.is(Skipped, "it inherits its version from %s; give it one of its own", promotion.From)
 	}
 	s := &subject{promoter: p, promotion: promotion, entry: entry, product: product, current: current}
-	if s.gather(earlier); len(s.early) == 0 {
+	s.gather(earlier)
+	if len(s.early) == 0 {
 		return d.is(Skipped, "no cluster that extends %s has %s", promotion.From, product.Name)
 	}
 	return s.decide(d)

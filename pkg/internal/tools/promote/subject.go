@@ -89,7 +89,8 @@ func (s *subject) decide(d Decision) Decision {
 	case refusal != nil:
 		return d.is(Failed, "stays at %s: %v", s.current, refusal)
 	}
-	if d.Clusters = s.silent(); s.newest.Compare(s.current) > 0 {
+	d.Clusters = s.silent()
+	if s.newest.Compare(s.current) > 0 {
 		return d.is(Current, "stays at %s, as %s is withdrawn", s.current, s.newest)
 	}
 	return d.is(Current, "is at %s, and nothing is pending", s.current)
@@ -140,7 +141,8 @@ func (s *subject) failures() (failures []Standing, lowest version.Version) {
 // Lowering the version would be refused by those that have it, so the remedy is a pause.
 func (s *subject) alarm(d Decision, failures []Standing, on version.Version) Decision {
 	d.Clusters = failures
-	if d = d.is(Failed, "%s was already promoted, and has failed on an early cluster", on); s.entry.Spec.Paused {
+	d = d.is(Failed, "%s was already promoted, and has failed on an early cluster", on)
+	if s.entry.Spec.Paused {
 		d.Message += "; this file has it paused"
 	} else {
 		d.Hold = fmt.Sprintf("products:\n  %q:\n    paused: true\n", s.entry.Name)

@@ -29,7 +29,8 @@ func Trimmer(repository *catalog.Repository, promotions []*catalog.Promotion) fu
 		for i := range r.Products {
 			in := &r.Products[i]
 			floor, promoted := lowest[in.Product]
-			if in.Units, in.Steps, in.Warnings = nil, nil, nil; !early || !promoted {
+			in.Units, in.Steps, in.Warnings = nil, nil, nil
+			if !early || !promoted {
 				in.Soaks, in.Hops = nil, nil
 			}
 			var pending []api.Soak

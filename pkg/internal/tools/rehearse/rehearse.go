@@ -90,7 +90,8 @@ func (r *Rehearsal) Run(ctx context.Context) (results []Result, err error) {
 			result.Faults = append(result.Faults, err.Error())
 		}
 		result.Seconds = r.Engine.Now().Sub(began).Round(100 * time.Millisecond).Seconds()
-		if results = append(results, result); fresh == nil || ctx.Err() != nil {
+		results = append(results, result)
+		if fresh == nil || ctx.Err() != nil {
 			return results, ctx.Err()
 		}
 		if err := r.cleanUp(ctx, false); err != nil {

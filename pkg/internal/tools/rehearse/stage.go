@@ -42,7 +42,8 @@ func (r *Rehearsal) survey(ctx context.Context, planner *plan.Planner, product *
 		return nil, err
 	}
 	for _, i := range installations {
-		if s.installed = append(s.installed, i.Name); i.Name == r.Entry.Name || i.Spec.Product == product.Name {
+		s.installed = append(s.installed, i.Name)
+		if i.Name == r.Entry.Name || i.Spec.Product == product.Name {
 			return nil, fmt.Errorf("this cluster has the installation %s of %s%s", i.Name, product.Name, remedy)
 		}
 	}
@@ -82,7 +83,8 @@ func (r *Rehearsal) survey(ctx context.Context, planner *plan.Planner, product *
 
 func (s *stage) add(objects ...*object.Object) {
 	for _, o := range objects {
-		if s.objects[o.ID] = o; o.ID.Namespace != "" {
+		s.objects[o.ID] = o
+		if o.ID.Namespace != "" {
 			s.add(namespaceObject(o.ID.Namespace))
 		}
 	}

@@ -98,7 +98,8 @@ func BenchmarkFleet(b *testing.B) {
 	base, head := fleet(b, "kube-prometheus", "0.13.0", "0.14.0", 200)
 	for side, f := range map[*fs.FS]files{&request.Base: base, &request.Head: head} {
 		dir := b.TempDir()
-		if *side = os.DirFS(dir); os.CopyFS(dir, f.fs()) != nil {
+		*side = os.DirFS(dir)
+		if os.CopyFS(dir, f.fs()) != nil {
 			b.Fatal("the repository cannot be written")
 		}
 	}

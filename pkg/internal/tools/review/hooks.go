@@ -63,14 +63,16 @@ func (m *move) describeHook(was *object.Object, h render.Hook) {
 	}
 	// What stays in the cluster, or is all that a change of values does, counts among the objects too.
 	if runs && (m.Kind == plan.Change || was != nil && !o.ID.Runs()) {
-		if shown.Note = "a hook"; was == nil {
+		shown.Note = "a hook"
+		if was == nil {
 			m.out.Added = append(m.out.Added, shown)
 		} else {
 			m.out.Changed = append(m.out.Changed, shown)
 		}
 		return
 	}
-	if shown.Note = "changed: " + events(h); was == nil {
+	shown.Note = "changed: " + events(h)
+	if was == nil {
 		shown.Note = "new: " + events(h)
 	}
 	if !runs {

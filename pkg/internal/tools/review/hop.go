@@ -63,7 +63,8 @@ func (m *move) describe(ctx context.Context) {
 	if m.Kind == plan.Uninstall {
 		m.flag(hazard.Warning(hazard.Uninstall, "%s is uninstalled", m.name))
 	}
-	if m.describeSkipped(); m.Release == nil {
+	m.describeSkipped()
+	if m.Release == nil {
 		m.cannotRender(m.Err)
 		return
 	}

@@ -81,7 +81,8 @@ func pairImages(before, after []string) (pairs []Image) {
 func tidyImages(images []Image) []Image {
 	from, to, paired := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, i := range images {
-		if from[i.From], to[i.To] = true, true; i.From != "" && i.To != "" {
+		from[i.From], to[i.To] = true, true
+		if i.From != "" && i.To != "" {
 			paired[i.From], paired[i.To] = true, true
 		}
 	}

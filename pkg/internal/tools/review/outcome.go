@@ -33,7 +33,8 @@ func (r *reviewer) describeSite(ctx context.Context, s *site) []Group {
 			Name: in.name, Product: in.product, From: in.after.From.String(), Hops: []Hop{}, Hazards: []hazard.Hazard{},
 		}}
 		o.describe(ctx)
-		if o.describeReport(); o.touched() {
+		o.describeReport()
+		if o.touched() {
 			hazard.Sort(o.group.Hazards)
 			groups = append(groups, o.group)
 		}

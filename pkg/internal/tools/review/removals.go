@@ -29,7 +29,8 @@ func (m *move) describeRemovals(ctx context.Context) {
 			continue
 		}
 		m.out.Removed = append(m.out.Removed, Object{ID: o.ID, Note: note})
-		if m.noteImages(o, nil); o.ID.HoldsData() {
+		m.noteImages(o, nil)
+		if o.ID.HoldsData() {
 			m.flag(hazard.Warning(hazard.Deletion, "%s is deleted, with all the data that it holds", o.ID))
 		} else {
 			m.flag(hazard.Warning(hazard.Deletion, "%s is deleted", o.ID).About(hazard.Deleted, o.ID, ""))

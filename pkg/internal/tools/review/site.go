@@ -53,7 +53,8 @@ type installation struct {
 func (r *reviewer) planSite(ctx context.Context, name string) *site {
 	s := &site{name: name}
 	s.before, s.baseErr = r.clusterOf(r.base, name)
-	if s.after, s.err = r.clusterOf(r.head, name); s.err != nil {
+	s.after, s.err = r.clusterOf(r.head, name)
+	if s.err != nil {
 		return s
 	}
 	if s.before != nil && s.after != nil && !slices.Equal(s.before.APIVersions, s.after.APIVersions) {
@@ -73,7 +74,8 @@ func (r *reviewer) planSite(ctx context.Context, name string) *site {
 		r.locate(s.name, in)
 		s.installations = append(s.installations, in)
 	}
-	if r.renderSite(s, r.wants); s.partial && s.needsAll() {
+	r.renderSite(s, r.wants)
+	if s.partial && s.needsAll() {
 		r.renderSite(s, func(*installation) bool { return true })
 	}
 	r.tellAPIs(s)
@@ -105,7 +107,8 @@ func (r *reviewer) renderSite(s *site, wanted func(*installation) bool) {
 
 // render renders what is installed, and each hop from there.
 func (r *reviewer) render(in *installation) {
-	if in.rendered = true; in.running != nil && in.adopted {
+	in.rendered = true
+	if in.running != nil && in.adopted {
 		in.after.Installed, in.err = r.cache.Render(in.origin, in.running)
 	} else if in.running != nil {
 		in.after.Installed, in.baseErr = r.cache.Render(in.origin, in.running)

@@ -11,7 +11,8 @@ import (
 func (r *reviewer) locate(cluster string, in *installation) {
 	if was := in.before.Entry; was != nil && !was.Spec.Absent {
 		target, err := in.before.Target(version.Version{})
-		if in.given, in.running, in.baseErr = target.Version, target.Release, err; err != nil {
+		in.given, in.running, in.baseErr = target.Version, target.Release, err
+		if err != nil {
 			in.given, _ = version.Parse(was.Spec.Version)
 		}
 		in.after.From, in.origin = in.given, in.before
@@ -26,10 +27,12 @@ func (r *reviewer) locate(cluster string, in *installation) {
 	in.adopted, in.origin = true, in.after
 	in.after.From, _ = version.Parse(is.Spec.Adopt)
 	product, err := r.head.Product(is.Spec.Product)
-	if in.err = err; err != nil {
+	in.err = err
+	if err != nil {
 		return
 	}
-	if in.running = product.Release(in.after.From); in.running == nil {
+	in.running = product.Release(in.after.From)
+	if in.running == nil {
 		in.err = catalog.Error{
 			Place:   is.Place("adopt"),
 			Message: "the catalog lacks " + is.Spec.Adopt + ", which adopt names",
@@ -50,7 +53,8 @@ func (r *reviewer) report(cluster, installation string) (at version.Version, kno
 
 // takeReport renders the reported version from the base where that has it, as the cluster will have done.
 func (in *installation) takeReport(at version.Version) {
-	if in.reported = true; at.Equal(in.given) && in.baseErr == nil {
+	in.reported = true
+	if at.Equal(in.given) && in.baseErr == nil {
 		return
 	}
 	in.after.From, in.origin, in.running = version.Version{}, plan.Planner{}, nil

@@ -45,10 +45,12 @@ func (m *move) fill(ctx context.Context, a api.Action) {
 	if err == nil && catalog.FileOf(filled) != "" {
 		_, err = m.Release.File(ctx, filled, moment)
 	}
-	if m.cannotRender(err); err != nil {
+	m.cannotRender(err)
+	if err != nil {
 		filled = a
 	}
-	if m.actions = append(m.actions, filled); filled.Delete != nil {
+	m.actions = append(m.actions, filled)
+	if filled.Delete != nil {
 		m.describeDelete(filled)
 	}
 }

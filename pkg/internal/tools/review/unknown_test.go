@@ -117,7 +117,8 @@ func TestOnlyTheNamedProductIsRendered(t *testing.T) {
 		}
 		return r
 	}
-	if says(t, narrowed("2.0.0"), "It waits for another product", "Other products were not rendered", "!refused"); opened.Load() {
+	says(t, narrowed("2.0.0"), "It waits for another product", "Other products were not rendered", "!refused")
+	if opened.Load() {
 		t.Error("db is rendered")
 	}
 	says(t, narrowed("1.0.0"), "refused: requires")

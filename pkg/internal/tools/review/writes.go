@@ -95,7 +95,8 @@ func (m *move) describeAdded(o *object.Object) {
 func (m *move) describeChanged(ctx context.Context, was, o *object.Object) {
 	c := m.compare(was, o)
 	shown := c.of(o.ID)
-	if shown.Note = m.whose(o); m.Kind == plan.Refresh {
+	shown.Note = m.whose(o)
+	if m.Kind == plan.Refresh {
 		shown.Note = "only new fields are written, until a commit changes its chart or values"
 	} else {
 		m.flag(c.hazards...)

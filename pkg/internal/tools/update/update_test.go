@@ -148,7 +148,8 @@ func TestOnlyWhatThePathNeedsIsFetched(t *testing.T) {
 			if want := "# Production.\nproducts:\n  shop: {version: " + c.want[len(c.want)-6:] + "} # by hand\n"; after["clusters/prod.yaml"] != want {
 				t.Errorf("the cluster file is %q", after["clusters/prod.yaml"])
 			}
-			if run(t, root, Options{Bump: "clusters/prod.yaml"}); !maps.Equal(contentOf(t, root), after) {
+			run(t, root, Options{Bump: "clusters/prod.yaml"})
+			if !maps.Equal(contentOf(t, root), after) {
 				t.Error("a second run has changed something")
 			}
 		})

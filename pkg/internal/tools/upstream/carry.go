@@ -61,7 +61,8 @@ func (c *carrier) wasUpstream(name string) bool { return slices.Contains(c.upstr
 
 // carry copies a file or folder, unless the source has its own.
 func (c *carrier) carry(name string) error {
-	if name = path.Clean(name); !fs.ValidPath(name) || c.has(name) || !c.repository.Has(c.old(name)) {
+	name = path.Clean(name)
+	if !fs.ValidPath(name) || c.has(name) || !c.repository.Has(c.old(name)) {
 		return nil
 	}
 	info, err := c.repository.Stat(c.old(name))

@@ -29,7 +29,8 @@ type chartVersion struct {
 
 func fromChartRepository(ctx context.Context, r Request, address *url.URL) (*Draft, error) {
 	index, err := r.index, error(nil)
-	if address = indexAddress(address); index == nil {
+	address = indexAddress(address)
+	if index == nil {
 		if index, err = readIndex(ctx, address); err != nil {
 			return nil, err
 		}

@@ -37,7 +37,8 @@ func download(ctx context.Context, r Request) (*Draft, error) {
 		}
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if d.Origin.Source = name; d.Origin.Path == "" {
+	d.Origin.Source = name
+	if d.Origin.Path == "" {
 		d.Origin.setPaths(r.Paths)
 	}
 	return d, nil

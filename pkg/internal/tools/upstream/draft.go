@@ -36,7 +36,8 @@ type Draft struct {
 func newDraft() *Draft { return &Draft{files: map[string][]byte{}} }
 
 func (d *Draft) add(name string, content []byte) error {
-	if d.bytes += len(content); d.bytes > maxBytes || len(d.files) >= maxFiles {
+	d.bytes += len(content)
+	if d.bytes > maxBytes || len(d.files) >= maxFiles {
 		return fmt.Errorf("the release exceeds the limit of %d MiB or %d files\n"+
 			"  pick the folder that has the manifests with --path", maxBytes>>20, maxFiles)
 	}

@@ -32,7 +32,8 @@ type entry struct {
 }
 
 func (x *extractor) extract(e entry) error {
-	if x.entries++; x.entries > maxEntries || e.size < 0 || e.size > maxUnpackedBytes-x.bytes {
+	x.entries++
+	if x.entries > maxEntries || e.size < 0 || e.size > maxUnpackedBytes-x.bytes {
 		return fmt.Errorf("it exceeds the limit of %d GiB or %d entries\n"+
 			"  unpack it yourself, and give the folder that has the manifests", maxUnpackedBytes>>30, maxEntries)
 	}

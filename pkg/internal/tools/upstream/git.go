@@ -28,7 +28,8 @@ func shortSSHReader(text string) (reader, string) {
 }
 
 func fromGit(ctx context.Context, r Request, repository, folder string, query url.Values) (d *Draft, err error) {
-	if r.Ref = cmp.Or(r.Ref, query.Get("ref")); len(r.Paths) == 0 && folder != "" {
+	r.Ref = cmp.Or(r.Ref, query.Get("ref"))
+	if len(r.Paths) == 0 && folder != "" {
 		r.Paths = []string{folder}
 	}
 	for _, ref := range r.refs() {

@@ -51,7 +51,8 @@ func (d *Draft) Place(repository fs.FS, product string, v version.Version) error
 // Replace changes a file of a draft that has its place, or with no content removes it.
 // The origin loses its digest, against which a guess at the old content could be tested.
 func (d *Draft) Replace(name string, content []byte) error {
-	if d.files[name] = content; content == nil {
+	d.files[name] = content
+	if content == nil {
 		delete(d.files, name)
 	}
 	delete(d.files, originFile)

@@ -36,7 +36,8 @@ func fromFile(ctx context.Context, name string, content []byte, p part) (d *Draf
 }
 
 func fromManifest(name string, content []byte) (*Draft, error) {
-	if name = strings.TrimLeft(name, "./"); !renderable.MatchString(name) || isArchiveName(name) || !fs.ValidPath(name) {
+	name = strings.TrimLeft(name, "./")
+	if !renderable.MatchString(name) || isArchiveName(name) || !fs.ValidPath(name) {
 		name = "install.yaml"
 	}
 	if !strings.HasSuffix(name, ".tmpl") {

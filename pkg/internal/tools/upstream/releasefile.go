@@ -97,7 +97,8 @@ func (f *releaseFile) dropOneTime() (dropped, jobs []string) {
 		if len(kept) == len(all) {
 			return
 		}
-		if yamlfile.Field(owner, key).Content, f.edited = kept, true; len(kept) == 0 {
+		yamlfile.Field(owner, key).Content, f.edited = kept, true
+		if len(kept) == 0 {
 			f.remove(owner, key)
 		}
 	}

@@ -85,7 +85,8 @@ var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
 // copyIn returns the copy's path, relative to dir.
 func (l localizer) copyIn(ctx context.Context, dir, address string) (string, error) {
 	request := remoteBase(address)
-	if request.depth = l.part.depth + 1; request.depth > maxRemoteDepth {
+	request.depth = l.part.depth + 1
+	if request.depth > maxRemoteDepth {
 		return "", fmt.Errorf("remote bases are nested deeper than the limit of %d\n"+
 			"  look for one that includes itself", maxRemoteDepth)
 	}
@@ -134,7 +135,8 @@ func remoteBase(address string) Request {
 	request := Request{Source: text, Ref: cmp.Or(ref, "HEAD")}
 	for _, end := range repositoryEnd {
 		if parts := end.FindStringSubmatch(text); parts != nil && !strings.HasSuffix(parts[1], ":") {
-			if request.Source = parts[1]; parts[2] != "" {
+			request.Source = parts[1]
+			if parts[2] != "" {
 				request.Paths = []string{parts[2]}
 			}
 			break

@@ -84,7 +84,8 @@ func TestFromGit(t *testing.T) {
 		{Request{Source: repo.Dir, Ref: "HEAD~1", Paths: []string{"deploy"}}, tagged, "a.yaml"},
 	} {
 		result, added := add(t, c.request)
-		if wantNames(t, added, c.want); result.Origin.Commit != c.commit {
+		wantNames(t, added, c.want)
+		if result.Origin.Commit != c.commit {
 			t.Errorf("%+v: the origin is %+v", c.request, result.Origin)
 		}
 	}
@@ -121,7 +122,8 @@ entries:
 `, elsewhere, strings.TrimPrefix(digestOf([]byte(chart)), "sha256:"))})) + "/charts"
 	for _, request := range []Request{{Source: base, Chart: "shop"}, {Source: base + "/index.yaml", Version: "9.0.0", Ref: "v2.0.0"}} {
 		result, added := add(t, request)
-		if wantNames(t, added, "Chart.yaml templates/shop.yaml"); result.Origin.Ref != "v2.0.0" || result.Origin.Digest != digestOf([]byte(chart)) {
+		wantNames(t, added, "Chart.yaml templates/shop.yaml")
+		if result.Origin.Ref != "v2.0.0" || result.Origin.Digest != digestOf([]byte(chart)) {
 			t.Errorf("the origin is %+v", result.Origin)
 		}
 	}

@@ -95,7 +95,8 @@ var (
 func (a APIs) view(texts []string, asked map[string]bool, denied func(api string)) any {
 	if !slices.ContainsFunc(texts, readsWholeList) {
 		return asker(func(api string) bool {
-			if asked[api] = true; !a[api] {
+			asked[api] = true
+			if !a[api] {
 				denied(api)
 			}
 			return a[api]

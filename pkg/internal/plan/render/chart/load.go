@@ -86,7 +86,8 @@ func (u *unpacker) unpack(dir string, data []byte) error {
 }
 
 func (u *unpacker) add(name string, data []byte) error {
-	if u.bytes += len(data); u.bytes > maxBytes || len(u.files) >= maxFiles {
+	u.bytes += len(data)
+	if u.bytes > maxBytes || len(u.files) >= maxFiles {
 		return fmt.Errorf("%s: the chart exceeds the limit of %d MiB or %d files; "+
 			"leave some out with .helmignore", u.place, maxBytes>>20, maxFiles)
 	}

@@ -68,7 +68,8 @@ func (r *Result) addOutputs(outputs map[string]string, in Input) error {
 		}
 		file := inRepository(in.Path, name)
 		more, err := in.parseOnce(file, outputs[name], func() ([]*manifest.Doc, error) { return parseOutput(file, outputs[name]) })
-		if docs, errs = append(docs, more...), append(errs, err); len(docs) > manifest.MaxObjects {
+		docs, errs = append(docs, more...), append(errs, err)
+		if len(docs) > manifest.MaxObjects {
 			return manifest.TooMany(in.Path)
 		}
 	}
@@ -90,7 +91,8 @@ func parseOutput(file, output string) ([]*manifest.Doc, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w (lines count from the start of document %d of the template's output)", err, i+1)
 		}
-		if docs = append(docs, more...); len(docs) > manifest.MaxObjects {
+		docs = append(docs, more...)
+		if len(docs) > manifest.MaxObjects {
 			return nil, manifest.TooMany(file)
 		}
 	}

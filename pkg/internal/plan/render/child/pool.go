@@ -85,7 +85,8 @@ func (p *pool) take() (*process, error) {
 	p.mu.Lock()
 	for len(p.idle) > 0 {
 		last := p.idle[len(p.idle)-1]
-		if p.idle = p.idle[:len(p.idle)-1]; last.expiry.Stop() {
+		p.idle = p.idle[:len(p.idle)-1]
+		if last.expiry.Stop() {
 			p.mu.Unlock()
 			return last, nil
 		}

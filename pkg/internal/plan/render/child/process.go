@@ -89,7 +89,8 @@ func (p *process) run(ctx context.Context, j job) (message, error) {
 func (p *process) converse(j *job) (m message, err error) {
 	for err = p.out.Encode(j.request); err == nil; {
 		m = message{}
-		switch err = p.in.Decode(&m); {
+		err = p.in.Decode(&m)
+		switch {
 		case err != nil, m.Kind == result:
 			return m, err
 		case m.Kind == place:

@@ -73,7 +73,8 @@ func watch(memory int64) (stop func()) {
 				return
 			case <-time.After(5 * time.Millisecond):
 			}
-			if metrics.Read(samples); int64(samples[0].Value.Uint64()-samples[1].Value.Uint64()) > memory {
+			metrics.Read(samples)
+			if int64(samples[0].Value.Uint64()-samples[1].Value.Uint64()) > memory {
 				fmt.Fprintln(os.Stderr, outOfMemory)
 				os.Exit(1)
 			}

@@ -27,7 +27,8 @@ func fromArgo(doc *manifest.Doc, ordinary []*manifest.Doc) (Hook, error) {
 	h := Hook{Doc: doc, weight: number(doc, object.WaveAnnotation), byArgo: true}
 	for _, phase := range words(doc, argoHook) {
 		if phase == "Sync" {
-			if phase = phaseOfSync(h.weight, ordinary); phase == "" {
+			phase = phaseOfSync(h.weight, ordinary)
+			if phase == "" {
 				return Hook{}, doc.Errorf("a Sync hook cannot run between the waves of one component; " +
 					"put the later waves in a component of their own, or make it PreSync or PostSync")
 			}

@@ -43,7 +43,8 @@ func (f *files) load(file string, r role) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.loads++; f.loads > maxLoads {
+	f.loads++
+	if f.loads > maxLoads {
 		return nil, fmt.Errorf("%s: the kustomization reads more than the limit of %d files; "+
 			"include its bases fewer times", file, maxLoads)
 	}
@@ -69,7 +70,8 @@ func (f *files) clean(file string, text []byte, r role) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if f.objects += len(docs); f.objects > manifest.MaxObjects {
+		f.objects += len(docs)
+		if f.objects > manifest.MaxObjects {
 			return nil, manifest.TooMany(file)
 		}
 		for _, doc := range docs {

@@ -53,7 +53,8 @@ func (d describer) path(location []string) string {
 			continue
 		}
 		fields, _ := at.(map[string]any)
-		if at = fields[key]; plainKey.MatchString(key) {
+		at = fields[key]
+		if plainKey.MatchString(key) {
 			text += "." + key
 		} else {
 			text += "[" + strconv.Quote(key) + "]"

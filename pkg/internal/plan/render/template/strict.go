@@ -49,7 +49,8 @@ func (s strictness) list(list *parse.ListNode) {
 	for _, node := range list.Nodes {
 		switch n := node.(type) {
 		case *parse.ActionNode:
-			if s.pipe(n.Pipe, len(n.Pipe.Decl) > 0, false); len(n.Pipe.Decl) == 0 {
+			s.pipe(n.Pipe, len(n.Pipe.Decl) > 0, false)
+			if len(n.Pipe.Decl) == 0 {
 				n.Pipe.Cmds = append(n.Pipe.Cmds, s.call(n.Pos, printFunc))
 			}
 		case *parse.TemplateNode:

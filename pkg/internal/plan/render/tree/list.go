@@ -37,7 +37,8 @@ func (l *lister) folder(dir string, above []string) error {
 	if err != nil {
 		return err
 	}
-	if l.visited += len(children); l.visited > maxEntries {
+	l.visited += len(children)
+	if l.visited > maxEntries {
 		return fmt.Errorf("%s: the component has more than the limit of %d files and folders; "+
 			"give it a narrower path", dir, maxEntries)
 	}

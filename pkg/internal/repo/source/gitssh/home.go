@@ -43,7 +43,8 @@ func homeLogin(ctx context.Context, a Address) (*login, error) {
 		noAccess: "load a key that may read the repository with ssh-add, or name it as IdentityFile in ~/.ssh/config; " +
 			"one with a passphrase needs ssh-add",
 	}
-	if l.knownAs = l.server; s.get("HostKeyAlias") != "" {
+	l.knownAs = l.server
+	if s.get("HostKeyAlias") != "" {
 		l.knownAs = net.JoinHostPort(s.get("HostKeyAlias"), "22")
 	}
 	if l.hosts, err = knownhosts.NewDB(s.knownHostsFiles()...); err != nil {
@@ -76,7 +77,8 @@ func (s settings) get(key string) string {
 }
 
 func (s settings) expand(value string) string {
-	if value = strings.Trim(value, `"`); strings.HasPrefix(value, "~/") {
+	value = strings.Trim(value, `"`)
+	if strings.HasPrefix(value, "~/") {
 		value = "%d" + value[1:]
 	}
 	return strings.NewReplacer("%%", "%", "%d", s.home, "%h", s.alias).Replace(value)

@@ -39,7 +39,8 @@ func NewIdentity(key []byte, passphrase string, knownHosts []byte) (*Identity, e
 // ParseKey reads a private key, and says whether it took the passphrase to open it.
 func ParseKey(key []byte, passphrase string) (signer ssh.Signer, encrypted bool, err error) {
 	signer, err = ssh.ParsePrivateKey(key)
-	if _, encrypted = errors.AsType[*ssh.PassphraseMissingError](err); encrypted {
+	_, encrypted = errors.AsType[*ssh.PassphraseMissingError](err)
+	if encrypted {
 		if signer, err = ssh.ParsePrivateKeyWithPassphrase(key, []byte(passphrase)); err != nil {
 			return nil, true, errors.New("identity is encrypted, and password does not open it\n" +
 				"  put the key's passphrase in password")

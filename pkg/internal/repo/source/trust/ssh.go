@@ -49,7 +49,8 @@ func (k *Keys) addSSH(place, line string) error {
 
 func (s *signer) limit(option string) (err error) {
 	name, value, _ := strings.Cut(option, "=")
-	switch value = strings.Trim(value, `"`); strings.ToLower(name) {
+	value = strings.Trim(value, `"`)
+	switch strings.ToLower(name) {
 	case "namespaces":
 		s.notForGit = !matchesGit(value)
 	case "valid-after":

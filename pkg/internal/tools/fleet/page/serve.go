@@ -72,7 +72,8 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 	default:
 		page, err := s.current()
-		if w.Header().Set("Cache-Control", "no-store"); err != nil {
+		w.Header().Set("Cache-Control", "no-store")
+		if err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return
 		}
@@ -98,7 +99,8 @@ func (s *server) current() ([]byte, error) {
 		defer cancel()
 		var page bytes.Buffer
 		content, err := s.load(ctx)
-		if content.served = true; err == nil {
+		content.served = true
+		if err == nil {
 			err = Write(&page, content)
 		}
 		s.page, s.err, s.expires = page.Bytes(), err, time.Now().Add(min(10*time.Since(began), time.Minute))

@@ -54,10 +54,12 @@ func names(hazards []Hazard) (count int, list string) {
 		kind, name, _ := strings.Cut(h.Object.String(), " ")
 		key := kind + " " + name
 		if _, seen := points[key]; !seen {
-			if count++; byKind[kind] == nil && count <= maxNames {
+			count++
+			if byKind[kind] == nil && count <= maxNames {
 				kinds = append(kinds, kind)
 			}
-			if points[key] = nil; count <= maxNames {
+			points[key] = nil
+			if count <= maxNames {
 				byKind[kind] = append(byKind[kind], name)
 			}
 		}

@@ -67,7 +67,8 @@ func (c *Cache) RenderInCluster(p plan.Planner, release *catalog.Release) (*rend
 		}
 		return provided, nil
 	})
-	if p.Cluster = provided.Tell(p.Cluster, p.Entry.Name); p.Cluster == nil {
+	p.Cluster = provided.Tell(p.Cluster, p.Entry.Name)
+	if p.Cluster == nil {
 		return rendered, err
 	}
 	return c.Render(p, release)

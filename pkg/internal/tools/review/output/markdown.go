@@ -78,7 +78,8 @@ func addHazards(section *part, hazards hazardList) {
 	var folded []hazard.Hazard
 	seen := map[hazard.Kind]int{}
 	for _, h := range hazards.fresh {
-		if seen[h.Kind]++; h.Refused || seen[h.Kind] <= openHazards {
+		seen[h.Kind]++
+		if h.Refused || seen[h.Kind] <= openHazards {
 			add(list, h)
 		} else {
 			folded = append(folded, h)

@@ -132,7 +132,8 @@ func addObjects(section *part, hop review.Hop, flagged map[string]bool) {
 func shortList(names []string) string {
 	size := 0
 	for i, name := range names {
-		if size += len(name); size > diffBytes {
+		size += len(name)
+		if size > diffBytes {
 			return strings.Join(names[:i], ", ") + fmt.Sprintf(", and %d more", len(names)-i)
 		}
 	}

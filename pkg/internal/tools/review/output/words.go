@@ -19,7 +19,8 @@ func summary(r *review.Review) string {
 	}
 	for _, g := range r.Groups {
 		for _, name := range g.Clusters {
-			if touched[name] = true; g.Refused() {
+			touched[name] = true
+			if g.Refused() {
 				refused[name] = true
 			}
 		}
