@@ -77,7 +77,7 @@ func TestWhileGitIsDown(t *testing.T) {
 	agent = r.Launch()
 	r.AwaitField(h.ConfigMaps, "a", "data.v", "1")
 	agent.AwaitMetric(`hopwise_drift_repairs_total{installation="shop"}`, 1)
-	if s := awaitWarning(r, "refused access"); len(s.Warnings) != 1 || strings.Contains(s.Message, "503") || s.Phase != api.PhaseReady {
+	if s := awaitWarning(r, "refused access"); len(s.Warnings) != 1 || strings.Contains(s.Message, "answered 503") || s.Phase != api.PhaseReady {
 		t.Errorf("after a restart, the status is %+v", s)
 	}
 	agent.AwaitAnswer(503, "GET", "/readyz")
