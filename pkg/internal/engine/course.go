@@ -79,7 +79,7 @@ func (p *pass) rule(ctx context.Context) admit.Ruling {
 		return c.goOn
 	}
 	gates, d, err := p.decide(ctx)
-	c.goOn = (admit.Ruling{})
+	c.goOn = admit.Ruling{}
 	if err != nil {
 		return admit.Ruling{Refused: err}
 	}

@@ -81,8 +81,7 @@ func (c Context) audit(s *api.InstallationStatus) {
 		})
 		// Hopwise itself takes out an approval that is spent.
 		entry.How = "the Installation was edited; the API server's audit log says by whom"
-		if !noted &&
-			entry.Kind != withdraw && last.ObservedGeneration < c.Stored.Generation {
+		if !noted && entry.Kind != withdraw && last.ObservedGeneration < c.Stored.Generation {
 			add(entry)
 		}
 	}

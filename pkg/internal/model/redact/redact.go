@@ -130,8 +130,8 @@ func (s *Secrets) Hide(text string) string {
 		var hidden strings.Builder
 		for i, part := range parts[:len(parts)-1] {
 			hidden.WriteString(part)
-			inWord := strings.TrimRightFunc(part, wordy) != part || strings.TrimLeftFunc(parts[i+1], wordy) != parts[i+1]
-			if inWord && len(value) < wholeWord {
+			if len(value) < wholeWord &&
+				(strings.TrimRightFunc(part, wordy) != part || strings.TrimLeftFunc(parts[i+1], wordy) != parts[i+1]) {
 				hidden.WriteString(value)
 			} else {
 				hidden.WriteString(mask)

@@ -125,7 +125,8 @@ func (l *linter) add(severity Severity, check string, place catalog.Place, messa
 	if l.seen[f] {
 		return
 	}
-	l.seen[f], l.report.Findings = true, append(l.report.Findings, f)
+	l.seen[f] = true
+	l.report.Findings = append(l.report.Findings, f)
 	if severity == Error {
 		l.report.Errors++
 	} else {

@@ -22,8 +22,7 @@ func (l *linter) checkPromotions(names []string) {
 		p, err := l.repository.PromotionOf(file)
 		// A cluster that cannot be read may be the early one, and has its own finding.
 		l.addError(Error, "file", catalog.Place{File: file}, err)
-		if err == nil &&
-			!l.checkCircle(p) && len(clusters) == len(names) {
+		if err == nil && !l.checkCircle(p) && len(clusters) == len(names) {
 			l.checkPromotion(p, clusters)
 		}
 	}
