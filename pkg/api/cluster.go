@@ -95,6 +95,8 @@ type Entry struct {
 	Paused bool `json:"paused,omitempty"`
 	// OnFailure is stop or rollback. Default: stop.
 	OnFailure string `json:"onFailure,omitempty"`
+	// Settle replaces that of every release.
+	Settle Duration `json:"settle,omitempty"`
 	// ServiceAccount, as NAMESPACE/NAME, limits the installation to that account's rights.
 	ServiceAccount string `json:"serviceAccount,omitempty"`
 	// Absent uninstalls the product.

@@ -23,6 +23,8 @@ type Release struct {
 	Actions []Action `json:"actions,omitempty"`
 	// Rules change how some of the release's objects are treated.
 	Rules []Rule `json:"rules,omitempty"`
+	// Settle is how long restarted pods must stay healthy, and how long an operator has to react. Default: HOPWISE_SETTLE, or 30s.
+	Settle Duration `json:"settle,omitempty"`
 }
 
 // Requires holds version ranges that a cluster must meet.

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -60,6 +62,10 @@ func (f *connectionFlags) client() (*cluster.Client, error) {
 	}
 	if len(validation.IsDNS1123Label(f.namespace)) > 0 {
 		return nil, usagef("--state-namespace cannot be %q; use up to 63 lower-case letters, digits and inner hyphens", f.namespace)
+	}
+	_, err := defaultSettle()
+	if err != nil {
+		return nil, err
 	}
 	config, err := f.loader().ClientConfig()
 	if err != nil {
@@ -119,13 +125,25 @@ func (f *connectionFlags) store() (*store.Store, error) {
 }
 
 func (f *connectionFlags) engineOptions(observe func(status.Event)) engine.Options {
+	settle, _ := defaultSettle() // client refuses one that is not valid.
 	return engine.Options{
+		Settle:    settle,
 		Namespace: f.namespace,
 		Version:   version.MustParse(ownVersion),
 		Now:       time.Now,
 		Observe:   observe,
 		AddKeys:   addEnvironmentKeys,
 	}
+}
+
+// defaultSettle returns the settle of a release that has none of its own.
+func defaultSettle() (time.Duration, error) {
+	text := cmp.Or(strings.TrimSpace(os.Getenv("HOPWISE_SETTLE")), "30s")
+	settle, err := time.ParseDuration(text)
+	if err != nil || settle < 0 {
+		return 0, usagef("HOPWISE_SETTLE is %q, which is not a length of time; write it as in 0s, 30s or 2m", text)
+	}
+	return settle, nil
 }
 
 // preview plans against the cluster, with no lease and no writes.

@@ -38,7 +38,8 @@ func (sh *shell) want(version string) {
 func (sh *shell) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir = sh.dir
-	cmd.Env = append(os.Environ(), "KUBECONFIG="+sh.kubeconfig, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
+	cmd.Env = append(os.Environ(), "KUBECONFIG="+sh.kubeconfig, "HOPWISE_SETTLE=0s",
+		"GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=demo", "GIT_AUTHOR_EMAIL=demo@example.com", "GIT_COMMITTER_NAME=demo", "GIT_COMMITTER_EMAIL=demo@example.com")
 	return cmd
 }

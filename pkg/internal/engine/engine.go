@@ -32,6 +32,8 @@ type Options struct {
 	// Version is this program's, for requires.hopwise.
 	Version version.Version
 	Now     func() time.Time
+	// Settle is for a release that has no settle of its own. At zero, silence counts at once.
+	Settle time.Duration
 	// Unattended gives every approval, and skips timed waits, for a rehearsal.
 	Unattended bool
 	// CarryOn lets every hop under way go on from its record while there is no commit.

@@ -18,10 +18,16 @@ import (
 // stateVariable gives the commands of one test a state namespace of their own.
 const stateVariable = "HOPWISE_TEST_STATE"
 
+const settleVariable = "HOPWISE_SETTLE"
+
 var reachCluster = []string{"plan", "diff", "apply", "agent", "status", "history", "approve", "pause", "resume", "retry", "rehearse", "import"}
 
 // Main is a package's TestMain. It puts the test's own binary on PATH as hopwise.
+// No operator runs in most tests, so silence counts at once where a test sets no settle.
 func Main(m *testing.M) {
+	if _, set := os.LookupEnv(settleVariable); !set {
+		os.Setenv(settleVariable, "0s")
+	}
 	testscript.Main(stopping{m}, map[string]func(){"hopwise": func() {
 		args := os.Args[1:]
 		if namespace := os.Getenv(stateVariable); namespace != "" && len(args) > 0 && slices.Contains(reachCluster, args[0]) {

@@ -32,6 +32,8 @@ type Release struct {
 	Checks      []api.Check  `json:"checks,omitempty"`
 	Requires    api.Requires `json:"requires,omitzero"`
 	DowngradeTo string       `json:"downgradeTo,omitempty"`
+	// Settle is the entry's, or else the release's. It is empty if neither has one.
+	Settle api.Duration `json:"settle,omitempty"`
 	// FromCluster names the components, checks and actions that are the cluster's own.
 	FromCluster catalog.Additions `json:"fromCluster,omitzero"`
 	// Inputs is a digest of all that the fields above were made from. It leaves

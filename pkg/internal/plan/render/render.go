@@ -69,6 +69,7 @@ func newRelease(in Input, release *catalog.Release) *Release {
 		Actions: spec.Actions, Patches: in.Entry.Spec.Patches, Images: in.Entry.Spec.Images,
 		Rules: slices.Concat(spec.Rules, in.Entry.Spec.Rules), Checks: spec.Checks,
 		Requires: spec.Requires, DowngradeTo: spec.DowngradeTo,
+		Settle:      cmp.Or(in.Entry.Spec.Settle, spec.Settle),
 		FromCluster: release.FromCluster,
 	}
 }

@@ -36,6 +36,7 @@ func (f field) checkEntry(e api.Entry) {
 	}
 	f.key("releaseName").checkReleaseName(e.ReleaseName)
 	f.key("rules").checkRules(e.Rules)
+	f.key("settle").checkDuration(string(e.Settle))
 	checkEach(f.key("valuesFor"), e.ValuesFor, field.checkValuesFor)
 	checkEach(f.key("valuesFrom"), e.ValuesFrom, field.checkValuesFrom)
 	checkEach(f.key("patches"), e.Patches, field.checkKustomizePatch)

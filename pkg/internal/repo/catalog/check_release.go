@@ -18,6 +18,7 @@ func (f field) checkRelease(r *Release) {
 	f.key("requires").checkRequires(r.Spec.Requires)
 	f.key("checks").checkChecks(r.Spec.Checks)
 	f.key("rules").checkRules(r.Spec.Rules)
+	f.key("settle").checkDuration(string(r.Spec.Settle))
 	components := map[string]Place{}
 	for i, c := range r.Spec.Components {
 		at := f.key("components").item(i)

@@ -44,6 +44,7 @@ func (f field) checkDefaults(spec api.Product) {
 		at.key("downgradeTo").checkOptionalRange(layer.DowngradeTo)
 		at.key("requires").checkRequires(layer.Requires)
 		at.key("checks").checkChecks(layer.Checks)
+		at.key("settle").checkDuration(string(layer.Settle))
 		hasComponents = hasComponents || len(layer.Components) > 0
 	}
 	if spec.AnyVersion && !hasComponents {

@@ -19,7 +19,7 @@ func steering(c *catalog.Cluster, e api.Entry) map[string]any {
 	return map[string]any{
 		"valuesFrom": e.ValuesFrom, "rules": e.Rules, "adopt": e.Adopt, "approved": e.Approved, "defer": e.Defer,
 		"hold": e.Hold, "paused": e.Paused, "onFailure": e.OnFailure, "serviceAccount": e.ServiceAccount,
-		"checks": e.Checks, "actions": e.Actions, "windows or freezes": c.Calendar,
+		"settle": e.Settle, "checks": e.Checks, "actions": e.Actions, "windows or freezes": c.Calendar,
 		"decryption": c.Decryption, "prometheus": c.Prometheus, "reports": c.Reports, "notify": c.Notify,
 	}
 }
