@@ -31,7 +31,7 @@ rules:
   # What it reads about any product: whether the namespace exists, why pods do not start,
   # whether an autoscaler owns replicas, and whether a claim waits for its first consumer.
   - apiGroups: [""]
-    resources: [namespaces, pods]
+    resources: [namespaces, pods, events]
     verbs: [get, list, watch]
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]

@@ -101,7 +101,7 @@ type InstallationStatus struct {
 	Outbox *Outbox `json:"outbox,omitempty"`
 	// History has the latest events, oldest first.
 	History []HistoryEntry `json:"history,omitempty"`
-	// Conditions are Ready, Reconciling and Stalled.
+	// Conditions are Ready, Reconciling and Stalled, and Degraded while the release at Version is unhealthy.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`

@@ -27,7 +27,7 @@ defaults:
     - {name: crds, path: crds.yaml}
     - {name: common, path: common.yaml}
     - {name: csi-operator, path: csi-operator.yaml}
-    - {name: operator, path: operator.yaml}
+    - {name: operator, path: operator.yaml, timeout: 30m} # Ceph has as long to be HEALTH_OK again.
   checks:
     - name: ceph-healthy
       expect: >-
@@ -46,12 +46,6 @@ defaults:
               d.status.?observedGeneration.orValue(0) == d.metadata.generation &&
               d.status.?updatedReplicas.orValue(0) == d.spec.replicas &&
               d.status.?readyReplicas.orValue(0) == d.spec.replicas)
-    - name: ceph-healthy-again
-      after: operator
-      timeout: 30m
-      wait:
-        until: >-
-          list('ceph.rook.io/v1', 'CephCluster', '').all(c, c.?status.?ceph.?health.orValue('') == 'HEALTH_OK')
 
 defaultsFor:
   - {versions: ">=1.18", requires: {kubernetes: ">=1.29"}}

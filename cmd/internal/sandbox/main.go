@@ -36,6 +36,7 @@ func run() error {
 	}
 	fmt.Fprintln(os.Stderr, "Ready. Ctrl-C stops it and deletes its data. In another terminal:")
 	fmt.Printf("export KUBECONFIG=%q\nexport PATH=%q:\"$PATH\" # for kubectl\n", kubeconfig, s.Bin(""))
+	fmt.Println("export HOPWISE_SETTLE=0s # no operator runs here")
 	<-ctx.Done()
 	return nil
 }

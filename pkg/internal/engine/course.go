@@ -141,6 +141,13 @@ func (p *pass) follow(ctx context.Context, ruling admit.Ruling) verdict {
 		v := p.halt(refusal(ruling.Refused))
 		v.Peers = true
 		return v
+	case len(ruling.Stop) > 0:
+		if err := (action.Runner{Run: p.UnderWay()}).Stop(ctx, ruling.Stop); err != nil {
+			v := refusal(err)
+			v.Outcome = v.Polled()
+			return v
+		}
+		return stands(ruling.Wait)
 	case !ruling.Wait.Done():
 		return p.halt(stands(ruling.Wait))
 	case ruling.Kind == decide.Refuse:

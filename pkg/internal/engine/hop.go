@@ -38,9 +38,17 @@ func (p *pass) advance(ctx context.Context, ruling admit.Ruling) verdict {
 
 func (p *pass) execute(ctx context.Context) execute.Progress {
 	executor, next := p.loop.executor, p.outlook.Plan
-	executor.Offline, executor.Next = p.wanted == nil, version.Version{}
+	executor.Next = version.Version{}
 	if next != nil && len(next.Hops) > 0 && next.Hops[0].Kind == plan.Upgrade {
 		executor.Next = next.Hops[0].To
+	}
+	// A rollback returns to where the product has been, which is no stop on a path.
+	if next != nil && p.Record.Journal.Hop.Kind != plan.Rollback {
+		for _, hop := range next.Hops {
+			if hop.Release != nil && hop.Kind != plan.Uninstall {
+				p.Later = append(p.Later, hop.Release)
+			}
+		}
 	}
 	p.doing = "starting"
 	return executor.Advance(ctx, func(name string) { p.doing = name })

@@ -15,6 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/engine/work"
 	"hopwise.dev/hopwise/pkg/internal/kube/applier"
 	"hopwise.dev/hopwise/pkg/internal/kube/store"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
@@ -30,6 +31,7 @@ type loop struct {
 	executor *execute.Executor
 	repairer *drift.Repairer
 	timer    step.Timer
+	causes   work.Causes
 	course   course
 	pace     pace
 	reporter reporter
@@ -50,7 +52,7 @@ type state struct {
 }
 
 func newLoop(e *Engine, name string) *loop {
-	l := &loop{engine: e, name: name, timer: step.Timer{Now: e.Now}, state: state{failed: store.ErrOvertaken}}
+	l := &loop{engine: e, name: name, timer: step.Timer{Now: e.Now}, causes: work.Causes{}, state: state{failed: store.ErrOvertaken}}
 	l.inbox.wake = make(chan struct{}, 1)
 	writer := &owned.Writer{}
 	l.repairer = drift.NewRepairer(writer, func(id object.ID) {

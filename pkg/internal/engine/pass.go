@@ -42,6 +42,8 @@ func (l *loop) newPass() *pass {
 	p.Pass = &work.Pass{
 		Name: l.name, Record: s.record, Timer: &l.timer, Spec: s.file.Stored.Spec, Unattended: e.Unattended,
 		Save: p.save, Announce: p.announce, Metrics: e.metrics(p.wanted),
+		Observer: e.client, Offline: p.wanted == nil, DefaultSettle: e.Settle, Causes: l.causes,
+		Hide: func(text string) string { return p.redactor().Secrets().Hide(text) },
 	}
 	switch {
 	case p.wanted == nil, p.wanted.Err != nil, p.entry != nil && p.entry.Err != nil:
@@ -78,6 +80,7 @@ func (p *pass) run(ctx context.Context) verdict {
 	}
 	v := p.proceed(ctx)
 	p.doing = ""
+	p.Warnings.Add(p.Record.Journal.Unchecked...)
 	if v.again || p.loop.state.failed != nil {
 		return v
 	}

@@ -10,6 +10,8 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine/adopt"
 	"hopwise.dev/hopwise/pkg/internal/engine/drift"
+	"hopwise.dev/hopwise/pkg/internal/engine/owned"
+	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 )
@@ -39,6 +41,7 @@ func (p *pass) atRest(ctx context.Context, v verdict, repair drift.Repair) verdi
 		return refusal(err)
 	}
 	v = stands(health.And(prune).WakeBy(repair.Wake))
+	v.Restarting = health.Restarting
 	if !health.Done() {
 		v.Phase = api.PhaseDegraded
 	}
@@ -58,34 +61,44 @@ func (p *pass) whileWaiting(ctx context.Context, v verdict, repair drift.Repair)
 	v.Installed, v.Poll = api.PhaseReady, v.Poll || health.Poll
 	if !health.Done() {
 		v.Installed = api.PhaseDegraded
+		v.Restarting = health.Restarting
 		v.Message = fmt.Sprintf("%s is unhealthy: %s\n%s", p.Record.Version(), health.Message, v.Message)
 	}
 	return v
 }
 
-// health gives what was just repaired its time to become healthy. Anything else is simply unhealthy.
-func (p *pass) health(ctx context.Context, repair drift.Repair) (step.Outcome, error) {
-	outcome, err := p.loop.executor.Await(ctx, p.Record.Installed.Objects())
+// health judges the installed release. If that is unhealthy, it asks to be woken when that will have lasted.
+func (p *pass) health(ctx context.Context, repair drift.Repair) (owned.Rest, error) {
+	degraded := status.DegradationOf(p.loop.state.file.Stored.Status)
+	rest, err := p.loop.executor.AtRest(ctx, owned.Earlier{Degraded: !degraded.Since.IsZero(), Lasting: degraded.Lasting})
+	repairer := p.loop.repairer
+	if repairer.Settling && err == nil {
+		rest.Outcome, err = p.loop.executor.Await(ctx, p.Record.Installed.Objects())
+	}
 	err = cmp.Or(repair.Err, err)
 	switch {
 	case cluster.Transient(err):
-		return outcome, err
+		return rest, err
 	case err != nil:
-		outcome = step.Is(step.Failed, "%v", err)
-	case outcome.Done() && repair.Postponed:
-		outcome = step.Is(step.Failed, "%s", repair.Warning)
+		rest.Outcome = step.Is(step.Failed, "%v", err)
+	case rest.Done() && repair.Postponed:
+		rest.Outcome = step.Is(step.Failed, "%s", repair.Warning)
 	}
-	repairer := p.loop.repairer
-	repairer.Settling = repairer.Settling && !outcome.Done()
-	if !repairer.Settling && !outcome.Done() {
-		outcome.State = step.Failed
-		return outcome, nil
+	repairer.Settling = repairer.Settling && !rest.Done()
+	if !rest.Done() {
+		rest.Outcome = rest.WakeBy(degraded.Due(p.Timer.Now()))
+	}
+	// What was just repaired is given its time to become healthy. Anything else is simply unhealthy.
+	if !repairer.Settling && !rest.Done() {
+		rest.State = step.Failed
+		return rest, nil
 	}
 	var longest time.Duration
 	for _, c := range p.Record.Installed.Components {
 		longest = max(longest, c.Timeout)
 	}
-	return p.Timer.Limit("repair", longest, outcome), nil
+	rest.Outcome = p.Timer.Limit("repair", longest, rest.Outcome)
+	return rest, nil
 }
 
 // warnOfHelm looks, once for each commit, whether Helm still has a record of what was adopted from it.

@@ -37,6 +37,12 @@ const (
 	OutsideWindow   = "outside-window"
 )
 
+// ApproveUnconfirmed lets a path go past a stop that no controller was seen to take, and ApproveImages past a failed pull.
+const (
+	ApproveUnconfirmed = "unconfirmed"
+	ApproveImages      = "images"
+)
+
 // Approves reports whether a list of approvals has an ID, with or without a v before its version.
 func Approves(given []string, id string) bool {
 	return slices.Contains(given, id) || slices.Contains(given, "v"+id)

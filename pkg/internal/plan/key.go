@@ -21,7 +21,9 @@ const (
 	HealthStep StepKind = "health"
 	// RewriteStep rewrites the stored objects of a CRD that drops a version.
 	RewriteStep StepKind = "rewrite"
-	PruneStep   StepKind = "prune"
+	// ImagesStep has a node pull the hop's images.
+	ImagesStep StepKind = "images"
+	PruneStep  StepKind = "prune"
 )
 
 // Part is one stage of a unit's change.
@@ -51,6 +53,9 @@ type Key struct {
 
 // Prune is the key of a hop's last step.
 var Prune = Key{Kind: PruneStep}
+
+// Images is the key of the pull that comes before a hop's point of no return.
+var Images = Key{Kind: ImagesStep}
 
 // For returns the key of one unit or hook of the step.
 func (k Key) For(id object.ID) Key {
@@ -99,7 +104,7 @@ func (k StepKind) Prefix() string {
 		return string(k) + " "
 	case RewriteStep:
 		return "stored objects of "
-	case PruneStep:
+	case PruneStep, ImagesStep:
 		return string(k)
 	}
 	return string(k) + " of "

@@ -3,7 +3,9 @@ package plan
 import (
 	"slices"
 
+	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
@@ -54,6 +56,26 @@ func (h Hop) Irreversible(steps []Step) Obstacles {
 		}
 	}
 	return h.Undo(writing, h.Release.Objects(), h.Release.DowngradeTo)
+}
+
+// PointOfNoReturn returns the place of the first step that cannot be undone, or of the backup that guards it, or -1.
+// A hook that is a Job or a Pod counts, as charts migrate data in those.
+func (h Hop) PointOfNoReturn(steps []Step) int {
+	if !h.Upgrades() && h.Kind != Change {
+		return -1
+	}
+	obstacles := h.Irreversible(steps)
+	guardsOrWrites := func(a api.Action) bool {
+		return slices.Contains(obstacles.Actions, a.Name) || (obstacles.Any() && catalog.RunsOn(a, catalog.Irreversible, h.Start()))
+	}
+	changesStorage := func(o *object.Object) bool {
+		return slices.ContainsFunc(obstacles.Storage, func(c CRDChange) bool { return c.After.Object.ID == o.ID })
+	}
+	runs := func(hook render.Hook) bool { return hook.Object.ID.Runs() }
+	return slices.IndexFunc(steps, func(s Step) bool {
+		return slices.ContainsFunc(s.Actions(), guardsOrWrites) || slices.ContainsFunc(s.Objects, changesStorage) ||
+			slices.ContainsFunc(s.Hooks, runs)
+	})
 }
 
 // guard puts the actions for a hop that cannot be undone before all its steps. One that has finished stands

@@ -27,13 +27,12 @@ func (c call) job(ctx context.Context) (step.Outcome, error) {
 	if c.subject != nil {
 		hash = object.DigestOf([]any{hash, c.subject.Started.UnixNano()})
 	}
-	c.Progress.MarkIrreversible(c.action.Name)
 	for _, o := range support {
 		c.Progress.Leave(record.Target{ID: o.ID, Version: o.Version})
 	}
 	return task{
 		Runner: c.Runner, key: c.key, object: job, timeout: c.timeout(), hash: hash, ttl: new(defaultTTL),
-		name:    c.nameOf(job),
+		action: c.action.Name, name: c.nameOf(job),
 		prepare: func(ctx context.Context) error { return c.support(ctx, support) },
 	}.advance(ctx)
 }

@@ -26,16 +26,16 @@ func Patch(
 	m render.Moment,
 	u *unstructured.Unstructured,
 	dryRun bool,
-) error {
-	err := send(ctx, client, release, a, m, u, dryRun)
+) (*unstructured.Unstructured, error) {
+	patched, err := send(ctx, client, release, a, m, u, dryRun)
 	if err == nil || cluster.Transient(err) {
-		return err
+		return patched, err
 	}
 	var secrets redact.Secrets // The release knows nothing of a Secret that it only patches.
 	if target, failed := object.New(u, ""); failed == nil {
 		secrets.AddObjects([]*object.Object{target})
 	}
-	return reworded{err, secrets.Hide(wholeObject.ReplaceAllString(err.Error(), ""))}
+	return nil, reworded{err, secrets.Hide(wholeObject.ReplaceAllString(err.Error(), ""))}
 }
 
 // wholeObject is how the server starts its refusal of an unknown field: with all of the patched object.
@@ -57,11 +57,11 @@ func send(
 	m render.Moment,
 	u *unstructured.Unstructured,
 	dryRun bool,
-) error {
+) (*unstructured.Unstructured, error) {
 	m.Object = u.Object
 	filled, err := release.Fill(ctx, a, m)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	options := metav1.PatchOptions{FieldManager: object.ActionManager, FieldValidation: metav1.FieldValidationStrict}
 	field, value := "resourceVersion", u.GetResourceVersion()
@@ -70,13 +70,11 @@ func send(
 	}
 	if filled.Patch.JSON != nil {
 		precondition := []map[string]any{{"op": "replace", "path": "/metadata/" + field, "value": value}}
-		_, err = client.Patch(ctx, u, types.JSONPatchType, slices.Concat(filled.Patch.JSON, precondition), options)
-		return err
+		return client.Patch(ctx, u, types.JSONPatchType, slices.Concat(filled.Patch.JSON, precondition), options)
 	}
 	patch, metadata := maps.Clone(filled.Patch.Merge), map[string]any{field: value}
 	own, _ := patch["metadata"].(map[string]any)
 	maps.Copy(metadata, own)
 	patch["metadata"] = metadata
-	_, err = client.Patch(ctx, u, types.MergePatchType, patch, options)
-	return err
+	return client.Patch(ctx, u, types.MergePatchType, patch, options)
 }

@@ -50,7 +50,11 @@ func (c call) patchAll(ctx context.Context, s *record.Step) (step.Outcome, error
 				return nil
 			}
 			sure = true
-			return Patch(ctx, client, c.Release, c.raw, c.moment(), u, false)
+			patched, err := Patch(ctx, client, c.Release, c.raw, c.moment(), u, false)
+			if err == nil && t.Unseen != nil {
+				t.NoteUnseen(t.Unseen.After(u, patched))
+			}
+			return err
 		})
 	})
 	for _, t := range s.Targets {

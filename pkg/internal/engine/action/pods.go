@@ -3,39 +3,106 @@ package action
 import (
 	"context"
 	"slices"
-	"strings"
+	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
-	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/podstate"
+	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// logTail returns the last lines of a failed pod, to follow a message, or "" if there are none to be had.
-func logTail(ctx context.Context, client *cluster.Client, pods []*unstructured.Unstructured) string {
-	core, err := typedcorev1.NewForConfigAndClient(client.Config, client.HTTP)
-	if len(pods) == 0 || err != nil {
-		return ""
-	}
-	options := &corev1.PodLogOptions{Container: failedContainer(pods[0]), TailLines: new(int64(10)), LimitBytes: new(int64(8 << 10))}
-	log, err := core.Pods(pods[0].GetNamespace()).GetLogs(pods[0].GetName(), options).DoRaw(ctx)
-	if err != nil || len(log) == 0 {
-		return ""
-	}
-	return "\nits log ends:\n  " + strings.ReplaceAll(strings.TrimRight(strings.ToValidUTF8(string(log), "?"), "\r\n"), "\n", "\n  ")
+// run is one attempt of a task, as the cluster has it.
+type run struct {
+	// current is the attempt's object, or nil. Stranger is another object that has its name, or nil.
+	current, stranger *unstructured.Unstructured
+	pods              []*corev1.Pod
+	// started is set if one of its containers has started, or may have.
+	started bool
 }
 
-func failedContainer(pod *unstructured.Unstructured) string {
-	initStatuses := object.Maps(pod.Object, "status", "initContainerStatuses")
-	for _, status := range slices.Concat(initStatuses, object.Maps(pod.Object, "status", "containerStatuses")) {
-		if object.Number(status, "state", "terminated", "exitCode") != 0 {
-			return object.Text(status, "name")
+// runningPod names a pod that has not ended, or is "".
+func (r run) runningPod() string {
+	for _, pod := range r.pods {
+		if !podstate.Ended(pod) {
+			return pod.Name
 		}
 	}
-	for _, container := range object.Maps(pod.Object, "spec", "containers") {
-		return object.Text(container, "name")
-	}
 	return ""
+}
+
+// look reads a task's object and its pods, and notes in the record whether it has started.
+func (r Runner) look(ctx context.Context, key plan.Key, s *record.Step) (run, error) {
+	var found run
+	target := &s.Targets[0]
+	u, err := r.Client.Read(ctx, target.ID, target.Version)
+	if err != nil {
+		return found, err
+	}
+	if u != nil && u.GetAnnotations()[object.RunAnnotation] == s.Token {
+		found.current = u
+		target.Created(u.GetUID())
+	} else {
+		found.stranger = u
+	}
+	if !target.Runs() || target.UID == "" {
+		return found, nil
+	}
+	switch {
+	case found.current != nil:
+		found.pods, err = r.Observer.Pods(ctx, found.current)
+	case target.GroupKind() == object.Job: // Its pods may outlive it.
+		found.pods, err = r.Observer.PodsLabelled(ctx, target.Namespace, batchv1.ControllerUidLabel+"="+string(target.UID))
+	}
+	if err != nil && !apierrors.IsForbidden(err) {
+		return found, err
+	}
+	found.started = err != nil || r.mayHaveStarted(key, s, found)
+	if found.started {
+		r.Progress.MarkStarted(key)
+	}
+	return found, nil
+}
+
+// watchedGap is the longest time between two looks in which a pod that had not started is taken not to have run and gone.
+const watchedGap = 10 * time.Second
+
+// mayHaveStarted is false only on evidence: every pod that the task has had was seen not to start.
+func (r Runner) mayHaveStarted(key plan.Key, s *record.Step, found run) bool {
+	if slices.ContainsFunc(found.pods, podstate.Started) {
+		return true
+	}
+	if found.current != nil && object.Number(found.current.Object, "status", "succeeded") > 0 {
+		return true
+	}
+	if s.NeverRan {
+		return false
+	}
+	var idle []types.UID
+	ended := 0
+	for _, pod := range found.pods {
+		idle = append(idle, pod.UID)
+		if podstate.Ended(pod) || pod.DeletionTimestamp != nil {
+			ended++
+		}
+	}
+	gone := slices.DeleteFunc(slices.Clone(s.Idle), func(uid types.UID) bool { return slices.Contains(idle, uid) })
+	watched := r.Timer.Lap(key.String()+" pods", watchedGap) > 0
+	if !watched && (len(gone) > 0 || found.current == nil) {
+		return true
+	}
+	s.NoteIdle(idle, len(gone))
+	if found.current != nil && object.Number(found.current.Object, "status", "failed") > int64(s.Lost+ended) {
+		return true // It has had a pod that nobody saw.
+	}
+	if found.current == nil || health.Finished(found.current) {
+		s.NoteNeverRan()
+	}
+	return false
 }

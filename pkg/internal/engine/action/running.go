@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
@@ -15,8 +17,10 @@ import (
 type Running struct {
 	Key plan.Key
 	ID  object.ID
-	// Stuck is set if none of its pods has started, and one says why it cannot.
-	Stuck bool
+	// Started is set if one of its containers has, or may have.
+	Started bool
+	// Stopping names a pod that still runs though the Job has ended, or is gone.
+	Stopping string
 	// Timeout is that of its step.
 	Timeout time.Duration
 }
@@ -29,24 +33,46 @@ func (r Runner) Review(ctx context.Context) ([]Running, error) {
 		if s.Token == "" || s.Done || !s.Targets[0].Runs() {
 			continue
 		}
-		current, err := r.Client.Read(ctx, s.Targets[0].ID, s.Targets[0].Version)
+		run, err := r.look(ctx, key, s)
 		if err != nil {
 			return nil, err
 		}
-		if current == nil || current.GetAnnotations()[object.RunAnnotation] != s.Token {
-			continue
-		}
-		s.Targets[0].Created(current.GetUID())
-		switch health.Ending(current).State {
-		case health.Healthy:
+		job := Running{Key: key, ID: s.Targets[0].ID, Started: run.started, Timeout: r.timeoutOf(key)}
+		switch {
+		case run.current != nil && !health.Finished(run.current):
+			running = append(running, job)
+		case run.runningPod() != "":
+			job.Stopping = run.runningPod()
+			running = append(running, job)
+		case run.current != nil && health.Ending(run.current).State == health.Healthy:
 			s.Finish()
-		case health.Progressing:
-			pods, _ := r.Client.Pods(ctx, current) // Without them, it counts as started.
-			running = append(running, Running{Key: key, ID: s.Targets[0].ID, Stuck: stuck(pods), Timeout: r.timeoutOf(key)})
 		}
 	}
 	slices.SortFunc(running, func(a, b Running) int { return a.ID.Compare(b.ID) })
 	return running, nil
+}
+
+// Stop deletes Jobs and hooks that have not started, so that they never do. Review tells when they are gone, and
+// whether one has started after all.
+func (r Runner) Stop(ctx context.Context, jobs []Running) error {
+	for _, job := range jobs {
+		s := r.Progress.Steps[job.Key]
+		current, err := r.read(ctx, s.Targets[0])
+		if err != nil {
+			return err
+		}
+		if current == nil || current.GetDeletionTimestamp() != nil {
+			continue
+		}
+		s.Stop()
+		if err := r.Save(ctx); err != nil {
+			return err
+		}
+		if err := r.Client.Delete(ctx, current, metav1.DeletePropagationForeground); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r Runner) timeoutOf(key plan.Key) time.Duration {

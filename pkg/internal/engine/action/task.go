@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -32,6 +30,8 @@ type task struct {
 	hash string
 	// name returns the object's, given a token that is unique to the attempt.
 	name func(token string) string
+	// action names the one whose Job it is. It is "" for a hook.
+	action string
 	// isHook lets it take the place of an earlier object of that name.
 	isHook bool
 	// ttl is for a Job that sets none.
@@ -49,26 +49,40 @@ func (t task) advance(ctx context.Context) (step.Outcome, error) {
 		return step.Outcome{}, t.releaseTTL(ctx, s)
 	}
 	target := &s.Targets[0]
-	current, err := t.Client.Read(ctx, target.ID, target.Version)
-	switch {
-	case err != nil:
+	run, err := t.look(ctx, t.key, s)
+	if err != nil {
 		return step.Outcome{}, err
-	case current != nil && current.GetAnnotations()[object.RunAnnotation] == s.Token:
-		return t.watch(ctx, s, current)
-	case target.UID == "" && s.Hash != t.hash, target.UID != "" && (s.Retried(t.Spec.Retry) || s.Failure != "" && s.Hash != t.hash):
-		return t.begin(ctx, s.Attempt+1)
+	}
+	changed := s.Hash != t.hash
+	again := s.Stopped || s.Retried(t.Spec.Retry) || (changed && (s.Failure != "" || s.NeverRan))
+	switch {
+	case run.current != nil:
+		return t.watch(ctx, s, run)
+	case target.UID == "" && changed, target.UID != "" && again:
+		return t.beginAgain(ctx, s, run)
 	case target.UID != "":
 		return t.Fail(s, target.String()+" was deleted before it was seen to finish, so its outcome cannot be known"), nil
-	case current != nil:
-		return t.makeWay(ctx, s, current)
+	case run.stranger != nil:
+		return t.makeWay(ctx, s, run.stranger)
 	}
 	return t.create(ctx, s)
+}
+
+// beginAgain starts the next attempt, once no pod of the last one runs.
+func (t task) beginAgain(ctx context.Context, s *record.Step, last run) (step.Outcome, error) {
+	if pod := last.runningPod(); pod != "" {
+		return step.Is(step.Working, "the pod %s of the last attempt is still stopping", pod).Polled(), nil
+	}
+	return t.begin(ctx, s.Attempt+1)
 }
 
 func (t task) begin(ctx context.Context, attempt int) (step.Outcome, error) {
 	begun := record.Task{Object: t.object, Name: t.name, Hash: t.hash}
 	if t.object.ID.GroupKind() == object.Job {
 		begun.TTL = cmp.Or(t.object.TTL(), t.ttl)
+	}
+	if !t.isHook {
+		t.Progress.MarkJob(t.action)
 	}
 	t.Progress.BeginTask(t.key, begun, attempt, t.Timer.Now())
 	t.Timer.Stop(t.key.String())
@@ -99,12 +113,17 @@ func (t task) create(ctx context.Context, s *record.Step) (step.Outcome, error) 
 	u.SetGenerateName("")
 	if s.Targets[0].GroupKind() == object.Job {
 		unstructured.RemoveNestedField(u.Object, "spec", "ttlSecondsAfterFinished")
+		// By default, a Job replaces a pod that is evicted while that still runs.
+		if spec, ok := u.Object["spec"].(map[string]any); ok && spec["podReplacementPolicy"] == nil {
+			spec["podReplacementPolicy"] = "Failed"
+		}
 	}
 	created, err := t.put(ctx, u, s.Token)
 	if err != nil {
 		return step.Outcome{}, fmt.Errorf("%s: %w", s.Targets[0].ID, err)
 	}
-	return t.watch(ctx, s, created)
+	s.Targets[0].Created(created.GetUID())
+	return t.watch(ctx, s, run{current: created})
 }
 
 func (r Runner) put(ctx context.Context, u *unstructured.Unstructured, token string) (*unstructured.Unstructured, error) {
@@ -117,12 +136,14 @@ func (r Runner) put(ctx context.Context, u *unstructured.Unstructured, token str
 	return written, err
 }
 
-func (t task) watch(ctx context.Context, s *record.Step, current *unstructured.Unstructured) (step.Outcome, error) {
+func (t task) watch(ctx context.Context, s *record.Step, run run) (step.Outcome, error) {
 	target := &s.Targets[0]
-	target.Created(current.GetUID())
 	result := health.Result{}
 	if target.Runs() {
-		result = health.Ending(current)
+		result = health.Ending(run.current)
+	}
+	if pod := run.runningPod(); pod != "" && result.State == health.Healthy {
+		result = health.Result{State: health.Progressing, Message: "has succeeded, and its pod " + pod + " is still stopping"}
 	}
 	if result.State == health.Healthy {
 		s.Finish()
@@ -134,26 +155,29 @@ func (t task) watch(ctx context.Context, s *record.Step, current *unstructured.U
 		}
 		return step.Outcome{}, t.releaseTTL(ctx, s)
 	}
-	pods, _ := t.Client.Pods(ctx, current) // They only explain, and the installation may not be allowed to see them.
-	cause := fmt.Sprintf("%s %s%s", target.ID, result.Message, health.FirstTrouble(pods))
 	switch changed := s.Hash != t.hash; {
 	case result.State == health.Failed && (changed || s.Retried(t.Spec.Retry)):
-		return t.begin(ctx, s.Attempt+1)
+		return t.beginAgain(ctx, s, run)
 	case result.State == health.Failed && s.Failure == "":
 		if t.ttl != nil {
 			t.Progress.Leave(*target)
 		}
 		const remedy = "\na commit that changes it runs it in its new form"
-		return t.Fail(
-			s,
-			fmt.Sprintf("%s failed: %s%s%s", target.ID, result.Message, health.FirstTrouble(pods), logTail(ctx, t.Client, pods))+remedy,
-		), nil
-	case changed && (s.Failure != "" || stuck(pods)):
-		return t.replace(ctx, s, current)
+		cause := t.Explainer().Workload(ctx, run.current)
+		return t.Fail(s, fmt.Sprintf("%s failed: %s%s", target.ID, result.Message, cause)+remedy), nil
+	case changed && (s.Failure != "" || !run.started):
+		if !run.started {
+			s.Stop()
+		}
+		return t.replace(ctx, s, run.current)
 	case s.Retried(t.Spec.Retry): // It still runs, and a second one must not run beside it.
 		s.ClearFailure()
 	}
-	outcome := t.Limit(t.key, t.timeout, step.Is(step.Working, "%s", cause).Polled())
+	if !run.started && result.Message == "is running" {
+		result.Message = "has not started"
+	}
+	cause, due := t.Explain(ctx, run.current, false)
+	outcome := t.Limit(t.key, t.timeout, step.Is(step.Working, "%s %s%s", target.ID, result.Message, cause).Polled().WakeBy(due))
 	if s.Failure != "" || outcome.State == step.Failed {
 		return t.Fail(s, outcome.Message).Polled(), nil
 	}
@@ -164,6 +188,8 @@ func (t task) watch(ctx context.Context, s *record.Step, current *unstructured.U
 func (t task) replace(ctx context.Context, s *record.Step, current *unstructured.Unstructured) (step.Outcome, error) {
 	if s.Failure == "" {
 		t.Fail(s, "it was stopped, to run in its new form")
+	}
+	if current.GetDeletionTimestamp() == nil {
 		if err := t.Save(ctx); err != nil {
 			return step.Outcome{}, err
 		}
@@ -171,12 +197,7 @@ func (t task) replace(ctx context.Context, s *record.Step, current *unstructured
 	if outcome, err := t.discard(ctx, current); !outcome.Done() || err != nil {
 		return outcome, err
 	}
-	return t.begin(ctx, s.Attempt+1)
-}
-
-// stuck reports whether no pod has started, and one says why it cannot.
-func stuck(pods []*unstructured.Unstructured) bool {
-	return !slices.ContainsFunc(pods, health.PodStarted) && strings.Contains(health.FirstTrouble(pods), "ImagePull")
+	return t.advance(ctx)
 }
 
 // releaseTTL gives a Job that is recorded as done its TTL.

@@ -3,17 +3,20 @@ package action
 import (
 	"context"
 	"slices"
-	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/rollout"
+	"hopwise.dev/hopwise/pkg/internal/engine/seen"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/kube/workload"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/podstate"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
@@ -42,8 +45,16 @@ func (w liveUnits) Current(ctx context.Context, unit rollout.Unit) (*unstructure
 func (w liveUnits) Change(ctx context.Context, key plan.Key, unit rollout.Unit) (step.Outcome, error) {
 	s, inputs := w.Progress.Steps[key], w.Release.Inputs
 	if s == nil || s.Hash != inputs && w.raw.Patch != nil && plan.Repeatable(w.raw.Patch) {
+		target := w.targets[unit.ID]
+		u, err := w.read(ctx, target)
+		if u != nil {
+			err = w.noteBaseline(ctx, &target, u, workload.Scope([]object.ID{unit.ID}))
+		}
+		if err != nil {
+			return step.Outcome{}, err
+		}
 		s = w.Progress.Restart(key, w.Timer.Now())
-		s.Choose(inputs, []record.Target{w.targets[unit.ID]})
+		s.Choose(inputs, []record.Target{target})
 		w.commit(s.Targets)
 		if err := w.Save(ctx); err != nil {
 			return step.Outcome{}, err
@@ -60,14 +71,28 @@ func (w liveUnits) Settled(ctx context.Context, unit rollout.Unit, before *unstr
 	if u == nil {
 		return step.Outcome{}, err
 	}
-	var policy rules.Policy
-	if entry := w.Record.Inventory.Get(unit.ID); entry != nil {
-		if policy, err = rules.For(ctx, w.Release.Rules, entry.Object, w.Vars()); err != nil {
-			return step.Outcome{}, err
-		}
+	return w.awaitPatched(ctx, w.patched(unit), u)
+}
+
+// Seen has nothing to wait for but the controller of a patched custom resource, as Change has waited for old pods.
+func (w liveUnits) Seen(ctx context.Context, unit rollout.Unit, holds bool) (step.Outcome, error) {
+	target := w.patched(unit)
+	if !holds {
+		target.NoteUnseen(nil) // Whatever makes it hold from here on comes after the change.
 	}
-	result, err := policy.Health(ctx, u, time.Time{}, w.Vars())
-	return step.Judge(result).Polled(), err
+	if target.Unseen == nil {
+		return step.Outcome{}, nil
+	}
+	u, err := w.Current(ctx, unit)
+	if u == nil {
+		return step.Outcome{}, err
+	}
+	return seen.Await(ctx, w.Pass, []seen.Resource{resourceOf(target, u, health.Healthy, rules.Policy{})})
+}
+
+// patched returns the target of a unit's change.
+func (w liveUnits) patched(unit rollout.Unit) *record.Target {
+	return &w.Progress.Steps[w.key.For(unit.ID).At(plan.ChangePart, "")].Targets[0]
 }
 
 // replaced is done when a deleted pod's controller has a ready one in its place.
@@ -96,17 +121,21 @@ func (w liveUnits) replaced(ctx context.Context, old *unstructured.Unstructured)
 	switch ref.Kind {
 	case "DaemonSet":
 		node := object.Text(old.Object, "spec", "nodeName")
-		pods = slices.DeleteFunc(pods, func(p *unstructured.Unstructured) bool { return object.Text(p.Object, "spec", "nodeName") != node })
+		pods = slices.DeleteFunc(pods, func(p *corev1.Pod) bool { return p.Spec.NodeName != node })
 	case "StatefulSet":
-		pods = slices.DeleteFunc(pods, func(p *unstructured.Unstructured) bool { return p.GetName() != old.GetName() })
+		pods = slices.DeleteFunc(pods, func(p *corev1.Pod) bool { return p.Name != old.GetName() })
 	default:
 		wanted = object.Number(owner.Object, "spec", "replicas")
 	}
-	trouble := health.FirstTrouble(pods)
-	if ready := slices.DeleteFunc(pods, func(p *unstructured.Unstructured) bool {
-		return !health.PodReady(p) || !metav1.IsControlledBy(p, owner)
-	}); int64(len(ready)) >= wanted {
+	var ready int64
+	for _, pod := range pods {
+		if podstate.Ready(pod) && metav1.IsControlledBy(pod, owner) {
+			ready++
+		}
+	}
+	if ready >= wanted {
 		return step.Outcome{}, nil
 	}
-	return step.Is(step.Working, "its replacement is not ready%s", trouble).Polled(), nil
+	cause, due := w.Explain(ctx, owner, false)
+	return step.Is(step.Working, "its replacement is not ready%s", cause).Polled().WakeBy(due), nil
 }

@@ -12,6 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/rollout"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
+	"hopwise.dev/hopwise/pkg/internal/kube/workload"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 	"hopwise.dev/hopwise/pkg/internal/plan"
@@ -47,18 +48,30 @@ func (c call) choose(ctx context.Context, sel api.Selector) (*record.Step, error
 			return rollout.UnitName(object.IDOf(u), sel.Namespace == "*"), u.GetLabels()
 		})
 	}
-	s := c.Begin(c.key)
-	targets := slices.DeleteFunc(slices.Clone(s.Targets), func(t record.Target) bool {
-		return !t.Done && t.Before == "" && c.Progress.Steps[c.key.For(t.ID)] == nil
-	})
-	kept := len(targets)
-	for _, u := range selected {
-		if !slices.ContainsFunc(targets[:kept], func(t record.Target) bool { return t.UID == u.GetUID() }) {
-			targets = append(targets, record.Target{ID: object.IDOf(u), Version: u.GroupVersionKind().Version, UID: u.GetUID()})
-		}
+	var targets []record.Target
+	if earlier := c.Progress.Steps[c.key]; earlier != nil {
+		targets = slices.DeleteFunc(slices.Clone(earlier.Targets), func(t record.Target) bool {
+			return !t.Done && t.Before == "" && c.Progress.Steps[c.key.For(t.ID)] == nil
+		})
 	}
+	kept := len(targets)
+	atOnce := c.action.Rollout == nil || c.Fresh()
+	scope := workload.Scope(idsOf(selected))
+	for _, u := range selected {
+		if slices.ContainsFunc(targets[:kept], func(t record.Target) bool { return t.UID == u.GetUID() }) {
+			continue
+		}
+		target := record.Target{ID: object.IDOf(u), Version: u.GroupVersionKind().Version, UID: u.GetUID()}
+		if atOnce {
+			if err := c.noteBaseline(ctx, &target, u, scope); err != nil {
+				return nil, err
+			}
+		}
+		targets = append(targets, target)
+	}
+	s := c.Begin(c.key)
 	s.Choose(object.DigestOf(sel), targets)
-	if c.action.Rollout == nil || c.Fresh() {
+	if atOnce {
 		c.commit(s.Targets)
 	}
 	return s, c.Save(ctx)
@@ -69,14 +82,24 @@ func (c call) commit(targets []record.Target) {
 	for _, t := range targets {
 		c.Progress.MarkIrreversible(c.action.Name)
 		c.Record.Inventory.Disturb(t.ID)
+		if t.KeepsPods() || t.GroupKind() == object.Pod {
+			c.Progress.MarkRestarts()
+		}
 	}
 }
 
 func (c call) writeAll(ctx context.Context, s *record.Step) (step.Outcome, error) {
-	if c.action.Patch != nil {
-		return c.patchAll(ctx, s)
+	if slices.ContainsFunc(s.Targets, func(t record.Target) bool { return !t.Done }) {
+		defer c.Wrote()
 	}
-	return c.eachTarget(ctx, s, c.delete)
+	if c.action.Patch == nil {
+		return c.eachTarget(ctx, s, c.delete)
+	}
+	outcome, err := c.patchAll(ctx, s)
+	if !outcome.Done() || err != nil {
+		return outcome, err
+	}
+	return c.oldPodsGone(ctx, s)
 }
 
 // eachTarget works on the targets that are not done, side by side.
@@ -91,7 +114,7 @@ func (c call) eachTarget(
 	}
 	outcomes := make([]step.Outcome, len(s.Targets))
 	err := parallel.Each(ctx, c.Client.Concurrency, open, func(ctx context.Context, i int) error {
-		outcomes[i] = work.Settle(do(ctx, &s.Targets[i])).In(s.Targets[i].String())
+		outcomes[i] = work.OutcomeOf(do(ctx, &s.Targets[i])).In(s.Targets[i].String())
 		if outcomes[i].Done() {
 			s.Targets[i].Finish()
 		}

@@ -68,6 +68,8 @@ type Ruling struct {
 	Wait step.Outcome
 	// Refused is why it may not be.
 	Refused error
+	// Stop has the Jobs that must be deleted first. None of them has started.
+	Stop []action.Running
 	// Replan says what must be done before the next try.
 	Replan Replan
 	// Checked is the release that the preflight saw, and that a message may quote.

@@ -3,11 +3,13 @@ package admit
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/engine/action"
 	"hopwise.dev/hopwise/pkg/internal/engine/decide"
 	"hopwise.dev/hopwise/pkg/internal/engine/peers"
 	"hopwise.dev/hopwise/pkg/internal/engine/preflight"
@@ -86,22 +88,35 @@ func sameWork(a, b *render.Release) bool {
 const jobPatience = 30 * time.Second
 
 // jobs lets no hop be left while one of its Jobs or hooks runs. A hop that keeps the step takes the Job along.
+// One that has not started is deleted, as it could start at any moment.
 func (g *Gates) jobs(ctx context.Context, d *decide.Decision) (step.Outcome, error) {
 	steps, err := d.Hop().Steps(ctx)
 	if err != nil {
 		return step.Outcome{}, err
 	}
+	var unstarted []action.Running
 	for _, job := range g.Running {
 		kept := slices.ContainsFunc(steps, func(s plan.Step) bool { return s.Has(job.Key) })
-		// A stuck Job is replaced with its step. Nothing would end a hook that the new chart lacks.
-		if d.Kind == retarget && kept || d.Kind == replace && job.Stuck && (kept || job.Key.Kind != plan.HooksStep) {
+		if d.Kind == retarget && kept {
+			continue
+		}
+		if !job.Started {
+			unstarted = append(unstarted, job)
 			continue
 		}
 		outcome := step.Is(step.Waiting, "%s is still running, and %s waits for its end\nto end it now: %s",
 			job.ID, describe(*d), job.ID.Kubectl("delete", "--cascade=foreground"))
+		if job.Stopping != "" {
+			outcome.Message = fmt.Sprintf("the pod %s of %s is still stopping, and %s waits for its end", job.Stopping, job.ID, describe(*d))
+		}
 		return g.Timer.Limit("jobs", min(jobPatience, job.Timeout), outcome.Polled().For(step.AwaitsJob)), nil
 	}
-	return step.Outcome{}, nil
+	if len(unstarted) == 0 {
+		return step.Outcome{}, nil
+	}
+	g.ruling.Stop = unstarted
+	outcome := step.Is(step.Waiting, "%s has not started, and is deleted before %s", unstarted[0].ID, describe(*d))
+	return g.Timer.Limit("stopping jobs", step.DefaultTimeout, outcome.Polled().For(step.AwaitsJob)), nil
 }
 
 func describe(d decide.Decision) string {
@@ -156,6 +171,7 @@ func (g *Gates) preflight(ctx context.Context, d *decide.Decision) (step.Outcome
 	}
 	steps = slices.DeleteFunc(steps, func(s plan.Step) bool {
 		begun := under != nil && s.Verb == plan.Act && under.Steps[s.Key] != nil
+		begun = begun && (under.Unproven == nil || s.Action.Job == "") // A fix to a Job that never started is tried too.
 		return begun && d.Kind != interrupt && (d.Kind != replace || !under.Done(s.Key))
 	})
 	g.ruling.Checked = hop.Release

@@ -22,8 +22,8 @@ func (s situation) undo() error {
 		downgradeTo = release.Spec.DowngradeTo // A commit may have opened the way.
 	}
 	var actions []string
-	if s.hop.Irreversible != "" {
-		actions = append(actions, s.hop.Irreversible)
+	if s.hop.Barrier() != "" {
+		actions = append(actions, s.hop.Barrier())
 	}
 	obstacles := hop.Undo(actions, record.Objects(s.Inventory.Sorted()), downgradeTo)
 	stored := func(c plan.CRDChange) string {
@@ -71,10 +71,10 @@ func (s situation) rollBack(why string) Decision {
 		why += ", so the hop to " + s.hop.To.String() + " is undone"
 	}
 	repeats := s.Journal.Repeats
-	if s.hop.Irreversible != "" { // Only downgradeTo allows this.
+	if s.hop.Barrier() != "" { // Only downgradeTo allows this.
 		repeats = fmt.Sprintf("%s was undone after the action %s had begun; "+
 			"as after a downgrade, its actions will run again with the next upgrade",
-			s.hop, s.hop.Irreversible)
+			s.hop, s.hop.Barrier())
 	}
 	hop := plan.Hop{
 		Kind: plan.Rollback, From: start, To: start, Reason: why,

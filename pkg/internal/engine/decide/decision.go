@@ -137,7 +137,8 @@ func (d Decision) Refusal() error {
 // Explain adds, to the failure of a hop that continues, why other ways are closed, and a remedy if it has none.
 func (d Decision) Explain(failure string) string {
 	lines := append([]string{failure}, d.Remarks...)
-	if !strings.Contains(failure, "\n") {
+	// A remedy is a last line of its own, unless that is indented, as a log's is.
+	if last := strings.LastIndex(failure, "\n"); last < 0 || strings.HasPrefix(failure[last:], "\n  ") {
 		lines = append(lines, "fix the cause in the cluster, or commit a fix or a longer timeout; the hop goes on from here")
 	}
 	return strings.Join(lines, "\n")

@@ -146,8 +146,8 @@ func (s situation) callOff() Decision {
 	var obstacle error
 	if interrupted == nil {
 		obstacle = s.undo()
-	} else if s.hop.Irreversible != "" {
-		obstacle = fmt.Errorf("it cannot go back: the action %s has begun", s.hop.Irreversible)
+	} else if s.hop.Barrier() != "" {
+		obstacle = fmt.Errorf("it cannot go back: the action %s has begun", s.hop.Barrier())
 	}
 	switch {
 	case obstacle != nil:

@@ -20,7 +20,7 @@ import (
 func (s situation) replace(ctx context.Context, target *catalog.Release, otherwise Decision) Decision {
 	hop, repairs := s.hop, s.hop.Failed || s.withdrawal() != ""
 	// A hop that can finish does, once it has begun to write what cannot be undone.
-	if !repairs && (hop.Irreversible != "" || hop.To.Equal(hop.From)) {
+	if !repairs && (hop.Barrier() != "" || hop.To.Equal(hop.From)) {
 		return otherwise
 	}
 	closed := ""
@@ -158,6 +158,9 @@ func (s situation) begun(ctx context.Context) []plan.Key {
 		progress := s.hop.Steps[step.Key]
 		if progress == nil || !step.Acts() || slices.Contains(keys, step.Key) {
 			continue
+		}
+		if s.hop.Unproven != nil && step.Action.Job != "" && !progress.Done {
+			continue // Its Job has not started.
 		}
 		if !progress.Done || step.Verb == plan.RollOut && !s.hop.To.Equal(s.hop.From) {
 			keys = append(keys, step.Key)

@@ -72,6 +72,9 @@ func (e *Executor) mark(ctx context.Context, run *work.Run, key plan.Key, stage 
 			return err
 		}
 	}
+	if err := e.NoteBaselines(ctx, objects); err != nil {
+		return err
+	}
 	run.Begin(key).Unfinish()
 	e.attempt.marked[key] = true
 	return nil

@@ -29,8 +29,6 @@ type Executor struct {
 	drift *drift.Checker
 	// Next is the version of the upgrade after the one under way, or zero.
 	Next version.Version
-	// Offline is set while there is no commit. The steps that need one then wait.
-	Offline bool
 
 	// attempt is what this process has done of the hop, since that last changed course or was retried.
 	attempt attempt
@@ -43,6 +41,10 @@ type attempt struct {
 	marked map[plan.Key]bool
 	// early has the webhook configurations that were written before their backend was healthy.
 	early map[object.ID]bool
+	// pointOfNoReturn is the place of the step that the pull of the hop's images comes before, or -1.
+	pointOfNoReturn int
+	pull            pull
+	steady          steady
 }
 
 // New returns an executor that writes with writer.
@@ -63,18 +65,24 @@ type Progress struct {
 	Step plan.Key
 }
 
-// Advance runs the steps in order, then waits for the health of the whole, and only then prunes.
+// Advance runs the steps in order, then waits until the whole is healthy and steady, and only then prunes.
 // It is done when the hop is ready to be recorded. Working is told the name of each step that it comes to.
 func (e *Executor) Advance(ctx context.Context, working func(name string)) Progress {
 	run := e.UnderWay()
 	if err := e.prepare(ctx, run); err != nil {
-		return Progress{Outcome: e.Timer.Limit("start", step.DefaultTimeout, work.Settle(step.Outcome{}, err))}
+		return Progress{Outcome: e.Timer.Limit("start", step.DefaultTimeout, work.OutcomeOf(step.Outcome{}, err))}
 	}
 	var units []api.UnitStatus
 	var timeout time.Duration
 	for i, s := range e.attempt.steps {
 		if e.Offline && e.needsCommit(ctx, run, s) {
 			return awaitsCommit
+		}
+		if i == e.attempt.pointOfNoReturn {
+			working(plan.Images.String())
+			if outcome := e.pullImages(ctx, run, e.attempt.steps[i:]); !outcome.Done() {
+				return Progress{outcome.In(plan.Images.String()), plan.Images}
+			}
 		}
 		working(s.Key.String())
 		timeout = max(timeout, s.Timeout)
@@ -96,15 +104,15 @@ func (e *Executor) Advance(ctx context.Context, working func(name string)) Progr
 	timeout = cmp.Or(timeout, step.DefaultTimeout)
 	working(plan.Prune.String())
 	if run.Kind != plan.Uninstall && !run.Progress.Pruning() {
-		if outcome := e.Timer.Limit("health", timeout, work.Settle(e.Await(ctx, e.caughtUp(run.Release)))); !outcome.Done() {
+		if outcome := e.awaitSteady(ctx, run, timeout); !outcome.Done() {
 			outcome.Units = units
 			return Progress{Outcome: outcome}
 		}
 	}
-	if outcome := run.Limit(plan.Prune, timeout, work.Settle(e.prune(ctx, run))); !outcome.Done() {
+	if outcome := run.Limit(plan.Prune, timeout, work.OutcomeOf(e.prune(ctx, run))); !outcome.Done() {
 		return Progress{outcome.In(plan.Prune.String()), plan.Prune}
 	}
-	return Progress{e.Timer.Limit("finish", step.DefaultTimeout, work.Settle(step.Outcome{}, e.finish(ctx, run))), plan.Prune}
+	return Progress{e.Timer.Limit("finish", step.DefaultTimeout, work.OutcomeOf(step.Outcome{}, e.finish(ctx, run))), plan.Prune}
 }
 
 // prepare starts an attempt: it works out the steps, starts the watches, and creates the product's namespace.
@@ -127,7 +135,13 @@ func (e *Executor) prepare(ctx context.Context, run *work.Run) error {
 			return err
 		}
 	}
-	e.attempt = attempt{steps: steps, waves: map[plan.Key][]order.Wave{}, marked: map[plan.Key]bool{}, early: map[object.ID]bool{}}
+	if err := e.noteRestarts(ctx, run, steps); err != nil {
+		return err
+	}
+	e.attempt = attempt{
+		steps: steps, pointOfNoReturn: run.PointOfNoReturn(steps),
+		waves: map[plan.Key][]order.Wave{}, marked: map[plan.Key]bool{}, early: map[object.ID]bool{},
+	}
 	return nil
 }
 
@@ -155,16 +169,16 @@ func (e *Executor) step(ctx context.Context, run *work.Run, s plan.Step) step.Ou
 			e.Timer.Stop(s.Key.String()) // Each unit has its own time.
 			return outcome
 		}
-		return run.Limit(s.Key, s.Timeout, work.Settle(outcome, err))
+		return run.Limit(s.Key, s.Timeout, work.OutcomeOf(outcome, err))
 	case plan.AwaitHealth:
 		if run.Progress.Done(s.Key) {
 			return step.Outcome{}
 		}
-		return work.Note(run.Begin(s.Key), run.Limit(s.Key, s.Timeout, work.Settle(e.Await(ctx, s.Awaited))))
+		return work.Note(run.Begin(s.Key), run.Limit(s.Key, s.Timeout, work.OutcomeOf(e.Await(ctx, s.Awaited))))
 	case plan.Remove:
-		return run.Limit(s.Key, s.Timeout, work.Settle(e.uninstall(ctx, run, s)))
+		return run.Limit(s.Key, s.Timeout, work.OutcomeOf(e.uninstall(ctx, run, s)))
 	}
-	return run.Limit(s.Key, s.Timeout, work.Settle(e.component(ctx, run, s)))
+	return run.Limit(s.Key, s.Timeout, work.OutcomeOf(e.component(ctx, run, s)))
 }
 
 // hooksHint follows the timeout of a component whose hooks wait for its health, which may in turn wait for them.

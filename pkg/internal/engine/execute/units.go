@@ -101,6 +101,11 @@ func (c componentUnits) Settled(ctx context.Context, unit rollout.Unit, _ *unstr
 	return c.Await(ctx, []*object.Object{c.objects[unit.ID]})
 }
 
+// Seen takes the unit for healthy, as the rollout's own condition says so.
+func (c componentUnits) Seen(ctx context.Context, unit rollout.Unit, holds bool) (step.Outcome, error) {
+	return c.AwaitSeen(ctx, c.objects[unit.ID], holds)
+}
+
 // Stragglers looks at the units that a catch-up would move. With a next version, it looks only at those that
 // a hop there would leave too far behind. It says that one can start, or why none can. It is done if there are none.
 func (e *Executor) Stragglers(ctx context.Context, catchUp plan.Hop, next version.Version) (all step.Outcome, startable bool, err error) {

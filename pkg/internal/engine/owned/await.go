@@ -10,7 +10,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Await is done once objects are healthy, and the runs of cli-utils that wrote them have seen that and ended.
+// Await is done once objects are healthy, their old pods are gone, and the runs of cli-utils that wrote them have seen that and ended.
 func (w *Writer) Await(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
 	if err := w.Report(ctx); err != nil {
 		return step.Outcome{}, err
@@ -18,6 +18,9 @@ func (w *Writer) Await(ctx context.Context, objects []*object.Object) (step.Outc
 	outcome, err := w.Healthy(ctx, objects)
 	if !outcome.Done() && err == nil && !w.unasked() {
 		err = w.replaceStuckPods(ctx, objects)
+	}
+	if outcome.Done() && err == nil {
+		outcome, err = w.oldPodsGone(ctx, objects)
 	}
 	if !outcome.Done() || err != nil || len(w.runs) == 0 {
 		return outcome, err

@@ -3,12 +3,15 @@ package owned
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/engine/seen"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/kube/live"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/rules"
 )
 
 // judgement is the health of one state of a live object.
@@ -17,6 +20,8 @@ type judgement struct {
 	result health.Result
 	// polled is set if a rule may read more than the object, so that no watch tells of a change.
 	polled bool
+	// evidence is what a custom resource's status can show of a change.
+	evidence rules.Evidence
 }
 
 // health judges an entry's object.
@@ -35,32 +40,43 @@ func (v *View) health(ctx context.Context, entry *record.Entry) (judgement, erro
 	case last.item == item && !last.polled:
 		return last, nil
 	}
-	j := judgement{item: item}
-	if j.result, j.polled, err = v.judge(ctx, entry.Object, item); err == nil {
+	j, err := v.judge(ctx, entry.Object, item)
+	if err == nil {
 		known[entry.Object.ID] = j
 	}
 	return j, err
 }
 
-func (v *View) judge(ctx context.Context, o *object.Object, item *live.Item) (result health.Result, polled bool, err error) {
+func (v *View) judge(ctx context.Context, o *object.Object, item *live.Item) (judgement, error) {
+	j := judgement{item: item}
 	release := v.Record.Release()
 	if v.Record.Journal.Hop != nil && v.Record.Installed != nil && !v.current().has(o) {
 		release = v.Record.Installed // It still has that release's content, which the new rules may not fit.
 	}
 	policy, err := v.Policy(ctx, release, o)
 	if err != nil {
-		return result, false, err
+		return j, err
 	}
 	if policy.Healthy == "" && o.ID.GroupKind() == object.Job && health.Finished(item.Unstructured) {
-		return health.Ending(item.Unstructured), false, nil
+		j.result = health.Ending(item.Unstructured)
+		return j, nil
 	}
 	if policy.Healthy == "" && o.ID.GroupKind() == object.Claim {
 		if late, err := v.awaitsConsumer(ctx, item); late || err != nil {
-			return result, false, err
+			return j, err
 		}
 	}
-	result, err = policy.Health(ctx, item.Unstructured, item.Owned.Applied, v.vars(release))
-	return result, result.State != health.Healthy && policy.Healthy+policy.Failed != "", err
+	if o.ID.Custom() {
+		j.evidence = policy.Evidence(item.Unstructured)
+	}
+	j.result, err = policy.Health(ctx, item.Unstructured, item.Owned.Applied, v.vars(release))
+	j.polled = j.unhealthy() && policy.Healthy+policy.Failed != ""
+	return j, err
+}
+
+// unhealthy is false for a status that says nothing. Whether that silence counts is for the package seen to say.
+func (j judgement) unhealthy() bool {
+	return j.result.State == health.Progressing || j.result.State == health.Failed
 }
 
 // awaitsConsumer reports whether a claim is pending only because no pod uses it yet.
@@ -80,11 +96,15 @@ func (v *View) awaitsConsumer(ctx context.Context, claim *live.Item) (bool, erro
 	return late[class], nil
 }
 
-// Healthy says whether objects are. It names the one that is worst off, with its pods' own reason.
-func (v *View) Healthy(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
-	var outcome step.Outcome
-	var worst *record.Entry
-	unhealthy, inHop := 0, v.Record.Journal.Hop != nil
+// judged is an object of the inventory, and its health.
+type judged struct {
+	entry *record.Entry
+	judgement
+}
+
+// judgeAll returns those of the objects that are unhealthy by their own status, and the custom resources that are not.
+func (v *View) judgeAll(ctx context.Context, objects []*object.Object) (unhealthy, custom []judged, err error) {
+	inHop := v.Record.Journal.Hop != nil
 	for _, o := range objects {
 		entry := v.Record.Inventory.Get(o.ID)
 		if entry != nil && entry.Disturbed && !inHop {
@@ -94,28 +114,59 @@ func (v *View) Healthy(ctx context.Context, objects []*object.Object) (step.Outc
 			continue
 		}
 		j, err := v.health(ctx, entry)
-		if err != nil {
-			return outcome, fmt.Errorf("%s: %w", o.ID, err)
+		switch {
+		case err != nil:
+			return nil, nil, fmt.Errorf("%s: %w", o.ID, err)
+		case j.unhealthy():
+			unhealthy = append(unhealthy, judged{entry, j})
+		case o.ID.Custom() && j.item != nil:
+			custom = append(custom, judged{entry, j})
+		case j.result.Message != "":
+			v.Warnings.Add(o.ID.String() + " " + j.result.Message)
 		}
-		if j.result.State == health.Healthy {
-			if j.result.Message != "" {
-				v.Warnings.Add(o.ID.String() + " " + j.result.Message)
-			}
-			continue
+	}
+	return unhealthy, custom, nil
+}
+
+// Healthy is done once objects are healthy, and the controllers of custom resources have seen and finished their changes.
+func (v *View) Healthy(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
+	unhealthy, custom, err := v.judgeAll(ctx, objects)
+	if err != nil {
+		return step.Outcome{}, err
+	}
+	for _, j := range unhealthy {
+		// Whatever makes it healthy from here on comes after the change.
+		if j.entry.Unseen != nil && j.entry.Unseen.Generation > 0 && j.entry.Settled() && j.item != nil {
+			v.Record.Inventory.NoteUnseen(j.entry, nil)
 		}
-		unhealthy++
-		if worst == nil || j.result.State == health.Failed && outcome.State != step.Failed {
-			worst, outcome.State, outcome.Message = entry, step.Judge(j.result).State, j.result.Message
-		}
-		outcome.Poll = outcome.Poll || j.polled
 	}
-	if worst == nil {
-		return outcome, nil
+	if len(unhealthy) > 0 {
+		return v.describe(ctx, unhealthy, len(objects)), nil
 	}
-	cause, due := v.explain(ctx, worst.Object, outcome.State)
-	outcome.Message = fmt.Sprintf("%s: %s%s", worst.Object.ID, outcome.Message, cause)
-	if len(objects) > 1 {
-		outcome.Message = fmt.Sprintf("%d of %d healthy; %s", len(objects)-unhealthy, len(objects), outcome.Message)
+	var resources []seen.Resource
+	for _, j := range custom {
+		resources = append(resources, seen.Resource{
+			Live: j.item.Unstructured, State: j.result.State, Evidence: j.evidence, Content: j.entry.Object,
+			Unseen: j.entry.Unseen, Changed: j.entry.Respecified,
+			Seen: func() { v.Record.Inventory.NoteUnseen(j.entry, nil) },
+		})
 	}
-	return outcome.WakeBy(due), nil
+	return seen.Await(ctx, v.Pass, resources)
+}
+
+// describe names the object that is worst off, with the cause that its pods give.
+func (v *View) describe(ctx context.Context, unhealthy []judged, total int) step.Outcome {
+	worst := unhealthy[max(slices.IndexFunc(unhealthy, func(j judged) bool { return j.result.State == health.Failed }), 0)]
+	id := worst.entry.Object.ID
+	outcome := step.Judge(worst.result).In(id.String())
+	outcome.Poll = slices.ContainsFunc(unhealthy, func(j judged) bool { return j.polled })
+	if worst.item != nil && (id.HasPods() || id.GroupKind() == object.Claim) {
+		cause, due := v.Explain(ctx, worst.item.Unstructured, outcome.State == step.Failed || v.Record.Journal.Hop == nil)
+		outcome.Message += cause
+		outcome = outcome.WakeBy(due)
+	}
+	if total > 1 {
+		outcome.Message = fmt.Sprintf("%d of %d healthy; %s", total-len(unhealthy), total, outcome.Message)
+	}
+	return outcome
 }

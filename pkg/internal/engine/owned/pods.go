@@ -2,6 +2,7 @@ package owned
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -9,40 +10,36 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
-	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/podstate"
 )
 
-// explanation is why the pods of one object do not run, as last seen.
-type explanation struct {
-	id         object.ID
-	since, due time.Time
-	text       string
-}
-
-func hasPods(id object.ID) bool {
-	return id.Group == "apps" || id.Group == "batch" || id.GroupKind() == object.Pod
-}
-
-// explain returns the pods' own reason, and when to look again. Pods are not in
-// the cache, so it looks only once a workload has had a moment, and then ever less often.
-func (v *View) explain(ctx context.Context, o *object.Object, state step.State) (string, time.Time) {
-	item, _ := v.Live(ctx, o) // Its health has met the same error.
-	if item == nil || !hasPods(o.ID) {
-		return "", time.Time{}
+// oldPodsGone is done once no pod is still stopping that a workload had before the hop changed it.
+func (v *View) oldPodsGone(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
+	var ids []object.ID
+	changed := map[object.ID]time.Time{}
+	for _, o := range objects {
+		entry := v.Record.Inventory.Get(o.ID)
+		if entry == nil || !entry.Respecified || !o.ID.KeepsPods() {
+			continue
+		}
+		ids = append(ids, o.ID)
+		if item, _ := v.Live(ctx, o); item != nil { // Its health has met the same error.
+			changed[o.ID] = item.Owned.Applied
+		}
 	}
-	e, now := &v.current().explained, v.Timer.Now()
-	if e.id != o.ID {
-		*e = explanation{id: o.ID, since: now, due: now.Add(500 * time.Millisecond)}
+	if len(ids) == 0 {
+		return step.Outcome{}, nil
 	}
-	if refusal := health.Refusal(item.Unstructured); refusal != "" {
-		return "; " + refusal, time.Time{}
-	}
-	if !now.Before(e.due) || e.text == "" && (state == step.Failed || v.Record.Journal.Hop == nil) {
-		pods, _ := v.Applier.Observer.Pods(ctx, item.Unstructured) // They only explain.
-		e.text, e.due = health.FirstTrouble(pods), now.Add(min(max(now.Sub(e.since)/2, 500*time.Millisecond), time.Minute))
-	}
-	return e.text, e.due
+	return v.Timer.Pace(fmt.Sprintf("old pods of %s and %d more", ids[0], len(ids)-1), func() (step.Outcome, error) {
+		pods, err := v.Pods(ctx, ids)
+		for _, id := range ids {
+			if pod := pods.Stopping(id, changed[id]); pod != "" {
+				return step.Is(step.Working, "%s: its old pod %s is still stopping", id, pod), err
+			}
+		}
+		return step.Outcome{}, err
+	})
 }
 
 // Started reports whether a workload or hook of the hop under way may have run. What an
@@ -50,7 +47,7 @@ func (v *View) explain(ctx context.Context, o *object.Object, state step.State) 
 func (v *View) Started(ctx context.Context) (bool, error) {
 	var workloads []record.Target
 	for _, s := range v.Record.Journal.Hop.Steps {
-		if s.Token != "" && s.Targets[0].Runs() {
+		if s.Token != "" && s.Targets[0].Runs() && !s.NeverRan {
 			if s.Done {
 				return true, nil
 			}
@@ -59,10 +56,10 @@ func (v *View) Started(ctx context.Context) (bool, error) {
 	}
 	for entry := range v.Record.Inventory.All() {
 		id := entry.Object.ID
-		if hasPods(id) && (entry.Healthy || entry.Finished) {
+		if id.HasPods() && (entry.Healthy || entry.Finished) {
 			return true, nil
 		}
-		if hasPods(id) || id.Custom() {
+		if id.HasPods() || id.Custom() {
 			workloads = append(workloads, record.Target{ID: id, Version: entry.Object.Version})
 		}
 	}
@@ -77,7 +74,7 @@ func (v *View) Started(ctx context.Context) (bool, error) {
 // AnyStarted reports whether a pod of one of the objects has.
 func (v *View) AnyStarted(ctx context.Context, objects []*object.Object) (bool, error) {
 	for _, o := range objects {
-		if hasPods(o.ID) {
+		if o.ID.HasPods() {
 			if started, err := v.started(ctx, record.Target{ID: o.ID, Version: o.Version}); started || err != nil {
 				return started, err
 			}
@@ -98,5 +95,5 @@ func (v *View) started(ctx context.Context, workload record.Target) (bool, error
 	if apierrors.IsForbidden(err) {
 		return true, nil
 	}
-	return slices.ContainsFunc(pods, health.PodStarted), err
+	return slices.ContainsFunc(pods, podstate.Started), err
 }

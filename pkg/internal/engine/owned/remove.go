@@ -13,6 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/kube/stateful"
+	"hopwise.dev/hopwise/pkg/internal/kube/workload"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
@@ -37,7 +38,7 @@ func (w *Writer) Remove(ctx context.Context, entries []*record.Entry, others *pe
 }
 
 func (w *Writer) removeGroup(ctx context.Context, group []*record.Entry, others *peers.Snapshot) (step.Outcome, error) {
-	current, err := w.ForgetGone(ctx, group)
+	current, err := w.ReadOwn(ctx, group)
 	if err != nil {
 		return step.Outcome{}, err
 	}
@@ -46,6 +47,7 @@ func (w *Writer) removeGroup(ctx context.Context, group []*record.Entry, others 
 	for _, entry := range group {
 		u := current[entry.Object.ID]
 		if u == nil {
+			doomed = append(doomed, entry)
 			continue
 		}
 		stay, err := w.Stays(ctx, w.Record.Release(), entry, u, others)
@@ -65,18 +67,101 @@ func (w *Writer) removeGroup(ctx context.Context, group []*record.Entry, others 
 		}
 		deletions = append(deletions, u)
 	}
-	err = parallel.Each(ctx, w.Client.Concurrency, deletions, func(ctx context.Context, u *unstructured.Unstructured) error {
-		return w.Client.Delete(ctx, u, metav1.DeletePropagationBackground)
-	})
-	if err == nil && len(deletions) > 0 {
-		current, err = w.ForgetGone(ctx, doomed)
-	}
-	for _, entry := range doomed {
-		if u := current[entry.Object.ID]; u != nil && err == nil {
-			return step.Is(step.Working, "%s %s", entry.Object.ID, health.Terminating(u)).Polled(), nil
+	if len(deletions) > 0 {
+		if err := w.delete(ctx, deletions); err != nil {
+			return step.Outcome{}, err
+		}
+		if current, err = w.ReadOwn(ctx, doomed); err != nil {
+			return step.Outcome{}, err
 		}
 	}
-	return step.Outcome{}, err
+	return w.awaitGone(ctx, doomed, current)
+}
+
+// delete first notes the workloads that custom resources take along, as nothing says so afterwards.
+func (w *Writer) delete(ctx context.Context, objects []*unstructured.Unstructured) error {
+	var custom []object.ID
+	for _, u := range objects {
+		if id := object.IDOf(u); id.Custom() {
+			custom = append(custom, id)
+		}
+	}
+	scope := workload.Scope(custom)
+	for _, id := range custom {
+		survey, err := w.Survey(ctx, scope)
+		if err != nil {
+			return err
+		}
+		entry := w.Record.Inventory.Get(id)
+		var controlled []object.ID
+		for _, own := range survey.Controlled(entry.UID) {
+			controlled = append(controlled, own.ID)
+		}
+		w.Record.Inventory.NoteWorkloads(entry, controlled)
+	}
+	if slices.ContainsFunc(custom, func(id object.ID) bool { return len(w.Record.Inventory.Get(id).Workloads) > 0 }) {
+		if err := w.Save(ctx); err != nil {
+			return err
+		}
+	}
+	defer w.Wrote()
+	return parallel.Each(ctx, w.Client.Concurrency, objects, func(ctx context.Context, u *unstructured.Unstructured) error {
+		return w.Client.Delete(ctx, u, metav1.DeletePropagationBackground)
+	})
+}
+
+// awaitGone forgets each entry once its object is gone, and its pods with it. Current has the objects that are left.
+func (w *Writer) awaitGone(
+	ctx context.Context, entries []*record.Entry, current map[object.ID]*unstructured.Unstructured,
+) (step.Outcome, error) {
+	var withPods []object.ID
+	for _, entry := range entries {
+		withPods = append(withPods, workloadsOf(entry)...)
+	}
+	scope := workload.Scope(withPods)
+	var all step.Outcome
+	for _, entry := range entries {
+		id := entry.Object.ID
+		if u := current[id]; u != nil {
+			all = all.And(step.Is(step.Working, "%s %s", id, health.Terminating(u)).Polled())
+			continue
+		}
+		pod, err := w.podLeftBy(ctx, entry, scope)
+		if err != nil {
+			return step.Outcome{}, err
+		}
+		if pod != "" {
+			all = all.And(step.Is(step.Working, "%s is deleted, and its pod %s is still stopping", id, pod).Polled())
+			continue
+		}
+		w.Record.Inventory.Forget(id)
+	}
+	return all, nil
+}
+
+// workloadsOf returns those whose pods go with an entry's object.
+func workloadsOf(entry *record.Entry) []object.ID {
+	if id := entry.Object.ID; id.HasPods() && id.GroupKind() != object.Pod && entry.State == record.Removing {
+		return []object.ID{id}
+	}
+	return entry.Workloads
+}
+
+// podLeftBy names a pod that still runs for an object that is gone, or is "".
+func (w *Writer) podLeftBy(ctx context.Context, entry *record.Entry, scope []string) (string, error) {
+	for _, id := range workloadsOf(entry) {
+		survey, err := w.Survey(ctx, scope)
+		if err != nil {
+			return "", err
+		}
+		owned := slices.ContainsFunc(survey.Controlled(entry.UID), func(own workload.Workload) bool { return own.ID == id })
+		// One that lives on without this owner is someone else's by now.
+		takenOver := !owned && (survey.Exists(id) || id.GroupKind() == object.Pod)
+		if pods := survey.Pods[id]; len(pods) > 0 && !takenOver {
+			return pods[0].Name, nil
+		}
+	}
+	return "", nil
 }
 
 // keepClaims reports whether an object may now be deleted. A StatefulSet takes its claims along only under prune: always.

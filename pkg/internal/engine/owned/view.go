@@ -5,6 +5,7 @@ package owned
 import (
 	"context"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -40,7 +41,9 @@ type memo struct {
 	health   map[object.ID]judgement
 	// lateBinding has, by storage class, whether claims wait for their first consumer.
 	lateBinding map[string]bool
-	explained   explanation
+	rest        restLook
+	// lagging has since when each object has been unhealthy though all its pods are ready.
+	lagging map[object.ID]time.Time
 }
 
 // current returns the memo of the release whose rules hold now.
@@ -48,7 +51,7 @@ func (v *View) current() *memo {
 	if release := v.Record.Release(); v.memo.release != release || v.memo.policies == nil {
 		v.memo = memo{
 			release: release, policies: map[*object.Object]rules.Policy{},
-			health: map[object.ID]judgement{}, lateBinding: map[string]bool{},
+			health: map[object.ID]judgement{}, lateBinding: map[string]bool{}, lagging: map[object.ID]time.Time{},
 		}
 	}
 	return &v.memo

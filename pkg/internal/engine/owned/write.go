@@ -8,6 +8,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/preflight"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
@@ -15,6 +16,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
 	"hopwise.dev/hopwise/pkg/internal/kube/applier"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/kube/live"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
@@ -29,12 +31,14 @@ type Writer struct {
 // Write applies objects that the inventory has. The runs that it starts last until ctx ends at most.
 func (w *Writer) Write(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
 	changes, err := w.Changes(ctx, w.Record.Release(), objects...)
-	if err == nil {
-		err = w.makeWay(ctx, objects)
-	}
 	if err != nil {
 		return step.Outcome{}, err
 	}
+	outcome, err := w.makeWay(ctx, objects)
+	if !outcome.Done() || err != nil {
+		return outcome, err
+	}
+	before := w.awaitingReaction(ctx, objects)
 	for i := range changes {
 		changes[i].Unasked = w.unasked()
 	}
@@ -44,14 +48,29 @@ func (w *Writer) Write(ctx context.Context, objects []*object.Object) (step.Outc
 	results, runs, err := w.Applier.Apply(ctx, intent{w.Pass}, changes)
 	w.runs = append(w.runs, runs...)
 	small := w.expandClaims(ctx, results)
-	outcome := w.noteResults(results)
+	w.Wrote()
+	outcome = w.noteResults(results, before)
 	for id, tooSmall := range small {
 		w.Record.Inventory.NoteClaims(w.Record.Inventory.Get(id), tooSmall)
 	}
 	return outcome, err
 }
 
-func (w *Writer) noteResults(results []applier.Result) step.Outcome {
+// awaitingReaction returns, as they are before a write, the custom resources whose controllers must be seen to react.
+func (w *Writer) awaitingReaction(ctx context.Context, objects []*object.Object) map[object.ID]*unstructured.Unstructured {
+	before := map[object.ID]*unstructured.Unstructured{}
+	for _, o := range objects {
+		if w.Record.Inventory.Get(o.ID).Unseen == nil {
+			continue
+		}
+		if item, _ := w.Live(ctx, o); item != nil { // makeWay has met the same error.
+			before[o.ID] = item.Unstructured
+		}
+	}
+	return before
+}
+
+func (w *Writer) noteResults(results []applier.Result, before map[object.ID]*unstructured.Unstructured) step.Outcome {
 	var outcome step.Outcome
 	var refused []step.Outcome
 	for _, r := range results {
@@ -60,7 +79,11 @@ func (w *Writer) noteResults(results []applier.Result) step.Outcome {
 		notYetServed := cluster.Unserved(r.Err) && id.Custom()
 		switch {
 		case r.Err == nil:
-			w.Record.Inventory.Confirm(w.Record.Inventory.Get(id), r.Live.UID, BaselineOf(r.Live, r.Ignore, len(r.Policy.Ignore)))
+			entry := w.Record.Inventory.Get(id)
+			w.Record.Inventory.Confirm(entry, r.Live.UID, BaselineOf(r.Live, r.Ignore, len(r.Policy.Ignore)))
+			if entry.Unseen != nil {
+				w.Record.Inventory.NoteUnseen(entry, entry.Unseen.After(before[id], r.Live.Unstructured))
+			}
 			delete(w.current().health, id)
 		case cluster.Transient(r.Err), errors.Is(r.Err, applier.ErrRecreating), notYetServed:
 			outcome = outcome.And(step.Is(step.Working, "%s: %v", id, r.Err).Polled())
@@ -105,16 +128,25 @@ func (i intent) StoreIntent(ctx context.Context, ids []object.ID) error {
 
 // makeWay refuses to write over a stranger's object, however late that has appeared. It deletes
 // a Job that failed or was a hook, so that it runs again, and inherits any other hook, or what was handed over by its label.
-func (w *Writer) makeWay(ctx context.Context, objects []*object.Object) error {
+func (w *Writer) makeWay(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
 	if err := w.Ownership().Check(ctx, objects); err != nil {
-		return err
+		return step.Outcome{}, err
 	}
 	for _, o := range objects {
 		item, err := w.Live(ctx, o)
 		if err != nil {
-			return err
+			return step.Outcome{}, err
 		}
-		if item == nil || w.Record.Inventory.Get(o.ID).State != record.Pending {
+		entry := w.Record.Inventory.Get(o.ID)
+		if entry.State != record.Pending {
+			continue
+		}
+		if o.ID.GroupKind() == object.Job {
+			if outcome, err := w.earlierRunEnded(ctx, entry, item); !outcome.Done() || err != nil {
+				return outcome, err
+			}
+		}
+		if item == nil {
 			continue
 		}
 		wasHook := item.GetAnnotations()[object.RunAnnotation] != "" && health.Finished(item.Unstructured)
@@ -123,7 +155,7 @@ func (w *Writer) makeWay(ctx context.Context, objects []*object.Object) error {
 			continue
 		}
 		if err := (intent{w.Pass}).StoreIntent(ctx, []object.ID{o.ID}); err != nil {
-			return err
+			return step.Outcome{}, err
 		}
 		if spent {
 			err = w.Client.Delete(ctx, item.Unstructured, metav1.DeletePropagationBackground)
@@ -131,10 +163,24 @@ func (w *Writer) makeWay(ctx context.Context, objects []*object.Object) error {
 			_, err = w.Applier.TakeOver(ctx, applier.Change{Object: o})
 		}
 		if err != nil {
-			return err
+			return step.Outcome{}, err
 		}
 	}
-	return nil
+	return step.Outcome{}, nil
+}
+
+// earlierRunEnded keeps a Job from running again beside a pod of its last run. The live Job is nil if it is gone.
+func (w *Writer) earlierRunEnded(ctx context.Context, entry *record.Entry, job *live.Item) (step.Outcome, error) {
+	over := job == nil || job.GetDeletionTimestamp() != nil || health.Finished(job.Unstructured)
+	if entry.UID == "" || !over {
+		return step.Outcome{}, nil
+	}
+	id := entry.Object.ID
+	pods, err := w.Pods(ctx, []object.ID{id})
+	if len(pods[id]) > 0 {
+		return step.Is(step.Working, "%s: the pod %s of its last run is still stopping", id, pods[id][0].Name).Polled(), err
+	}
+	return step.Outcome{}, err
 }
 
 // EnsureNamespace creates the product's namespace, if one of the objects is to be put in it.

@@ -9,6 +9,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
+	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
 // hooks returns those that the hop runs, with the place of each one's step.
@@ -44,14 +45,40 @@ func (h *Hop) checkHooks(ctx context.Context) error {
 
 // dryRunHooks finds what is wrong with a hook itself. Whatever else the server says may change once earlier steps have run.
 func (h *Hop) dryRunHooks(ctx context.Context) error {
-	errs, err := parallel.Map(ctx, h.Applier.Client.Concurrency, h.hooks(), func(ctx context.Context, c change) (error, error) {
-		if policy, err := rules.For(ctx, h.Release.Rules, c.Object, h.Vars); err != nil || policy.NoDryRun {
+	var objects []*object.Object
+	for _, c := range h.hooks() {
+		objects = append(objects, c.Object)
+	}
+	return h.tryAnew(ctx, objects)
+}
+
+// dryRunJobs does the same for the actions' Jobs, and the objects that come with them.
+func (h *Hop) dryRunJobs(ctx context.Context) error {
+	var objects []*object.Object
+	for _, s := range h.Steps {
+		for _, a := range s.Actions() {
+			if a.Job == "" {
+				continue
+			}
+			own, err := h.Release.File(ctx, a, render.Moment{From: s.From})
+			if err != nil && a.Name == s.Action.Name { // A unit's Job may need its unit.
+				return err
+			}
+			objects = append(objects, own...)
+		}
+	}
+	return h.tryAnew(ctx, objects)
+}
+
+func (h *Hop) tryAnew(ctx context.Context, objects []*object.Object) error {
+	errs, err := parallel.Map(ctx, h.Applier.Client.Concurrency, objects, func(ctx context.Context, o *object.Object) (error, error) {
+		if policy, err := rules.For(ctx, h.Release.Rules, o, h.Vars); err != nil || policy.NoDryRun {
 			return err, nil
 		}
-		if _, later := h.redefined[c.Object.ID.GroupKind()]; later {
+		if _, later := h.redefined[o.ID.GroupKind()]; later {
 			return nil, nil
 		}
-		return about(c.Object, h.Applier.TryAnew(ctx, c.Object)), nil
+		return about(o, h.Applier.TryAnew(ctx, o)), nil
 	})
 	return refusal(append(errs, err)...)
 }

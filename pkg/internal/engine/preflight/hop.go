@@ -87,9 +87,9 @@ func (h *Hop) Run(ctx context.Context) ([]string, error) {
 
 func (h *Hop) dryRunAll(ctx context.Context) error {
 	if h.Fresh() {
-		return h.dryRun(ctx)
+		return refusal(h.dryRun(ctx), h.dryRunJobs(ctx))
 	}
-	return refusal(h.dryRun(ctx), h.dryRunPatches(ctx), h.dryRunCreates(ctx))
+	return refusal(h.dryRun(ctx), h.dryRunJobs(ctx), h.dryRunPatches(ctx), h.dryRunCreates(ctx))
 }
 
 // refusal joins errors. A passing trouble goes alone, so that it is tried again.

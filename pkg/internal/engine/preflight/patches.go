@@ -61,7 +61,7 @@ func (h *Hop) dryRunPatch(ctx context.Context, step int, selected []*unstructure
 	}
 	errs := make([]error, len(selected))
 	err := parallel.Each(ctx, h.Applier.Client.Concurrency, open, func(ctx context.Context, i int) error {
-		errs[i] = action.Patch(ctx, h.Applier.Client, h.Release, h.Steps[step].Action,
+		_, errs[i] = action.Patch(ctx, h.Applier.Client, h.Release, h.Steps[step].Action,
 			render.Moment{From: h.Steps[step].From}, selected[i], true)
 		return nil
 	})

@@ -23,7 +23,16 @@ type Origin struct {
 // Begin records a hop, with the whole of its release, as the one under way.
 func (r *Record) Begin(hop plan.Hop, at Origin) {
 	r.Journal.RolledBack, r.Journal.Repeats = nil, ""
+	if !r.justEnded(at.Commit) {
+		r.Journal.Unchecked = nil
+	}
 	r.begin(hop, at)
+}
+
+// justEnded reports whether the last hop was an upgrade by this commit, so that the next one is on the same path.
+func (r *Record) justEnded(commit string) bool {
+	n := len(r.History)
+	return n > 0 && r.History[n-1].Commit == commit && r.History[n-1].Kind == string(plan.Upgrade)
 }
 
 func (r *Record) begin(hop plan.Hop, at Origin) {
@@ -74,6 +83,7 @@ func (r *Record) Retarget(hop plan.Hop, at Origin) {
 // and deletes that were part of the way through their targets, and that the new release does anew.
 func (r *Record) Replace(hop plan.Hop, restart []plan.Key, at Origin) {
 	old := r.Journal.Hop
+	old.forgetUnstarted()
 	r.remember(old, ResultReplaced, "by "+hop.To.String(), at.Now)
 	if old.Pruning() {
 		old.applyAgain()
@@ -82,6 +92,7 @@ func (r *Record) Replace(hop plan.Hop, restart []plan.Key, at Origin) {
 		ID: object.DigestOf([]string{old.ID, hop.To.String()})[:12], Kind: hop.Kind, From: hop.From, To: hop.To, Reason: hop.Reason,
 		Commit: at.Commit, Started: old.Started, Steps: Steps{}, Through: hop.Through,
 		Irreversible: old.Irreversible, Leftovers: old.Leftovers, Approved: old.Approved, Created: old.Created, Completed: old.Completed,
+		Restarts: old.Restarts, Operands: old.Operands,
 	}
 	for key, s := range old.Steps {
 		finished := key.Kind == plan.ActionStep && old.Done(key.Step())
@@ -114,6 +125,7 @@ func (r *Record) RollBack(hop plan.Hop, failure *Failure, repeats string, at Ori
 
 // Interrupt sets the hop under way aside for an uninstall.
 func (r *Record) Interrupt(uninstall plan.Hop, at Origin) {
+	r.Journal.Hop.forgetUnstarted()
 	r.Journal.Interrupted = &Interrupted{Hop: r.Journal.Hop, Release: r.Target}
 	r.begin(uninstall, at)
 }
@@ -164,6 +176,7 @@ func (r *Record) Finish(now time.Time) {
 		r.Inventory.clear()
 	}
 	r.forgetCaughtUp()
+	r.Inventory.endHop()
 	r.remember(hop, ResultDone, message, now)
 }
 

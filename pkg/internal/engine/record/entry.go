@@ -5,6 +5,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/reaction"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 )
 
@@ -45,6 +46,12 @@ type Entry struct {
 	Differs bool `json:"differs,omitempty"`
 	// Healthy is set once cli-utils has seen the object healthy, with this content or an earlier one.
 	Healthy bool `json:"healthy,omitempty"`
+	// Respecified is set from when a hop gives an existing object another spec until that hop ends.
+	Respecified bool `json:"respecified,omitempty"`
+	// Unseen is set from when a hop changes a custom resource until its controller is known to have seen that.
+	Unseen *reaction.Baseline `json:"unseen,omitempty"`
+	// Workloads has those that a custom resource controlled when it was deleted.
+	Workloads []object.ID `json:"workloads,omitempty"`
 	// Prune is the rule that the object had when it was last in a release.
 	Prune string `json:"prune,omitempty"`
 	// Behind is a key of Lagging, for a unit that has not caught up.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"hopwise.dev/hopwise/pkg/internal/model/version"
@@ -34,6 +35,12 @@ type Hop struct {
 	Irreversible string `json:"irreversible,omitempty"`
 	// Ran is set once To itself may have changed the product's data.
 	Ran bool `json:"ran,omitempty"`
+	// Unproven is set while only Jobs that were never seen to start have made Irreversible and Ran what they are.
+	Unproven *Unproven `json:"unproven,omitempty"`
+	// Restarts is set if the hop starts or restarts pods.
+	Restarts bool `json:"restarts,omitempty"`
+	// Operands is set before a hop restarts a product that defines CRDs.
+	Operands *Operands `json:"operands,omitempty"`
 	// Failed is set from a step's failure until the hop gets past that step, which is FailedAt.
 	Failed   bool     `json:"failed,omitempty"`
 	FailedAt plan.Key `json:"failedAt,omitzero"`
@@ -46,6 +53,18 @@ type Hop struct {
 	// Created names the objects that create actions have made, and Completed those of them that ended well.
 	Created   []string `json:"created,omitempty"`
 	Completed []string `json:"completed,omitempty"`
+}
+
+// Unproven is what a hop's Irreversible and Ran were before it created a Job.
+type Unproven struct {
+	Irreversible string `json:"irreversible,omitempty"`
+	Ran          bool   `json:"ran,omitempty"`
+}
+
+// Operands are the objects of a product's CRDs that controlled workloads, and were healthy, before a hop.
+type Operands struct {
+	Kinds []metav1.GroupKind `json:"kinds,omitempty"`
+	UIDs  []types.UID        `json:"uids,omitempty"`
 }
 
 func (h *Hop) planned(release, previous *render.Release) plan.Hop {
@@ -106,13 +125,63 @@ func (h *Hop) Reopen(step plan.Key) {
 	})
 }
 
-// MarkIrreversible notes, before it writes, that a job, patch or delete action has begun.
+// MarkIrreversible notes, before it writes, that a patch or delete action has begun.
 func (h *Hop) MarkIrreversible(action string) {
-	h.Irreversible, h.Ran = cmp.Or(h.Irreversible, action), true
+	h.Irreversible = cmp.Or(h.Irreversible, action)
+	h.Ran = true
+	h.Unproven = nil
+}
+
+// MarkJob notes, before it is created, that an action's Job may start at any moment.
+func (h *Hop) MarkJob(action string) {
+	if h.Unproven == nil && (h.Irreversible == "" || !h.Ran) {
+		h.Unproven = &Unproven{Irreversible: h.Irreversible, Ran: h.Ran}
+	}
+	h.Irreversible = cmp.Or(h.Irreversible, action)
+	h.Ran = true
+}
+
+// MarkStarted notes that a container of a step's Job or hook has started, or may have.
+func (h *Hop) MarkStarted(key plan.Key) {
+	s := h.Steps[key]
+	s.Idle = nil
+	s.NeverRan = false
+	s.Stopped = false
+	if key.Kind != plan.HooksStep {
+		h.Unproven = nil
+	}
+}
+
+// Barrier names the first action that has changed something for good, or is "". A Job that never started has not.
+func (h *Hop) Barrier() string {
+	if h.Unproven != nil {
+		return h.Unproven.Irreversible
+	}
+	return h.Irreversible
+}
+
+// forgetUnstarted is for a hop that is left, once its Jobs that never started are gone.
+func (h *Hop) forgetUnstarted() {
+	if h.Unproven != nil {
+		h.Irreversible = h.Unproven.Irreversible
+		h.Ran = h.Unproven.Ran
+		h.Unproven = nil
+	}
 }
 
 // MarkRan notes that the workloads or hooks of a first install have started.
-func (h *Hop) MarkRan() { h.Ran = true }
+func (h *Hop) MarkRan() {
+	h.Ran = true
+	if h.Unproven != nil {
+		h.Unproven.Ran = true
+	}
+}
+
+// MarkRestarts notes that the hop starts or restarts pods.
+func (h *Hop) MarkRestarts() { h.Restarts = true }
+
+// SetOperands notes those that the hop waits for.
+func (h *Hop) SetOperands(operands Operands) { h.Operands = &operands }
 
 // SetStopped notes whether the newest commit holds the hop back.
 func (h *Hop) SetStopped(stopped bool) { h.Stopped = stopped }
@@ -150,6 +219,9 @@ func (h *Hop) DescribeCompleted() string {
 // Passage returns what the hop has done of its release, for when another takes its place.
 func (h *Hop) Passage() plan.Passage {
 	p := plan.Passage{Version: h.To, Ran: h.Ran}
+	if h.Unproven != nil {
+		p.Ran = h.Unproven.Ran
+	}
 	for _, key := range h.Steps.keys() {
 		if key == key.Step() && h.Done(key) && (key.Kind == plan.ActionStep || key.Kind == plan.HooksStep) {
 			p.Finished = append(p.Finished, key)

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/reaction"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -119,8 +120,34 @@ func (inv *Inventory) Intend(o *object.Object, stage int, prune string, exists b
 	entry := &Entry{Object: o, State: Pending, Stage: stage, Prune: prune, Inherited: exists}
 	if old := inv.entries[o.ID]; old != nil {
 		entry.UID, entry.Healthy, entry.Inherited = old.UID, old.Healthy, old.Inherited || old.State == Kept && !old.Counted
+		entry.Unseen = old.Unseen
+		entry.Respecified = old.Respecified
+		if o.ID.KeepsPods() || o.ID.Custom() {
+			entry.Respecified = old.Respecified || old.Disturbed || !object.SameSpec(old.Object, o)
+		}
 	}
 	inv.put(entry)
+}
+
+// NoteUnseen notes how a custom resource was when it changed. The baseline is nil once nothing is awaited of its controller.
+func (inv *Inventory) NoteUnseen(entry *Entry, baseline *reaction.Baseline) {
+	inv.update(entry, func(e *Entry) { e.Unseen = baseline })
+}
+
+// NoteWorkloads notes what a custom resource controls, before it is deleted.
+func (inv *Inventory) NoteWorkloads(entry *Entry, workloads []object.ID) {
+	inv.update(entry, func(e *Entry) { e.Workloads = workloads })
+}
+
+// endHop forgets what only the hop under way had to know.
+func (inv *Inventory) endHop() {
+	for _, entry := range inv.entries {
+		if entry.Respecified || entry.Unseen != nil {
+			entry.Respecified = false
+			entry.Unseen = nil
+			inv.changed = true
+		}
+	}
 }
 
 // IntendRepair notes that an object is about to get its recorded content again.

@@ -17,6 +17,8 @@ type Journal struct {
 	RolledBack *Failure `json:"rolledBack,omitempty"`
 	// Repeats warns, from a rollback until the next hop, of actions that had run and will run again.
 	Repeats string `json:"repeats,omitempty"`
+	// Unchecked says what the latest hops went on without evidence of. The status shows it until a later commit begins a hop.
+	Unchecked []string `json:"unchecked,omitempty"`
 	// Spent has approvals that were used, and are yet to be taken out of the Installation's spec.
 	Spent []string `json:"spent,omitempty"`
 	// Epoch counts the times after which an earlier hop could be taken again.
@@ -57,6 +59,17 @@ func (r *Record) SetAccess(access Access) { r.Journal.Access = access }
 func (r *Record) Follow(cluster string) {
 	if r.Release() != nil && r.Cluster() != cluster {
 		r.Journal.Cluster = cluster
+	}
+}
+
+// maxUnchecked keeps a status short.
+const maxUnchecked = 5
+
+// NoteUnchecked notes something that the hop under way goes on without evidence of.
+func (r *Record) NoteUnchecked(text string) {
+	text = r.Journal.Hop.String() + " " + text
+	if notes := r.Journal.Unchecked; !slices.Contains(notes, text) {
+		r.Journal.Unchecked = append(slices.Clip(notes[max(len(notes)+1-maxUnchecked, 0):]), text)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/reaction"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
@@ -29,6 +30,13 @@ type Step struct {
 	// Attempt counts the runs of a Job or hook before this one, and Token marks the object of this one.
 	Attempt int    `json:"attempt,omitempty"`
 	Token   string `json:"token,omitempty"`
+	// Idle has the pods of a Job that had not started when they were last seen. Lost counts those that went so.
+	Idle []types.UID `json:"idle,omitempty"`
+	Lost int         `json:"lost,omitempty"`
+	// NeverRan is set once a Job has ended, or is being deleted, with none of its containers started.
+	NeverRan bool `json:"neverRan,omitempty"`
+	// Stopped is set if Hopwise itself deletes that Job, to change course.
+	Stopped bool `json:"stopped,omitempty"`
 	// Targets are the live objects that the step writes.
 	Targets []Target `json:"targets,omitempty"`
 	// TTL is a Job's, held back until it is recorded as done.
@@ -49,6 +57,8 @@ type Target struct {
 	// Before tells, after a kill, whether a patch that cannot run twice has run.
 	Before string `json:"before,omitempty"`
 	Done   bool   `json:"done,omitempty"`
+	// Unseen is set for a patched workload or custom resource until its controller is known to have followed.
+	Unseen *reaction.Baseline `json:"unseen,omitempty"`
 }
 
 // Finish marks the step as done.
@@ -78,6 +88,21 @@ func (s *Step) Retried(retry int64) bool { return s.Failure != "" && retry > s.R
 
 // ClearFailure lets the step go on.
 func (s *Step) ClearFailure() { s.Failure = "" }
+
+// NoteIdle notes the pods of a Job that have not started, and how many more have gone without starting.
+func (s *Step) NoteIdle(pods []types.UID, lost int) {
+	s.Idle = pods
+	s.Lost += lost
+}
+
+// NoteNeverRan notes that a Job is over, and that none of its containers has started.
+func (s *Step) NoteNeverRan() { s.NeverRan = true }
+
+// Stop notes that Hopwise is about to delete a Job that has not started.
+func (s *Step) Stop() {
+	s.NeverRan = true
+	s.Stopped = true
+}
 
 // Choose notes what the step was given to do, and the objects that it writes.
 func (s *Step) Choose(hash string, targets []Target) { s.Hash, s.Targets = hash, targets }
@@ -137,6 +162,9 @@ func (h *Hop) token(name string, s *Step) string {
 
 // Created notes the UID of a task's object.
 func (t *Target) Created(uid types.UID) { t.UID = uid }
+
+// NoteUnseen notes how the target was when it was patched. The baseline is nil once nothing is awaited of its controller.
+func (t *Target) NoteUnseen(baseline *reaction.Baseline) { t.Unseen = baseline }
 
 // Mark notes how the target looks before a patch is sent.
 func (t *Target) Mark(before string) { t.Before = before }

@@ -37,6 +37,9 @@ type Work interface {
 	Change(ctx context.Context, key plan.Key, unit Unit) (step.Outcome, error)
 	// Settled is the default for done. Before is the unit as it was at its start.
 	Settled(ctx context.Context, unit Unit, before *unstructured.Unstructured) (step.Outcome, error)
+	// Seen is told whether the rollout's own done holds. It is done unless that may speak of the time before the
+	// change, or the unit's old pods are still stopping.
+	Seen(ctx context.Context, unit Unit, holds bool) (step.Outcome, error)
 }
 
 // Subject is the unit that an action runs for.

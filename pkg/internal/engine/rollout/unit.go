@@ -63,7 +63,7 @@ func (r *Rollout) advanceUnit(ctx context.Context, unit Unit) (State, step.Outco
 	}
 	outcome := r.each(ctx, unit, plan.BeforePart, r.Spec.BeforeEach)
 	if outcome.Done() {
-		outcome = r.Run.Limit(key, r.Timeout, work.Settle(r.change(ctx, unit)))
+		outcome = r.Run.Limit(key, r.Timeout, work.OutcomeOf(r.change(ctx, unit)))
 	}
 	if outcome.Done() {
 		outcome = r.each(ctx, unit, plan.AfterPart, r.Spec.AfterEach)
@@ -89,7 +89,7 @@ func (r *Rollout) each(ctx context.Context, unit Unit, part plan.Part, actions [
 		}
 		fixed, current, err := r.views(ctx, unit)
 		if err != nil {
-			return r.Run.Limit(key, r.Timeout, work.Settle(step.Outcome{}, err))
+			return r.Run.Limit(key, r.Timeout, work.OutcomeOf(step.Outcome{}, err))
 		}
 		if outcome := r.Act(
 			ctx,
@@ -142,8 +142,12 @@ func (r *Rollout) settled(ctx context.Context, unit Unit, before, current *unstr
 		return step.Is(step.Working, "%s", result.Message).Polled(), nil
 	}
 	done, why, err := rules.Holds(ctx, r.Spec.Done, r.vars(current))
+	if err != nil {
+		return step.Outcome{}, err
+	}
+	seen, err := r.Work.Seen(ctx, unit, done)
 	if done {
-		return step.Outcome{}, nil
+		return seen, err
 	}
 	return step.Is(step.Working, "waiting until %s", why).Polled(), err
 }

@@ -104,7 +104,7 @@ func (o *outbox) addStanding() {
 	case s.Phase == api.PhaseBlocked && o.Trouble != blocked:
 		o.Trouble = blocked
 		o.add("blocked", s.Message, o.statusCommand())
-	case (s.Phase == api.PhaseDegraded || s.Degraded) && o.Trouble != "degraded":
+	case DegradationOf(*s).Lasting && o.Trouble != "degraded":
 		o.Trouble = "degraded"
 		o.add("degraded", s.Message, o.statusCommand())
 	case s.Phase == api.PhaseReady:

@@ -15,7 +15,7 @@ const maxSoaks = 20
 // longest sound one before that, so that a pause or a change of values does not undo a finished soak. It keeps
 // none for a cluster that does not report, and goes by the last status where there is no commit to tell.
 //
-// A span lasts while the next hop only waits. Otherwise a cluster with a weekly
+// A span lasts while the release is only briefly unhealthy, and while the next hop only waits. Otherwise a cluster with a weekly
 // window would never finish a soak under daily commits.
 func (c Context) soak(s *api.InstallationStatus, installed api.Phase) {
 	last, at := c.Stored.Status, c.Record.Version().String()
@@ -29,7 +29,9 @@ func (c Context) soak(s *api.InstallationStatus, installed api.Phase) {
 	}
 	ready := s.Phase == api.PhaseReady && (c.Desired.Digest != "" || c.Wanted == nil && s.Digest != "")
 	ready = ready || installed == api.PhaseReady && s.Digest != ""
-	faulty := s.Phase == api.PhaseDegraded || installed == api.PhaseDegraded || s.Phase == api.PhaseFailed && s.Target == at
+	degraded := DegradationOf(*s)
+	briefly := !degraded.Since.IsZero() && !degraded.Lasting
+	faulty := degraded.Lasting || (s.Phase == api.PhaseFailed && s.Target == at)
 	s.Soaks = slices.Clone(last.Soaks)
 	lasts := false
 	for i := range s.Soaks {
@@ -38,7 +40,7 @@ func (c Context) soak(s *api.InstallationStatus, installed api.Phase) {
 		if soak.Until != nil {
 			continue
 		}
-		lasts = ready && soak.Version == at && soak.Digest == s.Digest
+		lasts = (ready || briefly) && soak.Version == at && soak.Digest == s.Digest
 		if !lasts {
 			soak.Until = new(record.Stamp(c.Now))
 		}

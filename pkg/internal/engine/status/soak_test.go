@@ -2,6 +2,7 @@ package status
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 
 // play makes a status for each moment, written as "SECOND PHASE VERSION TARGET DIGEST". The digest is - while a hop is
 // pending, and ? where there is no commit. The phase may go on with /PHASE, for the installed release.
+// A last word, restarting, says that a container keeps doing so.
 // It returns the spans as "VERSION/DIGEST SINCE-UNTIL", with ! for a broken one.
 func play(t *testing.T, reports *api.Reports, moments ...string) string {
 	stored := &api.Installation{}
@@ -34,6 +36,9 @@ func play(t *testing.T, reports *api.Reports, moments ...string) string {
 		}
 		phase, installed, _ := strings.Cut(string(s.Phase), "/")
 		s.Phase = api.Phase(phase)
+		s.Degraded = installed == string(api.PhaseDegraded)
+		s.Conditions = slices.Clone(stored.Status.Conditions)
+		c.noteDegraded(&s, Standing{Restarting: strings.HasSuffix(moment, " restarting")})
 		c.soak(&s, api.Phase(installed))
 		stored.Status = s
 	}
@@ -57,17 +62,20 @@ func TestSoaks(t *testing.T) {
 		"a version starts from zero":   {"5 Upgrading 1 2 -; 9 Ready 2 2 b", "1/a 1-5, 2/b 9-"},
 		"the next one's failure":       {"5 Upgrading 1 2 -; 9 Failed 1 2 -", "1/a 1-5"},
 		"healthy behind a window":      {"5 Waiting/Ready 1 2 -; 9 Upgrading 1 2 -", "1/a 1-9"},
-		"degraded behind a window":     {"5 Waiting/Degraded 1 2 -; 7 Waiting/Degraded 1 2 -", "1/a 1-5!"},
+		"degraded behind a window":     {"5 Waiting/Degraded 1 2 -; 305 Waiting/Degraded 1 2 -", "1/a 1-305!"},
 		"resumed behind a window":      {"5 Waiting 1 2 -; 9 Waiting/Ready 1 2 -", "1/a 1-5, 1/a 9-"},
-		"degraded":                     {"5 Degraded 1 1 a", "1/a 1-5!"},
-		"degraded after a wait":        {"5 Waiting 1 2 -; 7 Degraded 1 1 a", "1/a 1-5!"},
+		"degraded":                     {"5 Degraded 1 1 a; 304 Degraded 1 1 a; 305 Degraded 1 1 a", "1/a 1-305!"},
+		"degraded briefly, twice":      {"5 Degraded 1 1 a; 300 Ready 1 1 a; 301 Degraded 1 1 a; 600 Degraded 1 1 a", "1/a 1-"},
+		"degraded across phases":       {"5 Degraded 1 1 a; 200 Waiting/Degraded 1 2 -; 305 Waiting/Degraded 1 2 -", "1/a 1-305!"},
+		"a crash loop":                 {"5 Degraded 1 1 a restarting", "1/a 1-5!"},
+		"degraded after a wait":        {"5 Waiting 1 2 -; 7 Degraded 1 1 a restarting", "1/a 1-5!"},
 		"a failed change of values":    {"5 Upgrading 1 1 -; 7 Failed 1 1 -", "1/a 1-5!"},
-		"recovery starts again":        {"5 Degraded 1 1 a; 9 Ready 1 1 a", "1/a 9-"},
+		"recovery starts again":        {"5 Degraded 1 1 a restarting; 9 Ready 1 1 a", "1/a 9-"},
 		"other files start again":      {"5 Ready 1 1 b", "1/b 5-"},
 		"a pause keeps the longest":    {"50 Waiting 1 1 a; 60 Ready 1 1 a; 61 Upgrading 1 1 -; 62 Ready 1 1 a", "1/a 1-50, 1/a 62-"},
-		"a fault breaks that one too":  {"50 Waiting 1 1 a; 60 Ready 1 1 a; 61 Degraded 1 1 a", "1/a 1-50!, 1/a 60-61!"},
+		"a fault breaks that one too":  {"50 Waiting 1 1 a; 60 Ready 1 1 a; 61 Degraded 1 1 a restarting", "1/a 1-50!, 1/a 60-61!"},
 		"a restart while git is down":  {"5 Ready 1 1 ?; 9 Ready 1 1 a", "1/a 1-"},
-		"degraded while git is down":   {"5 Degraded 1 1 ?", "1/a 1-5!"},
+		"degraded while git is down":   {"5 Degraded 1 1 ? restarting", "1/a 1-5!"},
 		"ready with a change to apply": {"5 Ready 1 1 -", "1/a 1-5"},
 	} {
 		if got := play(t, &api.Reports{}, strings.Split("1 Ready 1 1 a; "+c.moments, "; ")...); got != c.want {

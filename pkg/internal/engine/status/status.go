@@ -33,6 +33,8 @@ type Standing struct {
 	Warnings []string
 	// Installed is Ready or Degraded for a release that runs on while the next hop waits to begin. Otherwise it is empty.
 	Installed api.Phase
+	// Restarting is set if a container of the installed release keeps restarting.
+	Restarting bool
 }
 
 // Of returns the standing for a step's outcome.
@@ -80,6 +82,7 @@ func Build(c Context, standing Standing) api.InstallationStatus {
 	c.describePath(&s)
 	c.describeStanding(&s, standing)
 	c.audit(&s)
+	c.noteDegraded(&s, standing)
 	c.soak(&s, standing.Installed)
 	c.fillOutbox(&s)
 	s = WithGit(s, c.Git)

@@ -64,6 +64,8 @@ type Outcome struct {
 	Awaits Awaited
 	// Until is when the wait ends by itself, where that is known.
 	Until time.Time
+	// Settling is set for a wait of settle, which does not count against a step's timeout.
+	Settling bool
 	// Approvals has the IDs of those that are awaited.
 	Approvals []string
 	// Units shows a rollout.
@@ -110,6 +112,7 @@ func (o Outcome) In(name string) Outcome {
 func (o Outcome) And(other Outcome) Outcome {
 	if other.State > o.State {
 		o.State, o.Message, o.Awaits, o.Until = other.State, other.Message, other.Awaits, other.Until
+		o.Settling = other.Settling
 	}
 	o.Poll, o.Peers = o.Poll || other.Poll, o.Peers || other.Peers
 	o.Approvals = append(o.Approvals, other.Approvals...)
@@ -121,6 +124,13 @@ func (o Outcome) And(other Outcome) Outcome {
 func (o Outcome) For(what Awaited) Outcome {
 	o.Awaits = what
 	return o
+}
+
+// Settles is a wait of settle that ends at a moment.
+func Settles(message string, now, end time.Time) Outcome {
+	outcome := Is(Waiting, "%s; %s left", message, (end.Sub(now) + time.Second - 1).Truncate(time.Second))
+	outcome.Settling = true
+	return outcome.EndsAt(end).For(AwaitsCondition)
 }
 
 // NeedsApproval is the wait for one.

@@ -22,28 +22,37 @@ func Timeout(text api.Duration) time.Duration {
 type Timer struct {
 	Now     func() time.Time
 	started map[string]time.Time
+	paced   map[string]paced
 }
 
 // Reset gives every step its whole timeout again.
-func (t *Timer) Reset() { t.started = nil }
+func (t *Timer) Reset() {
+	t.started = nil
+	t.paced = nil
+}
 
 // Stop makes a step's time begin anew when it is next started.
 func (t *Timer) Stop(name string) { delete(t.started, name) }
 
-// Limit returns outcome as it stands after the step's timeout: work has failed,
-// and a wait is no longer worth sitting out. Either may still end well later.
-func (t *Timer) Limit(name string, timeout time.Duration, outcome Outcome) Outcome {
-	if outcome.State == Done || outcome.State == Held {
-		t.Stop(name)
-		return outcome
-	}
+// Since returns when it was first called with this name, after the last Stop or Reset.
+func (t *Timer) Since(name string) time.Time {
 	if t.started == nil {
 		t.started = map[string]time.Time{}
 	}
 	if _, running := t.started[name]; !running {
 		t.started[name] = t.Now()
 	}
-	deadline := t.started[name].Add(timeout)
+	return t.started[name]
+}
+
+// Limit returns outcome as it stands after the step's timeout: work has failed,
+// and a wait is no longer worth sitting out. Either may still end well later.
+func (t *Timer) Limit(name string, timeout time.Duration, outcome Outcome) Outcome {
+	if outcome.State == Done || outcome.State == Held || outcome.Settling {
+		t.Stop(name)
+		return outcome
+	}
+	deadline := t.Since(name).Add(timeout)
 	switch {
 	case t.Now().Before(deadline):
 		return outcome.WakeBy(deadline)

@@ -8,14 +8,21 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/kube/workload"
 	"hopwise.dev/hopwise/pkg/internal/model/expr"
+	"hopwise.dev/hopwise/pkg/internal/model/health"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/model/window"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
 // Pass is one look at an installation, with the commit and the Installation as they were at its start.
@@ -24,11 +31,22 @@ type Pass struct {
 	Name   string
 	Record *record.Record
 	// Client has the installation's rights.
-	Client   *cluster.Client
+	Client *cluster.Client
+	// Observer has Hopwise's own.
+	Observer *cluster.Client
 	Timer    *step.Timer
 	Calendar window.Calendar
 	// Target is the version at the end of the path. It is zero if that is not known.
 	Target version.Version
+	// Later has the releases that the path goes to after the hop under way.
+	Later []*render.Release
+	// Offline is set while there is no commit. The steps that need one then wait.
+	Offline bool
+	// DefaultSettle is for a release that has no settle of its own.
+	DefaultSettle time.Duration
+	// Causes keeps the explanations of earlier passes, and Hide takes the installation's secrets out of a text.
+	Causes Causes
+	Hide   func(string) string
 	// Metrics serves promql.
 	Metrics expr.Metrics
 	// Entry and Spec steer the installation, from git and from the Installation.
@@ -41,6 +59,17 @@ type Pass struct {
 	Save func(context.Context) error
 	// Announce tells of work that is about to keep the pass busy.
 	Announce func(what string)
+
+	surveys map[string]*workload.Survey
+}
+
+// Settle returns that of the release whose rules hold now.
+func (p *Pass) Settle() time.Duration {
+	settle, err := time.ParseDuration(string(p.Record.Release().Settle))
+	if err != nil { // It was checked, so it is empty.
+		return p.DefaultSettle
+	}
+	return settle
 }
 
 // VarsOf returns what CEL sees during a hop, the cluster included.
@@ -124,8 +153,8 @@ func Note(s *record.Step, outcome step.Outcome) step.Outcome {
 	return outcome
 }
 
-// Settle turns a step's error into its outcome. A passing trouble is waited out until the step's timeout.
-func Settle(outcome step.Outcome, err error) step.Outcome {
+// OutcomeOf turns a step's error into its outcome. A passing trouble is waited out until the step's timeout.
+func OutcomeOf(outcome step.Outcome, err error) step.Outcome {
 	switch {
 	case err == nil:
 		return outcome
@@ -133,4 +162,22 @@ func Settle(outcome step.Outcome, err error) step.Outcome {
 		return step.Is(step.Working, "%v", err).Polled()
 	}
 	return step.OfError(step.Failed, err).Polled()
+}
+
+// Judge returns the health of a live object by the hop's rules. The release need not have the object.
+func (r *Run) Judge(ctx context.Context, u *unstructured.Unstructured) (rules.Policy, health.Result, error) {
+	var policy rules.Policy
+	vars := r.VarsOf(r.Hop)
+	id := object.IDOf(u)
+	if slices.ContainsFunc(r.Release.Rules, func(rule api.Rule) bool { return expr.MayMatch(rule.Select, id) }) {
+		o, err := object.New(u, "the cluster")
+		if err != nil {
+			return policy, health.Result{}, err
+		}
+		if policy, err = rules.For(ctx, r.Release.Rules, o, vars); err != nil {
+			return policy, health.Result{}, err
+		}
+	}
+	result, err := policy.Health(ctx, u, time.Time{}, vars)
+	return policy, result, err
 }

@@ -7,6 +7,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/metadata"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
@@ -74,6 +75,35 @@ func probe(ctx context.Context, resource metadata.ResourceInterface, ids []objec
 	return nil
 }
 
+// EachMetadata visits the metadata of a kind's objects in some namespaces. A kind that does not exist has none.
+func (c *Client) EachMetadata(ctx context.Context, kind schema.GroupKind, namespaces []string, visit func(*metav1.ObjectMeta)) error {
+	served, err := c.Kinds.Served(ctx)
+	if err != nil {
+		return err
+	}
+	mapping, err := served.Nearest(kind.WithVersion(""))
+	if meta.IsNoMatchError(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	client, err := metadata.NewForConfigAndClient(c.Config, c.HTTP)
+	if err != nil {
+		return err
+	}
+	if mapping.Scope.Name() == meta.RESTScopeNameRoot {
+		namespaces = []string{""}
+	}
+	for _, namespace := range namespaces {
+		err := eachMetadata(ctx, client.Resource(mapping.Resource).Namespace(namespace), visit)
+		if err != nil && !Absent(err) {
+			return err
+		}
+	}
+	return nil
+}
+
 func probeByList(
 	ctx context.Context, resource metadata.ResourceInterface, ids []object.ID, found func(object.ID, metav1.ObjectMeta),
 ) error {
@@ -81,15 +111,21 @@ func probeByList(
 	for _, id := range ids {
 		wanted[id.Name] = id
 	}
+	return eachMetadata(ctx, resource, func(live *metav1.ObjectMeta) {
+		if id, ok := wanted[live.Name]; ok {
+			found(id, *live)
+		}
+	})
+}
+
+func eachMetadata(ctx context.Context, resource metadata.ResourceInterface, visit func(*metav1.ObjectMeta)) error {
 	for options := (metav1.ListOptions{Limit: pageSize}); ; {
 		page, err := resource.List(ctx, options)
 		if err != nil {
 			return err
 		}
-		for _, live := range page.Items {
-			if id, ok := wanted[live.Name]; ok {
-				found(id, live.ObjectMeta)
-			}
+		for i := range page.Items {
+			visit(&page.Items[i].ObjectMeta)
 		}
 		options.Continue = page.Continue
 		if options.Continue == "" {

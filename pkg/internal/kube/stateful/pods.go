@@ -5,12 +5,13 @@ import (
 	"strconv"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
-	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/podstate"
 )
 
 // StuckPod returns a pod that keeps a StatefulSet from rolling out its template, or nil. That is one that is
@@ -25,24 +26,32 @@ func StuckPod(ctx context.Context, client *cluster.Client, set *unstructured.Uns
 	pods, err := client.Pods(ctx, set)
 	update, current := object.Text(set.Object, "status", "updateRevision"), object.Text(set.Object, "status", "currentRevision")
 	first := number("spec", "ordinals", "start") + number("spec", "updateStrategy", "rollingUpdate", "partition")
-	var stuck *unstructured.Unstructured
+	var stuck *corev1.Pod
 	for _, pod := range pods {
-		if !metav1.IsControlledBy(pod, set) || health.PodReady(pod) {
+		if !metav1.IsControlledBy(pod, set) || podstate.Ready(pod) {
 			continue
 		}
 		revision := pod.GetLabels()["controller-revision-hash"]
 		if pod.GetDeletionTimestamp() != nil {
 			return nil, nil // One at a time.
 		}
-		broken := revision != current || !health.PodStarted(pod) || strings.Contains(health.Trouble(pod), "BackOff")
+		broken := revision != current || !podstate.Started(pod) || podstate.BacksOff(pod)
 		if revision != update && broken && ordinal(pod) >= first && (stuck == nil || ordinal(pod) < ordinal(stuck)) {
 			stuck = pod
 		}
 	}
-	return stuck, err
+	if stuck == nil {
+		return nil, err
+	}
+	u := &unstructured.Unstructured{}
+	u.SetGroupVersionKind(object.Pod.WithVersion("v1"))
+	u.SetNamespace(stuck.Namespace)
+	u.SetName(stuck.Name)
+	u.SetUID(stuck.UID)
+	return u, err
 }
 
-func ordinal(pod *unstructured.Unstructured) int64 {
+func ordinal(pod *corev1.Pod) int64 {
 	name := pod.GetName()
 	n, _ := strconv.ParseInt(name[strings.LastIndex(name, "-")+1:], 10, 64)
 	return n

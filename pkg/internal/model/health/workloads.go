@@ -1,7 +1,6 @@
 package health
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -102,72 +101,4 @@ func apiService(u *unstructured.Unstructured) Result {
 		return Result{Healthy, "is not available: " + c.reason}
 	}
 	return Result{}
-}
-
-// Trouble returns a pod's own reason for not running, or "".
-func Trouble(u *unstructured.Unstructured) string {
-	for _, list := range []string{"initContainerStatuses", "containerStatuses"} {
-		for _, container := range object.Maps(u.Object, "status", list) {
-			for _, state := range []string{"waiting", "terminated"} {
-				c := condition{
-					reason:  object.Text(container, "state", state, "reason"),
-					message: object.Text(container, "state", state, "message"),
-				}
-				if c.reason != "" && c.reason != "Completed" && c.reason != "PodInitializing" {
-					return c.String() + imageOf(container)
-				}
-			}
-		}
-	}
-	if c := conditionOf(u, "PodScheduled"); c.status == "False" {
-		return c.String()
-	}
-	if containers := object.Maps(u.Object, "spec", "containers"); !PodStarted(u) && len(containers) > 0 {
-		return "has not started" + imageOf(containers[0])
-	}
-	if c := conditionOf(u, "Ready"); c.status == "False" && c.reason != "PodCompleted" {
-		return c.String()
-	}
-	return ""
-}
-
-func imageOf(container map[string]any) string {
-	if image := object.Text(container, "image"); image != "" {
-		return " (image " + image + ")"
-	}
-	return ""
-}
-
-// Refusal returns why a workload's controller cannot create pods, or "".
-func Refusal(u *unstructured.Unstructured) string {
-	if c := conditionOf(u, "ReplicaFailure"); c.status == "True" {
-		return c.String()
-	}
-	return ""
-}
-
-// PodReady reports whether a pod is ready, and is not being deleted.
-func PodReady(u *unstructured.Unstructured) bool {
-	return u.GetDeletionTimestamp() == nil && conditionOf(u, "Ready").status == "True"
-}
-
-// FirstTrouble returns the first pod's own reason for not running, as the end of a sentence, or "".
-func FirstTrouble(pods []*unstructured.Unstructured) string {
-	for _, pod := range pods {
-		if trouble := Trouble(pod); trouble != "" && pod.GetDeletionTimestamp() == nil {
-			return "; pod " + pod.GetName() + ": " + trouble
-		}
-	}
-	return ""
-}
-
-// PodStarted reports whether one of a pod's containers runs, or has run.
-func PodStarted(pod *unstructured.Unstructured) bool {
-	if phase := object.Text(pod.Object, "status", "phase"); phase != "" && phase != "Pending" {
-		return true
-	}
-	return slices.ContainsFunc(object.Maps(pod.Object, "status", "initContainerStatuses"), func(status map[string]any) bool {
-		state, _ := status["state"].(map[string]any)
-		return state["waiting"] == nil || object.Number(status, "restartCount") > 0
-	})
 }

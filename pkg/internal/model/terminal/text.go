@@ -82,3 +82,11 @@ func Clip(text string, limit int) string {
 	}
 	return strings.ToValidUTF8(text[:limit/2]+" … "+text[len(text)-limit/2:], "")
 }
+
+// Some joins the first few of a list with commas, and counts the rest.
+func Some(items []string, limit int) string {
+	if len(items) <= limit {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s, and %d more", strings.Join(items[:limit], ", "), len(items)-limit)
+}

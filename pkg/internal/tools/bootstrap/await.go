@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/kube/workload"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
 )
 
@@ -45,9 +46,5 @@ func (a Agent) unready(ctx context.Context, client *cluster.Client) (string, err
 	if result.State == health.Healthy {
 		return "", nil
 	}
-	if refusal := health.Refusal(deployment); refusal != "" {
-		return refusal, nil
-	}
-	pods, _ := client.Pods(ctx, deployment) // They only explain.
-	return result.Message + health.FirstTrouble(pods), nil
+	return result.Message + workload.Explainer{Observer: client, Client: client}.Workload(ctx, deployment), nil
 }

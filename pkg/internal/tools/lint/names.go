@@ -66,7 +66,7 @@ func (l *linter) checkApproved(entry *catalog.Entry, product *catalog.Product) {
 }
 
 func approvalsOf(release *catalog.Release) []string {
-	names := []string{"prune", plan.ApproveCRDs, plan.ApproveAdoption, plan.OutsideWindow}
+	names := []string{"prune", plan.ApproveCRDs, plan.ApproveAdoption, plan.OutsideWindow, plan.ApproveUnconfirmed, plan.ApproveImages}
 	eachAction(release, func(a api.Action, _ catalog.Place) {
 		if a.Approval != "" {
 			names = append(names, a.Name)

@@ -77,6 +77,8 @@ func (m member) soak(v version.Version, digest string, needed time.Duration, now
 			why.Reason = fmt.Sprintf("it ran %s with other files than the repository has now", v)
 		case span.Broken:
 			why.Reason = fmt.Sprintf("it became unhealthy at %s", v)
+		case span.Until == nil && (m.Phase == api.PhaseDegraded || m.Degraded):
+			why.Reason = fmt.Sprintf("it is unhealthy at %s for now", v)
 		case span.Until == nil && (!lasts || m.Unchecked):
 			why.Reason = "its last report was written without a look at " + m.Name
 		case end.Sub(span.Since.Time) >= needed:

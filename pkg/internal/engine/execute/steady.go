@@ -1,0 +1,187 @@
+package execute
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/engine/action"
+	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/engine/work"
+	"hopwise.dev/hopwise/pkg/internal/kube/workload"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+)
+
+// steady is what an attempt knows of the time in which the whole hop must stay healthy. None of it is stored, so
+// a restart begins that time anew.
+type steady struct {
+	// done is set once the time is over.
+	done bool
+	// since is when the hop was last seen to be unhealthy, or to change. It is zero while it is unhealthy.
+	since time.Time
+	// settled is added to the timeout once the time has begun, as it does not count against that.
+	settled time.Duration
+	// restarts has the count of each pod's restarts, from when the hop was first healthy.
+	restarts map[types.UID]int32
+	// crash says which container has restarted since. The hop has failed until it has then been steady.
+	crash string
+	// operands has a digest of each at the last look, and moved has those that were ever seen to change.
+	operands map[types.UID]string
+	moved    map[types.UID]bool
+	// changing names the operand that has changed last.
+	changing string
+}
+
+// noteRestarts comes before a hop's first write. It notes whether that restarts pods and, if it may, which operands are healthy.
+func (e *Executor) noteRestarts(ctx context.Context, run *work.Run, steps []plan.Step) error {
+	if run.Fresh() || run.Kind == plan.Uninstall {
+		return nil
+	}
+	mayRestart := false
+	for _, s := range steps {
+		if !run.Progress.Restarts && slices.ContainsFunc(s.Objects, e.restartsPods) {
+			run.Progress.MarkRestarts()
+		}
+		mayRestart = mayRestart || slices.ContainsFunc(s.Actions(), func(a api.Action) bool { return a.Patch != nil || a.Delete != nil })
+	}
+	if run.Progress.Operands != nil || (!mayRestart && !run.Progress.Restarts) {
+		return nil
+	}
+	return e.noteOperands(ctx, run)
+}
+
+// restartsPods reports whether writing an object starts pods of a template that has not run.
+func (e *Executor) restartsPods(o *object.Object) bool {
+	if !o.ID.KeepsPods() && o.ID.GroupKind() != object.Pod {
+		return false
+	}
+	entry := e.Record.Inventory.Get(o.ID)
+	if entry.Holds(o) {
+		return false
+	}
+	return !entry.Settled() || !reflect.DeepEqual(object.PodTemplate(entry.Object.Content()), object.PodTemplate(o.Content()))
+}
+
+// awaitSteady is done once all the release's objects, the resources that actions have patched and the operands are
+// healthy together, and have stayed so for as long as the hop needs.
+func (e *Executor) awaitSteady(ctx context.Context, run *work.Run, timeout time.Duration) step.Outcome {
+	s := &e.attempt.steady
+	outcome := work.OutcomeOf(e.Await(ctx, e.caughtUp(run.Release)))
+	if outcome.Done() {
+		outcome = work.OutcomeOf(action.Runner{Run: run}.AwaitPatched(ctx))
+	}
+	if outcome.Done() && (s.done || (!e.mustStayHealthy(run) && !hasOperands(run))) {
+		e.Timer.Stop("health")
+		return outcome
+	}
+	if !outcome.Done() {
+		s.since = time.Time{}
+	}
+	if outcome.Done() || s.restarts != nil { // A container that has crashed may never be ready again.
+		healthy := outcome.Done()
+		look := work.OutcomeOf(e.Timer.Pace("steady", func() (step.Outcome, error) { return e.lookSteady(ctx, run, healthy) }))
+		if healthy {
+			outcome = look
+		}
+		outcome = outcome.WakeBy(look.Wake)
+	}
+	if outcome.Done() {
+		s.done = true
+		return outcome
+	}
+	if s.crash != "" {
+		return step.Is(step.Failed, "%s", s.crash).WakeBy(outcome.Wake).WakeBy(e.Timer.Now().Add(2 * time.Second))
+	}
+	return e.limitSteady(outcome, timeout)
+}
+
+// limitSteady gives a hop its timeout on top of settle, however often that begins anew.
+func (e *Executor) limitSteady(outcome step.Outcome, timeout time.Duration) step.Outcome {
+	s := &e.attempt.steady
+	if !outcome.Settling || s.since.IsZero() {
+		return e.Timer.Limit("health", timeout+s.settled, outcome)
+	}
+	s.settled = e.Settle()
+	// A time that began within the timeout may run to its end.
+	if s.since.After(e.Timer.Since("health").Add(timeout)) {
+		return step.Is(step.Failed, "timed out after %s: it does not stay healthy and unchanged for %s%s\n"+
+			"fix the cause in the cluster, or commit a fix, a longer timeout or a shorter settle; the hop goes on from here",
+			timeout, e.Settle(), s.changing).WakeBy(outcome.Wake)
+	}
+	return outcome
+}
+
+// mustStayHealthy reports whether something would go on from a hop whose new pods crash soon after their start.
+func (e *Executor) mustStayHealthy(run *work.Run) bool {
+	canGoBack := e.Entry.OnFailure == "rollback" && run.Kind != plan.Rollback && !run.Fresh()
+	return run.Progress.Restarts && e.Settle() > 0 && (len(e.Later) > 0 || canGoBack)
+}
+
+// lookSteady takes one look at the pods and the operands. Healthy says whether the release's own objects are.
+func (e *Executor) lookSteady(ctx context.Context, run *work.Run, healthy bool) (step.Outcome, error) {
+	s := &e.attempt.steady
+	message := "it must stay healthy, with no container restarting"
+	if e.mustStayHealthy(run) {
+		if err := e.watchRestarts(ctx, run); err != nil {
+			s.since = time.Time{}
+			return step.Outcome{}, err
+		}
+	}
+	if !healthy {
+		return step.Is(step.Working, "it is not healthy"), nil
+	}
+	if hasOperands(run) {
+		outcome, err := e.watchOperands(ctx, run)
+		if !outcome.Done() || err != nil {
+			s.since = time.Time{}
+			return outcome, err
+		}
+		message = terminal.Count(len(s.operands), "operand") + " must stay healthy and unchanged"
+	}
+	now := e.Timer.Now()
+	if s.since.IsZero() {
+		s.since = now
+	}
+	if end := s.since.Add(e.Settle()); now.Before(end) {
+		return step.Settles("settling: "+message, now, end), nil
+	}
+	return step.Outcome{}, nil
+}
+
+// watchRestarts notes a container of the release, or of its custom resources, that has restarted since the last look.
+func (e *Executor) watchRestarts(ctx context.Context, run *work.Run) error {
+	var entries []*record.Entry
+	var ids []object.ID
+	for _, entry := range e.Record.Inventory.Entries(run.Release.Objects()) {
+		if id := entry.Object.ID; id.KeepsPods() || id.GroupKind() == object.Pod || id.Custom() {
+			entries = append(entries, entry)
+			ids = append(ids, id)
+		}
+	}
+	survey, err := e.Survey(ctx, workload.Scope(ids))
+	if err != nil {
+		return err
+	}
+	s := &e.attempt.steady
+	counts := map[types.UID]int32{}
+	for _, entry := range entries {
+		for _, pod := range survey.PodsOf(entry.Object.ID, entry.UID) {
+			counts[pod.UID] = pod.Restarts
+			if s.restarts != nil && pod.Restarts > s.restarts[pod.UID] && !pod.Stopping {
+				s.since = time.Time{}
+				s.crash = fmt.Sprintf("%s: its pod %s has restarted, and must run for %s without that%s",
+					entry.Object.ID, pod.Name, e.Settle(), e.Explainer().Crash(ctx, pod.Namespace, pod.Name))
+			}
+		}
+	}
+	s.restarts = counts
+	return nil
+}

@@ -1,0 +1,68 @@
+package owned
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/engine/seen"
+	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/kube/workload"
+	"hopwise.dev/hopwise/pkg/internal/model/health"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/rules"
+)
+
+// NoteBaselines notes how the custom resources that a step is about to write are now, so that a reaction can be told.
+func (w *Writer) NoteBaselines(ctx context.Context, objects []*object.Object) error {
+	var entries []*record.Entry
+	var ids []object.ID
+	for _, entry := range w.Record.Inventory.Entries(objects) {
+		if entry.Object.ID.Custom() && entry.State == record.Pending && entry.Unseen == nil && w.Settle() > 0 {
+			entries = append(entries, entry)
+			ids = append(ids, entry.Object.ID)
+		}
+	}
+	scope := workload.Scope(ids)
+	for _, entry := range entries {
+		policy, err := w.Policy(ctx, w.Record.Release(), entry.Object)
+		if err != nil {
+			return err
+		}
+		item, err := w.Live(ctx, entry.Object)
+		if err != nil {
+			return err
+		}
+		var current *unstructured.Unstructured
+		if item != nil {
+			current = item.Unstructured
+		}
+		baseline, err := seen.Baseline(ctx, w.Pass, current, policy, scope)
+		if err != nil {
+			return err
+		}
+		w.Record.Inventory.NoteUnseen(entry, baseline)
+	}
+	return nil
+}
+
+// AwaitSeen is for an object whose health another condition stands in for. Holds says whether that does.
+func (w *Writer) AwaitSeen(ctx context.Context, o *object.Object, holds bool) (step.Outcome, error) {
+	entry := w.Record.Inventory.Get(o.ID)
+	item, err := w.Live(ctx, o)
+	switch {
+	case entry == nil, item == nil:
+		return step.Outcome{}, err
+	case !holds: // Whatever makes it hold from here on comes after the change.
+		w.Record.Inventory.NoteUnseen(entry, nil)
+		return step.Outcome{}, nil
+	case entry.Unseen == nil:
+		return w.oldPodsGone(ctx, []*object.Object{o})
+	}
+	return seen.Await(ctx, w.Pass, []seen.Resource{{
+		Live: item.Unstructured, State: health.Healthy, Evidence: rules.Policy{}.Evidence(item.Unstructured),
+		Content: o, Unseen: entry.Unseen, Changed: entry.Respecified,
+		Seen: func() { w.Record.Inventory.NoteUnseen(entry, nil) },
+	}})
+}

@@ -1,0 +1,227 @@
+// Package seen waits for a sign that a controller has seen a change of a custom resource, and has finished it. A status
+// from before the change is no such sign.
+package seen
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/engine/work"
+	"hopwise.dev/hopwise/pkg/internal/kube/workload"
+	"hopwise.dev/hopwise/pkg/internal/model/expr"
+	"hopwise.dev/hopwise/pkg/internal/model/health"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/reaction"
+	"hopwise.dev/hopwise/pkg/internal/model/rules"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/render"
+)
+
+// Resource is a custom resource whose own status is healthy, or says nothing.
+type Resource struct {
+	Live     *unstructured.Unstructured
+	State    health.State
+	Evidence rules.Evidence
+	// Unseen is how it was when the hop changed it. It is nil if no reaction is awaited.
+	Unseen *reaction.Baseline
+	// Changed is set if the hop has given it another spec.
+	Changed bool
+	// Content is what the release gives it. It is nil for the target of a patch.
+	Content *object.Object
+	// Seen is called once no reaction is awaited any more.
+	Seen func()
+}
+
+// Baseline returns how a custom resource is before it changes. It is nil if it is new.
+func Baseline(
+	ctx context.Context, p *work.Pass, u *unstructured.Unstructured, policy rules.Policy, scope []string,
+) (*reaction.Baseline, error) {
+	if u == nil {
+		return reaction.Before(nil, ""), nil
+	}
+	if evidence := policy.Evidence(u); evidence == rules.Generation || evidence == rules.NoStatus || p.Settle() == 0 {
+		return reaction.Before(u, ""), nil
+	}
+	survey, err := p.Survey(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	return reaction.Before(u, survey.Digest(u.GetUID())), nil
+}
+
+// Await is done once each resource's change has been seen, and the workloads that it controls have finished.
+func Await(ctx context.Context, p *work.Pass, resources []Resource) (step.Outcome, error) {
+	var awaited []Resource
+	var ids []object.ID
+	for _, r := range resources {
+		if r.Evidence == rules.NoStatus {
+			r.Seen()
+			continue
+		}
+		awaited = append(awaited, r)
+		ids = append(ids, object.IDOf(r.Live))
+	}
+	if len(awaited) == 0 {
+		return step.Outcome{}, nil
+	}
+	return p.Timer.Pace(fmt.Sprintf("controllers of %s and %d more", ids[0], len(ids)-1), func() (step.Outcome, error) {
+		survey, err := p.Survey(ctx, workload.Scope(ids))
+		if err != nil {
+			return step.Outcome{}, err
+		}
+		w := waiter{Pass: p, survey: survey, statusless: map[schema.GroupKind]bool{}}
+		var all step.Outcome
+		for _, r := range awaited {
+			outcome, err := w.await(ctx, r)
+			if err != nil {
+				return step.Outcome{}, err
+			}
+			all = all.And(outcome.In(object.IDOf(r.Live).String()))
+		}
+		all.Approvals = slices.Compact(all.Approvals)
+		return all, nil
+	})
+}
+
+// waiter is one look at some resources.
+type waiter struct {
+	*work.Pass
+	survey *workload.Survey
+	// statusless has, for the kinds that were asked about, whether the CRD has no status.
+	statusless map[schema.GroupKind]bool
+}
+
+func (w waiter) await(ctx context.Context, r Resource) (step.Outcome, error) {
+	uid := r.Live.GetUID()
+	if r.Changed && len(w.survey.Controlled(uid)) > 0 {
+		w.Record.Journal.Hop.MarkRestarts()
+	}
+	if unfinished, found := w.survey.Unfinished(uid); found {
+		return Unfinished(ctx, w.Pass, unfinished), nil
+	}
+	if r.Unseen == nil {
+		return step.Outcome{}, nil
+	}
+	outcome, err := w.reaction(ctx, r)
+	if outcome.Done() && err == nil {
+		w.Timer.Stop(silenceOf(r))
+		r.Seen()
+	}
+	return outcome, err
+}
+
+// Unfinished is the wait for a workload that a custom resource controls.
+func Unfinished(ctx context.Context, p *work.Pass, unfinished workload.Workload) step.Outcome {
+	var cause string
+	if u, _ := p.Observer.Read(ctx, unfinished.ID, "v1"); u != nil { // It only explains.
+		cause, _ = p.Explain(ctx, u, p.Record.Journal.Hop == nil)
+	}
+	return step.Is(step.Working, "its %s %s%s", unfinished.ID, unfinished.Trouble, cause)
+}
+
+func (w waiter) reaction(ctx context.Context, r Resource) (step.Outcome, error) {
+	id, workloads := object.IDOf(r.Live), w.survey.Digest(r.Live.GetUID())
+	switch {
+	case w.Settle() == 0:
+		return step.Outcome{}, nil
+	case r.State == health.Unknown && rules.HasBuiltIn(id.GroupKind()):
+		return step.Is(step.Working, "its controller has written no status yet\n"+
+			`check that its operator runs, and comes first; if it never gets a status, add the rule {select: {kind: %s}, healthy: "true"}`,
+			id.Kind), nil
+	case r.State == health.Healthy && (r.Evidence == rules.Generation || r.Unseen.Generation == 0):
+		return step.Outcome{}, nil
+	case r.Unseen.StatusReacted(r.Live), workloads != "" && workloads != r.Unseen.Workloads:
+		return step.Outcome{}, nil
+	}
+	if r.Live.Object["status"] == nil && workloads == "" {
+		statusless, err := w.hasNoStatus(ctx, r.Live)
+		if statusless || err != nil {
+			return step.Outcome{}, err
+		}
+	}
+	return w.silence(r), nil
+}
+
+func silenceOf(r Resource) string {
+	return fmt.Sprint("silence of ", r.Live.GetUID(), " at ", r.Live.GetGeneration())
+}
+
+// silence counts after settle, unless the operator might then never see this stop. Its time is not stored, so a
+// restart begins it anew.
+func (w waiter) silence(r Resource) step.Outcome {
+	now, end := w.Timer.Now(), w.Timer.Since(silenceOf(r)).Add(w.Settle())
+	if now.Before(end) {
+		return step.Settles("waiting for a controller to react to its change", now, end)
+	}
+	if !r.Unseen.Controlled() || r.Evidence == rules.RunningVersion {
+		return step.Outcome{}
+	}
+	if w.Offline {
+		return step.Is(step.Held, "no controller has reacted to its change; the hop goes on once git can be read").For(step.AwaitsCommit)
+	}
+	at := slices.IndexFunc(w.Later, func(later *render.Release) bool { return changes(later, r) })
+	if at < 0 {
+		w.Record.NoteUnchecked("saw no controller react to its change of " + object.IDOf(r.Live).String())
+		return step.Outcome{}
+	}
+	return w.Approval(plan.ApproveUnconfirmed, fmt.Sprintf(
+		"no controller has reacted to its change within %s, and %s changes it again, so its operator might never see this stop\n"+
+			"check that the operator runs; a rule that names the running version would do instead, "+
+			`such as {select: {kind: %s}, healthy: "object.status.version == object.spec.version"}`,
+		w.Settle(), w.Later[at].Scope.Version, r.Live.GetKind()))
+}
+
+// changes reports whether a later release gives a resource another spec, or may patch it.
+func changes(later *render.Release, r Resource) bool {
+	id := object.IDOf(r.Live)
+	for _, a := range later.Actions {
+		if a.Patch != nil && expr.MayMatch(plan.Selector(a, later.Scope.Namespace), id) {
+			return true
+		}
+	}
+	for _, c := range later.Components {
+		for _, o := range c.Objects {
+			if o.ID == id {
+				return r.Content == nil || !object.SameSpec(o, r.Content)
+			}
+		}
+	}
+	return false
+}
+
+// hasNoStatus reports whether a resource's CRD gives it no status to wait for.
+func (w waiter) hasNoStatus(ctx context.Context, u *unstructured.Unstructured) (bool, error) {
+	kind := u.GroupVersionKind()
+	if statusless, known := w.statusless[kind.GroupKind()]; known {
+		return statusless, nil
+	}
+	mapping, err := w.Observer.Kinds.Find(ctx, kind)
+	if err != nil {
+		return false, err
+	}
+	id := object.ID{Group: object.CRD.Group, Kind: object.CRD.Kind, Name: mapping.Resource.GroupResource().String()}
+	definition, err := w.Observer.Read(ctx, id, "v1")
+	if err != nil && !apierrors.IsForbidden(err) {
+		return false, err
+	}
+	statusless := definition != nil && !definesStatus(definition, kind.Version)
+	w.statusless[kind.GroupKind()] = statusless
+	return statusless, nil
+}
+
+func definesStatus(definition *unstructured.Unstructured, version string) bool {
+	for _, v := range object.Maps(definition.Object, "spec", "versions") {
+		_, subresource, _ := unstructured.NestedFieldNoCopy(v, "subresources", "status")
+		_, field, _ := unstructured.NestedFieldNoCopy(v, "schema", "openAPIV3Schema", "properties", "status")
+		if v["name"] == version && (subresource || field) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,72 @@
+package status
+
+import (
+	"cmp"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/engine/record"
+)
+
+// degradedFor is how long a release is unhealthy before its soak breaks, and people are told.
+const degradedFor = 5 * time.Minute
+
+// The condition that a status has while the installed release is unhealthy, and its reasons.
+const (
+	degradedCondition = "Degraded"
+	reasonRecent      = "Recent"
+	reasonLasting     = "Lasting"
+	reasonRestarting  = "Restarting"
+)
+
+// Degradation is what a status says of an unhealthy release.
+type Degradation struct {
+	// Since is when it became so. It is zero if the release is healthy.
+	Since time.Time
+	// Lasting is set once that has lasted, or a container keeps restarting.
+	Lasting bool
+}
+
+// DegradationOf reads a status. One that an earlier Hopwise wrote has only the phase.
+func DegradationOf(s api.InstallationStatus) Degradation {
+	var d Degradation
+	if c := meta.FindStatusCondition(s.Conditions, degradedCondition); c != nil {
+		d.Since = c.LastTransitionTime.Time
+		d.Lasting = c.Reason != reasonRecent
+	}
+	if s.Phase == api.PhaseDegraded && s.Since != nil && (d.Since.IsZero() || s.Since.Time.Before(d.Since)) {
+		d.Since = s.Since.Time
+	}
+	return d
+}
+
+// Due returns when a release that is unhealthy now will have been so for long. It is zero if it already has.
+func (d Degradation) Due(now time.Time) time.Time {
+	due := cmp.Or(d.Since, now).Add(degradedFor)
+	if d.Lasting || !now.Before(due) {
+		return time.Time{}
+	}
+	return due
+}
+
+// noteDegraded keeps the condition, which times an unhealthy release across restarts and changes of phase.
+func (c Context) noteDegraded(s *api.InstallationStatus, standing Standing) {
+	if s.Phase != api.PhaseDegraded && !s.Degraded {
+		meta.RemoveStatusCondition(&s.Conditions, degradedCondition)
+		return
+	}
+	last := DegradationOf(c.Stored.Status)
+	reason := reasonRecent
+	if standing.Restarting {
+		reason = reasonRestarting
+	} else if last.Due(c.Now).IsZero() {
+		reason = reasonLasting
+	}
+	meta.SetStatusCondition(&s.Conditions, metav1.Condition{
+		Type: degradedCondition, Status: metav1.ConditionTrue, Reason: reason,
+		ObservedGeneration: s.ObservedGeneration, LastTransitionTime: record.Stamp(cmp.Or(last.Since, c.Now)),
+	})
+}

@@ -1,0 +1,43 @@
+package step
+
+import "time"
+
+// These bound the time between two looks at what no watch tells of.
+const (
+	shortestGap = 25 * time.Millisecond
+	longestGap  = 2 * time.Second
+)
+
+// paced is the outcome of the last look at something that was not done.
+type paced struct {
+	outcome    Outcome
+	since, due time.Time
+}
+
+// Pace calls look, which lists what no watch tells of, unless its last outcome was not done and is recent. It looks
+// soon at first, less often as the wait goes on, and never for more than a fifth of the time. An outcome that is
+// done is always fresh.
+func (t *Timer) Pace(name string, look func() (Outcome, error)) (Outcome, error) {
+	began := t.Now()
+	last, waits := t.paced[name]
+	if waits && began.Before(last.due) {
+		return last.outcome, nil
+	}
+	outcome, err := look()
+	if outcome.Done() || err != nil {
+		delete(t.paced, name)
+		return outcome, err
+	}
+	if !waits {
+		last.since = began
+	}
+	now := t.Now()
+	gap := min(max(now.Sub(last.since)/4, shortestGap), longestGap)
+	last.outcome = outcome.WakeBy(now.Add(max(gap, 4*now.Sub(began))))
+	last.due = last.outcome.Wake
+	if t.paced == nil {
+		t.paced = map[string]paced{}
+	}
+	t.paced[name] = last
+	return last.outcome, nil
+}

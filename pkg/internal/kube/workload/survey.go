@@ -1,0 +1,247 @@
+package workload
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/model/health"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/parallel"
+	"hopwise.dev/hopwise/pkg/internal/model/podstate"
+)
+
+// Workload is a Deployment, StatefulSet, DaemonSet or long-running pod that a custom resource controls.
+type Workload struct {
+	ID object.ID
+	// Trouble says how it is rolling out or down. It is "" if it is healthy.
+	Trouble string
+	// Outdated is set if it leaves the replacing of its pods to its operator, and some have an earlier template.
+	Outdated bool
+	// Digest changes when it is replaced, or its pods are to be.
+	Digest string
+}
+
+// Survey is the workloads and pods of a scope, at one moment. Its zero value has none.
+type Survey struct {
+	Pods Pods
+	// exists has every Deployment, StatefulSet and DaemonSet.
+	exists map[object.ID]bool
+	// controlled has the workloads of each custom resource, also those that it controls through another.
+	controlled map[types.UID][]Workload
+	// kinds has the kind of each of those custom resources.
+	kinds map[types.UID]schema.GroupKind
+}
+
+var surveyed = []string{"Deployment", "StatefulSet", "DaemonSet"}
+
+// Take lists a scope. It sends a few requests for each kind, however many objects there are.
+func Take(ctx context.Context, client *cluster.Client, scope []string, now time.Time) (*Survey, error) {
+	s := &Survey{
+		Pods: Pods{}, exists: map[object.ID]bool{},
+		controlled: map[types.UID][]Workload{}, kinds: map[types.UID]schema.GroupKind{},
+	}
+	var mu sync.Mutex
+	calls := []func() error{func() error {
+		return eachRunningPod(ctx, client, scope, func(pod *corev1.Pod) {
+			mu.Lock()
+			defer mu.Unlock()
+			s.addPod(pod, now)
+		})
+	}}
+	for _, kind := range surveyed {
+		calls = append(calls, func() error {
+			return Each(ctx, client, schema.GroupKind{Group: "apps", Kind: kind}, scope, func(u *unstructured.Unstructured) error {
+				mu.Lock()
+				defer mu.Unlock()
+				s.addWorkload(u)
+				return nil
+			})
+		})
+	}
+	for _, err := range parallel.Together(calls...) {
+		if err != nil {
+			return nil, err
+		}
+	}
+	return s, s.followOwners(ctx, client, scope)
+}
+
+// Each visits the objects of a kind in a scope, one at a time. A kind that does not exist has none.
+func Each(
+	ctx context.Context, client *cluster.Client, kind schema.GroupKind, scope []string, visit func(*unstructured.Unstructured) error,
+) error {
+	for _, namespace := range scope {
+		err := client.Pages(ctx, kind.WithVersion(""), namespace, "", func(page []unstructured.Unstructured) error {
+			for i := range page {
+				if err := visit(&page[i]); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil && !cluster.Absent(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Survey) addPod(pod *corev1.Pod, now time.Time) {
+	s.Pods.add(pod, now)
+	id := podstate.Workload(pod)
+	owners := s.customOwners(pod.OwnerReferences)
+	if id.GroupKind() != object.Pod || pod.Spec.RestartPolicy != corev1.RestartPolicyAlways || len(owners) == 0 {
+		return
+	}
+	w := Workload{ID: id}
+	parts := []string{string(pod.UID)}
+	for _, container := range pod.Spec.Containers {
+		parts = append(parts, container.Image)
+	}
+	w.Digest = object.DigestOf(parts)
+	if !podstate.Ready(pod) {
+		w.Trouble = "is not ready"
+	}
+	s.give(owners, w)
+}
+
+func (s *Survey) addWorkload(u *unstructured.Unstructured) {
+	w := Workload{ID: object.IDOf(u)}
+	s.exists[w.ID] = true
+	owners := s.customOwners(u.GetOwnerReferences())
+	if len(owners) == 0 {
+		return
+	}
+	w.Digest = object.DigestOf([]any{u.GetUID(), object.PodTemplate(u), object.Number(u.Object, "spec", "replicas")})
+	if result := health.Of(u, time.Time{}); result.State != health.Healthy {
+		w.Trouble = "is not ready: " + result.Message
+	}
+	w.Outdated = object.Text(u.Object, "spec", "updateStrategy", "type") == "OnDelete" && hasEarlierPods(u)
+	s.give(owners, w)
+}
+
+// customOwners takes every reference, and not only the controller's, as some operators mark none as that.
+func (s *Survey) customOwners(references []metav1.OwnerReference) []types.UID {
+	var owners []types.UID
+	for _, reference := range references {
+		kind := schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind).GroupKind()
+		if (object.ID{Group: kind.Group}).Custom() {
+			s.kinds[reference.UID] = kind
+			owners = append(owners, reference.UID)
+		}
+	}
+	return owners
+}
+
+func (s *Survey) give(owners []types.UID, workloads ...Workload) {
+	for _, owner := range owners {
+		s.controlled[owner] = append(s.controlled[owner], workloads...)
+	}
+}
+
+// followOwners gives each custom resource the workloads of those that it owns, to any depth.
+func (s *Survey) followOwners(ctx context.Context, client *cluster.Client, scope []string) error {
+	parents := map[types.UID][]types.UID{}
+	listed := map[schema.GroupKind]bool{}
+	for {
+		kinds := slices.DeleteFunc(s.Kinds(), func(kind schema.GroupKind) bool { return listed[kind] })
+		if len(kinds) == 0 {
+			break
+		}
+		for _, kind := range kinds {
+			listed[kind] = true
+			err := client.EachMetadata(ctx, kind, scope, func(meta *metav1.ObjectMeta) {
+				parents[meta.UID] = s.customOwners(meta.OwnerReferences)
+			})
+			if err != nil && !apierrors.IsForbidden(err) { // What it controls directly is still known.
+				return fmt.Errorf("listing %s: %w", kind, err)
+			}
+		}
+	}
+	direct := s.controlled
+	s.controlled = make(map[types.UID][]Workload, len(direct))
+	for owner, workloads := range direct {
+		line := []types.UID{owner}
+		for i := 0; i < len(line); i++ {
+			for _, parent := range parents[line[i]] {
+				if !slices.Contains(line, parent) {
+					line = append(line, parent)
+				}
+			}
+		}
+		s.give(line, workloads...)
+	}
+	for owner, workloads := range s.controlled {
+		slices.SortFunc(workloads, func(a, b Workload) int { return a.ID.Compare(b.ID) })
+		s.controlled[owner] = slices.Compact(workloads)
+	}
+	return nil
+}
+
+// Kinds returns the kinds of the custom resources that were found as owners.
+func (s *Survey) Kinds() []schema.GroupKind {
+	var kinds []schema.GroupKind
+	for _, kind := range s.kinds {
+		if !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+// Exists reports whether there is such a Deployment, StatefulSet or DaemonSet.
+func (s *Survey) Exists(id object.ID) bool { return s.exists[id] }
+
+// Controlled returns the workloads of the custom resource that has a UID.
+func (s *Survey) Controlled(owner types.UID) []Workload { return s.controlled[owner] }
+
+// Digest stands for the workloads of a custom resource. It is "" if there are none.
+func (s *Survey) Digest(owner types.UID) string {
+	var digests []string
+	for _, w := range s.controlled[owner] {
+		digests = append(digests, w.Digest)
+	}
+	if len(digests) == 0 {
+		return ""
+	}
+	return object.DigestOf(digests)
+}
+
+// PodsOf returns the pods of a workload, or those of all the workloads of a custom resource.
+func (s *Survey) PodsOf(id object.ID, uid types.UID) []podstate.Summary {
+	pods := slices.Clone(s.Pods[id])
+	for _, w := range s.controlled[uid] {
+		pods = append(pods, s.Pods[w.ID]...)
+	}
+	return pods
+}
+
+// Unfinished returns a custom resource's first workload that is rolling out, is down, or has a pod that is stopping.
+func (s *Survey) Unfinished(owner types.UID) (Workload, bool) {
+	for _, w := range s.controlled[owner] {
+		switch stopping := s.Pods.Stopping(w.ID, time.Time{}); {
+		case stopping != "" && w.ID.GroupKind() == object.Pod:
+			w.Trouble = "is still stopping"
+		case w.Trouble != "":
+		case w.Outdated:
+			w.Trouble = "has pods of an earlier template, which its operator has yet to replace"
+		case stopping != "":
+			w.Trouble = "has the old pod " + stopping + ", which is still stopping"
+		default:
+			continue
+		}
+		return w, true
+	}
+	return Workload{}, false
+}
