@@ -7,7 +7,7 @@ export HOPWISE_KUBERNETES := $(KUBERNETES)
 # More flags for go test: make test TESTFLAGS='-run Resume -v'
 TESTFLAGS ?=
 
-.PHONY: help build image dist test test-unit test-faults soak bench sandbox demo generate lint tools
+.PHONY: help build image dist test test-unit test-faults soak bench sandbox demo generate lint tools programs
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' Makefile
@@ -35,7 +35,7 @@ dist: ## Build archives and checksums in dist/
 test: tools ## Run every test, end-to-end ones included
 	GOGC=400 go test ./test/e2e ./... -parallel 4 -timeout 40m $(TESTFLAGS)
 
-test-unit: ## Run the tests that need no sandbox
+test-unit: programs ## Run the tests that need no sandbox
 	go test ./pkg/... ./cmd/... $(TESTFLAGS)
 
 test-faults: tools ## Cut an upgrade short at each of its writes
@@ -61,7 +61,8 @@ bench: tools ## Measure Hopwise beside its peers, for about two hours
 	go test ./test/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 5h -runs $(RUNS) -programs '$(CURDIR)/bin/bench'
 	@go run ./cmd/internal/figures bin/bench/samples.jsonl $(PUBLISH)
 
-sandbox: tools ## Keep a local control plane up until Ctrl-C
+sandbox: ## Keep a local control plane up until Ctrl-C
+	@test/tools/install sandbox >/dev/null
 	@go build -o bin/sandbox ./cmd/internal/sandbox
 	@bin/sandbox
 
@@ -85,8 +86,11 @@ picture: ## Draw docs/demo.svg from a run of the demo
 lint: ## Run gofmt, go vet and golangci-lint
 	@files=$$(gofmt -l .) && test -z "$$files" || { echo "run gofmt -w on:" $$files; exit 1; }
 	go vet ./...
-	golangci-lint run
-	cd test/bench/peers && go vet ./... && golangci-lint run
+	tools=$$(test/tools/install golangci-lint) && "$$tools/golangci-lint" run && \
+		cd test/bench/peers && go vet ./... && "$$tools/golangci-lint" run
 
-tools: ## Fetch or build the sandbox's programs, once
+tools: programs ## Fetch or build the sandbox, and every program that the tests call, once
 	@test/tools/install sandbox >/dev/null
+
+programs:
+	@test/tools/install programs >/dev/null

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"hopwise.dev/hopwise/test/gitserver"
+	"hopwise.dev/hopwise/test/programs"
 )
 
 // offlineCommand runs a command that needs no cluster, and holds its error and output against what is wanted.
@@ -61,9 +62,7 @@ func TestReviewLintAndGraphInASubfolder(t *testing.T) {
 var workflows = filepath.Join("..", "..", "examples", "ci")
 
 func TestGitHubWorkflowsPassActionlint(t *testing.T) {
-	if _, err := exec.LookPath("actionlint"); err != nil {
-		t.Skip("actionlint is not on PATH")
-	}
+	programs.Need(t, "actionlint")
 	lint := exec.Command("actionlint", filepath.Join(workflows, "github.yaml"), filepath.Join(workflows, "github-update.yaml"))
 	if out, err := lint.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

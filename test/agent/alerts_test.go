@@ -8,14 +8,13 @@ import (
 	"testing"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/test/programs"
 )
 
 const alerts = "../../manifests/monitoring/alerts.yaml"
 
 func TestAlertRules(t *testing.T) {
-	if _, err := exec.LookPath("promtool"); err != nil {
-		t.Skip("this test needs the promtool program")
-	}
+	programs.Need(t, "promtool")
 	for _, args := range [][]string{{"check", "rules", alerts}, {"test", "rules", "testdata/alerts.yaml"}} {
 		if out, err := exec.Command("promtool", args...).CombinedOutput(); err != nil {
 			t.Errorf("promtool %s: %v\n%s", args, err, out)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	h "hopwise.dev/hopwise/test/internal/harness"
+	toolcache "hopwise.dev/hopwise/test/programs"
 )
 
 var (
@@ -24,11 +25,7 @@ func use(b *testing.B) {
 	}
 	b.Setenv("PATH", *programs+string(os.PathListSeparator)+os.Getenv("PATH"))
 	b.Setenv("KUBECACHEDIR", b.TempDir()) // The peers' caches of discovery, which go by the server's address.
-	for _, name := range []string{"helm", "kustomize"} {
-		if _, err := exec.LookPath(name); err != nil {
-			b.Fatalf("%s is a peer: put it on PATH", name)
-		}
-	}
+	toolcache.Need(b, "helm", "kustomize")
 }
 
 // each runs a measurement -runs times, each time with resources of its own.

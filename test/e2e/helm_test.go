@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os/exec"
 	"strconv"
 	"strings"
 	"testing"
@@ -12,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	h "hopwise.dev/hopwise/test/internal/harness"
+	"hopwise.dev/hopwise/test/programs"
 )
 
 // web is a Deployment with more in its spec, its pod and its container.
@@ -55,9 +55,7 @@ var likeHelm = map[string][2][]string{
 
 // TestChartsEndAsUnderHelm takes each chart through an install, an upgrade and a rollback with both tools, side by side.
 func TestChartsEndAsUnderHelm(t *testing.T) {
-	if _, err := exec.LookPath("helm"); err != nil {
-		t.Skip("helm is not installed")
-	}
+	programs.Need(t, "helm")
 	for name, versions := range likeHelm {
 		t.Run(name, func(t *testing.T) {
 			w := world(t)

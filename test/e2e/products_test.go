@@ -3,7 +3,6 @@ package e2e
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 	h "hopwise.dev/hopwise/test/internal/harness"
 	"hopwise.dev/hopwise/test/products"
+	"hopwise.dev/hopwise/test/programs"
 )
 
 // upstream returns a sandbox of its own, and a repository with a product's releases as their makers ship them.
@@ -128,9 +128,7 @@ func TestLiqo(t *testing.T) {
 }
 
 func TestLiqoIsAdoptedFromHelm(t *testing.T) {
-	if _, err := exec.LookPath("helm"); err != nil {
-		t.Skip("helm is not on PATH")
-	}
+	programs.Need(t, "helm")
 	w := upstream(t, "liqo", liqoHops)
 	w.Write("values.yaml", liqoValues)
 	w.Exec("helm", "install", "liqo", "releases/liqo/0.8.3", "-n", "liqo", "--create-namespace", "-f", "values.yaml").Want(0)

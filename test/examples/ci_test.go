@@ -16,15 +16,12 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"hopwise.dev/hopwise/test/gitserver"
+	"hopwise.dev/hopwise/test/programs"
 )
 
 func readJob(t *testing.T, file string, into any) {
 	t.Helper()
-	for _, program := range []string{"bash", "curl", "jq"} {
-		if _, err := exec.LookPath(program); err != nil {
-			t.Skipf("%s is not on PATH", program)
-		}
-	}
+	programs.Need(t, "bash", "curl", "jq")
 	text, err := os.ReadFile(filepath.Join("..", "..", "examples", "ci", file))
 	if err == nil {
 		err = yaml.Unmarshal(text, into)

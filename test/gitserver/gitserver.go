@@ -31,12 +31,12 @@ type Repo struct {
 	ssh      *sshServer
 }
 
-// New starts a server that ends with the test. Without git it skips the test.
+// New starts a server that ends with the test.
 func New(t testing.TB) *Repo {
 	t.Helper()
 	git, err := exec.LookPath("git")
 	if err != nil {
-		t.Skip("this test needs the git program")
+		t.Fatal(err)
 	}
 	root := t.TempDir()
 	backend := &cgi.Handler{

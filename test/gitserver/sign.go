@@ -4,18 +4,17 @@ import (
 	"crypto"
 	"encoding/pem"
 	"os"
-	"os/exec"
 	"path/filepath"
 
 	"golang.org/x/crypto/ssh"
+
+	"hopwise.dev/hopwise/test/programs"
 )
 
 // SignWithSSH has git sign the commits that follow with a new key, and returns its public half.
 func (r *Repo) SignWithSSH() (public []byte) {
 	r.t.Helper()
-	if _, err := exec.LookPath("ssh-keygen"); err != nil {
-		r.t.Skip("this test needs the ssh-keygen program")
-	}
+	programs.Need(r.t, "ssh-keygen")
 	key, signer := r.newKey()
 	file := filepath.Join(r.t.TempDir(), "key")
 	r.must(os.WriteFile(file, r.encode(key), 0o600))

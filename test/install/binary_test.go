@@ -37,7 +37,7 @@ func TestProgramFromGoInstall(t *testing.T) {
 	t.Parallel()
 	checkout, err := filepath.Abs(top)
 	if _, absent := os.Stat(filepath.Join(checkout, ".git")); err != nil || absent != nil {
-		t.Skip("this test needs Hopwise's source as a git checkout")
+		t.Fatal("this test needs Hopwise's source as a git checkout")
 	}
 	w, _ := served(t)
 	clone, bin := h.SourceDir(t, "clone"), t.TempDir()

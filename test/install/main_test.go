@@ -11,6 +11,7 @@ import (
 
 	"hopwise.dev/hopwise/test/gitserver"
 	h "hopwise.dev/hopwise/test/internal/harness"
+	"hopwise.dev/hopwise/test/programs"
 )
 
 const (
@@ -51,9 +52,7 @@ func ownVersion(w *h.World) string {
 // build runs a command that may compile for longer than the harness waits.
 func build(t *testing.T, dir, program string, args ...string) string {
 	t.Helper()
-	if _, err := exec.LookPath(program); err != nil {
-		t.Skipf("this test needs the %s program", program)
-	}
+	programs.Need(t, program)
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "CGO_ENABLED=0", "MAKEFLAGS=")
 	output, err := cmd.CombinedOutput()

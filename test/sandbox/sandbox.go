@@ -10,6 +10,8 @@ import (
 
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
+
+	"hopwise.dev/hopwise/test/programs"
 )
 
 // startTimeout is generous because tests share their machine with compilers.
@@ -32,7 +34,7 @@ type Sandbox struct {
 // Start returns once pods can be created and run. The context bounds only the
 // start: the sandbox lives until Stop, or until this process ends in any way.
 func Start(ctx context.Context) (*Sandbox, error) {
-	programs, err := findPrograms()
+	bin, err := programs.Kubernetes("sandbox", "etcd", "kwok", "kube-apiserver", "kube-controller-manager", "kube-scheduler")
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +42,7 @@ func Start(ctx context.Context) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sandbox{programs: programs, dir: dir, logServer: startLogServer()}
+	s := &Sandbox{programs: bin, dir: dir, logServer: startLogServer()}
 	s.audit = newAuditLog(s.path("audit.log"))
 	if err := s.start(ctx); err != nil {
 		s.Stop()

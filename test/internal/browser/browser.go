@@ -30,6 +30,9 @@ type object = map[string]any
 // Start starts a browser that ends with the test, and that can reach nothing but 127.0.0.1.
 func Start(t testing.TB) *Page {
 	t.Helper()
+	if _, err := exec.LookPath("chromium"); err != nil {
+		t.Skip("this test needs Chromium: apt-get install chromium fonts-dejavu-core")
+	}
 	p := &Page{t: t}
 	theirIn, in, err := os.Pipe()
 	p.must(err)
@@ -42,9 +45,7 @@ func Start(t testing.TB) *Page {
 		"--user-data-dir="+profile, "--no-first-run", "--disable-background-networking", "--disable-component-update",
 		"--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "about:blank")
 	cmd.ExtraFiles, cmd.Env = []*os.File{theirIn, theirOut}, append(os.Environ(), "HOME="+profile)
-	if err := cmd.Start(); err != nil {
-		t.Fatalf("%v\n  install Chromium, as with: apt-get install chromium fonts-dejavu-core", err)
-	}
+	p.must(cmd.Start())
 	_, _ = theirIn.Close(), theirOut.Close()
 	t.Cleanup(func() {
 		_, _ = in.Close(), out.Close() // It ends when its pipe does.

@@ -4,6 +4,7 @@ package harness
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"hopwise.dev/hopwise/pkg/cli"
+	"hopwise.dev/hopwise/test/programs"
 	"hopwise.dev/hopwise/test/sandbox"
 )
 
@@ -48,6 +50,10 @@ var (
 type stopping struct{ *testing.M }
 
 func (m stopping) Run() int {
+	if err := programs.AddToPath(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
 	defer func() {
 		if running != nil {
 			running.Stop()

@@ -1,9 +1,10 @@
 package harness
 
 import (
-	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"hopwise.dev/hopwise/test/programs"
 )
 
 // AgeKey returns a new key's file, which is outside the repository, and its recipient.
@@ -23,10 +24,8 @@ func (w *World) WriteEncrypted(path, content, recipient string, flags ...string)
 	w.Exec("sops", append(flags, "--encrypt", "--in-place", "--age", recipient, path)...).Want(0)
 }
 
-// Needs skips the test if a program is not installed.
+// Needs fails the test if a program is not installed.
 func (w *World) Needs(program string) {
 	w.T.Helper()
-	if _, err := exec.LookPath(program); err != nil {
-		w.T.Skipf("this test needs the %s program", program)
-	}
+	programs.Need(w.T, program)
 }

@@ -20,6 +20,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+
+	"hopwise.dev/hopwise/test/programs"
 )
 
 // Prometheus runs until its test ends.
@@ -40,9 +42,7 @@ scrape_configs: [{job_name: test, static_configs: [{targets: [%q]}]}]
 // Start returns once Prometheus has the series, such as errors{pool="a"}.
 func Start(t testing.TB, series map[string]float64) *Prometheus {
 	t.Helper()
-	if _, err := exec.LookPath("prometheus"); err != nil {
-		t.Skip("this test needs the prometheus program")
-	}
+	programs.Need(t, "prometheus")
 	p, dir := &Prometheus{t: t, series: map[string]float64{}}, t.TempDir()
 	exporter := httptest.NewServer(http.HandlerFunc(p.export))
 	t.Cleanup(exporter.Close)

@@ -19,6 +19,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
 	"hopwise.dev/hopwise/test/products"
+	"hopwise.dev/hopwise/test/programs"
 )
 
 func realRelease(t testing.TB, product, version string) files {
@@ -36,9 +37,7 @@ func realRelease(t testing.TB, product, version string) files {
 
 // run runs a program in a copy of the release's folder.
 func (f files) run(t testing.TB, program string, args ...string) func() []byte {
-	if _, err := exec.LookPath(program); err != nil {
-		t.Skipf("%s is not on PATH", program)
-	}
+	programs.Need(t, program)
 	root := t.TempDir()
 	equal(t, os.CopyFS(root, f.fs()), nil)
 	return func() []byte {

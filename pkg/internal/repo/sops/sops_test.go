@@ -19,6 +19,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 	"hopwise.dev/hopwise/test/pgpkey"
+	"hopwise.dev/hopwise/test/programs"
 )
 
 const document = `# A comment.
@@ -54,9 +55,7 @@ func check(t testing.TB, err error) {
 // run runs a real program in a folder, which is also its home.
 func run(t testing.TB, dir, program string, args ...string) []byte {
 	t.Helper()
-	if _, err := exec.LookPath(program); err != nil {
-		t.Skipf("this test needs the %s program", program)
-	}
+	programs.Need(t, program)
 	var complaint bytes.Buffer
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Stderr = dir, &complaint

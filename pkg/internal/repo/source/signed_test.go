@@ -11,6 +11,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/repo/source/trust"
 	"hopwise.dev/hopwise/test/gitserver"
+	"hopwise.dev/hopwise/test/programs"
 )
 
 func trusting(t *testing.T, file string) func() trust.Keys {
@@ -119,9 +120,7 @@ type gpg struct {
 }
 
 func newGPG(t *testing.T) gpg {
-	if _, err := exec.LookPath("gpg"); err != nil {
-		t.Skip("this test needs the gpg program")
-	}
+	programs.Need(t, "gpg")
 	home := t.TempDir()
 	g := gpg{t, filepath.Join(home, "gpg.sh")}
 	check(t, os.WriteFile(g.program, fmt.Appendf(nil, "#!/bin/sh\nexec gpg --batch --homedir '%s' \"$@\"\n", home), 0o700))

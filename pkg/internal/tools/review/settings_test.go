@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"hopwise.dev/hopwise/pkg/internal/repo/sops"
+	"hopwise.dev/hopwise/test/programs"
 )
 
 func TestAClustersOwnSettings(t *testing.T) {
@@ -47,9 +48,7 @@ func TestAClustersOwnSettings(t *testing.T) {
 
 // edited has sops encrypt a file, and then set one key. It returns both forms.
 func edited(t *testing.T, text, key string, flags ...string) (before, after string) {
-	if _, err := exec.LookPath("sops"); err != nil {
-		t.Skip("this test needs the sops program")
-	}
+	programs.Need(t, "sops")
 	identity, recipient, err := sops.NewKey()
 	file := filepath.Join(t.TempDir(), "a.yaml")
 	if err != nil || os.WriteFile(file, []byte(text), 0o600) != nil {

@@ -23,6 +23,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/tools/upstream"
 	"hopwise.dev/hopwise/test/gitserver"
+	"hopwise.dev/hopwise/test/programs"
 )
 
 type files = map[string]string
@@ -228,9 +229,7 @@ func TestAChangedReleaseIsNamedAndKept(t *testing.T) {
 
 func packaged(t *testing.T, version, app string) string {
 	t.Helper()
-	if _, err := exec.LookPath("helm"); err != nil {
-		t.Skip("this test needs the helm program")
-	}
+	programs.Need(t, "helm")
 	dir := folderWith(t, files{"Chart.yaml": fmt.Sprintf("{apiVersion: v2, name: shop, version: %s, appVersion: %s}", version, app), "templates/a.yaml": configMap(version)})
 	helm(t, "package", dir, "-d", dir)
 	return filepath.Join(dir, "shop-"+version+".tgz")

@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/registry"
 
 	"hopwise.dev/hopwise/test/gitserver"
+	"hopwise.dev/hopwise/test/programs"
 )
 
 const password = "hunter2"
@@ -134,10 +135,7 @@ entries:
 }
 
 func TestFromRegistry(t *testing.T) {
-	helm, err := exec.LookPath("helm")
-	if err != nil {
-		t.Skip("this test needs the helm program")
-	}
+	programs.Need(t, "helm")
 	t.Setenv("DOCKER_CONFIG", t.TempDir())
 	// With a login in it already, Helm keeps logins in this file and not in the system's keychain.
 	logins := filepath.Join(folderWith(t, files{"config.json": `{"auths": {"example.com": {}}}`}), "config.json")
@@ -153,7 +151,7 @@ func TestFromRegistry(t *testing.T) {
 	}))
 	chart := filepath.Join(folderWith(t, files{"shop.tgz": tarball(t, chartFiles("shop/", "2.0.0+k3s1"))}), "shop.tgz")
 	for _, args := range [][]string{{"registry", "login", host, "-u", "me", "-p", password}, {"push", chart, "oci://" + host + "/charts"}} {
-		if out, err := exec.Command(helm, append(args, "--plain-http")...).CombinedOutput(); err != nil {
+		if out, err := exec.Command("helm", append(args, "--plain-http")...).CombinedOutput(); err != nil {
 			t.Fatalf("helm %s: %v\n%s", args[0], err, out)
 		}
 	}
