@@ -4,6 +4,7 @@
 package products
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -20,6 +21,17 @@ func Dir(t testing.TB, product string) string {
 	}
 	if _, err := os.Stat(dir); err != nil {
 		t.Skipf("no releases of %s in %s: set HOPWISE_PRODUCTS to a folder that has them", product, dir)
+	}
+	return dir
+}
+
+// Health returns the folder of real custom resources with verdicts: ../shared/health, or where HOPWISE_HEALTH says.
+// It skips the test if there is none.
+func Health(t testing.TB) string {
+	t.Helper()
+	dir := cmp.Or(os.Getenv("HOPWISE_HEALTH"), filepath.Join(root(), "..", "health"))
+	if _, err := os.Stat(dir); err != nil {
+		t.Skipf("no custom resources with verdicts in %s: set HOPWISE_HEALTH to a folder that has them", dir)
 	}
 	return dir
 }

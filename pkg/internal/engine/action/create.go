@@ -112,7 +112,7 @@ func (c call) advanceCreated(ctx context.Context, t *record.Target, content func
 }
 
 func (c call) judgeCreated(ctx context.Context, u *unstructured.Unstructured) (step.Outcome, error) {
-	spec, vars, builtIn := c.action.Create, c.vars(), health.Created(u)
+	spec, vars, builtIn := c.action.Create, c.vars(), rules.Created(ctx, u)
 	vars.Object = u.Object
 	if spec.Failed != "" {
 		if failed, why, err := rules.Holds(ctx, spec.Failed, vars); failed || err != nil {

@@ -120,7 +120,7 @@ func (r Runner) AwaitPatched(ctx context.Context) (step.Outcome, error) {
 			if outcome := step.Judge(result); !outcome.Done() || err != nil {
 				return outcome.In(targets[i].String()), err
 			}
-			resources = append(resources, resourceOf(targets[i], u, result.State, policy))
+			resources = append(resources, resourceOf(ctx, targets[i], u, result.State, policy))
 		}
 		return seen.Await(ctx, r.Pass, resources)
 	})
@@ -132,12 +132,12 @@ func (r Runner) awaitPatched(ctx context.Context, t *record.Target, u *unstructu
 	if outcome := step.Judge(result); !outcome.Done() || err != nil || !t.Custom() {
 		return outcome.Polled(), err
 	}
-	return seen.Await(ctx, r.Pass, []seen.Resource{resourceOf(t, u, result.State, policy)})
+	return seen.Await(ctx, r.Pass, []seen.Resource{resourceOf(ctx, t, u, result.State, policy)})
 }
 
-func resourceOf(t *record.Target, u *unstructured.Unstructured, state health.State, policy rules.Policy) seen.Resource {
+func resourceOf(ctx context.Context, t *record.Target, u *unstructured.Unstructured, state health.State, policy rules.Policy) seen.Resource {
 	return seen.Resource{
-		Live: u, State: state, Evidence: policy.Evidence(u), Unseen: t.Unseen, Changed: t.Unseen != nil,
+		Live: u, State: state, Evidence: policy.Evidence(ctx, u), Unseen: t.Unseen, Changed: t.Unseen != nil,
 		Seen: func() { t.NoteUnseen(nil) },
 	}
 }

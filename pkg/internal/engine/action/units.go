@@ -87,7 +87,7 @@ func (w liveUnits) Seen(ctx context.Context, unit rollout.Unit, holds bool) (ste
 	if u == nil {
 		return step.Outcome{}, err
 	}
-	return seen.Await(ctx, w.Pass, []seen.Resource{resourceOf(target, u, health.Healthy, rules.Policy{})})
+	return seen.Await(ctx, w.Pass, []seen.Resource{resourceOf(ctx, target, u, health.Healthy, rules.Policy{})})
 }
 
 // patched returns the target of a unit's change.

@@ -27,8 +27,8 @@ import (
 
 // operand is an object of one of the product's CRDs, whoever made it, at one look.
 type operand struct {
-	id  object.ID
-	uid types.UID
+	id object.ID
+	workload.Owner
 	// health is by its own status.
 	health step.Outcome
 	// digest changes while its operator works on it.
@@ -70,10 +70,10 @@ func (e *Executor) noteOperands(ctx context.Context, run *work.Run) error {
 	}
 	var unhealthy []string
 	for _, o := range operands {
-		if _, unfinished := survey.Unfinished(o.uid); unfinished || !o.health.Done() {
+		if _, unfinished := survey.Unfinished(o.Owner); unfinished || !o.health.Done() {
 			unhealthy = append(unhealthy, o.id.String())
 		} else {
-			noted.UIDs = append(noted.UIDs, o.uid)
+			noted.UIDs = append(noted.UIDs, o.UID)
 		}
 	}
 	if len(unhealthy) > 0 {
@@ -97,7 +97,7 @@ func (e *Executor) listOperands(
 			return fmt.Errorf("%s: %w", object.IDOf(u), err)
 		}
 		operands = append(operands, operand{
-			id: object.IDOf(u), uid: u.GetUID(), health: step.Judge(result),
+			id: object.IDOf(u), Owner: workload.OwnerOf(u), health: step.Judge(result),
 			digest: reaction.Progress(u) + survey.Digest(u.GetUID()),
 		})
 		return nil
@@ -128,7 +128,7 @@ func (e *Executor) watchOperands(ctx context.Context, run *work.Run) (step.Outco
 	healthy := 0
 	for _, o := range operands {
 		e.noteChange(o)
-		unfinished, rolling := survey.Unfinished(o.uid)
+		unfinished, rolling := survey.Unfinished(o.Owner)
 		switch {
 		case o.health.Done() && !rolling:
 			healthy++
@@ -153,15 +153,15 @@ func (e *Executor) noteChange(o operand) {
 		s.operands = map[types.UID]string{}
 		s.moved = map[types.UID]bool{}
 	}
-	last, known := s.operands[o.uid]
-	s.operands[o.uid] = o.digest
+	last, known := s.operands[o.UID]
+	s.operands[o.UID] = o.digest
 	if !known || last == o.digest {
 		return
 	}
 	s.since = time.Time{}
 	s.changing = "; " + o.id.String() + " has changed last"
-	if !s.moved[o.uid] {
-		s.moved[o.uid] = true
+	if !s.moved[o.UID] {
+		s.moved[o.UID] = true
 		e.Timer.Stop("health")
 	}
 }

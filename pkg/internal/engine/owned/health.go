@@ -67,7 +67,7 @@ func (v *View) judge(ctx context.Context, o *object.Object, item *live.Item) (ju
 		}
 	}
 	if o.ID.Custom() {
-		j.evidence = policy.Evidence(item.Unstructured)
+		j.evidence = policy.Evidence(ctx, item.Unstructured)
 	}
 	j.result, err = policy.Health(ctx, item.Unstructured, item.Owned.Applied, v.vars(release))
 	j.polled = j.unhealthy() && policy.Healthy+policy.Failed != ""

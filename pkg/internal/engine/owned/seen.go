@@ -61,7 +61,7 @@ func (w *Writer) AwaitSeen(ctx context.Context, o *object.Object, holds bool) (s
 		return w.oldPodsGone(ctx, []*object.Object{o})
 	}
 	return seen.Await(ctx, w.Pass, []seen.Resource{{
-		Live: item.Unstructured, State: health.Healthy, Evidence: rules.Policy{}.Evidence(item.Unstructured),
+		Live: item.Unstructured, State: health.Healthy, Evidence: rules.Policy{}.Evidence(ctx, item.Unstructured),
 		Content: o, Unseen: entry.Unseen, Changed: entry.Respecified,
 		Seen: func() { w.Record.Inventory.NoteUnseen(entry, nil) },
 	}})

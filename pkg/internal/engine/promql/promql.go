@@ -4,6 +4,7 @@ package promql
 import (
 	"context"
 	"crypto/x509"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -52,7 +53,35 @@ func Query(ctx context.Context, server api.Prometheus, login map[string][]byte, 
 	case len(warnings) > 0: // That is how Thanos says that a part of the data is missing.
 		return 0, fmt.Errorf("the server warns that its answer may be wrong: %.300s", transport.secrets.Hide(warnings[0]))
 	}
-	return number(answer)
+	value, err := number(answer)
+	if err != nil {
+		return 0, err
+	}
+	return value, checkWhole(transport.answer)
+}
+
+// checkWhole refuses what the client library passes over: VictoriaMetrics' mark of a partial answer, and a missing
+// value, which it reads as 0.
+func checkWhole(body []byte) error {
+	var answer struct {
+		IsPartial bool
+		Data      struct{ Result []json.RawMessage }
+	}
+	if err := json.Unmarshal(body, &answer); err != nil {
+		return fmt.Errorf("the server's answer cannot be read: %w", err)
+	}
+	if answer.IsPartial {
+		return errors.New("the server says that its answer is partial")
+	}
+	pair := answer.Data.Result // A scalar is a time and a value. A vector's sample has those under value.
+	var sample struct{ Value []json.RawMessage }
+	if len(pair) == 1 && json.Unmarshal(pair[0], &sample) == nil {
+		pair = sample.Value
+	}
+	if len(pair) != 2 || string(pair[1]) == "null" {
+		return errors.New("the query gives a sample with no value")
+	}
+	return nil
 }
 
 func explain(ctx context.Context, err error) string {

@@ -24,3 +24,24 @@ func TestAWarningMakesTheAnswerUnknownAndAHintDoesNot(t *testing.T) {
 		}
 	}
 }
+
+// VictoriaMetrics marks a partial answer, and a proxy may drop a value.
+func TestAnAnswerThatIsNotWholeIsUnknown(t *testing.T) {
+	for answer, known := range map[string]bool{
+		`"isPartial": false, "data": {"resultType": "vector", "result": [{"metric": {}, "value": [0, "0"]}]}`: true,
+		`"isPartial": true, "data": {"resultType": "vector", "result": [{"metric": {}, "value": [0, "0"]}]}`:  false,
+		`"data": {"resultType": "vector", "result": [{"metric": {}}]}`:                                        false,
+		`"data": {"resultType": "vector", "result": [{"metric": {}, "value": null}]}`:                         false,
+		`"data": {"resultType": "vector", "result": [{"metric": {}, "value": [0]}]}`:                          false,
+		`"data": {"resultType": "scalar", "result": [0, null]}`:                                               false,
+		`"data": {"resultType": "scalar", "result": []}`:                                                      false,
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, `{"status": "success", %s}`, answer)
+		}))
+		t.Cleanup(server.Close)
+		if _, err := Query(t.Context(), api.Prometheus{URL: server.URL}, nil, "up"); (err == nil) != known {
+			t.Errorf("with %s: got %v", answer, err)
+		}
+	}
+}

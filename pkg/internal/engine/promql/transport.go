@@ -1,9 +1,11 @@
 package promql
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"strings"
@@ -19,6 +21,8 @@ type transport struct {
 	header http.Header
 	// secrets has the login, which a server's refusal may repeat.
 	secrets redact.Secrets
+	// answer is the body of the last response.
+	answer []byte
 }
 
 func newTransport(server api.Prometheus, login map[string][]byte) (*transport, error) {
@@ -47,8 +51,14 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	maps.Copy(request.Header, t.header)
 	response, err := t.base.RoundTrip(request)
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxAnswer)
+	if err != nil {
+		return nil, err
 	}
-	return response, err
+	body := response.Body
+	defer body.Close()
+	if t.answer, err = io.ReadAll(http.MaxBytesReader(nil, body, maxAnswer)); err != nil {
+		return nil, err
+	}
+	response.Body = io.NopCloser(bytes.NewReader(t.answer))
+	return response, nil
 }

@@ -45,7 +45,7 @@ func Baseline(
 	if u == nil {
 		return reaction.Before(nil, ""), nil
 	}
-	if evidence := policy.Evidence(u); evidence == rules.Generation || evidence == rules.NoStatus || p.Settle() == 0 {
+	if evidence := policy.Evidence(ctx, u); evidence == rules.Generation || evidence == rules.NoStatus || p.Settle() == 0 {
 		return reaction.Before(u, ""), nil
 	}
 	survey, err := p.Survey(ctx, scope)
@@ -102,7 +102,7 @@ func (w waiter) await(ctx context.Context, r Resource) (step.Outcome, error) {
 	if r.Changed && len(w.survey.Controlled(uid)) > 0 {
 		w.Record.Journal.Hop.MarkRestarts()
 	}
-	if unfinished, found := w.survey.Unfinished(uid); found {
+	if unfinished, found := w.survey.Unfinished(workload.OwnerOf(r.Live)); found {
 		return Unfinished(ctx, w.Pass, unfinished), nil
 	}
 	if r.Unseen == nil {
@@ -130,13 +130,15 @@ func (w waiter) reaction(ctx context.Context, r Resource) (step.Outcome, error) 
 	switch {
 	case w.Settle() == 0:
 		return step.Outcome{}, nil
-	case r.State == health.Unknown && rules.HasBuiltIn(id.GroupKind()):
+	case r.State == health.Unknown && rules.HasBuiltIn(ctx, r.Live):
 		return step.Is(step.Working, "its controller has written no status yet\n"+
 			`check that its operator runs, and comes first; if it never gets a status, add the rule {select: {kind: %s}, healthy: "true"}`,
 			id.Kind), nil
 	case r.State == health.Healthy && (r.Evidence == rules.Generation || r.Unseen.Generation == 0):
 		return step.Outcome{}, nil
-	case r.Unseen.StatusReacted(r.Live), workloads != "" && workloads != r.Unseen.Workloads:
+	case workloads != "" && workloads != r.Unseen.Workloads:
+		return step.Outcome{}, nil
+	case r.Unseen.StatusReacted(r.Live) && (r.State == health.Healthy || workloads != ""):
 		return step.Outcome{}, nil
 	}
 	if r.Live.Object["status"] == nil && workloads == "" {
@@ -156,10 +158,13 @@ func silenceOf(r Resource) string {
 // restart begins it anew.
 func (w waiter) silence(r Resource) step.Outcome {
 	now, end := w.Timer.Now(), w.Timer.Since(silenceOf(r)).Add(w.Settle())
+	if now.Before(end) && r.Unseen.StatusReacted(r.Live) {
+		return step.Settles("its controller has reacted, and its status does not say whether it has finished", now, end)
+	}
 	if now.Before(end) {
 		return step.Settles("waiting for a controller to react to its change", now, end)
 	}
-	if !r.Unseen.Controlled() || r.Evidence == rules.RunningVersion {
+	if !r.Unseen.Controlled() || r.Evidence == rules.RunningVersion || r.Unseen.StatusReacted(r.Live) {
 		return step.Outcome{}
 	}
 	if w.Offline {

@@ -140,10 +140,11 @@ func NeedsApproval(installation, id, text string) Outcome {
 	return outcome.For(AwaitsApproval)
 }
 
-// Judge turns an object's health into the outcome of waiting for it.
+// Judge turns an object's health into the outcome of waiting for it. Whether a silent status counts is for the
+// package seen to say.
 func Judge(result health.Result) Outcome {
 	switch result.State {
-	case health.Healthy:
+	case health.Healthy, health.Unknown:
 		return Outcome{}
 	case health.Failed:
 		return Is(Failed, "%s", result.Message)

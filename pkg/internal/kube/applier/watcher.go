@@ -45,6 +45,7 @@ func (w *statusWatcher) Watch(ctx context.Context, _ cliobject.ObjMetadataSet, _
 
 var statuses = map[health.State]status.Status{
 	health.Healthy: status.CurrentStatus, health.Progressing: status.InProgressStatus, health.Failed: status.FailedStatus,
+	health.Unknown: status.CurrentStatus, // The engine waits for a reaction once the run has ended.
 }
 
 // Report tells the run's waits how one of its objects stands. Item is nil if the object is gone.

@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -30,6 +31,8 @@ type Workload struct {
 	Outdated bool
 	// Digest changes when it is replaced, or its pods are to be.
 	Digest string
+	// Images has those of its containers.
+	Images []string
 }
 
 // Survey is the workloads and pods of a scope, at one moment. Its zero value has none.
@@ -45,12 +48,35 @@ type Survey struct {
 
 var surveyed = []string{"Deployment", "StatefulSet", "DaemonSet"}
 
-// Take lists a scope. It sends a few requests for each kind, however many objects there are.
-func Take(ctx context.Context, client *cluster.Client, scope []string, now time.Time) (*Survey, error) {
-	s := &Survey{
+func newSurvey() *Survey {
+	return &Survey{
 		Pods: Pods{}, exists: map[object.ID]bool{},
 		controlled: map[types.UID][]Workload{}, kinds: map[types.UID]schema.GroupKind{},
 	}
+}
+
+// Among surveys some objects that are at hand.
+func Among(objects []*unstructured.Unstructured, now time.Time) *Survey {
+	s := newSurvey()
+	parents := map[types.UID][]types.UID{}
+	for _, u := range objects {
+		var pod corev1.Pod
+		switch id := object.IDOf(u); {
+		case id.Custom():
+			parents[u.GetUID()] = s.customOwners(u.GetOwnerReferences())
+		case id.Group == "apps" && slices.Contains(surveyed, id.Kind):
+			s.addWorkload(u)
+		case id.GroupKind() == object.Pod && runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &pod) == nil:
+			s.addPod(&pod, now)
+		}
+	}
+	s.passUp(parents)
+	return s
+}
+
+// Take lists a scope. It sends a few requests for each kind, however many objects there are.
+func Take(ctx context.Context, client *cluster.Client, scope []string, now time.Time) (*Survey, error) {
+	s := newSurvey()
 	var mu sync.Mutex
 	calls := []func() error{func() error {
 		return eachRunningPod(ctx, client, scope, func(pod *corev1.Pod) {
@@ -105,11 +131,10 @@ func (s *Survey) addPod(pod *corev1.Pod, now time.Time) {
 		return
 	}
 	w := Workload{ID: id}
-	parts := []string{string(pod.UID)}
 	for _, container := range pod.Spec.Containers {
-		parts = append(parts, container.Image)
+		w.Images = append(w.Images, container.Image)
 	}
-	w.Digest = object.DigestOf(parts)
+	w.Digest = object.DigestOf([]any{pod.UID, w.Images})
 	if !podstate.Ready(pod) {
 		w.Trouble = "is not ready"
 	}
@@ -124,6 +149,9 @@ func (s *Survey) addWorkload(u *unstructured.Unstructured) {
 		return
 	}
 	w.Digest = object.DigestOf([]any{u.GetUID(), object.PodTemplate(u), object.Number(u.Object, "spec", "replicas")})
+	for _, container := range object.Maps(u.Object, "spec", "template", "spec", "containers") {
+		w.Images = append(w.Images, object.Text(container, "image"))
+	}
 	if result := health.Of(u, time.Time{}); result.State != health.Healthy {
 		w.Trouble = "is not ready: " + result.Message
 	}
@@ -136,7 +164,7 @@ func (s *Survey) customOwners(references []metav1.OwnerReference) []types.UID {
 	var owners []types.UID
 	for _, reference := range references {
 		kind := schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind).GroupKind()
-		if (object.ID{Group: kind.Group}).Custom() {
+		if (object.ID{Group: kind.Group}).Custom() && reference.UID != "" {
 			s.kinds[reference.UID] = kind
 			owners = append(owners, reference.UID)
 		}
@@ -150,7 +178,7 @@ func (s *Survey) give(owners []types.UID, workloads ...Workload) {
 	}
 }
 
-// followOwners gives each custom resource the workloads of those that it owns, to any depth.
+// followOwners lists the owners of workloads, and their owners, to any depth.
 func (s *Survey) followOwners(ctx context.Context, client *cluster.Client, scope []string) error {
 	parents := map[types.UID][]types.UID{}
 	listed := map[schema.GroupKind]bool{}
@@ -169,6 +197,12 @@ func (s *Survey) followOwners(ctx context.Context, client *cluster.Client, scope
 			}
 		}
 	}
+	s.passUp(parents)
+	return nil
+}
+
+// passUp gives the workloads of each custom resource to its parents too, and to theirs.
+func (s *Survey) passUp(parents map[types.UID][]types.UID) {
 	direct := s.controlled
 	s.controlled = make(map[types.UID][]Workload, len(direct))
 	for owner, workloads := range direct {
@@ -184,9 +218,8 @@ func (s *Survey) followOwners(ctx context.Context, client *cluster.Client, scope
 	}
 	for owner, workloads := range s.controlled {
 		slices.SortFunc(workloads, func(a, b Workload) int { return a.ID.Compare(b.ID) })
-		s.controlled[owner] = slices.Compact(workloads)
+		s.controlled[owner] = slices.CompactFunc(workloads, func(a, b Workload) bool { return a.ID == b.ID })
 	}
-	return nil
 }
 
 // Kinds returns the kinds of the custom resources that were found as owners.
@@ -225,23 +258,4 @@ func (s *Survey) PodsOf(id object.ID, uid types.UID) []podstate.Summary {
 		pods = append(pods, s.Pods[w.ID]...)
 	}
 	return pods
-}
-
-// Unfinished returns a custom resource's first workload that is rolling out, is down, or has a pod that is stopping.
-func (s *Survey) Unfinished(owner types.UID) (Workload, bool) {
-	for _, w := range s.controlled[owner] {
-		switch stopping := s.Pods.Stopping(w.ID, time.Time{}); {
-		case stopping != "" && w.ID.GroupKind() == object.Pod:
-			w.Trouble = "is still stopping"
-		case w.Trouble != "":
-		case w.Outdated:
-			w.Trouble = "has pods of an earlier template, which its operator has yet to replace"
-		case stopping != "":
-			w.Trouble = "has the old pod " + stopping + ", which is still stopping"
-		default:
-			continue
-		}
-		return w, true
-	}
-	return Workload{}, false
 }

@@ -1,6 +1,8 @@
 package health
 
 import (
+	"strings"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -20,7 +22,8 @@ func clusterAPI(u *unstructured.Unstructured) Result {
 	if object.Number(u.Object, "status", "observedGeneration") == 0 {
 		return progressing("its controller has not seen it")
 	}
-	current := u.GroupVersionKind().Version != "v1beta1"
+	version := u.GroupVersionKind().Version
+	current := version != "v1beta1" && !strings.HasPrefix(version, "v1alpha")
 	counts := []string{"replicas", "readyReplicas", "upToDateReplicas"}
 	if !current {
 		counts[2] = "updatedReplicas"
@@ -41,7 +44,7 @@ func clusterAPI(u *unstructured.Unstructured) Result {
 		}
 	}
 	if !current {
-		return kstatus(u)
+		return byConvention(u)
 	}
 	if conditionOf(u, "RollingOut").status == "True" {
 		return progressing("is rolling out")

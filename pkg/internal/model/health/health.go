@@ -1,5 +1,5 @@
-// Package health says whether a live object is healthy: kstatus's answer,
-// corrected for the kinds that it gets wrong. It is pure.
+// Package health says whether a live object is healthy, where no rule does. For Kubernetes' own kinds that is kstatus's
+// answer, corrected where it is wrong. For custom resources it is what their status says by convention. It is pure.
 package health
 
 import (
@@ -22,16 +22,28 @@ const (
 	Healthy State = iota
 	Progressing
 	Failed
+	// Unknown is for a custom resource whose status is missing, or says nothing about its health.
+	Unknown
 )
+
+func (s State) String() string {
+	return [...]string{Healthy: "healthy", Progressing: "progressing", Failed: "failed", Unknown: "unknown"}[s]
+}
 
 // Result is a state, and its cause. The message of a healthy object is a warning.
 type Result struct {
 	State   State
 	Message string
+	// By names the rule that gave the state. It is "" if none did.
+	By string
+}
+
+func failed(message string) Result {
+	return Result{State: Failed, Message: message}
 }
 
 func progressing(format string, args ...any) Result {
-	return Result{Progressing, fmt.Sprintf(format, args...)}
+	return Result{State: Progressing, Message: fmt.Sprintf(format, args...)}
 }
 
 var special = map[schema.GroupKind]func(*unstructured.Unstructured) Result{
@@ -56,27 +68,10 @@ func Of(u *unstructured.Unstructured, applied time.Time) Result {
 		return deployment(u, applied)
 	case clusterAPIKinds[kind]:
 		return clusterAPI(u)
+	case object.IDOf(u).Custom():
+		return byConvention(u)
 	}
 	return kstatus(u)
-}
-
-// Unobserved reports whether u is being deleted, or its status speaks of an
-// earlier generation, in which case nothing that the status says counts.
-func Unobserved(u *unstructured.Unstructured) (Result, bool) {
-	if u.GetDeletionTimestamp() != nil {
-		return progressing("%s", Terminating(u)), true
-	}
-	stale := func(observed int64) bool { return observed > 0 && observed < u.GetGeneration() }
-	waiting := progressing("its controller has not seen generation %d", u.GetGeneration())
-	if stale(object.Number(u.Object, "status", "observedGeneration")) {
-		return waiting, true
-	}
-	for _, kind := range []string{"Ready", "Available"} {
-		if stale(conditionOf(u, kind).generation) {
-			return waiting, true
-		}
-	}
-	return Result{}, false
 }
 
 // Terminating says what keeps an object that is being deleted.
@@ -95,30 +90,9 @@ func kstatus(u *unstructured.Unstructured) Result {
 	case result.Status == status.CurrentStatus:
 		return Result{}
 	case result.Status == status.FailedStatus:
-		return Result{Failed, result.Message}
+		return failed(result.Message)
 	case result.Message == "":
 		return progressing("is not ready")
 	}
 	return progressing("%s", result.Message)
-}
-
-type condition struct {
-	status, reason, message, updated string
-	generation                       int64
-}
-
-func (c condition) String() string {
-	return strings.Trim(c.reason+": "+c.message, ": ")
-}
-
-func conditionOf(u *unstructured.Unstructured, kind string) condition {
-	for _, c := range object.Maps(u.Object, "status", "conditions") {
-		if c["type"] == kind {
-			return condition{
-				status: object.Text(c, "status"), reason: object.Text(c, "reason"), message: object.Text(c, "message"),
-				updated: object.Text(c, "lastUpdateTime"), generation: object.Number(c, "observedGeneration"),
-			}
-		}
-	}
-	return condition{}
 }

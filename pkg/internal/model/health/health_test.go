@@ -36,7 +36,7 @@ func TestOf(t *testing.T) {
 		{onDeleteReady, "readyReplicas: 2", "readyReplicas: 1", Progressing},
 		{"{apiVersion: v1, kind: Pod, status: {phase: Failed}}", "", "", Failed},
 		{`{apiVersion: v1, kind: Pod, status: {phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable}]}}`, "", "", Progressing},
-		{"{apiVersion: a.example/v1, kind: Thing}", "", "", Healthy},
+		{"{apiVersion: a.example/v1, kind: Thing}", "", "", Unknown},
 	} {
 		u := &unstructured.Unstructured{}
 		if err := yaml.Unmarshal([]byte(strings.Replace(c.manifest, c.old, c.changed, 1)), u); err != nil {

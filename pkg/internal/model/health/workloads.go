@@ -13,7 +13,7 @@ import (
 func job(u *unstructured.Unstructured) Result {
 	for _, kind := range []string{"Failed", "FailureTarget"} {
 		if c := conditionOf(u, kind); c.status == "True" {
-			return Result{Failed, c.String()}
+			return failed(c.String())
 		}
 	}
 	if conditionOf(u, "Complete").status == "True" {
@@ -53,7 +53,7 @@ func Ending(u *unstructured.Unstructured) Result {
 func pod(u *unstructured.Unstructured) Result {
 	switch object.Text(u.Object, "status", "phase") {
 	case "Failed":
-		return Result{Failed, "has failed"}
+		return failed("has failed")
 	case "Pending":
 		return progressing("is pending")
 	}
@@ -98,7 +98,7 @@ func onDelete(wantedAt []string, readyField string) func(*unstructured.Unstructu
 // apiService only warns, as its backend's own health is waited for.
 func apiService(u *unstructured.Unstructured) Result {
 	if c := conditionOf(u, "Available"); c.status == "False" {
-		return Result{Healthy, "is not available: " + c.reason}
+		return Result{Message: "is not available: " + c.reason}
 	}
 	return Result{}
 }

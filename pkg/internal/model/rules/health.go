@@ -15,30 +15,33 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Health judges a live object by the policy's CEL, and for the rest by the built-in health.
+// Health judges a live object by the first that applies: the policy's CEL, the built-in rule of its kind, or what its
+// status says by convention. A status of an earlier generation counts under none of them.
 func (p Policy) Health(ctx context.Context, u *unstructured.Unstructured, applied time.Time, vars expr.Vars) (health.Result, error) {
-	builtIn := health.Of(u, applied)
-	if _, stale := health.Unobserved(u); stale || p.Healthy == "" && p.Failed == "" {
-		return builtIn, nil
+	if result, stale := health.Unobserved(u); stale && (u.GetDeletionTimestamp() != nil || p.Evidence(ctx, u) != NoStatus) {
+		return result, nil
 	}
 	vars.Object = u.Object
 	if p.Failed != "" {
 		if failed, _, err := Holds(ctx, p.Failed, vars); failed || err != nil {
-			return health.Result{State: health.Failed, Message: "meets its rule failed: " + p.Failed}, err
-		}
-		if builtIn.State == health.Failed {
-			builtIn.State = health.Progressing
+			return health.Result{State: health.Failed, Message: "meets its rule failed: " + p.Failed, By: byOwnRule}, err
 		}
 	}
 	if p.Healthy == "" {
-		return builtIn, nil
+		result := builtInHealth(ctx, u, applied)
+		if p.Failed != "" && result.State == health.Failed {
+			result.State = health.Progressing
+		}
+		return result, nil
 	}
 	healthy, why, err := Holds(ctx, p.Healthy, vars)
 	if healthy {
-		return health.Result{}, nil
+		return health.Result{By: byOwnRule}, nil
 	}
-	return health.Result{State: health.Progressing, Message: "does not meet its rule healthy: " + why}, err
+	return health.Result{State: health.Progressing, Message: "does not meet its rule healthy: " + why, By: byOwnRule}, err
 }
+
+const byOwnRule = "a rule of the release or the entry"
 
 var lineBreak = regexp.MustCompile(`\s*\n\s*`)
 

@@ -1,0 +1,51 @@
+package owned
+
+import (
+	"context"
+	"fmt"
+
+	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/kube/workload"
+	"hopwise.dev/hopwise/pkg/internal/model/health"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/rules"
+)
+
+// Verdict is the health of one of an installation's objects.
+type Verdict struct {
+	ID object.ID
+	health.Result
+}
+
+// Verdicts judges each object that the installation has now, as a step would.
+func (v *View) Verdicts(ctx context.Context) ([]Verdict, error) {
+	entries := v.Record.Inventory.Where(func(e *record.Entry) bool { return e.Settled() })
+	v.Warm(ctx, record.Objects(entries))
+	var custom []object.ID
+	for _, entry := range entries {
+		if entry.Object.ID.Custom() {
+			custom = append(custom, entry.Object.ID)
+		}
+	}
+	var verdicts []Verdict
+	for _, entry := range entries {
+		id := entry.Object.ID
+		j, err := v.health(ctx, entry)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", id, err)
+		}
+		switch {
+		case j.item == nil:
+		case id.Custom() && j.evidence != rules.NoStatus:
+			survey, err := v.Survey(ctx, workload.Scope(custom))
+			if err != nil {
+				return nil, err
+			}
+			j.result = survey.Judge(j.item.Unstructured, j.result)
+		case j.unhealthy() && id.HasPods():
+			j.result.Message += v.Explainer().Workload(ctx, j.item.Unstructured)
+		}
+		verdicts = append(verdicts, Verdict{id, j.result})
+	}
+	return verdicts, nil
+}

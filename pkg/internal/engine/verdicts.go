@@ -1,0 +1,34 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/engine/owned"
+	"hopwise.dev/hopwise/pkg/internal/engine/record"
+)
+
+// Verdicts returns the health of each of an installation's objects, by the rules in its record. It writes nothing.
+func (e *Engine) Verdicts(ctx context.Context, installation *api.Installation) ([]owned.Verdict, error) {
+	e.board.Join(installation.Name, record.Position{})
+	l := newLoop(e, installation.Name)
+	if err := l.open(ctx, installation); err != nil {
+		return nil, err
+	}
+	if l.state.unusable != nil {
+		return nil, l.state.unusable
+	}
+	if l.state.record.Inventory.Len() == 0 {
+		return nil, nil
+	}
+	p := l.newPass()
+	verdicts, err := l.executor.View.Verdicts(ctx)
+	if err != nil {
+		return nil, errors.New(p.hide(err.Error()))
+	}
+	for i := range verdicts {
+		verdicts[i].Message = p.hide(verdicts[i].Message)
+	}
+	return verdicts, nil
+}

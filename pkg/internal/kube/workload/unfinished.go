@@ -1,0 +1,87 @@
+package workload
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"hopwise.dev/hopwise/pkg/internal/model/health"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+)
+
+// Owner is what a survey needs to know of a custom resource.
+type Owner struct {
+	UID types.UID
+	// Image is the one that its spec names, if it does so in a usual field.
+	Image string
+}
+
+// OwnerOf returns a custom resource as an owner.
+func OwnerOf(u *unstructured.Unstructured) Owner {
+	return Owner{u.GetUID(), cmp.Or(object.Text(u.Object, "spec", "imageName"), object.Text(u.Object, "spec", "image"))}
+}
+
+// Unfinished returns a custom resource's first workload that is rolling out, is down, has a pod that is stopping, or
+// still has another tag of the resource's image.
+func (s *Survey) Unfinished(owner Owner) (Workload, bool) {
+	controlled, wanted := s.controlled[owner.UID], owner.Image
+	// Once one has the image, the others may be meant to have another, such as a backup agent.
+	taken := slices.ContainsFunc(controlled, func(w Workload) bool { return w.ID.GroupKind() != object.Pod && w.has(wanted) })
+	for _, w := range controlled {
+		switch stopping := s.Pods.Stopping(w.ID, time.Time{}); {
+		case stopping != "" && w.ID.GroupKind() == object.Pod:
+			w.Trouble = "is still stopping"
+		case w.Trouble != "":
+		case w.Outdated:
+			w.Trouble = "has pods of an earlier template, which its operator has yet to replace"
+		case stopping != "":
+			w.Trouble = "has the old pod " + stopping + ", which is still stopping"
+		case !taken && !w.has(wanted) && w.hasOtherTag(wanted):
+			w.Trouble = "does not have the image " + wanted + " yet"
+		default:
+			continue
+		}
+		return w, true
+	}
+	return Workload{}, false
+}
+
+// Judge returns a custom resource's own health, unless that is good and one of its workloads is unfinished.
+func (s *Survey) Judge(owner *unstructured.Unstructured, own health.Result) health.Result {
+	w, found := s.Unfinished(OwnerOf(owner))
+	switch {
+	case own.State == health.Progressing, own.State == health.Failed:
+		return own
+	case found:
+		return health.Result{State: health.Progressing, Message: "its " + w.ID.String() + " " + w.Trouble, By: "its workloads"}
+	case own.State == health.Unknown && len(s.controlled[owner.GetUID()]) > 0:
+		return health.Result{By: "its workloads"}
+	}
+	return own
+}
+
+// has reports whether a container has an image, perhaps pinned to a digest on admission.
+func (w Workload) has(image string) bool {
+	return slices.ContainsFunc(w.Images, func(own string) bool { return own == image || strings.HasPrefix(own, image+"@") })
+}
+
+func (w Workload) hasOtherTag(image string) bool {
+	name, tagged := untagged(image)
+	return tagged && slices.ContainsFunc(w.Images, func(own string) bool {
+		ownName, ownTagged := untagged(own)
+		return ownTagged && ownName == name
+	})
+}
+
+// untagged returns an image's name, and whether it had a tag.
+func untagged(image string) (name string, tagged bool) {
+	image, _, _ = strings.Cut(image, "@")
+	if colon := strings.LastIndex(image, ":"); colon > strings.LastIndex(image, "/") {
+		return image[:colon], true
+	}
+	return image, false
+}
