@@ -22,7 +22,7 @@ const stateVariable = "HOPWISE_TEST_STATE"
 
 const settleVariable = "HOPWISE_SETTLE"
 
-var reachCluster = []string{"plan", "diff", "apply", "agent", "status", "history", "approve", "pause", "resume", "retry", "rehearse", "import"}
+var reachCluster = []string{"plan", "diff", "apply", "agent", "status", "health", "history", "approve", "pause", "resume", "retry", "rehearse", "import"}
 
 // Main is a package's TestMain. It puts the test's own binary on PATH as hopwise.
 // No operator runs in most tests, so silence counts at once where a test sets no settle.

@@ -165,7 +165,8 @@ spec:
                 description: Commit is the one that the status answers.
                 type: string
               conditions:
-                description: Conditions are Ready, Reconciling and Stalled.
+                description: Conditions are Ready, Reconciling and Stalled, and Degraded
+                  while the release at Version is unhealthy.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

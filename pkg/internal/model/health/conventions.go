@@ -81,6 +81,8 @@ func (s *signs) judgeFields(status map[string]any) {
 			s.trouble("its " + key + " is false")
 		case namesReady.MatchString(key) && value == true:
 			s.well = true
+		case value == true && len(wordsOf(key)) == 1 && meaningOf(key) >= meansTrouble:
+			s.trouble("it is " + key)
 		case namesState.MatchString(key):
 			s.judgeWord(key, object.Text(status, key), explanation(status))
 		}

@@ -115,7 +115,7 @@ rules:
     failed: object.status.phase == "failed"
   - name: mariadb-schedule
     select: {apiVersion: k8s.mariadb.com/v1alpha1, where: 'has(object.spec.schedule)'}
-    healthy: object.status.conditions.exists(c, c.type == "Complete" && !c.reason.endsWith("Failed"))
+    healthy: object.status.conditions.exists(c, c.type == "Complete" && !c.reason.endsWith("Failed") && c.message != "Failed")
   - name: mariadb-backup
     select: {apiVersion: k8s.mariadb.com/v1alpha1, kind: Backup}
     healthy: &mariadb-job >-
@@ -151,6 +151,10 @@ rules:
   - name: grafana
     select: {apiVersion: grafana.integreatly.org/v1beta1, kind: Grafana}
     healthy: object.status.stage == "complete" && object.status.stageStatus == "success"
+  - name: grafana-without-instance
+    select: {apiVersion: grafana.integreatly.org/v1beta1, where: 'object.?status.NoMatchingInstances.orValue(false)'}
+    healthy: >-
+      !object.status.NoMatchingInstances
   - name: opentelemetry-collector
     select: {apiVersion: opentelemetry.io/v1beta1, kind: OpenTelemetryCollector}
     healthy: >-

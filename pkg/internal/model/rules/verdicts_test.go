@@ -18,7 +18,6 @@ import (
 // disagreements has the objects on which Hopwise differs from the Argo CD project, each with the reason.
 var disagreements = map[string]string{
 	"cluster.x-k8s.io/MachinePool/scaling_provisioned.yaml": "two of its three machines are ready, so a hop has not finished",
-	"k8s.mariadb.com/Backup/failed.yaml":                    "it has a schedule, and only waits for its first run",
 	"kafka.strimzi.io/KafkaBridge/healthy.yaml":             "it is being deleted, and its status is of generation 14 of 25",
 	"kafka.strimzi.io/KafkaConnect/healthy.yaml":            "it is being deleted",
 	"kafka.strimzi.io/KafkaConnector/healthy.yaml":          "it is being deleted, and its status is of generation 1 of 25",
