@@ -7,7 +7,7 @@ export HOPWISE_KUBERNETES := $(KUBERNETES)
 # More flags for go test: make test TESTFLAGS='-run Resume -v'
 TESTFLAGS ?=
 
-.PHONY: help build image dist test test-unit test-faults soak bench sandbox demo generate lint tools programs
+.PHONY: help build image dist test test-unit test-faults test-real soak bench sandbox demo generate lint tools programs
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' Makefile
@@ -40,6 +40,11 @@ test-unit: programs ## Run the tests that need no sandbox
 
 test-faults: tools ## Cut an upgrade short at each of its writes
 	go test ./test/faults -parallel 4 -timeout 80m $(TESTFLAGS) -all-cuts
+
+test-real: programs ## Run the agent's image, PostgreSQL and its operator on a real node; needs root
+	@test/tools/install node >/dev/null
+	$(MAKE) --no-print-directory image OUT=bin/real PLATFORMS=linux/$$(go env GOARCH) TRIMPATH=false
+	go test -tags real -exec '$(CURDIR)/test/node/run' ./test/real -count 1 -timeout 40m $(TESTFLAGS)
 
 # How many random histories to play: make soak SEEDS=1000
 SEEDS = 300
@@ -85,8 +90,8 @@ picture: ## Draw docs/demo.svg from a run of the demo
 
 lint: ## Run gofmt, go vet and golangci-lint
 	@files=$$(gofmt -l .) && test -z "$$files" || { echo "run gofmt -w on:" $$files; exit 1; }
-	go vet ./...
-	tools=$$(test/tools/install golangci-lint) && "$$tools/golangci-lint" run && \
+	go vet -tags real ./...
+	tools=$$(test/tools/install golangci-lint) && "$$tools/golangci-lint" run --build-tags real && \
 		cd test/bench/peers && go vet ./... && "$$tools/golangci-lint" run
 
 tools: programs ## Fetch or build the sandbox, and every program that the tests call, once

@@ -2,8 +2,8 @@
 #
 # Sources, in github.com/cloudnative-pg/cloudnative-pg: docs/src/installation_upgrade.md and docs/src/supported_releases.md.
 #
-# Rehearsed: 1.29.2 -> 1.30.0, from a git mirror, on a real API server where no container runs.
-# Only from the docs: what the operator does, and so the fields that the check and the wait read.
+# Rehearsed: 1.29.2 -> 1.30.0, with the real operator under a running database.
+# Only from the docs: hibernation, and updates in place.
 namespace: cnpg-system
 everyMinor: true # Its makers advise against skipping versions.
 
@@ -18,7 +18,7 @@ defaults:
     With primaryUpdateStrategy supervised, the hop waits until you promote a new primary.
   # One component, since the operator needs its webhook configurations in order to start.
   components:
-    - {name: operator}
+    - {name: operator, timeout: 30m} # Each cluster has as long to be healthy again.
   checks:
     - name: clusters-healthy
       expect: >-
@@ -36,13 +36,6 @@ defaults:
             m.?data.?ENABLE_INSTANCE_MANAGER_INPLACE_UPDATES.orValue('') == 'true') ||
           list('v1', 'Pod', '').filter(p, p.metadata.?labels[?'cnpg.io/podRole'].orValue('') == 'instance')
             .all(p, p.spec.initContainers.exists(c, c.name == 'bootstrap-controller' && c.image.contains(':' + version)))
-    - name: clusters-healthy-again
-      after: operator
-      timeout: 30m
-      wait:
-        until: >-
-          list('postgresql.cnpg.io/v1', 'Cluster', '').all(c, c.?status.?phase.orValue('') == 'Cluster in healthy state' ||
-            c.metadata.?annotations[?'cnpg.io/hibernation'].orValue('') == 'on')
 
 # The oldest Kubernetes that its makers list for each. From 1.29 on, that includes the ones that they only test.
 defaultsFor:

@@ -69,3 +69,27 @@ func TestAgentUpgradesItself(t *testing.T) {
 		}
 	}
 }
+
+func TestBootstrapDoesNotCutOffAnAgentThatManagesItself(t *testing.T) {
+	t.Parallel()
+	w, repo := served(t)
+	wantPassword(repo, "first")
+	login := func(password string) []string {
+		return []string{"--username=deploy", "--password-file", file(w, []byte(password))}
+	}
+	_, entry, _ := strings.Cut(bootstrap(w, repo.URL, login("first")...).Want(0).Out, "\n\n")
+	w.Copy(top+"/releases/hopwise", "releases/hopwise")
+	w.Write("clusters/test.yaml", entry)
+	w.Commit()
+	w.Apply(0)
+
+	url, identity, knownHosts := repo.SSH()
+	bootstrap(w, url, "--identity-file", file(w, identity), "--known-hosts-file", file(w, knownHosts)).
+		Want(1, "needs the password in the Secret hopwise-git", "commit the values repo and gitSecret together")
+	hasSecret(w, "hopwise-git", "password", "first")
+	hasSecret(w, "hopwise-git", "identity", "")
+
+	wantPassword(repo, "second")
+	bootstrap(w, repo.URL, login("second")...).Want(0, "it manages itself")
+	hasSecret(w, "hopwise-git", "password", "second")
+}

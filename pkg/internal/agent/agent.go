@@ -44,7 +44,10 @@ type agent struct {
 	contact *contact
 	puller  *puller
 	metrics *metrics.Metrics
-	leading atomic.Bool
+	// leadingSince is nil in a standby.
+	leadingSince atomic.Pointer[time.Time]
+	// onTrial is set until this revision of the agent is known to be able to lead.
+	onTrial atomic.Bool
 	// background has all that must end before Run returns.
 	background sync.WaitGroup
 }
@@ -61,7 +64,11 @@ func Run(ctx context.Context, client *cluster.Client, options Options) (err erro
 		return err
 	}
 	a.metrics = metrics.New(a.Engine.Version.String(), a.Engine.Now, func() metrics.Git { return a.puller.latest().Git })
+	a.onTrial.Store(a.Engine.Settle > 0)
 	if err = a.listen(ctx); err == nil {
+		if a.onTrial.Load() {
+			a.background.Go(func() { a.standTrial(ctx) })
+		}
 		a.background.Go(func() { a.puller.run(ctx) })
 		a.background.Go(func() { trimMemory(ctx) })
 		a.stand(ctx)
@@ -83,8 +90,8 @@ func (a *agent) stand(ctx context.Context) {
 }
 
 func (a *agent) lead(ctx context.Context) error {
-	a.leading.Store(true)
-	defer a.leading.Store(false)
+	a.leadingSince.Store(new(time.Now()))
+	defer a.leadingSince.Store(nil)
 	defer a.metrics.Lead()()
 	a.Log.Info("holding the lease", "identity", a.lease.Identity())
 

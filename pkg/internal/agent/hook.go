@@ -64,7 +64,7 @@ func (a *agent) heedRelay(ctx context.Context) {
 }
 
 func (a *agent) pushed(ctx context.Context) error {
-	if a.leading.Load() {
+	if a.leadingSince.Load() != nil {
 		a.puller.wanted.raise()
 		return nil
 	}

@@ -52,8 +52,18 @@ func probe(check func() error) http.HandlerFunc {
 	}
 }
 
-// ready asks only whether this agent could lead. Anyone may call it, so the details stay in the log.
+// ready may be asked by anyone, so the details stay in the log.
 func (a *agent) ready() error {
+	if err := a.couldLead(); err != nil {
+		return err
+	}
+	if a.onTrial.Load() {
+		return fmt.Errorf("this revision of the agent has yet to lead for %s", a.Engine.Settle)
+	}
+	return nil
+}
+
+func (a *agent) couldLead() error {
 	if !a.contact.recent() {
 		return errors.New("the API server does not answer for the lease")
 	}

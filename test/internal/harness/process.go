@@ -158,5 +158,5 @@ func (w *World) Kubectl(args ...string) string {
 func (w *World) tryKubectl(args ...string) Result {
 	w.T.Helper()
 	flags := []string{"--kubeconfig", w.admin, "--cache-dir", w.T.TempDir(), "-n", w.NS}
-	return w.Exec(w.Sandbox.Bin("kubectl"), append(flags, args...)...)
+	return w.Exec(w.kubectl, append(flags, args...)...)
 }

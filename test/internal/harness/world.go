@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"hopwise.dev/hopwise/test/sandbox"
 )
@@ -32,7 +33,7 @@ type World struct {
 	// Kubeconfig is that of the user NS, whom hopwise runs as.
 	Kubeconfig string
 
-	admin string
+	admin, kubectl string
 	// marked is how many of the user's requests are behind Mark.
 	marked int
 }
@@ -69,6 +70,7 @@ func In(t testing.TB, s *sandbox.Sandbox) *World {
 	w := &World{
 		T: t, Sandbox: s, Client: dynamic.NewForConfigOrDie(s.Config()),
 		NS: fmt.Sprintf("t%d", worlds.Add(1)), State: "hopwise-system", Dir: t.TempDir(),
+		kubectl: s.Bin("kubectl"),
 	}
 	var err error
 	w.Kubeconfig, err = s.Kubeconfig(w.NS)
@@ -76,6 +78,21 @@ func In(t testing.TB, s *sandbox.Sandbox) *World {
 	w.admin, err = s.Kubeconfig(w.NS + "-person")
 	w.Must(err)
 	return w
+}
+
+// OnNode returns a world on the real node that the test runs in. It has no sandbox, and so no audit log.
+func OnNode(t testing.TB, namespace string) *World {
+	t.Helper()
+	kubeconfig := os.Getenv("KUBECONFIG")
+	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
+	if err != nil {
+		t.Fatal(err)
+	}
+	config.QPS = -1
+	return &World{
+		T: t, Client: dynamic.NewForConfigOrDie(config), NS: namespace, State: "hopwise-system", Dir: t.TempDir(),
+		Kubeconfig: kubeconfig, admin: kubeconfig, kubectl: "kubectl",
+	}
 }
 
 // Must ends the test if err is set.

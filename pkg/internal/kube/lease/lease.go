@@ -38,6 +38,11 @@ type Lease struct {
 	resourcelock.Interface
 	client    *cluster.Client
 	namespace string
+	leases    coordinationv1.LeaseInterface
+
+	// seizing is held while the lease is taken from a live holder, who may write until clearAt.
+	seizing sync.Mutex
+	clearAt time.Time
 
 	mu      sync.Mutex
 	renewed time.Time
@@ -54,12 +59,15 @@ func New(client *cluster.Client, namespace, role string) (*Lease, error) {
 	}
 	host, _ := os.Hostname()
 	identity := fmt.Sprintf("%s@%s/%d/%s", role, host, os.Getpid(), strings.ToLower(rand.Text()[:5]))
-	return &Lease{client: client, namespace: namespace, refused: make(chan struct{}, 1), Interface: &resourcelock.LeaseLock{
+	lock := &resourcelock.LeaseLock{
 		LeaseMeta:  metav1.ObjectMeta{Namespace: namespace, Name: leaseName},
 		Client:     leases,
 		Labels:     map[string]string{roleLabel: role},
 		LockConfig: resourcelock.ResourceLockConfig{Identity: identity},
-	}}, nil
+	}
+	return &Lease{
+		Interface: lock, client: client, namespace: namespace, leases: leases.Leases(namespace), refused: make(chan struct{}, 1),
+	}, nil
 }
 
 // Check returns nil while the lease is surely ours.
@@ -108,7 +116,13 @@ func (l *Lease) Hold(ctx context.Context, patience time.Duration, waiting func(h
 	working, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	defer context.AfterFunc(held, func() { stop(ErrLost) })()
-	if err = work(working); errors.Is(context.Cause(working), ErrLost) {
+	select {
+	case <-time.After(l.untilClear()):
+		err = work(working)
+	case <-working.Done():
+		err = working.Err()
+	}
+	if errors.Is(context.Cause(working), ErrLost) {
 		return ErrLost
 	}
 	return err
@@ -153,7 +167,7 @@ func (l *Lease) Unclaimed(ctx context.Context, patience time.Duration) bool {
 
 // release is not left to client-go, which releases as soon as a renewal fails, while work may still be writing.
 func (l *Lease) release(ctx context.Context) {
-	if l.Check() != nil {
+	if l.Check() != nil || l.untilClear() > 0 {
 		return
 	}
 	l.mu.Lock()

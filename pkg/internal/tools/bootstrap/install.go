@@ -39,6 +39,9 @@ func (a Agent) Install(ctx context.Context, client *cluster.Client) (*Installed,
 	if a.Secrets, err = a.Secrets.over(ctx, stored); err != nil {
 		return nil, err
 	}
+	if err := a.keepsRunningAgentConnected(ctx, client, stored); err != nil {
+		return nil, err
+	}
 	result, err := a.check(ctx)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,120 @@
+package lease
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"time"
+
+	coordination "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// trialAnnotation has the revision of the agent that last took the lease in order to prove itself, and the time.
+// It is removed when that revision has.
+const trialAnnotation = "hopwise.dev/trial"
+
+// retrial is how long a revision that has not passed its trial leaves the lease alone, so that the others can mend it.
+const retrial = 5 * time.Minute
+
+// podAgent matches an agent whose host is a Deployment's pod: the Deployment, the hash of its template, and a suffix.
+var podAgent = regexp.MustCompile(`^` + Agent + `@(.+)-([b-z2-9]{5,10})-[b-z2-9]{5}/`)
+
+// standing is how an agent's revision stands beside the holder's.
+type standing int
+
+const (
+	// undecided waits for a holder, or for the end of a trial.
+	undecided standing = iota
+	// proven needs no trial: its own revision leads already, or the holder is no agent of its Deployment.
+	proven
+	// untried has to take the lease.
+	untried
+)
+
+func revisionOf(identity string) (deployment, revision string) {
+	if match := podAgent.FindStringSubmatch(identity); match != nil {
+		return match[1], match[2]
+	}
+	return "", ""
+}
+
+func standingOf(identity, holder, trial string, now time.Time) standing {
+	deployment, revision := revisionOf(identity)
+	holderDeployment, holderRevision := revisionOf(holder)
+	onTrial, since, _ := strings.Cut(trial, " ")
+	began, _ := time.Parse(time.RFC3339, since)
+	switch {
+	case revision == "":
+		return proven
+	case holder == "":
+		return undecided
+	case holderDeployment != deployment:
+		return proven
+	case holderRevision == revision && onTrial != revision:
+		return proven
+	case holderRevision == revision:
+		return undecided
+	case (onTrial == revision || onTrial == holderRevision) && now.Sub(began) < retrial:
+		return undecided
+	}
+	return untried
+}
+
+// OnTrial reports whether this agent's revision has yet to show that it can lead. If another revision of its Deployment
+// holds the lease, and mayLead is set, it takes the lease from that one.
+func (l *Lease) OnTrial(ctx context.Context, mayLead bool) (bool, error) {
+	if _, revision := revisionOf(l.Identity()); revision == "" {
+		return false, nil
+	}
+	found, err := l.leases.Get(ctx, leaseName, metav1.GetOptions{})
+	if err != nil {
+		return true, err
+	}
+	var holder string
+	if found.Spec.HolderIdentity != nil {
+		holder = *found.Spec.HolderIdentity
+	}
+	s := standingOf(l.Identity(), holder, found.Annotations[trialAnnotation], time.Now())
+	if s == untried && mayLead {
+		err = l.seize(ctx, found)
+	}
+	return s != proven, err
+}
+
+// seize takes the lease from a holder that has not given it up, and may be of a release that knows no trials. That one
+// stops writing when its last renewal runs out, so Hold waits for as long.
+func (l *Lease) seize(ctx context.Context, found *coordination.Lease) error {
+	l.seizing.Lock()
+	defer l.seizing.Unlock()
+	now := metav1.NowMicro()
+	_, revision := revisionOf(l.Identity())
+	metav1.SetMetaDataAnnotation(&found.ObjectMeta, trialAnnotation, revision+" "+now.UTC().Format(time.RFC3339))
+	found.Spec.HolderIdentity = new(l.Identity())
+	found.Spec.AcquireTime = &now
+	found.Spec.RenewTime = &now
+	_, err := l.leases.Update(ctx, found, metav1.UpdateOptions{})
+	l.clearAt = time.Now().Add(leaseDuration) // Also after an error, as the write may have arrived.
+	return err
+}
+
+func (l *Lease) untilClear() time.Duration {
+	l.seizing.Lock()
+	defer l.seizing.Unlock()
+	return time.Until(l.clearAt)
+}
+
+// PassTrial notes that the holder's revision can lead.
+func (l *Lease) PassTrial(ctx context.Context) error {
+	found, err := l.leases.Get(ctx, leaseName, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	_, revision := revisionOf(l.Identity())
+	if !strings.HasPrefix(found.Annotations[trialAnnotation], revision+" ") {
+		return nil
+	}
+	delete(found.Annotations, trialAnnotation)
+	_, err = l.leases.Update(ctx, found, metav1.UpdateOptions{})
+	return err
+}

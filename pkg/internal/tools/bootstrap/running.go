@@ -1,0 +1,63 @@
+package bootstrap
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+
+	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+)
+
+// keepsRunningAgentConnected refuses to replace what a self-managing agent needs for its repository with what is meant
+// for another. Only a commit changes that agent's repository, so it would never read the commit that mends it.
+func (a Agent) keepsRunningAgentConnected(ctx context.Context, client *cluster.Client, stored typedcorev1.SecretInterface) error {
+	deployment, err := client.Read(ctx, a.deployment(), "v1")
+	if deployment == nil || deployment.GetLabels()[object.InstallationLabel] == "" {
+		return err
+	}
+	repo, args := settingsOf(deployment)
+	if repo == a.Source.Repo {
+		return nil
+	}
+	for secret, flag := range map[Secret]string{Git: "--git-secret=", TrustedKeys: "--trusted-keys-secret="} {
+		live, err := stored.Get(ctx, secret.Name, metav1.GetOptions{})
+		if apierrors.IsNotFound(err) || !slices.Contains(args, flag+secret.Name) {
+			continue
+		}
+		if err != nil {
+			return fmt.Errorf("reading the Secret %s: %w", secret.Name, err)
+		}
+		for _, key := range slices.Sorted(maps.Keys(live.Data)) {
+			if !bytes.Equal(live.Data[key], a.Secrets[secret][key]) {
+				return fmt.Errorf("the agent manages itself and reads %s, for which it needs the %s in the Secret %s; "+
+					"these flags would replace that, and cut it off\n"+
+					"  to change only its credentials, give --repo %[1]s\n"+
+					"  to move it, put the new ones in a Secret of another name, and commit the values repo and %[4]s together",
+					repo, key, secret.Name, secret.value)
+			}
+		}
+	}
+	return nil
+}
+
+// settingsOf returns the repository and the arguments of the agent's Deployment.
+func settingsOf(deployment *unstructured.Unstructured) (repo string, args []string) {
+	for _, container := range object.Maps(deployment.Object, "spec", "template", "spec", "containers") {
+		for _, variable := range object.Maps(container, "env") {
+			if variable["name"] == "REPO" {
+				repo = strings.ReplaceAll(object.Text(variable, "value"), "$$", "$")
+				args, _, _ = unstructured.NestedStringSlice(container, "args")
+			}
+		}
+	}
+	return repo, args
+}

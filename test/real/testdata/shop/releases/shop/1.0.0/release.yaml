@@ -1,0 +1,1 @@
+values: {column: euros, factor: 1}

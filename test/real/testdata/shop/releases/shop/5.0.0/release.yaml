@@ -1,0 +1,2 @@
+upgradeFrom: ">=3.0.0"
+values: {crash: true}
