@@ -87,5 +87,5 @@ func (c *cluster) testCrash(t *testing.T) {
 	w := c.world(t, "shop")
 	w.Remove("releases/shop/4.0.0")
 	c.wantShop(w, "6.0.0")
-	awaitRollback(w, "5.0.0", "exit code 3", "out of cheese")
+	awaitRollback(w, "5.0.0", "exited with code 3", "out of cheese")
 }
