@@ -49,7 +49,7 @@ func (c *cluster) testSelf(t *testing.T) {
 	want("99.0.0")
 	w.AwaitStatus("hopwise", api.PhaseReady, "99.0.0")
 	w.Took("hopwise", "adopt "+c.version, "upgrade 99.0.0")
-	images := w.Kubectl("get", "pods", "-o", "jsonpath={.items[*].spec.containers[0].image}")
+	images := w.Kubectl("get", "pods", "--field-selector=status.phase=Running", "-o", "jsonpath={.items[*].spec.containers[0].image}")
 	if image := registryHost + "/hopwise:99.0.0"; images != image+" "+image {
 		t.Errorf("the agent's pods have %s", images)
 	}
