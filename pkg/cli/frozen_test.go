@@ -47,7 +47,7 @@ func TestPromisedJSON(t *testing.T) {
 	for command, output := range map[string]any{
 		"plan": products[planView]{}, "apply": products[status.Report]{}, "status": products[status.Report]{},
 		"status --all-contexts": fleetView{}, "history": products[historyView]{}, "render --base": review.Review{},
-		"lint": lint.Report{}, "rehearse": rehearsalView{}, "version": versionView{},
+		"lint": lint.Report{}, "rehearse": rehearsalView{}, "version": versionView{}, "health": healthView{},
 		"status --fleet": reportedView{}, "promote": products[promote.Decision]{},
 		"outdated": products[update.Standing]{}, "update": products[update.Change]{},
 	} {

@@ -88,8 +88,9 @@ func TestJobOfUnknownOutcomeWaitsForRetry(t *testing.T) {
 func TestJobThatCannotStartIsReplacedByItsFix(t *testing.T) {
 	w := world(t)
 	acting(w, "[{name: migrate, job: job.yaml.tmpl}]", h.Job("migrate", "never-starts"))
+	w.Want("shop: {version: 2.0.0, approved: [2.0.0/images]}")
 	w.Agent()
-	w.AwaitStatus("shop", api.PhaseUpgrading, "1.0.0", "ImagePullBackOff")
+	w.AwaitStatus("shop", api.PhaseUpgrading, "1.0.0", "action migrate", "ImagePullBackOff")
 	w.Edit("releases/shop/2.0.0/job.yaml.tmpl", "never-starts", "works")
 	w.Commit()
 	w.AwaitStatus("shop", api.PhaseReady, "2.0.0")

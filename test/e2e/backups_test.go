@@ -60,7 +60,8 @@ func endBackup(w *h.World, phase string) string {
 	name := awaitNew(w, backups)
 	w.Patch(backups, name, "status: {phase: InProgress}")
 	w.AwaitStatus("shop", api.PhaseUpgrading, w.Status("shop").Version, name+" is InProgress")
-	if writes := w.Writes(); slices.ContainsFunc(writes, func(write string) bool { return !strings.HasPrefix(write, "create ") }) {
+	writes := slices.DeleteFunc(w.Writes(), h.IsPull)
+	if slices.ContainsFunc(writes, func(write string) bool { return !strings.HasPrefix(write, "create ") }) {
 		w.T.Errorf("something was written before the backup had ended: %q", writes)
 	}
 	w.Patch(backups, name, "status: {phase: "+phase+"}")

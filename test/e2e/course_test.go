@@ -18,11 +18,12 @@ const everyMigration = "actions: [{name: migrate, job: migrate.yaml}]\n"
 func broken(w *h.World, rules string) {
 	w.T.Helper()
 	w.Release("shop/1.0.0", "", h.Deployment("web", "web:1"), h.ConfigMap("old", "x"))
-	w.Release("shop/2.0.0", brief+rules, h.Deployment("web", "never-starts"), h.ConfigMap("new", "x"))
-	w.Write("releases/shop/2.0.0/migrate.yaml", h.Job("migrate", "migrate"))
-	if !strings.Contains(rules, "migrate.yaml") {
-		w.Remove("releases/shop/2.0.0/migrate.yaml")
+	image := "never-starts"
+	if strings.Contains(rules, "migrate.yaml") {
+		image = "fails" // One that cannot be pulled would stop the hop before the migration.
+		w.Write("releases/shop/2.0.0/migrate.yaml", h.Job("migrate", "migrate"))
 	}
+	w.Release("shop/2.0.0", brief+rules, h.Deployment("web", image), h.ConfigMap("new", "x"))
 	installed(w)
 }
 
@@ -206,7 +207,7 @@ func TestUninstallThatIsCalledOff(t *testing.T) {
 	w.Want("shop: {version: 2.0.0}")
 	w.Apply(1, "Failed at 1.0.0")
 	jobCount(w, 1)
-	w.Edit("releases/shop/2.0.0/objects.yaml", "never-starts", "web:2")
+	w.Edit("releases/shop/2.0.0/objects.yaml", "fails", "web:2")
 	w.Edit("releases/shop/2.0.0/release.yaml", "2s", "5m")
 	w.Apply(0, "Ready at 2.0.0")
 	jobCount(w, 1)

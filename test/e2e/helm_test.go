@@ -100,6 +100,7 @@ func liveObjects(w *h.World, namespace string) map[string]map[string]any {
 				unstructured.RemoveNestedField(u.Object, strings.Split(path, ".")...)
 			}
 			if resource == h.Jobs {
+				unstructured.RemoveNestedField(u.Object, "spec", "podReplacementPolicy") // Hopwise's never run two pods at once.
 				unstructured.RemoveNestedField(u.Object, "spec", "selector")
 				unstructured.RemoveNestedField(u.Object, "spec", "template", "metadata")
 			}

@@ -106,7 +106,7 @@ func TestLiqo(t *testing.T) {
 	review := reviewed(w, "liqo: {version: 0.9.4}")
 	w.Apply(0)
 	wroteAsReviewed(w, review, func(object string) bool {
-		return strings.Contains(object, "/liqo-webhook-certificate-patch") || object == "cronjobs liqo/liqo-telemetry"
+		return strings.Contains(object, "/liqo-webhook-certificate-patch") || object == "cronjobs liqo/liqo-telemetry" || h.IsPull(object)
 	})
 	w.Took("liqo", "install 0.8.0", "upgrade 0.8.3", "upgrade 0.9.4")
 	w.Get(h.CRDs, "/virtualnodes.virtualkubelet.liqo.io")

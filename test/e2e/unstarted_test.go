@@ -48,7 +48,7 @@ func TestJobThatNeverStartedBarsNoWayBack(t *testing.T) {
 
 func TestJobThatNeverStartedIsReplacedByItsFix(t *testing.T) {
 	for name, c := range unstartable {
-		for fix, version := range map[string]string{"in its file": "2.0.0", "in a release without it": "2.0.1"} {
+		for fix, version := range map[string]string{"in its file": "2.0.0", "in the next release": "2.0.1"} {
 			t.Run(name+", "+fix, func(t *testing.T) {
 				w := world(t)
 				acting(w, "[{name: migrate, job: job.yaml.tmpl, timeout: 24h}]", c.job)
@@ -57,7 +57,8 @@ func TestJobThatNeverStartedIsReplacedByItsFix(t *testing.T) {
 				if version == "2.0.0" {
 					w.Write("releases/shop/2.0.0/job.yaml.tmpl", h.Job("migrate", "migrate"))
 				} else {
-					w.Release("shop/"+version, "", h.ConfigMap("a", "fixed"))
+					w.Release("shop/"+version, "actions: [{name: migrate, job: job.yaml}]", h.ConfigMap("a", "fixed"))
+					w.Write("releases/shop/"+version+"/job.yaml", h.Job("migrate", "migrate"))
 				}
 				w.Want("shop: {version: " + version + "}")
 				w.Commit()

@@ -38,7 +38,7 @@ func gluster(s *scene) {
 	}
 	hop = slices.Concat(hop, []string{"patch daemonsets/gluster-csi-node"}, slices.Repeat([]string{"patch nodes/", "create pods/gluster-csi-node", "patch nodes/"}, 3))
 	s.WroteInOrder(slices.Repeat(hop, 2)...)
-	if s.Wrote("create pods/wiki-") < 4 || s.Wrote("create pods/cache-") > 0 || s.Wrote("delete") > 0 {
+	if s.Wrote("create pods/wiki-") < 4 || s.Wrote("create pods/cache-") > 0 || s.Wrote("delete") > s.Wrote("delete pods/hopwise-pull-") {
 		s.T.Errorf("the pods with a volume, and no others, should be evicted in each hop: %q", s.Writes())
 	}
 	glusterReplacedSafely(s, pods.all(), users.all(), machines.all())

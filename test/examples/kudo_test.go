@@ -46,7 +46,7 @@ func kudoUpgrades(s *scene) {
 	before := s.Get(h.CRDs, "/instances.kudo.dev").GetUID()
 	release := s.hold(h.Pods, kudoManager+"-0")
 	upgrade := s.start()
-	s.awaitMessage("manager-gone")
+	s.awaitMessage("action stop-manager: StatefulSet kudo-system/kudo-controller-manager")
 	s.wroteExactly([]string{""}, "patch statefulsets/kudo-controller-manager")
 	release()
 	upgrade.Wait().Want(0, "Ready at 0.19.0")

@@ -76,7 +76,7 @@ func (s *scene) awaitMessage(text string) {
 func (s *scene) wroteExactly(prefixes []string, want ...string) {
 	s.T.Helper()
 	s.same("the writes", slices.DeleteFunc(s.Writes(), func(write string) bool {
-		return !slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(write, p) })
+		return h.IsPull(write) || !slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(write, p) })
 	}), want...)
 }
 

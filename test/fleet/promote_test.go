@@ -4,14 +4,18 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/crypto/ssh"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/test/gitserver"
 	h "hopwise.dev/hopwise/test/internal/harness"
+
 	"hopwise.dev/hopwise/test/internal/rig"
 )
 
@@ -199,6 +203,10 @@ func TestASoakGoesOnWhileTheNextHopWaits(t *testing.T) {
 	putSecret(r.World, "ops", map[string][]byte{"address": []byte(receiver.URL)})
 	r.Edit("clusters/test.yaml", "freezes:", "notify: [{type: generic, secret: ops, events: [degraded]}]\nfreezes:")
 	r.Apply(3, "2.0.0 is unhealthy", "stocktaking")
+	r.Kubectl("patch", "installation", "shop", "-n", r.State, "--subresource=status", "--type=json", "-p", fmt.Sprintf(
+		`[{"op": "replace", "path": "/status/conditions/%d/lastTransitionTime", "value": "2020-01-01T00:00:00Z"}]`,
+		slices.IndexFunc(r.Status("shop").Conditions, func(c metav1.Condition) bool { return c.Type == "Degraded" })))
+	r.Apply(3, "2.0.0 is unhealthy") // By now it has lasted.
 	receiver.Await(r.World, "degraded")
 	r.Edit("streams/stable.yaml", ", soak: 48h", "")
 	r.Run("promote").Want(1, "stays at 1.0.0", "shop is Degraded on 2.0.0")

@@ -27,6 +27,7 @@ func versionIn(text string) (v version) {
 // The ways in which a release is broken, until a commit fixes it.
 const (
 	neverHealthy   = "web never gets healthy"
+	crashes        = "crashes"
 	migrationFails = "its migrations fail"
 )
 
@@ -102,7 +103,7 @@ func (c *catalog) write(w *h.World) {
 
 func (c *catalog) rules(r *release) string {
 	timeout := "5m"
-	if r.broken == neverHealthy {
+	if r.broken == neverHealthy || r.broken == crashes {
 		timeout = "2s"
 	}
 	text := "components: [{name: base, path: base.yaml.tmpl}, {name: app, path: app.yaml.tmpl, timeout: " + timeout + "}]\n"
@@ -147,8 +148,11 @@ func (r *release) base() []string {
 
 func (r *release) app() []string {
 	image := "web:"
-	if r.broken == neverHealthy {
+	switch r.broken {
+	case neverHealthy:
 		image = "never-starts:"
+	case crashes:
+		image = "fails:"
 	}
 	env := fmt.Sprintf(`name: main, env: [{name: SIZE, value: "{{ .Values.size }}"}, {name: KEY_%d, value: x}]`, r.major)
 	web := strings.Replace(h.Deployment("web", image+r.String()), "name: main", env, 1)

@@ -98,6 +98,9 @@ func (g *generator) drawRelease(major int, previous *release) *release {
 	}
 	if g.chance(30) {
 		r.broken = neverHealthy
+		if len(r.migrations) > 0 && g.chance(70) { // An image that cannot be pulled fails before those.
+			r.broken = crashes
+		}
 	} else if len(r.migrations) > 0 && g.chance(20) {
 		r.broken = migrationFails
 	}

@@ -11,30 +11,30 @@ import (
 	"testing"
 )
 
-// cache is read at once, since some tests change HOME.
-var cache, cacheErr = findCache()
+// userCache is read at once, since some tests change HOME.
+var userCache, userCacheErr = os.UserCacheDir()
 
 func findCache() (string, error) {
 	if dir := os.Getenv("HOPWISE_TOOLS"); dir != "" {
 		return dir, nil
 	}
-	userCache, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("%w: set HOPWISE_TOOLS to a folder for the tests' programs", err)
+	if userCacheErr != nil {
+		return "", fmt.Errorf("%w: set HOPWISE_TOOLS to a folder for the tests' programs", userCacheErr)
 	}
 	return filepath.Join(userCache, "hopwise"), nil
 }
 
-// Kubernetes returns the folder of a set of programs, "sandbox" or "node", for the Kubernetes that
-// HOPWISE_KUBERNETES picks. The folder must have the named programs.
-func Kubernetes(set string, names ...string) (string, error) {
-	if cacheErr != nil {
-		return "", cacheErr
+// Sandbox returns the folder of the sandbox's programs, for the Kubernetes that HOPWISE_KUBERNETES picks.
+// The folder must have the named programs.
+func Sandbox(names ...string) (string, error) {
+	cache, err := findCache()
+	if err != nil {
+		return "", err
 	}
-	dir := filepath.Join(cache, set+"-"+cmp.Or(os.Getenv("HOPWISE_KUBERNETES"), "default"))
+	dir := filepath.Join(cache, "sandbox-"+cmp.Or(os.Getenv("HOPWISE_KUBERNETES"), "default"))
 	for _, name := range names {
 		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
-			return "", fmt.Errorf("the %s needs %s in %s: run `test/tools/install %s`", set, name, dir, set)
+			return "", fmt.Errorf("the sandbox needs %s in %s: run `make tools`", name, dir)
 		}
 	}
 	return dir, nil
@@ -44,8 +44,9 @@ func Kubernetes(set string, names ...string) (string, error) {
 func AddToPath() error { return addToPath() }
 
 var addToPath = sync.OnceValue(func() error {
-	if cacheErr != nil {
-		return cacheErr
+	cache, err := findCache()
+	if err != nil {
+		return err
 	}
 	return os.Setenv("PATH", filepath.Join(cache, "programs")+string(os.PathListSeparator)+os.Getenv("PATH"))
 })

@@ -34,7 +34,7 @@ type Sandbox struct {
 // Start returns once pods can be created and run. The context bounds only the
 // start: the sandbox lives until Stop, or until this process ends in any way.
 func Start(ctx context.Context) (*Sandbox, error) {
-	bin, err := programs.Kubernetes("sandbox", "etcd", "kwok", "kube-apiserver", "kube-controller-manager", "kube-scheduler")
+	bin, err := programs.Sandbox("etcd", "kwok", "kube-apiserver", "kube-controller-manager", "kube-scheduler")
 	if err != nil {
 		return nil, err
 	}

@@ -34,6 +34,11 @@ func (w *World) Writes() []string {
 	return writes
 }
 
+// IsPull reports whether a write is of the pod that pulls a hop's images.
+func IsPull(write string) bool {
+	return strings.Contains(write, "pods") && strings.Contains(write, "/hopwise-pull-")
+}
+
 // WroteNothing fails the test if there has been a write since Mark.
 func (w *World) WroteNothing() {
 	w.T.Helper()

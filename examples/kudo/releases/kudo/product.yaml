@@ -18,9 +18,6 @@ defaults:
       patch:
         select: {apiVersion: apps/v1, kind: StatefulSet, name: kudo-controller-manager}
         merge: {spec: {replicas: 0}}
-    - name: manager-gone
-      wait:
-        until: "!list('v1', 'Pod', '{{ .Namespace }}').exists(p, p.metadata.?labels.?app.orValue('') == 'kudo-manager')"
     # With the manager stopped, its webhook would refuse every write to an Instance.
     - name: remove-webhook
       delete:

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/seen"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
@@ -157,6 +159,9 @@ func (v *View) crashLoop(ctx context.Context, survey *workload.Survey, earlier E
 func (v *View) onlyReplacesPods(j judged, survey *workload.Survey) (excused bool, until time.Time) {
 	id, now := j.entry.Object.ID, v.Timer.Now()
 	if j.item == nil || j.result.State == health.Failed || j.item.GetDeletionTimestamp() != nil {
+		return false, time.Time{}
+	}
+	if paused, _, _ := unstructured.NestedBool(j.item.Object, "spec", "paused"); paused {
 		return false, time.Time{}
 	}
 	pods := survey.PodsOf(id, j.item.UID)

@@ -1,0 +1,2 @@
+products:
+  cache: {version: 2.0.0, settle: 2m}

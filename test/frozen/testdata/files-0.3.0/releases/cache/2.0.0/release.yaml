@@ -1,0 +1,1 @@
+settle: 1m

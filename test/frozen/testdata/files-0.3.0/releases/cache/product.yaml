@@ -1,0 +1,3 @@
+defaults: {settle: 20s}
+defaultsFor:
+  - {versions: ">=2", settle: 40s}
