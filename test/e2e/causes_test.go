@@ -23,7 +23,7 @@ func TestCauseComesFromThePodsEvents(t *testing.T) {
   conditions: [{type: Ready, status: 'False', reason: ContainersNotReady}]
   containerStatuses: [{name: main, image: another-tag, imageID: x, ready: false, restartCount: 0, state: {running: {}}}]`, "status")
 	w.AwaitField(h.Deployments, "web", "status.readyReplicas", "")
-	w.Apply(1, "the container main is not ready (image web): Readiness probe failed: bad login app:[redacted]")
+	w.Apply(1, "the container main is not ready (image web)\n", "Readiness probe failed: bad login app:[redacted]")
 }
 
 func TestLogHidesSecretsThatOnlyThePodKnows(t *testing.T) {

@@ -23,7 +23,7 @@ func (e *Engine) Verdicts(ctx context.Context, installation *api.Installation) (
 		return nil, nil
 	}
 	p := l.newPass()
-	verdicts, err := l.executor.View.Verdicts(ctx)
+	verdicts, err := l.executor.Verdicts(ctx)
 	if err != nil {
 		return nil, errors.New(p.hide(err.Error()))
 	}

@@ -92,12 +92,18 @@ func (e Explainer) describe(ctx context.Context, pod *corev1.Pod, cause podstate
 		}
 		return cause.Text + "; what it has printed is not shown, as its Secrets cannot be read in order to hide them"
 	}
-	text := cause.Text
-	for _, quote := range []string{cause.Said, event} {
-		if quote = terminal.Line(hide(quote)); quote != "" {
-			text += ": " + terminal.Clip(quote, maxQuote)
+	// The first line goes into reports, so a container's own words come after it.
+	quote := func(label, words string) string {
+		if words = terminal.Line(hide(words)); words == "" {
+			return ""
 		}
+		return label + terminal.Clip(words, maxQuote)
 	}
+	label := ": "
+	if slices.Contains(cause.Events, "Unhealthy") || strings.Contains(event, "probe") {
+		label = "\nits latest Event:\n  "
+	}
+	text := cause.Text + quote(label, event) + quote("\nits last message:\n  ", cause.Said)
 	return text + e.logTail(ctx, pod, cause, hide)
 }
 
