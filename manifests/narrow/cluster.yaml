@@ -16,7 +16,7 @@ rules:
     resources: [configmaps, services, serviceaccounts, persistentvolumeclaims]
     verbs: [get, list, watch]
   - apiGroups: [apps]
-    resources: [deployments, statefulsets, daemonsets]
+    resources: [deployments, statefulsets, daemonsets, replicasets]
     verbs: [get, list, watch]
   - apiGroups: [batch]
     resources: [jobs, cronjobs]

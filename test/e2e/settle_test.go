@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -123,6 +124,41 @@ func TestPrunedResourceTakesItsPodsAlongFirst(t *testing.T) {
 	noMigration(w)
 	stop()
 	apply.Wait().Want(0)
+}
+
+func TestMigrationWaitsForThePodsOfAResourceThatAnActionStops(t *testing.T) {
+	for name, action := range map[string]string{
+		"patched": "patch: {select: {kind: Widget}, merge: {spec: {paused: true}}}",
+		"deleted": "delete: {select: {kind: Widget}}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := world(t)
+			beforeAMigration(w, widgetAt)
+			w.Release("shop/2.0.0", "actions: [{name: stop, "+action+"}, {name: migrate, job: ../migrate.yaml}]")
+			// An Argo Rollout has its pods in this way.
+			w.Create(ownedBy(w, "db", strings.Replace(h.Deployment("db", "db"), "Deployment", "ReplicaSet", 1)))
+			pod := w.RunningPod("app=db")
+			stop := w.SlowToStop(pod)
+			w.Want("shop: {version: 2.0.0, settle: 1m}")
+			apply := w.Start("hopwise", "apply")
+			if name == "patched" {
+				apply.Await("waiting for its controller to act on the patch")
+				w.Patch("apps/v1/replicasets", "db", "spec: {replicas: 0}")
+				apply.Await("ReplicaSet $NS/db still has old pods")
+			} else {
+				apply.Await("its pod " + pod + " is still stopping")
+			}
+			noMigration(w)
+			stop()
+			apply.Await("action migrate")
+			w.Eventually(func() error {
+				if len(w.List(h.Jobs)) == 0 {
+					return errors.New("the migration has not begun")
+				}
+				return nil
+			})
+		})
+	}
 }
 
 func TestRetryWaitsForThePodOfTheLastAttempt(t *testing.T) {

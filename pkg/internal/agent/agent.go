@@ -44,8 +44,7 @@ type agent struct {
 	contact *contact
 	puller  *puller
 	metrics *metrics.Metrics
-	// leadingSince is nil in a standby.
-	leadingSince atomic.Pointer[time.Time]
+	leading atomic.Bool
 	// onTrial is set until this revision of the agent is known to be able to lead.
 	onTrial atomic.Bool
 	// background has all that must end before Run returns.
@@ -90,8 +89,8 @@ func (a *agent) stand(ctx context.Context) {
 }
 
 func (a *agent) lead(ctx context.Context) error {
-	a.leadingSince.Store(new(time.Now()))
-	defer a.leadingSince.Store(nil)
+	a.leading.Store(true)
+	defer a.leading.Store(false)
 	defer a.metrics.Lead()()
 	a.Log.Info("holding the lease", "identity", a.lease.Identity())
 
@@ -121,6 +120,7 @@ func (a *agent) lead(ctx context.Context) error {
 		a.Log.Warn("a notification will be tried again", "error", err)
 		events.add("", corev1.EventTypeWarning, "NotificationFailed", err.Error())
 	}}
+	running.Go(func() { a.passTrial(ctx) })
 	running.Go(func() { sender.Serve(ctx) })
 	running.Go(func() { reports.run(ctx) })
 	running.Go(func() { events.send(ctx) })

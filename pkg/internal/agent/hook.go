@@ -64,7 +64,7 @@ func (a *agent) heedRelay(ctx context.Context) {
 }
 
 func (a *agent) pushed(ctx context.Context) error {
-	if a.leadingSince.Load() != nil {
+	if a.leading.Load() {
 		a.puller.wanted.raise()
 		return nil
 	}

@@ -9,10 +9,6 @@ import (
 // revision stay, and take over again if the new one crashes only as the leader.
 func (a *agent) standTrial(ctx context.Context) {
 	for pause := 100 * time.Millisecond; ctx.Err() == nil; pause = min(2*pause, 2*time.Second) {
-		since := a.leadingSince.Load()
-		if since != nil && time.Since(*since) >= a.Engine.Settle && a.lease.PassTrial(ctx) == nil {
-			break
-		}
 		// An error is one of the lease's, which the probe and the log tell of already.
 		if onTrial, _ := a.lease.OnTrial(ctx, a.couldLead() == nil); !onTrial {
 			break
@@ -20,4 +16,12 @@ func (a *agent) standTrial(ctx context.Context) {
 		sleep(ctx, pause, nil)
 	}
 	a.onTrial.Store(false)
+}
+
+// passTrial is for the leader. Its context ends when the lead does.
+func (a *agent) passTrial(ctx context.Context) {
+	sleep(ctx, a.Engine.Settle, nil)
+	for ctx.Err() == nil && a.lease.PassTrial(ctx) != nil {
+		sleep(ctx, time.Second, nil)
+	}
 }

@@ -50,6 +50,7 @@ func (p *pass) execute(ctx context.Context) execute.Progress {
 			}
 		}
 	}
+	p.LaterUnknown = (next == nil || next.Err() != nil) && p.Record.Journal.Hop.Kind != plan.Rollback
 	p.doing = "starting"
 	return executor.Advance(ctx, func(name string) { p.doing = name })
 }

@@ -11,6 +11,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/kube/stateful"
+	"hopwise.dev/hopwise/pkg/internal/kube/workload"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
@@ -29,10 +30,20 @@ func (r Runner) delete(ctx context.Context, t *record.Target) (step.Outcome, err
 		}
 		u, err = r.read(ctx, *t)
 	}
-	if u == nil {
+	if u != nil {
+		return step.Is(step.Working, "%s", health.Terminating(u)).Polled(), nil
+	}
+	if err != nil || len(t.Workloads) == 0 {
 		return step.Outcome{}, err
 	}
-	return step.Is(step.Working, "%s", health.Terminating(u)).Polled(), nil
+	pods, err := workload.Take(ctx, r.Observer, workload.Scope(t.Workloads), r.Timer.Now())
+	if err != nil {
+		return step.Outcome{}, err
+	}
+	if pod := pods.PodLeftBy(t.UID, t.Workloads); pod != "" {
+		return step.Is(step.Working, "is deleted, and its pod %s is still stopping", pod).Polled(), nil
+	}
+	return step.Outcome{}, nil
 }
 
 func (r Runner) remove(ctx context.Context, u *unstructured.Unstructured) error {

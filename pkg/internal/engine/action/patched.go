@@ -27,9 +27,16 @@ func idsOf(objects []*unstructured.Unstructured) []object.ID {
 	return ids
 }
 
-// noteBaseline notes how a workload or a custom resource is before it is patched. A resource that is unhealthy by then
+// noteBaseline notes how a workload or a custom resource is before it is patched or deleted. A resource that is unhealthy by then
 // is not waited for at the end of the hop, as the patch is not what is wrong with it.
 func (c call) noteBaseline(ctx context.Context, t *record.Target, u *unstructured.Unstructured, scope []string) error {
+	if t.Custom() {
+		survey, err := c.Survey(ctx, scope)
+		if err != nil {
+			return err
+		}
+		t.NoteWorkloads(survey.IDs(u.GetUID()))
+	}
 	if c.action.Patch == nil {
 		return nil
 	}
@@ -84,6 +91,52 @@ func (c call) oldPodsGone(ctx context.Context, s *record.Step) (step.Outcome, er
 		}
 		return step.Outcome{}, nil
 	})
+}
+
+// AwaitStopped comes before a Job or a hook. It is done once the custom resources that the hop has patched have had
+// time to react, and none of their pods is still to stop. Their health may have to wait for that Job.
+func (r Runner) AwaitStopped(ctx context.Context) (step.Outcome, error) {
+	var all step.Outcome
+	for _, s := range r.Progress.Steps {
+		for _, t := range s.Targets {
+			if t.Unseen == nil || len(t.Workloads) == 0 {
+				continue
+			}
+			outcome, err := r.Timer.Pace("pods of "+t.String(), func() (step.Outcome, error) { return r.stopped(ctx, t) })
+			if err != nil {
+				return step.Outcome{}, err
+			}
+			all = all.And(outcome.In(t.String()))
+		}
+	}
+	return all, nil
+}
+
+func (r Runner) stopped(ctx context.Context, t record.Target) (step.Outcome, error) {
+	u, err := r.read(ctx, t)
+	if u == nil {
+		return step.Outcome{}, err
+	}
+	survey, err := r.Survey(ctx, workload.Scope(t.Workloads))
+	if err != nil {
+		return step.Outcome{}, err
+	}
+	if id, stopping := survey.StoppingPods(u.GetUID()); stopping {
+		return step.Is(step.Working, "its %s still has old pods", id), nil
+	}
+	controlled := survey.IDs(u.GetUID())
+	gone := slices.DeleteFunc(slices.Clone(t.Workloads), func(id object.ID) bool { return slices.Contains(controlled, id) })
+	if pod := survey.PodLeftBy(u.GetUID(), gone); pod != "" {
+		return step.Is(step.Working, "its pod %s is still stopping", pod), nil
+	}
+	_, stale := health.Unobserved(u)
+	observed := health.NamesGeneration(u) && !stale
+	moved := t.Unseen.Workloads != "" && t.Unseen.Workloads != survey.Digest(u.GetUID())
+	now, end := r.Timer.Now(), r.Timer.Since("patch of "+t.String()).Add(r.Settle())
+	if !observed && !moved && now.Before(end) {
+		return step.Settles("waiting for its controller to act on the patch", now, end), nil
+	}
+	return step.Outcome{}, nil
 }
 
 // AwaitPatched is done once the controllers of all the custom resources that the hop's actions have patched have

@@ -37,6 +37,9 @@ func (r run) runningPod() string {
 	return ""
 }
 
+// stuck reports whether none of the attempt's pods is about to start.
+func (r run) stuck() bool { return !slices.ContainsFunc(r.pods, podstate.Starting) }
+
 // look reads a task's object and its pods, and notes in the record whether it has started.
 func (r Runner) look(ctx context.Context, key plan.Key, s *record.Step) (run, error) {
 	var found run

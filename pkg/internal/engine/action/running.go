@@ -19,6 +19,8 @@ type Running struct {
 	ID  object.ID
 	// Started is set if one of its containers has, or may have.
 	Started bool
+	// Stuck is set if something keeps each of its pods from starting.
+	Stuck bool
 	// Stopping names a pod that still runs though the Job has ended, or is gone.
 	Stopping string
 	// Timeout is that of its step.
@@ -37,7 +39,7 @@ func (r Runner) Review(ctx context.Context) ([]Running, error) {
 		if err != nil {
 			return nil, err
 		}
-		job := Running{Key: key, ID: s.Targets[0].ID, Started: run.started, Timeout: r.timeoutOf(key)}
+		job := Running{Key: key, ID: s.Targets[0].ID, Started: run.started, Stuck: run.stuck(), Timeout: r.timeoutOf(key)}
 		switch {
 		case run.current != nil && !health.Finished(run.current):
 			running = append(running, job)
@@ -64,7 +66,7 @@ func (r Runner) Stop(ctx context.Context, jobs []Running) error {
 		if current == nil || current.GetDeletionTimestamp() != nil {
 			continue
 		}
-		s.Stop()
+		s.Stop(job.Stuck)
 		if err := r.Save(ctx); err != nil {
 			return err
 		}

@@ -167,7 +167,7 @@ func (t task) watch(ctx context.Context, s *record.Step, run run) (step.Outcome,
 		return t.Fail(s, fmt.Sprintf("%s failed: %s%s", target.ID, result.Message, cause)+remedy), nil
 	case changed && (s.Failure != "" || !run.started):
 		if !run.started {
-			s.Stop()
+			s.Stop(run.stuck())
 		}
 		return t.replace(ctx, s, run.current)
 	case s.Retried(t.Spec.Retry): // It still runs, and a second one must not run beside it.

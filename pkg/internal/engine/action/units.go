@@ -77,10 +77,10 @@ func (w liveUnits) Settled(ctx context.Context, unit rollout.Unit, before *unstr
 // Seen has nothing to wait for but the controller of a patched custom resource, as Change has waited for old pods.
 func (w liveUnits) Seen(ctx context.Context, unit rollout.Unit, holds bool) (step.Outcome, error) {
 	target := w.patched(unit)
-	if !holds {
-		target.NoteUnseen(nil) // Whatever makes it hold from here on comes after the change.
+	if !holds && target.Unseen.EndsWithTrouble() {
+		target.NoteUnseen(nil)
 	}
-	if target.Unseen == nil {
+	if !holds || target.Unseen == nil {
 		return step.Outcome{}, nil
 	}
 	u, err := w.Current(ctx, unit)

@@ -87,6 +87,9 @@ func (e *Executor) Advance(ctx context.Context, working func(name string)) Progr
 		working(s.Key.String())
 		timeout = max(timeout, s.Timeout)
 		if run.Progress.Steps[s.Key] == nil {
+			if outcome := e.awaitStopped(ctx, run, s); !outcome.Done() {
+				return Progress{outcome.In(s.Key.String()), s.Key}
+			}
 			e.begin(run, s, e.attempt.steps[i+1:])
 		}
 		outcome := e.step(ctx, run, s)
@@ -143,6 +146,14 @@ func (e *Executor) prepare(ctx context.Context, run *work.Run) error {
 		waves: map[plan.Key][]order.Wave{}, marked: map[plan.Key]bool{}, early: map[object.ID]bool{},
 	}
 	return nil
+}
+
+// awaitStopped keeps a Job or a hook from starting beside pods that an earlier patch was to stop.
+func (e *Executor) awaitStopped(ctx context.Context, run *work.Run, s plan.Step) step.Outcome {
+	if s.Action.Job == "" && s.Verb != plan.RunHooks {
+		return step.Outcome{}
+	}
+	return run.Limit(s.Key, s.Timeout, work.OutcomeOf(action.Runner{Run: run}.AwaitStopped(ctx)))
 }
 
 // begin comes before a step's first run. If a fix has put an action before

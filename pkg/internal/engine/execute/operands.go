@@ -104,8 +104,9 @@ func (e *Executor) listOperands(
 	}
 	for _, kind := range kinds {
 		err := workload.Each(ctx, e.Observer, schema.GroupKind(kind), workload.Everywhere, visit)
-		if apierrors.IsForbidden(err) {
-			e.Record.NoteUnchecked("does not wait for what it may not list: " + err.Error())
+		beforeHop := run.Progress.Operands == nil
+		if apierrors.IsForbidden(err) || (beforeHop && workload.Unlistable(err)) {
+			e.Record.NoteUnchecked("does not wait for what it cannot list: " + err.Error())
 		} else if err != nil {
 			return nil, err
 		}

@@ -122,7 +122,7 @@ func (e *Executor) limitSteady(outcome step.Outcome, timeout time.Duration) step
 // mustStayHealthy reports whether something would go on from a hop whose new pods crash soon after their start.
 func (e *Executor) mustStayHealthy(run *work.Run) bool {
 	canGoBack := e.Entry.OnFailure == "rollback" && run.Kind != plan.Rollback && !run.Fresh()
-	return run.Progress.Restarts && e.Settle() > 0 && (len(e.Later) > 0 || canGoBack)
+	return run.Progress.Restarts && e.Settle() > 0 && (len(e.Later) > 0 || e.LaterUnknown || canGoBack)
 }
 
 // lookSteady takes one look at the pods and the operands. Healthy says whether the release's own objects are.

@@ -135,8 +135,7 @@ func (v *View) Healthy(ctx context.Context, objects []*object.Object) (step.Outc
 		return step.Outcome{}, err
 	}
 	for _, j := range unhealthy {
-		// Whatever makes it healthy from here on comes after the change.
-		if j.entry.Unseen != nil && j.entry.Unseen.Generation > 0 && j.entry.Settled() && j.item != nil {
+		if j.entry.Unseen.EndsWithTrouble() && j.entry.Unseen.Generation > 0 && j.entry.Settled() && j.item != nil {
 			v.Record.Inventory.NoteUnseen(j.entry, nil)
 		}
 	}

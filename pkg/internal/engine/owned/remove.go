@@ -93,11 +93,7 @@ func (w *Writer) delete(ctx context.Context, objects []*unstructured.Unstructure
 			return err
 		}
 		entry := w.Record.Inventory.Get(id)
-		var controlled []object.ID
-		for _, own := range survey.Controlled(entry.UID) {
-			controlled = append(controlled, own.ID)
-		}
-		w.Record.Inventory.NoteWorkloads(entry, controlled)
+		w.Record.Inventory.NoteWorkloads(entry, survey.IDs(entry.UID))
 	}
 	if slices.ContainsFunc(custom, func(id object.ID) bool { return len(w.Record.Inventory.Get(id).Workloads) > 0 }) {
 		if err := w.Save(ctx); err != nil {
@@ -149,19 +145,15 @@ func workloadsOf(entry *record.Entry) []object.ID {
 
 // podLeftBy names a pod that still runs for an object that is gone, or is "".
 func (w *Writer) podLeftBy(ctx context.Context, entry *record.Entry, scope []string) (string, error) {
-	for _, id := range workloadsOf(entry) {
-		survey, err := w.Survey(ctx, scope)
-		if err != nil {
-			return "", err
-		}
-		owned := slices.ContainsFunc(survey.Controlled(entry.UID), func(own workload.Workload) bool { return own.ID == id })
-		// One that lives on without this owner is someone else's by now.
-		takenOver := !owned && (survey.Exists(id) || id.GroupKind() == object.Pod)
-		if pods := survey.Pods[id]; len(pods) > 0 && !takenOver {
-			return pods[0].Name, nil
-		}
+	workloads := workloadsOf(entry)
+	if len(workloads) == 0 {
+		return "", nil
 	}
-	return "", nil
+	survey, err := w.Survey(ctx, scope)
+	if err != nil {
+		return "", err
+	}
+	return survey.PodLeftBy(entry.UID, workloads), nil
 }
 
 // keepClaims reports whether an object may now be deleted. A StatefulSet takes its claims along only under prune: always.

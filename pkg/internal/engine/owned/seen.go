@@ -54,8 +54,10 @@ func (w *Writer) AwaitSeen(ctx context.Context, o *object.Object, holds bool) (s
 	switch {
 	case entry == nil, item == nil:
 		return step.Outcome{}, err
-	case !holds: // Whatever makes it hold from here on comes after the change.
-		w.Record.Inventory.NoteUnseen(entry, nil)
+	case !holds:
+		if entry.Unseen.EndsWithTrouble() {
+			w.Record.Inventory.NoteUnseen(entry, nil)
+		}
 		return step.Outcome{}, nil
 	case entry.Unseen == nil:
 		return w.oldPodsGone(ctx, []*object.Object{o})

@@ -191,7 +191,7 @@ func (h *Hop) Recover() { h.Failed, h.FailedAt = false, plan.Key{} }
 
 // Leave notes something to tidy up when the hop ends.
 func (h *Hop) Leave(t Target) {
-	if !slices.Contains(h.Leftovers, t) {
+	if !slices.ContainsFunc(h.Leftovers, func(known Target) bool { return known.ID == t.ID && known.UID == t.UID }) {
 		h.Leftovers = append(h.Leftovers, t)
 	}
 }

@@ -51,6 +51,8 @@ type Step struct {
 
 // Target is a live object that a step writes.
 type Target struct {
+	// Workloads has those that a custom resource controlled before the write.
+	Workloads []object.ID `json:"workloads,omitempty"`
 	object.ID `json:",inline"`
 	Version   string    `json:"version"`
 	UID       types.UID `json:"uid,omitempty"`
@@ -99,8 +101,9 @@ func (s *Step) NoteIdle(pods []types.UID, lost int) {
 func (s *Step) NoteNeverRan() { s.NeverRan = true }
 
 // Stop notes that Hopwise is about to delete a Job that has not started.
-func (s *Step) Stop() {
-	s.NeverRan = true
+// Stuck says that none of its pods could start meanwhile, so that it counts as never run even if nobody watches it go.
+func (s *Step) Stop(stuck bool) {
+	s.NeverRan = stuck
 	s.Stopped = true
 }
 
@@ -200,3 +203,6 @@ func (s *Steps) UnmarshalJSON(data []byte) error {
 	}
 	return err
 }
+
+// NoteWorkloads notes those that a custom resource controls before it is written.
+func (t *Target) NoteWorkloads(workloads []object.ID) { t.Workloads = workloads }

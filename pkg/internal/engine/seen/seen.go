@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -45,14 +46,17 @@ func Baseline(
 	if u == nil {
 		return reaction.Before(nil, ""), nil
 	}
-	if evidence := policy.Evidence(ctx, u); evidence == rules.Generation || evidence == rules.NoStatus || p.Settle() == 0 {
+	evidence := policy.Evidence(ctx, u)
+	if evidence == rules.Generation || evidence == rules.NoStatus || p.Settle() == 0 {
 		return reaction.Before(u, ""), nil
 	}
 	survey, err := p.Survey(ctx, scope)
 	if err != nil {
 		return nil, err
 	}
-	return reaction.Before(u, survey.Digest(u.GetUID())), nil
+	baseline := reaction.Before(u, survey.Digest(u.GetUID()))
+	baseline.Busy = evidence == rules.NoEvidence && health.Of(u, time.Time{}).State == health.Progressing
+	return baseline, nil
 }
 
 // Await is done once each resource's change has been seen, and the workloads that it controls have finished.
@@ -138,6 +142,7 @@ func (w waiter) reaction(ctx context.Context, r Resource) (step.Outcome, error) 
 		return step.Outcome{}, nil
 	case workloads != "" && workloads != r.Unseen.Workloads:
 		return step.Outcome{}, nil
+	case r.Unseen.Busy: // Its status may have changed because the work on its last spec has ended.
 	case r.Unseen.StatusReacted(r.Live) && (r.State == health.Healthy || workloads != ""):
 		return step.Outcome{}, nil
 	}
@@ -159,7 +164,7 @@ func silenceOf(r Resource) string {
 func (w waiter) silence(r Resource) step.Outcome {
 	now, end := w.Timer.Now(), w.Timer.Since(silenceOf(r)).Add(w.Settle())
 	if now.Before(end) && r.Unseen.StatusReacted(r.Live) {
-		return step.Settles("its controller has reacted, and its status does not say whether it has finished", now, end)
+		return step.Settles("its controller has reacted, and its status does not say whether it has finished this change", now, end)
 	}
 	if now.Before(end) {
 		return step.Settles("waiting for a controller to react to its change", now, end)
@@ -171,6 +176,10 @@ func (w waiter) silence(r Resource) step.Outcome {
 		return step.Is(step.Held, "no controller has reacted to its change; the hop goes on once git can be read").For(step.AwaitsCommit)
 	}
 	at := slices.IndexFunc(w.Later, func(later *render.Release) bool { return changes(later, r) })
+	if at < 0 && w.LaterUnknown {
+		return w.Approval(plan.ApproveUnconfirmed, fmt.Sprintf("no controller has reacted to its change within %s, "+
+			"and the rest of the path, which may change it again, cannot be rendered\ncheck that the operator runs", w.Settle()))
+	}
 	if at < 0 {
 		w.Record.NoteUnchecked("saw no controller react to its change of " + object.IDOf(r.Live).String())
 		return step.Outcome{}

@@ -40,6 +40,8 @@ type Pass struct {
 	Target version.Version
 	// Later has the releases that the path goes to after the hop under way.
 	Later []*render.Release
+	// LaterUnknown is set if the rest of the path cannot be planned or rendered.
+	LaterUnknown bool
 	// Offline is set while there is no commit. The steps that need one then wait.
 	Offline bool
 	// DefaultSettle is for a release that has no settle of its own.

@@ -14,6 +14,9 @@ import (
 // It is removed when that revision has.
 const trialAnnotation = "hopwise.dev/trial"
 
+// provenAnnotation has the last revision that has led for long enough.
+const provenAnnotation = "hopwise.dev/proven"
+
 // retrial is how long a revision that has not passed its trial leaves the lease alone, so that the others can mend it.
 const retrial = 5 * time.Minute
 
@@ -39,7 +42,7 @@ func revisionOf(identity string) (deployment, revision string) {
 	return "", ""
 }
 
-func standingOf(identity, holder, trial string, now time.Time) standing {
+func standingOf(identity, holder, trial, lastProven string, now time.Time) standing {
 	deployment, revision := revisionOf(identity)
 	holderDeployment, holderRevision := revisionOf(holder)
 	onTrial, since, _ := strings.Cut(trial, " ")
@@ -51,7 +54,7 @@ func standingOf(identity, holder, trial string, now time.Time) standing {
 		return undecided
 	case holderDeployment != deployment:
 		return proven
-	case holderRevision == revision && onTrial != revision:
+	case holderRevision == revision && onTrial != revision && (lastProven == "" || lastProven == revision):
 		return proven
 	case holderRevision == revision:
 		return undecided
@@ -75,7 +78,7 @@ func (l *Lease) OnTrial(ctx context.Context, mayLead bool) (bool, error) {
 	if found.Spec.HolderIdentity != nil {
 		holder = *found.Spec.HolderIdentity
 	}
-	s := standingOf(l.Identity(), holder, found.Annotations[trialAnnotation], time.Now())
+	s := standingOf(l.Identity(), holder, found.Annotations[trialAnnotation], found.Annotations[provenAnnotation], time.Now())
 	if s == untried && mayLead {
 		err = l.seize(ctx, found)
 	}
@@ -106,15 +109,18 @@ func (l *Lease) untilClear() time.Duration {
 
 // PassTrial notes that the holder's revision can lead.
 func (l *Lease) PassTrial(ctx context.Context) error {
+	_, revision := revisionOf(l.Identity())
+	if revision == "" {
+		return nil
+	}
 	found, err := l.leases.Get(ctx, leaseName, metav1.GetOptions{})
 	if err != nil {
 		return err
 	}
-	_, revision := revisionOf(l.Identity())
-	if !strings.HasPrefix(found.Annotations[trialAnnotation], revision+" ") {
-		return nil
+	if strings.HasPrefix(found.Annotations[trialAnnotation], revision+" ") {
+		delete(found.Annotations, trialAnnotation)
 	}
-	delete(found.Annotations, trialAnnotation)
+	metav1.SetMetaDataAnnotation(&found.ObjectMeta, provenAnnotation, revision)
 	_, err = l.leases.Update(ctx, found, metav1.UpdateOptions{})
 	return err
 }

@@ -81,14 +81,11 @@ func (e Explainer) describe(ctx context.Context, pod *corev1.Pod, cause podstate
 	if strings.Contains(cause.Text, strings.TrimPrefix(event, "Error: ")) {
 		event = ""
 	}
-	if event == "" && cause.Said == "" && cause.Log == "" {
-		return cause.Text
-	}
 	hide, err := e.hider(ctx, pod)
 	if err != nil {
-		// The kubelet's own words are safe. A probe's answer, like a log, is the container's.
-		if event != "" && !slices.Contains(cause.Events, "Unhealthy") {
-			return cause.Text + ": " + terminal.Clip(event, maxQuote)
+		// Until a container has started, all words are the kubelet's own.
+		if !podstate.Started(pod) {
+			return strings.TrimSuffix(cause.Text+": "+terminal.Clip(event, maxQuote), ": ")
 		}
 		return cause.Text + "; what it has printed is not shown, as its Secrets cannot be read in order to hide them"
 	}
@@ -103,7 +100,7 @@ func (e Explainer) describe(ctx context.Context, pod *corev1.Pod, cause podstate
 	if slices.Contains(cause.Events, "Unhealthy") || strings.Contains(event, "probe") {
 		label = "\nits latest Event:\n  "
 	}
-	text := cause.Text + quote(label, event) + quote("\nits last message:\n  ", cause.Said)
+	text := hide(cause.Text) + quote(label, event) + quote("\nits last message:\n  ", cause.Said)
 	return text + e.logTail(ctx, pod, cause, hide)
 }
 

@@ -31,12 +31,13 @@ const (
 func (e Explainer) hider(ctx context.Context, pod *corev1.Pod) (func(string) string, error) {
 	var secrets redact.Secrets
 	secrets.AddPublic(pod.Namespace)
-	for _, name := range podstate.Secrets(pod) {
+	for name, needed := range podstate.Secrets(pod) {
 		secret, err := e.Observer.Core().Secrets(pod.Namespace).Get(ctx, name, metav1.GetOptions{})
 		if apierrors.IsForbidden(err) { // An agent with few rights may have fewer than the installation.
 			secret, err = e.Client.Core().Secrets(pod.Namespace).Get(ctx, name, metav1.GetOptions{})
 		}
-		if apierrors.IsNotFound(err) {
+		// A pod that has started has read each Secret that it needs, though one may be gone by now.
+		if apierrors.IsNotFound(err) && (!podstate.Started(pod) || !needed) {
 			continue
 		}
 		if err != nil {

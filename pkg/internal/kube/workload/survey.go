@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -22,7 +23,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/podstate"
 )
 
-// Workload is a Deployment, StatefulSet, DaemonSet or long-running pod that a custom resource controls.
+// Workload is a Deployment, StatefulSet, DaemonSet, ReplicaSet or long-running pod that a custom resource controls.
 type Workload struct {
 	ID object.ID
 	// Trouble says how it is rolling out or down. It is "" if it is healthy.
@@ -31,6 +32,8 @@ type Workload struct {
 	Outdated bool
 	// Digest changes when it is replaced, or its pods are to be.
 	Digest string
+	// HasPodsToStop is set while it counts pods that it no longer wants.
+	HasPodsToStop bool
 	// Images has those of its containers.
 	Images []string
 }
@@ -64,7 +67,7 @@ func Among(objects []*unstructured.Unstructured, now time.Time) *Survey {
 		switch id := object.IDOf(u); {
 		case id.Custom():
 			parents[u.GetUID()] = s.customOwners(u.GetOwnerReferences())
-		case id.Group == "apps" && slices.Contains(surveyed, id.Kind):
+		case id.Group == "apps" && (slices.Contains(surveyed, id.Kind) || id.Kind == replicaSet.Kind):
 			s.addWorkload(u)
 		case id.GroupKind() == object.Pod && runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &pod) == nil:
 			s.addPod(&pod, now)
@@ -100,7 +103,37 @@ func Take(ctx context.Context, client *cluster.Client, scope []string, now time.
 			return nil, err
 		}
 	}
+	if err := s.addReplicaSets(ctx, client); err != nil {
+		return nil, err
+	}
 	return s, s.followOwners(ctx, client, scope)
+}
+
+var replicaSet = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
+
+// addReplicaSets looks only where a pod is of one that no Deployment controls, as an Argo Rollout's are.
+func (s *Survey) addReplicaSets(ctx context.Context, client *cluster.Client) error {
+	var sets []object.ID
+	for id := range s.Pods {
+		if id.GroupKind() == replicaSet {
+			sets = append(sets, id)
+		}
+	}
+	err := Each(ctx, client, replicaSet, Scope(sets), func(u *unstructured.Unstructured) error {
+		if len(s.Pods[object.IDOf(u)]) > 0 {
+			s.addWorkload(u)
+		}
+		return nil
+	})
+	if apierrors.IsForbidden(err) {
+		return nil
+	}
+	return err
+}
+
+// Unlistable reports whether a custom kind cannot be listed for a reason that only a person, or a hop, can mend.
+func Unlistable(err error) bool {
+	return apierrors.IsForbidden(err) || (err != nil && strings.Contains(err.Error(), "conversion webhook"))
 }
 
 // Each visits the objects of a kind in a scope, one at a time. A kind that does not exist has none.
@@ -155,6 +188,7 @@ func (s *Survey) addWorkload(u *unstructured.Unstructured) {
 	if result := health.Of(u, time.Time{}); result.State != health.Healthy {
 		w.Trouble = "is not ready: " + result.Message
 	}
+	w.HasPodsToStop = HasPodsToStop(u)
 	w.Outdated = object.Text(u.Object, "spec", "updateStrategy", "type") == "OnDelete" && hasEarlierPods(u)
 	s.give(owners, w)
 }
@@ -192,7 +226,7 @@ func (s *Survey) followOwners(ctx context.Context, client *cluster.Client, scope
 			err := client.EachMetadata(ctx, kind, scope, func(meta *metav1.ObjectMeta) {
 				parents[meta.UID] = s.customOwners(meta.OwnerReferences)
 			})
-			if err != nil && !apierrors.IsForbidden(err) { // What it controls directly is still known.
+			if err != nil && !Unlistable(err) { // What it controls directly is still known.
 				return fmt.Errorf("listing %s: %w", kind, err)
 			}
 		}
@@ -232,9 +266,6 @@ func (s *Survey) Kinds() []schema.GroupKind {
 	}
 	return kinds
 }
-
-// Exists reports whether there is such a Deployment, StatefulSet or DaemonSet.
-func (s *Survey) Exists(id object.ID) bool { return s.exists[id] }
 
 // Controlled returns the workloads of the custom resource that has a UID.
 func (s *Survey) Controlled(owner types.UID) []Workload { return s.controlled[owner] }

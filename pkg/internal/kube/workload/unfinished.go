@@ -85,3 +85,37 @@ func untagged(image string) (name string, tagged bool) {
 	}
 	return image, false
 }
+
+// StoppingPods names a workload of a custom resource that has pods to stop, or pods that are stopping.
+func (s *Survey) StoppingPods(owner types.UID) (object.ID, bool) {
+	for _, w := range s.controlled[owner] {
+		if w.HasPodsToStop || s.Pods.Stopping(w.ID, time.Time{}) != "" {
+			return w.ID, true
+		}
+	}
+	return object.ID{}, false
+}
+
+// IDs returns the names of a custom resource's workloads.
+func (s *Survey) IDs(owner types.UID) []object.ID {
+	var ids []object.ID
+	for _, w := range s.controlled[owner] {
+		ids = append(ids, w.ID)
+	}
+	return ids
+}
+
+// PodLeftBy names a pod that still runs for one of the workloads of a deleted owner, or is "". A workload that lives
+// on without that owner is someone else's by now.
+func (s *Survey) PodLeftBy(owner types.UID, workloads []object.ID) string {
+	owned := s.IDs(owner)
+	for _, id := range workloads {
+		livesOn := s.exists[id] || id.GroupKind() == object.Pod
+		for _, pod := range s.Pods[id] {
+			if pod.Stopping || !livesOn || slices.Contains(owned, id) {
+				return pod.Name
+			}
+		}
+	}
+	return ""
+}

@@ -178,3 +178,8 @@ func imageNote(pod *corev1.Pod, container string) string {
 }
 
 func join(reason, message string) string { return strings.Trim(reason+": "+message, ": ") }
+
+// Starting reports whether a pod has a node, and nothing is known to keep its containers from starting.
+func Starting(pod *corev1.Pod) bool {
+	return pod.Spec.NodeName != "" && !Ended(pod) && !slices.ContainsFunc(containers(pod), cannotStart)
+}

@@ -1,7 +1,7 @@
 package podstate
 
 import (
-	"slices"
+	"maps"
 	"strings"
 	"testing"
 	"time"
@@ -131,8 +131,8 @@ func TestSecrets(t *testing.T) {
 	err := yaml.UnmarshalStrict([]byte(`spec:
   initContainers: [{envFrom: [{secretRef: {name: a}}, {configMapRef: {name: x}}]}]
   containers: [{env: [{name: P, valueFrom: {secretKeyRef: {name: b, key: k}}}]}]
-  volumes: [{secret: {secretName: c}}, {projected: {sources: [{secret: {name: d}}, {secret: {name: a}}]}}]`), p)
-	if got := Secrets(p); err != nil || !slices.Equal(got, []string{"a", "b", "c", "d"}) {
-		t.Errorf("got %q, %v", got, err)
+  volumes: [{secret: {secretName: c, optional: true}}, {projected: {sources: [{secret: {name: d}}, {secret: {name: a}}]}}]`), p)
+	if got := Secrets(p); err != nil || !maps.Equal(got, map[string]bool{"a": true, "b": true, "c": false, "d": true}) {
+		t.Errorf("got %v, %v", got, err)
 	}
 }

@@ -6,34 +6,37 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Secrets names the Secrets that a pod's containers can read, through variables or volumes.
-func Secrets(pod *corev1.Pod) []string {
-	var names []string
+// Secrets names the Secrets that a pod's containers can read, through variables or volumes. It says of each whether
+// the pod needs it in order to start.
+func Secrets(pod *corev1.Pod) map[string]bool {
+	needed := map[string]bool{}
+	add := func(name string, optional *bool) {
+		needed[name] = needed[name] || optional == nil || !*optional
+	}
 	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 		for _, source := range container.EnvFrom {
 			if source.SecretRef != nil {
-				names = append(names, source.SecretRef.Name)
+				add(source.SecretRef.Name, source.SecretRef.Optional)
 			}
 		}
 		for _, variable := range container.Env {
-			if variable.ValueFrom != nil && variable.ValueFrom.SecretKeyRef != nil {
-				names = append(names, variable.ValueFrom.SecretKeyRef.Name)
+			if from := variable.ValueFrom; from != nil && from.SecretKeyRef != nil {
+				add(from.SecretKeyRef.Name, from.SecretKeyRef.Optional)
 			}
 		}
 	}
 	for _, volume := range pod.Spec.Volumes {
 		if volume.Secret != nil {
-			names = append(names, volume.Secret.SecretName)
+			add(volume.Secret.SecretName, volume.Secret.Optional)
 		}
 		if volume.Projected == nil {
 			continue
 		}
 		for _, source := range volume.Projected.Sources {
 			if source.Secret != nil {
-				names = append(names, source.Secret.Name)
+				add(source.Secret.Name, source.Secret.Optional)
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return needed
 }

@@ -26,6 +26,8 @@ type Summary struct {
 	Restarts int32
 	// Down is set while a container that has crashed waits to be started again.
 	Down bool
+	// Looping is set if a container has restarted more than once, and has not run for long since.
+	Looping bool
 	// CalmAt is when the containers that have lately crashed will have run long enough to count as mended.
 	CalmAt time.Time
 }
@@ -41,8 +43,12 @@ func Summarize(pod *corev1.Pod, now time.Time) Summary {
 		if waitingReason(container) == "CrashLoopBackOff" {
 			s.Down = true
 		}
-		if calm := calmAt(container, now); calm.After(s.CalmAt) {
+		calm := calmAt(container, now)
+		if calm.After(s.CalmAt) {
 			s.CalmAt = calm
+		}
+		if container.RestartCount >= 2 && now.Before(calm) {
+			s.Looping = true
 		}
 	}
 	return s
@@ -73,7 +79,7 @@ func calmAt(container corev1.ContainerStatus, now time.Time) time.Time {
 
 // KeepsRestarting reports whether the pod is in a crash loop, even if it is ready at this moment.
 func (s Summary) KeepsRestarting(now time.Time) bool {
-	return !s.Stopping && (s.Down || (s.Restarts >= 2 && now.Before(s.CalmAt)))
+	return !s.Stopping && (s.Down || (s.Looping && now.Before(s.CalmAt)))
 }
 
 // Replacing reports whether all that is wrong with some pods is that one comes or goes while another is ready.

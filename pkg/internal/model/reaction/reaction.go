@@ -22,6 +22,8 @@ type Baseline struct {
 	ResourceVersion string `json:"resourceVersion,omitempty"`
 	// Workloads is a digest of the workloads that it controlled. It is "" if there were none.
 	Workloads string `json:"workloads,omitempty"`
+	// Busy is set if its controller was still at work on an earlier change.
+	Busy bool `json:"busy,omitempty"`
 }
 
 // Before returns the baseline of an object that is about to change. The object is nil if it is new.
@@ -125,3 +127,7 @@ func filter(value any, key string, keep func(key string, leaf any) bool) any {
 	}
 	return nil
 }
+
+// EndsWithTrouble reports whether the object has been seen to react once it is unhealthy. Whatever makes it healthy
+// from then on comes after the change, unless it was unhealthy before. The baseline may be nil.
+func (b *Baseline) EndsWithTrouble() bool { return b != nil && !b.Busy }

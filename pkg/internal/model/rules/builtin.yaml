@@ -30,7 +30,7 @@ rules:
     healthy: >-
       object.status.phase == "Cluster in healthy state" &&
       object.status.readyInstances == object.spec.instances &&
-      (!has(object.spec.imageName) || object.status.image == object.spec.imageName)
+      (!has(object.spec.imageName) || !has(object.status.image) || object.status.image == object.spec.imageName)
   - name: zalando-postgresql
     select: {apiVersion: acid.zalan.do/v1, kind: postgresql}
     healthy: object.status.PostgresClusterStatus == "Running"
@@ -142,7 +142,9 @@ rules:
   - {name: prometheus-operator-thanosruler, select: {apiVersion: monitoring.coreos.com/v1, kind: ThanosRuler}, healthy: *prometheus-operator}
   - name: victoriametrics-vmagent
     select: {apiVersion: operator.victoriametrics.com/v1beta1, kind: VMAgent}
-    healthy: &victoriametrics object.status.updateStatus in ["operational", "paused"]
+    healthy: &victoriametrics >-
+      object.status.?updateStatus.or(object.status.?singleStatus).or(object.status.?clusterStatus).orValue("")
+      in ["operational", "paused"]
   - {name: victoriametrics-vmalert, select: {apiVersion: operator.victoriametrics.com/v1beta1, kind: VMAlert}, healthy: *victoriametrics}
   - {name: victoriametrics-vmalertmanager, select: {apiVersion: operator.victoriametrics.com/v1beta1, kind: VMAlertmanager}, healthy: *victoriametrics}
   - {name: victoriametrics-vmauth, select: {apiVersion: operator.victoriametrics.com/v1beta1, kind: VMAuth}, healthy: *victoriametrics}
@@ -159,6 +161,7 @@ rules:
     select: {apiVersion: opentelemetry.io/v1beta1, kind: OpenTelemetryCollector}
     healthy: >-
       object.spec.?mode.orValue("") == "sidecar" ||
+      (object.spec.?mode.orValue("") == "daemonset" && has(object.status.version) && !object.status.?scale.statusReplicas.hasValue()) ||
       object.status.scale.statusReplicas.split("/")[0] == object.status.scale.statusReplicas.split("/")[1]
 
   # Delivery. A Rollout of before version 1.0 has no phase, and is left to the conventions.

@@ -3,11 +3,11 @@ package rules
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"hopwise.dev/hopwise/pkg/internal/model/expr"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
@@ -27,7 +27,22 @@ const (
 	RunningVersion
 )
 
-var readsRunningVersion = regexp.MustCompile(`status[\w.?]*(?i:version|image|release|revision)`)
+var (
+	readsRunning = regexp.MustCompile(`status[\w.?]*(?i:version|image|release|revision)`)
+	readsWanted  = regexp.MustCompile(`\bspec\b|target|(^|[^.\w])(version|values)\b`)
+	guard        = regexp.MustCompile(`!has\(object\.([\w.]+)\)`)
+)
+
+// comparesVersion reports whether a term of a rule holds u's running version against the wanted one. It does not if it
+// begins with a guard such as !has(object.spec.image), and u lacks that field.
+func comparesVersion(term string, u *unstructured.Unstructured) bool {
+	for _, match := range guard.FindAllStringSubmatch(term, -1) {
+		if _, found, _ := unstructured.NestedFieldNoCopy(u.Object, strings.Split(match[1], ".")...); !found {
+			return false
+		}
+	}
+	return readsRunning.MatchString(term) && readsWanted.MatchString(term)
+}
 
 // Evidence returns the best evidence that u gives under the policy.
 func (p Policy) Evidence(ctx context.Context, u *unstructured.Unstructured) Evidence {
@@ -36,13 +51,13 @@ func (p Policy) Evidence(ctx context.Context, u *unstructured.Unstructured) Evid
 		builtIn, _ := builtInFor(ctx, u)
 		healthy = builtIn.Healthy
 	}
-	readsWanted := strings.Contains(healthy, "spec") || expr.Reads(healthy, "version") || expr.Reads(healthy, "values")
+	compares := func(term string) bool { return comparesVersion(term, u) }
 	switch {
 	case healthy != "" && !strings.Contains(healthy+p.Failed, "status") && object.IDOf(u).Custom():
 		return NoStatus
 	case health.NamesGeneration(u):
 		return Generation
-	case healthy == "" && health.NamesVersion(u), readsWanted && readsRunningVersion.MatchString(healthy):
+	case healthy == "" && health.NamesVersion(u), slices.ContainsFunc(strings.Split(healthy, "&&"), compares):
 		return RunningVersion
 	}
 	return NoEvidence
