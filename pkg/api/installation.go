@@ -1,6 +1,10 @@
 package api
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // Installation is what a cluster stores about one entry of its cluster file.
 // Deleting it deletes nothing else.
@@ -55,7 +59,12 @@ const (
 	PhasePending Phase = "Pending"
 	// PhaseDegraded is at its version, but unhealthy.
 	PhaseDegraded Phase = "Degraded"
+	// PhaseUninstalled is absent, as its entry wants.
+	PhaseUninstalled Phase = "Uninstalled"
 )
+
+// AtRest reports whether the phase is that of an installation which is as git wants it.
+func (p Phase) AtRest() bool { return p == PhaseReady || p == PhaseUninstalled }
 
 // InstallationStatus says what runs, what waits and what happened.
 type InstallationStatus struct {
@@ -65,18 +74,24 @@ type InstallationStatus struct {
 	Version string `json:"version,omitempty"`
 	// Target is the version that git asks for.
 	Target string `json:"target,omitempty"`
-	// Phase is Ready, Upgrading, Waiting, Blocked, Failed or Degraded.
+	// Phase is Ready, Upgrading, Waiting, Blocked, Failed, Degraded or Uninstalled.
 	Phase Phase `json:"phase,omitempty"`
 	// Since is when the phase began.
 	Since *metav1.Time `json:"since,omitempty"`
 	// Message says what is awaited or wrong, and what to do about it.
 	Message string `json:"message,omitempty"`
+	// Remedies has the commands that would end the wait or the trouble.
+	Remedies []Remedy `json:"remedies,omitempty"`
 	// Warnings are worth knowing, and stop nothing.
 	Warnings []string `json:"warnings,omitempty"`
 	// Commit is the one that the status answers.
 	Commit string `json:"commit,omitempty"`
 	// Path lists the hops that remain, starting with one that is under way.
 	Path []string `json:"path,omitempty"`
+	// HopsDone counts the upgrades since the installation was last at rest.
+	HopsDone int `json:"hopsDone,omitempty"`
+	// InHop is set while a hop is under way.
+	InHop bool `json:"inHop,omitempty"`
 	// Steps lists those that the hop under way has done.
 	Steps []string `json:"steps,omitempty"`
 	// Units shows the rollout under way, or the units that are behind.
@@ -107,6 +122,19 @@ type InstallationStatus struct {
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// Record names the Secrets that hold the rest of the record.
 	Record *RecordRef `json:"record,omitempty"`
+}
+
+// Remedy is a command that a person can run.
+type Remedy struct {
+	// Purpose says what it is for.
+	Purpose string `json:"purpose"`
+	// Command has the program and its arguments, with no quoting.
+	Command []string `json:"command"`
+}
+
+// Offers reports whether a command is among the remedies.
+func (s InstallationStatus) Offers(command []string) bool {
+	return slices.ContainsFunc(s.Remedies, func(r Remedy) bool { return slices.Equal(r.Command, command) })
 }
 
 // UnitStatus is one unit of a rollout.

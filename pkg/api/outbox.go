@@ -22,6 +22,8 @@ type Event struct {
 	Time   metav1.Time `json:"time"`
 	// Kind is one of the words of a notification's events.
 	Kind string `json:"kind"`
+	// Hop is the kind of hop that has started or finished, as in the history.
+	Hop string `json:"hop,omitempty"`
 	// To names the Secret of each receiver that wants it.
 	To []string `json:"to"`
 	// Version, Target and Commit are the status's at that time.

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/agent"
 	"hopwise.dev/hopwise/pkg/internal/engine"
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
-	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 )
 
 type applyCommand struct {
@@ -49,9 +49,6 @@ func (c *applyCommand) run(cmd *cobra.Command, wanted engine.Wanted) (err error)
 	} else {
 		progress := newProgress(cmd.ErrOrStderr())
 		reports, err = c.connection.apply(cmd.Context(), wanted, progress)
-		if err == nil {
-			c.connection.report(cmd.Context(), wanted, reports, progress)
-		}
 		progress.close()
 	}
 	if err != nil {
@@ -73,22 +70,15 @@ func (c *applyCommand) check(ctx context.Context, wanted engine.Wanted) ([]statu
 }
 
 // apply reconciles once, under the lease.
-func (f *connectionFlags) apply(ctx context.Context, wanted engine.Wanted, progress *progress) (reports []status.Report, err error) {
-	writer, err := f.writer(ctx, "apply", progress)
+func (f *connectionFlags) apply(ctx context.Context, wanted engine.Wanted, progress *progress) ([]status.Report, error) {
+	client, err := f.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	err = writer.holdThroughOutages(ctx, func(ctx context.Context, client *cluster.Client) error {
-		e, err := engine.New(ctx, client, f.engineOptions(progress.observe))
-		if err == nil {
-			reports, err = e.Apply(ctx, wanted)
-		}
-		if err == nil && len(wanted.Cluster.Notify) > 0 {
-			err = f.notify(ctx, client, progress)
-		}
-		return err
-	})
-	return reports, err
+	return agent.Once{
+		Client: client, Engine: f.engineOptions(progress.observe), ReportsLogin: reportsLogin,
+		Say: progress.say, Warn: func(text string) { progress.say(about("warning", text)) },
+	}.Run(ctx, wanted)
 }
 
 // statusOf returns the exit status for how installations stand.
@@ -96,7 +86,7 @@ func statusOf(reports []status.Report) error {
 	var status error
 	for _, r := range reports {
 		switch r.Phase {
-		case api.PhaseReady, api.PhasePending:
+		case api.PhaseReady, api.PhaseUninstalled, api.PhasePending:
 		case api.PhaseWaiting:
 			status = exitWaiting
 		default:

@@ -74,12 +74,7 @@ func (g *grouped) add(cluster, text string) {
 func (g *grouped) lines() (lines []string) {
 	const most = 10
 	for _, text := range g.texts {
-		names := g.names[text]
-		list := strings.Join(names[:min(len(names), most)], ", ")
-		if len(names) > most {
-			list += fmt.Sprintf(" and %d more", len(names)-most)
-		}
-		lines = append(lines, terminal.Line(list)+": "+terminal.Text(text))
+		lines = append(lines, terminal.Line(terminal.Some(g.names[text], most))+": "+terminal.Text(text))
 	}
 	return lines
 }

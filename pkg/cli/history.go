@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/engine/status"
+	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
@@ -35,7 +35,7 @@ func newHistory() *cobra.Command {
 			var views []historyView
 			for _, i := range installations {
 				history := append([]api.HistoryEntry{}, i.Status.History...)
-				views = append(views, historyView{i.Name, i.Spec.Product, history, status.Audit(i)})
+				views = append(views, historyView{i.Name, i.Spec.Product, history, record.Audit(i)})
 			}
 			return format.print(cmd.OutOrStdout(), listOf(views), func(w io.Writer) {
 				printHistory(w, views)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/tools/importer"
 )
 
@@ -70,9 +71,4 @@ func flagIfSet(flag, value string) string {
 	return " --" + flag + " " + shellWord(value)
 }
 
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
+func shellWord(text string) string { return terminal.Command{text}.String() }

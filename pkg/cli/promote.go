@@ -2,21 +2,15 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"hopwise.dev/hopwise/pkg/internal/engine/report"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
-	"hopwise.dev/hopwise/pkg/internal/tools/fleet"
 	"hopwise.dev/hopwise/pkg/internal/tools/promote"
 	"hopwise.dev/hopwise/pkg/internal/tools/upstream"
 )
@@ -56,7 +50,7 @@ func (c *promoteCommand) run(cmd *cobra.Command, repository checkout, files []st
 	if err != nil {
 		return err
 	}
-	decisions, edits, err := decidePromotions(cmd.Context(), repository.Repository, promotions)
+	decisions, edits, err := fleetReader().Promote(cmd.Context(), repository.Repository, promotions)
 	if err == nil && !c.dryRun && len(edits) > 0 {
 		err = upstream.Write(cmd.Context(), root, nil, edits)
 	}
@@ -101,35 +95,6 @@ func promotionsOf(repository *catalog.Repository, root string, files []string) (
 		}
 	}
 	return promotions, nil
-}
-
-func decidePromotions(
-	ctx context.Context,
-	repository *catalog.Repository,
-	promotions []*catalog.Promotion,
-) ([]promote.Decision, map[string][]byte, error) {
-	clusters, faults, err := fleet.Load(repository)
-	if len(faults) > 0 {
-		first := faults[slices.Min(slices.Collect(maps.Keys(faults)))]
-		err = errors.Join(first, errors.New("nothing is promoted, as a cluster that cannot be read may be an early one"))
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	clusters = slices.DeleteFunc(clusters, func(c *catalog.Cluster) bool {
-		return !slices.ContainsFunc(promotions, func(p *catalog.Promotion) bool { return p.IsEarly(c) || p.IsLater(c) })
-	})
-	readings, trim := map[string]report.Reading{}, promote.Trimmer(repository, promotions)
-	err = fleetReader().Read(ctx, clusters, func(c *catalog.Cluster, reading report.Reading) {
-		trim(c, reading.Report)
-		readings[c.Name] = reading
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return promote.Decide(promote.Request{
-		Repository: repository, Promotions: promotions, Clusters: clusters, Readings: readings, Now: time.Now(),
-	})
 }
 
 func statusOfDecisions(decisions []promote.Decision) error {

@@ -56,7 +56,7 @@ func describeClusters(standings []promote.Standing) []string {
 	}
 	lines := reasons.lines()
 	if len(lines) > mostReasons {
-		return append(lines[:mostReasons], fmt.Sprintf("and %d more, which -o json lists", len(lines)-mostReasons))
+		return append(lines[:mostReasons], terminal.More(len(lines)-mostReasons)+", which -o json lists")
 	}
 	return lines
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/kube/lease"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
@@ -66,9 +67,10 @@ func (c *rehearseCommand) run(cmd *cobra.Command, repository checkout, product s
 	progress := newProgress(cmd.ErrOrStderr())
 	r.Engine, r.Say = c.connection.engineOptions(progress.observe), func(text string) { progress.say("== " + text) }
 	var results []rehearse.Result
-	writer, err := c.connection.writer(cmd.Context(), "rehearse", progress)
+	client, err := c.connection.connect(cmd.Context())
 	if err == nil {
-		err = writer.hold(cmd.Context(), func(ctx context.Context, client *cluster.Client) (err error) {
+		turn := lease.Turn{Client: client, Namespace: c.connection.namespace, Role: "rehearse", Say: progress.say}
+		err = turn.Take(cmd.Context(), func(ctx context.Context, client *cluster.Client) (err error) {
 			r.Client = client
 			results, err = r.Run(ctx)
 			return err

@@ -29,8 +29,8 @@ func (f *repositoryFlags) register(cmd *cobra.Command) {
 // checkout is an open repository.
 type checkout struct {
 	*catalog.Repository
-	source         *source.Source
-	commit, author string
+	source   *source.Source
+	snapshot *source.Snapshot
 }
 
 // read calls use with the repository, which can be read until it returns.
@@ -41,7 +41,7 @@ func (f *repositoryFlags) read(ctx context.Context, use func(checkout) error) er
 	}
 	snapshot, err := s.Pull(ctx)
 	if err == nil {
-		err = use(checkout{catalog.Open(snapshot.Files), s, snapshot.Commit, snapshot.Author})
+		err = use(checkout{catalog.Open(snapshot.Files), s, snapshot})
 	}
 	return errors.Join(err, s.Close())
 }
@@ -53,7 +53,10 @@ func (f *repositoryFlags) wanted(ctx context.Context, names []string, use func(e
 		if err != nil {
 			return err
 		}
-		return use(engine.Wanted{Repository: c.Repository, Cluster: cluster, Commit: c.commit, Author: c.author, Only: names})
+		return use(engine.Wanted{
+			Repository: c.Repository, Cluster: cluster, Only: names,
+			Commit: c.snapshot.Commit, Author: c.snapshot.Author, Edited: c.snapshot.Edited,
+		})
 	})
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"hopwise.dev/hopwise/pkg/internal/repo/sops"
-	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 	"hopwise.dev/hopwise/pkg/internal/tools/bootstrap"
 )
 
@@ -129,16 +128,11 @@ func (f secretFlag) text(r io.Reader) ([]byte, error) {
 	if len(data) > maxSecret {
 		return nil, errors.New("the file is above a Secret's limit of 1 MiB")
 	}
-	if text, err := yamlfile.Text(data); err == nil {
-		data = text
-	} else if f.form != anyFile {
-		return nil, err
-	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, errors.New("the file is empty")
 	}
 	if f.form == oneLine {
-		data = bytes.TrimRight(data, "\n")
+		data = bytes.TrimRight(data, "\r\n")
 	}
 	return data, nil
 }

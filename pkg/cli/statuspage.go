@@ -42,7 +42,7 @@ func (c *statusCommand) content(ctx context.Context, names []string) (content pa
 	if c.connection.namespace != store.DefaultNamespace {
 		content.Namespace = c.connection.namespace
 	}
-	var contexts []contextStatus
+	var contexts []fleet.Context
 	switch {
 	case c.fleet.wanted:
 		content.Clusters, err = c.fleet.status(ctx, names)
@@ -53,28 +53,28 @@ func (c *statusCommand) content(ctx context.Context, names []string) (content pa
 	}
 	content.Time = time.Now()
 	for _, row := range contexts {
-		content.Clusters = append(content.Clusters, row.asCluster(content.Time))
+		content.Clusters = append(content.Clusters, asCluster(row, content.Time))
 	}
 	return content, err
 }
 
-func (c *statusCommand) askOneContext(ctx context.Context, names []string) ([]contextStatus, error) {
+func (c *statusCommand) askOneContext(ctx context.Context, names []string) ([]fleet.Context, error) {
 	installations, err := c.connection.installations(ctx, names)
 	if err != nil {
 		return nil, err
 	}
 	config, _ := c.connection.loader().RawConfig() // In a pod there is none, and so no context.
 	name := cmp.Or(c.connection.context, config.CurrentContext)
-	return []contextStatus{{Context: name, Products: reportsOf(installations, c.connection.lastLook(ctx))}}, nil
+	return []fleet.Context{{Context: name, Products: reportsOf(installations, c.connection.lastLook(ctx))}}, nil
 }
 
-func (row contextStatus) asCluster(now time.Time) fleet.Cluster {
+func asCluster(row fleet.Context, now time.Time) fleet.Cluster {
 	if row.Error != "" {
 		return fleet.Cluster{Name: row.Context, Stale: true, State: report.Unreachable, Error: row.Error, Products: []status.Report{}}
 	}
 	cluster := fleet.Cluster{Name: row.Context, State: report.Fresh, ReportedAt: now, Products: row.Products}
 	for _, r := range row.Products {
-		if report.OffersRetry(r.Name, r.Message) {
+		if r.CanRetry {
 			cluster.Retry = append(cluster.Retry, r.Name)
 		}
 	}

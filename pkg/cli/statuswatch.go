@@ -15,6 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/cli/internal/screen"
 	"hopwise.dev/hopwise/pkg/internal/kube/store"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+	"hopwise.dev/hopwise/pkg/internal/tools/fleet"
 )
 
 const (
@@ -83,7 +84,7 @@ func reportOutages(ctx context.Context, records *store.Store, w io.Writer, answe
 			return
 		case <-time.After(probeInterval):
 		}
-		limited, cancel := context.WithTimeout(ctx, contextPatience)
+		limited, cancel := context.WithTimeout(ctx, fleet.ContextTimeout)
 		_, err := records.Get(limited, "hopwise") // Any name will do: "not found" is an answer.
 		if err == nil {
 			answered(limited)

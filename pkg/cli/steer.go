@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/engine/status"
+	"hopwise.dev/hopwise/pkg/internal/engine/record"
 )
 
 // steering changes an Installation's spec, and returns what to tell the user.
@@ -40,7 +40,7 @@ func newSteering(cmd *cobra.Command, change steering) *cobra.Command {
 			before := installation.Spec
 			before.Approved = slices.Clone(before.Approved)
 			said, err = change(installation, args[1:])
-			status.NoteCommand(installation, before, user, time.Now())
+			record.NoteCommand(installation, before, user, time.Now())
 			return err
 		})
 		if err == nil {
@@ -84,7 +84,7 @@ func newRetry() *cobra.Command {
 	cmd := &cobra.Command{Use: "retry PRODUCT", Short: "Run a failed Job, or a hop that was rolled back, again"}
 	return newSteering(cmd, func(installation *api.Installation, _ []string) (string, error) {
 		installation.Spec.Retry++
-		if installation.Status.Phase == api.PhaseReady {
+		if installation.Status.Phase.AtRest() {
 			return "nothing has failed", nil
 		}
 		return "what has failed will be tried again by the agent, or by the next apply", nil

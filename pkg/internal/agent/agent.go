@@ -116,13 +116,14 @@ func (a *agent) lead(ctx context.Context) error {
 		return err
 	}
 	commits := make(chan engine.Wanted)
-	sender := notify.Sender{Store: events.store, Failed: func(err error) {
+	warnOfNotifications := func(text string) { e.Warn(status.AboutNotifications, text) }
+	sender := notify.Sender{Store: events.store, Warn: warnOfNotifications, Failed: func(err error) {
 		a.Log.Warn("a notification will be tried again", "error", err)
 		events.add("", corev1.EventTypeWarning, "NotificationFailed", err.Error())
 	}}
 	running.Go(func() { a.passTrial(ctx) })
 	running.Go(func() { sender.Serve(ctx) })
-	running.Go(func() { reports.run(ctx) })
+	running.Go(func() { reports.run(ctx, e) })
 	running.Go(func() { events.send(ctx) })
 	running.Go(func() { a.feed(ctx, e, commits, events) })
 	return e.Serve(ctx, commits)
@@ -138,7 +139,7 @@ func (a *agent) feed(ctx context.Context, e *engine.Engine, commits chan<- engin
 		if p.tried.Before(since) {
 			continue
 		}
-		e.WarnOfGit(p.warning())
+		e.Warn(status.AboutGit, p.warning())
 		if p.fault != "" && p.fault != fed.fault {
 			events.warnOfGit("PullFailed", p.fault)
 		}

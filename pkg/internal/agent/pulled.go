@@ -66,7 +66,10 @@ func (p *puller) after(began time.Time, snapshot *source.Snapshot, err error) *p
 }
 
 func (p *puller) read(next *pulled, snapshot *source.Snapshot) {
-	wanted := &engine.Wanted{Repository: catalog.Open(snapshot.Files), Commit: snapshot.Commit, Author: snapshot.Author, Only: p.agent.Only}
+	wanted := &engine.Wanted{
+		Repository: catalog.Open(snapshot.Files), Only: p.agent.Only,
+		Commit: snapshot.Commit, Author: snapshot.Author, Edited: snapshot.Edited,
+	}
 	wanted.Cluster, wanted.Err = wanted.Repository.Cluster(p.agent.Cluster)
 	err := wanted.Err
 	if err == nil {

@@ -52,7 +52,7 @@ func (r *reports) update(change func()) {
 }
 
 // run returns when ctx ends. For a cluster that does not report, it makes no request.
-func (r *reports) run(ctx context.Context) {
+func (r *reports) run(ctx context.Context, e *engine.Engine) {
 	a := r.agent
 	records, err := store.New(a.client, a.Engine.Namespace)
 	if err != nil {
@@ -74,7 +74,10 @@ func (r *reports) run(ctx context.Context) {
 		if wanted != nil && wanted.Cluster.Reports != nil {
 			follow()
 			r.pushIfDue(ctx, pusher, wanted, &last)
+		} else {
+			last = lastReport{}
 		}
+		e.Warn(status.AboutReports, last.warning())
 		sleep(ctx, min(a.Interval, longestNap), r.changed)
 		sleep(ctx, max(gatherTime, last.backoff), nil)
 	}
@@ -94,6 +97,14 @@ func pushed(gist string, now time.Time) lastReport {
 
 func (l lastReport) failed(fault string) lastReport {
 	return lastReport{fault: fault, backoff: min(max(2*l.backoff, gatherTime), maxPullDelay)}
+}
+
+// warning is "" unless pushes keep failing.
+func (l lastReport) warning() string {
+	if l.backoff <= gatherTime {
+		return ""
+	}
+	return "the report cannot be pushed: " + l.fault
 }
 
 func (l lastReport) due(gist string, now time.Time) bool {

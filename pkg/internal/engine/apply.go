@@ -42,11 +42,11 @@ func (e *Engine) Apply(ctx context.Context, wanted Wanted) ([]status.Report, err
 		if e.board.Moves() == before {
 			break
 		}
-		going = slices.DeleteFunc(slices.Clone(loops), func(l *loop) bool { return !l.pace.last.Peers })
+		going = slices.DeleteFunc(slices.Clone(loops), func(l *loop) bool { return !l.requeue.OnPeers })
 	}
 	reports := make([]status.Report, len(loops))
 	for i, l := range loops {
-		reports[i] = l.reporter.last
+		reports[i] = l.report
 	}
 	return reports, ctx.Err()
 }
@@ -54,7 +54,7 @@ func (e *Engine) Apply(ctx context.Context, wanted Wanted) ([]status.Report, err
 // start defines the Installation's CRD and reads the records. It bears with a server's passing troubles.
 func (e *Engine) start(ctx context.Context, wanted *Wanted) error {
 	for delay := 100 * time.Millisecond; ; delay *= 2 {
-		err := e.store.Define(ctx)
+		err := e.store.Define(ctx, e.Version)
 		if err == nil {
 			err = e.open(ctx, wanted)
 		}
@@ -85,18 +85,29 @@ func (e *Engine) pollSpecs(ctx context.Context) {
 // settle makes passes until there is no use in waiting.
 func (l *loop) settle(ctx context.Context) {
 	for {
-		v := l.reconcile(ctx)
-		switch {
+		l.reconcile(ctx)
+		switch state := l.result.State.State; {
 		case ctx.Err() != nil:
 			return
-		case v.again:
-			continue
-		case v.troubled && l.engine.Now().Sub(l.pace.troubledSince) > patience:
-			l.reporter.last.Phase = api.PhaseFailed
+		case l.requeue.Now:
+		case l.scheduler.TransientFor(l.engine.Now()) > patience:
+			l.report.Phase = api.PhaseFailed
 			return
-		case !v.troubled && v.State != step.Working && v.State != step.Waiting:
+		case state != step.Working && state != step.Waiting:
 			return
 		}
-		l.sleep(ctx, v.Wake)
+		l.sleep(ctx)
 	}
+}
+
+// PublishWarnings stores, after Apply, what Warn has added since.
+func (e *Engine) PublishWarnings(ctx context.Context) error {
+	for _, l := range e.all() {
+		if s := &l.memory.stored; s.failed == nil && s.unusable == nil && s.exists() {
+			if err := publishWarnings(ctx, s.file, e.warnings()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

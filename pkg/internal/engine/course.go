@@ -3,195 +3,199 @@ package engine
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine/action"
 	"hopwise.dev/hopwise/pkg/internal/engine/admit"
 	"hopwise.dev/hopwise/pkg/internal/engine/decide"
-	"hopwise.dev/hopwise/pkg/internal/engine/peers"
+	"hopwise.dev/hopwise/pkg/internal/engine/probe"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/engine/requeue"
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/plan"
-	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// recheckInterval is how often a replacement that the cluster refused is tried again.
-const recheckInterval = 30 * time.Second
+// renderingLife is how long the renderings of a change of course that was refused are used, while the hop goes on.
+const renderingLife = 30 * time.Second
 
-// course is what a loop remembers of its decisions about the hop under way.
-type course struct {
-	// retry is the spec's, as last seen.
-	retry int64
-	// failure is the message of the step that failed in the last pass, if one did.
-	failure string
-	// notes are the warnings of the hop's preflight.
-	notes []string
-	// checked is the release of the last preflight, whose refusal may quote it.
-	checked *render.Release
-	// goOn is a ruling to continue, which stands while its inputs are the same. So nothing is rendered on every pass.
-	goOn   admit.Ruling
-	inputs courseInputs
-}
-
-type courseInputs struct {
-	outlook         *peers.Outlook
-	failing, failed bool
-	// moves is the board's count, if that matters to the ruling.
-	moves int
-}
-
-// proceed takes the installation towards its target. Its verdict is Ready when there is no hop to take.
-func (p *pass) proceed(ctx context.Context) verdict {
-	l, generation := p.loop, p.loop.state.file.Stored.Generation
-	switch setback := l.pace.setBack(p.wanted, generation); {
+// proceed takes the installation towards its target. Its result is Ready when there is no hop to take.
+func (p *pass) proceed(ctx context.Context) passResult {
+	switch {
 	case p.wanted == nil:
 		return p.carryOn(ctx)
 	case p.wanted.Err != nil:
-		l.timer.Reset()
-		return refusal(p.wanted.Err)
-	case setback != nil:
-		p.Warnings.Add(setback.Warnings...)
-		return setback.verdict
+		p.memory.timer.Reset()
+		return refusal(problem.Because(problem.ClusterFileUnusable, p.wanted.Err))
+	case p.standing != nil:
+		p.work.Warnings.Add(p.standing.Warnings...)
+		return *p.standing
 	}
-	ruling := p.rule(ctx)
+	admission := p.admit(ctx)
 	if p.outlook.Abandoned() {
-		l.engine.board.Forget(p.Name)
-		return onward
+		return passResult{now: true, stale: requeue.AllStale}
 	}
-	v := p.follow(ctx, ruling)
-	v.Warnings = p.Warnings
-	if v.State == step.Blocked {
-		l.engine.board.Expire(p.Name)
+	wasFailing := p.memory.failure != ""
+	result := p.follow(ctx, admission)
+	if p.memory.failure != "" && !wasFailing { // Other ways are open to a hop that has failed.
+		admission = p.admit(ctx)
+		if admission.Decision.Kind != decide.Continue {
+			result = p.follow(ctx, admission)
+		}
 	}
-	return l.pace.note(v, p.wanted, generation, p.Timer.Now())
+	if admission.Decision.Kind == decide.Continue && admission.Result.Passed() {
+		result = withClosedWays(result, admission)
+	}
+
+	result.stale = max(result.stale, admission.Result.Stale)
+	renderingsAreOld := admission.GaveWayToRefusal && p.began.Sub(p.outlook.Started) >= renderingLife
+	if result.State.State == step.Blocked || result.transient || renderingsAreOld {
+		result.stale = max(result.stale, requeue.ChartsStale)
+	}
+	standing := result
+	standing.Warnings = slices.Clone(p.work.Warnings)
+	standing.Wake = time.Time{}
+	standing.stale = requeue.NothingStale
+	p.tried = &standing
+	return result
 }
 
-// rule decides what comes next, and takes that through the gates.
-func (p *pass) rule(ctx context.Context) admit.Ruling {
-	c, hop := &p.loop.course, p.Record.Journal.Hop
-	inputs := courseInputs{outlook: p.outlook, failing: c.failure != "", failed: hop != nil && hop.Failed}
-	if c.goOn.Wait.Peers {
-		inputs.moves = p.loop.pace.moves
+// withClosedWays adds, to the result of a hop that goes on, why it was not left, and what could change that.
+func withClosedWays(result passResult, admission admit.Admission) passResult {
+	if result.State.State == step.Failed {
+		result.Outcome = admission.Decision.Explain(result.Outcome)
 	}
-	if wake := c.goOn.Wait.Wake; c.goOn.Kind == decide.Continue && c.inputs == inputs && (wake.IsZero() || p.Timer.Now().Before(wake)) {
-		return c.goOn
-	}
-	gates, d, err := p.decide(ctx)
-	c.goOn = admit.Ruling{}
+	result.Outcome = result.WakeBy(admission.Reconsider.Wake)
+	result.Peers = result.Peers || admission.Reconsider.Peers
+	result.Remedies = slices.Concat(result.Remedies, admission.Reconsider.Remedies)
+	return result
+}
+
+// admit decides what comes next, and takes that through the gates.
+func (p *pass) admit(ctx context.Context) admit.Admission {
+	d, facts, err := p.decide(ctx)
 	if err != nil {
-		return admit.Ruling{Refused: err}
+		return admit.Admission{Result: admit.Result{Refused: err}}
 	}
-	ruling := gates.Admit(ctx, d)
-	c.checked = cmp.Or(ruling.Checked, c.checked)
-	if ruling.Kind == decide.Continue {
-		if ruling.Wait.Poll {
-			ruling.Wait = ruling.Wait.WakeBy(p.Timer.Now().Add(recheckInterval))
-		}
-		inputs.moves = 0
-		if ruling.Wait.Peers {
-			inputs.moves = p.loop.pace.moves
-		}
-		c.goOn, c.inputs = ruling, inputs
+	began := p.engine.Now()
+	admission := admit.Admit(ctx, facts, d)
+	p.memory.checked = cmp.Or(admission.Result.Checked, p.memory.checked)
+	if admission.GaveWayToRefusal {
+		p.rechecked = p.engine.Now().Sub(began)
 	}
-	return ruling
+	return admission
 }
 
-// decide returns the decision, and the gates for it. In mid-hop it first asks the cluster how far the hop has really come.
-func (p *pass) decide(ctx context.Context) (*admit.Gates, decide.Decision, error) {
-	l, desired := p.loop, p.outlook.Desired
-	gates := &admit.Gates{
-		Executor: l.executor, Desired: desired, Hopwise: l.engine.Version, Served: l.engine.served,
-		Fresh: !p.outlook.Started.Before(l.pace.began),
-	}
-	facts := decide.Facts{Retry: p.Spec.Retry, Failure: l.course.failure}
-	d := decide.Next(ctx, p.Record, desired, facts)
-	hop := p.Record.Journal.Hop
+// decide returns the decision, and the facts for its gates. Before it leaves a hop, it asks the cluster how far that
+// hop has really come.
+func (p *pass) decide(ctx context.Context) (decide.Decision, admit.Facts, error) {
+	r, desired := p.work.Record, p.outlook.Desired
+	known := decide.Facts{Retry: p.work.Spec.Retry, Failure: p.memory.failure}
+	d := decide.Resolve(ctx, r, desired, known, p.outlook.Answers)
+	facts := p.facts()
+	hop := r.Journal.Hop
 	if hop == nil || d.Kind == decide.Continue {
-		return gates, d, nil
+		return d, facts, nil
 	}
 	var err error
-	if gates.Running, err = (action.Runner{Run: p.UnderWay()}).Review(ctx); err != nil {
-		return nil, d, err
+	if facts.Jobs, err = (action.Runner{Run: p.work.UnderWay()}).Review(ctx); err != nil {
+		return d, facts, err
 	}
 	if hop.Kind == plan.Install && !hop.Ran {
-		if facts.Ran, err = l.executor.Started(ctx); err != nil {
-			return nil, d, err
+		if known.Ran, err = p.view.Started(ctx); err != nil {
+			return d, facts, err
 		}
 	}
-	return gates, decide.Next(ctx, p.Record, desired, facts), nil
+	return decide.Resolve(ctx, r, desired, known, p.outlook.Answers), facts, nil
 }
 
-// follow acts on a ruling.
-func (p *pass) follow(ctx context.Context, ruling admit.Ruling) verdict {
-	p.Warnings.Add(ruling.Warnings...)
-	if hop := p.Record.Journal.Hop; hop != nil {
-		hop.SetStopped(ruling.Kind != decide.Continue)
+func (p *pass) facts() admit.Facts {
+	w := p.work
+	return admit.Facts{
+		Name: w.Name, Record: w.Record, Entry: w.Entry, Approvals: w.Approvals(), ApprovedInSpec: w.Spec.Approved,
+		Calendar: w.Calendar, Now: p.engine.Now(), Hopwise: p.engine.Version, FreshPlan: !p.outlook.Started.Before(p.began),
+		Others: p.view.Others, Cluster: probe.New(*p.view, &p.memory.drift, p.outlook.Desired, p.engine.served),
 	}
-	switch board := p.loop.engine.board; ruling.Replan {
-	case admit.RenderCharts:
-		board.Expire(p.Name)
-		return onward
-	case admit.RenderAll:
-		board.Forget(p.Name)
+}
+
+// follow acts on an admission.
+func (p *pass) follow(ctx context.Context, admission admit.Admission) passResult {
+	d, gate := admission.Decision, admission.Result
+	p.work.Warnings.Add(d.Warnings...)
+	if hop := p.work.Record.Journal.Hop; hop != nil {
+		hop.SetStopped(d.Kind != decide.Continue)
 	}
+	var result passResult
 	switch {
-	case ruling.Refused != nil:
-		v := p.halt(refusal(ruling.Refused))
-		v.Peers = true
-		return v
-	case len(ruling.Stop) > 0:
-		if err := (action.Runner{Run: p.UnderWay()}).Stop(ctx, ruling.Stop); err != nil {
-			v := refusal(err)
-			v.Outcome = v.Polled()
-			return v
-		}
-		return stands(ruling.Wait)
-	case !ruling.Wait.Done():
-		return p.halt(stands(ruling.Wait))
-	case ruling.Kind == decide.Refuse:
-		return p.halt(refusal(ruling.Refusal()))
-	case ruling.Kind == decide.StayBack:
-		return stands(step.Is(step.Failed, "%v", ruling.Refusal()))
-	case ruling.Kind == decide.Continue:
-		return p.advance(ctx, ruling)
+	case gate.Stale == requeue.ChartsStale:
+		return requeueNow
+	case gate.Wait.Awaits == step.AwaitsJob:
+		return p.awaitJobs(ctx, gate)
+	case gate.Refused != nil:
+		result = refusal(gate.Refused)
+		result.Peers = true
+	case !gate.Wait.Done():
+		result = resultOf(gate.Wait)
+	case d.Kind == decide.Refuse:
+		result = refusal(d.Refusal())
+	case d.Kind == decide.StayBack:
+		return resultOf(step.OfError(step.Failed, d.Refusal()))
+	case d.Kind == decide.Continue:
+		return p.advance(ctx)
+	default:
+		return p.changeCourse(ctx, admission)
 	}
-	return p.changeCourse(ctx, ruling)
+	p.memory.timer.Reset() // The hop's steps do not run meanwhile, so their time does not either.
+	result.Outcome = result.WakeBy(admission.Reconsider.Wake)
+	result.Peers = result.Peers || admission.Reconsider.Peers
+	return result
 }
 
-// halt is for a hop whose steps do not run meanwhile, so that their time does not either.
-func (p *pass) halt(v verdict) verdict {
-	if v.Awaits != step.AwaitsJob {
-		p.Timer.Reset()
+// awaitJobs deletes the Jobs that have not started, and waits for the end of all.
+func (p *pass) awaitJobs(ctx context.Context, gate admit.Result) passResult {
+	if len(gate.Stop) == 0 {
+		return resultOf(p.memory.timer.Limit("jobs", gate.Patience, gate.Wait))
 	}
-	return v
+	if err := (action.Runner{Run: p.work.UnderWay()}).Stop(ctx, gate.Stop); err != nil {
+		return refusal(err).polled()
+	}
+	return resultOf(p.memory.timer.Limit("stopping jobs", gate.Patience, gate.Wait))
+}
+
+// apply changes the record as an admission says.
+func (p *pass) apply(admission admit.Admission) {
+	if id := admission.Result.Spends; id != "" {
+		p.work.Record.Spend(id, p.work.Spec.Approved)
+	}
+	commit, _ := p.wanted.Origin()
+	admission.Decision.Apply(p.work.Record, record.Origin{Commit: commit, Now: p.engine.Now()})
 }
 
 // changeCourse applies a decision to the record, and stores that before anything is written by it.
-func (p *pass) changeCourse(ctx context.Context, ruling admit.Ruling) verdict {
-	l := p.loop
-	ruling.Apply(p.Record, record.Origin{Commit: p.wanted.Commit, Now: p.Timer.Now()})
-	if ruling.Kind == decide.Rest {
-		return stands(step.Outcome{})
+func (p *pass) changeCourse(ctx context.Context, admission admit.Admission) passResult {
+	p.apply(admission)
+	r, kind := p.work.Record, admission.Decision.Kind
+	if kind == decide.Rest {
+		return resultOf(step.Outcome{})
 	}
-	l.course = course{retry: l.course.retry, notes: ruling.Notes, checked: l.course.checked}
-	l.startOver()
-	p.Warnings.Add(ruling.Notes...)
-	switch hop := p.Record.Journal.Hop; ruling.Kind {
+	p.memory.startOver()
+	p.memory.preflightWarnings = admission.Result.Warnings
+	p.work.Warnings.Add(admission.Result.Warnings...)
+	switch hop := r.Journal.Hop; kind {
 	case decide.Adopt:
-		p.doing = "adopting " + p.Record.Version().String()
-		return p.saveEnded(ctx, status.Hop{Kind: plan.Adopt, To: p.Record.Version()}, l.pace.began)
+		p.doing = "adopting " + r.Version().String()
+		return p.saveEnded(ctx, status.Hop{Kind: plan.Adopt, To: r.Version()}, p.began)
 	case decide.Retarget:
 		p.doing = "taking in a new commit"
 	default:
 		p.doing = "starting"
-		p.emit(status.Event{Kind: status.HopBegan, Hop: hopOf(hop), Detail: hop.Reason}, status.Standing{Phase: api.PhaseUpgrading})
+		p.emit(status.Event{Kind: status.HopBegan, Hop: hopOf(hop), Detail: hop.Reason}, api.PhaseUpgrading)
 	}
 	if err := p.save(ctx); err != nil {
 		return refusal(err)
 	}
-	return onward
+	return requeueNow
 }
-
-func hopOf(hop *record.Hop) status.Hop { return status.Hop{Kind: hop.Kind, From: hop.From, To: hop.To} }

@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"hopwise.dev/hopwise/pkg/internal/engine/execute"
+	"hopwise.dev/hopwise/pkg/internal/engine/changes"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/textdiff"
 )
 
@@ -21,25 +21,19 @@ func (p Preview) Diff(ctx context.Context) ([]string, error) {
 	if p.Err != nil {
 		return nil, p.Err
 	}
-	hop := plan.Hop{Kind: plan.Change, Release: p.pass.Record.Installed}
+	hop := plan.Hop{Kind: plan.Change, Release: p.pass.work.Record.Installed}
 	if len(p.Plan.Hops) > 0 {
 		hop = p.Plan.Hops[0]
 	}
-	var written, pruned []execute.Difference
-	err := p.Plan.Err()
-	if err == nil && hop.Release != nil {
-		if written, err = p.pass.loop.executor.Writes(ctx, hop, len(p.Plan.Hops) == 0); err == nil {
-			pruned, err = p.pass.loop.executor.Deletions(ctx, hop)
-		}
-	}
+	differences, err := p.differences(ctx, hop)
 	if err != nil {
 		return nil, errors.New(p.pass.hide(err.Error()))
 	}
 	var diffs []string
-	for _, d := range slices.Concat(written, pruned) {
+	for _, d := range differences {
 		before, after := content(d.Before), content(d.After)
 		if id := object.IDOf(cmp.Or(after, before)); id.GroupKind() != object.Secret {
-			textdiff.HideWhere(before, after, p.pass.Record.Installed.Hides(id), hop.Release.Hides(id))
+			textdiff.HideWhere(before, after, p.pass.work.Record.Installed.Hides(id), hop.Release.Hides(id))
 		}
 		if diff := textdiff.Hiding(before, after, p.pass.redactor().Secrets().Hide); diff != "" {
 			diffs = append(diffs, diff)
@@ -48,9 +42,27 @@ func (p Preview) Diff(ctx context.Context) ([]string, error) {
 	return diffs, nil
 }
 
+func (p Preview) differences(ctx context.Context, hop plan.Hop) ([]changes.Difference, error) {
+	if err := p.Plan.Err(); err != nil || hop.Release == nil {
+		return nil, err
+	}
+	finder := p.pass.changes
+	var set changeset.ChangeSet
+	var err error
+	if len(p.Plan.Hops) == 0 {
+		set, err = finder.OfRepair(ctx, hop)
+	} else {
+		set, err = finder.Of(ctx, hop, hop.Release.Objects())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return finder.Differences(ctx, hop, set)
+}
+
 // AddedByHand names the fields that kubectl has added, which no hop removes, and so no diff shows.
 func (p Preview) AddedByHand(ctx context.Context) []string {
-	return p.pass.loop.executor.AddedByHand(ctx)
+	return p.pass.view.AddedByHand(ctx)
 }
 
 // content drops what the server, and the bookkeeping of Hopwise and other tools, add to an object.

@@ -50,7 +50,7 @@ type Wanted = decide.Wanted
 // commit is a Wanted, with the time from which a status that has no other news names it.
 type commit struct {
 	*Wanted
-	announced time.Time
+	announceAt time.Time
 }
 
 // Engine works on one cluster. Its writes must be guarded by the lease.
@@ -62,8 +62,8 @@ type Engine struct {
 	board  *peers.Board
 
 	latest atomic.Pointer[commit]
-	// gitWarning is nil until a pull has been tried.
-	gitWarning atomic.Pointer[string]
+	// warned has the warnings that every status shows.
+	warned atomic.Pointer[status.Warnings]
 	// changed is when a hop last ended, or a commit or a retry came, by the clock that discovery uses.
 	changed atomic.Pointer[time.Time]
 	// refreshes is for render.Live.
@@ -85,6 +85,7 @@ func New(ctx context.Context, client *cluster.Client, options Options) (*Engine,
 	e := &Engine{Options: options, client: client, store: records, loops: map[string]*loop{}}
 	e.latest.Store(&commit{})
 	e.changed.Store(&time.Time{})
+	e.warned.Store(&status.Warnings{})
 	e.cache = live.New(ctx, client, func(name string) { e.wake(name, signal{}) })
 	e.board = peers.NewBoard(ctx, options.Namespace, options.Now, e.Planner)
 	return e, nil
@@ -98,6 +99,47 @@ func (e *Engine) wake(name string, why signal) {
 	if l != nil {
 		l.inbox.send(why)
 	}
+}
+
+// wakeAll asks every loop for another pass.
+func (e *Engine) wakeAll(why signal) {
+	for _, l := range e.all() {
+		l.inbox.send(why)
+	}
+}
+
+// Warn shows a warning in every status, until it is called with "" for the same topic. A warning is no part of Wanted,
+// as a new Wanted has every product plan again.
+func (e *Engine) Warn(topic status.Topic, text string) {
+	for {
+		last := e.warned.Load()
+		if known, found := (*last)[topic]; found && known == text {
+			return
+		}
+		next := maps.Clone(*last)
+		next[topic] = text
+		if e.warned.CompareAndSwap(last, &next) {
+			if text != "" || (*last)[topic] != "" || topic == status.AboutGit {
+				e.wakeAll(signal{})
+			}
+			return
+		}
+	}
+}
+
+// retire removes the loop of an installation that is neither wanted nor stored, and reports whether it did.
+func (e *Engine) retire(l *loop) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	latest, s := e.latest.Load(), &l.memory.stored
+	unwanted := latest.Wanted != nil && latest.Err == nil && latest.Entry(l.name) == nil
+	gone := s.failed == nil && !s.exists() && !l.inbox.knowsInstallation()
+	if !unwanted || !gone {
+		return false
+	}
+	delete(e.loops, l.name)
+	e.board.Leave(l.name)
+	return true
 }
 
 // all returns the loops by name.
@@ -173,18 +215,4 @@ func (e *Engine) selected(wanted *Wanted) ([]*loop, error) {
 		}
 	}
 	return slices.DeleteFunc(loops, func(l *loop) bool { return !wanted.Selects(l.name) }), nil
-}
-
-// outdateDiscovery makes the next plan ask the server what it serves.
-func (e *Engine) outdateDiscovery() { e.changed.Store(new(time.Now())) }
-
-// freshDiscovery is how long discovery's answer is taken for the present, unless it was outdated since.
-const freshDiscovery = 2 * time.Second
-
-func (e *Engine) served(ctx context.Context) (*cluster.Served, error) {
-	since := time.Now().Add(-freshDiscovery)
-	if changed := e.changed.Load(); changed.After(since) {
-		since = *changed
-	}
-	return e.client.Kinds.Since(ctx, since)
 }

@@ -10,13 +10,18 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 )
 
-// signal says why a loop is woken. Its zero value is a change to a live object, a commit or another installation.
+// signal says why a loop is woken. Its zero value is a change to a live object, or to a warning.
 type signal struct {
-	// installation is set if the Installation may have changed, and values if its valuesFrom or the keys for SOPS have.
-	installation, values bool
+	// installation is set if the Installation may have changed, and inputs if its valuesFrom or the keys for SOPS have.
+	installation, inputs bool
+	// peers is set if another installation has moved.
+	peers bool
 	// deleted has Secrets of the record that are gone.
 	deleted []string
 }
+
+// isNews reports whether the signal could change a decision that was refused.
+func (s signal) isNews() bool { return s.installation || s.inputs || s.peers }
 
 // inbox is all of a loop that other goroutines touch.
 type inbox struct {
@@ -33,7 +38,10 @@ type inbox struct {
 func (i *inbox) send(s signal) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	i.pending = signal{i.pending.installation || s.installation, i.pending.values || s.values, append(i.pending.deleted, s.deleted...)}
+	i.pending.installation = i.pending.installation || s.installation
+	i.pending.inputs = i.pending.inputs || s.inputs
+	i.pending.peers = i.pending.peers || s.peers
+	i.pending.deleted = append(i.pending.deleted, s.deleted...)
 	select {
 	case i.wake <- struct{}{}:
 	default:
@@ -58,4 +66,11 @@ func (i *inbox) notice(installation *api.Installation) bool {
 	changed := i.uid != installation.UID || i.generation != installation.Generation
 	i.uid, i.generation = installation.UID, installation.Generation
 	return changed
+}
+
+// knowsInstallation reports whether the last notice was of an Installation that exists.
+func (i *inbox) knowsInstallation() bool {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	return i.uid != ""
 }

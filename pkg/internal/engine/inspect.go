@@ -27,7 +27,7 @@ func (e *Engine) Inspect(ctx context.Context, wanted Wanted) (map[string]Inspect
 		}
 		p := l.newPass()
 		found, err := p.inspect(ctx)
-		l.course.checked = found.Release
+		l.memory.checked = found.Release
 		found.Differences = p.hide(found.Differences)
 		if err != nil {
 			err = errors.New(p.hide(err.Error()))
@@ -41,11 +41,11 @@ func (p *pass) inspect(ctx context.Context) (adopt.Found, error) {
 	if err := p.mayPreview(ctx); err != nil {
 		return adopt.Found{}, err
 	}
-	if p.Record.Installed != nil || p.Record.Journal.Hop != nil {
-		return adopt.Found{}, fmt.Errorf("this cluster has an installation named %s already; see hopwise status", p.Name)
+	if p.work.Record.Installed != nil || p.work.Record.Journal.Hop != nil {
+		return adopt.Found{}, fmt.Errorf("this cluster has an installation named %s already; see hopwise status", p.work.Name)
 	}
 	if p.outlook.Planner == nil {
 		return adopt.Found{}, p.outlook.Err
 	}
-	return adopt.Claim{View: &p.loop.executor.View, Desired: p.outlook.Desired}.Inspect(ctx)
+	return adopt.Claim{View: p.view, Desired: p.outlook.Desired}.Inspect(ctx)
 }

@@ -1,125 +1,135 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/engine/drift"
 	"hopwise.dev/hopwise/pkg/internal/engine/execute"
-	"hopwise.dev/hopwise/pkg/internal/engine/owned"
-	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/engine/requeue"
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
-	"hopwise.dev/hopwise/pkg/internal/kube/applier"
 	"hopwise.dev/hopwise/pkg/internal/kube/store"
-	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// loop looks after one installation. It holds what outlasts a pass.
+// loop looks after one installation: it makes a pass, and sleeps as that pass's requeue says.
 type loop struct {
 	engine *Engine
 	name   string
 	inbox  inbox
+	memory memory
 
-	state    state
-	executor *execute.Executor
-	repairer *drift.Repairer
-	timer    step.Timer
-	causes   work.Causes
-	course   course
-	pace     pace
-	reporter reporter
-}
-
-// state is the open record.
-type state struct {
-	file   *store.File
-	record *record.Record
-	// unusable says why the record cannot be read.
-	unusable error
-	// failed is set once a read or write of it has. What is stored is then unknown, and the next pass opens it again.
-	failed error
-	// recordChecked is set once the cluster has been searched for objects that the record lacks, and has none.
-	recordChecked bool
-	// disputed is set while the cluster contradicts the record.
-	disputed bool
+	scheduler requeue.Scheduler
+	// requeue and result are the last pass's, and wanted and retry what that pass saw.
+	requeue requeue.Requeue
+	result  passResult
+	wanted  *Wanted
+	retry   int64
+	// tried is the result of the last try to go on. The status repeats it until the requeue's RetryAt.
+	tried passResult
+	// report is how the installation last stood.
+	report status.Report
 }
 
 func newLoop(e *Engine, name string) *loop {
-	l := &loop{engine: e, name: name, timer: step.Timer{Now: e.Now}, causes: work.Causes{}, state: state{failed: store.ErrOvertaken}}
+	l := &loop{engine: e, name: name}
 	l.inbox.wake = make(chan struct{}, 1)
-	writer := &owned.Writer{}
-	l.repairer = drift.NewRepairer(writer, func(id object.ID) {
-		e.Observe(status.Event{Kind: status.Repaired, Report: status.ReportOf(l.state.file.Stored), Object: id})
-	})
-	l.executor = execute.New(writer, &l.repairer.Checker)
+	l.memory = memory{timer: step.Timer{Now: e.Now}, causes: work.Causes{}, stored: stored{failed: store.ErrOvertaken}}
 	return l
 }
 
 // open reads the record of an Installation, which is nil if there is none.
-func (l *loop) open(ctx context.Context, stored *api.Installation) error {
-	if stored == nil {
-		stored = &api.Installation{ObjectMeta: metav1.ObjectMeta{Name: l.name, Namespace: l.engine.Namespace}}
-	}
-	file, r, err := openRecord(ctx, l.engine.store, stored)
-	if file == nil {
+func (l *loop) open(ctx context.Context, installation *api.Installation) error {
+	opened, err := openStored(ctx, l.engine.store, l.name, installation)
+	if err != nil {
 		return err
 	}
-	l.state = state{file: file, record: r, unusable: err}
-	l.course, l.pace.setback = course{retry: l.course.retry, notes: l.course.notes}, nil
-	l.executor.StartOver()
-	l.publishPosition()
+	l.memory.stored = opened
+	l.memory.runs.Cancel()
+	l.memory.attempt = execute.Attempt{}
+	l.memory.failure = ""
+	l.requeue.RetryAt = time.Time{}
+	l.engine.board.Publish(l.name, opened.position())
 	return nil
 }
 
-// openRecord returns a file, and an empty record, beside an error that lies in the record itself.
-func openRecord(ctx context.Context, records *store.Store, stored *api.Installation) (file *store.File, r *record.Record, err error) {
-	file, err = records.Open(ctx, stored, func(installation *api.Installation, parts store.Parts) (err error) {
-		r, err = record.Decode(installation, record.Encoded(parts))
-		return err
-	})
-	if file != nil && err != nil {
-		r = record.Unreadable(file.Stored)
+// newPass returns a pass at the latest commit. The record must have been opened.
+func (l *loop) newPass() *pass { return newPass(l.engine, l.name, &l.memory, &l.inbox) }
+
+// reconcile makes one pass, stores how it ended, and works out when the next is.
+func (l *loop) reconcile(ctx context.Context) {
+	e := l.engine
+	summary := requeue.Pass{Began: e.Now()}
+	moves := e.board.Moves()
+	why := l.inbox.take()
+	var p *pass
+	var result passResult
+	if err := l.refresh(ctx, why); err == nil {
+		p = l.newPass()
+		if !p.wanted.Selects(l.name) {
+			l.requeue = requeue.Requeue{}
+			return
+		}
+		result = l.run(ctx, p, why, &summary)
 	}
-	return file, r, err
+	if failed := l.memory.stored.failed; failed != nil {
+		result = refusal(failed).polled()
+		summary.Tried = false
+		summary.OnlyRepaired = false
+	}
+	summary.Ended = e.Now()
+	summary.Outcome = result.Outcome
+	summary.Now = result.now
+	summary.Stale = result.stale
+	summary.Transient = result.transient
+	l.result = result
+	l.requeue = l.scheduler.After(summary)
+	if l.requeue.OnPeers {
+		e.board.Notify(l.name, moves, func() { l.inbox.send(signal{peers: true}) })
+	}
+	if ctx.Err() == nil && !result.now {
+		l.tell(p, result)
+	}
 }
 
-// ReadRecord returns an installation's.
-func ReadRecord(ctx context.Context, records *store.Store, name string) (*record.Record, error) {
-	stored, err := records.Get(ctx, name)
-	if stored == nil {
-		return nil, cmp.Or(err, store.ErrOvertaken)
+// run runs a pass, and notes in the summary what kind of pass it was.
+func (l *loop) run(ctx context.Context, p *pass, why signal, summary *requeue.Pass) passResult {
+	summary.NewCommit = p.wanted != l.wanted
+	l.wanted = p.wanted
+	p.wasWithoutCommit = l.result.withoutCommit
+	if l.requeue.OnlyRepairs(summary.Began, why.isNews() || summary.NewCommit) {
+		p.standing = &l.tried
 	}
-	_, r, err := openRecord(ctx, records, stored)
-	return r, err
+	result := p.run(ctx)
+	if p.tried != nil {
+		l.tried = *p.tried
+	}
+	summary.Tried = p.tried != nil
+	summary.OnlyRepaired = p.standing != nil
+	summary.Rechecked = p.rechecked
+	summary.Objects = p.work.Record.Inventory.Len()
+	if l.memory.stored.failed != nil || ctx.Err() != nil {
+		return result
+	}
+	return p.conclude(ctx, result, l.scheduler.TransientFor(l.engine.Now()))
 }
 
-func (l *loop) publishPosition() {
-	position := l.state.record.Position()
-	if l.state.unusable != nil || l.state.disputed {
-		position = record.Position{Unknown: true, Product: l.state.file.Stored.Spec.Product, Cluster: position.Cluster}
+// refresh takes in what has happened to the Installation, its record and its inputs since the last pass. It is the one
+// place where renderings are dropped.
+func (l *loop) refresh(ctx context.Context, why signal) error {
+	e, s := l.engine, &l.memory.stored
+	stale := l.requeue.Stale
+	if why.inputs {
+		stale = max(stale, requeue.ChartsStale)
 	}
-	l.engine.board.Publish(l.name, position)
-}
-
-// refresh takes in what has happened to the Installation, its record and its valuesFrom since the last pass.
-func (l *loop) refresh(ctx context.Context) error {
-	s, why := &l.state, l.inbox.take()
-	if why.values {
-		l.engine.board.Expire(l.name)
-		l.pace.setback = nil
-	}
-	reopen := s.failed != nil || s.unusable != nil && l.pace.due(l.engine.Now()) // It may have been restored.
+	defer func() { e.board.Drop(l.name, stale) }()
+	due := !l.requeue.At.IsZero() && !e.Now().Before(l.requeue.At)
+	reopen := s.failed != nil || (s.unusable != nil && due) // It may have been restored.
 	if reopen || why.installation {
-		stored, err := l.engine.store.Get(ctx, l.name)
-		if err == nil && (reopen || !s.file.Follow(stored)) {
-			err = l.open(ctx, stored)
+		installation, err := e.store.Get(ctx, l.name)
+		if err == nil && (reopen || !s.file.Follow(installation)) {
+			err = l.open(ctx, installation)
 		}
 		if err != nil {
 			s.failed = err
@@ -129,82 +139,42 @@ func (l *loop) refresh(ctx context.Context) error {
 	for _, secret := range why.deleted {
 		s.file.NoteDeleted(secret)
 	}
-	if retry := s.file.Stored.Spec.Retry; retry != l.course.retry {
-		l.course = course{retry: retry, notes: l.course.notes}
-		l.startOver()
-		l.engine.outdateDiscovery()
-		l.engine.board.Forget(l.name)
+	if retry := s.file.Stored.Spec.Retry; retry != l.retry {
+		l.retry = retry
+		l.memory.startOver()
+		e.outdateDiscovery()
+		stale = requeue.AllStale
 	}
 	return nil
 }
 
-// startOver gives every step that is not done a new attempt, with its whole time.
-func (l *loop) startOver() {
-	l.timer.Reset()
-	l.executor.StartOver()
-}
-
-// errPaused is the transport's answer to a write for an installation that was paused during the pass.
-var errPaused = errors.New("it is paused")
-
-// newApplier returns one with the installation's rights.
-func (l *loop) newApplier(access record.Access) *applier.Applier {
-	e := l.engine
-	client := e.actingAs(access.ServiceAccount).Restricted(func() error {
-		if entry := e.latest.Load().Entry(l.name); l.inbox.paused.Load() || entry != nil && entry.Spec.Paused {
-			return errPaused
-		}
-		return nil
-	})
-	if e.board.Size() > 1 {
-		client.Concurrency -= client.Concurrency / 4 // So that one whose requests hang leaves room for the others'.
-	}
-	return &applier.Applier{
-		Client: client, Observer: e.client, Cache: e.cache, Installation: l.name, Inventory: l.state.record.Inventory.ID,
-	}
-}
-
-// reconcile makes one pass, and stores how it ended.
-func (l *loop) reconcile(ctx context.Context) verdict {
-	l.pace.begin(l.engine.Now(), l.engine.board.Moves())
-	var v verdict
-	var p *pass
-	if err := l.refresh(ctx); err == nil {
+// tell reports how a pass ended. The pass is nil if the Installation could not be read.
+func (l *loop) tell(p *pass, result passResult) {
+	if p == nil && l.memory.stored.file != nil {
 		p = l.newPass()
-		if !p.wanted.Selects(l.name) {
-			return verdict{}
+	}
+	l.report = status.Report{Name: l.name, Phase: api.PhaseFailed, Message: result.Message}
+	if p != nil {
+		l.report = p.report(result.State)
+		if p.entry == nil && !l.memory.stored.exists() {
+			l.report.Phase = "" // It is neither wanted nor stored.
 		}
-		v = p.run(ctx)
-		if l.state.failed == nil && ctx.Err() == nil {
-			v = p.conclude(ctx, v)
-		}
 	}
-	if l.state.failed != nil {
-		v = refusal(l.state.failed)
-	}
-	v = l.pace.after(v, l.engine.Now(), l.state.failed != nil)
-	if v.Peers {
-		l.engine.board.Notify(l.name, l.pace.moves, func() { l.inbox.send(signal{}) })
-	}
-	if ctx.Err() == nil && !v.again {
-		l.tell(p, v)
-	}
-	return v
+	l.engine.Observe(status.Event{Kind: status.Stands, Report: l.report, Awaits: result.Awaits})
 }
 
-// sleep leaves a gap, and then waits to be woken, or for a time if that is not zero.
-func (l *loop) sleep(ctx context.Context, until time.Time) {
-	now, objects := l.engine.Now(), 0
-	if l.state.record != nil {
-		objects = l.state.record.Inventory.Len()
+// sleep waits until the next pass is due.
+func (l *loop) sleep(ctx context.Context) {
+	if l.requeue.Now {
+		return
 	}
 	var due <-chan time.Time
-	if !until.IsZero() {
-		due = time.After(until.Sub(now))
+	if !l.requeue.At.IsZero() {
+		due = time.After(l.requeue.At.Sub(l.engine.Now()))
 	}
 	select {
 	case <-ctx.Done():
-	case <-time.After(l.pace.gap(now, objects)):
+	case <-time.After(l.requeue.Gap):
 	}
 	select {
 	case <-ctx.Done():

@@ -3,253 +3,211 @@ package engine
 import (
 	"cmp"
 	"context"
-	"slices"
+	"errors"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/engine/admit"
+	"hopwise.dev/hopwise/pkg/internal/engine/changes"
 	"hopwise.dev/hopwise/pkg/internal/engine/drift"
+	"hopwise.dev/hopwise/pkg/internal/engine/execute"
+	"hopwise.dev/hopwise/pkg/internal/engine/owned"
 	"hopwise.dev/hopwise/pkg/internal/engine/peers"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
-	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/kube/applier"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
 // pass is one look at an installation. It lasts until there is something to wait for.
 type pass struct {
-	*work.Pass
-	loop *loop
+	engine *Engine
+	memory *memory
+	stored *stored
+	began  time.Time
+
 	// wanted is nil while there is no commit, and entry while that has none for the installation.
-	wanted    *Wanted
-	announced time.Time
-	entry     *catalog.Entry
-	access    record.Access
+	wanted *Wanted
+	entry  *catalog.Entry
+	// announceAt is the time from which a status that has no other news names the commit.
+	announceAt time.Time
+	access     record.Access
+
+	work     *work.Pass
+	view     *owned.View
+	writer   *owned.Writer
+	checker  *drift.Checker
+	repairer *drift.Repairer
+	changes  changes.Finder
+	executor *execute.Executor
+
+	// standing is set for a pass that only repairs drift. It is the result of the last try to go on.
+	standing *passResult
+	// wasWithoutCommit is set if the last pass went on with a hop, though it had no commit.
+	wasWithoutCommit bool
+
 	// outlook is zero until the pass has planned.
 	outlook *peers.Outlook
+	// tried is the result of this pass's try to go on, or nil. Rechecked is as in requeue.Pass.
+	tried     *passResult
+	rechecked time.Duration
 	// misdirected is set if the commit is read through another cluster's file.
 	misdirected bool
 	// doing names the work that the pass is at, for the status of a save. It is "" outside a hop.
 	doing string
 }
 
-func (l *loop) newPass() *pass {
-	e, s, latest := l.engine, &l.state, l.engine.latest.Load()
-	p := &pass{loop: l, wanted: latest.Wanted, announced: latest.announced, entry: latest.Entry(l.name), outlook: &peers.Outlook{}}
-	p.Pass = &work.Pass{
-		Name: l.name, Record: s.record, Timer: &l.timer, Spec: s.file.Stored.Spec, Unattended: e.Unattended,
-		Save: p.save, Announce: p.announce, Metrics: e.metrics(p.wanted),
-		Observer: e.client, Offline: p.wanted == nil, DefaultSettle: e.Settle, Causes: l.causes,
-		Hide: func(text string) string { return p.redactor().Secrets().Hide(text) },
+func newPass(e *Engine, name string, m *memory, inbox *inbox) *pass {
+	latest := e.latest.Load()
+	p := &pass{
+		engine: e, memory: m, stored: &m.stored, began: e.Now(), outlook: &peers.Outlook{},
+		wanted: latest.Wanted, entry: latest.Entry(name), announceAt: latest.announceAt,
 	}
-	switch {
-	case p.wanted == nil, p.wanted.Err != nil, p.entry != nil && p.entry.Err != nil:
-		p.access = s.record.Journal.Access
-	case p.entry == nil:
-		p.access = record.Access{Paused: true}
-	default:
-		p.access = record.Access{ServiceAccount: p.entry.Spec.ServiceAccount, Paused: p.entry.Spec.Paused}
+	p.access = accessOf(p.wanted, p.entry, m.stored.record)
+	writes := newApplier(e, name, p.access, inbox)
+	writes.Inventory = m.stored.record.Inventory.ID
+	p.work = &work.Pass{
+		Name: name, Record: m.stored.record, Spec: m.stored.file.Stored.Spec, Timer: &m.timer, Causes: m.causes,
+		Client: writes.Client, Observer: e.client, Metrics: e.metrics(p.wanted),
+		Unattended: e.Unattended, Offline: p.wanted == nil, DefaultSettle: e.Settle,
+		Save: p.save, Announce: p.announce, Hide: func(text string) string { return p.redactor().Secrets().Hide(text) },
 	}
 	if p.entry != nil {
-		p.Entry, p.Calendar = p.entry.Spec, p.wanted.Cluster.Calendar
+		p.work.Entry = p.entry.Spec
+		p.work.Calendar = p.wanted.Cluster.Calendar
 	}
-	view := &l.executor.View
-	view.Pass, view.Applier, view.Others = p.Pass, l.newApplier(p.access), e.board.Others(l.name, p.wanted)
-	p.Client = view.Applier.Client
+	p.view = &owned.View{Pass: p.work, Applier: writes, Others: e.board.Others(name, p.wanted), Memo: &m.objects}
+	p.writer = owned.NewWriter(p.view, &m.runs)
+	p.checker = drift.NewChecker(p.view, &m.drift)
+	p.repairer = drift.NewRepairer(p.checker, p.writer, func(id object.ID) {
+		e.Observe(status.Event{Kind: status.Repaired, Report: status.ReportOf(m.stored.file.Stored), Object: id})
+	})
+	p.changes = changes.Finder{View: p.view, Checker: p.checker}
+	p.executor = execute.New(p.changes, p.writer, &m.attempt)
 	return p
 }
 
+// accessOf returns how an installation may be written to. Where the commit does not say, the record does.
+func accessOf(wanted *Wanted, entry *catalog.Entry, r *record.Record) record.Access {
+	switch {
+	case wanted == nil, wanted.Err != nil, entry != nil && entry.Err != nil:
+		return r.Journal.Access
+	case entry == nil:
+		return record.Access{Paused: true}
+	}
+	return record.Access{ServiceAccount: entry.Spec.ServiceAccount, Paused: entry.Spec.Paused}
+}
+
+// errPaused is the transport's answer to a write for an installation that was paused during the pass.
+var errPaused = errors.New("it is paused")
+
+// newApplier returns an applier with the installation's rights.
+func newApplier(e *Engine, name string, access record.Access, inbox *inbox) *applier.Applier {
+	client := e.actingAs(access.ServiceAccount).Restricted(func() error {
+		entry := e.latest.Load().Entry(name)
+		if inbox.paused.Load() || (entry != nil && entry.Spec.Paused) {
+			return errPaused
+		}
+		return nil
+	})
+	if e.board.Size() > 1 {
+		client.Concurrency -= client.Concurrency / 4 // So that an installation whose requests hang leaves room for the others.
+	}
+	return &applier.Applier{Client: client, Observer: e.client, Cache: e.cache, Installation: name}
+}
+
 // run observes the cluster, takes the installation towards its target, and repairs what has drifted.
-func (p *pass) run(ctx context.Context) verdict {
-	if v, halted := p.halted(ctx); halted {
-		p.loop.timer.Reset() // A step's time does not run while it cannot.
-		p.loop.executor.CancelRuns()
-		return v
+func (p *pass) run(ctx context.Context) passResult {
+	if result, halted := p.halted(ctx); halted {
+		p.memory.timer.Reset() // A step's time does not run while it cannot.
+		p.memory.runs.Cancel()
+		return result
 	}
 	survey, err := p.observe(ctx)
 	if err == nil {
 		survey, err = p.tidy(ctx, survey)
 	}
 	if err != nil {
-		v := refusal(err)
-		v.Outcome = v.Polled()
-		return v
+		return refusal(err).polled()
 	}
-	v := p.proceed(ctx)
+	result := p.proceed(ctx)
 	p.doing = ""
-	p.Warnings.Add(p.Record.Journal.Unchecked...)
-	if v.again || p.loop.state.failed != nil {
-		return v
+	p.work.Warnings.Add(p.work.Record.Journal.Unchecked...)
+	if result.now || p.stored.failed != nil {
+		return result
 	}
 	repair := p.repair(ctx, survey)
-	if v.Phase == api.PhaseReady && p.wanted != nil {
-		return p.atRest(ctx, v, repair)
+	if result.Phase == api.PhaseReady && p.wanted != nil {
+		return p.atRest(ctx, repair)
 	}
-	p.Warnings.Add(repair.Warning)
+	p.work.Warnings.Add(repair.Warning)
 	if repair.Err != nil {
-		p.Warnings.Add("drift cannot be repaired: " + repair.Err.Error())
+		p.work.Warnings.Add("drift cannot be repaired: " + repair.Err.Error())
 	}
-	if v.Phase == api.PhaseWaiting {
-		v = p.whileWaiting(ctx, v, repair)
+	if result.Phase == api.PhaseWaiting {
+		result = p.whileWaiting(ctx, result, repair)
 	}
-	v.Outcome = v.WakeBy(repair.Wake)
-	return v
+	result.Outcome = result.WakeBy(repair.Wake)
+	return result
 }
 
-// halted gives the verdict for an installation that must not be written to.
-func (p *pass) halted(ctx context.Context) (verdict, bool) {
-	state := &p.loop.state
-	if state.unusable != nil {
-		v := refusal(state.unusable)
-		v.Outcome = v.Polled()
-		return v, true
+// halted gives the result for an installation that must not be written to.
+func (p *pass) halted(ctx context.Context) (passResult, bool) {
+	if p.stored.unusable != nil {
+		return refusal(problem.Because(problem.RecordUnusable, p.stored.unusable)).polled(), true
 	}
-	if p.entry != nil {
-		if outcome, err := admit.ClusterFile(p.Pass, p.wanted, p.loop.executor.Others); err != nil {
-			return refusal(err), true
-		} else if !outcome.Done() {
-			p.misdirected = true
-			return stands(outcome), true
-		}
+	if err := p.followClusterFile(); err != nil {
+		p.misdirected = true
+		result := refusal(err)
+		result.Peers = true
+		return result, true
 	}
-	p.Record.SetAccess(p.access)
-	if !p.Spec.Paused && !p.access.Paused {
-		return verdict{}, p.entry == nil && state.file.Stored.UID == ""
+	p.work.Record.SetAccess(p.access)
+	if !p.work.Spec.Paused && !p.access.Paused {
+		return passResult{}, p.entry == nil && !p.stored.exists()
 	}
-	if hop := p.Record.Journal.Hop; hop != nil && p.wanted != nil {
+	if hop := p.work.Record.Journal.Hop; hop != nil && p.wanted != nil {
 		hop.SetStopped(true)
 	}
 	_ = p.plan(ctx) // For the status's target and path alone.
 	switch {
 	case p.entry == nil && p.wanted != nil && p.wanted.Err == nil:
 		return p.dropped(), true
-	case p.Spec.Paused:
-		return stands(step.Is(step.Held, "paused; to go on: hopwise resume %s", p.Name).For(step.AwaitsResume)), true
+	case p.work.Spec.Paused:
+		resume := problem.Run("to go on", problem.Resume(p.work.Name))
+		paused := step.Is(step.Held, "paused; %s", resume).For(step.AwaitsResume)
+		paused.Remedies = []problem.Remedy{resume}
+		return resultOf(paused), true
 	case p.entry != nil:
-		return stands(step.Is(step.Held, "paused; to go on, take paused out of the cluster file").For(step.AwaitsResume)), true
+		return resultOf(step.Is(step.Held, "paused; to go on, take paused out of the cluster file").For(step.AwaitsResume)), true
 	}
 	return p.unchanged(), true
 }
 
-func (p *pass) dropped() verdict {
-	if p.Record.Release() == nil {
-		return stands(step.Is(step.Done, "not installed"))
+func (p *pass) dropped() passResult {
+	if p.work.Record.Release() == nil {
+		return resultOf(step.Is(step.Done, "not installed"))
 	}
-	p.Warnings.Add("it is not in the cluster file, and is left running; to uninstall it, list it with absent: true")
-	if p.Record.Journal.Hop != nil {
-		return stands(step.Is(step.Held, "it left the cluster file in mid-hop; to go on, list it again").For(step.AwaitsCommit))
+	p.work.Warnings.Add("it is not in the cluster file, and is left running; to uninstall it, list it with absent: true")
+	if p.work.Record.Journal.Hop != nil {
+		return resultOf(step.Is(step.Held, "it left the cluster file in mid-hop; to go on, list it again").For(step.AwaitsCommit))
 	}
-	return stands(step.Outcome{})
-}
-
-// unchanged leaves the status as it is, for want of a commit to answer.
-func (p *pass) unchanged() verdict {
-	last := p.loop.state.file.Stored.Status
-	p.Warnings.Add(last.Warnings...)
-	outcome := step.Outcome{Message: last.Message, Units: last.Units, Approvals: last.Approvals, Awaits: step.Awaited(last.WaitingFor)}
-	v := verdict{Standing: status.Standing{Phase: last.Phase, Outcome: outcome}}
-	if last.Degraded {
-		v.Installed = api.PhaseDegraded
-	}
-	return v
-}
-
-// plan takes the installation's outlook, if the commit has an entry for it.
-func (p *pass) plan(ctx context.Context) error {
-	if p.entry == nil {
-		return nil
-	}
-	outlook, err := p.loop.engine.board.Own(ctx, p.Name, p.wanted)
-	if err != nil {
-		return err
-	}
-	p.outlook = outlook
-	if cluster.Transient(outlook.Err) {
-		p.loop.engine.board.Expire(p.Name)
-	}
-	if outlook.Plan != nil {
-		p.Target = outlook.Plan.To
-	}
-	return nil
-}
-
-// observe plans, and holds the record against the cluster. An error means that the record must not be acted on.
-func (p *pass) observe(ctx context.Context) (drift.Survey, error) {
-	l := p.loop
-	if release := p.Record.Release(); release != nil && !l.state.recordChecked {
-		l.executor.Warm(ctx, release.Objects()) // The lists load while the plan is made.
-	}
-	if err := p.plan(ctx); err != nil {
-		return drift.Survey{}, err
-	}
-	survey := l.repairer.Survey(ctx, !l.state.recordChecked)
-	l.state.recordChecked = survey.Disagreement == nil
-	if disputed := survey.Disagreement != nil && !cluster.Transient(survey.Disagreement); disputed != l.state.disputed {
-		l.state.disputed = disputed
-		l.publishPosition()
-		return survey, cmp.Or(p.plan(ctx), survey.Disagreement)
-	}
-	return survey, survey.Disagreement
-}
-
-// tidy finishes what earlier passes have left, whatever the commit wants. It returns how the objects then stand.
-func (p *pass) tidy(ctx context.Context, survey drift.Survey) (drift.Survey, error) {
-	l := p.loop
-	survey.Note(p.Record)
-	if err := p.spendApprovals(ctx); err != nil {
-		return survey, err
-	}
-	toRepair, err := l.repairer.TakeOver(ctx)
-	survey.Changed = append(survey.Changed, toRepair...)
-	if err != nil {
-		return survey, err
-	}
-	if err := cmp.Or(l.executor.Report(ctx), l.executor.NoteJobs(ctx)); err != nil && !cluster.Transient(err) {
-		p.Warnings.Add(err.Error())
-	}
-	if next := p.outlook.Plan; next != nil && len(next.Hops) > 0 && p.Record.Journal.Hop == nil {
-		if repair := l.repairer.Repair(ctx, survey.Copies(next.Hops[0].Release)); cluster.Transient(repair.Err) {
-			return survey, repair.Err
-		}
-	}
-	return survey, l.state.failed
-}
-
-// spendApprovals takes those that were used out of the spec, so that they do not approve a later hop.
-func (p *pass) spendApprovals(ctx context.Context) error {
-	used := func(given string) bool {
-		return slices.ContainsFunc(p.Record.Journal.Spent, func(id string) bool { return plan.Approves([]string{given}, id) })
-	}
-	if slices.ContainsFunc(p.Spec.Approved, used) {
-		if err := p.save(ctx); err != nil {
-			return err
-		}
-		stored, err := p.loop.engine.store.Steer(ctx, p.Name, func(i *api.Installation) error {
-			i.Spec.Approved = append([]string(nil), slices.DeleteFunc(i.Spec.Approved, used)...)
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		p.loop.state.file.Follow(stored)
-		p.Spec.Approved = stored.Spec.Approved
-	}
-	p.Record.ForgetSpent()
-	return nil
+	return resultOf(step.Outcome{})
 }
 
 // repair leaves alone a product that is being uninstalled.
 func (p *pass) repair(ctx context.Context, survey drift.Survey) drift.Repair {
-	if hop := p.Record.Journal.Hop; hop != nil && hop.Kind == plan.Uninstall && len(hop.Steps) > 0 {
+	if hop := p.work.Record.Journal.Hop; hop != nil && hop.Kind == plan.Uninstall && len(hop.Steps) > 0 {
 		return drift.Repair{}
 	}
-	repair := p.loop.repairer.Repair(ctx, survey.Changed)
+	repair := p.repairer.Repair(ctx, survey.Changed)
 	repair.Err = cmp.Or(repair.Err, survey.Err)
 	if repair.Err != nil {
-		repair.Wake = step.Outcome{Wake: repair.Wake}.WakeBy(p.Timer.Now().Add(2 * time.Second)).Wake
+		repair.Wake = step.Outcome{Wake: repair.Wake}.WakeBy(p.engine.Now().Add(2 * time.Second)).Wake
 	}
 	return repair
 }

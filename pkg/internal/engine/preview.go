@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path"
+	"slices"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine/admit"
 	"hopwise.dev/hopwise/pkg/internal/engine/decide"
-	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
@@ -24,6 +24,8 @@ type Preview struct {
 	Err  error
 
 	pass *pass
+	// refusal is Err with its reason, its remedies and its secrets.
+	refusal error
 	// adopts is set if the plan starts from an adoption that is still to be made.
 	adopts bool
 }
@@ -40,19 +42,15 @@ func (e *Engine) Preview(ctx context.Context, wanted Wanted) ([]Preview, error) 
 			continue
 		}
 		p := Preview{Name: l.name, pass: l.newPass()}
-		recorded := p.pass.Record.Installed != nil
-		p.Plan, p.Err = p.pass.preview(ctx)
-		if p.Err != nil {
-			hidden := errors.New(p.pass.hide(p.Err.Error()))
-			if approvable, ok := errors.AsType[step.Approvable](p.Err); ok {
-				if l.state.file.Stored.UID == "" {
-					hidden = fmt.Errorf("%w\napprove needs the Installation, which apply or the agent creates as it refuses this", hidden)
-				}
-				hidden = step.Approvable{ID: approvable.ID, Err: hidden}
+		recorded := p.pass.work.Record.Installed != nil
+		p.Plan, p.refusal = p.pass.preview(ctx)
+		if p.refusal != nil {
+			if len(problem.Summarize(p.refusal).Approvals) > 0 && !l.memory.stored.exists() {
+				p.refusal = problem.New(p.refusal, problem.Edit("approve needs the Installation, which apply or the agent creates as it refuses this"))
 			}
-			p.Err = hidden
+			p.Err = errors.New(p.pass.hide(p.refusal.Error()))
 		}
-		p.adopts = !recorded && p.pass.Record.Installed != nil
+		p.adopts = !recorded && p.pass.work.Record.Installed != nil
 		previews = append(previews, p)
 	}
 	return previews, err
@@ -62,112 +60,110 @@ func (p *pass) preview(ctx context.Context) (*plan.Plan, error) {
 	if err := p.mayPreview(ctx); err != nil {
 		return nil, err
 	}
-	if p.Record.Journal.Hop != nil || p.Record.Installed == nil && p.Entry.Adopt != "" {
+	if p.work.Record.Journal.Hop != nil || p.work.Record.Installed == nil && p.work.Entry.Adopt != "" {
 		if err := p.previewCourse(ctx); err != nil {
 			return nil, err
 		}
 	}
 	onward := p.outlook.Plan
-	if p.Record.Journal.Hop == nil || onward == nil {
+	if p.work.Record.Journal.Hop == nil || onward == nil {
 		return onward, p.outlook.Err
 	}
-	under := p.Record.UnderWay()
+	under := p.work.Record.UnderWay()
 	if under.Kind != plan.Rollback {
 		under.Reason = "it is under way"
 	}
 	return &plan.Plan{
-		Name: p.Name, Product: onward.Product, From: under.From, To: onward.To, Final: onward.Final, Warnings: onward.Warnings,
+		Name: p.work.Name, Product: onward.Product, From: under.From, To: onward.To, Final: onward.Final, Warnings: onward.Warnings,
 		Hops: append([]plan.Hop{under}, onward.Hops...),
 	}, nil
 }
 
 // mayPreview refuses what a run would before any decision.
 func (p *pass) mayPreview(ctx context.Context) error {
-	l := p.loop
-	if l.state.unusable != nil {
-		return l.state.unusable
+	if p.stored.unusable != nil {
+		return p.stored.unusable
 	}
-	if outcome, err := admit.ClusterFile(p.Pass, p.wanted, l.executor.Others); !outcome.Done() || err != nil {
-		return cmp.Or(err, errors.New(outcome.Message))
+	if err := p.followClusterFile(); err != nil {
+		return err
 	}
 	survey, err := p.observe(ctx)
 	if survey.Disagreement == nil {
 		return err
 	}
 	// With no lease, an agent may have moved on since the record was read.
-	if latest, failed := l.engine.store.Get(ctx, p.Name); failed != nil || l.state.file.Follow(latest) {
+	if latest, failed := p.engine.store.Get(ctx, p.work.Name); failed != nil || p.stored.file.Follow(latest) {
 		return cmp.Or(failed, err)
 	}
-	l.state.disputed = false
-	l.publishPosition()
+	p.stored.disputed = false
+	p.publishPosition()
 	return p.plan(ctx)
 }
 
 // previewCourse applies an adoption, or what the commit does to the hop under way.
 func (p *pass) previewCourse(ctx context.Context) error {
-	gates, d, err := p.decide(ctx)
+	d, facts, err := p.decide(ctx)
 	if err != nil {
 		return err
 	}
 	if d.Kind == decide.Adopt {
 		d.Else = &decide.Decision{Kind: decide.Rest} // The first hop is for Check.
 	}
-	ruling := gates.Admit(ctx, d)
-	p.loop.course.checked = ruling.Checked
-	switch {
-	case ruling.Refused != nil:
-		return ruling.Refused
-	case !ruling.Wait.Done():
-		return errors.New(ruling.Wait.Message)
-	case ruling.Kind == decide.Refuse:
-		return ruling.Refusal()
+	admission := admit.Admit(ctx, facts, d)
+	p.memory.checked = admission.Result.Checked
+	switch gate := admission.Result; {
+	case gate.Refused != nil:
+		return gate.Refused
+	case !gate.Wait.Done():
+		return errors.New(gate.Wait.Message)
+	case admission.Decision.Kind == decide.Refuse:
+		return admission.Decision.Refusal()
 	}
-	ruling.Apply(p.Record, record.Origin{Commit: p.wanted.Commit, Now: p.Timer.Now()})
-	p.loop.publishPosition()
+	p.apply(admission)
+	p.publishPosition()
 	return p.plan(ctx)
 }
 
 // AdoptionDiffers reports whether Err lists the fields that an adoption would change.
 func (p Preview) AdoptionDiffers() bool {
-	approvable, ok := errors.AsType[step.Approvable](p.Err)
-	return ok && path.Base(approvable.ID) == plan.ApproveAdoption
+	return slices.ContainsFunc(problem.Summarize(p.refusal).Approvals, func(id string) bool { return path.Base(id) == plan.ApproveAdoption })
 }
 
 // Check takes the next hop through the gates. The report's phase is Ready if they would let it start, or
 // there is none. For a product that is not installed it is then Pending.
 func (p Preview) Check(ctx context.Context) status.Report {
-	v := p.check(ctx)
-	if v.troubled {
-		v.Phase = api.PhaseBlocked
+	result := p.check(ctx)
+	if result.transient {
+		result.Phase = api.PhaseBlocked
 	}
-	if v.Done() && p.pass.Record.Installed == nil && len(p.Plan.Hops) > 0 {
-		v.Phase = api.PhasePending
+	if result.Done() && p.pass.work.Record.Installed == nil && len(p.Plan.Hops) > 0 {
+		result.Phase = api.PhasePending
 	}
-	if p.adopts && v.Done() {
-		v.Message = "it would be adopted at " + p.pass.Record.Version().String() + "; then " + v.Message
+	if p.adopts && result.Done() {
+		result.Message = "it would be adopted at " + p.pass.work.Record.Version().String() + "; then " + result.Message
 	}
-	return p.pass.report(v.Standing)
+	return p.pass.report(result.State)
 }
 
-func (p Preview) check(ctx context.Context) verdict {
-	if p.Err != nil {
-		return refusal(p.Err)
+func (p Preview) check(ctx context.Context) passResult {
+	if p.refusal != nil {
+		return refusal(p.refusal)
 	}
 	pass := p.pass
-	pass.Warnings.Add(p.Plan.Warnings...)
+	pass.work.Warnings.Add(p.Plan.Warnings...)
 	if len(p.Plan.Hops) == 0 {
-		return stands(step.Is(step.Done, "nothing to do"))
+		return resultOf(step.Is(step.Done, "nothing to do"))
 	}
-	gates, d, err := pass.decide(ctx)
+	d, facts, err := pass.decide(ctx)
 	if err != nil {
 		return refusal(err)
 	}
-	hop := pass.Record.Journal.Hop
+	hop := pass.work.Record.Journal.Hop
 	if d.Kind == decide.Adopt {
 		d = *d.Else
 	}
 	if d.Kind == decide.StayBack || hop != nil && hop.Failed {
-		pass.Warnings.Add("this hop has failed before; see hopwise status")
+		pass.work.Warnings.Add("this hop has failed before; see hopwise status")
 	}
 	if d.Kind == decide.StayBack {
 		d = *d.Else
@@ -175,18 +171,23 @@ func (p Preview) check(ctx context.Context) verdict {
 	if hop != nil {
 		d = decide.Decision{Kind: decide.Continue, Plan: p.Plan}
 	}
-	if pass.Spec.Paused || pass.Entry.Paused {
-		pass.Warnings.Add("it is paused, so apply would not go on")
+	if pass.work.Spec.Paused || pass.work.Entry.Paused {
+		pass.work.Warnings.Add("it is paused, so apply would not go on")
 	}
-	gates.Fresh = true
-	ruling := gates.Try(ctx, d)
-	pass.loop.course.checked = ruling.Checked
-	switch {
-	case ruling.Refused != nil:
-		return refusal(ruling.Refused)
-	case !ruling.Wait.Done(): // The answers would change once the other product has moved.
-		return stands(step.Is(step.Done, "the path holds; the rest is checked after %s", ruling.Wait.Message))
+	facts.FreshPlan = true
+	var warnings []string
+	for gate := range admit.Results(ctx, facts, d) {
+		pass.memory.checked = cmp.Or(gate.Checked, pass.memory.checked)
+		switch {
+		case gate.Refused != nil:
+			return refusal(gate.Refused)
+		case gate.Wait.Awaits == step.AwaitsProduct: // The answers would change once the other product has moved.
+			return resultOf(step.Is(step.Done, "the path holds; the rest is checked after %s", gate.Wait.Message))
+		case gate.Wait.Message != "":
+			warnings = append(warnings, "apply would wait: "+gate.Wait.Message)
+		}
+		warnings = append(warnings, gate.Warnings...)
 	}
-	pass.Warnings.Add(ruling.Notes...)
-	return stands(step.Is(step.Done, "%s passes its preflight", p.Plan.Hops[0]))
+	pass.work.Warnings.Add(warnings...)
+	return resultOf(step.Is(step.Done, "%s passes its preflight", p.Plan.Hops[0]))
 }

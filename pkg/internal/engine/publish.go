@@ -15,172 +15,154 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// progressInterval is the least time between two statuses that differ only in how far a step has come.
-const progressInterval = 2 * time.Second
+const (
+	// progressInterval is the least time between two statuses that differ only in how far a step has come.
+	progressInterval = 2 * time.Second
+	// quietTrouble is how long a server may keep failing before the status says so.
+	quietTrouble = 30 * time.Second
+)
 
-// reporter is what a loop keeps for its statuses.
-type reporter struct {
-	last      status.Report
-	published time.Time
-	// hopsDone counts the upgrades since the installation was last at rest.
-	hopsDone int
-	redactor status.Redactor
-	// values are those of valuesFrom, as last read.
-	values []render.Layer
-	// helmChecked is the commit at which Helm's own record was last looked for.
-	helmChecked *Wanted
-}
-
-// redactor returns one that knows every release that a message could be about.
+// redactor returns a redactor that knows every release that a message could be about.
 func (p *pass) redactor() *status.Redactor {
-	r := &p.loop.reporter
-	releases := []*render.Release{p.Record.Installed, p.Record.Target, p.loop.course.checked}
+	m := p.memory
+	releases := []*render.Release{p.work.Record.Installed, p.work.Record.Target, m.checked}
 	if p.outlook.Plan != nil {
 		for _, hop := range p.outlook.Plan.Hops {
 			releases = append(releases, hop.Release)
 		}
 	}
 	if p.outlook.Planner != nil {
-		r.values = p.outlook.Planner.ValuesFrom
+		m.values = p.outlook.Planner.ValuesFrom
 	}
-	r.redactor.Know(releases, r.values)
-	return &r.redactor
+	m.redactor.Know(releases, m.values)
+	return &m.redactor
 }
 
 func (p *pass) hide(text string) string { return p.redactor().Hide(text) }
 
-func (p *pass) status(standing status.Standing) api.InstallationStatus {
-	l := p.loop
-	stored := l.state.file.Stored
-	if p.entry != nil && stored.UID == "" {
-		stored.Spec.Product = p.entry.Spec.Product
+func (p *pass) status(state status.State) api.InstallationStatus {
+	installation := p.stored.file.Stored
+	if p.entry != nil && !p.stored.exists() {
+		installation.Spec.Product = p.entry.Spec.Product
 	}
-	standing.Warnings = p.Warnings
+	state.Warnings = p.work.Warnings
 	return status.Build(status.Context{
-		Stored: stored, Record: p.Record, Wanted: p.wanted, Desired: p.outlook.Desired, HopsDone: l.reporter.hopsDone,
-		Git: l.engine.gitWarning.Load(), Hide: p.redactor().Hide, Now: p.Timer.Now(),
-	}, standing)
+		Stored: installation, Record: p.work.Record, Wanted: p.wanted, Desired: p.outlook.Desired,
+		Warnings: p.engine.warnings(), Hide: p.redactor().Hide, Now: p.engine.Now(),
+	}, state)
+}
+
+// unchanged leaves the status as it is, for want of a commit to answer.
+func (p *pass) unchanged() passResult {
+	state := status.StateOf(p.stored.file.Stored.Status)
+	p.work.Warnings.Add(state.Warnings...)
+	return passResult{State: state}
 }
 
 // save stores the record in the midst of a pass. Outside a hop, the status stays as it is.
 func (p *pass) save(ctx context.Context) error {
 	if p.doing == "" {
-		return p.store(ctx, p.loop.state.file.Stored.Status)
+		return p.store(ctx, p.stored.file.Stored.Status)
 	}
 	return p.store(ctx, p.status(status.Of(step.Is(step.Working, "%s", p.doing))))
 }
 
 func (p *pass) store(ctx context.Context, next api.InstallationStatus) error {
-	l, s := p.loop, &p.loop.state
-	if s.failed != nil {
-		return s.failed
-	}
-	encoded, err := s.record.Encode()
-	if err == nil {
-		err = s.file.Save(ctx, store.Parts(encoded), next)
-	}
-	s.failed = err
-	if err != nil {
+	if err := p.stored.save(ctx, next); err != nil {
 		return err
 	}
-	s.record.MarkStored(encoded)
-	l.reporter.published = p.Timer.Now()
-	l.publishPosition()
+	p.memory.published = p.engine.Now()
+	p.publishPosition()
 	return nil
 }
 
-// conclude stores what the pass changed, and the status.
-func (p *pass) conclude(ctx context.Context, v verdict) verdict {
-	l, s := p.loop, &p.loop.state
-	lasting := v.troubled && l.pace.last.troubled && p.Timer.Now().Sub(l.pace.troubledSince) > patience/4
+// publishPosition tells the other installations where this one is.
+func (p *pass) publishPosition() { p.engine.board.Publish(p.work.Name, p.stored.position()) }
+
+// conclude stores what the pass has changed, and the status. Earlier passes have met transient errors for a time.
+func (p *pass) conclude(ctx context.Context, result passResult, transientFor time.Duration) passResult {
+	s := p.stored
+	lasting := result.transient && transientFor > quietTrouble
 	if lasting {
-		v.Phase = api.PhaseBlocked
+		result.Phase = api.PhaseBlocked
 	}
-	if v.Phase == api.PhaseReady {
-		l.reporter.hopsDone = 0
-	}
-	stored := s.file.Stored
+	usable := s.unusable == nil && !s.disputed && s.file.Stored.Status.Record != nil
 	var err error
 	switch {
-	case v.again, errors.Is(s.unusable, store.ErrNewer):
-		return v
-	case s.unusable == nil && !s.disputed && stored.Status.Record != nil && (s.record.Changed() || s.file.Incomplete()):
-		err = p.store(ctx, p.status(v.Standing))
-	case v.carried, s.disputed:
-		v, err = p.publish(ctx, v)
-	case p.wanted == nil && stored.UID != "": // For want of a commit to answer, nothing else changes.
-		if next := status.WithGit(stored.Status, l.engine.gitWarning.Load()); !slices.Equal(next.Warnings, stored.Status.Warnings) {
-			err = s.file.Publish(ctx, next)
-		}
-	case v.troubled && !lasting, p.wanted == nil, stored.UID == "" && !p.worthStoring(v):
+	case result.now, errors.Is(s.unusable, store.ErrNewer):
+		return result
+	case usable && (s.record.Changed() || s.file.Incomplete()):
+		err = p.store(ctx, p.status(result.State))
+	case result.withoutCommit, s.disputed:
+		result, err = p.publish(ctx, result)
+	case p.wanted == nil && s.exists(): // For want of a commit to answer, nothing else changes.
+		err = publishWarnings(ctx, s.file, p.engine.warnings())
+	case result.transient && !lasting, p.wanted == nil, !s.exists() && !p.worthStoring(result):
 	default:
-		v, err = p.publish(ctx, v)
+		result, err = p.publish(ctx, result)
 	}
-	if err == nil && v.State != step.Working {
+	if err == nil && result.State.State != step.Working {
 		err = s.file.Sweep(ctx)
 	}
 	s.failed = err
-	return v
+	return result
+}
+
+func publishWarnings(ctx context.Context, file *store.File, warnings status.Warnings) error {
+	next := warnings.In(file.Stored.Status)
+	if slices.Equal(next.Warnings, file.Stored.Status.Warnings) {
+		return nil
+	}
+	return file.Publish(ctx, next)
 }
 
 // worthStoring reports whether an installation that has no Installation yet gets one.
 // Another cluster's file must leave none behind.
-func (p *pass) worthStoring(v verdict) bool {
-	return p.entry != nil && !p.misdirected && (!p.Entry.Absent || v.Phase != api.PhaseReady)
+func (p *pass) worthStoring(result passResult) bool {
+	return p.entry != nil && !p.misdirected && result.Phase != api.PhaseUninstalled
 }
 
 // publish stores the status. Mere progress is stored only now and then, and a mere commit after the others' work.
-func (p *pass) publish(ctx context.Context, v verdict) (verdict, error) {
-	file, reporter := p.loop.state.file, &p.loop.reporter
-	next, last := p.status(v.Standing), file.Stored.Status
+func (p *pass) publish(ctx context.Context, result passResult) (passResult, error) {
+	file := p.stored.file
+	next, last := p.status(result.State), file.Stored.Status
 	var due time.Time
-	if v.State == step.Working && next.Phase == last.Phase {
-		due = reporter.published.Add(progressInterval)
+	if result.State.State == step.Working && next.Phase == last.Phase {
+		due = p.memory.published.Add(progressInterval)
 	} else if next.Commit != last.Commit {
 		last.Commit = next.Commit
 		if equality.Semantic.DeepEqual(next, last) {
-			due = p.announced
+			due = p.announceAt
 		}
 	}
-	if p.Timer.Now().Before(due) {
-		v.Outcome = v.WakeBy(due)
-		return v, nil
+	if p.engine.Now().Before(due) {
+		result.Outcome = result.WakeBy(due)
+		return result, nil
 	}
-	reporter.published = p.Timer.Now()
-	return v, file.Publish(ctx, next)
+	p.memory.published = p.engine.Now()
+	return result, file.Publish(ctx, next)
 }
 
-func (p *pass) report(standing status.Standing) status.Report {
-	installation := *p.loop.state.file.Stored
-	installation.Status = p.status(standing)
+func (p *pass) report(state status.State) status.Report {
+	installation := *p.stored.file.Stored
+	installation.Status = p.status(state)
 	if p.entry != nil {
 		installation.Spec.Product = p.entry.Spec.Product
 	}
 	return status.ReportOf(&installation)
 }
 
-func (p *pass) emit(event status.Event, standing status.Standing) {
-	event.Report = p.report(standing)
-	p.loop.engine.Observe(event)
+func (p *pass) emit(event status.Event, phase api.Phase) {
+	p.memory.announced = ""
+	event.Report = p.report(status.State{Phase: phase})
+	p.engine.Observe(event)
 }
 
+// announce tells of work that is about to keep the pass busy, unless it was the last to be told of.
 func (p *pass) announce(what string) {
 	p.doing = what
-	p.emit(status.Event{Kind: status.StepBegan}, status.Of(step.Is(step.Working, "%s", what)))
-}
-
-// tell reports how a pass ended. The pass is nil if the Installation could not be read.
-func (l *loop) tell(p *pass, v verdict) {
-	if p == nil && l.state.file != nil {
-		p = l.newPass()
+	if what != p.memory.announced {
+		p.memory.announced = what
+		p.engine.Observe(status.Event{Kind: status.StepBegan, Report: p.report(status.Of(step.Is(step.Working, "%s", what)))})
 	}
-	report := status.Report{Name: l.name, Phase: api.PhaseFailed, Message: v.Message}
-	if p != nil {
-		report = p.report(v.Standing)
-		if p.entry == nil && l.state.file.Stored.UID == "" {
-			report.Phase = "" // It is neither wanted nor stored.
-		}
-	}
-	l.reporter.last = report
-	l.engine.Observe(status.Event{Kind: status.Stands, Report: report, Awaits: v.Awaits})
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
 // headStart is how long, for each installation, those that a commit changes have the server
@@ -21,7 +23,7 @@ func (e *Engine) Serve(ctx context.Context, commits <-chan Wanted) error {
 	defer running.Wait()
 	start := func(loops []*loop) {
 		for _, l := range loops {
-			running.Go(func() { l.serve(ctx) })
+			running.Go(func() { e.serve(ctx, l) })
 		}
 	}
 	start(e.all())
@@ -29,6 +31,7 @@ func (e *Engine) Serve(ctx context.Context, commits <-chan Wanted) error {
 		e.store.Follow(ctx, func(installations []*api.Installation) {
 			start(e.addLoops(nil, installations))
 			e.notice(installations)
+			start(e.addLoops(nil, installations)) // A loop may have retired before it had the notice.
 		})
 	})
 	running.Go(func() {
@@ -49,33 +52,45 @@ func (e *Engine) Serve(ctx context.Context, commits <-chan Wanted) error {
 			replaced()
 			replaced = replace
 			start(added)
+			start(e.addLoops(&wanted, nil)) // A loop may have retired before it saw the commit.
 			e.wakeAll(signal{})
 			e.followKeys(ctx, &keys, &wanted)
 		}
 	}
 }
 
-// WarnOfGit shows in every status why the newest commit is not acted on, until it is called with "".
-// It is no part of Wanted, as a new one of those has every product plan again.
-func (e *Engine) WarnOfGit(warning string) {
-	if last := e.gitWarning.Swap(&warning); last == nil || *last != warning {
-		e.wakeAll(signal{})
-	}
-}
-
-func (e *Engine) wakeAll(why signal) {
-	for _, l := range e.all() {
-		l.inbox.send(why)
-	}
-}
-
-func (l *loop) serve(ctx context.Context) {
+// serve makes passes until ctx ends, or there is no such installation any more.
+func (e *Engine) serve(ctx context.Context, l *loop) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	var values inputWatch
 	for ctx.Err() == nil {
-		v := l.reconcile(ctx)
-		l.followValues(ctx, &values)
-		if !v.again {
-			l.sleep(ctx, v.Wake)
+		l.reconcile(ctx)
+		if e.retire(l) {
+			return
 		}
+		e.followValues(ctx, &values, l)
+		l.sleep(ctx)
 	}
+}
+
+// followValues watches the valuesFrom that the latest commit names, with the account that it names.
+func (e *Engine) followValues(ctx context.Context, w *inputWatch, l *loop) {
+	wanted := e.latest.Load().Wanted
+	var ids []object.ID
+	var account string
+	if entry := wanted.Entry(l.name); entry != nil && entry.Err == nil {
+		ids = valueSources(&plan.Planner{Repository: wanted.Repository, Entry: entry})
+		account = entry.Spec.ServiceAccount
+	}
+	w.follow(ctx, e, account, ids, func() { l.inbox.send(signal{inputs: true}) })
+}
+
+// followKeys watches the Secret that a commit names under decryption.
+func (e *Engine) followKeys(ctx context.Context, w *inputWatch, wanted *Wanted) {
+	var ids []object.ID
+	if c := wanted.Cluster; c != nil && c.Decryption != nil {
+		ids = append(ids, object.ID{Kind: object.Secret.Kind, Namespace: e.Namespace, Name: c.Decryption.Secret})
+	}
+	w.follow(ctx, e, "", ids, func() { e.wakeAll(signal{inputs: true}) })
 }

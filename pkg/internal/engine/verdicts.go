@@ -16,14 +16,14 @@ func (e *Engine) Verdicts(ctx context.Context, installation *api.Installation) (
 	if err := l.open(ctx, installation); err != nil {
 		return nil, err
 	}
-	if l.state.unusable != nil {
-		return nil, l.state.unusable
+	if l.memory.stored.unusable != nil {
+		return nil, l.memory.stored.unusable
 	}
-	if l.state.record.Inventory.Len() == 0 {
+	if l.memory.stored.record.Inventory.Len() == 0 {
 		return nil, nil
 	}
 	p := l.newPass()
-	verdicts, err := l.executor.Verdicts(ctx)
+	verdicts, err := p.view.Verdicts(ctx)
 	if err != nil {
 		return nil, errors.New(p.hide(err.Error()))
 	}

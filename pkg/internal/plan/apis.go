@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -88,13 +89,10 @@ func (g group) servedAt(at position, kind schema.GroupVersionKind) bool {
 func describeUse(user Member, using Stage, kind schema.GroupVersionKind, provider Member, providing Stage) string {
 	const shown = 5
 	var names []string
-	for _, id := range using.Uses[kind][:min(len(using.Uses[kind]), shown)] {
+	for _, id := range using.Uses[kind] {
 		names = append(names, id.String())
-	}
-	if more := len(using.Uses[kind]) - shown; more > 0 {
-		names = append(names, fmt.Sprintf("and %d more", more))
 	}
 	served := cmp.Or(strings.Join(providing.Serves[kind.GroupKind()], " and "), "no version")
 	return fmt.Sprintf("%s %s has objects of %s (%s), which %s %s does not serve; it serves %s",
-		user.Name, using.Version, kind.GroupVersion(), strings.Join(names, ", "), provider.Name, providing.Version, served)
+		user.Name, using.Version, kind.GroupVersion(), terminal.Some(names, shown), provider.Name, providing.Version, served)
 }

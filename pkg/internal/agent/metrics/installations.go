@@ -25,7 +25,7 @@ var (
 	waiting = prometheus.NewDesc("hopwise_installation_waiting",
 		"1 for what an installation waits for, and 0 for the others.", []string{"installation", "reason"}, nil)
 
-	phases = []api.Phase{api.PhaseReady, api.PhaseUpgrading, api.PhaseWaiting, api.PhaseBlocked, api.PhaseFailed, api.PhaseDegraded}
+	phases = []api.Phase{api.PhaseReady, api.PhaseUpgrading, api.PhaseWaiting, api.PhaseBlocked, api.PhaseFailed, api.PhaseDegraded, api.PhaseUninstalled}
 )
 
 // installations has the series of each installation, which go when it does.

@@ -26,19 +26,28 @@ type message struct {
 	Commit       string    `json:"commit"`
 	Message      string    `json:"message"`
 	Command      string    `json:"command"`
+	// hop is the kind of hop that has started or finished.
+	hop string
 }
 
 func messageOf(installation *api.Installation, e api.Event) message {
 	return message{
 		ID: fmt.Sprintf("%s/%d", installation.UID, e.Number), Event: e.Kind, Time: e.Time.UTC(),
 		Cluster: installation.Status.Outbox.Cluster, Installation: installation.Name, Product: installation.Spec.Product,
-		Version: e.Version, Target: e.Target, Commit: e.Commit, Message: e.Message, Command: e.Command,
+		Version: e.Version, Target: e.Target, Commit: e.Commit, Message: e.Message, Command: e.Command, hop: e.Hop,
 	}
 }
 
 var headlines = map[string]string{
 	"approval": "waits for an approval", "started": "has started a hop", "finished": "has finished a hop", "failed": "has failed",
 	"blocked": "is blocked", "degraded": "is degraded", "recovered": "has recovered",
+}
+
+func (m message) headline() string {
+	if m.hop == "rollback" || m.hop == "uninstall" {
+		return "has " + m.Event + " its " + m.hop
+	}
+	return headlines[m.Event]
 }
 
 // unlinked breaks, by a zero-width space, what a chat would take for a mention or a link.
@@ -49,7 +58,7 @@ var unlinked = strings.NewReplacer("@", "@\u200b", "://", ":\u200b//",
 func (m message) paragraphs() []string {
 	details := fmt.Sprintf("version %s, target %s, commit %.8s, event %s",
 		cmp.Or(m.Version, "none"), cmp.Or(m.Target, "none"), cmp.Or(m.Commit, "none"), m.ID)
-	all := []string{fmt.Sprintf("%s on %s %s", m.Installation, m.Cluster, headlines[m.Event]), m.Message, m.Command, details}
+	all := []string{fmt.Sprintf("%s on %s %s", m.Installation, m.Cluster, m.headline()), m.Message, m.Command, details}
 	for i := range all {
 		all[i] = unlinked.Replace(terminal.Text(all[i]))
 	}

@@ -4,7 +4,9 @@ package notify
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,6 +23,29 @@ type Sender struct {
 	Store *store.Store
 	// Failed is told of each attempt that fails, by several receivers at once. Its error never has the address.
 	Failed func(error)
+	// Warn is given, after each attempt, what the statuses should say of all the receivers. That is "" if all is well.
+	Warn func(string)
+}
+
+// troubles has what is wrong with each receiver.
+type troubles struct {
+	mu     sync.Mutex
+	warn   func(string)
+	byName map[receiver]string
+}
+
+func (t *troubles) set(to receiver, trouble string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.byName[to] = trouble
+	if trouble == "" {
+		delete(t.byName, to)
+	}
+	t.warn(strings.Join(slices.Sorted(maps.Values(t.byName)), "; "))
+}
+
+func (s Sender) newTroubles() *troubles {
+	return &troubles{warn: s.Warn, byName: map[receiver]string{}}
 }
 
 // Serve delivers events as they come, until ctx ends. Each receiver has its own queue, so that a dead one delays no other.
@@ -28,6 +53,7 @@ func (s Sender) Serve(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	var latest atomic.Pointer[[]*api.Installation]
+	troubles := s.newTroubles()
 	wakes := map[receiver]chan struct{}{}
 	s.Store.Follow(ctx, func(installations []*api.Installation) {
 		latest.Store(&installations)
@@ -35,7 +61,7 @@ func (s Sender) Serve(ctx context.Context) {
 			if wakes[to] == nil {
 				wake := make(chan struct{}, 1)
 				wakes[to] = wake
-				running.Go(func() { (&queue{Sender: s, to: to}).serve(ctx, wake, &latest) })
+				running.Go(func() { (&queue{Sender: s, to: to, troubles: troubles}).serve(ctx, wake, &latest) })
 			}
 			select {
 			case wakes[to] <- struct{}{}:
@@ -52,8 +78,11 @@ func (s Sender) Flush(ctx context.Context) {
 		s.Failed(err)
 	}
 	var running sync.WaitGroup
+	troubles := s.newTroubles()
 	for _, to := range receiversOf(installations) {
-		running.Go(func() { (&queue{Sender: s, to: to}).drain(ctx, func() []*api.Installation { return installations }) })
+		running.Go(func() {
+			(&queue{Sender: s, to: to, troubles: troubles}).drain(ctx, func() []*api.Installation { return installations })
+		})
 	}
 	running.Wait()
 }

@@ -31,6 +31,11 @@ func (r refusal) Error() string {
 	return fmt.Sprintf("it answers %d %s", r.code, http.StatusText(r.code))
 }
 
+// isOfMessage reports whether the answer may be about this message alone, and not about the address or the moment.
+func (r refusal) isOfMessage() bool {
+	return r.code == http.StatusBadRequest || r.code == http.StatusRequestEntityTooLarge || r.code == http.StatusUnprocessableEntity
+}
+
 // post sends one message. Login is the data of the receiver's Secret.
 func post(ctx context.Context, kind string, login map[string][]byte, m message) error {
 	text := func(key string) string { return strings.TrimSpace(strings.TrimPrefix(string(login[key]), "\ufeff")) }

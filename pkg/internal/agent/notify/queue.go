@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/kube/store"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
@@ -22,7 +23,11 @@ type queue struct {
 	Sender
 	to receiver
 	// sent is as the store has it. It is nil until it has been read.
-	sent map[string][]byte
+	sent     map[string][]byte
+	troubles *troubles
+	// passedOver tells of the last message that was given up, and passedAt is when.
+	passedOver string
+	passedAt   time.Time
 }
 
 func (q *queue) serve(ctx context.Context, wake <-chan struct{}, latest *atomic.Pointer[[]*api.Installation]) {
@@ -36,14 +41,27 @@ func (q *queue) serve(ctx context.Context, wake <-chan struct{}, latest *atomic.
 	}
 }
 
+// passedOverShown is the least time for which the statuses tell of a message that was given up.
+const passedOverShown = time.Hour
+
 // drain tries until all is delivered, or ctx ends.
 func (q *queue) drain(ctx context.Context, installations func() []*api.Installation) {
 	for delay := time.Second; ; delay = min(2*delay, maxDelay) {
 		err := q.deliver(ctx, installations())
+		if time.Since(q.passedAt) > passedOverShown {
+			q.passedOver = ""
+		}
+		if err == nil {
+			q.troubles.set(q.to, q.passedOver)
+		}
 		if err == nil || errors.Is(ctx.Err(), context.Canceled) {
 			return
 		}
-		q.Failed(fmt.Errorf("notifying the receiver in the Secret %s: %w", q.to.secret, err))
+		err = fmt.Errorf("notifying the receiver in the Secret %s: %w", q.to.secret, err)
+		q.Failed(err)
+		if delay > time.Second { // One failure may pass.
+			q.troubles.set(q.to, err.Error())
+		}
 		if refusal, ok := errors.AsType[refusal](err); ok {
 			delay = max(delay, min(refusal.retryAfter, maxDelay))
 		}
@@ -55,6 +73,8 @@ func (q *queue) drain(ctx context.Context, installations func() []*api.Installat
 	}
 }
 
+// deliver sends the waiting messages in order. One that the receiver rejects is given up once it has taken a later one,
+// which shows that the fault is that message's.
 func (q *queue) deliver(ctx context.Context, installations []*api.Installation) error {
 	if q.sent == nil {
 		sent, err := q.Store.Sent(ctx)
@@ -63,17 +83,51 @@ func (q *queue) deliver(ctx context.Context, installations []*api.Installation) 
 		}
 		q.sent = maps.Collect(maps.All(sent))
 	}
+	var rejected []message
+	var rejection error
 	for _, m := range q.waiting(installations) {
-		login, err := q.Store.Secret(ctx, q.to.secret)
-		if err == nil {
-			err = post(ctx, q.to.kind, login, m)
+		err := q.send(ctx, m)
+		if answer, ok := errors.AsType[refusal](err); ok && answer.isOfMessage() && len(rejected) < maxRejected {
+			rejected = append(rejected, m)
+			rejection = err
+			continue
 		}
 		if err != nil {
 			return err
 		}
+		for _, passed := range rejected {
+			q.passedAt = time.Now()
+			q.passedOver = fmt.Sprintf("the receiver in the Secret %s was not told of the event %s of %s, as %v to that one",
+				q.to.secret, passed.Event, passed.Installation, rejection)
+		}
+		if err := q.noteSent(ctx, append(rejected, m)); err != nil {
+			return fmt.Errorf("it was told, and may be told again, as that cannot be stored: %w", err)
+		}
+		rejected = nil
+		rejection = nil
+	}
+	return rejection
+}
+
+// maxRejected is how many messages in a row a receiver may reject before that is taken for a fault of its own.
+const maxRejected = 10
+
+func (q *queue) send(ctx context.Context, m message) error {
+	login, err := q.Store.Secret(ctx, q.to.secret)
+	if errors.Is(err, store.ErrNoSecret) {
+		return fmt.Errorf("%w; create it with the key address, or correct notify in the cluster file", err)
+	}
+	if err != nil {
+		return err
+	}
+	return post(ctx, q.to.kind, login, m)
+}
+
+func (q *queue) noteSent(ctx context.Context, messages []message) error {
+	for _, m := range messages {
 		q.sent[q.key(m.Installation)] = []byte(m.ID)
 		if err := q.Store.NoteSent(ctx, q.key(m.Installation), m.ID); err != nil {
-			return fmt.Errorf("it was told, and may be told again, as that cannot be stored: %w", err)
+			return err
 		}
 	}
 	return nil

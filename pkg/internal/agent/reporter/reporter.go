@@ -52,8 +52,9 @@ func (r *Reporter) Push(ctx context.Context, wanted *engine.Wanted, installation
 		return err
 	}
 	now := r.Options.Now().UTC().Truncate(time.Second)
+	commit, _ := wanted.Origin()
 	content, err := report.Report{
-		Cluster: name, ReportedAt: now, Commit: wanted.Commit, Products: installations,
+		Cluster: name, ReportedAt: now, Commit: commit, Products: installations,
 		Hopwise: r.Options.Version.String(), Kubernetes: kubernetes,
 	}.Encode()
 	if err != nil {

@@ -39,7 +39,7 @@ func (r Runner) Advance(ctx context.Context, key plan.Key, a api.Action, subject
 	}
 	c := call{Runner: r, key: key, raw: a, subject: subject}
 	var err error
-	if c.action, err = r.Release.Fill(ctx, a, c.moment()); err != nil {
+	if c.action, err = r.Hop.Release.Fill(ctx, a, c.moment()); err != nil {
 		return step.Is(step.Failed, "%v", err)
 	}
 	outcome := work.OutcomeOf(c.advance(ctx))
@@ -47,7 +47,7 @@ func (r Runner) Advance(ctx context.Context, key plan.Key, a api.Action, subject
 		work.Note(s, outcome)
 	}
 	if c.action.Rollout != nil && outcome.Units != nil { // Each unit has its own time.
-		r.Timer.Stop(key.String())
+		r.Pass.Timer.Stop(key.String())
 		return outcome
 	}
 	return r.Limit(key, c.timeout(), outcome)
@@ -97,5 +97,5 @@ func (c call) approval() step.Outcome {
 	if c.subject != nil {
 		name += "/" + c.subject.Name
 	}
-	return c.Approval(name, c.action.Approval)
+	return c.Pass.Approval(name, c.action.Approval)
 }

@@ -63,7 +63,7 @@ func (c call) wait(ctx context.Context, s *record.Step) step.Outcome {
 
 func (c call) sleep(s *record.Step) step.Outcome {
 	end := s.Started.Add(step.Timeout(c.action.Wait.Duration))
-	if c.Unattended || !c.Timer.Now().Before(end) {
+	if c.Pass.Unattended || !c.Pass.Timer.Now().Before(end) {
 		return step.Outcome{}
 	}
 	outcome := step.Is(step.Waiting, "waiting for %s, until %s", c.action.Wait.Duration, end.UTC().Format(time.RFC3339))
@@ -73,8 +73,8 @@ func (c call) sleep(s *record.Step) step.Outcome {
 // verify stays failed once its condition was false, until a retry or a fix. While that is unknown, it waits.
 func (c call) verify(ctx context.Context) step.Outcome {
 	s, expect, hash := c.Begin(c.key), c.action.Verify.Expect, c.verified(c.raw)
-	if s.Hash != hash || s.Retried(c.Spec.Retry) {
-		s = c.Progress.Restart(c.key, c.Timer.Now())
+	if s.Hash != hash || s.Retried(c.Pass.Spec.Retry) {
+		s = c.Progress.Restart(c.key, c.Pass.Timer.Now())
 		s.Choose(hash, nil)
 		c.stopCounting(s, 0)
 	}
@@ -98,9 +98,9 @@ func (c call) verify(ctx context.Context) step.Outcome {
 func (r Runner) verified(a api.Action) string {
 	parts := []any{a.Verify}
 	if plan.Mentions(a.Verify, "values") || plan.Mentions(a.Verify, ".Values") {
-		parts = append(parts, r.Release.Scope.Values)
+		parts = append(parts, r.Hop.Release.Scope.Values)
 	}
-	for _, c := range r.Release.Components {
+	for _, c := range r.Hop.Release.Components {
 		if c.Name == a.Before {
 			break
 		}
@@ -119,7 +119,7 @@ func (r Runner) outdated(s *record.Step, a api.Action) bool {
 
 // evaluate also returns what an error means for the step. That is done if there was none.
 func (c call) evaluate(ctx context.Context, condition string) (truth rules.Truth, why string, failure step.Outcome) {
-	if c.Skips(condition) {
+	if c.Pass.Skips(condition) {
 		return rules.True, condition, failure
 	}
 	truth, why, err := rules.Evaluate(ctx, condition, c.vars())
@@ -131,9 +131,9 @@ func (c call) evaluate(ctx context.Context, condition string) (truth rules.Truth
 
 // count adds the time since the condition was last seen to hold, by this process. So a restart never shortens the wait.
 func (c call) count(s *record.Step, message string) step.Outcome {
-	s.SetHeld(s.Held + c.Timer.Lap(c.lapName(), maxLap))
-	left, now := c.lasting()-s.Held, c.Timer.Now()
-	if left <= 0 || c.Unattended {
+	s.SetHeld(s.Held + c.Pass.Timer.Lap(c.lapName(), maxLap))
+	left, now := c.lasting()-s.Held, c.Pass.Timer.Now()
+	if left <= 0 || c.Pass.Unattended {
 		return step.Outcome{}
 	}
 	outcome := step.Is(step.Waiting, "%s; %s left", message, (left + time.Second - 1).Truncate(time.Second))
@@ -141,7 +141,7 @@ func (c call) count(s *record.Step, message string) step.Outcome {
 }
 
 func (c call) stopCounting(s *record.Step, held time.Duration) {
-	c.Timer.Stop(c.lapName())
+	c.Pass.Timer.Stop(c.lapName())
 	s.SetHeld(held)
 }
 
@@ -151,7 +151,7 @@ func (c call) lapName() string { return c.key.String() + " holds" }
 func (c call) lookAgain(condition, message string) step.Outcome {
 	outcome := step.Is(step.Waiting, "%s", message).For(step.AwaitsCondition)
 	if expr.Queries(condition) {
-		return outcome.WakeBy(c.Timer.Now().Add(c.interval()))
+		return outcome.WakeBy(c.Pass.Timer.Now().Add(c.interval()))
 	}
 	return outcome.Polled()
 }

@@ -19,7 +19,7 @@ import (
 
 // create makes a file's objects, once for each attempt, and waits until they have ended well.
 func (c call) create(ctx context.Context) (step.Outcome, error) {
-	objects, err := c.Release.File(ctx, c.action, c.moment())
+	objects, err := c.Hop.Release.File(ctx, c.action, c.moment())
 	if err != nil {
 		return step.Outcome{}, err
 	}
@@ -31,10 +31,10 @@ func (c call) create(ctx context.Context) (step.Outcome, error) {
 		}
 	}
 	// A fix to the file makes no second backup while the first is going well.
-	if s == nil || s.Retried(c.Spec.Retry) || s.Hash != hash && (s.Failure != "" || slices.ContainsFunc(s.Targets, unsent)) {
-		s = c.Progress.BeginCreate(c.key, c.named(objects), hash, c.Timer.Now())
-		c.Timer.Stop(c.key.String())
-		if err := c.Save(ctx); err != nil {
+	if s == nil || s.Retried(c.Pass.Spec.Retry) || s.Hash != hash && (s.Failure != "" || slices.ContainsFunc(s.Targets, unsent)) {
+		s = c.Progress.BeginCreate(c.key, c.named(objects), hash, c.Pass.Timer.Now())
+		c.Pass.Timer.Stop(c.key.String())
+		if err := c.Pass.Save(ctx); err != nil {
 			return step.Outcome{}, err
 		}
 	}
@@ -74,7 +74,7 @@ func (c call) findCreated(ctx context.Context, s *record.Step) error {
 		if t.UID != "" {
 			continue
 		}
-		current, err := c.Client.Read(ctx, t.ID, t.Version)
+		current, err := c.Pass.Client.Read(ctx, t.ID, t.Version)
 		if err != nil {
 			return err
 		}
@@ -89,13 +89,13 @@ func (c call) advanceCreated(ctx context.Context, t *record.Target, content func
 	if t.Done {
 		return step.Outcome{}, nil
 	}
-	current, err := c.Client.Read(ctx, t.ID, t.Version)
+	current, err := c.Pass.Client.Read(ctx, t.ID, t.Version)
 	if current == nil && err == nil && t.UID == "" {
 		u := content()
 		u.SetName(t.Name)
 		u.SetGenerateName("")
-		object.Mark(u, map[string]string{object.InstallationLabel: c.Name}, map[string]string{object.RunAnnotation: c.Progress.ID})
-		current, err = c.Client.Create(ctx, u,
+		object.Mark(u, map[string]string{object.InstallationLabel: c.Pass.Name}, map[string]string{object.RunAnnotation: c.Progress.ID})
+		current, err = c.Pass.Client.Create(ctx, u,
 			metav1.CreateOptions{FieldManager: object.ActionManager, FieldValidation: metav1.FieldValidationStrict})
 	}
 	switch {

@@ -20,7 +20,7 @@ import (
 func (r Runner) delete(ctx context.Context, t *record.Target) (step.Outcome, error) {
 	u, err := r.read(ctx, *t)
 	if u != nil && u.GetDeletionTimestamp() == nil {
-		if safe, err := stateful.DetachClaims(ctx, r.Client, u); !safe {
+		if safe, err := stateful.DetachClaims(ctx, r.Pass.Client, u); !safe {
 			return step.Is(step.Working, "%s", stateful.Detaching).Polled(), err
 		}
 		if err := r.remove(ctx, u); apierrors.IsTooManyRequests(err) {
@@ -36,7 +36,7 @@ func (r Runner) delete(ctx context.Context, t *record.Target) (step.Outcome, err
 	if err != nil || len(t.Workloads) == 0 {
 		return step.Outcome{}, err
 	}
-	pods, err := workload.Take(ctx, r.Observer, workload.Scope(t.Workloads), r.Timer.Now())
+	pods, err := workload.Take(ctx, r.Pass.Observer, workload.Scope(t.Workloads), r.Pass.Timer.Now())
 	if err != nil {
 		return step.Outcome{}, err
 	}
@@ -51,14 +51,14 @@ func (r Runner) remove(ctx context.Context, u *unstructured.Unstructured) error 
 	case kind == object.Pod:
 		return r.evict(ctx, u)
 	case kind.Group == "apps" || kind.Group == "batch":
-		return r.Client.Delete(ctx, u, metav1.DeletePropagationForeground)
+		return r.Pass.Client.Delete(ctx, u, metav1.DeletePropagationForeground)
 	}
-	return r.Client.Delete(ctx, u, metav1.DeletePropagationBackground)
+	return r.Pass.Client.Delete(ctx, u, metav1.DeletePropagationBackground)
 }
 
 func (r Runner) evict(ctx context.Context, pod *unstructured.Unstructured) error {
 	// A budget that is still being worked out says to come back in ten seconds, and no step may block.
-	pods, err := r.Client.Unresent(http.StatusTooManyRequests).Resource(ctx, pod.GroupVersionKind(), pod.GetNamespace())
+	pods, err := r.Pass.Client.Unresent(http.StatusTooManyRequests).Resource(ctx, pod.GroupVersionKind(), pod.GetNamespace())
 	if err != nil {
 		return err
 	}

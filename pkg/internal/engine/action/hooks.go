@@ -70,8 +70,8 @@ func (r Runner) deleteHooks(ctx context.Context, s plan.Step, policy string, hoo
 		}
 		current, err := r.read(ctx, r.Progress.Steps[s.HookKey(h)].Targets[0])
 		if current != nil {
-			if err = r.Save(ctx); err == nil {
-				err = r.Client.Delete(ctx, current, metav1.DeletePropagationBackground)
+			if err = r.Pass.Save(ctx); err == nil {
+				err = r.Pass.Client.Delete(ctx, current, metav1.DeletePropagationBackground)
 			}
 		}
 		if err != nil {

@@ -18,7 +18,7 @@ import (
 const defaultTTL = int64(24 * 60 * 60)
 
 func (c call) job(ctx context.Context) (step.Outcome, error) {
-	objects, err := c.Release.File(ctx, c.action, c.moment())
+	objects, err := c.Hop.Release.File(ctx, c.action, c.moment())
 	if err != nil {
 		return step.Outcome{}, err
 	}
@@ -46,7 +46,7 @@ func (c call) nameOf(o *object.Object) func(token string) string {
 // support applies the other objects of a Job's file. One that exists, and that no action made, is used as it is.
 func (c call) support(ctx context.Context, objects []*object.Object) error {
 	for _, o := range objects {
-		current, err := c.Client.Read(ctx, o.ID, o.Version)
+		current, err := c.Pass.Client.Read(ctx, o.ID, o.Version)
 		if err == nil && (current == nil || current.GetAnnotations()[object.RunAnnotation] != "") {
 			_, err = c.put(ctx, o.Content(), c.Progress.ID)
 		}
@@ -60,13 +60,13 @@ func (c call) support(ctx context.Context, objects []*object.Object) error {
 // Tidy deletes the objects that came with the hop's Jobs, but for any that hold data, and lets failed Jobs expire.
 func (r Runner) Tidy(ctx context.Context) error {
 	for _, t := range r.Progress.Leftovers {
-		current, err := r.Client.Read(ctx, t.ID, t.Version)
+		current, err := r.Pass.Client.Read(ctx, t.ID, t.Version)
 		switch {
 		case current == nil:
 		case t.UID != "": // A Job.
 			err = r.releaseTTL(ctx, &record.Step{Targets: []record.Target{t}, TTL: new(defaultTTL)})
-		case !t.HoldsData() && r.Record.Inventory.Get(t.ID) == nil && r.made(current):
-			err = r.Client.Delete(ctx, current, metav1.DeletePropagationBackground)
+		case !t.HoldsData() && r.Pass.Record.Inventory.Get(t.ID) == nil && r.made(current):
+			err = r.Pass.Client.Delete(ctx, current, metav1.DeletePropagationBackground)
 		}
 		if err != nil {
 			return err
@@ -77,5 +77,5 @@ func (r Runner) Tidy(ctx context.Context) error {
 
 // made reports whether one of the installation's actions or hooks created an object.
 func (r Runner) made(u *unstructured.Unstructured) bool {
-	return u.GetAnnotations()[object.RunAnnotation] != "" && u.GetLabels()[object.InstallationLabel] == r.Name
+	return u.GetAnnotations()[object.RunAnnotation] != "" && u.GetLabels()[object.InstallationLabel] == r.Pass.Name
 }

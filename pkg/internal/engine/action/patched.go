@@ -31,7 +31,7 @@ func idsOf(objects []*unstructured.Unstructured) []object.ID {
 // is not waited for at the end of the hop, as the patch is not what is wrong with it.
 func (c call) noteBaseline(ctx context.Context, t *record.Target, u *unstructured.Unstructured, scope []string) error {
 	if t.Custom() {
-		survey, err := c.Survey(ctx, scope)
+		survey, err := c.Pass.Survey(ctx, scope)
 		if err != nil {
 			return err
 		}
@@ -43,7 +43,7 @@ func (c call) noteBaseline(ctx context.Context, t *record.Target, u *unstructure
 	if t.KeepsPods() {
 		t.NoteUnseen(reaction.Before(u, ""))
 	}
-	if !t.Custom() || c.Settle() == 0 {
+	if !t.Custom() || c.Pass.Settle() == 0 {
 		return nil
 	}
 	policy, result, err := c.Judge(ctx, u)
@@ -68,18 +68,18 @@ func (c call) oldPodsGone(ctx context.Context, s *record.Step) (step.Outcome, er
 	if len(changed) == 0 {
 		return step.Outcome{}, nil
 	}
-	return c.Timer.Pace(c.key.String()+" stops "+ids[0].String(), func() (step.Outcome, error) {
+	return c.Pass.Timer.Pace(c.key.String()+" stops "+ids[0].String(), func() (step.Outcome, error) {
 		for _, t := range changed {
 			u, err := c.read(ctx, *t)
 			if err != nil {
 				return step.Outcome{}, err
 			}
 			if u != nil && workload.HasPodsToStop(u) {
-				cause, _ := c.Explain(ctx, u, false)
+				cause, _ := c.Pass.Explain(ctx, u, false)
 				return step.Is(step.Working, "%s still has old pods%s", t.ID, cause), nil
 			}
 		}
-		pods, err := c.Pods(ctx, ids)
+		pods, err := c.Pass.Pods(ctx, ids)
 		if err != nil {
 			return step.Outcome{}, err
 		}
@@ -102,7 +102,7 @@ func (r Runner) AwaitStopped(ctx context.Context) (step.Outcome, error) {
 			if t.Unseen == nil || len(t.Workloads) == 0 {
 				continue
 			}
-			outcome, err := r.Timer.Pace("pods of "+t.String(), func() (step.Outcome, error) { return r.stopped(ctx, t) })
+			outcome, err := r.Pass.Timer.Pace("pods of "+t.String(), func() (step.Outcome, error) { return r.stopped(ctx, t) })
 			if err != nil {
 				return step.Outcome{}, err
 			}
@@ -117,7 +117,7 @@ func (r Runner) stopped(ctx context.Context, t record.Target) (step.Outcome, err
 	if u == nil {
 		return step.Outcome{}, err
 	}
-	survey, err := r.Survey(ctx, workload.Scope(t.Workloads))
+	survey, err := r.Pass.Survey(ctx, workload.Scope(t.Workloads))
 	if err != nil {
 		return step.Outcome{}, err
 	}
@@ -132,7 +132,7 @@ func (r Runner) stopped(ctx context.Context, t record.Target) (step.Outcome, err
 	_, stale := health.Unobserved(u)
 	observed := health.NamesGeneration(u) && !stale
 	moved := t.Unseen.Workloads != "" && t.Unseen.Workloads != survey.Digest(u.GetUID())
-	now, end := r.Timer.Now(), r.Timer.Since("patch of "+t.String()).Add(r.Settle())
+	now, end := r.Pass.Timer.Now(), r.Pass.Timer.Since("patch of "+t.String()).Add(r.Pass.Settle())
 	if !observed && !moved && now.Before(end) {
 		return step.Settles("waiting for its controller to act on the patch", now, end), nil
 	}
@@ -154,8 +154,8 @@ func (r Runner) AwaitPatched(ctx context.Context) (step.Outcome, error) {
 		return step.Outcome{}, nil
 	}
 	slices.SortFunc(targets, func(a, b *record.Target) int { return a.Compare(b.ID) })
-	return r.Timer.Pace("patched resources", func() (step.Outcome, error) {
-		current, err := parallel.Map(ctx, r.Client.Concurrency, targets,
+	return r.Pass.Timer.Pace("patched resources", func() (step.Outcome, error) {
+		current, err := parallel.Map(ctx, r.Pass.Client.Concurrency, targets,
 			func(ctx context.Context, t *record.Target) (*unstructured.Unstructured, error) {
 				return r.read(ctx, *t)
 			})
@@ -165,7 +165,7 @@ func (r Runner) AwaitPatched(ctx context.Context) (step.Outcome, error) {
 		var resources []seen.Resource
 		for i, u := range current {
 			// One that its component has applied since no longer has the patch.
-			if entry := r.Record.Inventory.Get(targets[i].ID); u == nil || (entry != nil && !entry.Disturbed) {
+			if entry := r.Pass.Record.Inventory.Get(targets[i].ID); u == nil || (entry != nil && !entry.Disturbed) {
 				targets[i].NoteUnseen(nil)
 				continue
 			}

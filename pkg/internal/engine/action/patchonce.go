@@ -24,11 +24,11 @@ import (
 
 // patchAll first stores how each target looks, if the patch cannot run twice.
 func (c call) patchAll(ctx context.Context, s *record.Step) (step.Outcome, error) {
-	if s.Failure != "" && !s.Retried(c.Spec.Retry) {
+	if s.Failure != "" && !s.Retried(c.Pass.Spec.Retry) {
 		return c.Fail(s, ""), nil
 	}
 	// After a server error the patch may have arrived. Sent again, it would meet a conflict, which reads as if it had not.
-	client := c.Client.Unresent(http.StatusInternalServerError)
+	client := c.Pass.Client.Unresent(http.StatusInternalServerError)
 	unsent, err := c.markTargets(ctx, s)
 	if err != nil {
 		return step.Outcome{}, err
@@ -50,7 +50,7 @@ func (c call) patchAll(ctx context.Context, s *record.Step) (step.Outcome, error
 				return nil
 			}
 			sure = true
-			patched, err := Patch(ctx, client, c.Release, c.raw, c.moment(), u, false)
+			patched, err := Patch(ctx, client, c.Hop.Release, c.raw, c.moment(), u, false)
 			if err == nil && t.Unseen != nil {
 				t.NoteUnseen(t.Unseen.After(u, patched))
 			}
@@ -69,7 +69,7 @@ var errUnknown = errors.New("it has changed since the patch was sent, and whethe
 
 // markTargets returns those that it marked, to which the patch has surely not been sent.
 func (c call) markTargets(ctx context.Context, s *record.Step) (map[types.UID]bool, error) {
-	unsent, retried := map[types.UID]bool{}, s.Retried(c.Spec.Retry)
+	unsent, retried := map[types.UID]bool{}, s.Retried(c.Pass.Spec.Retry)
 	s.ClearFailure()
 	if plan.Repeatable(c.raw.Patch) {
 		return unsent, nil
@@ -92,7 +92,7 @@ func (c call) markTargets(ctx context.Context, s *record.Step) (map[types.UID]bo
 	if len(unsent) == 0 {
 		return unsent, nil
 	}
-	return unsent, c.Save(ctx)
+	return unsent, c.Pass.Save(ctx)
 }
 
 // marks returns digests of what a patch can change in u, and of what actions have written to it.

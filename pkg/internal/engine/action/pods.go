@@ -44,7 +44,7 @@ func (r run) stuck() bool { return !slices.ContainsFunc(r.pods, podstate.Startin
 func (r Runner) look(ctx context.Context, key plan.Key, s *record.Step) (run, error) {
 	var found run
 	target := &s.Targets[0]
-	u, err := r.Client.Read(ctx, target.ID, target.Version)
+	u, err := r.Pass.Client.Read(ctx, target.ID, target.Version)
 	if err != nil {
 		return found, err
 	}
@@ -59,9 +59,9 @@ func (r Runner) look(ctx context.Context, key plan.Key, s *record.Step) (run, er
 	}
 	switch {
 	case found.current != nil:
-		found.pods, err = r.Observer.Pods(ctx, found.current)
+		found.pods, err = r.Pass.Observer.Pods(ctx, found.current)
 	case target.GroupKind() == object.Job: // Its pods may outlive it.
-		found.pods, err = r.Observer.PodsLabelled(ctx, target.Namespace, batchv1.ControllerUidLabel+"="+string(target.UID))
+		found.pods, err = r.Pass.Observer.PodsLabelled(ctx, target.Namespace, batchv1.ControllerUidLabel+"="+string(target.UID))
 	}
 	if err != nil && !apierrors.IsForbidden(err) {
 		return found, err
@@ -96,7 +96,7 @@ func (r Runner) mayHaveStarted(key plan.Key, s *record.Step, found run) bool {
 		}
 	}
 	gone := slices.DeleteFunc(slices.Clone(s.Idle), func(uid types.UID) bool { return slices.Contains(idle, uid) })
-	watched := r.Timer.Lap(key.String()+" pods", watchedGap) > 0
+	watched := r.Pass.Timer.Lap(key.String()+" pods", watchedGap) > 0
 	if !watched && (len(gone) > 0 || found.current == nil) {
 		return true
 	}

@@ -9,28 +9,13 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
-	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// Running is a Job or hook of the hop under way that has not ended.
-type Running struct {
-	Key plan.Key
-	ID  object.ID
-	// Started is set if one of its containers has, or may have.
-	Started bool
-	// Stuck is set if something keeps each of its pods from starting.
-	Stuck bool
-	// Stopping names a pod that still runs though the Job has ended, or is gone.
-	Stopping string
-	// Timeout is that of its step.
-	Timeout time.Duration
-}
-
 // Review looks at each Job and hook that the hop has begun, whichever step it is at. It marks those
 // that have succeeded as done, and returns those that still run. It writes nothing to the cluster.
-func (r Runner) Review(ctx context.Context) ([]Running, error) {
-	var running []Running
+func (r Runner) Review(ctx context.Context) ([]step.Job, error) {
+	var running []step.Job
 	for key, s := range r.Progress.Steps {
 		if s.Token == "" || s.Done || !s.Targets[0].Runs() {
 			continue
@@ -39,7 +24,7 @@ func (r Runner) Review(ctx context.Context) ([]Running, error) {
 		if err != nil {
 			return nil, err
 		}
-		job := Running{Key: key, ID: s.Targets[0].ID, Started: run.started, Stuck: run.stuck(), Timeout: r.timeoutOf(key)}
+		job := step.Job{Key: key, ID: s.Targets[0].ID, Started: run.started, Stuck: run.stuck(), Timeout: r.timeoutOf(key)}
 		switch {
 		case run.current != nil && !health.Finished(run.current):
 			running = append(running, job)
@@ -50,13 +35,13 @@ func (r Runner) Review(ctx context.Context) ([]Running, error) {
 			s.Finish()
 		}
 	}
-	slices.SortFunc(running, func(a, b Running) int { return a.ID.Compare(b.ID) })
+	slices.SortFunc(running, func(a, b step.Job) int { return a.ID.Compare(b.ID) })
 	return running, nil
 }
 
 // Stop deletes Jobs and hooks that have not started, so that they never do. Review tells when they are gone, and
 // whether one has started after all.
-func (r Runner) Stop(ctx context.Context, jobs []Running) error {
+func (r Runner) Stop(ctx context.Context, jobs []step.Job) error {
 	for _, job := range jobs {
 		s := r.Progress.Steps[job.Key]
 		current, err := r.read(ctx, s.Targets[0])
@@ -67,10 +52,10 @@ func (r Runner) Stop(ctx context.Context, jobs []Running) error {
 			continue
 		}
 		s.Stop(job.Stuck)
-		if err := r.Save(ctx); err != nil {
+		if err := r.Pass.Save(ctx); err != nil {
 			return err
 		}
-		if err := r.Client.Delete(ctx, current, metav1.DeletePropagationForeground); err != nil {
+		if err := r.Pass.Client.Delete(ctx, current, metav1.DeletePropagationForeground); err != nil {
 			return err
 		}
 	}
@@ -78,12 +63,12 @@ func (r Runner) Stop(ctx context.Context, jobs []Running) error {
 }
 
 func (r Runner) timeoutOf(key plan.Key) time.Duration {
-	for _, c := range r.Release.Components {
+	for _, c := range r.Hop.Release.Components {
 		if key.Kind != plan.ActionStep && c.Name == key.Name {
 			return c.Timeout
 		}
 	}
-	for _, a := range r.Release.Actions {
+	for _, a := range r.Hop.Release.Actions {
 		if a.Name == key.Name {
 			return step.Timeout(a.Timeout)
 		}

@@ -15,6 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/crd"
 	"hopwise.dev/hopwise/pkg/internal/model/expr"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
@@ -61,13 +62,15 @@ func AllowLoss(err error, installation string, at version.Version) error {
 		return err
 	}
 	id := at.String() + "/" + plan.ApproveCRDs
-	return step.Approvable{ID: id, Err: fmt.Errorf("%w\nto accept the loss: hopwise approve %s %s", err, installation, id)}
+	return &problem.Problem{
+		Cause: err, Approval: id, Remedies: []problem.Remedy{problem.Run("to accept the loss", problem.Approve(installation, id))},
+	}
 }
 
 // storageVersion keeps no progress of its own: the CRDs say how far it has come, and each part of it can be repeated.
 func (c call) storageVersion(ctx context.Context) (step.Outcome, error) {
 	to, settling := c.action.StorageVersion.To, c.key.String()+" settles"
-	definitions, err := Storing(ctx, c.Client, c.action, c.vars())
+	definitions, err := Storing(ctx, c.Pass.Client, c.action, c.vars())
 	if err != nil {
 		return step.Outcome{}, err
 	}
@@ -78,12 +81,12 @@ func (c call) storageVersion(ctx context.Context) (step.Outcome, error) {
 		return step.Outcome{}, nil
 	}
 	if slices.ContainsFunc(definitions, func(d crd.Definition) bool { return d.Storage != to }) {
-		c.Timer.Stop(settling)
+		c.Pass.Timer.Stop(settling)
 		if err := c.switchStorage(ctx, definitions, to); err != nil {
 			return step.Outcome{}, err
 		}
 	}
-	waiting := c.Timer.Limit(settling, otherServers, step.Is(step.Working, "waiting for the server to store %s", to))
+	waiting := c.Pass.Timer.Limit(settling, otherServers, step.Is(step.Working, "waiting for the server to store %s", to))
 	if waiting.State == step.Working {
 		return waiting, nil
 	}
@@ -91,12 +94,12 @@ func (c call) storageVersion(ctx context.Context) (step.Outcome, error) {
 		return step.Outcome{}, err
 	}
 	for _, live := range definitions {
-		if inEffect, err := livecrd.StorageInEffect(ctx, c.Client, live); !inEffect {
+		if inEffect, err := livecrd.StorageInEffect(ctx, c.Pass.Client, live); !inEffect {
 			return step.Is(step.Working, "waiting for the server to store %s as %s", live.Kind.Kind, to).Polled(), err
 		}
 		if err := livecrd.Retire(
 			ctx,
-			c.Client,
+			c.Pass.Client,
 			live,
 			slices.DeleteFunc(slices.Clone(live.Stored), func(v string) bool { return v == to }),
 		); err != nil {
@@ -107,15 +110,15 @@ func (c call) storageVersion(ctx context.Context) (step.Outcome, error) {
 }
 
 func (c call) switchStorage(ctx context.Context, definitions []crd.Definition, to string) error {
-	if accepted := c.Given(c.To, plan.ApproveCRDs) && c.Approval(plan.ApproveCRDs, "").Done(); !accepted {
-		if err := CheckStorage(ctx, c.Client, definitions, to); err != nil {
-			return AllowLoss(err, c.Name, c.To)
+	if accepted := c.Pass.Approvals().Has(c.Hop.To, plan.ApproveCRDs) && c.Pass.Approval(plan.ApproveCRDs, "").Done(); !accepted {
+		if err := CheckStorage(ctx, c.Pass.Client, definitions, to); err != nil {
+			return AllowLoss(err, c.Pass.Name, c.Hop.To)
 		}
 	}
 	err := c.beginStorage(ctx, definitions)
 	for _, live := range definitions {
 		if err == nil && live.Storage != to {
-			err = livecrd.SetStorage(ctx, c.Client, live, to)
+			err = livecrd.SetStorage(ctx, c.Pass.Client, live, to)
 		}
 	}
 	return err
@@ -127,5 +130,5 @@ func (c call) beginStorage(ctx context.Context, definitions []crd.Definition) er
 	for _, live := range definitions {
 		c.commit([]record.Target{{ID: live.Object.ID}})
 	}
-	return c.Save(ctx)
+	return c.Pass.Save(ctx)
 }

@@ -46,7 +46,7 @@ func (t task) makeWay(ctx context.Context, s *record.Step, earlier *unstructured
 		if !t.isHook {
 			return step.Outcome{}, fmt.Errorf("%s already exists, and may not be replaced\ndelete it", id)
 		}
-		if err := MayReplace(t.Name, t.Record.Inventory, t.object, earlier); err != nil {
+		if err := MayReplace(t.Pass.Name, t.Pass.Record.Inventory, t.object, earlier); err != nil {
 			return step.Outcome{}, err
 		}
 	}
@@ -70,7 +70,7 @@ func (t task) mustReplace(ctx context.Context, refusal error) bool {
 	if !apierrors.IsInvalid(refusal) || t.object.ID.HoldsData() {
 		return false
 	}
-	_, err := t.Client.Create(ctx, t.object.Content(),
+	_, err := t.Pass.Client.Create(ctx, t.object.Content(),
 		metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: object.ActionManager})
 	return apierrors.IsAlreadyExists(err)
 }
@@ -78,26 +78,26 @@ func (t task) mustReplace(ctx context.Context, refusal error) bool {
 // inherit gives the hook the fields of whoever installed the object, so that those that it lacks are removed.
 func (t task) inherit(ctx context.Context, earlier *unstructured.Unstructured) error {
 	if id := t.object.ID; t.made(earlier) || id.Shared() ||
-		id.HoldsData() && t.Record.Inventory.Get(id) == nil || t.alsoOrdinary() {
+		id.HoldsData() && t.Pass.Record.Inventory.Get(id) == nil || t.alsoOrdinary() {
 		return nil
 	}
 	managed, err := fields.Inherit(earlier, nil, object.ActionManager)
 	if err == nil {
-		_, err = t.Client.SetManagedFields(ctx, earlier, managed)
+		_, err = t.Pass.Client.SetManagedFields(ctx, earlier, managed)
 	}
 	return err
 }
 
 // alsoOrdinary reports whether the release has the hook's object among the others too.
 func (t task) alsoOrdinary() bool {
-	return t.Record.Inventory.Get(t.object.ID) != nil && plan.IDs(t.Release)[t.object.ID]
+	return t.Pass.Record.Inventory.Get(t.object.ID) != nil && plan.IDs(t.Hop.Release)[t.object.ID]
 }
 
 // leaveInventory ends the repair and the prune of an object that has become a hook. It is stored before the hook is written.
 func (t task) leaveInventory(ctx context.Context) error {
-	if !t.isHook || t.Record.Inventory.Get(t.object.ID) == nil || t.alsoOrdinary() {
+	if !t.isHook || t.Pass.Record.Inventory.Get(t.object.ID) == nil || t.alsoOrdinary() {
 		return nil
 	}
-	t.Record.Inventory.Forget(t.object.ID)
-	return t.Save(ctx)
+	t.Pass.Record.Inventory.Forget(t.object.ID)
+	return t.Pass.Save(ctx)
 }

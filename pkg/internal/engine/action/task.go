@@ -54,7 +54,7 @@ func (t task) advance(ctx context.Context) (step.Outcome, error) {
 		return step.Outcome{}, err
 	}
 	changed := s.Hash != t.hash
-	again := s.Stopped || s.Retried(t.Spec.Retry) || (changed && (s.Failure != "" || s.NeverRan))
+	again := s.Stopped || s.Retried(t.Pass.Spec.Retry) || (changed && (s.Failure != "" || s.NeverRan))
 	switch {
 	case run.current != nil:
 		return t.watch(ctx, s, run)
@@ -84,9 +84,9 @@ func (t task) begin(ctx context.Context, attempt int) (step.Outcome, error) {
 	if !t.isHook {
 		t.Progress.MarkJob(t.action)
 	}
-	t.Progress.BeginTask(t.key, begun, attempt, t.Timer.Now())
-	t.Timer.Stop(t.key.String())
-	if err := t.Save(ctx); err != nil {
+	t.Progress.BeginTask(t.key, begun, attempt, t.Pass.Timer.Now())
+	t.Pass.Timer.Stop(t.key.String())
+	if err := t.Pass.Save(ctx); err != nil {
 		return step.Outcome{}, err
 	}
 	return t.advance(ctx)
@@ -127,9 +127,9 @@ func (t task) create(ctx context.Context, s *record.Step) (step.Outcome, error) 
 }
 
 func (r Runner) put(ctx context.Context, u *unstructured.Unstructured, token string) (*unstructured.Unstructured, error) {
-	object.Mark(u, map[string]string{object.InstallationLabel: r.Name}, map[string]string{object.RunAnnotation: token})
+	object.Mark(u, map[string]string{object.InstallationLabel: r.Pass.Name}, map[string]string{object.RunAnnotation: token})
 	options := metav1.PatchOptions{FieldManager: object.ActionManager, Force: new(true)}
-	written, err := r.Client.Patch(ctx, u, types.ApplyPatchType, u.Object, options)
+	written, err := r.Pass.Client.Patch(ctx, u, types.ApplyPatchType, u.Object, options)
 	if fields.DropNulls(u, cluster.InvalidFields(err)) {
 		return r.put(ctx, u, token)
 	}
@@ -150,33 +150,33 @@ func (t task) watch(ctx context.Context, s *record.Step, run run) (step.Outcome,
 		if s.TTL == nil {
 			return step.Outcome{}, nil
 		}
-		if err := t.Save(ctx); err != nil {
+		if err := t.Pass.Save(ctx); err != nil {
 			return step.Outcome{}, err
 		}
 		return step.Outcome{}, t.releaseTTL(ctx, s)
 	}
 	switch changed := s.Hash != t.hash; {
-	case result.State == health.Failed && (changed || s.Retried(t.Spec.Retry)):
+	case result.State == health.Failed && (changed || s.Retried(t.Pass.Spec.Retry)):
 		return t.beginAgain(ctx, s, run)
 	case result.State == health.Failed && s.Failure == "":
 		if t.ttl != nil {
 			t.Progress.Leave(*target)
 		}
 		const remedy = "\na commit that changes it runs it in its new form"
-		cause := t.Explainer().Workload(ctx, run.current)
+		cause := t.Pass.Explainer().Workload(ctx, run.current)
 		return t.Fail(s, fmt.Sprintf("%s failed: %s%s", target.ID, result.Message, cause)+remedy), nil
 	case changed && (s.Failure != "" || !run.started):
 		if !run.started {
 			s.Stop(run.stuck())
 		}
 		return t.replace(ctx, s, run.current)
-	case s.Retried(t.Spec.Retry): // It still runs, and a second one must not run beside it.
+	case s.Retried(t.Pass.Spec.Retry): // It still runs, and a second one must not run beside it.
 		s.ClearFailure()
 	}
 	if !run.started && result.Message == "is running" {
 		result.Message = "has not started"
 	}
-	cause, due := t.Explain(ctx, run.current, false)
+	cause, due := t.Pass.Explain(ctx, run.current, false)
 	outcome := t.Limit(t.key, t.timeout, step.Is(step.Working, "%s %s%s", target.ID, result.Message, cause).Polled().WakeBy(due))
 	if s.Failure != "" || outcome.State == step.Failed {
 		return t.Fail(s, outcome.Message).Polled(), nil
@@ -190,7 +190,7 @@ func (t task) replace(ctx context.Context, s *record.Step, current *unstructured
 		t.Fail(s, "it was stopped, to run in its new form")
 	}
 	if current.GetDeletionTimestamp() == nil {
-		if err := t.Save(ctx); err != nil {
+		if err := t.Pass.Save(ctx); err != nil {
 			return step.Outcome{}, err
 		}
 	}
@@ -207,7 +207,7 @@ func (r Runner) releaseTTL(ctx context.Context, s *record.Step) error {
 	}
 	job, err := r.read(ctx, s.Targets[0])
 	if job != nil {
-		err = r.Client.SetTTL(ctx, job, *s.TTL)
+		err = r.Pass.Client.SetTTL(ctx, job, *s.TTL)
 	}
 	if err != nil && !apierrors.IsNotFound(err) {
 		return err

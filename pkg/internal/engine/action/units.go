@@ -43,7 +43,7 @@ func (w liveUnits) Current(ctx context.Context, unit rollout.Unit) (*unstructure
 
 // Change sends a patch that can run twice again if a fix has changed it, so that the fix reaches a unit that it broke.
 func (w liveUnits) Change(ctx context.Context, key plan.Key, unit rollout.Unit) (step.Outcome, error) {
-	s, inputs := w.Progress.Steps[key], w.Release.Inputs
+	s, inputs := w.Progress.Steps[key], w.Hop.Release.Inputs
 	if s == nil || s.Hash != inputs && w.raw.Patch != nil && plan.Repeatable(w.raw.Patch) {
 		target := w.targets[unit.ID]
 		u, err := w.read(ctx, target)
@@ -53,10 +53,10 @@ func (w liveUnits) Change(ctx context.Context, key plan.Key, unit rollout.Unit) 
 		if err != nil {
 			return step.Outcome{}, err
 		}
-		s = w.Progress.Restart(key, w.Timer.Now())
+		s = w.Progress.Restart(key, w.Pass.Timer.Now())
 		s.Choose(inputs, []record.Target{target})
 		w.commit(s.Targets)
-		if err := w.Save(ctx); err != nil {
+		if err := w.Pass.Save(ctx); err != nil {
 			return step.Outcome{}, err
 		}
 	}
@@ -113,7 +113,7 @@ func (w liveUnits) replaced(ctx context.Context, old *unstructured.Unstructured)
 	if owner == nil {
 		return step.Outcome{}, err
 	}
-	pods, err := w.Client.Pods(ctx, owner)
+	pods, err := w.Pass.Client.Pods(ctx, owner)
 	if err != nil {
 		return step.Outcome{}, err
 	}
@@ -136,6 +136,6 @@ func (w liveUnits) replaced(ctx context.Context, old *unstructured.Unstructured)
 	if ready >= wanted {
 		return step.Outcome{}, nil
 	}
-	cause, due := w.Explain(ctx, owner, false)
+	cause, due := w.Pass.Explain(ctx, owner, false)
 	return step.Is(step.Working, "its replacement is not ready%s", cause).Polled().WakeBy(due), nil
 }

@@ -20,7 +20,7 @@ import (
 
 // write runs a patch or delete.
 func (c call) write(ctx context.Context) (step.Outcome, error) {
-	sel := plan.Selector(c.action, c.Release.Scope.Namespace)
+	sel := plan.Selector(c.action, c.Hop.Release.Scope.Namespace)
 	s := c.Progress.Steps[c.key]
 	if s == nil || s.Hash != object.DigestOf(sel) {
 		var err error
@@ -28,7 +28,7 @@ func (c call) write(ctx context.Context) (step.Outcome, error) {
 			return step.Outcome{}, err
 		}
 	}
-	if c.action.Rollout != nil && !c.Fresh() {
+	if c.action.Rollout != nil && !c.Hop.Fresh() {
 		return c.rollOut(ctx, s, sel.Namespace == "*")
 	}
 	return c.writeAll(ctx, s)
@@ -36,7 +36,7 @@ func (c call) write(ctx context.Context) (step.Outcome, error) {
 
 // choose records the targets. If a fix has changed the selector, those that were written stay written.
 func (c call) choose(ctx context.Context, sel api.Selector) (*record.Step, error) {
-	selected, err := Select(ctx, c.Client, sel, c.vars())
+	selected, err := Select(ctx, c.Pass.Client, sel, c.vars())
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (c call) choose(ctx context.Context, sel api.Selector) (*record.Step, error
 		})
 	}
 	kept := len(targets)
-	atOnce := c.action.Rollout == nil || c.Fresh()
+	atOnce := c.action.Rollout == nil || c.Hop.Fresh()
 	scope := workload.Scope(idsOf(selected))
 	for _, u := range selected {
 		if slices.ContainsFunc(targets[:kept], func(t record.Target) bool { return t.UID == u.GetUID() }) {
@@ -74,14 +74,14 @@ func (c call) choose(ctx context.Context, sel api.Selector) (*record.Step, error
 	if atOnce {
 		c.commit(s.Targets)
 	}
-	return s, c.Save(ctx)
+	return s, c.Pass.Save(ctx)
 }
 
 // commit notes what follows from writing targets. It must be saved before they are written.
 func (c call) commit(targets []record.Target) {
 	for _, t := range targets {
 		c.Progress.MarkIrreversible(c.action.Name)
-		c.Record.Inventory.Disturb(t.ID)
+		c.Pass.Record.Inventory.Disturb(t.ID)
 		if t.KeepsPods() || t.GroupKind() == object.Pod {
 			c.Progress.MarkRestarts()
 		}
@@ -90,7 +90,7 @@ func (c call) commit(targets []record.Target) {
 
 func (c call) writeAll(ctx context.Context, s *record.Step) (step.Outcome, error) {
 	if slices.ContainsFunc(s.Targets, func(t record.Target) bool { return !t.Done }) {
-		defer c.Wrote()
+		defer c.Pass.Wrote()
 	}
 	if c.action.Patch == nil {
 		return c.eachTarget(ctx, s, c.delete)
@@ -113,7 +113,7 @@ func (c call) eachTarget(
 		}
 	}
 	outcomes := make([]step.Outcome, len(s.Targets))
-	err := parallel.Each(ctx, c.Client.Concurrency, open, func(ctx context.Context, i int) error {
+	err := parallel.Each(ctx, c.Pass.Client.Concurrency, open, func(ctx context.Context, i int) error {
 		outcomes[i] = work.OutcomeOf(do(ctx, &s.Targets[i])).In(s.Targets[i].String())
 		if outcomes[i].Done() {
 			s.Targets[i].Finish()
@@ -129,7 +129,7 @@ func (c call) eachTarget(
 
 // read returns a target, or nil if it is gone, even if another object has its name.
 func (r Runner) read(ctx context.Context, t record.Target) (*unstructured.Unstructured, error) {
-	u, err := r.Client.Read(ctx, t.ID, t.Version)
+	u, err := r.Pass.Client.Read(ctx, t.ID, t.Version)
 	if u != nil && u.GetUID() != t.UID {
 		return nil, err
 	}

@@ -1,177 +1,201 @@
-// Package admit has the gates that every change of course passes through. They write nothing to the cluster.
+// Package admit has the gates that every change of course passes through. A gate is a function of facts and a decision.
+// It writes nothing, changes no decision, and spends no approval: its result says what its caller is to do.
 package admit
 
 import (
 	"context"
-	"errors"
+	"iter"
 	"slices"
+	"time"
 
-	"hopwise.dev/hopwise/pkg/internal/engine/action"
 	"hopwise.dev/hopwise/pkg/internal/engine/decide"
-	"hopwise.dev/hopwise/pkg/internal/engine/execute"
+	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/engine/requeue"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
-	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// gate is one named condition. An error refuses the decision, and an outcome that is not done makes it wait.
+// gate is one condition.
 type gate struct {
-	name  string
-	check func(*Gates, context.Context, *decide.Decision) (step.Outcome, error)
+	check func(context.Context, Facts, decide.Decision) Result
+	// reason is that of its refusals.
+	reason problem.Reason
 	// applies has the decisions that must pass it.
 	applies []decide.Kind
 }
 
 const (
-	begin, catchUp, adoption = decide.Begin, decide.CatchUp, decide.Adopt
-	retarget, replace        = decide.Retarget, decide.Replace
-	rollBack                 = decide.RollBack
-	interrupt, resume        = decide.Interrupt, decide.Resume
+	begin     = decide.Begin
+	catchUp   = decide.CatchUp
+	adoption  = decide.Adopt
+	retarget  = decide.Retarget
+	replace   = decide.Replace
+	rollBack  = decide.RollBack
+	interrupt = decide.Interrupt
+	resume    = decide.Resume
 )
 
-// gates is in the order in which they are tried. Going back needs neither a window nor
-// a preflight, nor leave from other products: they have counted on its start all along.
+// gates is in the order in which they are tried. Going back needs neither a window nor a preflight, nor leave from
+// other products: they have counted on its start all along. Only a dry run checks a decision to continue.
 var gates = []gate{
-	{"adoption", (*Gates).adoption, []decide.Kind{adoption}},
-	{"path", (*Gates).path, []decide.Kind{begin, retarget, replace, interrupt}},
-	{"requires", (*Gates).requires, []decide.Kind{begin, retarget, replace, interrupt, resume}},
-	{"window", (*Gates).window, []decide.Kind{begin, retarget, replace, interrupt}},
-	{"jobs", (*Gates).jobs, []decide.Kind{retarget, replace, rollBack, interrupt, resume}},
-	{"lag", (*Gates).lag, []decide.Kind{begin, catchUp}},
-	{"charts", (*Gates).charts, []decide.Kind{begin}},
-	{"kept data", (*Gates).keptData, []decide.Kind{begin, replace}},
-	{"preflight", (*Gates).preflight, []decide.Kind{begin, retarget, replace, interrupt}},
+	{adoptionGate, problem.AdoptionRefused, []decide.Kind{adoption}},
+	{pathGate, problem.PathRefused, []decide.Kind{begin, retarget, replace, interrupt}},
+	{requiresGate, problem.RequirementUnmet, []decide.Kind{begin, retarget, replace, interrupt, resume}},
+	{windowGate, "", []decide.Kind{begin, retarget, replace, interrupt}},
+	{jobsGate, "", []decide.Kind{retarget, replace, rollBack, interrupt, resume}},
+	{lagGate, "", []decide.Kind{begin, catchUp}},
+	{chartsGate, "", []decide.Kind{begin}},
+	{keptDataGate, problem.DataOfOtherVersion, []decide.Kind{begin, replace}},
+	{preflightGate, problem.PreflightFailed, []decide.Kind{begin, retarget, replace, interrupt, decide.Continue}},
 }
 
-// Gates admits the decisions of one pass.
-type Gates struct {
-	*execute.Executor
-	Desired decide.Desired
-	// Hopwise is this program's version.
-	Hopwise version.Version
-	// Served returns what the cluster serves now.
-	Served func(context.Context) (*cluster.Served, error)
-	// Fresh is set if Desired was planned in this pass.
-	Fresh bool
-	// Running has the Jobs and hooks of the hop under way that have not ended.
-	Running []action.Running
-
-	ruling Ruling
-}
-
-// Ruling is what came of a decision.
-type Ruling struct {
-	// Decision is the one that stands: that which was asked about, or one that it fell back to.
-	decide.Decision
-	// Wait is done if it may be applied. Even then it says when to ask again, after a fallback.
-	Wait step.Outcome
-	// Refused is why it may not be.
+// Result is what a gate says of a decision. Its zero value lets the decision through.
+type Result struct {
+	// Refused is why the decision cannot be taken, and Wait why it cannot be taken yet.
 	Refused error
+	Wait    step.Outcome
+	// Patience, unless zero, is how long that wait is worth sitting out.
+	Patience time.Duration
+	// NothingToDo is set if the decision turns out to be needless.
+	NothingToDo bool
+	// CatchUpFirst is set if units must move before the decision's hop.
+	CatchUpFirst bool
 	// Stop has the Jobs that must be deleted first. None of them has started.
-	Stop []action.Running
-	// Replan says what must be done before the next try.
-	Replan Replan
-	// Checked is the release that the preflight saw, and that a message may quote.
+	Stop []step.Job
+	// Stale is what must be rendered again before the next try.
+	Stale requeue.Stale
+
+	// Adoption is what the decision adopts, or nil.
+	Adoption *record.Adoption
+	// Spends is the ID of an approval that is used up if the decision is taken, or "".
+	Spends string
+	// Checked is a release that a message may quote, or nil.
 	Checked *render.Release
-	// Notes are the preflight's warnings.
-	Notes []string
+	// Warnings are worth knowing for as long as the hop lasts.
+	Warnings []string
 }
 
-// Replan is how much of a plan has gone out of date.
-type Replan int
-
-// From least to most.
-const (
-	KeepPlan Replan = iota
-	RenderCharts
-	RenderAll
-)
-
-// errNothingToDo makes a decision fall back, with nothing to say.
-var errNothingToDo = errors.New("there is nothing to do")
-
-// Admit takes a decision through its gates, and then claims its place among the other installations.
-func (g *Gates) Admit(ctx context.Context, d decide.Decision) Ruling {
-	var again step.Outcome
-	for d.Kind.ChangesCourse() {
-		asked := d.Kind
-		outcome, err := g.pass(ctx, &d)
-		if d.Kind != asked { // A gate has put another in its place.
-			continue
-		}
-		if outcome.Done() && err == nil {
-			outcome, err = g.claim(ctx, d)
-		}
-		if !fallsBack(d, outcome, err) {
-			g.ruling.Wait, g.ruling.Refused = outcome, err
-			break
-		}
-		reason := outcome.Message
-		if err != nil {
-			reason, again.Poll = err.Error(), !errors.Is(err, errNothingToDo)
-		}
-		again.Peers, again = again.Peers || d.Kind == replace, again.WakeBy(outcome.Wake)
-		d, g.ruling.Replan = d.Otherwise(reason), KeepPlan
-	}
-	g.ruling.Decision, g.ruling.Wait = d, g.ruling.Wait.And(again)
-	return g.ruling
+// Passed reports whether the gate lets the decision through.
+func (r Result) Passed() bool {
+	return r.Refused == nil && r.Wait.Done() && !r.NothingToDo && !r.CatchUpFirst
 }
 
-func (g *Gates) pass(ctx context.Context, d *decide.Decision) (step.Outcome, error) {
-	for _, gate := range gates {
-		if slices.Contains(gate.applies, d.Kind) {
-			if outcome, err := gate.check(g, ctx, d); !outcome.Done() || err != nil {
-				return outcome, err
+// Results tries a decision's gates in order, for as long as the caller goes on.
+func Results(ctx context.Context, facts Facts, d decide.Decision) iter.Seq[Result] {
+	return func(yield func(Result) bool) {
+		for _, g := range gates {
+			if !slices.Contains(g.applies, d.Kind) {
+				continue
+			}
+			result := g.check(ctx, facts, d)
+			result.Refused = problem.Because(g.reason, result.Refused)
+			if !yield(result) {
+				return
 			}
 		}
 	}
-	return step.Outcome{}, nil
 }
 
-// fallsBack reports whether a decision that a gate has stopped gives way to its Else. A hop that
-// cannot be replaced goes on, and so does one whose new values wait for a window.
-func fallsBack(d decide.Decision, outcome step.Outcome, err error) bool {
-	switch {
-	case d.Else == nil, outcome.Done() && err == nil, cluster.Transient(err):
-		return false
-	case d.Kind == replace:
-		return outcome.Awaits != step.AwaitsJob
+// Admission is what came of a decision.
+type Admission struct {
+	// Decision is the one that stands: that which was asked about, or one that it gave way to.
+	Decision decide.Decision
+	// Result is that of the gate which stopped the decision. If that passes, the decision is to be applied.
+	Result Result
+	// Reconsider says what could open a way that was closed, where a decision gave way to another.
+	Reconsider step.Outcome
+	// GaveWayToRefusal is set if that way was refused, and not only delayed.
+	GaveWayToRefusal bool
+}
+
+// recheckInterval is how long a change of course that was refused may rest, while the hop under way goes on.
+const recheckInterval = 30 * time.Second
+
+// Admit takes a decision through its gates, and then claims its place among the other installations.
+func Admit(ctx context.Context, facts Facts, d decide.Decision) Admission {
+	a := Admission{Decision: d}
+	for a.Decision.Kind.ChangesCourse() {
+		checked := a.Result.Checked
+		a.Result = check(ctx, facts, a.Decision)
+		if a.Result.Checked == nil {
+			a.Result.Checked = checked
+		}
+		if a.Result.Passed() {
+			a.claim(ctx, facts)
+		}
+		switch {
+		case a.Result.CatchUpFirst:
+			a.Decision = a.Decision.AfterCatchUp()
+		case givesWay(a.Decision, a.Result):
+			a.giveWay(facts.Now)
+		default:
+			return a
+		}
 	}
-	return errors.Is(err, errNothingToDo) || d.Kind == retarget && outcome.Awaits == step.AwaitsWindow
+	return a
+}
+
+// check returns the result of the first gate that stops a decision, with what the earlier ones have found.
+func check(ctx context.Context, facts Facts, d decide.Decision) Result {
+	var all Result
+	for result := range Results(ctx, facts, d) {
+		result.Warnings = slices.Concat(all.Warnings, result.Warnings)
+		all = result
+		if !all.Passed() {
+			break
+		}
+	}
+	return all
+}
+
+// givesWay reports whether a decision that a gate has stopped is followed by its Else. A hop that cannot be replaced
+// goes on, and so does one whose new values wait for a window.
+func givesWay(d decide.Decision, r Result) bool {
+	switch {
+	case d.Else == nil, r.Passed(), cluster.Transient(r.Refused):
+		return false
+	case r.NothingToDo:
+		return true
+	case d.Kind == replace:
+		return r.Wait.Awaits != step.AwaitsJob
+	}
+	return d.Kind == retarget && r.Wait.Awaits == step.AwaitsWindow
+}
+
+func (a *Admission) giveWay(now time.Time) {
+	reason := a.Result.Wait.Message
+	if a.Result.Refused != nil {
+		reason = a.Result.Refused.Error()
+		a.GaveWayToRefusal = true
+		a.Reconsider = a.Reconsider.WakeBy(now.Add(recheckInterval))
+	}
+	if a.Decision.Kind == replace {
+		a.Reconsider.Peers = true
+	}
+	a.Reconsider = a.Reconsider.WakeBy(a.Result.Wait.Wake)
+	a.Reconsider.Remedies = append(a.Reconsider.Remedies, a.Result.Wait.Remedies...)
+	a.Decision = a.Decision.Otherwise(reason)
+	a.Result = Result{Checked: a.Result.Checked}
 }
 
 // claim makes the hop known to the other installations. Requires is checked again in
 // the same atomic step, since any of them may have moved while the gates were tried.
-func (g *Gates) claim(ctx context.Context, d decide.Decision) (step.Outcome, error) {
+func (a *Admission) claim(ctx context.Context, facts Facts) {
+	if a.Result.Adoption != nil {
+		a.Decision.Adoption = *a.Result.Adoption
+	}
 	for ctx.Err() == nil {
-		others := g.Others.Snapshot(ctx)
-		if outcome, err := g.turn(others, d); !outcome.Done() || err != nil {
-			return outcome, err
+		others := facts.Others.Snapshot(ctx)
+		if turn := awaitTurn(others, facts, a.Decision); !turn.Passed() {
+			a.Result.Wait = turn.Wait
+			a.Result.Refused = problem.Because(problem.RequirementUnmet, turn.Refused)
+			return
 		}
-		if others.Claim(d.Position(g.Record)) {
-			return step.Outcome{}, nil
-		}
-	}
-	return step.Outcome{}, ctx.Err()
-}
-
-// Try is Admit for a dry run. It claims nothing, and goes on past what only delays the hop, with a warning.
-func (g *Gates) Try(ctx context.Context, d decide.Decision) Ruling {
-	g.ruling.Decision = d
-	for _, gate := range gates {
-		if !slices.Contains(gate.applies, d.Kind) && (d.Kind != decide.Continue || gate.name != "preflight") {
-			continue
-		}
-		asked := d
-		outcome, err := gate.check(g, ctx, &asked)
-		if err != nil || outcome.Awaits == step.AwaitsProduct {
-			g.ruling.Wait, g.ruling.Refused = outcome, err
-			break
-		}
-		if outcome.Message != "" {
-			g.ruling.Notes = append(g.ruling.Notes, "apply would wait: "+outcome.Message)
+		if others.Claim(a.Decision.Position(facts.Record)) {
+			return
 		}
 	}
-	return g.ruling
+	a.Result.Refused = ctx.Err()
 }

@@ -3,77 +3,82 @@ package admit
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/engine/action"
 	"hopwise.dev/hopwise/pkg/internal/engine/decide"
 	"hopwise.dev/hopwise/pkg/internal/engine/peers"
 	"hopwise.dev/hopwise/pkg/internal/engine/preflight"
+	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/engine/requeue"
 	"hopwise.dev/hopwise/pkg/internal/engine/rollout"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// path checks that every hop renders, and suits this cluster and this Hopwise.
-func (g *Gates) path(ctx context.Context, d *decide.Decision) (step.Outcome, error) {
-	served, err := g.Served(ctx)
+// pathGate checks that every hop renders, and suits this cluster and this Hopwise.
+func pathGate(ctx context.Context, facts Facts, d decide.Decision) Result {
+	served, err := facts.Cluster.Served(ctx)
 	if err != nil {
-		return step.Outcome{}, err
+		return Result{Refused: err}
 	}
-	others := g.Others.Snapshot(ctx)
-	coming := func() []*render.Release { return g.Others.Patiently().Snapshot(ctx).Coming() }
-	awaited, err := preflight.Path(ctx, d.Plan.Hops, preflight.Facts{Served: served, Hopwise: g.Hopwise, Others: coming})
+	others := facts.Others.Snapshot(ctx)
+	coming := func() []*render.Release { return facts.Others.Patiently().Snapshot(ctx).Coming() }
+	awaited, err := preflight.Path(ctx, d.Plan.Hops, preflight.Facts{Served: served, Hopwise: facts.Hopwise, Others: coming})
 	if err = errors.Join(err, others.Renamed()); err != nil || awaited == "" {
-		return step.Outcome{}, err
+		return Result{Refused: err}
 	}
-	if outcome, err := g.turn(others, *d); !outcome.Done() || err != nil { // That is the plainer reason.
-		return outcome, err
+	if turn := awaitTurn(others, facts, d); !turn.Passed() { // That is the plainer reason.
+		return turn
 	}
-	g.ruling.Replan = RenderAll // Whether the kind is namespaced was a guess.
-	return awaitProduct("waiting for another product to define " + awaited), nil
+	// Whether the kind is namespaced was a guess.
+	return Result{Wait: awaitProduct("waiting for another product to define " + awaited), Stale: requeue.AllStale}
 }
 
 func awaitProduct(message string) step.Outcome {
 	return step.Outcome{State: step.Held, Message: message, Awaits: step.AwaitsProduct, Peers: true}
 }
 
-// requires checks that the hop finds what it requires, and breaks nothing that others do.
-func (g *Gates) requires(ctx context.Context, d *decide.Decision) (step.Outcome, error) {
-	return g.turn(g.Others.Snapshot(ctx), *d)
+// requiresGate checks that the hop finds what it requires, and breaks nothing that others do.
+func requiresGate(ctx context.Context, facts Facts, d decide.Decision) Result {
+	return awaitTurn(facts.Others.Snapshot(ctx), facts, d)
 }
 
-func (g *Gates) turn(others *peers.Snapshot, d decide.Decision) (step.Outcome, error) {
+func awaitTurn(others *peers.Snapshot, facts Facts, d decide.Decision) Result {
 	switch d.Kind {
 	case adoption, catchUp, rollBack:
-		return step.Outcome{}, nil
+		return Result{}
 	case retarget:
-		if maps.Equal(d.Hop().Release.Requires.Products, g.Record.Target.Requires.Products) {
-			return step.Outcome{}, nil
+		if maps.Equal(d.Hop().Release.Requires.Products, facts.Record.Target.Requires.Products) {
+			return Result{}
 		}
 	}
 	wait, err := others.Turn(d.Plan)
 	if wait == "" || err != nil {
-		return step.Outcome{}, err
+		return Result{Refused: err}
 	}
-	return awaitProduct("waiting for another product: " + wait), nil
+	return Result{Wait: awaitProduct("waiting for another product: " + wait)}
 }
 
-// window holds back what changes a running product, unless it fixes a hop that has failed or is withdrawn.
-func (g *Gates) window(_ context.Context, d *decide.Decision) (step.Outcome, error) {
+// windowGate holds back what changes a running product, unless it fixes a hop that has failed or is withdrawn.
+func windowGate(_ context.Context, facts Facts, d decide.Decision) Result {
 	hop := d.Hop()
-	closure, closed := g.Calendar.Closed(g.Timer.Now())
-	if !closed || d.Repairs || hop.Fresh() || d.Kind == begin && !hop.Alters() ||
-		d.Kind == retarget && sameWork(hop.Release, g.Record.Target) {
-		return step.Outcome{}, nil
+	closure, closed := facts.Calendar.Closed(facts.Now)
+	switch {
+	case !closed, d.Repairs, hop.Fresh():
+		return Result{}
+	case d.Kind == begin && !hop.Alters():
+		return Result{}
+	case d.Kind == retarget && sameWork(hop.Release, facts.Record.Target):
+		return Result{}
 	}
-	return g.Closed(closure, hop.Release.Scope.Version), nil
+	return Result{Wait: facts.Approvals.AwaitWindow(closure, hop.Release.Scope.Version)}
 }
 
 // sameWork reports whether two renderings write the same, though their rules or timeouts may differ.
@@ -87,36 +92,37 @@ func sameWork(a, b *render.Release) bool {
 // jobPatience is how long apply sits out a Job, before it leaves the wait to a person.
 const jobPatience = 30 * time.Second
 
-// jobs lets no hop be left while one of its Jobs or hooks runs. A hop that keeps the step takes the Job along.
-// One that has not started is deleted, as it could start at any moment.
-func (g *Gates) jobs(ctx context.Context, d *decide.Decision) (step.Outcome, error) {
+// jobsGate lets no hop be left while one of its Jobs or hooks runs. A hop that keeps the step takes the Job along.
+// A Job that has not started is deleted, as it could start at any moment.
+func jobsGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 	steps, err := d.Hop().Steps(ctx)
 	if err != nil {
-		return step.Outcome{}, err
+		return Result{Refused: err}
 	}
-	var unstarted []action.Running
-	for _, job := range g.Running {
+	var unstarted []step.Job
+	for _, job := range facts.Jobs {
 		kept := slices.ContainsFunc(steps, func(s plan.Step) bool { return s.Has(job.Key) })
-		if d.Kind == retarget && kept {
-			continue
-		}
-		if !job.Started {
+		switch {
+		case d.Kind == retarget && kept:
+		case job.Started:
+			return Result{Wait: awaitJob(job, d).Polled().For(step.AwaitsJob), Patience: min(jobPatience, job.Timeout)}
+		default:
 			unstarted = append(unstarted, job)
-			continue
 		}
-		outcome := step.Is(step.Waiting, "%s is still running, and %s waits for its end\nto end it now: %s",
-			job.ID, describe(*d), job.ID.Kubectl("delete", "--cascade=foreground"))
-		if job.Stopping != "" {
-			outcome.Message = fmt.Sprintf("the pod %s of %s is still stopping, and %s waits for its end", job.Stopping, job.ID, describe(*d))
-		}
-		return g.Timer.Limit("jobs", min(jobPatience, job.Timeout), outcome.Polled().For(step.AwaitsJob)), nil
 	}
 	if len(unstarted) == 0 {
-		return step.Outcome{}, nil
+		return Result{}
 	}
-	g.ruling.Stop = unstarted
-	outcome := step.Is(step.Waiting, "%s has not started, and is deleted before %s", unstarted[0].ID, describe(*d))
-	return g.Timer.Limit("stopping jobs", step.DefaultTimeout, outcome.Polled().For(step.AwaitsJob)), nil
+	wait := step.Is(step.Waiting, "%s has not started, and is deleted before %s", unstarted[0].ID, describe(d))
+	return Result{Wait: wait.Polled().For(step.AwaitsJob), Patience: step.DefaultTimeout, Stop: unstarted}
+}
+
+func awaitJob(job step.Job, d decide.Decision) step.Outcome {
+	if job.Stopping != "" {
+		return step.Is(step.Waiting, "the pod %s of %s is still stopping, and %s waits for its end", job.Stopping, job.ID, describe(d))
+	}
+	return step.Is(step.Waiting, "%s is still running, and %s waits for its end", job.ID, describe(d)).
+		With(problem.Run("to end it now", job.ID.Kubectl("delete", "--cascade=foreground")))
 }
 
 func describe(d decide.Decision) string {
@@ -126,64 +132,66 @@ func describe(d decide.Decision) string {
 	return d.Hop().String()
 }
 
-// lag lets a catch-up start only if one of its units can, and an upgrade only if it leaves no unit too far behind.
-func (g *Gates) lag(ctx context.Context, d *decide.Decision) (step.Outcome, error) {
-	catching, next, subject := d, version.Version{}, "units are behind"
+// lagGate lets a catch-up start only if one of its units can, and an upgrade only if it leaves no unit too far behind.
+func lagGate(ctx context.Context, facts Facts, d decide.Decision) Result {
+	catching := &d
+	subject := "units are behind"
+	var next version.Version
 	if d.Kind == begin {
-		catching, next = d.CatchUp, d.Hop().To
+		catching = d.CatchUp
+		next = d.Hop().To
 		subject = "the hop to " + next.String() + " would leave units too far behind"
 	}
 	if catching == nil {
-		return step.Outcome{}, nil
+		return Result{}
 	}
-	outcome, startable, err := g.Stragglers(ctx, catching.Hop(), next)
+	why, startable, err := facts.Cluster.Stragglers(ctx, catching.Hop(), next)
 	switch {
 	case err != nil:
-		return step.Outcome{}, err
-	case startable && d.Kind == begin:
-		*d = d.AfterCatchUp()
-		return step.Outcome{State: step.Working}, nil
+		return Result{Refused: err}
 	case startable:
-		return step.Outcome{}, nil
-	case outcome.Done() && d.Kind == catchUp && d.Else != nil:
-		return step.Outcome{}, errNothingToDo
+		return Result{CatchUpFirst: d.Kind == begin}
+	case why.Done():
+		return Result{NothingToDo: d.Kind == catchUp && d.Else != nil}
 	}
-	return outcome.In(subject), nil
+	return Result{Wait: why.In(subject)}
 }
 
-// charts has a hop's charts rendered again just before it starts, so that what they look up is as it is now.
-func (g *Gates) charts(_ context.Context, d *decide.Decision) (step.Outcome, error) {
+// chartsGate has a hop's charts rendered again just before it starts, so that what they look up is as it is now.
+func chartsGate(_ context.Context, facts Facts, d decide.Decision) Result {
 	hop := d.Hop()
-	if g.Fresh || hop.Kind == plan.Uninstall || hop.Kind == plan.Refresh ||
-		!slices.ContainsFunc(hop.Release.Components, render.Component.IsChart) {
-		return step.Outcome{}, nil
+	needless := facts.FreshPlan || hop.Kind == plan.Uninstall || hop.Kind == plan.Refresh
+	if needless || !slices.ContainsFunc(hop.Release.Components, render.Component.IsChart) {
+		return Result{}
 	}
-	g.ruling.Replan = RenderCharts
-	return step.Outcome{State: step.Working}, nil
+	return Result{Wait: step.Outcome{State: step.Working}, Stale: requeue.ChartsStale}
 }
 
-// preflight checks the steps that are still to run against the live cluster.
-func (g *Gates) preflight(ctx context.Context, d *decide.Decision) (step.Outcome, error) {
-	hop, under := d.Hop(), g.Record.Journal.Hop
+// preflightGate checks the steps that are still to run against the live cluster.
+func preflightGate(ctx context.Context, facts Facts, d decide.Decision) Result {
+	hop := d.Hop()
+	if d.Kind == retarget && hop.Kind == plan.Uninstall {
+		return Result{}
+	}
 	steps, err := hop.Steps(ctx)
-	if err != nil || d.Kind == retarget && hop.Kind == plan.Uninstall {
-		return step.Outcome{}, err
+	if err != nil {
+		return Result{Refused: err}
 	}
-	steps = slices.DeleteFunc(steps, func(s plan.Step) bool {
-		begun := under != nil && s.Verb == plan.Act && under.Steps[s.Key] != nil
-		begun = begun && (under.Unproven == nil || s.Action.Job == "") // A fix to a Job that never started is tried too.
-		return begun && d.Kind != interrupt && (d.Kind != replace || !under.Done(s.Key))
-	})
-	g.ruling.Checked = hop.Release
-	g.Announce("checking " + hop.String())
-	check := preflight.Hop{
-		Hop: hop, Steps: steps, Vars: g.GuardVars(hop), Record: g.Record, Ownership: g.Ownership(),
-		Checks:      slices.DeleteFunc(slices.Clone(d.Checks), func(c api.Check) bool { return g.Skips(c.Expect) }),
-		AcceptsLoss: g.Given(hop.To, plan.ApproveCRDs),
+	steps = slices.DeleteFunc(steps, func(s plan.Step) bool { return carriesOver(facts.Record.Journal.Hop, s, d.Kind) })
+	warnings, err := facts.Cluster.Preflight(ctx, hop, steps, d.Checks)
+	return Result{Refused: err, Checked: hop.Release, Warnings: append(warnings, strayNames(facts.Entry, steps)...)}
+}
+
+// carriesOver reports whether a step is an action that the hop under way, which may be nil, has begun, and that does
+// not start anew after a decision of this kind.
+func carriesOver(under *record.Hop, s plan.Step, kind decide.Kind) bool {
+	switch {
+	case under == nil, s.Verb != plan.Act, under.Steps[s.Key] == nil, kind == interrupt:
+		return false
+	case under.Unproven != nil && s.Action.Job != "": // A fix to a Job that never started is tried too.
+		return false
 	}
-	warnings, err := check.Run(ctx)
-	g.ruling.Notes = slices.Concat(g.ruling.Notes, warnings, strayNames(g.Entry, steps))
-	return step.Outcome{}, err
+	return kind != replace || !under.Done(s.Key)
 }
 
 // strayNames warns of those under hold and defer that no unit has. Live units are not known in advance.

@@ -27,7 +27,7 @@ import (
 
 // Claim is an entry's adopt, which says that a release is installed.
 type Claim struct {
-	*owned.View
+	View    *owned.View
 	Desired decide.Desired
 }
 
@@ -61,17 +61,17 @@ func (c Claim) Inspect(ctx context.Context) (found Found, err error) {
 	if product == nil {
 		return found, err
 	}
-	claimed := product.Release(version.MustParse(c.Entry.Adopt))
+	claimed := product.Release(version.MustParse(c.View.Pass.Entry.Adopt))
 	if claimed == nil {
 		return found, fmt.Errorf("%s: adopt names %s, which the catalog lacks\n"+
 			"add that release, so that Hopwise knows which objects it has",
-			planner.Entry.Place("adopt"), c.Entry.Adopt)
+			planner.Entry.Place("adopt"), c.View.Pass.Entry.Adopt)
 	}
-	reconcilers, err := gitops.All(ctx, c.Applier.Observer)
+	reconcilers, err := gitops.All(ctx, c.View.Applier.Observer)
 	if err != nil {
 		return found, err
 	}
-	if planner.Revisions, err = helmRevisions(ctx, c.Applier.Observer, reconcilers, planner.Entry.Namespace(product)); err != nil {
+	if planner.Revisions, err = helmRevisions(ctx, c.View.Applier.Observer, reconcilers, planner.Entry.Namespace(product)); err != nil {
 		return found, err
 	}
 	release, err := c.look(ctx, planner, claimed, nil)
@@ -101,11 +101,8 @@ func (c Claim) Inspect(ctx context.Context) (found Found, err error) {
 func some(lines []string) string {
 	const shown = 15
 	var kept []string
-	for _, line := range lines[:min(len(lines), shown)] {
+	for _, line := range terminal.Few(lines, shown) {
 		kept = append(kept, terminal.Clip(line, 220))
-	}
-	if len(lines) > shown {
-		kept = append(kept, fmt.Sprintf("and %d more", len(lines)-shown))
 	}
 	return strings.Join(kept, "\n")
 }
@@ -142,7 +139,7 @@ func (c Claim) look(
 	for _, o := range found.Objects() {
 		found.volatile[o.ID] = !stable[o.Hash]
 	}
-	if found.current, err = c.Applier.Observer.ReadAll(ctx, found.Objects()); err != nil {
+	if found.current, err = c.View.Applier.Observer.ReadAll(ctx, found.Objects()); err != nil {
 		return found, err
 	}
 	kept, err := found.KeepRandom(again, found.current)
@@ -176,7 +173,7 @@ func (c Claim) adoption(
 	adoption := record.Adoption{Release: release.Release, Entries: release.leftovers}
 	for stage, component := range release.Components {
 		for _, o := range component.Objects {
-			policy, err := c.Policy(ctx, release.Release, o)
+			policy, err := c.View.Policy(ctx, release.Release, o)
 			if err != nil {
 				return record.Adoption{}, err
 			}
@@ -207,5 +204,5 @@ func (c Claim) owner(u *unstructured.Unstructured) string {
 	if !fields.Applied(u.GetManagedFields()) {
 		return ""
 	}
-	return c.Others.Named(u.GetAnnotations()[object.OwnerAnnotation])
+	return c.View.Others.Named(u.GetAnnotations()[object.OwnerAnnotation])
 }

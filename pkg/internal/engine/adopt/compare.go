@@ -47,11 +47,11 @@ func (c Claim) compare(ctx context.Context, release candidate, fitting map[strin
 			found.contradict("%s was written by Hopwise, and is not in this version", entry.Object.ID)
 		}
 	}
-	changes, err := c.Changes(ctx, release.Release, present...)
+	changes, err := c.View.Changes(ctx, release.Release, present...)
 	if err != nil {
 		return found, err
 	}
-	results, err := c.Applier.DryRun(ctx, changes)
+	results, err := c.View.Applier.DryRun(ctx, changes)
 	for _, r := range results {
 		if cluster.Transient(r.Err) && !r.Policy.NoDryRun {
 			return found, r.Err

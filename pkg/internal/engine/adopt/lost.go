@@ -44,9 +44,9 @@ var keptKinds = []schema.GroupVersionKind{
 // leftovers returns what the lost installation wrote, and the release lacks. One
 // that a prune would keep has that as its Reason.
 func (c Claim) leftovers(ctx context.Context, release candidate, beside *render.Release) ([]*record.Entry, error) {
-	lost, like := *c.Applier, release.Objects()
+	lost, like := *c.View.Applier, release.Objects()
 	lost.Installation, lost.Inventory = release.lost()
-	if lost.Installation == "" || c.Others.Named(lost.Inventory) != "" {
+	if lost.Installation == "" || c.View.Others.Named(lost.Inventory) != "" {
 		return nil, nil
 	}
 	if beside != nil {
@@ -81,7 +81,7 @@ func (c Claim) leftover(ctx context.Context, release *render.Release, item *live
 	if err != nil {
 		return nil, err
 	}
-	policy, err := c.Policy(ctx, release, o)
+	policy, err := c.View.Policy(ctx, release, o)
 	fate := rules.FateOf(rules.Leaving{Rule: policy.Prune, States: []*unstructured.Unstructured{item.Unstructured}})
 	if fate.Until != "" {
 		fate.Kept = "it is pruned only once " + fate.Until

@@ -47,16 +47,16 @@ func (s situation) undo() error {
 }
 
 // turnBack returns to the start of the hop, if that is allowed and the target can be reached from there.
-func (s situation) turnBack(ctx context.Context, planner *plan.Planner, target plan.Target) Decision {
+func (s situation) turnBack(ctx context.Context, target plan.Target) Decision {
 	err := s.undo()
 	if err == nil {
-		if _, err = planner.Plan(); err == nil {
+		if _, err = s.inquiry.plan(s.Installed); err == nil {
 			return s.rollBack("the target is now " + target.Version.String())
 		}
 		err = fmt.Errorf("going back would lead nowhere: %w", err)
 	}
 	if s.hop.Kind != plan.Upgrade || target.Floating {
-		return s.goOn(ctx, planner).remark(err.Error())
+		return s.goOn(ctx).remark(err.Error())
 	}
 	remedy := fmt.Sprintf("to finish it, set the version to %s or higher", s.hop.To)
 	if s.withdrawal() != "" {

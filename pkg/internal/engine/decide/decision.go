@@ -7,6 +7,8 @@ import (
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
@@ -61,9 +63,9 @@ type Decision struct {
 	// Adoption is filled in by the gate that finds it.
 	Adoption record.Adoption
 
-	// Err is why the decision is Refuse or StayBack, and Remedy what would end that.
-	Err    error
-	Remedy string
+	// Err is why the decision is Refuse or StayBack, and Remedies what would end that.
+	Err      error
+	Remedies []problem.Remedy
 	// Remarks say why other ways are closed.
 	Remarks  []string
 	Warnings []string
@@ -82,8 +84,12 @@ func take(kind Kind, hop plan.Hop) Decision {
 	return Decision{Kind: kind, Plan: &plan.Plan{From: hop.From, To: hop.To, Hops: []plan.Hop{hop}}}
 }
 
-func refuse(err error, remedy string) Decision {
-	return Decision{Kind: Refuse, Err: err, Remedy: remedy}
+func refuse(err error, edits ...string) Decision {
+	d := Decision{Kind: Refuse, Err: err}
+	for _, edit := range edits {
+		d.Remedies = append(d.Remedies, problem.Edit(edit))
+	}
+	return d
 }
 
 func (d Decision) remark(text string) Decision {
@@ -125,23 +131,25 @@ func (d Decision) Position(r *record.Record) record.Position {
 	return position
 }
 
-// Refusal returns the message of Refuse or StayBack.
+// Refusal returns the problem of Refuse or StayBack.
 func (d Decision) Refusal() error {
-	rest := strings.Join(slices.DeleteFunc(append(slices.Clone(d.Remarks), d.Remedy), func(s string) bool { return s == "" }), "\n")
-	if rest == "" {
-		return d.Err
+	p := &problem.Problem{Reason: problem.NoPath, Cause: d.Err, Remedies: d.Remedies}
+	if d.Kind == StayBack {
+		p.Reason = problem.RolledBack
 	}
-	return fmt.Errorf("%w\n%s", d.Err, rest)
+	if len(d.Remarks) > 0 {
+		p.Cause = fmt.Errorf("%w\n%s", d.Err, strings.Join(d.Remarks, "\n"))
+	}
+	return p
 }
 
 // Explain adds, to the failure of a hop that continues, why other ways are closed, and a remedy if it has none.
-func (d Decision) Explain(failure string) string {
-	lines := append([]string{failure}, d.Remarks...)
-	// A remedy is a last line of its own, unless that is indented, as a log's is.
-	if last := strings.LastIndex(failure, "\n"); last < 0 || strings.HasPrefix(failure[last:], "\n  ") {
-		lines = append(lines, "fix the cause in the cluster, or commit a fix or a longer timeout; the hop goes on from here")
+func (d Decision) Explain(failure step.Outcome) step.Outcome {
+	failure.Message = strings.Join(append([]string{failure.Message}, d.Remarks...), "\n")
+	if len(failure.Remedies) > 0 {
+		return failure
 	}
-	return strings.Join(lines, "\n")
+	return failure.With(problem.Edit("fix the cause in the cluster, or commit a fix or a longer timeout; the hop goes on from here"))
 }
 
 // Apply changes the record as the decision says.

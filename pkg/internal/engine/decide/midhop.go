@@ -8,34 +8,34 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
 // inMidHop holds the hop under way against the commit.
 func (s situation) inMidHop(ctx context.Context) Decision {
 	if err := s.desired.From(s.Target).SameProduct(); err != nil {
-		return refuse(err, "")
+		return refuse(err)
 	}
 	if s.hop.Kind == plan.Uninstall || s.entry.Spec.Absent {
 		return s.uninstall()
 	}
-	planner := s.desired.From(s.Installed)
-	target, err := s.target(planner)
+	target, err := s.target(s.desired.From(s.Installed))
 	if err != nil {
-		return refuse(err, "")
+		return refuse(err)
 	}
 	hop := s.hop
 	switch order := target.Version.Compare(hop.To); {
 	case hop.Kind == plan.Downgrade && target.Version.Compare(hop.From) >= 0, hop.Kind == plan.Upgrade && order < 0:
-		return s.turnBack(ctx, planner, target)
+		return s.turnBack(ctx, target)
 	case order < 0 && hop.Kind == plan.Install:
 		refusal := refuse(fmt.Errorf("the target is now %s, but %s is under way", target.Version, hop),
 			fmt.Sprintf("to finish the install, set the version to %s or higher", hop.To))
 		return s.replace(ctx, target.Release, refusal)
 	case order > 0 && hop.Kind != plan.Downgrade && target.Release != nil:
-		return s.replace(ctx, target.Release, s.goOn(ctx, planner))
+		return s.replace(ctx, target.Release, s.goOn(ctx))
 	}
-	return s.goOn(ctx, planner)
+	return s.goOn(ctx)
 }
 
 // target resolves the entry's version, which may name either end of the hop though the catalog has lost it.
@@ -66,11 +66,11 @@ func (s situation) withdrawal() string {
 }
 
 // goOn is the decision where the hop keeps its version.
-func (s situation) goOn(ctx context.Context, planner *plan.Planner) Decision {
+func (s situation) goOn(ctx context.Context) Decision {
 	if why := s.withdrawal(); why != "" {
 		return refuse(fmt.Errorf("%s is under way, but %s is withdrawn: %s", s.hop, s.hop.To, why), s.waysOut(ctx))
 	}
-	if d := s.retarget(planner, s.release(s.hop.To)); d.Kind != Continue {
+	if d := s.retarget(s.Installed, s.release(s.hop.To)); d.Kind != Continue {
 		return d
 	}
 	return s.onFailure()
@@ -96,16 +96,16 @@ func (s situation) waysOut(ctx context.Context) string {
 }
 
 // retarget renders the hop's release again from the newest commit, so that a fix takes effect.
-func (s situation) retarget(planner *plan.Planner, release *catalog.Release) Decision {
+func (s situation) retarget(from *render.Release, release *catalog.Release) Decision {
 	hop, unchanged := s.UnderWay(), Decision{Kind: Continue}
 	// These bring nothing from git, so they finish as they are, unless they need a fix.
 	restores := hop.Kind == plan.CatchUp || hop.Kind == plan.Rollback || hop.Kind == plan.Refresh
 	if release == nil || restores && !s.hop.Failed {
 		return unchanged
 	}
-	rendered, err := planner.Render(release)
+	rendered, err := s.inquiry.rendering(from, release)
 	if err != nil {
-		return refuse(err, "")
+		return refuse(err)
 	}
 	if back := s.Journal.RolledBack; rendered.Inputs == hop.Release.Inputs || back != nil && rendered.Inputs == back.Inputs {
 		return unchanged
@@ -124,18 +124,18 @@ func (s situation) retarget(planner *plan.Planner, release *catalog.Release) Dec
 
 // uninstall decides where the entry says absent, or said so when the hop under way began.
 func (s situation) uninstall() Decision {
-	planner := s.desired.From(cmp.Or(s.Installed, s.Target))
+	from := cmp.Or(s.Installed, s.Target)
 	switch {
 	case s.hop.Kind != plan.Uninstall:
-		p, err := planner.Plan()
+		p, err := s.inquiry.plan(from)
 		if err != nil {
-			return refuse(err, "")
+			return refuse(err)
 		}
 		return Decision{Kind: Interrupt, Plan: p}
 	case !s.entry.Spec.Absent && (s.Installed != nil || s.Journal.Interrupted != nil):
 		return s.callOff()
 	}
-	if d := s.retarget(planner, s.release(s.hop.From)); d.Kind == Retarget {
+	if d := s.retarget(from, s.release(s.hop.From)); d.Kind == Retarget {
 		return d
 	}
 	return Decision{Kind: Continue} // The recorded release will do.

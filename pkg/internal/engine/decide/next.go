@@ -1,5 +1,5 @@
 // Package decide says what an installation does next. It is a function of the
-// record and the commit: it reads no cluster, and changes nothing.
+// record and the commit: it reads no cluster, renders nothing, and changes nothing.
 package decide
 
 import (
@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
@@ -30,31 +31,36 @@ type situation struct {
 	desired Desired
 	entry   *catalog.Entry
 	// hop is the one under way.
-	hop *record.Hop
+	hop     *record.Hop
+	inquiry *inquiry
 }
 
-// Next decides.
-func Next(ctx context.Context, r *record.Record, desired Desired, facts Facts) Decision {
+// Next decides. If it needs a rendering that is not among the answers, it returns that question, and no decision.
+func Next(ctx context.Context, r *record.Record, desired Desired, facts Facts, answers Answers) (Decision, *Question) {
 	if desired.Planner == nil {
-		return refuse(desired.Err, "")
+		return refuse(desired.Err), nil
 	}
 	s := situation{Record: r, Facts: facts, desired: desired, entry: desired.Planner.Entry, hop: r.Journal.Hop}
 	if s.hop != nil {
+		s.inquiry = &inquiry{answers: answers}
 		d := s.inMidHop(ctx)
+		if s.inquiry.open != nil {
+			return Decision{}, s.inquiry.open
+		}
 		d.ran = facts.Ran
-		return d
+		return d, nil
 	}
 	d := s.betweenHops()
 	if r.Installed == nil && s.entry.Spec.Adopt != "" {
-		return Decision{Kind: Adopt, Else: &d}
+		return Decision{Kind: Adopt, Else: &d}, nil
 	}
-	return d
+	return d, nil
 }
 
 func (s situation) betweenHops() Decision {
 	p := s.desired.Plan
 	if s.desired.Err != nil {
-		return refuse(s.desired.Err, "")
+		return refuse(s.desired.Err)
 	}
 	if len(p.Hops) == 0 {
 		rest := Decision{Kind: Rest, Warnings: p.Warnings}
@@ -72,7 +78,7 @@ func (s situation) betweenHops() Decision {
 	if back != nil && hop.Release != nil && hop.Release.Inputs == back.Inputs &&
 		s.Retry <= back.Retry && hop.Kind != plan.Uninstall {
 		stay := Decision{Kind: StayBack, Err: errors.New(back.Message), Warnings: p.Warnings, Else: &d}
-		stay.Remedy = "to try it again, commit a fix, or: hopwise retry " + s.entry.Name
+		stay.Remedies = []problem.Remedy{problem.Run("to try it again, commit a fix, or", problem.Retry(s.entry.Name))}
 		return stay.remark(s.Journal.Repeats)
 	}
 	return d

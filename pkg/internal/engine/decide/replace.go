@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
@@ -26,12 +25,7 @@ func (s situation) replace(ctx context.Context, target *catalog.Release, otherwi
 	closed := ""
 	if starts := s.starts(); repairs && len(starts) > 0 && target.Version.Compare(hop.To) > 0 {
 		if err := route.Allowed(target.Product, starts[0], target); err != nil {
-			// Its last line says how to open a way in one hop, which is needed only if this one may not finish.
-			cause := err.Error()
-			if last := strings.LastIndex(cause, "\n"); last >= 0 && s.withdrawal() == "" {
-				cause = cause[:last]
-			}
-			closed = fmt.Sprintf("%s cannot take its place: %s", target.Version, cause)
+			closed = s.whyNotReplaced(target, err)
 		}
 	}
 	for _, candidate := range s.candidates(target) {
@@ -43,6 +37,19 @@ func (s situation) replace(ctx context.Context, target *catalog.Release, otherwi
 		closed = fmt.Sprintf("%s cannot take its place: %v", candidate.Version, err)
 	}
 	return otherwise.remark(closed)
+}
+
+// whyNotReplaced explains why the catalog allows no hop past the one under way. How to open such a way matters only if
+// that hop may not finish.
+func (s situation) whyNotReplaced(target *catalog.Release, refusal error) string {
+	if s.withdrawal() != "" {
+		return fmt.Sprintf("%s cannot take its place: %v", target.Version, refusal)
+	}
+	cause := refusal.Error()
+	if r, ok := errors.AsType[route.Refusal](refusal); ok {
+		cause = r.Cause
+	}
+	return fmt.Sprintf("this hop cannot be skipped on the way to %s: %s", target.Version, cause)
 }
 
 // through returns the releases that a replacement would have passed.
@@ -97,7 +104,7 @@ func (s situation) replaceBy(ctx context.Context, candidate, target *catalog.Rel
 	if err != nil {
 		return Decision{}, err
 	}
-	rest, err := s.desired.From(hop.Release).Path(target)
+	rest, err := s.inquiry.path(hop.Release, target)
 	p := &plan.Plan{
 		Name: s.entry.Name, Product: target.Product.Name, From: hop.From, To: target.Version,
 		Hops: append([]plan.Hop{hop}, rest...),
@@ -107,7 +114,7 @@ func (s situation) replaceBy(ctx context.Context, candidate, target *catalog.Rel
 
 // hopTo returns the hop from the same start to a candidate, which must also be one hop from each release that has run.
 func (s situation) hopTo(candidate *catalog.Release) (plan.Hop, error) {
-	hop, err := oneHop(s.desired.From(s.Installed), candidate)
+	hop, err := s.oneHop(s.Installed, candidate)
 	if err != nil {
 		return hop, err
 	}
@@ -117,7 +124,7 @@ func (s situation) hopTo(candidate *catalog.Release) (plan.Hop, error) {
 		case start.Equal(s.hop.From):
 		case start.Equal(s.hop.To):
 			var onward plan.Hop
-			if onward, err = oneHop(s.desired.From(s.Target), candidate); hop.Kind == plan.Install {
+			if onward, err = s.oneHop(s.Target, candidate); hop.Kind == plan.Install {
 				hop.Release, hop.Reason = onward.Release, onward.Reason // Its charts see an upgrade.
 			}
 		default:
@@ -130,13 +137,13 @@ func (s situation) hopTo(candidate *catalog.Release) (plan.Hop, error) {
 	return hop, nil
 }
 
-func oneHop(planner *plan.Planner, to *catalog.Release) (plan.Hop, error) {
-	hops, err := planner.Path(to)
+func (s situation) oneHop(from *render.Release, to *catalog.Release) (plan.Hop, error) {
+	hops, err := s.inquiry.path(from, to)
 	switch {
 	case err != nil:
 		return plan.Hop{}, err
 	case len(hops) > 1: // The catalog's own refusal has a remedy.
-		return plan.Hop{}, cmp.Or(route.Allowed(to.Product, planner.From, to), errors.New(hops[0].Reason))
+		return plan.Hop{}, cmp.Or(route.Allowed(to.Product, hops[0].From, to), errors.New(hops[0].Reason))
 	}
 	return hops[0], hops[0].Err
 }

@@ -16,9 +16,10 @@ import (
 // Wanted is what one commit wants of the cluster.
 type Wanted struct {
 	Repository *catalog.Repository
-	Commit     string
-	// Author is the commit's. It is empty for files that are not committed.
-	Author string
+	// Commit and Author are those of the snapshot. Use Origin for what was read from it.
+	Commit, Author string
+	// Edited reports whether a file that has been read so far differs from the commit's. It is nil if none can.
+	Edited func() bool
 	// Cluster is nil where Err says why its file cannot be read.
 	Cluster *catalog.Cluster
 	Err     error
@@ -28,7 +29,16 @@ type Wanted struct {
 	Current context.Context
 }
 
-// Entry returns an installation's, or nil. So it does if there is no commit.
+// Origin returns the commit that the files are from, and its author. For files that are not committed, the commit ends
+// in -dirty, and there is no author.
+func (w *Wanted) Origin() (commit, author string) {
+	if w.Author != "" && w.Edited != nil && w.Edited() {
+		return w.Commit + "-dirty", ""
+	}
+	return w.Commit, w.Author
+}
+
+// Entry returns an installation's entry. It returns nil if there is no such entry, or no commit.
 func (w *Wanted) Entry(name string) *catalog.Entry {
 	if w == nil || w.Cluster == nil {
 		return nil

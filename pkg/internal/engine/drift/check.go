@@ -15,6 +15,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/engine/owned"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/engine/work"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/kube/live"
 	"hopwise.dev/hopwise/pkg/internal/model/fields"
@@ -40,10 +41,24 @@ const (
 // errUnsure means that an object may be Unrecorded, and that the server could not be asked.
 var errUnsure = errors.New("it was applied later than the record says, and could not be compared")
 
-// Checker compares objects with their entries. It changes neither.
+// Checker compares objects with their entries, for one pass. It writes to neither.
 type Checker struct {
-	*owned.View
-	results map[object.ID]result
+	pass   *work.Pass
+	view   *owned.View
+	memory *Memory
+}
+
+// Memory is what the comparisons and the repairs of one pass leave for the next. Its zero value is ready.
+type Memory struct {
+	results   map[object.ID]result
+	conflicts map[object.ID]*conflict
+	// Settling is set from a write until the caller has seen the objects healthy again.
+	Settling bool
+}
+
+// NewChecker returns a checker that reads through a view.
+func NewChecker(view *owned.View, memory *Memory) *Checker {
+	return &Checker{pass: view.Pass, view: view, memory: memory}
 }
 
 // result is what was made of one state of a live object.
@@ -62,13 +77,13 @@ func (c *Checker) Check(ctx context.Context, entry *record.Entry) (Finding, erro
 }
 
 func (c *Checker) check(ctx context.Context, entry *record.Entry) (result, error) {
-	item, err := c.Live(ctx, entry.Object)
+	item, err := c.view.Live(ctx, entry.Object)
 	id := entry.Object.ID
-	switch last := c.results[id]; {
+	switch last := c.memory.results[id]; {
 	case err != nil:
 		return result{}, err
 	case item == nil:
-		if _, ended, err := c.Vanished(ctx, entry); ended || err != nil {
+		if _, ended, err := c.view.Vanished(ctx, entry); ended || err != nil {
 			return result{}, err
 		}
 		return result{finding: Changed}, nil
@@ -79,15 +94,16 @@ func (c *Checker) check(ctx context.Context, entry *record.Entry) (result, error
 	case last.item == item && same(last.against, entry.Baseline):
 		return last, nil
 	}
+	entry.CompleteBaseline(func() record.Baseline { return owned.BaselineOf(item, entry.Ignore, entry.Ruled) })
 	r, err := c.compare(ctx, entry, item)
 	if err != nil {
 		return result{}, err
 	}
-	if c.results == nil || len(c.results) > 2*c.Record.Inventory.Len() {
-		c.results = map[object.ID]result{}
+	if c.memory.results == nil || len(c.memory.results) > 2*c.pass.Record.Inventory.Len() {
+		c.memory.results = map[object.ID]result{}
 	}
 	r.item, r.against = item, entry.Baseline
-	c.results[id] = r
+	c.memory.results[id] = r
 	return r, nil
 }
 
@@ -100,9 +116,9 @@ func same(a, b record.Baseline) bool {
 func (c *Checker) compare(ctx context.Context, entry *record.Entry, item *live.Item) (result, error) {
 	now, ours := owned.BaselineOf(item, entry.Ignore, entry.Ruled), c.ours(item)
 	sameObject := item.UID == entry.UID && now.Fields == entry.Fields
-	rewritten := ours && c.rewritten(entry, now)
+	rewritten := ours && now.Written != entry.Written // Hopwise has applied it at another time than the entry says.
 	switch {
-	case sameObject && entry.Values == "" && c.looksRendered(entry, item), sameObject && same(now, entry.Baseline):
+	case sameObject && same(now, entry.Baseline):
 		return result{}, nil
 	case item.UID == entry.UID && !sameObject && !rewritten:
 		return c.compareReplicas(ctx, entry, now, item)
@@ -111,11 +127,11 @@ func (c *Checker) compare(ctx context.Context, entry *record.Entry, item *live.I
 	}
 	current, applied, err := c.dryRun(ctx, entry)
 	switch {
-	case cluster.Transient(err) && rewritten && entry.Values != "":
+	case cluster.Transient(err) && rewritten:
 		return result{}, fmt.Errorf("%w: %w", errUnsure, err)
 	case cluster.Transient(err):
 		return result{}, err
-	case err != nil && rewritten && entry.Values != "":
+	case err != nil && rewritten:
 		return result{finding: Unrecorded}, nil
 	case err != nil && sameObject: // Its kind is now served in another version.
 		return result{}, nil
@@ -125,12 +141,10 @@ func (c *Checker) compare(ctx context.Context, entry *record.Entry, item *live.I
 	switch intact := fields.SameContent(current, applied); {
 	case intact && item.Copied:
 		return result{finding: Restored}, nil
-	case intact && sameObject && entry.Values == "": // Format 1 is not stored again for this.
-		return result{}, nil
 	case intact && sameObject:
 		return result{rebased: &now}, nil
 	case intact || !ours:
-	case rewritten && entry.Values != "", (rewritten || sameObject && entry.Values != "") && ownValuesDiffer(entry, current, applied):
+	case rewritten, sameObject && ownValuesDiffer(entry, current, applied):
 		return result{finding: Unrecorded}, nil
 	}
 	return result{finding: Changed}, nil
@@ -138,23 +152,7 @@ func (c *Checker) compare(ctx context.Context, entry *record.Entry, item *live.I
 
 // ours reports whether Hopwise has applied an object for this very installation.
 func (c *Checker) ours(item *live.Item) bool {
-	return item.Owned.Any() && object.Text(item.Object, "metadata", "annotations", object.OwnerAnnotation) == c.Applier.Inventory
-}
-
-// rewritten reports whether Hopwise has applied an object at another time than its entry says.
-// Format 1 has no times, and there it is whether that was after the last hop.
-func (c *Checker) rewritten(entry *record.Entry, now record.Baseline) bool {
-	if entry.Values != "" {
-		return now.Written != entry.Written
-	}
-	history := c.Record.History
-	return len(history) > 0 && now.Written > history[len(history)-1].Time.Unix()
-}
-
-// looksRendered is for format 1, which has no digest of values. It is false where the server has normalised one.
-func (c *Checker) looksRendered(entry *record.Entry, item *live.Item) bool {
-	return entry.State == record.Adopted || entry.Altered ||
-		item.Owned.Values(item.Object, entry.Ignore) == item.Owned.Values(live.NewItem(c.Applier.Marked(entry.Object)).Object, entry.Ignore)
+	return item.Owned.Any() && object.Text(item.Object, "metadata", "annotations", object.OwnerAnnotation) == c.view.Applier.Inventory
 }
 
 // ownValuesDiffer finds a write of Hopwise's that the time does not show, as that has whole seconds: a field
@@ -166,7 +164,7 @@ func ownValuesDiffer(entry *record.Entry, current, applied *unstructured.Unstruc
 	have, want := live.NewItem(current), live.NewItem(applied)
 	wanted := have.Owned.Values(want.Object, entry.Ignore)
 	// If applying would not give the baseline either, a webhook sets the value.
-	return have.Owned.Values(have.Object, entry.Ignore) != wanted && (entry.Values == "" || entry.Values == wanted)
+	return have.Owned.Values(have.Object, entry.Ignore) != wanted && entry.Values == wanted
 }
 
 // compareReplicas lets an autoscaler that has appeared keep the replicas.
@@ -174,11 +172,11 @@ func (c *Checker) compareReplicas(ctx context.Context, entry *record.Entry, now 
 	if rest, _, scales := strings.Cut(now.Fields, "+"); !scales || !strings.HasPrefix(entry.Fields, rest) {
 		return result{finding: Changed}, nil
 	}
-	changes, err := c.Changes(ctx, c.Record.Release(), entry.Object)
+	changes, err := c.view.Changes(ctx, c.pass.Record.Release(), entry.Object)
 	if err != nil {
 		return result{}, err
 	}
-	ignore, err := c.Applier.Autoscalers().Ignored(ctx, changes[0])
+	ignore, err := c.view.Applier.Autoscalers().Ignored(ctx, changes[0])
 	if err != nil || !slices.Contains(ignore, rules.Replicas) {
 		return result{finding: Changed}, err
 	}
@@ -187,14 +185,14 @@ func (c *Checker) compareReplicas(ctx context.Context, entry *record.Entry, now 
 
 // dryRun returns an object as it is, and as it would be with its recorded content.
 func (c *Checker) dryRun(ctx context.Context, entry *record.Entry) (current, applied *unstructured.Unstructured, err error) {
-	changes, err := c.Changes(ctx, c.Record.Release(), entry.Object)
+	changes, err := c.view.Changes(ctx, c.pass.Record.Release(), entry.Object)
 	if err != nil {
 		return nil, nil, err
 	}
-	if current, err = c.Applier.Observer.Read(ctx, entry.Object.ID, entry.Object.Version); current == nil {
+	if current, err = c.view.Applier.Observer.Read(ctx, entry.Object.ID, entry.Object.Version); current == nil {
 		return nil, nil, err
 	}
-	results, err := c.Applier.DryRun(ctx, changes)
+	results, err := c.view.Applier.DryRun(ctx, changes)
 	if err == nil {
 		applied, err = results[0].Answer, results[0].Err
 	}

@@ -11,6 +11,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/owned"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/engine/work"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/plan/order"
 )
@@ -25,18 +26,21 @@ const (
 
 // Repairer writes drifted objects back to their recorded content.
 type Repairer struct {
-	Checker
-	writer *owned.Writer
+	pass    *work.Pass
+	view    *owned.View
+	checker *Checker
+	writer  *owned.Writer
+	memory  *Memory
 	// repaired is told of each object.
-	repaired  func(object.ID)
-	conflicts map[object.ID]*conflict
-	// Settling is set from a write until the caller has seen the objects healthy again.
-	Settling bool
+	repaired func(object.ID)
 }
 
-// NewRepairer returns one that calls repaired with each object that it has written.
-func NewRepairer(writer *owned.Writer, repaired func(object.ID)) *Repairer {
-	return &Repairer{Checker: Checker{View: &writer.View}, writer: writer, repaired: repaired, conflicts: map[object.ID]*conflict{}}
+// NewRepairer returns a repairer for one pass. It calls repaired with each object that it has written.
+func NewRepairer(checker *Checker, writer *owned.Writer, repaired func(object.ID)) *Repairer {
+	if checker.memory.conflicts == nil {
+		checker.memory.conflicts = map[object.ID]*conflict{}
+	}
+	return &Repairer{pass: checker.pass, view: checker.view, checker: checker, writer: writer, memory: checker.memory, repaired: repaired}
 }
 
 // conflict is an object that was lately repaired.
@@ -61,18 +65,18 @@ func (r *Repairer) Repair(ctx context.Context, entries []*record.Entry) Repair {
 	var result Repair
 	var due []*record.Entry
 	var wake step.Outcome
-	now := r.Timer.Now()
+	now := r.pass.Timer.Now()
 	for _, entry := range entries {
 		id := entry.Object.ID
-		if r.Record.Inventory.Get(id) != entry || !r.repairable(entry) {
+		if r.pass.Record.Inventory.Get(id) != entry || !r.checker.repairable(entry) {
 			continue
 		}
-		switch finding, err := r.Check(ctx, entry); {
+		switch finding, err := r.checker.Check(ctx, entry); {
 		case err != nil:
 			result.Err = fmt.Errorf("%s: %w", id, err)
 		case finding != Changed && finding != Restored:
-		case r.conflicts[id] != nil && now.Before(r.conflicts[id].next):
-			result.Postponed, wake = true, wake.WakeBy(r.conflicts[id].next)
+		case r.memory.conflicts[id] != nil && now.Before(r.memory.conflicts[id].next):
+			result.Postponed, wake = true, wake.WakeBy(r.memory.conflicts[id].next)
 		default:
 			due = append(due, entry)
 		}
@@ -80,9 +84,9 @@ func (r *Repairer) Repair(ctx context.Context, entries []*record.Entry) Repair {
 	if len(due) > 0 {
 		result.Err = errors.Join(result.Err, r.rewrite(ctx, due))
 	}
-	for id, c := range r.conflicts {
+	for id, c := range r.memory.conflicts {
 		if over := c.next.Add(calm); now.After(over) {
-			delete(r.conflicts, id)
+			delete(r.memory.conflicts, id)
 		} else if c.warning != "" {
 			result.Warning, wake = max(result.Warning, c.warning), wake.WakeBy(over.Add(time.Second))
 		}
@@ -95,9 +99,9 @@ func (r *Repairer) Repair(ctx context.Context, entries []*record.Entry) Repair {
 func (r *Repairer) rewrite(ctx context.Context, entries []*record.Entry) error {
 	for _, entry := range entries {
 		r.count(ctx, entry.Object)
-		r.Record.Inventory.IntendRepair(entry)
+		r.pass.Record.Inventory.IntendRepair(entry)
 	}
-	r.Settling = true
+	r.memory.Settling = true
 	objects := record.Objects(entries)
 	slices.SortFunc(objects, func(a, b *object.Object) int { return a.ID.Compare(b.ID) })
 	waves, err := order.Waves(objects)
@@ -124,17 +128,17 @@ func (r *Repairer) rewrite(ctx context.Context, entries []*record.Entry) error {
 
 // count notes a repair, and once they keep coming, asks the server who is undoing them.
 func (r *Repairer) count(ctx context.Context, o *object.Object) {
-	c := cmp.Or(r.conflicts[o.ID], &conflict{})
-	r.conflicts[o.ID] = c
+	c := cmp.Or(r.memory.conflicts[o.ID], &conflict{})
+	r.memory.conflicts[o.ID] = c
 	c.repairs++
-	c.next = r.Timer.Now()
+	c.next = r.pass.Timer.Now()
 	if c.repairs < freeRepairs {
 		return
 	}
 	c.next = c.next.Add(min(time.Second<<min(c.repairs-freeRepairs, 10), maxDelay))
 	c.warning = cmp.Or(c.warning, fmt.Sprintf("%s keeps being changed or deleted, so its repair backs off", o.ID))
-	if changes, err := r.Changes(ctx, r.Record.Release(), o); err == nil {
-		if manager, field := r.Applier.Rival(ctx, changes[0]); manager != "" {
+	if changes, err := r.view.Changes(ctx, r.pass.Record.Release(), o); err == nil {
+		if manager, field := r.view.Applier.Rival(ctx, changes[0]); manager != "" {
 			c.warning = fmt.Sprintf("%s keeps changing %s of %s, so its repair backs off; "+
 				"to leave the field to it, add a rule with ignore", manager, field, o.ID)
 		}

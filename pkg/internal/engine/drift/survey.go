@@ -34,14 +34,14 @@ type Survey struct {
 func (c *Checker) Survey(ctx context.Context, strays bool) Survey {
 	s := Survey{rebased: map[*record.Entry]record.Baseline{}, copies: map[*record.Entry]bool{}}
 	var unrecorded []object.ID
-	for entry := range c.Record.Inventory.All() {
+	for entry := range c.pass.Record.Inventory.All() {
 		if !c.repairable(entry) {
 			continue
 		}
 		r, err := c.check(ctx, entry)
 		yields := false
 		if r.finding != Intact && err == nil {
-			yields, err = c.Yields(ctx, entry.Object)
+			yields, err = c.view.Yields(ctx, entry.Object)
 		}
 		switch id := entry.Object.ID; {
 		case errors.Is(err, errUnsure):
@@ -62,8 +62,8 @@ func (c *Checker) Survey(ctx context.Context, strays bool) Survey {
 		}
 	}
 	if len(unrecorded) > 0 {
-		s.Disagreement = c.Ownership().OlderRecord(unrecorded, "with other content than the record has")
-	} else if strays && s.Disagreement == nil && c.Record.Release() != nil {
+		s.Disagreement = c.view.Ownership().OlderRecord(unrecorded, "with other content than the record has")
+	} else if strays && s.Disagreement == nil && c.pass.Record.Release() != nil {
 		s.Disagreement = c.strays(ctx, len(s.Changed) > 0)
 	}
 	return s
@@ -71,7 +71,7 @@ func (c *Checker) Survey(ctx context.Context, strays bool) Survey {
 
 // repairable leaves alone what a step has yet to write, what an action has changed, and what has left the release.
 func (c *Checker) repairable(entry *record.Entry) bool {
-	return entry.Settled() && (!entry.Disturbed || c.Record.Journal.Hop == nil)
+	return entry.Settled() && (!entry.Disturbed || c.pass.Record.Journal.Hop == nil)
 }
 
 // strays looks among the kinds that are watched anyway. Had a later release replaced
@@ -81,17 +81,17 @@ func (c *Checker) strays(ctx context.Context, further bool) error {
 	if further {
 		kinds = applier.CommonKinds
 	}
-	items, err := c.Applier.Applied(ctx, record.Objects(c.Record.Inventory.Where(c.repairable)), kinds...)
+	items, err := c.view.Applier.Applied(ctx, record.Objects(c.pass.Record.Inventory.Where(c.repairable)), kinds...)
 	if err != nil {
 		return nil //nolint:nilerr // Comparing the objects of that kind has met the same error, and reports it.
 	}
 	var strays []*object.Object
 	for _, item := range items {
-		if id := object.IDOf(item.Unstructured); c.Record.Inventory.Get(id) == nil {
+		if id := object.IDOf(item.Unstructured); c.pass.Record.Inventory.Get(id) == nil {
 			strays = append(strays, &object.Object{ID: id, Version: item.GroupVersionKind().Version})
 		}
 	}
-	return c.Ownership().CheckStrays(ctx, strays) // The cache may still have one that was just deleted.
+	return c.view.Ownership().CheckStrays(ctx, strays) // The cache may still have one that was just deleted.
 }
 
 // Note takes into the record what needs no repair: objects that only look different, or are now another installation's.

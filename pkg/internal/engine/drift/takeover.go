@@ -16,24 +16,24 @@ import (
 // leaves none unaccounted for. It returns those that are now to be repaired: they are missing, or a
 // person has accepted what git says of them.
 func (r *Repairer) TakeOver(ctx context.Context) ([]*record.Entry, error) {
-	inventory := r.Record.Inventory
+	inventory := r.pass.Record.Inventory
 	entries := inventory.Where(func(e *record.Entry) bool { return e.State == record.Adopting })
 	if len(entries) == 0 {
 		return nil, nil
 	}
-	r.Settling = true // A new annotation gives a Deployment a new generation.
-	changes, err := r.Changes(ctx, r.Record.Installed, record.Objects(entries)...)
+	r.memory.Settling = true // A new annotation gives a Deployment a new generation.
+	changes, err := r.view.Changes(ctx, r.pass.Record.Installed, record.Objects(entries)...)
 	if err != nil {
 		return nil, err
 	}
 	var mu sync.Mutex
-	scalers := r.Applier.Autoscalers()
-	err = parallel.Each(ctx, r.Client.Concurrency, changes, func(ctx context.Context, change applier.Change) error {
+	scalers := r.view.Applier.Autoscalers()
+	err = parallel.Each(ctx, r.pass.Client.Concurrency, changes, func(ctx context.Context, change applier.Change) error {
 		ignore, err := scalers.Ignored(ctx, change)
 		if err != nil {
 			return err
 		}
-		item, err := r.Applier.TakeOver(ctx, change)
+		item, err := r.view.Applier.TakeOver(ctx, change)
 		if err != nil {
 			return fmt.Errorf("adopting %s: %w", change.Object.ID, err)
 		}

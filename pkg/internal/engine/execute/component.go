@@ -4,12 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"hopwise.dev/hopwise/pkg/internal/engine/drift"
-	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -36,7 +35,7 @@ func (e *Executor) component(ctx context.Context, run *work.Run, s plan.Step) (s
 		}
 	}
 	if !s.NoWait {
-		if outcome, err := e.Await(ctx, s.Objects); !outcome.Done() || err != nil {
+		if outcome, err := e.writer.Await(ctx, s.Objects); !outcome.Done() || err != nil {
 			return outcome, err
 		}
 	}
@@ -44,7 +43,7 @@ func (e *Executor) component(ctx context.Context, run *work.Run, s plan.Step) (s
 		return step.Outcome{}, err
 	}
 	run.Begin(s.Key).FinishWith(hash)
-	e.Record.NoteLag(s.Objects)
+	e.pass.Record.NoteLag(s.Objects)
 	return step.Outcome{}, nil
 }
 
@@ -53,26 +52,25 @@ func (e *Executor) mark(ctx context.Context, run *work.Run, key plan.Key, stage 
 	if e.attempt.marked[key] {
 		return nil
 	}
-	left, err := e.Ownership().LeftToOthers(ctx, run.Release, objects)
+	set, err := e.changes.OfStep(ctx, run.Hop, objects, run.Progress.Steps[key] == nil)
 	if err != nil {
 		return err
 	}
-	objects = slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool {
-		_, isLeft := left[o.ID]
-		return isLeft
-	})
-	for id := range left {
-		e.Record.Inventory.Forget(id)
+	for _, shared := range set.LeftToOthers {
+		e.pass.Record.Inventory.Forget(shared.Object.ID)
 	}
+	objects = slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool {
+		return slices.ContainsFunc(set.LeftToOthers, func(shared changeset.Shared) bool { return shared.Object == o })
+	})
 	if err := e.prepareDefinitions(ctx, run, objects); err != nil {
 		return err
 	}
-	for _, o := range objects {
-		if err := e.markObject(ctx, run.Release, o, stage, run.Progress.Steps[key] == nil); err != nil {
+	for _, o := range set.Written() {
+		if err := e.intend(ctx, run.Hop.Release, o, stage); err != nil {
 			return err
 		}
 	}
-	if err := e.NoteBaselines(ctx, objects); err != nil {
+	if err := e.writer.NoteBaselines(ctx, objects); err != nil {
 		return err
 	}
 	run.Begin(key).Unfinish()
@@ -80,52 +78,14 @@ func (e *Executor) mark(ctx context.Context, run *work.Run, key plan.Key, stage 
 	return nil
 }
 
-func (e *Executor) markObject(ctx context.Context, release *render.Release, o *object.Object, stage int, first bool) error {
-	yields, err := e.yields(ctx, o)
-	if yields {
-		e.Record.Inventory.Forget(o.ID)
-	}
-	if yields || err != nil {
-		return err
-	}
-	if stale, err := e.Stale(ctx, release, o, first); !stale || err != nil {
-		return err
-	}
-	policy, err := e.Policy(ctx, release, o)
+func (e *Executor) intend(ctx context.Context, release *render.Release, o *object.Object, stage int) error {
+	policy, err := e.view.Policy(ctx, release, o)
 	if err != nil {
 		return err
 	}
-	item, err := e.Live(ctx, o)
+	item, err := e.view.Live(ctx, o)
 	if err == nil {
-		e.Record.Inventory.Intend(o, stage, policy.Prune, item != nil)
+		e.pass.Record.Inventory.Intend(o, stage, policy.Prune, item != nil)
 	}
 	return err
-}
-
-// yields is Yields for a step, which has asked about all its CRDs at once.
-func (e *Executor) yields(ctx context.Context, o *object.Object) (bool, error) {
-	if o.ID.GroupKind() == object.CRD {
-		return false, nil
-	}
-	return e.Yields(ctx, o)
-}
-
-// Stale reports whether a hop to a release must write o. What an action disturbed is put back by the first attempt alone.
-func (e *Executor) Stale(ctx context.Context, release *render.Release, o *object.Object, first bool) (bool, error) {
-	entry := e.Record.Inventory.Get(o.ID)
-	if !entry.Holds(o) || entry.State == record.Adopted && !entry.Finished {
-		return true, nil
-	}
-	if entry.Disturbed {
-		return first, nil
-	}
-	policy, err := e.Policy(ctx, release, o)
-	if err != nil || entry.Ruled > 0 && !slices.Equal(entry.Ignore[:entry.Ruled], policy.Ignore) {
-		return true, err
-	}
-	if failed, err := e.JobFailed(ctx, entry); failed || err != nil {
-		return true, err
-	}
-	finding, err := e.drift.Check(ctx, entry)
-	return finding != drift.Intact, err
 }

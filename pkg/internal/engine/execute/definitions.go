@@ -21,13 +21,13 @@ func rewriteKey(definition *object.Object) plan.Key {
 // the objects as earlier steps have left them, and rewrites those whose version is being dropped.
 func (e *Executor) prepareDefinitions(ctx context.Context, run *work.Run, objects []*object.Object) error {
 	changing := slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool {
-		return o.ID.GroupKind() != object.CRD || e.Record.Inventory.Get(o.ID).Holds(o) ||
-			!e.checksObjectsAgain(run) && livecrd.KeepsShape(ctx, e.Applier.Cache, crd.Read(o))
+		return o.ID.GroupKind() != object.CRD || e.pass.Record.Inventory.Get(o.ID).Holds(o) ||
+			!e.checksObjectsAgain(run) && livecrd.KeepsShape(ctx, e.view.Applier.Cache, crd.Read(o))
 	})
 	read := func(ctx context.Context, o *object.Object) (*crd.Definition, error) {
-		return livecrd.Read(ctx, e.Applier.Observer, o.ID)
+		return livecrd.Read(ctx, e.view.Applier.Observer, o.ID)
 	}
-	lives, err := parallel.Map(ctx, e.Client.Concurrency, changing, read)
+	lives, err := parallel.Map(ctx, e.pass.Client.Concurrency, changing, read)
 	for i, live := range lives {
 		if live != nil && err == nil {
 			err = e.prepareDefinition(ctx, run, *live, crd.Read(changing[i]))
@@ -39,17 +39,21 @@ func (e *Executor) prepareDefinitions(ctx context.Context, run *work.Run, object
 // checksObjectsAgain reports whether the preflight's check may not hold: a rollback has
 // none, and an action may have migrated the objects.
 func (e *Executor) checksObjectsAgain(run *work.Run) bool {
-	return run.Kind == plan.Rollback ||
+	return run.Hop.Kind == plan.Rollback ||
 		slices.ContainsFunc(e.attempt.steps, func(s plan.Step) bool { return s.Verb == plan.Act || s.Verb == plan.RunHooks })
 }
 
 func (e *Executor) prepareDefinition(ctx context.Context, run *work.Run, live, next crd.Definition) error {
-	if err := livecrd.CheckShape(ctx, e.Applier.Observer, live, next); err != nil {
+	if err := livecrd.CheckShape(ctx, e.view.Applier.Observer, live, next); err != nil {
 		return err
 	}
-	accepted := e.Given(run.To, plan.ApproveCRDs) && e.Approval(plan.ApproveCRDs, "").Done()
+	accepted := e.pass.Approvals().Has(run.Hop.To, plan.ApproveCRDs) && e.pass.Approval(plan.ApproveCRDs, "").Done()
 	if !accepted && e.checksObjectsAgain(run) {
-		if err := preflight.CheckObjects(ctx, e.Applier, e.Record, run.Hop, live, next); err != nil {
+		set, err := e.changes.Of(ctx, run.Hop, nil)
+		if err != nil {
+			return err
+		}
+		if err := preflight.CheckObjects(ctx, e.view.Applier, e.pass.Record, run.Hop, set.Departures, live, next); err != nil {
 			return err
 		}
 	}
@@ -60,11 +64,11 @@ func (e *Executor) prepareDefinition(ctx context.Context, run *work.Run, live, n
 	progress := run.Begin(rewriteKey(next.Object))
 	// Until the CRD changes, others can still write in a version that is served.
 	progress.SetDropped(slices.DeleteFunc(slices.Clone(dropped), func(v string) bool { return !slices.Contains(live.Served, v) }))
-	e.Announce(rewriteKey(next.Object).String())
-	if err := e.Save(ctx); err != nil {
+	e.pass.Announce(rewriteKey(next.Object).String())
+	if err := e.pass.Save(ctx); err != nil {
 		return err
 	}
-	if err := livecrd.Retire(ctx, e.Client, live, dropped); err != nil {
+	if err := livecrd.Retire(ctx, e.pass.Client, live, dropped); err != nil {
 		return err
 	}
 	progress.Finish()
@@ -78,9 +82,9 @@ func (e *Executor) finishDefinitions(ctx context.Context, run *work.Run, objects
 		if o.ID.GroupKind() != object.CRD || progress == nil || len(progress.Dropped) == 0 {
 			continue
 		}
-		live, err := livecrd.Read(ctx, e.Applier.Observer, o.ID)
+		live, err := livecrd.Read(ctx, e.view.Applier.Observer, o.ID)
 		if live != nil {
-			err = livecrd.Retire(ctx, e.Client, *live, progress.Dropped)
+			err = livecrd.Retire(ctx, e.pass.Client, *live, progress.Dropped)
 		}
 		if err != nil {
 			return err

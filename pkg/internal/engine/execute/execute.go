@@ -7,34 +7,33 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine/action"
-	"hopwise.dev/hopwise/pkg/internal/engine/drift"
+	"hopwise.dev/hopwise/pkg/internal/engine/changes"
 	"hopwise.dev/hopwise/pkg/internal/engine/owned"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
-	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/order"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// Executor runs the hops of one installation.
+// Executor takes the steps of an installation's hop, for one pass.
 type Executor struct {
-	*owned.Writer
-	drift *drift.Checker
-	// Next is the version of the upgrade after the one under way, or zero.
-	Next version.Version
-
-	// attempt is what this process has done of the hop, since that last changed course or was retried.
-	attempt attempt
+	pass    *work.Pass
+	view    *owned.View
+	writer  *owned.Writer
+	changes changes.Finder
+	attempt *Attempt
 }
 
-type attempt struct {
+// Attempt is what this process has done of a hop, since that last changed course or was retried. It outlasts a pass.
+// Its zero value gives every step that is not done a new attempt.
+type Attempt struct {
 	steps []plan.Step
 	waves map[plan.Key][]order.Wave
 	// marked has the steps whose objects are in the inventory as intent.
@@ -47,15 +46,9 @@ type attempt struct {
 	steady          steady
 }
 
-// New returns an executor that writes with writer.
-func New(writer *owned.Writer, checker *drift.Checker) *Executor {
-	return &Executor{Writer: writer, drift: checker}
-}
-
-// StartOver gives every step that is not done a new attempt.
-func (e *Executor) StartOver() {
-	e.attempt = attempt{}
-	e.CancelRuns()
+// New returns an executor that goes on with an attempt.
+func New(finder changes.Finder, writer *owned.Writer, attempt *Attempt) *Executor {
+	return &Executor{pass: finder.View.Pass, view: finder.View, writer: writer, changes: finder, attempt: attempt}
 }
 
 // Progress is how far a call of Advance has come.
@@ -68,14 +61,14 @@ type Progress struct {
 // Advance runs the steps in order, then waits until the whole is healthy and steady, and only then prunes.
 // It is done when the hop is ready to be recorded. Working is told the name of each step that it comes to.
 func (e *Executor) Advance(ctx context.Context, working func(name string)) Progress {
-	run := e.UnderWay()
+	run := e.pass.UnderWay()
 	if err := e.prepare(ctx, run); err != nil {
-		return Progress{Outcome: e.Timer.Limit("start", step.DefaultTimeout, work.OutcomeOf(step.Outcome{}, err))}
+		return Progress{Outcome: e.pass.Timer.Limit("start", step.DefaultTimeout, work.OutcomeOf(step.Outcome{}, err))}
 	}
 	var units []api.UnitStatus
 	var timeout time.Duration
 	for i, s := range e.attempt.steps {
-		if e.Offline && e.needsCommit(ctx, run, s) {
+		if e.pass.Offline && e.needsCommit(ctx, run, s) {
 			return awaitsCommit
 		}
 		if i == e.attempt.pointOfNoReturn {
@@ -94,19 +87,19 @@ func (e *Executor) Advance(ctx context.Context, working func(name string)) Progr
 		}
 		outcome := e.step(ctx, run, s)
 		if !outcome.Done() {
-			outcome.Message += hooksHint(s, e.attempt.steps[i+1:], outcome)
+			outcome = outcome.With(hooksHint(s, e.attempt.steps[i+1:], outcome)...)
 			return Progress{outcome.In(s.Key.String()), s.Key}
 		}
 		if outcome.Units != nil {
 			units = outcome.Units
 		}
 	}
-	if e.Offline { // Another installation's target may have what would be pruned.
+	if e.pass.Offline { // Another installation's target may have what would be pruned.
 		return awaitsCommit
 	}
 	timeout = cmp.Or(timeout, step.DefaultTimeout)
 	working(plan.Prune.String())
-	if run.Kind != plan.Uninstall && !run.Progress.Pruning() {
+	if run.Hop.Kind != plan.Uninstall && !run.Progress.Pruning() {
 		if outcome := e.awaitSteady(ctx, run, timeout); !outcome.Done() {
 			outcome.Units = units
 			return Progress{Outcome: outcome}
@@ -115,7 +108,7 @@ func (e *Executor) Advance(ctx context.Context, working func(name string)) Progr
 	if outcome := run.Limit(plan.Prune, timeout, work.OutcomeOf(e.prune(ctx, run))); !outcome.Done() {
 		return Progress{outcome.In(plan.Prune.String()), plan.Prune}
 	}
-	return Progress{e.Timer.Limit("finish", step.DefaultTimeout, work.OutcomeOf(step.Outcome{}, e.finish(ctx, run))), plan.Prune}
+	return Progress{e.pass.Timer.Limit("finish", step.DefaultTimeout, work.OutcomeOf(step.Outcome{}, e.finish(ctx, run))), plan.Prune}
 }
 
 // prepare starts an attempt: it works out the steps, starts the watches, and creates the product's namespace.
@@ -123,26 +116,26 @@ func (e *Executor) prepare(ctx context.Context, run *work.Run) error {
 	if e.attempt.marked != nil {
 		return nil
 	}
-	steps, err := run.Steps(ctx)
+	steps, err := run.Hop.Steps(ctx)
 	if err != nil {
 		return err
 	}
-	objects := append(run.Release.Objects(), run.Release.Hooks()...)
-	if len(run.Release.Jobs) > 0 {
-		job := object.ID{Group: object.Job.Group, Kind: object.Job.Kind, Namespace: run.Release.Scope.Namespace}
+	objects := append(run.Hop.Release.Objects(), run.Hop.Release.Hooks()...)
+	if len(run.Hop.Release.Jobs) > 0 {
+		job := object.ID{Group: object.Job.Group, Kind: object.Job.Kind, Namespace: run.Hop.Release.Scope.Namespace}
 		objects = append(objects, &object.Object{ID: job, Version: "v1"})
 	}
-	e.Warm(ctx, objects)
-	if run.Kind != plan.Uninstall {
-		if err := e.EnsureNamespace(ctx, objects); err != nil {
+	e.view.Warm(ctx, objects)
+	if run.Hop.Kind != plan.Uninstall {
+		if err := e.writer.EnsureNamespace(ctx, objects); err != nil {
 			return err
 		}
 	}
 	if err := e.noteRestarts(ctx, run, steps); err != nil {
 		return err
 	}
-	e.attempt = attempt{
-		steps: steps, pointOfNoReturn: run.PointOfNoReturn(steps),
+	*e.attempt = Attempt{
+		steps: steps, pointOfNoReturn: run.Hop.PointOfNoReturn(steps),
 		waves: map[plan.Key][]order.Wave{}, marked: map[plan.Key]bool{}, early: map[object.ID]bool{},
 	}
 	return nil
@@ -159,7 +152,7 @@ func (e *Executor) awaitStopped(ctx context.Context, run *work.Run, s plan.Step)
 // begin comes before a step's first run. If a fix has put an action before
 // steps that have begun, those start anew, to put back what it disturbs.
 func (e *Executor) begin(run *work.Run, s plan.Step, later []plan.Step) {
-	e.Announce(s.Key.String())
+	e.pass.Announce(s.Key.String())
 	for _, next := range later {
 		if s.Writes() && next.Key.Applies() && run.Progress.Steps[next.Key] != nil {
 			run.Progress.Reopen(next.Key)
@@ -177,7 +170,7 @@ func (e *Executor) step(ctx context.Context, run *work.Run, s plan.Step) step.Ou
 	case plan.RollOut:
 		outcome, err := e.rollOut(ctx, run, s)
 		if err == nil {
-			e.Timer.Stop(s.Key.String()) // Each unit has its own time.
+			e.pass.Timer.Stop(s.Key.String()) // Each unit has its own time.
 			return outcome
 		}
 		return run.Limit(s.Key, s.Timeout, work.OutcomeOf(outcome, err))
@@ -185,7 +178,7 @@ func (e *Executor) step(ctx context.Context, run *work.Run, s plan.Step) step.Ou
 		if run.Progress.Done(s.Key) {
 			return step.Outcome{}
 		}
-		return work.Note(run.Begin(s.Key), run.Limit(s.Key, s.Timeout, work.OutcomeOf(e.Await(ctx, s.Awaited))))
+		return work.Note(run.Begin(s.Key), run.Limit(s.Key, s.Timeout, work.OutcomeOf(e.writer.Await(ctx, s.Awaited))))
 	case plan.Remove:
 		return run.Limit(s.Key, s.Timeout, work.OutcomeOf(e.uninstall(ctx, run, s)))
 	}
@@ -193,23 +186,23 @@ func (e *Executor) step(ctx context.Context, run *work.Run, s plan.Step) step.Ou
 }
 
 // hooksHint follows the timeout of a component whose hooks wait for its health, which may in turn wait for them.
-func hooksHint(s plan.Step, later []plan.Step, outcome step.Outcome) string {
-	if s.Key.Kind != plan.ComponentStep || s.NoWait || !strings.HasPrefix(outcome.Message, "timed out") || len(later) == 0 {
-		return ""
+func hooksHint(s plan.Step, later []plan.Step, outcome step.Outcome) []problem.Remedy {
+	if s.Key.Kind != plan.ComponentStep || s.NoWait || outcome.Reason != problem.TimedOut || len(later) == 0 {
+		return nil
 	}
 	next := later[0]
 	if next.Verb != plan.RunHooks || next.Key.Name != s.Key.Name {
-		return ""
+		return nil
 	}
-	return fmt.Sprintf("\nif its pods need the %s hook %s first, give the component waitBeforeHooks: false; "+
+	return []problem.Remedy{problem.Edit(fmt.Sprintf("if its pods need the %s hook %s first, give the component waitBeforeHooks: false; "+
 		"otherwise fix the cause, and the hop goes on from here",
-		next.Key.Event, next.HookKey(next.Hooks[0]).Object)
+		next.Key.Event, next.HookKey(next.Hooks[0]).Object))}
 }
 
 // caughtUp returns a release's objects, less the units that lag.
 func (e *Executor) caughtUp(release *render.Release) []*object.Object {
 	return slices.DeleteFunc(release.Objects(), func(o *object.Object) bool {
-		entry := e.Record.Inventory.Get(o.ID)
+		entry := e.pass.Record.Inventory.Get(o.ID)
 		return entry != nil && entry.Behind != ""
 	})
 }
@@ -225,7 +218,7 @@ func (e *Executor) needsCommit(ctx context.Context, run *work.Run, s plan.Step) 
 		return false
 	}
 	return s.Rollout != nil || s.Action.Rollout != nil || slices.ContainsFunc(s.Objects, func(o *object.Object) bool {
-		item, _ := e.Live(ctx, o) // The step meets the same error.
-		return item != nil && item.Installation != e.Name && !o.ID.Shared()
+		item, _ := e.view.Live(ctx, o) // The step meets the same error.
+		return item != nil && item.Installation != e.pass.Name && !o.ID.Shared()
 	})
 }

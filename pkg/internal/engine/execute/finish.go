@@ -18,34 +18,34 @@ import (
 
 // finish does what must come before a hop is recorded as done.
 func (e *Executor) finish(ctx context.Context, run *work.Run) error {
-	if err := (action.Runner{Run: run}).Tidy(ctx); err != nil || run.Kind == plan.Uninstall {
+	if err := (action.Runner{Run: run}).Tidy(ctx); err != nil || run.Hop.Kind == plan.Uninstall {
 		return err
 	}
-	if err := e.NoteJobs(ctx); err != nil {
+	if err := e.writer.NoteJobs(ctx); err != nil {
 		return err
 	}
 	if err := e.unmarkKept(ctx, run); err != nil {
 		return err
 	}
-	return e.restage(ctx, run.Release)
+	return e.restage(ctx, run.Hop.Release)
 }
 
 // unmarkKept is for what an uninstall had kept, and the release uses again.
 func (e *Executor) unmarkKept(ctx context.Context, run *work.Run) (err error) {
 	var used []*unstructured.Unstructured
-	if run.Kind == plan.Install {
-		if used, err = e.claimsOf(ctx, run.Release.Objects()); err != nil {
+	if run.Hop.Kind == plan.Install {
+		if used, err = e.claimsOf(ctx, run.Hop.Release.Objects()); err != nil {
 			return err
 		}
 	}
-	for _, o := range run.Release.Objects() {
-		if item, _ := e.Live(ctx, o); item != nil && item.Installation == e.Name { // Its health was just read from the cache.
+	for _, o := range run.Hop.Release.Objects() {
+		if item, _ := e.view.Live(ctx, o); item != nil && item.Installation == e.pass.Name { // Its health was just read from the cache.
 			used = append(used, item.Unstructured)
 		}
 	}
 	for _, u := range used {
 		if object.Text(u.Object, "metadata", "annotations", object.KeptAnnotation) != "" {
-			if err := e.Applier.UnmarkKept(ctx, u); err != nil {
+			if err := e.view.Applier.UnmarkKept(ctx, u); err != nil {
 				return fmt.Errorf("%s: %w", object.IDOf(u), err)
 			}
 		}
@@ -56,10 +56,10 @@ func (e *Executor) unmarkKept(ctx context.Context, run *work.Run) (err error) {
 // restage gives each entry its place and prune rule in the release, for when it
 // leaves a later one. From now on, drift is measured from what an action left.
 func (e *Executor) restage(ctx context.Context, release *render.Release) error {
-	inventory := e.Record.Inventory
+	inventory := e.pass.Record.Inventory
 	for stage, c := range release.Components {
 		for _, entry := range inventory.Entries(c.Objects) {
-			policy, err := e.Policy(ctx, release, entry.Object)
+			policy, err := e.view.Policy(ctx, release, entry.Object)
 			if err != nil {
 				return err
 			}
@@ -67,7 +67,7 @@ func (e *Executor) restage(ctx context.Context, release *render.Release) error {
 			if !entry.Disturbed {
 				continue
 			}
-			current, err := e.Applier.Observer.Read(ctx, entry.Object.ID, entry.Object.Version)
+			current, err := e.view.Applier.Observer.Read(ctx, entry.Object.ID, entry.Object.Version)
 			if err != nil {
 				return err
 			}

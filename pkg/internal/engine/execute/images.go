@@ -17,6 +17,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/podstate"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
@@ -44,21 +45,22 @@ func (e *Executor) pullImages(ctx context.Context, run *work.Run, steps []plan.S
 	}
 	p := &e.attempt.pull
 	if p.hash == "" {
-		wanted := run.Pulls(ctx, steps)
+		wanted := run.Hop.Pulls(ctx, steps)
 		*p = pull{wanted: wanted, hash: object.DigestOf(wanted), created: map[string]bool{}, over: map[string]bool{}}
 	}
 	if len(p.wanted) == 0 || run.Progress.Steps[plan.Images].Finished(p.hash) {
 		return step.Outcome{}
 	}
-	outcome := work.OutcomeOf(e.Timer.Pace(plan.Images.String(), func() (step.Outcome, error) { return e.awaitPulls(ctx, run) }))
+	outcome := work.OutcomeOf(e.pass.Timer.Pace(plan.Images.String(), func() (step.Outcome, error) { return e.awaitPulls(ctx, run) }))
 	timeout := step.DefaultTimeout
 	for _, s := range steps {
 		timeout = max(timeout, s.Timeout)
 	}
 	outcome = run.Limit(plan.Images, timeout, outcome)
 	if outcome.State == step.Failed {
-		approval := run.To.String() + "/" + plan.ApproveImages
-		outcome.Message += fmt.Sprintf("\ncorrect the image or its pull secret; to go on without it: hopwise approve %s %s", e.Name, approval)
+		approval := run.Hop.To.String() + "/" + plan.ApproveImages
+		approve := problem.Approve(e.pass.Name, approval)
+		outcome = outcome.With(problem.Run("correct the image or its pull secret; to go on without it", approve))
 		outcome.Approvals = []string{approval}
 	}
 	if outcome.Done() {
@@ -69,19 +71,19 @@ func (e *Executor) pullImages(ctx context.Context, run *work.Run, steps []plan.S
 
 func (e *Executor) awaitPulls(ctx context.Context, run *work.Run) (step.Outcome, error) {
 	p := &e.attempt.pull
-	if !e.Unattended && e.Given(run.To, plan.ApproveImages) && e.Approval(plan.ApproveImages, "").Done() {
-		e.Record.NoteUnchecked("was approved to go on without pulling its images first")
+	if !e.pass.Unattended && e.pass.Approvals().Has(run.Hop.To, plan.ApproveImages) && e.pass.Approval(plan.ApproveImages, "").Done() {
+		e.pass.Record.NoteUnchecked("was approved to go on without pulling its images first")
 		return step.Outcome{}, nil
 	}
 	pods := make([]*corev1.Pod, len(p.wanted))
 	for i, wanted := range p.wanted {
-		pods[i] = pullPod(wanted, e.Name, run.Progress.ID)
+		pods[i] = pullPod(wanted, e.pass.Name, run.Progress.ID)
 		run.Progress.Leave(record.Target{ID: podID(pods[i]), Version: "v1"})
 	}
 	if len(p.created)+len(p.over) == 0 { // So that the end of the hop deletes any that a kill leaves behind.
-		e.Announce(plan.Images.String())
+		e.pass.Announce(plan.Images.String())
 		run.Begin(plan.Images).Unfinish()
-		if err := e.Save(ctx); err != nil {
+		if err := e.pass.Save(ctx); err != nil {
 			return step.Outcome{}, err
 		}
 	}
@@ -115,7 +117,7 @@ func (e *Executor) awaitPull(ctx context.Context, wanted plan.Pull, pod *corev1.
 		images = append(images, container.Image)
 	}
 	goOn := func(why string) (step.Outcome, error) {
-		e.Record.NoteUnchecked(fmt.Sprintf("could not try to pull %s first: %s", terminal.Some(images, 3), why))
+		e.pass.Record.NoteUnchecked(fmt.Sprintf("could not try to pull %s first: %s", terminal.Some(images, 3), why))
 		return step.Outcome{}, nil
 	}
 	live, err := e.ensurePod(ctx, pod)
@@ -137,7 +139,7 @@ func (e *Executor) awaitPull(ctx context.Context, wanted plan.Pull, pod *corev1.
 		return step.Outcome{}, nil
 	case state.Unplaced == "":
 		return step.Is(step.Working, "the node %s is pulling %s", live.Spec.NodeName, terminal.Some(state.Pending, 3)), nil
-	case podstate.Ended(live), e.Timer.Now().Sub(e.Timer.Since("scheduling of "+pod.Name)) > max(e.Settle(), schedulingTime):
+	case podstate.Ended(live), e.pass.Timer.Now().Sub(e.pass.Timer.Since("scheduling of "+pod.Name)) > max(e.pass.Settle(), schedulingTime):
 		return goOn(state.Unplaced)
 	}
 	return step.Is(step.Working, "waiting for a node to pull %s", terminal.Some(images, 3)), nil
@@ -146,13 +148,13 @@ func (e *Executor) awaitPull(ctx context.Context, wanted plan.Pull, pod *corev1.
 // ensurePod returns the live pod. One that an earlier attempt has left is replaced, as its failure may be out of date.
 func (e *Executor) ensurePod(ctx context.Context, pod *corev1.Pod) (*corev1.Pod, error) {
 	if e.attempt.pull.created[pod.Name] {
-		live, err := e.Observer.Core().Pods(pod.Namespace).Get(ctx, pod.Name, metav1.GetOptions{})
+		live, err := e.pass.Observer.Core().Pods(pod.Namespace).Get(ctx, pod.Name, metav1.GetOptions{})
 		if !apierrors.IsNotFound(err) {
 			return live, err
 		}
 	}
 	create := func() (*corev1.Pod, error) {
-		return e.Client.Core().Pods(pod.Namespace).Create(ctx, pod, metav1.CreateOptions{FieldManager: object.ActionManager})
+		return e.pass.Client.Core().Pods(pod.Namespace).Create(ctx, pod, metav1.CreateOptions{FieldManager: object.ActionManager})
 	}
 	live, err := create()
 	if apierrors.IsForbidden(err) && strings.Contains(err.Error(), "serviceaccount") && strings.HasSuffix(err.Error(), "not found") {
@@ -180,7 +182,7 @@ func (e *Executor) ensurePod(ctx context.Context, pod *corev1.Pod) (*corev1.Pod,
 
 // deletePod bears with an account that may not, as that pod runs nothing.
 func (e *Executor) deletePod(ctx context.Context, pod *corev1.Pod) error {
-	err := e.Client.Core().Pods(pod.Namespace).Delete(ctx, pod.Name, *metav1.NewDeleteOptions(0))
+	err := e.pass.Client.Core().Pods(pod.Namespace).Delete(ctx, pod.Name, *metav1.NewDeleteOptions(0))
 	if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
 		return nil
 	}

@@ -42,9 +42,9 @@ func hasOperands(run *work.Run) bool {
 
 // noteOperands records the objects of the product's CRDs that control workloads, and are healthy. It names the others.
 func (e *Executor) noteOperands(ctx context.Context, run *work.Run) error {
-	objects := run.Release.Objects()
-	if e.Record.Installed != nil {
-		objects = append(objects, e.Record.Installed.Objects()...)
+	objects := run.Hop.Release.Objects()
+	if e.pass.Record.Installed != nil {
+		objects = append(objects, e.pass.Record.Installed.Objects()...)
 	}
 	defined := map[schema.GroupKind]bool{}
 	for _, d := range crd.Definitions(objects) {
@@ -53,7 +53,7 @@ func (e *Executor) noteOperands(ctx context.Context, run *work.Run) error {
 	if len(defined) == 0 {
 		return nil
 	}
-	survey, err := e.Survey(ctx, workload.Everywhere)
+	survey, err := e.pass.Survey(ctx, workload.Everywhere)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (e *Executor) noteOperands(ctx context.Context, run *work.Run) error {
 		}
 	}
 	if len(unhealthy) > 0 {
-		e.Record.NoteUnchecked("does not wait for what was unhealthy before it: " + terminal.Some(unhealthy, 10))
+		e.pass.Record.NoteUnchecked("does not wait for what was unhealthy before it: " + terminal.Some(unhealthy, 10))
 	}
 	run.Progress.SetOperands(noted)
 	return nil
@@ -103,10 +103,10 @@ func (e *Executor) listOperands(
 		return nil
 	}
 	for _, kind := range kinds {
-		err := workload.Each(ctx, e.Observer, schema.GroupKind(kind), workload.Everywhere, visit)
+		err := workload.Each(ctx, e.pass.Observer, schema.GroupKind(kind), workload.Everywhere, visit)
 		beforeHop := run.Progress.Operands == nil
 		if apierrors.IsForbidden(err) || (beforeHop && workload.Unlistable(err)) {
-			e.Record.NoteUnchecked("does not wait for what it cannot list: " + err.Error())
+			e.pass.Record.NoteUnchecked("does not wait for what it cannot list: " + err.Error())
 		} else if err != nil {
 			return nil, err
 		}
@@ -116,7 +116,7 @@ func (e *Executor) listOperands(
 
 // watchOperands is done if the operands that were healthy before the hop are healthy now. It notes any that has changed.
 func (e *Executor) watchOperands(ctx context.Context, run *work.Run) (step.Outcome, error) {
-	survey, err := e.Survey(ctx, workload.Everywhere)
+	survey, err := e.pass.Survey(ctx, workload.Everywhere)
 	if err != nil {
 		return step.Outcome{}, err
 	}
@@ -135,7 +135,7 @@ func (e *Executor) watchOperands(ctx context.Context, run *work.Run) (step.Outco
 			healthy++
 		case !first.Done():
 		case rolling:
-			first = seen.Unfinished(ctx, e.Pass, unfinished).In(o.id.String())
+			first = seen.Unfinished(ctx, e.pass, unfinished).In(o.id.String())
 		default:
 			first = o.health.In(o.id.String())
 		}
@@ -163,6 +163,6 @@ func (e *Executor) noteChange(o operand) {
 	s.changing = "; " + o.id.String() + " has changed last"
 	if !s.moved[o.UID] {
 		s.moved[o.UID] = true
-		e.Timer.Stop("health")
+		e.pass.Timer.Stop("health")
 	}
 }

@@ -19,22 +19,22 @@ const pruneInterval = 15 * time.Second
 
 // prune deletes all that was ever recorded, and that neither the release nor a lagging unit's has.
 func (e *Executor) prune(ctx context.Context, run *work.Run) (step.Outcome, error) {
-	leaving := e.Record.Leaving(run.Hop)
+	leaving := e.pass.Record.Leaving(run.Hop)
 	if len(leaving) == 0 {
 		return step.Outcome{}, nil
 	}
-	others := e.Others.Snapshot(ctx)
-	if outcome, err := e.approvePrune(ctx, run.Kind, leaving, others); !outcome.Done() || err != nil {
+	others := e.view.Others.Snapshot(ctx)
+	if outcome, err := e.approvePrune(ctx, run.Hop.Kind, leaving, others); !outcome.Done() || err != nil {
 		return outcome, err
 	}
 	if !run.Progress.Pruning() {
-		e.Announce(plan.Prune.String())
+		e.pass.Announce(plan.Prune.String())
 		if err := e.beginRemoval(ctx, run, plan.Prune, leaving); err != nil {
 			return step.Outcome{}, err
 		}
 	}
-	outcome, err := e.Remove(ctx, leaving, others)
-	if run.Kind == plan.Uninstall && outcome.Done() && err == nil {
+	outcome, err := e.writer.Remove(ctx, leaving, others)
+	if run.Hop.Kind == plan.Uninstall && outcome.Done() && err == nil {
 		return e.letGo(ctx, run, others)
 	}
 	return outcome, err
@@ -44,9 +44,9 @@ func (e *Executor) prune(ctx context.Context, run *work.Run) (step.Outcome, erro
 func (e *Executor) beginRemoval(ctx context.Context, run *work.Run, key plan.Key, entries []*record.Entry) error {
 	run.Begin(key)
 	for _, entry := range entries {
-		e.Record.Inventory.IntendRemoval(entry)
+		e.pass.Record.Inventory.IntendRemoval(entry)
 	}
-	return e.Save(ctx)
+	return e.pass.Save(ctx)
 }
 
 // approvePrune waits for approval if the deletions that no earlier call has counted are many. So it
@@ -58,18 +58,18 @@ func (e *Executor) approvePrune(
 		return step.Outcome{}, nil
 	}
 	var doomed []*record.Entry
-	total := len(plan.IDs(e.Record.Installed))
+	total := len(plan.IDs(e.pass.Record.Installed))
 	for _, entry := range leaving {
 		// Going back, or leaving a first install, takes away only what the hop itself has made.
 		made := (kind == plan.Rollback || kind == plan.Install) && !entry.Inherited && entry.State != record.Kept
 		if entry.Counted || made {
 			continue
 		}
-		fate, err := e.Fate(ctx, e.Record.Release(), entry, nil, others)
+		departure, err := e.view.Departure(ctx, e.pass.Record.Release(), entry, nil, others)
 		if err != nil {
 			return step.Outcome{}, err
 		}
-		if fate.Kept != "" {
+		if !departure.Deleted() {
 			continue
 		}
 		doomed = append(doomed, entry)
@@ -78,7 +78,7 @@ func (e *Executor) approvePrune(
 		}
 	}
 	if rules.LargePrune(len(doomed), total) {
-		outcome := e.Approval(plan.Prune.String(),
+		outcome := e.pass.Approval(plan.Prune.String(),
 			fmt.Sprintf("it would delete %d of the product's %d objects", len(doomed), total))
 		outcome.Peers = true
 		if !outcome.Done() {
@@ -86,30 +86,30 @@ func (e *Executor) approvePrune(
 		}
 	}
 	for _, entry := range doomed {
-		e.Record.Inventory.Count(entry)
+		e.pass.Record.Inventory.Count(entry)
 	}
 	return step.Outcome{}, nil
 }
 
 func (e *Executor) pruning() bool {
-	hop := e.Record.Journal.Hop
+	hop := e.pass.Record.Journal.Hop
 	return hop != nil && hop.Pruning()
 }
 
 // PruneKept looks again, at rest, at what an earlier prune kept. It asks the server only about those whose fate has changed.
 func (e *Executor) PruneKept(ctx context.Context) (step.Outcome, error) {
-	kept := e.Record.Inventory.Where(func(entry *record.Entry) bool { return entry.State == record.Kept })
+	kept := e.pass.Record.Inventory.Where(func(entry *record.Entry) bool { return entry.State == record.Kept })
 	if len(kept) == 0 {
 		return step.Outcome{}, nil
 	}
-	again, later := step.Outcome{Peers: true}, e.Timer.Now().Add(pruneInterval)
-	others := e.Others.Snapshot(ctx)
+	again, later := step.Outcome{Peers: true}, e.pass.Timer.Now().Add(pruneInterval)
+	others := e.view.Others.Snapshot(ctx)
 	var changed []*record.Entry
 	for _, entry := range kept {
 		var stay owned.Stay
-		item, err := e.Live(ctx, entry.Object)
-		if item != nil && item.Installation == e.Name {
-			stay, err = e.Stays(ctx, e.Record.Installed, entry, item.Unstructured, others)
+		item, err := e.view.Live(ctx, entry.Object)
+		if item != nil && item.Installation == e.pass.Name {
+			stay, err = e.view.Stays(ctx, e.pass.Record.Installed, entry, item.Unstructured, others)
 		}
 		if err != nil {
 			return again.WakeBy(later), err
@@ -121,13 +121,13 @@ func (e *Executor) PruneKept(ctx context.Context) (step.Outcome, error) {
 			changed = append(changed, entry)
 		}
 	}
-	if _, err := e.ForgetGone(ctx, changed); err != nil {
+	if _, err := e.writer.ForgetGone(ctx, changed); err != nil {
 		return again.WakeBy(later), err
 	}
-	changed = e.Record.Inventory.Entries(record.Objects(changed))
+	changed = e.pass.Record.Inventory.Entries(record.Objects(changed))
 	outcome, err := e.approvePrune(ctx, "", changed, others)
 	if outcome.Done() && err == nil {
-		outcome, err = e.Remove(ctx, changed, others)
+		outcome, err = e.writer.Remove(ctx, changed, others)
 	}
 	if err != nil {
 		again = again.WakeBy(later)

@@ -3,7 +3,6 @@ package execute
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
@@ -16,8 +15,10 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
 	"hopwise.dev/hopwise/pkg/internal/kube/workload"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 )
 
 // steady is what an attempt knows of the time in which the whole hop must stay healthy. None of it is stored, so
@@ -42,7 +43,7 @@ type steady struct {
 
 // noteRestarts comes before a hop's first write. It notes whether that restarts pods and, if it may, which operands are healthy.
 func (e *Executor) noteRestarts(ctx context.Context, run *work.Run, steps []plan.Step) error {
-	if run.Fresh() || run.Kind == plan.Uninstall {
+	if run.Hop.Fresh() || run.Hop.Kind == plan.Uninstall {
 		return nil
 	}
 	mayRestart := false
@@ -60,26 +61,23 @@ func (e *Executor) noteRestarts(ctx context.Context, run *work.Run, steps []plan
 
 // restartsPods reports whether writing an object starts pods of a template that has not run.
 func (e *Executor) restartsPods(o *object.Object) bool {
-	if !o.ID.KeepsPods() && o.ID.GroupKind() != object.Pod {
-		return false
+	write := changeset.Write{After: o}
+	if entry := e.pass.Record.Inventory.Get(o.ID); entry.Settled() {
+		write.Before = entry.Object
 	}
-	entry := e.Record.Inventory.Get(o.ID)
-	if entry.Holds(o) {
-		return false
-	}
-	return !entry.Settled() || !reflect.DeepEqual(object.PodTemplate(entry.Object.Content()), object.PodTemplate(o.Content()))
+	return write.Restarts()
 }
 
 // awaitSteady is done once all the release's objects, the resources that actions have patched and the operands are
 // healthy together, and have stayed so for as long as the hop needs.
 func (e *Executor) awaitSteady(ctx context.Context, run *work.Run, timeout time.Duration) step.Outcome {
 	s := &e.attempt.steady
-	outcome := work.OutcomeOf(e.Await(ctx, e.caughtUp(run.Release)))
+	outcome := work.OutcomeOf(e.writer.Await(ctx, e.caughtUp(run.Hop.Release)))
 	if outcome.Done() {
 		outcome = work.OutcomeOf(action.Runner{Run: run}.AwaitPatched(ctx))
 	}
 	if outcome.Done() && (s.done || (!e.mustStayHealthy(run) && !hasOperands(run))) {
-		e.Timer.Stop("health")
+		e.pass.Timer.Stop("health")
 		return outcome
 	}
 	if !outcome.Done() {
@@ -87,7 +85,7 @@ func (e *Executor) awaitSteady(ctx context.Context, run *work.Run, timeout time.
 	}
 	if outcome.Done() || s.restarts != nil { // A container that has crashed may never be ready again.
 		healthy := outcome.Done()
-		look := work.OutcomeOf(e.Timer.Pace("steady", func() (step.Outcome, error) { return e.lookSteady(ctx, run, healthy) }))
+		look := work.OutcomeOf(e.pass.Timer.Pace("steady", func() (step.Outcome, error) { return e.lookSteady(ctx, run, healthy) }))
 		if healthy {
 			outcome = look
 		}
@@ -98,7 +96,7 @@ func (e *Executor) awaitSteady(ctx context.Context, run *work.Run, timeout time.
 		return outcome
 	}
 	if s.crash != "" {
-		return step.Is(step.Failed, "%s", s.crash).WakeBy(outcome.Wake).WakeBy(e.Timer.Now().Add(2 * time.Second))
+		return step.Is(step.Failed, "%s", s.crash).WakeBy(outcome.Wake).WakeBy(e.pass.Timer.Now().Add(2 * time.Second))
 	}
 	return e.limitSteady(outcome, timeout)
 }
@@ -107,22 +105,23 @@ func (e *Executor) awaitSteady(ctx context.Context, run *work.Run, timeout time.
 func (e *Executor) limitSteady(outcome step.Outcome, timeout time.Duration) step.Outcome {
 	s := &e.attempt.steady
 	if !outcome.Settling || s.since.IsZero() {
-		return e.Timer.Limit("health", timeout+s.settled, outcome)
+		return e.pass.Timer.Limit("health", timeout+s.settled, outcome)
 	}
-	s.settled = e.Settle()
+	s.settled = e.pass.Settle()
 	// A time that began within the timeout may run to its end.
-	if s.since.After(e.Timer.Since("health").Add(timeout)) {
-		return step.Is(step.Failed, "timed out after %s: it does not stay healthy and unchanged for %s%s\n"+
-			"fix the cause in the cluster, or commit a fix, a longer timeout or a shorter settle; the hop goes on from here",
-			timeout, e.Settle(), s.changing).WakeBy(outcome.Wake)
+	if s.since.After(e.pass.Timer.Since("health").Add(timeout)) {
+		return step.Is(step.Failed, "timed out after %s: it does not stay healthy and unchanged for %s%s",
+			timeout, e.pass.Settle(), s.changing).
+			With(problem.Edit("fix the cause in the cluster, or commit a fix, a longer timeout or a shorter settle; the hop goes on from here")).
+			Because(problem.TimedOut).WakeBy(outcome.Wake)
 	}
 	return outcome
 }
 
 // mustStayHealthy reports whether something would go on from a hop whose new pods crash soon after their start.
 func (e *Executor) mustStayHealthy(run *work.Run) bool {
-	canGoBack := e.Entry.OnFailure == "rollback" && run.Kind != plan.Rollback && !run.Fresh()
-	return run.Progress.Restarts && e.Settle() > 0 && (len(e.Later) > 0 || e.LaterUnknown || canGoBack)
+	canGoBack := e.pass.Entry.OnFailure == "rollback" && run.Hop.Kind != plan.Rollback && !run.Hop.Fresh()
+	return run.Progress.Restarts && e.pass.Settle() > 0 && (len(e.pass.Later) > 0 || e.pass.LaterUnknown || canGoBack)
 }
 
 // lookSteady takes one look at the pods and the operands. Healthy says whether the release's own objects are.
@@ -146,11 +145,11 @@ func (e *Executor) lookSteady(ctx context.Context, run *work.Run, healthy bool) 
 		}
 		message = terminal.Count(len(s.operands), "operand") + " must stay healthy and unchanged"
 	}
-	now := e.Timer.Now()
+	now := e.pass.Timer.Now()
 	if s.since.IsZero() {
 		s.since = now
 	}
-	if end := s.since.Add(e.Settle()); now.Before(end) {
+	if end := s.since.Add(e.pass.Settle()); now.Before(end) {
 		return step.Settles("settling: "+message, now, end), nil
 	}
 	return step.Outcome{}, nil
@@ -160,13 +159,13 @@ func (e *Executor) lookSteady(ctx context.Context, run *work.Run, healthy bool) 
 func (e *Executor) watchRestarts(ctx context.Context, run *work.Run) error {
 	var entries []*record.Entry
 	var ids []object.ID
-	for _, entry := range e.Record.Inventory.Entries(run.Release.Objects()) {
+	for _, entry := range e.pass.Record.Inventory.Entries(run.Hop.Release.Objects()) {
 		if id := entry.Object.ID; id.KeepsPods() || id.GroupKind() == object.Pod || id.Custom() {
 			entries = append(entries, entry)
 			ids = append(ids, id)
 		}
 	}
-	survey, err := e.Survey(ctx, workload.Scope(ids))
+	survey, err := e.pass.Survey(ctx, workload.Scope(ids))
 	if err != nil {
 		return err
 	}
@@ -178,7 +177,7 @@ func (e *Executor) watchRestarts(ctx context.Context, run *work.Run) error {
 			if s.restarts != nil && pod.Restarts > s.restarts[pod.UID] && !pod.Stopping {
 				s.since = time.Time{}
 				s.crash = fmt.Sprintf("%s: its pod %s has restarted, and must run for %s without that%s",
-					entry.Object.ID, pod.Name, e.Settle(), e.Explainer().Crash(ctx, pod.Namespace, pod.Name))
+					entry.Object.ID, pod.Name, e.pass.Settle(), e.pass.Explainer().Crash(ctx, pod.Namespace, pod.Name))
 			}
 		}
 	}

@@ -21,13 +21,13 @@ func (e *Executor) uninstall(ctx context.Context, run *work.Run, s plan.Step) (s
 	if run.Progress.Done(s.Key) {
 		return step.Outcome{}, nil
 	}
-	entries := e.Record.Inventory.Entries(s.Objects)
+	entries := e.pass.Record.Inventory.Entries(s.Objects)
 	if run.Progress.Steps[s.Key] == nil {
 		if err := e.beginRemoval(ctx, run, s.Key, entries); err != nil {
 			return step.Outcome{}, err
 		}
 	}
-	outcome, err := e.Remove(ctx, entries, e.Others.Snapshot(ctx))
+	outcome, err := e.writer.Remove(ctx, entries, e.view.Others.Snapshot(ctx))
 	if err != nil {
 		return outcome, err
 	}
@@ -37,8 +37,8 @@ func (e *Executor) uninstall(ctx context.Context, run *work.Run, s plan.Step) (s
 // letGo ends an uninstall. What it keeps is marked, so that it is not taken for an
 // earlier install, and so that a later one knows which version its data was left at.
 func (e *Executor) letGo(ctx context.Context, run *work.Run, others *peers.Snapshot) (step.Outcome, error) {
-	entries := e.Record.Inventory.Sorted()
-	current, err := e.ForgetGone(ctx, entries)
+	entries := e.pass.Record.Inventory.Sorted()
+	current, err := e.writer.ForgetGone(ctx, entries)
 	if err != nil {
 		return step.Outcome{}, err
 	}
@@ -48,13 +48,13 @@ func (e *Executor) letGo(ctx context.Context, run *work.Run, others *peers.Snaps
 		if u == nil {
 			continue
 		}
-		if stay, err := e.Stays(ctx, run.Release, entry, u, others); stay.ForNow || err != nil {
+		if stay, err := e.view.Stays(ctx, run.Hop.Release, entry, u, others); stay.ForNow || err != nil {
 			return step.Is(step.Waiting, "%s stays: %s", entry.Object.ID, stay.Reason).Polled().For(step.AwaitsCondition), err
 		}
 		kept = append(kept, u)
 	}
-	objects := run.Release.Objects()
-	if interrupted := e.Record.Journal.Interrupted; interrupted != nil {
+	objects := run.Hop.Release.Objects()
+	if interrupted := e.pass.Record.Journal.Interrupted; interrupted != nil {
 		objects = append(objects, interrupted.Release.Objects()...)
 	}
 	claims, err := e.claimsOf(ctx, objects)
@@ -64,9 +64,9 @@ func (e *Executor) letGo(ctx context.Context, run *work.Run, others *peers.Snaps
 	claims = slices.DeleteFunc(claims, func(u *unstructured.Unstructured) bool {
 		return u.GetDeletionTimestamp() != nil || len(u.GetOwnerReferences()) > 0 || u.GetLabels()[object.InstallationLabel] != ""
 	})
-	release := run.Release.Scope.Product + "/" + e.dataVersion(ctx, run).String()
+	release := run.Hop.Release.Scope.Product + "/" + e.dataVersion(ctx, run).String()
 	for _, u := range slices.Concat(kept, claims) {
-		err := e.Applier.MarkKept(ctx, u, release)
+		err := e.view.Applier.MarkKept(ctx, u, release)
 		if err != nil && (current[object.IDOf(u)] != nil || !apierrors.IsForbidden(err)) { // The history stands in for a claim's mark.
 			return step.Outcome{}, err
 		}
@@ -76,7 +76,7 @@ func (e *Executor) letGo(ctx context.Context, run *work.Run, others *peers.Snaps
 
 // claimsOf returns those of the StatefulSets among objects, as far as Hopwise may see them.
 func (e *Executor) claimsOf(ctx context.Context, objects []*object.Object) ([]*unstructured.Unstructured, error) {
-	claims, err := e.Applier.Observer.ClaimsOf(ctx, objects)
+	claims, err := e.view.Applier.Observer.ClaimsOf(ctx, objects)
 	if apierrors.IsForbidden(err) {
 		return nil, nil
 	}
@@ -86,14 +86,14 @@ func (e *Executor) claimsOf(ctx context.Context, objects []*object.Object) ([]*u
 // dataVersion returns the version that an uninstall leaves the data at. That is the
 // one that an interrupted hop was going to, if that hop had run all its migrations.
 func (e *Executor) dataVersion(ctx context.Context, run *work.Run) version.Version {
-	interrupted := e.Record.Journal.Interrupted
+	interrupted := e.pass.Record.Journal.Interrupted
 	if interrupted == nil || interrupted.Hop.Irreversible == "" {
-		return run.From
+		return run.Hop.From
 	}
-	hop := interrupted.Planned(e.Record.Installed)
+	hop := interrupted.Planned(e.pass.Record.Installed)
 	steps, err := hop.Steps(ctx)
 	if err != nil || slices.ContainsFunc(steps, func(s plan.Step) bool { return s.Writes() && !interrupted.Hop.Done(s.Key) }) {
-		return cmp.Or(hop.Start(), run.From)
+		return cmp.Or(hop.Start(), run.Hop.From)
 	}
 	return interrupted.Hop.To
 }

@@ -21,7 +21,7 @@ const backendGrace = 3 * time.Second
 func (e *Executor) waves(s plan.Step) ([]order.Wave, error) {
 	waves, err := order.Waves(s.Objects)
 	var policies order.Wave
-	for _, entry := range e.Record.Inventory.Entries(s.Objects) {
+	for _, entry := range e.pass.Record.Inventory.Entries(s.Objects) {
 		if id := entry.Object.ID; entry.UID != "" && !id.Custom() && strings.Contains(id.Kind, "AdmissionPolicy") {
 			policies.Objects = append(policies.Objects,
 				s.Objects[slices.IndexFunc(s.Objects, func(o *object.Object) bool { return o.ID == id })])
@@ -37,14 +37,14 @@ func (e *Executor) waves(s plan.Step) ([]order.Wave, error) {
 
 func (e *Executor) wave(ctx context.Context, wave order.Wave) (step.Outcome, error) {
 	unwritten := slices.DeleteFunc(slices.Clone(wave.Objects), func(o *object.Object) bool {
-		entry := e.Record.Inventory.Get(o.ID)
+		entry := e.pass.Record.Inventory.Get(o.ID)
 		return entry == nil || entry.State != record.Pending
 	})
 	// What a webhook guards still waits for the backend, after the configuration has stopped waiting.
 	if len(unwritten) == 0 && !slices.ContainsFunc(wave.Objects, func(o *object.Object) bool { return e.attempt.early[o.ID] }) {
 		return step.Outcome{}, nil
 	}
-	outcome, err := e.Healthy(ctx, wave.Needs)
+	outcome, err := e.writer.Ready(ctx, wave.Needs)
 	switch {
 	case err != nil:
 		return outcome, err
@@ -53,7 +53,7 @@ func (e *Executor) wave(ctx context.Context, wave order.Wave) (step.Outcome, err
 	case len(unwritten) == 0:
 		return outcome, nil
 	}
-	return e.Write(ctx, unwritten)
+	return e.writer.Write(ctx, unwritten)
 }
 
 // writeWebhooks is for an operator that starts only once its webhook configuration exists. One that
@@ -63,16 +63,16 @@ func (e *Executor) writeWebhooks(ctx context.Context, unwritten, needs []*object
 		if !order.OnlyAwaitsBackend(o) {
 			continue
 		}
-		if grace := e.Timer.Limit("backend of "+o.ID.String(), backendGrace, step.Is(step.Working, "")); grace.State == step.Working {
+		if grace := e.pass.Timer.Limit("backend of "+o.ID.String(), backendGrace, step.Is(step.Working, "")); grace.State == step.Working {
 			waiting = waiting.WakeBy(grace.Wake)
 			continue
 		}
 		if order.BlocksBuiltIns(o) {
-			if started, err := e.AnyStarted(ctx, needs); !started {
+			if started, err := e.view.AnyStarted(ctx, needs); !started {
 				return waiting.Polled(), err
 			}
 		}
-		if outcome, err := e.Write(ctx, []*object.Object{o}); !outcome.Done() || err != nil {
+		if outcome, err := e.writer.Write(ctx, []*object.Object{o}); !outcome.Done() || err != nil {
 			return outcome, err
 		}
 		e.attempt.early[o.ID] = true

@@ -10,76 +10,87 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Await is done once objects are healthy, their old pods are gone, and the runs of cli-utils that wrote them have seen that and ended.
-func (w *Writer) Await(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
-	if err := w.Report(ctx); err != nil {
-		return step.Outcome{}, err
-	}
-	outcome, err := w.Healthy(ctx, objects)
-	if !outcome.Done() && err == nil && !w.unasked() {
-		err = w.replaceStuckPods(ctx, objects)
-	}
-	if outcome.Done() && err == nil {
-		outcome, err = w.oldPodsGone(ctx, objects)
-	}
-	if !outcome.Done() || err != nil || len(w.runs) == 0 {
-		return outcome, err
-	}
-	for _, run := range w.runs {
-		awaited := 0
-		for _, o := range objects {
-			if run.Written[o.ID] != nil {
-				awaited++
-			}
-		}
-		if awaited == len(run.Written) {
-			return step.Is(step.Working, "waiting for health").Polled(), nil
-		}
-	}
-	return outcome, nil
+// Runs has the runs of cli-utils that still wait for what they wrote. They outlast a pass. Its zero value has none.
+type Runs struct {
+	open []*applier.Run
 }
 
-// Report tells each open run how its objects stand, and takes the results of those whose waits are then over.
-func (w *Writer) Report(ctx context.Context) error {
-	w.endRuns(func(run *applier.Run) bool { return !w.awaitsAll(run) })
-	for _, run := range w.runs {
-		for id := range run.Written {
-			j, err := w.health(ctx, w.Record.Inventory.Get(id))
-			if err != nil {
-				return fmt.Errorf("%s: %w", id, err)
-			}
-			run.Report(id, j.item, j.result)
-		}
-	}
-	w.runs = slices.DeleteFunc(w.runs, func(run *applier.Run) bool {
-		results, over := run.Collect()
-		for _, r := range results {
-			w.Record.Inventory.Reconciled(w.Record.Inventory.Get(r.ID), r.UID, r.Healthy)
-		}
-		return over
-	})
-	return nil
-}
+// Cancel ends all waits. Later passes judge those objects from the cache alone.
+func (r *Runs) Cancel() { r.end(func(*applier.Run) bool { return true }) }
 
-// awaitsAll reports whether each of a run's objects is still meant to be as the run wrote it.
-func (w *Writer) awaitsAll(run *applier.Run) bool {
-	for id := range run.Written {
-		if entry := w.Record.Inventory.Get(id); !entry.Settled() || entry.Disturbed {
-			return false
-		}
-	}
-	return true
-}
-
-// CancelRuns ends all waits. Later passes judge those objects from the cache alone.
-func (w *Writer) CancelRuns() { w.endRuns(func(*applier.Run) bool { return true }) }
-
-func (w *Writer) endRuns(ends func(*applier.Run) bool) {
-	w.runs = slices.DeleteFunc(w.runs, func(run *applier.Run) bool {
+func (r *Runs) end(ends func(*applier.Run) bool) {
+	r.open = slices.DeleteFunc(r.open, func(run *applier.Run) bool {
 		if !ends(run) {
 			return false
 		}
 		run.Cancel()
 		return true
 	})
+}
+
+// awaits reports whether the wait of a run has yet to find an object healthy.
+func (r *Runs) awaits(o *object.Object) bool {
+	return slices.ContainsFunc(r.open, func(run *applier.Run) bool { return run.Awaits(o.ID) })
+}
+
+// Ready is done once cli-utils' waits have found objects healthy, and the controllers of custom resources have finished
+// their changes. An object that no open run has written, as after a restart, is judged from the cache.
+func (w *Writer) Ready(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
+	if len(objects) == 0 {
+		return step.Outcome{}, nil
+	}
+	if err := w.Report(ctx); err != nil {
+		return step.Outcome{}, err
+	}
+	if slices.ContainsFunc(objects, w.runs.awaits) {
+		return w.view.whyAwaited(ctx, objects)
+	}
+	return w.view.healthy(ctx, objects)
+}
+
+// Await is done once objects are ready, and their old pods are gone.
+func (w *Writer) Await(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
+	outcome, err := w.Ready(ctx, objects)
+	switch {
+	case err != nil:
+		return outcome, err
+	case outcome.Done():
+		return w.view.oldPodsGone(ctx, objects)
+	case w.view.unasked():
+		return outcome, nil
+	}
+	return outcome, w.replaceStuckPods(ctx, objects)
+}
+
+// Report tells each open run how its objects stand, and takes the results of those whose waits are then over.
+func (w *Writer) Report(ctx context.Context) error {
+	inventory := w.pass.Record.Inventory
+	w.runs.end(func(run *applier.Run) bool { return !w.stillWanted(run) })
+	for _, run := range w.runs.open {
+		for id := range run.Written {
+			j, err := w.view.health(ctx, inventory.Get(id))
+			if err != nil {
+				return fmt.Errorf("%s: %w", id, err)
+			}
+			run.Report(id, j.item, j.result)
+		}
+	}
+	w.runs.open = slices.DeleteFunc(w.runs.open, func(run *applier.Run) bool {
+		results, over := run.Collect()
+		for _, r := range results {
+			inventory.Reconciled(inventory.Get(r.ID), r.UID, r.Healthy)
+		}
+		return over
+	})
+	return nil
+}
+
+// stillWanted reports whether each of a run's objects is still meant to be as the run wrote it.
+func (w *Writer) stillWanted(run *applier.Run) bool {
+	for id := range run.Written {
+		if entry := w.pass.Record.Inventory.Get(id); !entry.Settled() || entry.Disturbed {
+			return false
+		}
+	}
+	return true
 }

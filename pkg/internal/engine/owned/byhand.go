@@ -15,7 +15,7 @@ import (
 func (v *View) AddedByHand(ctx context.Context) []string {
 	const shown = 10
 	var lines []string
-	for entry := range v.Record.Inventory.All() {
+	for entry := range v.Pass.Record.Inventory.All() {
 		if entry.State != record.Applied {
 			continue
 		}
@@ -34,7 +34,7 @@ func (v *View) AddedByHand(ctx context.Context) []string {
 	}
 	slices.Sort(lines)
 	if len(lines) > shown {
-		lines = append(lines[:shown], fmt.Sprintf("and %d more objects have fields that kubectl added", len(lines)-shown))
+		lines = append(lines[:shown], terminal.More(len(lines)-shown)+" objects have fields that kubectl added")
 	}
 	return lines
 }

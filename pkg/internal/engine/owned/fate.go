@@ -10,6 +10,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/fields"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -20,25 +21,32 @@ type Stay struct {
 	ForNow, Polled bool
 }
 
-// Fate returns what the rules say of an entry that has left a release. Current may be nil.
-func (v *View) Fate(ctx context.Context, release *render.Release, entry *record.Entry, current *unstructured.Unstructured,
-	others *peers.Snapshot,
-) (rules.Fate, error) {
+// Leaving returns what decides the fate of an entry that a release lacks.
+func (v *View) Leaving(ctx context.Context, release *render.Release, entry *record.Entry, others *peers.Snapshot) (rules.Leaving, error) {
 	policy, err := v.Policy(ctx, release, entry.Object)
-	leaving := entry.Leaving()
-	leaving.Rule, leaving.Hook = policy.Prune, release.KeepsAsHook(entry.Object.ID)
+	leaving := rules.Leaving{Rule: policy.Prune, EarlierRule: entry.Prune}
 	leaving.NewOwner, leaving.MaybeOwner = others.NewOwner(entry.Object.ID)
+	return leaving, err
+}
+
+// Departure returns what becomes of an entry that a release lacks. The live object, which may be nil, can add a reason
+// to keep it.
+func (v *View) Departure(
+	ctx context.Context, release *render.Release, entry *record.Entry, current *unstructured.Unstructured, others *peers.Snapshot,
+) (changeset.Departure, error) {
+	leaving, err := v.Leaving(ctx, release, entry, others)
 	if current != nil {
-		leaving.States = append([]*unstructured.Unstructured{current}, leaving.States...)
+		leaving.States = append(leaving.States, current)
 	}
-	return rules.FateOf(leaving), err
+	return changeset.DepartureOf(release, entry.Object, leaving), err
 }
 
 // Stays applies an entry's fate to its object as it is now.
 func (v *View) Stays(ctx context.Context, release *render.Release, entry *record.Entry, current *unstructured.Unstructured,
 	others *peers.Snapshot,
 ) (Stay, error) {
-	fate, err := v.Fate(ctx, release, entry, current, others)
+	departure, err := v.Departure(ctx, release, entry, current, others)
+	fate := departure.Fate
 	if fate.Kept != "" || err != nil {
 		return Stay{Reason: fate.Kept}, err
 	}

@@ -49,9 +49,9 @@ func (v *View) health(ctx context.Context, entry *record.Entry) (judgement, erro
 
 func (v *View) judge(ctx context.Context, o *object.Object, item *live.Item) (judgement, error) {
 	j := judgement{item: item}
-	release := v.Record.Release()
-	if v.Record.Journal.Hop != nil && v.Record.Installed != nil && !v.current().has(o) {
-		release = v.Record.Installed // It still has that release's content, which the new rules may not fit.
+	release := v.Pass.Record.Release()
+	if v.Pass.Record.Journal.Hop != nil && v.Pass.Record.Installed != nil && !v.current().has(o) {
+		release = v.Pass.Record.Installed // It still has that release's content, which the new rules may not fit.
 	}
 	policy, err := v.Policy(ctx, release, o)
 	if err != nil {
@@ -104,11 +104,11 @@ type judged struct {
 
 // judgeAll returns those of the objects that are unhealthy by their own status, and the custom resources that are not.
 func (v *View) judgeAll(ctx context.Context, objects []*object.Object) (unhealthy, custom []judged, err error) {
-	inHop := v.Record.Journal.Hop != nil
+	inHop := v.Pass.Record.Journal.Hop != nil
 	for _, o := range objects {
-		entry := v.Record.Inventory.Get(o.ID)
+		entry := v.Pass.Record.Inventory.Get(o.ID)
 		if entry != nil && entry.Disturbed && !inHop {
-			v.Warnings.Add(o.ID.String() + " was changed or deleted by an action, and stays so until its component is next applied")
+			v.Pass.Warnings.Add(o.ID.String() + " was changed or deleted by an action, and stays so until its component is next applied")
 		}
 		if entry == nil || entry.Disturbed && (inHop || entry.State == record.Deleted) {
 			continue
@@ -122,32 +122,45 @@ func (v *View) judgeAll(ctx context.Context, objects []*object.Object) (unhealth
 		case o.ID.Custom() && j.item != nil:
 			custom = append(custom, judged{entry, j})
 		case j.result.Message != "":
-			v.Warnings.Add(o.ID.String() + " " + j.result.Message)
+			v.Pass.Warnings.Add(o.ID.String() + " " + j.result.Message)
 		}
 	}
 	return unhealthy, custom, nil
 }
 
-// Healthy is done once objects are healthy, and the controllers of custom resources have seen and finished their changes.
-func (v *View) Healthy(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
+// whyAwaited says why a run's wait goes on.
+func (v *View) whyAwaited(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
+	unhealthy, _, err := v.judgeAll(ctx, objects)
+	if len(unhealthy) == 0 {
+		return step.Is(step.Working, "waiting for health").Polled(), err
+	}
+	return v.awaitUnhealthy(ctx, unhealthy, len(objects)), nil
+}
+
+func (v *View) awaitUnhealthy(ctx context.Context, unhealthy []judged, total int) step.Outcome {
+	for _, j := range unhealthy {
+		if j.entry.Unseen.EndsWithTrouble() && j.entry.Unseen.Generation > 0 && j.entry.Settled() && j.item != nil {
+			v.Pass.Record.Inventory.NoteUnseen(j.entry, nil)
+		}
+	}
+	return v.describe(ctx, unhealthy, total)
+}
+
+// healthy is done once objects are healthy, and the controllers of custom resources have seen and finished their changes.
+func (v *View) healthy(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
 	unhealthy, custom, err := v.judgeAll(ctx, objects)
 	if err != nil {
 		return step.Outcome{}, err
 	}
-	for _, j := range unhealthy {
-		if j.entry.Unseen.EndsWithTrouble() && j.entry.Unseen.Generation > 0 && j.entry.Settled() && j.item != nil {
-			v.Record.Inventory.NoteUnseen(j.entry, nil)
-		}
-	}
 	if len(unhealthy) > 0 {
-		return v.describe(ctx, unhealthy, len(objects)), nil
+		return v.awaitUnhealthy(ctx, unhealthy, len(objects)), nil
 	}
 	var resources []seen.Resource
 	for _, j := range custom {
 		resources = append(resources, seen.Resource{
 			Live: j.item.Unstructured, State: j.result.State, Evidence: j.evidence, Content: j.entry.Object,
 			Unseen: j.entry.Unseen, Changed: j.entry.Respecified,
-			Seen: func() { v.Record.Inventory.NoteUnseen(j.entry, nil) },
+			Seen: func() { v.Pass.Record.Inventory.NoteUnseen(j.entry, nil) },
 		})
 	}
 	return seen.Await(ctx, v.Pass, resources)
@@ -160,7 +173,7 @@ func (v *View) describe(ctx context.Context, unhealthy []judged, total int) step
 	outcome := step.Judge(worst.result).In(id.String())
 	outcome.Poll = slices.ContainsFunc(unhealthy, func(j judged) bool { return j.polled })
 	if worst.item != nil && (id.HasPods() || id.GroupKind() == object.Claim) {
-		cause, due := v.Explain(ctx, worst.item.Unstructured, outcome.State == step.Failed || v.Record.Journal.Hop == nil)
+		cause, due := v.Pass.Explain(ctx, worst.item.Unstructured, outcome.State == step.Failed || v.Pass.Record.Journal.Hop == nil)
 		outcome.Message += cause
 		outcome = outcome.WakeBy(due)
 	}

@@ -42,9 +42,9 @@ func (v *View) JobFailed(ctx context.Context, entry *record.Entry) (bool, error)
 
 // NoteJobs records how the components' Jobs have ended. Once that is stored, each gets its TTL.
 func (w *Writer) NoteJobs(ctx context.Context) error {
-	jobs := w.Record.Inventory.Where(func(e *record.Entry) bool { return e.Object.ID.GroupKind() == object.Job && e.Settled() })
+	jobs := w.pass.Record.Inventory.Where(func(e *record.Entry) bool { return e.Object.ID.GroupKind() == object.Job && e.Settled() })
 	for _, entry := range jobs {
-		j, err := w.health(ctx, entry)
+		j, err := w.view.health(ctx, entry)
 		if err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func (w *Writer) NoteJobs(ctx context.Context) error {
 		if j.result.State == health.Healthy {
 			j.result.Message = ""
 		}
-		w.Record.Inventory.EndJob(entry, j.result.Message)
+		w.pass.Record.Inventory.EndJob(entry, j.result.Message)
 		if entry.TTL != nil {
 			if err := w.releaseTTL(ctx, entry, j.item); err != nil {
 				return fmt.Errorf("giving %s its TTL: %w", entry.Object.ID, err)
@@ -66,13 +66,13 @@ func (w *Writer) NoteJobs(ctx context.Context) error {
 
 func (w *Writer) releaseTTL(ctx context.Context, entry *record.Entry, job *live.Item) error {
 	if job != nil && job.UID == entry.UID {
-		if err := w.Save(ctx); err != nil {
+		if err := w.pass.Save(ctx); err != nil {
 			return err
 		}
-		if err := w.Client.SetTTL(ctx, job.Unstructured, *entry.TTL); err != nil && !apierrors.IsNotFound(err) {
+		if err := w.pass.Client.SetTTL(ctx, job.Unstructured, *entry.TTL); err != nil && !apierrors.IsNotFound(err) {
 			return err
 		}
 	}
-	w.Record.Inventory.ReleaseTTL(entry)
+	w.pass.Record.Inventory.ReleaseTTL(entry)
 	return nil
 }

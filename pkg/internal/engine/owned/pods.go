@@ -19,7 +19,7 @@ func (v *View) oldPodsGone(ctx context.Context, objects []*object.Object) (step.
 	var ids []object.ID
 	changed := map[object.ID]time.Time{}
 	for _, o := range objects {
-		entry := v.Record.Inventory.Get(o.ID)
+		entry := v.Pass.Record.Inventory.Get(o.ID)
 		if entry == nil || !entry.Respecified || !o.ID.KeepsPods() {
 			continue
 		}
@@ -31,8 +31,8 @@ func (v *View) oldPodsGone(ctx context.Context, objects []*object.Object) (step.
 	if len(ids) == 0 {
 		return step.Outcome{}, nil
 	}
-	return v.Timer.Pace(fmt.Sprintf("old pods of %s and %d more", ids[0], len(ids)-1), func() (step.Outcome, error) {
-		pods, err := v.Pods(ctx, ids)
+	return v.Pass.Timer.Pace(fmt.Sprintf("old pods of %s and %d more", ids[0], len(ids)-1), func() (step.Outcome, error) {
+		pods, err := v.Pass.Pods(ctx, ids)
 		for _, id := range ids {
 			if pod := pods.Stopping(id, changed[id]); pod != "" {
 				return step.Is(step.Working, "%s: its old pod %s is still stopping", id, pod), err
@@ -46,7 +46,7 @@ func (v *View) oldPodsGone(ctx context.Context, objects []*object.Object) (step.
 // operator makes of a custom resource cannot be seen, so one that exists counts.
 func (v *View) Started(ctx context.Context) (bool, error) {
 	var workloads []record.Target
-	for _, s := range v.Record.Journal.Hop.Steps {
+	for _, s := range v.Pass.Record.Journal.Hop.Steps {
 		if s.Token != "" && s.Targets[0].Runs() && !s.NeverRan {
 			if s.Done {
 				return true, nil
@@ -54,7 +54,7 @@ func (v *View) Started(ctx context.Context) (bool, error) {
 			workloads = append(workloads, s.Targets[0])
 		}
 	}
-	for entry := range v.Record.Inventory.All() {
+	for entry := range v.Pass.Record.Inventory.All() {
 		id := entry.Object.ID
 		if id.HasPods() && (entry.Healthy || entry.Finished) {
 			return true, nil

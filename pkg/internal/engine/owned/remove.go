@@ -29,7 +29,7 @@ func (w *Writer) Remove(ctx context.Context, entries []*record.Entry, others *pe
 	}
 	for _, stage := range slices.Backward(slices.Sorted(maps.Keys(stages))) {
 		for _, group := range order.Removal(stages[stage]) {
-			if outcome, err := w.removeGroup(ctx, w.Record.Inventory.Entries(group), others); !outcome.Done() || err != nil {
+			if outcome, err := w.removeGroup(ctx, w.pass.Record.Inventory.Entries(group), others); !outcome.Done() || err != nil {
 				return outcome, err
 			}
 		}
@@ -38,7 +38,7 @@ func (w *Writer) Remove(ctx context.Context, entries []*record.Entry, others *pe
 }
 
 func (w *Writer) removeGroup(ctx context.Context, group []*record.Entry, others *peers.Snapshot) (step.Outcome, error) {
-	current, err := w.ReadOwn(ctx, group)
+	current, err := w.view.ReadOwn(ctx, group)
 	if err != nil {
 		return step.Outcome{}, err
 	}
@@ -50,12 +50,12 @@ func (w *Writer) removeGroup(ctx context.Context, group []*record.Entry, others 
 			doomed = append(doomed, entry)
 			continue
 		}
-		stay, err := w.Stays(ctx, w.Record.Release(), entry, u, others)
+		stay, err := w.view.Stays(ctx, w.pass.Record.Release(), entry, u, others)
 		if err != nil {
 			return step.Outcome{}, err
 		}
 		if stay.Reason != "" {
-			w.Record.Inventory.Keep(entry, stay.Reason)
+			w.pass.Record.Inventory.Keep(entry, stay.Reason)
 			continue
 		}
 		doomed = append(doomed, entry)
@@ -71,7 +71,7 @@ func (w *Writer) removeGroup(ctx context.Context, group []*record.Entry, others 
 		if err := w.delete(ctx, deletions); err != nil {
 			return step.Outcome{}, err
 		}
-		if current, err = w.ReadOwn(ctx, doomed); err != nil {
+		if current, err = w.view.ReadOwn(ctx, doomed); err != nil {
 			return step.Outcome{}, err
 		}
 	}
@@ -88,21 +88,21 @@ func (w *Writer) delete(ctx context.Context, objects []*unstructured.Unstructure
 	}
 	scope := workload.Scope(custom)
 	for _, id := range custom {
-		survey, err := w.Survey(ctx, scope)
+		survey, err := w.pass.Survey(ctx, scope)
 		if err != nil {
 			return err
 		}
-		entry := w.Record.Inventory.Get(id)
-		w.Record.Inventory.NoteWorkloads(entry, survey.IDs(entry.UID))
+		entry := w.pass.Record.Inventory.Get(id)
+		w.pass.Record.Inventory.NoteWorkloads(entry, survey.IDs(entry.UID))
 	}
-	if slices.ContainsFunc(custom, func(id object.ID) bool { return len(w.Record.Inventory.Get(id).Workloads) > 0 }) {
-		if err := w.Save(ctx); err != nil {
+	if slices.ContainsFunc(custom, func(id object.ID) bool { return len(w.pass.Record.Inventory.Get(id).Workloads) > 0 }) {
+		if err := w.pass.Save(ctx); err != nil {
 			return err
 		}
 	}
-	defer w.Wrote()
-	return parallel.Each(ctx, w.Client.Concurrency, objects, func(ctx context.Context, u *unstructured.Unstructured) error {
-		return w.Client.Delete(ctx, u, metav1.DeletePropagationBackground)
+	defer w.pass.Wrote()
+	return parallel.Each(ctx, w.pass.Client.Concurrency, objects, func(ctx context.Context, u *unstructured.Unstructured) error {
+		return w.pass.Client.Delete(ctx, u, metav1.DeletePropagationBackground)
 	})
 }
 
@@ -130,7 +130,7 @@ func (w *Writer) awaitGone(
 			all = all.And(step.Is(step.Working, "%s is deleted, and its pod %s is still stopping", id, pod).Polled())
 			continue
 		}
-		w.Record.Inventory.Forget(id)
+		w.pass.Record.Inventory.Forget(id)
 	}
 	return all, nil
 }
@@ -149,7 +149,7 @@ func (w *Writer) podLeftBy(ctx context.Context, entry *record.Entry, scope []str
 	if len(workloads) == 0 {
 		return "", nil
 	}
-	survey, err := w.Survey(ctx, scope)
+	survey, err := w.pass.Survey(ctx, scope)
 	if err != nil {
 		return "", err
 	}
@@ -158,19 +158,19 @@ func (w *Writer) podLeftBy(ctx context.Context, entry *record.Entry, scope []str
 
 // keepClaims reports whether an object may now be deleted. A StatefulSet takes its claims along only under prune: always.
 func (w *Writer) keepClaims(ctx context.Context, entry *record.Entry, u *unstructured.Unstructured) (safe bool, err error) {
-	policy, err := w.Policy(ctx, w.Record.Release(), entry.Object)
+	policy, err := w.view.Policy(ctx, w.pass.Record.Release(), entry.Object)
 	if err != nil || cmp.Or(policy.Prune, entry.Prune) == rules.PruneAlways {
 		return err == nil, err
 	}
-	return stateful.DetachClaims(ctx, w.Client, u)
+	return stateful.DetachClaims(ctx, w.pass.Client, u)
 }
 
 // ForgetGone is ReadOwn, and drops from the inventory what that leaves out.
 func (w *Writer) ForgetGone(ctx context.Context, entries []*record.Entry) (map[object.ID]*unstructured.Unstructured, error) {
-	current, err := w.ReadOwn(ctx, entries)
+	current, err := w.view.ReadOwn(ctx, entries)
 	for _, entry := range entries {
 		if err == nil && current[entry.Object.ID] == nil {
-			w.Record.Inventory.Forget(entry.Object.ID)
+			w.pass.Record.Inventory.Forget(entry.Object.ID)
 		}
 	}
 	return current, err

@@ -45,7 +45,7 @@ type Earlier struct {
 // AtRest judges the installed release. A pod that is added or replaced is no fault while another is ready. A container
 // that keeps restarting is one, even at a moment when it is ready. A healthy release of plain workloads costs no request.
 func (v *View) AtRest(ctx context.Context, earlier Earlier) (Rest, error) {
-	objects := v.Record.Installed.Objects()
+	objects := v.Pass.Record.Installed.Objects()
 	unhealthy, custom, err := v.judgeAll(ctx, objects)
 	if err != nil {
 		return Rest{}, err
@@ -62,7 +62,7 @@ func (v *View) AtRest(ctx context.Context, earlier Earlier) (Rest, error) {
 			states = append(states, j.item.GetResourceVersion())
 		}
 	}
-	look, began := &v.current().rest, v.Timer.Now()
+	look, began := &v.current().rest, v.Pass.Timer.Now()
 	of := object.DigestOf([]any{states, earlier})
 	if look.of == of && (look.Wake.IsZero() || began.Before(look.Wake)) {
 		return look.Rest, nil
@@ -74,7 +74,7 @@ func (v *View) AtRest(ctx context.Context, earlier Earlier) (Rest, error) {
 	if err != nil {
 		return Rest{}, err
 	}
-	now := v.Timer.Now()
+	now := v.Pass.Timer.Now()
 	*look = restLook{Rest: rest, of: of, earliest: now.Add(10 * now.Sub(began))}
 	return rest, nil
 }
@@ -91,11 +91,11 @@ func (v *View) lookAtPods(ctx context.Context, objects []*object.Object, unhealt
 			ids = append(ids, id)
 		}
 	}
-	survey, err := v.Survey(ctx, workload.Scope(ids))
+	survey, err := v.Pass.Survey(ctx, workload.Scope(ids))
 	if err != nil {
 		return Rest{}, err
 	}
-	now := v.Timer.Now()
+	now := v.Pass.Timer.Now()
 	if rest := v.crashLoop(ctx, survey, earlier); rest.Restarting {
 		return rest, nil
 	}
@@ -133,8 +133,8 @@ func (v *View) lookAtPods(ctx context.Context, objects []*object.Object, unhealt
 
 // crashLoop finds a container that keeps restarting. Once people have been told, any recent crash keeps that up.
 func (v *View) crashLoop(ctx context.Context, survey *workload.Survey, earlier Earlier) Rest {
-	now := v.Timer.Now()
-	for _, entry := range v.Record.Inventory.Where(func(e *record.Entry) bool { return e.Settled() }) {
+	now := v.Pass.Timer.Now()
+	for _, entry := range v.Pass.Record.Inventory.Where(func(e *record.Entry) bool { return e.Settled() }) {
 		id := entry.Object.ID
 		if !id.KeepsPods() && !id.Custom() && id.GroupKind() != object.Pod {
 			continue
@@ -144,7 +144,7 @@ func (v *View) crashLoop(ctx context.Context, survey *workload.Survey, earlier E
 			if !pod.KeepsRestarting(now) && !unmended {
 				continue
 			}
-			cause := v.Explainer().Crash(ctx, pod.Namespace, pod.Name)
+			cause := v.Pass.Explainer().Crash(ctx, pod.Namespace, pod.Name)
 			outcome := step.Is(step.Failed, "%s: its pod %s keeps restarting%s", id, pod.Name, cause).WakeBy(now.Add(restInterval / 2))
 			if pod.CalmAt.After(now) {
 				outcome = outcome.WakeBy(pod.CalmAt)
@@ -157,7 +157,7 @@ func (v *View) crashLoop(ctx context.Context, survey *workload.Survey, earlier E
 
 // onlyReplacesPods reports whether an object is unhealthy only because a pod of it comes or goes, and when to ask again.
 func (v *View) onlyReplacesPods(j judged, survey *workload.Survey) (excused bool, until time.Time) {
-	id, now := j.entry.Object.ID, v.Timer.Now()
+	id, now := j.entry.Object.ID, v.Pass.Timer.Now()
 	if j.item == nil || j.result.State == health.Failed || j.item.GetDeletionTimestamp() != nil {
 		return false, time.Time{}
 	}

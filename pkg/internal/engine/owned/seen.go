@@ -18,19 +18,19 @@ import (
 func (w *Writer) NoteBaselines(ctx context.Context, objects []*object.Object) error {
 	var entries []*record.Entry
 	var ids []object.ID
-	for _, entry := range w.Record.Inventory.Entries(objects) {
-		if entry.Object.ID.Custom() && entry.State == record.Pending && entry.Unseen == nil && w.Settle() > 0 {
+	for _, entry := range w.pass.Record.Inventory.Entries(objects) {
+		if entry.Object.ID.Custom() && entry.State == record.Pending && entry.Unseen == nil && w.pass.Settle() > 0 {
 			entries = append(entries, entry)
 			ids = append(ids, entry.Object.ID)
 		}
 	}
 	scope := workload.Scope(ids)
 	for _, entry := range entries {
-		policy, err := w.Policy(ctx, w.Record.Release(), entry.Object)
+		policy, err := w.view.Policy(ctx, w.pass.Record.Release(), entry.Object)
 		if err != nil {
 			return err
 		}
-		item, err := w.Live(ctx, entry.Object)
+		item, err := w.view.Live(ctx, entry.Object)
 		if err != nil {
 			return err
 		}
@@ -38,33 +38,33 @@ func (w *Writer) NoteBaselines(ctx context.Context, objects []*object.Object) er
 		if item != nil {
 			current = item.Unstructured
 		}
-		baseline, err := seen.Baseline(ctx, w.Pass, current, policy, scope)
+		baseline, err := seen.Baseline(ctx, w.pass, current, policy, scope)
 		if err != nil {
 			return err
 		}
-		w.Record.Inventory.NoteUnseen(entry, baseline)
+		w.pass.Record.Inventory.NoteUnseen(entry, baseline)
 	}
 	return nil
 }
 
 // AwaitSeen is for an object whose health another condition stands in for. Holds says whether that does.
 func (w *Writer) AwaitSeen(ctx context.Context, o *object.Object, holds bool) (step.Outcome, error) {
-	entry := w.Record.Inventory.Get(o.ID)
-	item, err := w.Live(ctx, o)
+	entry := w.pass.Record.Inventory.Get(o.ID)
+	item, err := w.view.Live(ctx, o)
 	switch {
 	case entry == nil, item == nil:
 		return step.Outcome{}, err
 	case !holds:
 		if entry.Unseen.EndsWithTrouble() {
-			w.Record.Inventory.NoteUnseen(entry, nil)
+			w.pass.Record.Inventory.NoteUnseen(entry, nil)
 		}
 		return step.Outcome{}, nil
 	case entry.Unseen == nil:
-		return w.oldPodsGone(ctx, []*object.Object{o})
+		return w.view.oldPodsGone(ctx, []*object.Object{o})
 	}
-	return seen.Await(ctx, w.Pass, []seen.Resource{{
+	return seen.Await(ctx, w.pass, []seen.Resource{{
 		Live: item.Unstructured, State: health.Healthy, Evidence: rules.Policy{}.Evidence(ctx, item.Unstructured),
 		Content: o, Unseen: entry.Unseen, Changed: entry.Respecified,
-		Seen: func() { w.Record.Inventory.NoteUnseen(entry, nil) },
+		Seen: func() { w.pass.Record.Inventory.NoteUnseen(entry, nil) },
 	}})
 }

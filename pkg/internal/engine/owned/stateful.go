@@ -22,9 +22,9 @@ func (w *Writer) expandClaims(ctx context.Context, results []applier.Result) map
 		if r.Err != nil || r.Object.ID.GroupKind() != object.StatefulSet {
 			continue
 		}
-		claims, err := stateful.SmallClaims(ctx, w.Applier.Observer, r.Object)
+		claims, err := stateful.SmallClaims(ctx, w.view.Applier.Observer, r.Object)
 		if err == nil {
-			err = stateful.Expand(ctx, w.Client, claims)
+			err = stateful.Expand(ctx, w.pass.Client, claims)
 		}
 		if cluster.Transient(err) {
 			results[i].Err = err
@@ -36,12 +36,12 @@ func (w *Writer) expandClaims(ctx context.Context, results []applier.Result) map
 
 // WarnOfClaims names those that could not be expanded, for as long as they are too small.
 func (v *View) WarnOfClaims(ctx context.Context) {
-	for _, entry := range v.Record.Inventory.Where(func(e *record.Entry) bool { return e.SmallClaims && e.Settled() }) {
+	for _, entry := range v.Pass.Record.Inventory.Where(func(e *record.Entry) bool { return e.SmallClaims && e.Settled() }) {
 		claims, err := stateful.SmallClaims(ctx, v.Applier.Observer, entry.Object)
 		if len(claims) > 0 {
-			v.Warnings.Add(stateful.DescribeSmall(entry.Object.ID, claims))
+			v.Pass.Warnings.Add(stateful.DescribeSmall(entry.Object.ID, claims))
 		} else if err == nil {
-			v.Record.Inventory.NoteClaims(entry, false)
+			v.Pass.Record.Inventory.NoteClaims(entry, false)
 		}
 	}
 }
@@ -50,19 +50,22 @@ func (v *View) WarnOfClaims(ctx context.Context) {
 // ever, though a fix has replaced its template.
 func (w *Writer) replaceStuckPods(ctx context.Context, objects []*object.Object) error {
 	for _, o := range objects {
-		if entry := w.Record.Inventory.Get(o.ID); o.ID.GroupKind() != object.StatefulSet || !entry.Holds(o) {
+		if entry := w.pass.Record.Inventory.Get(o.ID); o.ID.GroupKind() != object.StatefulSet || !entry.Holds(o) {
 			continue
 		}
-		item, err := w.Live(ctx, o)
-		if item == nil {
+		item, err := w.view.Live(ctx, o)
+		if err != nil {
 			return err
 		}
-		pod, err := stateful.StuckPod(ctx, w.Applier.Observer, item.Unstructured)
+		if item == nil {
+			continue
+		}
+		pod, err := stateful.StuckPod(ctx, w.view.Applier.Observer, item.Unstructured)
 		if pod != nil {
-			err = w.Client.Delete(ctx, pod, metav1.DeletePropagationBackground)
+			err = w.pass.Client.Delete(ctx, pod, metav1.DeletePropagationBackground)
 		}
 		if pod != nil && apierrors.IsForbidden(err) {
-			w.Warnings.Add(fmt.Sprintf("%s waits for a pod of an earlier template; "+
+			w.pass.Warnings.Add(fmt.Sprintf("%s waits for a pod of an earlier template; "+
 				"to replace that: %s", o.ID, object.IDOf(pod).Kubectl("delete")))
 		} else if err != nil && !apierrors.IsForbidden(err) {
 			return err

@@ -19,7 +19,7 @@ type Verdict struct {
 
 // Verdicts judges each object that the installation has now, as a step would.
 func (v *View) Verdicts(ctx context.Context) ([]Verdict, error) {
-	entries := v.Record.Inventory.Where(func(e *record.Entry) bool { return e.Settled() })
+	entries := v.Pass.Record.Inventory.Where(func(e *record.Entry) bool { return e.Settled() })
 	v.Warm(ctx, record.Objects(entries))
 	var custom []object.ID
 	for _, entry := range entries {
@@ -37,13 +37,13 @@ func (v *View) Verdicts(ctx context.Context) ([]Verdict, error) {
 		switch {
 		case j.item == nil:
 		case id.Custom() && j.evidence != rules.NoStatus:
-			survey, err := v.Survey(ctx, workload.Scope(custom))
+			survey, err := v.Pass.Survey(ctx, workload.Scope(custom))
 			if err != nil {
 				return nil, err
 			}
 			j.result = survey.Judge(j.item.Unstructured, j.result)
 		case j.unhealthy() && id.HasPods():
-			j.result.Message += v.Explainer().Workload(ctx, j.item.Unstructured)
+			j.result.Message += v.Pass.Explainer().Workload(ctx, j.item.Unstructured)
 		}
 		verdicts = append(verdicts, Verdict{id, j.result})
 	}

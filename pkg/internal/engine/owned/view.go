@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/peers"
@@ -23,18 +24,19 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// View reads an installation's objects from the cache. It keeps what one pass
-// works out for the next, so that a pass costs little more than a look at each object.
+// View reads an installation's objects from the cache, for one pass.
 type View struct {
-	*work.Pass
+	Pass    *work.Pass
 	Applier *applier.Applier
 	Others  peers.Others
 
-	memo memo
+	// Memo outlasts the pass.
+	Memo *Memo
 }
 
-// memo is for one release at a time.
-type memo struct {
+// Memo keeps what one pass has worked out about a release's objects for the next, so that a pass costs little more
+// than a look at each object. Its zero value is ready.
+type Memo struct {
 	release  *render.Release
 	hashes   map[string]bool
 	policies map[*object.Object]rules.Policy
@@ -47,18 +49,18 @@ type memo struct {
 }
 
 // current returns the memo of the release whose rules hold now.
-func (v *View) current() *memo {
-	if release := v.Record.Release(); v.memo.release != release || v.memo.policies == nil {
-		v.memo = memo{
+func (v *View) current() *Memo {
+	if release := v.Pass.Record.Release(); v.Memo.release != release || v.Memo.policies == nil {
+		*v.Memo = Memo{
 			release: release, policies: map[*object.Object]rules.Policy{},
 			health: map[object.ID]judgement{}, lateBinding: map[string]bool{}, lagging: map[object.ID]time.Time{},
 		}
 	}
-	return &v.memo
+	return v.Memo
 }
 
 // has reports whether the release has this very content.
-func (m *memo) has(o *object.Object) bool {
+func (m *Memo) has(o *object.Object) bool {
 	if m.hashes == nil {
 		m.hashes = map[string]bool{}
 		for _, own := range m.release.Objects() {
@@ -84,13 +86,22 @@ func (v *View) Live(ctx context.Context, o *object.Object) (*live.Item, error) {
 	return v.Applier.Cache.Get(ctx, o.ID, o.Version)
 }
 
+// LiveOrContent returns an object as the cache has it, or else as the release does.
+func (v *View) LiveOrContent(ctx context.Context, o *object.Object) (*unstructured.Unstructured, error) {
+	item, err := v.Live(ctx, o)
+	if item == nil {
+		return o.Content(), err
+	}
+	return item.Unstructured, nil
+}
+
 // vars returns what a release's rules see.
 func (v *View) vars(release *render.Release) expr.Vars {
 	hop := plan.Hop{Release: release}
-	if under := v.Record.Journal.Hop; under != nil {
+	if under := v.Pass.Record.Journal.Hop; under != nil {
 		hop.From, hop.Through = under.From, under.Through
 	}
-	return v.VarsOf(hop)
+	return v.Pass.VarsOf(hop)
 }
 
 // Policy returns what a release's rules say of an object.
@@ -109,49 +120,64 @@ func (v *View) Policy(ctx context.Context, release *render.Release, o *object.Ob
 	return policy, err
 }
 
-// Changes returns objects with their policies.
+// Changes returns objects of a release with their policies, for the hop under way or for a repair.
 func (v *View) Changes(ctx context.Context, release *render.Release, objects ...*object.Object) ([]applier.Change, error) {
-	changes, scaled := make([]applier.Change, len(objects)), plan.Scaled(release)
+	hop := plan.Hop{Release: release}
+	if under := v.Pass.Record.Journal.Hop; under != nil {
+		hop.Kind = under.Kind
+	}
+	return v.changes(hop, objects, func(o *object.Object) (rules.Policy, error) { return v.Policy(ctx, release, o) })
+}
+
+// ChangesOf is Changes for a hop that has not begun.
+func (v *View) ChangesOf(ctx context.Context, hop plan.Hop, objects []*object.Object) ([]applier.Change, error) {
+	vars := v.Pass.VarsOf(hop)
+	return v.changes(hop, objects, func(o *object.Object) (rules.Policy, error) { return rules.For(ctx, hop.Release.Rules, o, vars) })
+}
+
+func (v *View) changes(hop plan.Hop, objects []*object.Object, policyOf func(*object.Object) (rules.Policy, error)) ([]applier.Change, error) {
+	changes := make([]applier.Change, len(objects))
+	scaled := plan.Scaled(hop.Release)
 	for i, o := range objects {
-		policy, err := v.Policy(ctx, release, o)
+		policy, err := policyOf(o)
 		if err != nil {
 			return nil, err
 		}
-		changes[i] = applier.Change{Object: o, Policy: policy, Scaled: scaled[o.ID], KeepsStorage: v.keepsStorage(o)}
+		changes[i] = applier.Change{Object: o, Policy: policy, Scaled: scaled[o.ID], KeepsStorage: v.keepsStorage(hop.Kind, o)}
 	}
 	return changes, nil
 }
 
 // unasked reports whether no commit asks for what is written now: it is a repair at rest, or follows a change in the cluster.
 func (v *View) unasked() bool {
-	hop := v.Record.Journal.Hop
+	hop := v.Pass.Record.Journal.Hop
 	return hop == nil || hop.Kind == plan.Refresh
 }
 
 // keepsStorage reports whether an object is a CRD whose write is not meant to change its storage version. A
 // repair never is. A hop is only if it goes back, or if its release stores another version than the one before.
-func (v *View) keepsStorage(o *object.Object) bool {
-	if o.ID.GroupKind() != object.CRD || v.Record.Installed == nil {
+func (v *View) keepsStorage(kind plan.Kind, o *object.Object) bool {
+	if o.ID.GroupKind() != object.CRD || v.Pass.Record.Installed == nil {
 		return false
 	}
-	if v.Record.Inventory.Get(o.ID).Holds(o) {
+	if v.Pass.Record.Inventory.Get(o.ID).Holds(o) {
 		return true
 	}
-	if hop := v.Record.Journal.Hop; hop != nil && (hop.Kind == plan.Rollback || hop.Kind == plan.Downgrade) {
+	if kind == plan.Rollback || kind == plan.Downgrade {
 		return false
 	}
-	return !slices.ContainsFunc(plan.CRDChanges(v.Record.Installed, []*object.Object{o}),
+	return !slices.ContainsFunc(plan.CRDChanges(v.Pass.Record.Installed, []*object.Object{o}),
 		func(c plan.CRDChange) bool { return c.Before.Storage != c.After.Storage })
 }
 
 // Yields reports whether another installation has an object, and is to keep it.
 func (v *View) Yields(ctx context.Context, o *object.Object) (bool, error) {
 	item, err := v.Live(ctx, o)
-	if item == nil || item.Installation == v.Name || !item.Owned.Any() {
+	if item == nil || item.Installation == v.Pass.Name || !item.Owned.Any() {
 		return false, err
 	}
 	if o.ID.GroupKind() == object.CRD {
-		left, err := v.Ownership().LeftToOthers(ctx, v.Record.Release(), []*object.Object{o})
+		left, err := v.Ownership().LeftToOthers(ctx, v.Pass.Record.Release(), []*object.Object{o})
 		_, yields := left[o.ID]
 		return yields, err
 	}
@@ -164,7 +190,7 @@ func (v *View) Yields(ctx context.Context, o *object.Object) (bool, error) {
 
 // Ownership returns the check that keeps the installation off other people's objects.
 func (v *View) Ownership() preflight.Ownership {
-	return preflight.Ownership{Applier: v.Applier, Inventory: v.Record.Inventory, Others: v.Others}
+	return preflight.Ownership{Applier: v.Applier, Inventory: v.Pass.Record.Inventory, Others: v.Others}
 }
 
 // BaselineOf returns how an object looks, less the fields at some pointers, of which the first ruled come from rules.

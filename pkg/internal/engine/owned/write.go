@@ -3,7 +3,6 @@ package owned
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -19,18 +18,24 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/live"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
 // Writer writes an installation's objects, and notes the results in its record.
 type Writer struct {
-	View
-	// runs are those of cli-utils that still wait for what they wrote.
-	runs []*applier.Run
+	pass *work.Pass
+	view *View
+	runs *Runs
+}
+
+// NewWriter returns a writer for one pass. The runs outlast it.
+func NewWriter(view *View, runs *Runs) *Writer {
+	return &Writer{pass: view.Pass, view: view, runs: runs}
 }
 
 // Write applies objects that the inventory has. The runs that it starts last until ctx ends at most.
 func (w *Writer) Write(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
-	changes, err := w.Changes(ctx, w.Record.Release(), objects...)
+	changes, err := w.view.Changes(ctx, w.pass.Record.Release(), objects...)
 	if err != nil {
 		return step.Outcome{}, err
 	}
@@ -40,18 +45,18 @@ func (w *Writer) Write(ctx context.Context, objects []*object.Object) (step.Outc
 	}
 	before := w.awaitingReaction(ctx, objects)
 	for i := range changes {
-		changes[i].Unasked = w.unasked()
+		changes[i].Unasked = w.view.unasked()
 	}
-	w.endRuns(func(run *applier.Run) bool {
+	w.runs.end(func(run *applier.Run) bool {
 		return slices.ContainsFunc(objects, func(o *object.Object) bool { return run.Written[o.ID] != nil })
 	})
-	results, runs, err := w.Applier.Apply(ctx, intent{w.Pass}, changes)
-	w.runs = append(w.runs, runs...)
+	results, runs, err := w.view.Applier.Apply(ctx, intent{w.pass}, changes)
+	w.runs.open = append(w.runs.open, runs...)
 	small := w.expandClaims(ctx, results)
-	w.Wrote()
+	w.pass.Wrote()
 	outcome = w.noteResults(results, before)
 	for id, tooSmall := range small {
-		w.Record.Inventory.NoteClaims(w.Record.Inventory.Get(id), tooSmall)
+		w.pass.Record.Inventory.NoteClaims(w.pass.Record.Inventory.Get(id), tooSmall)
 	}
 	return outcome, err
 }
@@ -60,10 +65,10 @@ func (w *Writer) Write(ctx context.Context, objects []*object.Object) (step.Outc
 func (w *Writer) awaitingReaction(ctx context.Context, objects []*object.Object) map[object.ID]*unstructured.Unstructured {
 	before := map[object.ID]*unstructured.Unstructured{}
 	for _, o := range objects {
-		if w.Record.Inventory.Get(o.ID).Unseen == nil {
+		if w.pass.Record.Inventory.Get(o.ID).Unseen == nil {
 			continue
 		}
-		if item, _ := w.Live(ctx, o); item != nil { // makeWay has met the same error.
+		if item, _ := w.view.Live(ctx, o); item != nil { // makeWay has met the same error.
 			before[o.ID] = item.Unstructured
 		}
 	}
@@ -79,12 +84,12 @@ func (w *Writer) noteResults(results []applier.Result, before map[object.ID]*uns
 		notYetServed := cluster.Unserved(r.Err) && id.Custom()
 		switch {
 		case r.Err == nil:
-			entry := w.Record.Inventory.Get(id)
-			w.Record.Inventory.Confirm(entry, r.Live.UID, BaselineOf(r.Live, r.Ignore, len(r.Policy.Ignore)))
+			entry := w.pass.Record.Inventory.Get(id)
+			w.pass.Record.Inventory.Confirm(entry, r.Live.UID, BaselineOf(r.Live, r.Ignore, len(r.Policy.Ignore)))
 			if entry.Unseen != nil {
-				w.Record.Inventory.NoteUnseen(entry, entry.Unseen.After(before[id], r.Live.Unstructured))
+				w.pass.Record.Inventory.NoteUnseen(entry, entry.Unseen.After(before[id], r.Live.Unstructured))
 			}
-			delete(w.current().health, id)
+			delete(w.view.current().health, id)
 		case cluster.Transient(r.Err), errors.Is(r.Err, applier.ErrRecreating), notYetServed:
 			outcome = outcome.And(step.Is(step.Working, "%s: %v", id, r.Err).Polled())
 		case w.mayBeStalePolicy(id, r.Err):
@@ -97,7 +102,7 @@ func (w *Writer) noteResults(results []applier.Result, before map[object.ID]*uns
 		return outcome
 	}
 	if len(refused) > 1 {
-		refused[0].Message += fmt.Sprintf("\nand %d more objects were refused", len(refused)-1)
+		refused[0].Message += "\n" + terminal.More(len(refused)-1) + " objects were refused"
 	}
 	return refused[0]
 }
@@ -107,11 +112,11 @@ const policyDelay = 10 * time.Second
 
 // mayBeStalePolicy reports whether a write was refused by a policy of the product's own, which the hop may just have changed.
 func (w *Writer) mayBeStalePolicy(id object.ID, refusal error) bool {
-	if w.Record.Journal.Hop == nil {
+	if w.pass.Record.Journal.Hop == nil {
 		return false
 	}
-	own := w.Record.Inventory.Where(func(e *record.Entry) bool { return preflight.Judges(e.Object.ID, id, refusal) })
-	return len(own) > 0 && w.Timer.Limit("policy of "+id.String(), policyDelay, step.Is(step.Working, "")).State == step.Working
+	own := w.pass.Record.Inventory.Where(func(e *record.Entry) bool { return preflight.Judges(e.Object.ID, id, refusal) })
+	return len(own) > 0 && w.pass.Timer.Limit("policy of "+id.String(), policyDelay, step.Is(step.Working, "")).State == step.Working
 }
 
 // intent is the record, as cli-utils' inventory client uses it.
@@ -129,15 +134,15 @@ func (i intent) StoreIntent(ctx context.Context, ids []object.ID) error {
 // makeWay refuses to write over a stranger's object, however late that has appeared. It deletes
 // a Job that failed or was a hook, so that it runs again, and inherits any other hook, or what was handed over by its label.
 func (w *Writer) makeWay(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
-	if err := w.Ownership().Check(ctx, objects); err != nil {
+	if err := w.view.Ownership().Check(ctx, objects); err != nil {
 		return step.Outcome{}, err
 	}
 	for _, o := range objects {
-		item, err := w.Live(ctx, o)
+		item, err := w.view.Live(ctx, o)
 		if err != nil {
 			return step.Outcome{}, err
 		}
-		entry := w.Record.Inventory.Get(o.ID)
+		entry := w.pass.Record.Inventory.Get(o.ID)
 		if entry.State != record.Pending {
 			continue
 		}
@@ -154,13 +159,13 @@ func (w *Writer) makeWay(ctx context.Context, objects []*object.Object) (step.Ou
 		if !spent && item.Owned.Any() {
 			continue
 		}
-		if err := (intent{w.Pass}).StoreIntent(ctx, []object.ID{o.ID}); err != nil {
+		if err := (intent{w.pass}).StoreIntent(ctx, []object.ID{o.ID}); err != nil {
 			return step.Outcome{}, err
 		}
 		if spent {
-			err = w.Client.Delete(ctx, item.Unstructured, metav1.DeletePropagationBackground)
+			err = w.pass.Client.Delete(ctx, item.Unstructured, metav1.DeletePropagationBackground)
 		} else {
-			_, err = w.Applier.TakeOver(ctx, applier.Change{Object: o})
+			_, err = w.view.Applier.TakeOver(ctx, applier.Change{Object: o})
 		}
 		if err != nil {
 			return step.Outcome{}, err
@@ -176,7 +181,7 @@ func (w *Writer) earlierRunEnded(ctx context.Context, entry *record.Entry, job *
 		return step.Outcome{}, nil
 	}
 	id := entry.Object.ID
-	pods, err := w.Pods(ctx, []object.ID{id})
+	pods, err := w.pass.Pods(ctx, []object.ID{id})
 	if len(pods[id]) > 0 {
 		return step.Is(step.Working, "%s: the pod %s of its last run is still stopping", id, pods[id][0].Name).Polled(), err
 	}
@@ -185,12 +190,12 @@ func (w *Writer) earlierRunEnded(ctx context.Context, entry *record.Entry, job *
 
 // EnsureNamespace creates the product's namespace, if one of the objects is to be put in it.
 func (w *Writer) EnsureNamespace(ctx context.Context, objects []*object.Object) error {
-	namespace := w.Record.Release().Scope.Namespace
+	namespace := w.pass.Record.Release().Scope.Namespace
 	if !slices.ContainsFunc(objects, func(o *object.Object) bool { return o.ID.Namespace == namespace }) {
 		return nil
 	}
-	if found, err := w.Applier.Observer.Get(ctx, "v1", object.Namespace.Kind, "", namespace); found != nil || err != nil {
+	if found, err := w.view.Applier.Observer.Get(ctx, "v1", object.Namespace.Kind, "", namespace); found != nil || err != nil {
 		return err
 	}
-	return w.Client.CreateNamespace(ctx, namespace)
+	return w.pass.Client.CreateNamespace(ctx, namespace)
 }

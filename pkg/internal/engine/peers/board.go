@@ -54,6 +54,14 @@ func (b *Board) Join(name string, position record.Position) {
 	b.moved()
 }
 
+// Leave removes an installation.
+func (b *Board) Leave(name string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.members, name)
+	b.moved()
+}
+
 // Size returns the number of installations.
 func (b *Board) Size() int {
 	b.mu.Lock()

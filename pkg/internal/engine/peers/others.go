@@ -1,6 +1,7 @@
 package peers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -48,7 +49,7 @@ func (o Others) Named(inventory string) string {
 func (o Others) Release(name string) *render.Release {
 	o.board.mu.Lock()
 	defer o.board.mu.Unlock()
-	return o.board.members[name].position.End()
+	return cmp.Or(o.board.members[name], &member{}).position.End()
 }
 
 // Wants reports whether an installation keeps an object, or may. With no commit, any may.

@@ -1,6 +1,7 @@
 package peers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -8,6 +9,8 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/engine/decide"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/engine/requeue"
+	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
@@ -26,6 +29,8 @@ var errStillPlanning = errors.New("it is still being planned")
 type Outlook struct {
 	decide.Desired
 	Position record.Position
+	// Answers has what decisions in mid-hop have had rendered. Only the installation itself uses it.
+	Answers decide.Answers
 	// Started is when the planning did.
 	Started time.Time
 
@@ -47,7 +52,9 @@ func (o *Outlook) Abandoned() bool { return o.ctx != nil && o.ctx.Err() != nil }
 // Own returns an installation's outlook, for its own decisions.
 func (b *Board) Own(ctx context.Context, name string, wanted *decide.Wanted) (*Outlook, error) {
 	b.mu.Lock()
-	o := b.outlook(name, wanted, b.members[name].expired)
+	m := b.members[name]
+	failedBriefly := m.outlook != nil && m.outlook.isReady() && cluster.Transient(m.outlook.Err)
+	o := b.outlook(name, wanted, m.expired || failedBriefly)
 	b.mu.Unlock()
 	select {
 	case <-ctx.Done():
@@ -57,32 +64,31 @@ func (b *Board) Own(ctx context.Context, name string, wanted *decide.Wanted) (*O
 	}
 }
 
-// Expire makes an installation plan again. It may reuse what it has rendered, but for charts.
-func (b *Board) Expire(name string) {
+// Drop makes an installation plan again, if some of what it has rendered is stale. A plan that has passed a limit of
+// rendering stands for a while, unless all is stale.
+func (b *Board) Drop(name string, stale requeue.Stale) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	m := b.members[name]
-	if last := m.outlook; last == nil || !last.isReady() || !last.OverLimit() || b.now().Sub(last.Started) > afterLimit {
+	switch last := m.outlook; {
+	case stale == requeue.AllStale:
+		m.outlook = nil
+	case stale == requeue.NothingStale:
+	case last == nil, !last.isReady(), !last.OverLimit(), b.now().Sub(last.Started) > afterLimit:
 		m.expired = true
 	}
-}
-
-// Forget also drops what was rendered.
-func (b *Board) Forget(name string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.members[name].outlook = nil
 }
 
 // outlook starts to plan, unless that was done for this commit and position. Anyone
 // may start it for anyone, so that none waits for a busy installation to catch up.
 func (b *Board) outlook(name string, wanted *decide.Wanted, again bool) *Outlook {
-	m := b.members[name]
+	m := cmp.Or(b.members[name], &member{}) // It may just have left.
 	last := m.outlook
 	if last != nil && last.wanted == wanted && last.Position == m.position && !again {
 		return last
 	}
-	o := &Outlook{Position: m.position, Started: b.now(), wanted: wanted, ready: make(chan struct{}), slow: make(chan struct{})}
+	o := &Outlook{Position: m.position, Answers: decide.Answers{}, Started: b.now(),
+		wanted: wanted, ready: make(chan struct{}), slow: make(chan struct{})}
 	b.watchSpeed(o, last != nil && last.tookTooLong())
 	m.outlook, m.expired = o, false
 	var earlier *plan.Plan

@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine/action"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/kube/applier"
@@ -19,6 +18,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -50,7 +50,7 @@ func (h *Hop) definition(ctx context.Context, c change) error {
 	if h.AcceptsLoss {
 		return nil
 	}
-	return CheckObjects(ctx, h.Applier, h.Record, h.Hop, *live, next)
+	return CheckObjects(ctx, h.Applier, h.Record, h.Hop, h.ChangeSet.Departures, *live, next)
 }
 
 // hasNone reports whether a kind is served, and is known to have no object.
@@ -64,8 +64,10 @@ func (h *Hop) hasNone(ctx context.Context, kind schema.GroupKind) bool {
 }
 
 // CheckObjects refuses a CRD that would harm the objects that outlast a hop.
-func CheckObjects(ctx context.Context, a *applier.Applier, r *record.Record, hop plan.Hop, live, next crd.Definition) error {
-	return action.AllowLoss(livecrd.CheckObjects(ctx, a.Observer, live, next, futures(r, hop)), a.Installation, hop.To)
+func CheckObjects(
+	ctx context.Context, a *applier.Applier, r *record.Record, hop plan.Hop, departures []changeset.Departure, live, next crd.Definition,
+) error {
+	return action.AllowLoss(livecrd.CheckObjects(ctx, a.Observer, live, next, futures(r, hop, departures)), a.Installation, hop.To)
 }
 
 // storageVersions checks each such action that no earlier step could change the answer for.
@@ -92,7 +94,7 @@ func (h *Hop) storageVersions(ctx context.Context) error {
 }
 
 // futures takes an object to stay as it is, unless the hop is sure to write it or to prune it.
-func futures(r *record.Record, hop plan.Hop) func(object.ID) livecrd.Future {
+func futures(r *record.Record, hop plan.Hop, departures []changeset.Departure) func(object.ID) livecrd.Future {
 	known := map[object.ID]livecrd.Future{}
 	for _, c := range hop.Release.Components {
 		for _, entry := range r.Inventory.Entries(c.Objects) {
@@ -103,12 +105,9 @@ func futures(r *record.Record, hop plan.Hop) func(object.ID) livecrd.Future {
 			}
 		}
 	}
-	for _, entry := range r.Leaving(hop) {
-		ruled := slices.ContainsFunc(hop.Release.Rules, func(rule api.Rule) bool {
-			return rule.Prune != "" && rule.Prune != rules.PruneAlways && expr.MayMatch(rule.Select, entry.Object.ID)
-		})
-		if entry.State != record.Kept && !ruled && rules.FateOf(entry.Leaving()) == (rules.Fate{}) {
-			known[entry.Object.ID] = livecrd.Pruned
+	for _, departure := range departures {
+		if id := departure.Object.ID; r.Inventory.Get(id).State != record.Kept && departure.Fate == (rules.Fate{}) {
+			known[id] = livecrd.Pruned
 		}
 	}
 	return func(id object.ID) livecrd.Future { return known[id] }

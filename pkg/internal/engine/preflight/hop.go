@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -19,7 +18,9 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 )
 
 // shown is how many faults of one sort a refusal lists.
@@ -29,10 +30,13 @@ const shown = 10
 type Hop struct {
 	plan.Hop
 	// Steps are those that are still to run.
-	Steps  []plan.Step
-	Checks []api.Check
-	Vars   expr.Vars
-	Record *record.Record
+	Steps []plan.Step
+	// ChangeSet is what those steps do, and Writes has its writes with their policies.
+	ChangeSet changeset.ChangeSet
+	Writes    []applier.Change
+	Checks    []api.Check
+	Vars      expr.Vars
+	Record    *record.Record
 	Ownership
 	// AcceptsLoss is set if what the hop's CRDs do to existing objects is approved.
 	AcceptsLoss bool
@@ -54,17 +58,18 @@ type change struct {
 
 // Run returns warnings, and all the reasons to refuse the hop. It writes nothing.
 func (h *Hop) Run(ctx context.Context) ([]string, error) {
-	if err := h.findChanges(ctx); err != nil {
-		return nil, err
-	}
+	h.placeWrites()
 	h.redefined = h.findRedefined()
-	changed := make([]*object.Object, len(h.changes))
-	for i, c := range h.changes {
-		changed[i] = c.Object
+	wanted := h.ChangeSet.Written()
+	for _, shared := range h.ChangeSet.LeftToOthers {
+		wanted = append(wanted, shared.Object) // Unless it can be shared, that is a conflict.
+		if shared.Warning != "" {
+			h.warnings = append(h.warnings, shared.Warning)
+		}
 	}
 	errs := parallel.Together(
 		func() error { return h.checks(ctx) },
-		func() error { return h.checkHop(ctx, h.Hop, changed) },
+		func() error { return h.checkHop(ctx, h.Hop, wanted) },
 		func() error { return h.checkHooks(ctx) },
 		func() error { return h.permissions(ctx, h.hopRights) },
 	)
@@ -99,39 +104,22 @@ func refusal(errs ...error) error {
 		return errs[at]
 	}
 	if len(errs) > shown {
-		errs = append(errs[:shown], fmt.Errorf("and %d more", len(errs)-shown))
+		errs = append(errs[:shown], errors.New(terminal.More(len(errs)-shown)))
 	}
 	return errors.Join(errs...)
 }
 
-func (h *Hop) findChanges(ctx context.Context) error {
-	seen, scaled := map[object.ID]bool{}, plan.Scaled(h.Release)
-	if h.Kind != plan.Uninstall {
-		left, err := h.LeftToOthers(ctx, h.Release, h.Release.Objects())
-		if err != nil {
-			return err
-		}
-		for _, id := range slices.SortedFunc(maps.Keys(left), object.ID.Compare) {
-			seen[id] = true
-			if left[id] != "" {
-				h.warnings = append(h.warnings, left[id])
-			}
-		}
-	}
-	for i, s := range h.Steps {
+// placeWrites finds the step of each write.
+func (h *Hop) placeWrites() {
+	steps := map[object.ID]int{}
+	for i, s := range slices.Backward(h.Steps) {
 		for _, o := range s.Objects {
-			if s.Verb == plan.Remove || h.Inventory.Get(o.ID).Holds(o) || seen[o.ID] {
-				continue
-			}
-			policy, err := rules.For(ctx, h.Release.Rules, o, h.Vars)
-			if err != nil {
-				return err
-			}
-			seen[o.ID], h.changes = true, append(h.changes,
-				change{applier.Change{Object: o, Policy: policy, Scaled: scaled[o.ID]}, i})
+			steps[o.ID] = i
 		}
 	}
-	return nil
+	for _, write := range h.Writes {
+		h.changes = append(h.changes, change{write, steps[write.Object.ID]})
+	}
 }
 
 func (h *Hop) checks(ctx context.Context) error {

@@ -8,22 +8,22 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 )
 
 // checkLeaving finds what a new object needs from one that goes only with the prune, and so only once the new one is healthy.
 func (h *Hop) checkLeaving(ctx context.Context) error {
 	h.blocked = map[object.ID]bool{}
-	leaving := slices.DeleteFunc(h.Record.Leaving(h.Hop), func(e *record.Entry) bool { return !rules.MayHold(e.Object.ID) })
+	leaving := slices.DeleteFunc(slices.Clone(h.ChangeSet.Departures), func(d changeset.Departure) bool { return !rules.MayHold(d.Object.ID) })
 	if len(leaving) == 0 || h.Kind == plan.Uninstall {
 		return nil
 	}
 	var holders []*unstructured.Unstructured
-	for _, entry := range leaving {
-		item, err := h.Applier.Cache.Get(ctx, entry.Object.ID, entry.Object.Version)
+	for _, departure := range leaving {
+		item, err := h.Applier.Cache.Get(ctx, departure.Object.ID, departure.Object.Version)
 		if err != nil {
 			return err
 		}

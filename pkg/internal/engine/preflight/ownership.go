@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -14,6 +13,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/applier"
 	"hopwise.dev/hopwise/pkg/internal/model/fields"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
@@ -116,7 +117,7 @@ func (w Ownership) existing(ctx context.Context, id object.ID, live *metav1.Obje
 	if id.HoldsData() {
 		remedy = "give the release's another name, or keep this one and hand it over"
 	}
-	return fmt.Errorf("%s exists, and belongs to %s\n%s: %s", id, installer(live), remedy, command)
+	return problem.New(fmt.Errorf("%s exists, and belongs to %s", id, installer(live)), problem.Run(remedy, command))
 }
 
 // contested refuses an object that two installations both want for good.
@@ -168,11 +169,8 @@ func (w Ownership) applied(ctx context.Context, release *render.Release) ([]obje
 func list(ids []object.ID) string {
 	slices.SortFunc(ids, object.ID.Compare)
 	var names []string
-	for _, id := range ids[:min(len(ids), 3)] {
+	for _, id := range ids {
 		names = append(names, id.String())
 	}
-	if len(ids) > len(names) {
-		names = append(names, fmt.Sprintf("and %d more", len(ids)-len(names)))
-	}
-	return strings.Join(names, ", ")
+	return terminal.Some(names, 3)
 }

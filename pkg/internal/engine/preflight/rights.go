@@ -14,7 +14,6 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/crd"
 	"hopwise.dev/hopwise/pkg/internal/model/expr"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
-	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
@@ -73,14 +72,8 @@ func (h *Hop) hopRights(ctx context.Context, r rights) error {
 			r.need(object.CRD, "", c.Before.Object.ID.Name, "update status")
 		}
 	}
-	for _, entry := range h.Record.Leaving(h.Hop) {
-		policy, err := rules.For(ctx, h.Release.Rules, entry.Object, h.Vars)
-		if err != nil {
-			return err
-		}
-		leaving := entry.Leaving()
-		leaving.Rule, leaving.Hook = policy.Prune, h.Release.KeepsAsHook(entry.Object.ID)
-		if id := entry.Object.ID; entry.State != record.Kept && rules.FateOf(leaving).Kept == "" {
+	for _, departure := range h.ChangeSet.Departures {
+		if id := departure.Object.ID; departure.Deleted() && h.Inventory.Get(id).State != record.Kept {
 			r.need(id.GroupKind(), id.Namespace, id.Name, "delete")
 		}
 	}

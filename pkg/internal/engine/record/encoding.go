@@ -12,9 +12,15 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// Encoded is a record as it is stored.
+// Raw is the JSON of a record's parts, as it was read. A part that the record lacks is nil.
+type Raw struct {
+	Installed, Target, Inventory, Journal json.RawMessage
+}
+
+// Encoded is a record as it is to be stored.
 type Encoded struct {
-	Installed, Target *render.Release
+	// A release that has not changed since it was stored has the same pointer as then.
+	Installed, Target *StoredRelease
 	// Inventory and Journal are JSON. Either is nil where there is nothing to say.
 	Inventory, Journal json.RawMessage
 }
@@ -59,7 +65,17 @@ func (r *Record) Encode() (Encoded, error) {
 		}
 	}
 	inventory, err := json.Marshal(stored)
-	return Encoded{Installed: r.Installed, Target: r.Target, Inventory: inventory, Journal: r.Journal.encode()}, err
+	return Encoded{Installed: r.storedForm(r.Installed), Target: r.storedForm(r.Target), Inventory: inventory, Journal: r.Journal.encode()}, err
+}
+
+func (r *Record) storedForm(release *render.Release) *StoredRelease {
+	switch release {
+	case r.stored.installed:
+		return r.stored.encoded.Installed
+	case r.stored.target:
+		return r.stored.encoded.Target
+	}
+	return storeRelease(release)
 }
 
 func (j Journal) encode() []byte {
@@ -72,7 +88,9 @@ func (j Journal) encode() []byte {
 
 // MarkStored notes that the record is stored as it was encoded.
 func (r *Record) MarkStored(e Encoded) {
-	r.stored.installed, r.stored.target, r.stored.journal = e.Installed, e.Target, e.Journal
+	r.stored.installed = r.Installed
+	r.stored.target = r.Target
+	r.stored.encoded = Encoded{Installed: e.Installed, Target: e.Target, Journal: e.Journal}
 	r.Inventory.changed = false
 	clear(r.Inventory.intended)
 }
@@ -80,7 +98,7 @@ func (r *Record) MarkStored(e Encoded) {
 // Changed reports whether the record differs from the stored one.
 func (r *Record) Changed() bool {
 	return r.Inventory.changed || r.Installed != r.stored.installed || r.Target != r.stored.target ||
-		!bytes.Equal(r.Journal.encode(), r.stored.journal)
+		!bytes.Equal(r.Journal.encode(), r.stored.encoded.Journal)
 }
 
 // Unreadable returns what is known of a record from its Installation alone.
@@ -90,17 +108,24 @@ func Unreadable(installation *api.Installation) *Record {
 	return r
 }
 
-// Decode reads the record of an Installation, whose status has its format and history.
-func Decode(installation *api.Installation, e Encoded) (*Record, error) {
+// Decode reads the record of an Installation, whose status has its format and history. It also returns the stored
+// form of what it has read.
+func Decode(installation *api.Installation, raw Raw) (*Record, Encoded, error) {
 	r := Unreadable(installation)
-	r.Installed, r.Target = e.Installed, e.Target
+	var e Encoded
 	var stored storedInventory
-	if err := errors.Join(unmarshal(e.Inventory, &stored), unmarshal(e.Journal, &r.Journal)); err != nil {
-		return nil, err
+	err := errors.Join(
+		unmarshal(raw.Installed, &e.Installed), unmarshal(raw.Target, &e.Target),
+		unmarshal(raw.Inventory, &stored), unmarshal(raw.Journal, &r.Journal),
+	)
+	if err != nil {
+		return nil, e, err
 	}
+	r.Installed = e.Installed.release()
+	r.Target = e.Target.release()
 	if ref := installation.Status.Record; ref != nil && ref.Format == 1 {
-		if err := r.migrate(stored.Entries, e.Journal); err != nil {
-			return nil, err
+		if err := r.migrate(stored.Entries, raw.Journal); err != nil {
+			return nil, e, err
 		}
 	}
 	content := r.content()
@@ -110,17 +135,17 @@ func Decode(installation *api.Installation, e Encoded) (*Record, error) {
 	for _, entry := range stored.Entries {
 		entry.Object = content[entry.Hash]
 		if entry.Object == nil {
-			return nil, fmt.Errorf("the inventory names content %s, which the record lacks", entry.Hash)
+			return nil, e, fmt.Errorf("the inventory names content %s, which the record lacks", entry.Hash)
 		}
 		r.Inventory.entries[entry.Object.ID] = &entry.Entry
 	}
 	maps.Copy(r.Inventory.Lagging, stored.Lagging)
 	if r.Journal.Hop != nil && r.Target == nil {
-		return nil, errors.New("a hop is under way, and its release is missing")
+		return nil, e, errors.New("a hop is under way, and its release is missing")
 	}
 	e.Journal = r.Journal.encode() // A new format alone is no reason to write.
 	r.MarkStored(e)
-	return r, nil
+	return r, e, nil
 }
 
 func unmarshal(data []byte, value any) error {

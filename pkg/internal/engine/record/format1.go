@@ -102,3 +102,14 @@ func parseFormat1Key(name string, steps map[string]*Step) (plan.Key, error) {
 	}
 	return key, fmt.Errorf("the journal has a step of no known kind: %s", name)
 }
+
+// CompleteBaseline is the part of the migration that needs the cluster. Format 1 has no digest of an object's values,
+// and no time of its last write, so those are taken as they are when the object is first seen. That alone is no
+// reason to store the record.
+func (e *Entry) CompleteBaseline(live func() Baseline) {
+	if e.Values == "" {
+		now := live()
+		e.Values = now.Values
+		e.Written = now.Written
+	}
+}

@@ -7,12 +7,12 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/reaction"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -93,10 +93,7 @@ func (inv *Inventory) DescribeKept() string {
 		return ""
 	}
 	slices.Sort(lines)
-	if len(lines) > 10 {
-		lines = append(lines[:10], fmt.Sprintf("and %d more", len(lines)-10))
-	}
-	return "kept " + strings.Join(lines, ", ")
+	return "kept " + terminal.Some(lines, 10)
 }
 
 func (inv *Inventory) put(entry *Entry) {

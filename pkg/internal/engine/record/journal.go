@@ -1,6 +1,7 @@
 package record
 
 import (
+	"encoding/json"
 	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/plan"
@@ -33,8 +34,26 @@ type Journal struct {
 
 // Interrupted is a hop that was set aside, with its release.
 type Interrupted struct {
-	Hop     *Hop            `json:"hop"`
-	Release *render.Release `json:"release"`
+	Hop     *Hop
+	Release *render.Release
+}
+
+type storedInterruption struct {
+	Hop     *Hop           `json:"hop"`
+	Release *StoredRelease `json:"release"`
+}
+
+// MarshalJSON gives the release its stored form.
+func (i Interrupted) MarshalJSON() ([]byte, error) {
+	return json.Marshal(storedInterruption{i.Hop, storeRelease(i.Release)})
+}
+
+// UnmarshalJSON is the reverse of MarshalJSON.
+func (i *Interrupted) UnmarshalJSON(data []byte) error {
+	var stored storedInterruption
+	err := json.Unmarshal(data, &stored)
+	*i = Interrupted{stored.Hop, stored.Release.release()}
+	return err
 }
 
 // Access is the part of a cluster's entry that drift repair must obey.
@@ -87,7 +106,7 @@ func (r *Record) Approve(id string, inGit, inSpec []string) bool {
 	case hop == nil:
 		return r.Spend(id, inSpec) || plan.Approves(inGit, id)
 	case slices.Contains(hop.Approved, id):
-	case plan.Approves(inGit, id) || r.unspent(id, inSpec):
+	case plan.Approves(inGit, id) || r.Unspent(id, inSpec):
 		hop.Approved = append(hop.Approved, id)
 	default:
 		return false
@@ -97,14 +116,15 @@ func (r *Record) Approve(id string, inGit, inSpec []string) bool {
 
 // Spend uses up an approval of the spec at once, and reports whether there was one.
 func (r *Record) Spend(id string, inSpec []string) bool {
-	given := r.unspent(id, inSpec)
+	given := r.Unspent(id, inSpec)
 	if given {
 		r.Journal.Spent = append(r.Journal.Spent, id)
 	}
 	return given
 }
 
-func (r *Record) unspent(id string, inSpec []string) bool {
+// Unspent reports whether the spec has an approval that has not been used.
+func (r *Record) Unspent(id string, inSpec []string) bool {
 	return plan.Approves(inSpec, id) && !slices.Contains(r.Journal.Spent, id)
 }
 

@@ -7,6 +7,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -73,9 +74,8 @@ func (r *Record) forgetCaughtUp() {
 
 // Leaving returns all that was ever recorded, and that neither a hop's release nor a lagging unit's has.
 func (r *Record) Leaving(hop plan.Hop) []*Entry {
-	staying := map[object.ID]bool{}
+	staying := changeset.Staying(hop)
 	if hop.Kind != plan.Uninstall {
-		staying = plan.IDs(hop.Release)
 		for key := range r.lagging(hop.Release) {
 			for _, id := range r.Inventory.Lagging[key].Objects {
 				staying[id] = true

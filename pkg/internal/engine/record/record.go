@@ -35,7 +35,7 @@ type Record struct {
 	// stored is what the last Decode or MarkStored saw.
 	stored struct {
 		installed, target *render.Release
-		journal           []byte
+		encoded           Encoded
 	}
 }
 

@@ -23,7 +23,7 @@ const (
 var (
 	namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{0,252}$`)
 	phases      = []api.Phase{
-		"", api.PhaseReady, api.PhaseUpgrading, api.PhaseWaiting, api.PhaseBlocked, api.PhaseFailed, api.PhaseDegraded,
+		"", api.PhaseReady, api.PhaseUpgrading, api.PhaseWaiting, api.PhaseBlocked, api.PhaseFailed, api.PhaseDegraded, api.PhaseUninstalled,
 	}
 )
 

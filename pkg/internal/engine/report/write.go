@@ -22,8 +22,9 @@ const (
 // Of returns what a report says of an Installation.
 func Of(stored *api.Installation) Installation {
 	s := stored.Status
-	in := Installation{Report: status.ReportOf(stored), Digest: s.Digest, Soaks: s.Soaks, Retry: OffersRetry(stored.Name, s.Message)}
-	in.Message, in.Warnings, in.Units = summary(in.Message), slices.Clone(in.Warnings), fewerUnits(in.Units, maxUnits)
+	in := Installation{Report: status.ReportOf(stored), Digest: s.Digest, Soaks: s.Soaks}
+	in.Retry = in.CanRetry
+	in.Message, in.Warnings, in.Units = summary(in.Message), status.AboutReports.Without(in.Warnings), fewerUnits(in.Units, maxUnits)
 	for i, warning := range in.Warnings {
 		in.Warnings[i] = summary(warning)
 	}
@@ -38,11 +39,6 @@ func Of(stored *api.Installation) Installation {
 	}
 	in.Hops = in.Hops[max(len(in.Hops)-maxHops, 0):]
 	return in
-}
-
-// OffersRetry reports whether a status's message names hopwise retry as a remedy.
-func OffersRetry(installation, message string) bool {
-	return strings.Contains(message+"\n", ": hopwise retry "+installation+"\n")
 }
 
 // containerMessage follows a pod's reason. A container that has ended may have put the end of its log there.

@@ -20,6 +20,8 @@ type Unit struct {
 	ID object.ID
 	// Name is as users give it.
 	Name string
+	// Content is what the release gives a component's unit. It is nil for the unit of an action.
+	Content *object.Object
 	// Hash is of a component's unit's new content. One that is done runs again if it changes.
 	Hash string
 	// Version is the one that a component's unit is at.
@@ -85,7 +87,7 @@ func (r *Rollout) Advance(ctx context.Context) (step.Outcome, error) {
 		start, err := nextUnits(states, r.Spec.Concurrency, func(i int) (state State, err error) {
 			state = standings[i]
 			if state == "" {
-				state, outcomes[i], err = r.Standing(ctx, r.Units[i])
+				state, outcomes[i], err = r.Standing(ctx, r.Units[i], r.Work.Current)
 				standings[i] = state
 			}
 			return state, err
@@ -128,7 +130,7 @@ func (r *Rollout) summary(states []State, standings map[int]State, outcomes []st
 		if unit.Stays && state == Done {
 			state = Pending
 		} else if state == Done && unit.Version != "" {
-			unit.Version = r.Run.To.String()
+			unit.Version = r.Run.Hop.To.String()
 		}
 		outcome.Units = []api.UnitStatus{{Name: unit.Name, State: string(state), Version: unit.Version, Message: outcome.Message}}
 		all = all.And(outcome)

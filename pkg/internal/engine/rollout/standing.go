@@ -14,20 +14,23 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
+// Reader returns a unit as it is now, or nil if it is gone.
+type Reader func(context.Context, Unit) (*unstructured.Unstructured, error)
+
 // Standing says whether a unit may start now: Pending if so, and otherwise Deferred or Held, and why.
-func (r *Rollout) Standing(ctx context.Context, unit Unit) (State, step.Outcome, error) {
-	state, why, err := r.standing(ctx, unit)
+func (r *Rollout) Standing(ctx context.Context, unit Unit, read Reader) (State, step.Outcome, error) {
+	state, why, err := r.standing(ctx, unit, read)
 	if why.Awaits == "" && !why.Done() {
 		why = why.For(step.AwaitsUnit)
 	}
 	return state, why, err
 }
 
-func (r *Rollout) standing(ctx context.Context, unit Unit) (State, step.Outcome, error) {
+func (r *Rollout) standing(ctx context.Context, unit Unit, read Reader) (State, step.Outcome, error) {
 	if state, why := r.listed(unit); state == Held {
 		return state, why, nil
 	}
-	u, err := r.Work.Current(ctx, unit)
+	u, err := read(ctx, unit)
 	if u == nil || err != nil {
 		return Pending, step.Outcome{}, err
 	}
@@ -40,12 +43,12 @@ func (r *Rollout) standing(ctx context.Context, unit Unit) (State, step.Outcome,
 	if marked(u, object.DeferAnnotation) {
 		return Deferred, annotated(unit, "deferred", object.DeferAnnotation), nil
 	}
-	if closure, closed := r.Run.Calendar.ClosedForUnit(r.Run.Timer.Now(), u.GetLabels()); closed {
-		if wait := r.Run.Closed(closure, r.Run.Release.Scope.Version); !wait.Done() {
+	if closure, closed := r.Run.Pass.Calendar.ClosedForUnit(r.Run.Pass.Timer.Now(), u.GetLabels()); closed {
+		if wait := r.Run.Pass.Approvals().AwaitWindow(closure, r.Run.Hop.Release.Scope.Version); !wait.Done() {
 			return Deferred, wait.In(unit.Name), nil
 		}
 	}
-	if r.Spec.Defer != "" && !r.Run.Skips(r.Spec.Defer) {
+	if r.Spec.Defer != "" && !r.Run.Pass.Skips(r.Spec.Defer) {
 		// A mistyped kind is an error here, since "not yet" would let the unit go.
 		if deferred, err := expr.Eval(ctx, r.Spec.Defer, r.vars(u)); deferred || err != nil && !errors.Is(err, expr.ErrNotYet) {
 			why := step.Is(step.Held, "%s is deferred while %s", unit.Name, r.Spec.Defer).Polled()
@@ -61,9 +64,9 @@ func (r *Rollout) standing(ctx context.Context, unit Unit) (State, step.Outcome,
 // listed is what the cluster file says of a unit.
 func (r *Rollout) listed(unit Unit) (State, step.Outcome) {
 	switch {
-	case Names(r.Run.Entry.Hold, unit.ID):
+	case Names(r.Run.Pass.Entry.Hold, unit.ID):
 		return Held, step.Is(step.Held, "%s is held; to go on, take it out of hold in the cluster file", unit.Name)
-	case Names(r.Run.Entry.Defer, unit.ID):
+	case Names(r.Run.Pass.Entry.Defer, unit.ID):
 		return Deferred, step.Is(step.Held, "%s is deferred; to go on, take it out of defer in the cluster file", unit.Name)
 	}
 	return Pending, step.Outcome{}

@@ -37,14 +37,14 @@ func (r *Rollout) start(ctx context.Context, unit Unit) error {
 	if err != nil {
 		return err
 	}
-	s := r.Run.Progress.Restart(r.key(unit), r.Run.Timer.Now())
+	s := r.Run.Progress.Restart(r.key(unit), r.Run.Pass.Timer.Now())
 	s.Choose(unit.Hash, nil)
 	if current == nil {
 		s.Finish()
 	} else if err := remember(s, current); err != nil {
 		return err
 	}
-	return r.Run.Save(ctx)
+	return r.Run.Pass.Save(ctx)
 }
 
 func remember(s *record.Step, u *unstructured.Unstructured) error {
@@ -73,7 +73,7 @@ func (r *Rollout) advanceUnit(ctx context.Context, unit Unit) (State, step.Outco
 		r.Run.Progress.FinishUnit(key, unit.Hash)
 		return Done, outcome
 	case outcome.State == step.Failed:
-		s.Fail(outcome.Message, r.Run.Spec.Retry)
+		s.Fail(outcome.Message, r.Run.Pass.Spec.Retry)
 	}
 	if s.Failure != "" { // It stops the others until it is done, in this run or a later one.
 		return Failed, outcome.In(unit.Name)
@@ -135,7 +135,7 @@ func (r *Rollout) change(ctx context.Context, unit Unit) (step.Outcome, error) {
 }
 
 func (r *Rollout) settled(ctx context.Context, unit Unit, before, current *unstructured.Unstructured) (step.Outcome, error) {
-	if r.Spec.Done == "" || r.Run.Skips(r.Spec.Done) {
+	if r.Spec.Done == "" || r.Run.Pass.Skips(r.Spec.Done) {
 		return r.Work.Settled(ctx, unit, before)
 	}
 	if result, stale := health.Unobserved(current); stale && current != before {

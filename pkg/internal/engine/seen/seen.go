@@ -79,7 +79,7 @@ func Await(ctx context.Context, p *work.Pass, resources []Resource) (step.Outcom
 		if err != nil {
 			return step.Outcome{}, err
 		}
-		w := waiter{Pass: p, survey: survey, statusless: map[schema.GroupKind]bool{}}
+		w := waiter{pass: p, survey: survey, statusless: map[schema.GroupKind]bool{}}
 		var all step.Outcome
 		for _, r := range awaited {
 			outcome, err := w.await(ctx, r)
@@ -95,7 +95,7 @@ func Await(ctx context.Context, p *work.Pass, resources []Resource) (step.Outcom
 
 // waiter is one look at some resources.
 type waiter struct {
-	*work.Pass
+	pass   *work.Pass
 	survey *workload.Survey
 	// statusless has, for the kinds that were asked about, whether the CRD has no status.
 	statusless map[schema.GroupKind]bool
@@ -104,17 +104,17 @@ type waiter struct {
 func (w waiter) await(ctx context.Context, r Resource) (step.Outcome, error) {
 	uid := r.Live.GetUID()
 	if r.Changed && len(w.survey.Controlled(uid)) > 0 {
-		w.Record.Journal.Hop.MarkRestarts()
+		w.pass.Record.Journal.Hop.MarkRestarts()
 	}
 	if unfinished, found := w.survey.Unfinished(workload.OwnerOf(r.Live)); found {
-		return Unfinished(ctx, w.Pass, unfinished), nil
+		return Unfinished(ctx, w.pass, unfinished), nil
 	}
 	if r.Unseen == nil {
 		return step.Outcome{}, nil
 	}
 	outcome, err := w.reaction(ctx, r)
 	if outcome.Done() && err == nil {
-		w.Timer.Stop(silenceOf(r))
+		w.pass.Timer.Stop(silenceOf(r))
 		r.Seen()
 	}
 	return outcome, err
@@ -132,7 +132,7 @@ func Unfinished(ctx context.Context, p *work.Pass, unfinished workload.Workload)
 func (w waiter) reaction(ctx context.Context, r Resource) (step.Outcome, error) {
 	id, workloads := object.IDOf(r.Live), w.survey.Digest(r.Live.GetUID())
 	switch {
-	case w.Settle() == 0:
+	case w.pass.Settle() == 0:
 		return step.Outcome{}, nil
 	case r.State == health.Unknown && rules.HasBuiltIn(ctx, r.Live):
 		return step.Is(step.Working, "its controller has written no status yet\n"+
@@ -162,7 +162,7 @@ func silenceOf(r Resource) string {
 // silence counts after settle, unless the operator might then never see this stop. Its time is not stored, so a
 // restart begins it anew.
 func (w waiter) silence(r Resource) step.Outcome {
-	now, end := w.Timer.Now(), w.Timer.Since(silenceOf(r)).Add(w.Settle())
+	now, end := w.pass.Timer.Now(), w.pass.Timer.Since(silenceOf(r)).Add(w.pass.Settle())
 	if now.Before(end) && r.Unseen.StatusReacted(r.Live) {
 		return step.Settles("its controller has reacted, and its status does not say whether it has finished this change", now, end)
 	}
@@ -172,23 +172,23 @@ func (w waiter) silence(r Resource) step.Outcome {
 	if !r.Unseen.Controlled() || r.Evidence == rules.RunningVersion || r.Unseen.StatusReacted(r.Live) {
 		return step.Outcome{}
 	}
-	if w.Offline {
+	if w.pass.Offline {
 		return step.Is(step.Held, "no controller has reacted to its change; the hop goes on once git can be read").For(step.AwaitsCommit)
 	}
-	at := slices.IndexFunc(w.Later, func(later *render.Release) bool { return changes(later, r) })
-	if at < 0 && w.LaterUnknown {
-		return w.Approval(plan.ApproveUnconfirmed, fmt.Sprintf("no controller has reacted to its change within %s, "+
-			"and the rest of the path, which may change it again, cannot be rendered\ncheck that the operator runs", w.Settle()))
+	at := slices.IndexFunc(w.pass.Later, func(later *render.Release) bool { return changes(later, r) })
+	if at < 0 && w.pass.LaterUnknown {
+		return w.pass.Approval(plan.ApproveUnconfirmed, fmt.Sprintf("no controller has reacted to its change within %s, "+
+			"and the rest of the path, which may change it again, cannot be rendered\ncheck that the operator runs", w.pass.Settle()))
 	}
 	if at < 0 {
-		w.Record.NoteUnchecked("saw no controller react to its change of " + object.IDOf(r.Live).String())
+		w.pass.Record.NoteUnchecked("saw no controller react to its change of " + object.IDOf(r.Live).String())
 		return step.Outcome{}
 	}
-	return w.Approval(plan.ApproveUnconfirmed, fmt.Sprintf(
+	return w.pass.Approval(plan.ApproveUnconfirmed, fmt.Sprintf(
 		"no controller has reacted to its change within %s, and %s changes it again, so its operator might never see this stop\n"+
 			"check that the operator runs; a rule that names the running version would do instead, "+
 			`such as {select: {kind: %s}, healthy: "object.status.version == object.spec.version"}`,
-		w.Settle(), w.Later[at].Scope.Version, r.Live.GetKind()))
+		w.pass.Settle(), w.pass.Later[at].Scope.Version, r.Live.GetKind()))
 }
 
 // changes reports whether a later release gives a resource another spec, or may patch it.
@@ -215,12 +215,12 @@ func (w waiter) hasNoStatus(ctx context.Context, u *unstructured.Unstructured) (
 	if statusless, known := w.statusless[kind.GroupKind()]; known {
 		return statusless, nil
 	}
-	mapping, err := w.Observer.Kinds.Find(ctx, kind)
+	mapping, err := w.pass.Observer.Kinds.Find(ctx, kind)
 	if err != nil {
 		return false, err
 	}
 	id := object.ID{Group: object.CRD.Group, Kind: object.CRD.Kind, Name: mapping.Resource.GroupResource().String()}
-	definition, err := w.Observer.Read(ctx, id, "v1")
+	definition, err := w.pass.Observer.Read(ctx, id, "v1")
 	if err != nil && !apierrors.IsForbidden(err) {
 		return false, err
 	}

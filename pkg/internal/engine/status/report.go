@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 )
 
 // Report is how one installation stands. Its JSON is that of the status command.
@@ -26,6 +27,10 @@ type Report struct {
 	WaitingFor string    `json:"waitingFor,omitempty"`
 	Until      time.Time `json:"until,omitzero"`
 	Degraded   bool      `json:"degraded,omitempty"`
+	// InHop is set while a hop is under way.
+	InHop bool `json:"inHop,omitempty"`
+	// CanRetry is set if hopwise retry is among its remedies.
+	CanRetry bool `json:"-"`
 	// LookedAt is when an agent last looked after the cluster. It is zero where apply does that.
 	LookedAt time.Time `json:"lookedAt,omitzero"`
 }
@@ -36,7 +41,7 @@ func ReportOf(installation *api.Installation) Report {
 	r := Report{
 		Name: installation.Name, Product: installation.Spec.Product, Version: s.Version, Target: s.Target, Phase: s.Phase,
 		Message: s.Message, Commit: s.Commit, Path: s.Path, Steps: s.Steps, Units: s.Units, Approvals: s.Approvals, Warnings: s.Warnings,
-		Degraded: s.Degraded,
+		Degraded: s.Degraded, InHop: s.InHop, CanRetry: s.Offers(problem.Retry(installation.Name)),
 	}
 	if s.Phase != "" && s.ObservedGeneration < installation.Generation {
 		r.Warnings = append(slices.Clone(r.Warnings),

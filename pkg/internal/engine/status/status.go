@@ -15,18 +15,20 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/decide"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
 // These bounds keep an Installation far below etcd's limit.
 const (
-	maxUnits   = 500
-	maxMessage = 4000
+	maxUnits    = 500
+	maxMessage  = 4000
+	maxRemedies = 20
 )
 
-// Standing is how a pass has ended, or how far it has come.
-type Standing struct {
+// State is how a pass has ended, or how far it has come.
+type State struct {
 	step.Outcome
 	// Phase is empty where the stored one stays.
 	Phase    api.Phase
@@ -37,13 +39,29 @@ type Standing struct {
 	Restarting bool
 }
 
-// Of returns the standing for a step's outcome.
-func Of(outcome step.Outcome) Standing {
+// Of returns the state for a step's outcome.
+func Of(outcome step.Outcome) State {
 	phases := map[step.State]api.Phase{
 		step.Done: api.PhaseReady, step.Working: api.PhaseUpgrading, step.Waiting: api.PhaseWaiting,
 		step.Held: api.PhaseWaiting, step.Failed: api.PhaseFailed, step.Blocked: api.PhaseBlocked,
 	}
-	return Standing{Outcome: outcome, Phase: phases[outcome.State]}
+	return State{Outcome: outcome, Phase: phases[outcome.State]}
+}
+
+// StateOf returns the state that a stored status tells of.
+func StateOf(s api.InstallationStatus) State {
+	state := State{Phase: s.Phase, Warnings: s.Warnings}
+	state.Outcome = step.Outcome{Message: s.Message, Units: s.Units, Approvals: s.Approvals, Awaits: step.Awaited(s.WaitingFor)}
+	if ready := meta.FindStatusCondition(s.Conditions, "Ready"); ready != nil {
+		state.Reason = problem.Reason(ready.Reason)
+	}
+	for _, remedy := range s.Remedies {
+		state.Remedies = append(state.Remedies, problem.Run(remedy.Purpose, remedy.Command))
+	}
+	if s.Degraded {
+		state.Installed = api.PhaseDegraded
+	}
+	return state
 }
 
 // Context is what a status is about.
@@ -54,50 +72,71 @@ type Context struct {
 	// Wanted is nil if there is no commit. Desired is zero if that has no entry for the installation.
 	Wanted  *decide.Wanted
 	Desired decide.Desired
-	// HopsDone counts the upgrades since the installation was last at rest.
-	HopsDone int
-	// Git says why the newest commit is not acted on. It is nil until a pull has been tried.
-	Git *string
+	// Warnings are those that every status shows.
+	Warnings Warnings
 	// Hide takes secrets out of a text.
 	Hide func(string) string
 	Now  time.Time
 }
 
 // Build returns the status.
-func Build(c Context, standing Standing) api.InstallationStatus {
+func Build(c Context, state State) api.InstallationStatus {
 	last := c.Stored.Status
 	s := api.InstallationStatus{
-		ObservedGeneration: max(c.Stored.Generation, 1), Phase: cmp.Or(standing.Phase,
+		ObservedGeneration: max(c.Stored.Generation, 1), Phase: cmp.Or(state.Phase,
 			last.Phase, api.PhaseUpgrading), Since: last.Since,
 		Version: last.Version, Record: last.Record, Target: last.Target, Commit: last.Commit,
-		Approvals: standing.Approvals, History: c.Record.History, Conditions: slices.Clone(last.Conditions),
-		Degraded: standing.Installed == api.PhaseDegraded,
+		Approvals: state.Approvals, History: c.Record.History, Conditions: slices.Clone(last.Conditions),
+		Degraded: state.Installed == api.PhaseDegraded,
 	}
 	if s.Phase != last.Phase || s.Since == nil {
 		s.Since = new(record.Stamp(c.Now))
 	}
+	if !s.Phase.AtRest() && s.Phase != api.PhaseDegraded {
+		s.HopsDone = c.Record.HopsDone(last)
+	}
+	observed := record.Observation{
+		Stored: c.Stored, Record: c.Record, HasCommit: c.Wanted != nil, Digest: c.Desired.Digest, Hide: c.Hide, Now: c.Now,
+		Installed: state.Installed, Restarting: state.Restarting, Transient: state.Reason == problem.ServerUnavailable,
+	}
 	if c.Wanted != nil {
-		s.Commit = c.Wanted.Commit
+		s.Commit, observed.Author = c.Wanted.Origin()
+		observed.Cluster = c.Wanted.Cluster
+	}
+	if entry := c.Wanted.Entry(c.Stored.Name); entry != nil && entry.Err == nil {
+		observed.Entry = &entry.Spec
 	}
 	c.describePath(&s)
-	c.describeStanding(&s, standing)
-	c.audit(&s)
-	c.noteDegraded(&s, standing)
-	c.soak(&s, standing.Installed)
-	c.fillOutbox(&s)
-	s = WithGit(s, c.Git)
-	setConditions(&s)
+	c.describeState(&s, state)
+	observed.Continue(&s)
+	s = c.Warnings.In(s)
+	setConditions(&s, reasonOf(s, state))
 	return s
 }
 
-func setConditions(s *api.InstallationStatus) {
+// reasonOf returns the reason of a status's conditions.
+func reasonOf(s api.InstallationStatus, state State) string {
+	switch {
+	case s.Phase.AtRest(), s.Phase == api.PhaseUpgrading:
+		return string(s.Phase)
+	case state.Reason != "":
+		return string(state.Reason)
+	case s.Phase == api.PhaseFailed:
+		return string(problem.StepFailed)
+	case s.WaitingFor != "":
+		return "Awaiting" + strings.ToUpper(s.WaitingFor[:1]) + s.WaitingFor[1:]
+	}
+	return string(s.Phase)
+}
+
+func setConditions(s *api.InstallationStatus, reason string) {
 	for kind, holds := range map[string]bool{
-		"Ready":       s.Phase == api.PhaseReady,
+		"Ready":       s.Phase.AtRest(),
 		"Reconciling": s.Phase == api.PhaseUpgrading || s.Phase == api.PhaseWaiting,
 		"Stalled":     s.Phase == api.PhaseBlocked || s.Phase == api.PhaseFailed,
 	} {
 		c := metav1.Condition{
-			Type: kind, Status: metav1.ConditionFalse, Reason: string(s.Phase),
+			Type: kind, Status: metav1.ConditionFalse, Reason: reason,
 			ObservedGeneration: s.ObservedGeneration, LastTransitionTime: *s.Since,
 		}
 		if holds {
@@ -119,6 +158,7 @@ func (c Context) describePath(s *api.InstallationStatus) {
 			s.Path = []string{hop.To.String()}
 		}
 		s.Steps = doneSteps(hop)
+		s.InHop = true
 	}
 	switch entry := c.Wanted.Entry(c.Stored.Name); {
 	case c.Wanted == nil:
@@ -158,34 +198,39 @@ func doneSteps(hop *record.Hop) []string {
 	return names
 }
 
-func (c Context) describeStanding(s *api.InstallationStatus, standing Standing) {
-	for _, warning := range standing.Warnings {
+func (c Context) describeState(s *api.InstallationStatus, state State) {
+	for _, warning := range state.Warnings {
 		s.Warnings = append(s.Warnings, c.Hide(warning))
 	}
-	s.Message = c.Hide(standing.Message)
+	s.Message = c.Hide(state.Message)
 	if s.Phase == api.PhaseReady {
 		s.Message = cmp.Or(s.Message, strings.Join(s.Warnings, "\n"))
 	}
 	if hop := c.Record.Journal.Hop; hop != nil && s.Phase != api.PhaseBlocked && s.Message != "" && c.Wanted != nil {
 		label := strings.TrimPrefix(hop.String(), "the ")
 		if hop.Kind == plan.Upgrade {
-			label = fmt.Sprintf("hop %d of %d, to %s", c.HopsDone+1, c.HopsDone+len(s.Path), hop.To)
+			label = fmt.Sprintf("hop %d of %d, to %s", s.HopsDone+1, s.HopsDone+len(s.Path), hop.To)
 		}
 		s.Message = label + ": " + s.Message
 	}
 	if hop := c.Record.Journal.Hop; hop != nil && (s.Phase == api.PhaseFailed || s.Phase == api.PhaseBlocked) {
 		s.Message = strings.TrimSuffix(s.Message, hop.DescribeCompleted()) + hop.DescribeCompleted()
 	}
+	for _, remedy := range state.Remedies {
+		if len(remedy.Command) > 0 && len(s.Remedies) < maxRemedies && c.Hide(remedy.String()) == remedy.String() {
+			s.Remedies = append(s.Remedies, api.Remedy{Purpose: remedy.Text, Command: remedy.Command})
+		}
+	}
 	if s.Phase == api.PhaseWaiting {
-		s.WaitingFor = string(standing.Awaits)
+		s.WaitingFor = string(state.Awaits)
 	}
 	if len(s.Approvals) > 0 {
 		s.WaitingFor = string(step.AwaitsApproval)
 	}
-	if s.WaitingFor != "" && !standing.Until.IsZero() {
-		s.Until = new(record.Stamp(standing.Until))
+	if s.WaitingFor != "" && !state.Until.IsZero() {
+		s.Until = new(record.Stamp(state.Until))
 	}
-	units := standing.Units
+	units := state.Units
 	if len(units) > maxUnits {
 		units = slices.DeleteFunc(slices.Clone(units), func(u api.UnitStatus) bool { return u.State == "Done" })
 	}
@@ -193,23 +238,4 @@ func (c Context) describeStanding(s *api.InstallationStatus, standing Standing) 
 		unit.Message = terminal.Clip(c.Hide(unit.Message), 500)
 		s.Units = append(s.Units, unit)
 	}
-}
-
-// gitPrefix tells the warning about git from the others, in a status that another process wrote too.
-const gitPrefix = "git: "
-
-// WithGit replaces the warning about git, unless that is nil, and a message that only repeats the warnings.
-func WithGit(s api.InstallationStatus, warning *string) api.InstallationStatus {
-	if warning == nil {
-		return s
-	}
-	repeats := s.Phase == api.PhaseReady && s.Message == strings.Join(s.Warnings, "\n")
-	s.Warnings = slices.DeleteFunc(slices.Clone(s.Warnings), func(w string) bool { return strings.HasPrefix(w, gitPrefix) })
-	if *warning != "" {
-		s.Warnings = append(s.Warnings, gitPrefix+terminal.Clip(*warning, maxMessage))
-	}
-	if repeats {
-		s.Message = strings.Join(s.Warnings, "\n")
-	}
-	return s
 }

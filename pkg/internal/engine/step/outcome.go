@@ -4,13 +4,13 @@
 package step
 
 import (
-	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
-	"hopwise.dev/hopwise/pkg/internal/model/window"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 )
 
 // State is how a step stands. Where steps run side by side, the highest speaks for them.
@@ -52,8 +52,12 @@ var AllAwaited = []Awaited{AwaitsApproval, AwaitsCondition, AwaitsWindow, Awaits
 
 // Outcome is a state, and what the user needs to know of it.
 type Outcome struct {
-	State   State
+	State State
+	// Message is for people. It ends with a line for each of the remedies.
 	Message string
+	// Reason may be empty. The status then takes one from the state.
+	Reason   problem.Reason
+	Remedies []problem.Remedy
 	// Wake is when to ask again at the latest. It is zero if time changes nothing.
 	Wake time.Time
 	// Poll is set when no watch tells of the change that is awaited.
@@ -79,6 +83,21 @@ func Is(state State, format string, args ...any) Outcome {
 
 // Done reports whether the step needs no more.
 func (o Outcome) Done() bool { return o.State == Done }
+
+// With returns o with more remedies.
+func (o Outcome) With(remedies ...problem.Remedy) Outcome {
+	for _, remedy := range remedies {
+		o.Message += "\n" + remedy.String()
+	}
+	o.Remedies = slices.Concat(o.Remedies, remedies)
+	return o
+}
+
+// Because returns o with a reason.
+func (o Outcome) Because(reason problem.Reason) Outcome {
+	o.Reason = reason
+	return o
+}
 
 // Polled returns o with Poll set.
 func (o Outcome) Polled() Outcome {
@@ -113,6 +132,8 @@ func (o Outcome) And(other Outcome) Outcome {
 	if other.State > o.State {
 		o.State, o.Message, o.Awaits, o.Until = other.State, other.Message, other.Awaits, other.Until
 		o.Settling = other.Settling
+		o.Reason = other.Reason
+		o.Remedies = other.Remedies
 	}
 	o.Poll, o.Peers = o.Poll || other.Poll, o.Peers || other.Peers
 	o.Approvals = append(o.Approvals, other.Approvals...)
@@ -135,7 +156,7 @@ func Settles(message string, now, end time.Time) Outcome {
 
 // NeedsApproval is the wait for one.
 func NeedsApproval(installation, id, text string) Outcome {
-	outcome := Is(Held, "needs approval: %s\nto give it: hopwise approve %s %s", text, installation, id)
+	outcome := Is(Held, "needs approval: %s", text).With(problem.Run("to give it", problem.Approve(installation, id)))
 	outcome.Approvals = []string{id}
 	return outcome.For(AwaitsApproval)
 }
@@ -152,29 +173,8 @@ func Judge(result health.Result) Outcome {
 	return Is(Working, "%s", result.Message)
 }
 
-// Closed is the wait for a window to open, or a freeze to end.
-func Closed(closure window.Closure) Outcome {
-	if closure.Opens.IsZero() {
-		return Is(Held, "%s, and no window opens again; "+
-			"change the cluster file's windows or freezes", closure.Reason).For(AwaitsWindow)
-	}
-	return Is(Held, "%s; the next window opens at %s", closure.Reason, closure.Opens.Format(time.RFC3339)).
-		EndsAt(closure.Opens).For(AwaitsWindow)
-}
-
-// Approvable is a refusal that an approval lifts.
-type Approvable struct {
-	ID  string
-	Err error
-}
-
-func (a Approvable) Error() string { return a.Err.Error() }
-
-// OfError returns an error as an outcome, with the approval that would lift it.
+// OfError returns an error as an outcome, with the reason, the remedies and the approvals of the problems within it.
 func OfError(state State, err error) Outcome {
-	outcome := Is(state, "%v", err)
-	if a, ok := errors.AsType[Approvable](err); ok {
-		outcome.Approvals = []string{a.ID}
-	}
-	return outcome
+	summary := problem.Summarize(err)
+	return Outcome{State: state, Message: err.Error(), Reason: summary.Reason, Remedies: summary.Remedies, Approvals: summary.Approvals}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 )
 
 // DefaultTimeout is for a step that names none.
@@ -57,7 +58,9 @@ func (t *Timer) Limit(name string, timeout time.Duration, outcome Outcome) Outco
 	case t.Now().Before(deadline):
 		return outcome.WakeBy(deadline)
 	case outcome.State == Working:
-		outcome.State, outcome.Message = Failed, fmt.Sprintf("timed out after %s: %s", timeout, outcome.Message)
+		outcome.State = Failed
+		outcome.Reason = problem.TimedOut
+		outcome.Message = fmt.Sprintf("timed out after %s: %s", timeout, outcome.Message)
 	case outcome.State == Waiting:
 		outcome.State = Held
 	}

@@ -2,9 +2,7 @@
 package work
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -18,6 +16,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/expr"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/model/window"
@@ -40,6 +39,8 @@ type Pass struct {
 	Target version.Version
 	// Later has the releases that the path goes to after the hop under way.
 	Later []*render.Release
+	// Next is the version of the upgrade after the one under way, or zero.
+	Next version.Version
 	// LaterUnknown is set if the rest of the path cannot be planned or rendered.
 	LaterUnknown bool
 	// Offline is set while there is no commit. The steps that need one then wait.
@@ -97,22 +98,13 @@ func (p *Pass) Approval(name, text string) step.Outcome {
 	return step.NeedsApproval(p.Name, id, text)
 }
 
-// Given reports whether an approval is there, without using it.
-func (p *Pass) Given(at version.Version, name string) bool {
-	id, hop := at.String()+"/"+name, p.Record.Journal.Hop
-	return plan.Approves(slices.Concat(p.Entry.Approved, p.Spec.Approved), id) || hop != nil && slices.Contains(hop.Approved, id)
-}
-
-// Closed is the wait of a change to a version for a window. It is done if a person
-// has let that version, or the target, through.
-func (p *Pass) Closed(closure window.Closure, to version.Version) step.Outcome {
-	target := cmp.Or(p.Target, to)
-	if p.Given(to, plan.OutsideWindow) || p.Given(target, plan.OutsideWindow) {
-		return step.Outcome{}
+// Approvals returns those that the installation has been given.
+func (p *Pass) Approvals() step.Approvals {
+	ids := slices.Concat(p.Entry.Approved, p.Spec.Approved)
+	if hop := p.Record.Journal.Hop; hop != nil {
+		ids = append(ids, hop.Approved...)
 	}
-	outcome := step.Closed(closure)
-	outcome.Message += fmt.Sprintf("\nto start now: hopwise approve %s %s/%s", p.Name, target, plan.OutsideWindow)
-	return outcome
+	return step.Approvals{Installation: p.Name, IDs: ids, Target: p.Target}
 }
 
 // Skips reports whether a condition is passed over. A rehearsal does not ask Prometheus, which watches another cluster.
@@ -125,26 +117,26 @@ func (p *Pass) UnderWay() *Run {
 
 // Run is a pass's work on one hop.
 type Run struct {
-	*Pass
-	plan.Hop
+	Pass     *Pass
+	Hop      plan.Hop
 	Progress *record.Hop
 }
 
 // Vars returns what CEL sees.
-func (r *Run) Vars() expr.Vars { return r.GuardVars(r.Hop) }
+func (r *Run) Vars() expr.Vars { return r.Pass.GuardVars(r.Hop) }
 
 // Begin returns a step's progress, and notes that it has begun if it had not.
-func (r *Run) Begin(key plan.Key) *record.Step { return r.Progress.Begin(key, r.Timer.Now()) }
+func (r *Run) Begin(key plan.Key) *record.Step { return r.Progress.Begin(key, r.Pass.Timer.Now()) }
 
 // Limit applies a step's timeout to its outcome.
 func (r *Run) Limit(key plan.Key, timeout time.Duration, outcome step.Outcome) step.Outcome {
-	return r.Timer.Limit(key.String(), timeout, outcome)
+	return r.Pass.Timer.Limit(key.String(), timeout, outcome)
 }
 
 // Fail marks a step as one that goes on only after retry.
 func (r *Run) Fail(s *record.Step, cause string) step.Outcome {
-	s.Fail(cause, r.Spec.Retry)
-	return step.Is(step.Failed, "%s\nto run it again: hopwise retry %s", s.Failure, r.Name)
+	s.Fail(cause, r.Pass.Spec.Retry)
+	return step.Is(step.Failed, "%s", s.Failure).With(problem.Run("to run it again", problem.Retry(r.Pass.Name)))
 }
 
 // Note marks a step as done if its outcome says so.
@@ -169,14 +161,14 @@ func OutcomeOf(outcome step.Outcome, err error) step.Outcome {
 // Judge returns the health of a live object by the hop's rules. The release need not have the object.
 func (r *Run) Judge(ctx context.Context, u *unstructured.Unstructured) (rules.Policy, health.Result, error) {
 	var policy rules.Policy
-	vars := r.VarsOf(r.Hop)
+	vars := r.Pass.VarsOf(r.Hop)
 	id := object.IDOf(u)
-	if slices.ContainsFunc(r.Release.Rules, func(rule api.Rule) bool { return expr.MayMatch(rule.Select, id) }) {
+	if slices.ContainsFunc(r.Hop.Release.Rules, func(rule api.Rule) bool { return expr.MayMatch(rule.Select, id) }) {
 		o, err := object.New(u, "the cluster")
 		if err != nil {
 			return policy, health.Result{}, err
 		}
-		if policy, err = rules.For(ctx, r.Release.Rules, o, vars); err != nil {
+		if policy, err = rules.For(ctx, r.Hop.Release.Rules, o, vars); err != nil {
 			return policy, health.Result{}, err
 		}
 	}

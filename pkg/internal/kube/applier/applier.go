@@ -98,17 +98,8 @@ type batch struct {
 
 // write starts a run for each shard at once, and waits for their writes.
 func (b *batch) write(ctx context.Context, writes []*write) error {
-	// cli-utils would hold other objects back until the CRDs and Namespaces of their run are healthy.
-	var containers, rest []*write
-	for _, w := range writes {
-		if kind := w.Object.ID.GroupKind(); kind == object.CRD || kind == object.Namespace {
-			containers = append(containers, w)
-		} else {
-			rest = append(rest, w)
-		}
-	}
 	var calls []func() error
-	for _, shard := range slices.Concat(shards(containers, b.Client.Concurrency), shards(rest, b.Client.Concurrency)) {
+	for _, shard := range shards(writes, b.Client.Concurrency) {
 		calls = append(calls, func() error { return b.start(ctx, shard) })
 	}
 	if err := cmp.Or(parallel.Together(calls...)...); err != nil {

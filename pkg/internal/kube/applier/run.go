@@ -4,27 +4,21 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
+	"time"
+
+	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/discovery/cached/memory"
-	"sigs.k8s.io/cli-utils/pkg/apply"
 	"sigs.k8s.io/cli-utils/pkg/apply/event"
-	"sigs.k8s.io/cli-utils/pkg/common"
-	"sigs.k8s.io/cli-utils/pkg/inventory"
 
 	"hopwise.dev/hopwise/pkg/internal/kube/live"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Ownership is checked before a run, and pruning comes only after a whole hop has succeeded.
-var runOptions = apply.ApplierOptions{
-	ServerSideOptions: common.ServerSideOptions{ServerSideApply: true, ForceConflicts: true, FieldManager: object.Manager},
-	InventoryPolicy:   inventory.PolicyAdoptAll,
-	NoPrune:           true,
-}
-
-// Run is one run of cli-utils' Applier that has made its writes, and waits for their health.
+// Run takes a part of one wave through cli-utils' tasks: it adds the objects to the inventory, applies them, waits for
+// their health, and stores the results. Once a Run is returned, it has made its writes.
 type Run struct {
 	// Written has each object as the run wrote it.
 	Written map[object.ID]*live.Item
@@ -33,18 +27,36 @@ type Run struct {
 	results chan []Reconciled
 	ended   chan struct{}
 	cancel  context.CancelFunc
+
+	// mu guards waits, which has the last word of cli-utils' wait on each object. A word sends on spoke.
+	mu    sync.Mutex
+	waits map[object.ID]event.WaitEventStatus
+	spoke chan struct{}
 }
 
 // Cancel ends the run's waits. It records nothing more.
 func (r *Run) Cancel() { r.cancel() }
 
-// Collect returns what the run has found of its objects, once its waits are over. They
-// are over soon after all were reported as healthy, and then Collect waits for that.
+// Awaits reports whether the run has written an object, and cli-utils' wait has not found it healthy.
+func (r *Run) Awaits(id object.ID) bool {
+	return r.Written[id] != nil && r.wordOn(id) != event.ReconcileSuccessful
+}
+
+func (r *Run) wordOn(id object.ID) event.WaitEventStatus {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.waits[id]
+}
+
+// Collect lets the wait take in what was reported. If it is then over, Collect returns what it has found.
 func (r *Run) Collect() (results []Reconciled, over bool) {
-	if !r.watcher.allCurrent(len(r.Written)) {
+	pending := false
+	for id := range r.Written {
+		r.awaitWord(id)
+		pending = pending || r.wordOn(id) == event.ReconcilePending
+	}
+	if pending {
 		select {
-		case results = <-r.results:
-			return results, true
 		case <-r.ended:
 			return nil, true
 		default:
@@ -53,12 +65,53 @@ func (r *Run) Collect() (results []Reconciled, over bool) {
 	}
 	select {
 	case results = <-r.results:
+		return results, true
 	case <-r.ended:
+		return nil, true
+	case <-time.After(wordPatience): // A report that is still on its way has reopened the wait.
+		return nil, false
 	}
-	return results, true
 }
 
-// start applies a shard with one Applier, and returns once each write has its result.
+// wordPatience is far more than cli-utils needs to answer a report.
+const wordPatience = time.Second
+
+// awaitWord waits until cli-utils has answered the report that an object is healthy, or has failed.
+func (r *Run) awaitWord(id object.ID) {
+	last := r.watcher.last[id]
+	if last == nil || (last.Status != status.CurrentStatus && last.Status != status.FailedStatus) {
+		return
+	}
+	for r.wordOn(id) == event.ReconcilePending {
+		select {
+		case <-r.spoke:
+		case <-r.ended:
+			return
+		case <-time.After(wordPatience):
+			return
+		}
+	}
+}
+
+// readWaits notes what the wait says of each object. The run goes on only while its events are read.
+func (r *Run) readWaits(events <-chan event.Event) {
+	for e := range events {
+		if e.Type != event.WaitType {
+			continue
+		}
+		r.mu.Lock()
+		r.waits[idOf(e.WaitEvent.Identifier)] = e.WaitEvent.Status
+		r.mu.Unlock()
+		select {
+		case r.spoke <- struct{}{}:
+		default:
+		}
+	}
+	r.cancel()
+	close(r.ended)
+}
+
+// start applies a shard in one run, and returns once each write has its result.
 func (b *batch) start(ctx context.Context, shard []*write) error {
 	mapper, writes := meta.NewDefaultRESTMapper(nil), map[object.ID]*write{}
 	var objects []*unstructured.Unstructured
@@ -78,25 +131,12 @@ func (b *batch) start(ctx context.Context, shard []*write) error {
 	r := &Run{
 		Written: map[object.ID]*live.Item{}, watcher: newStatusWatcher(),
 		results: make(chan []Reconciled), ended: make(chan struct{}), cancel: cancel,
+		waits: map[object.ID]event.WaitEventStatus{}, spoke: make(chan struct{}, 1),
 	}
-	view, failures := b.newView(ctx, objects, r.results), &failures{client: b.client.Bound(ctx)}
-	applier, err := apply.NewApplierBuilder().
-		WithInventoryClient(view).WithStatusWatcher(r.watcher).WithRestMapper(mapper).
-		WithRestConfig(b.Client.Config).WithDynamicClient(b.Client.Dynamic).
-		WithDiscoveryClient(memory.NewMemCacheClient(b.Client.Kinds.Discovery)).
-		WithUnstructuredClientForMapping(failures.clientFor).Build()
-	if err != nil {
-		cancel()
-		return err
-	}
-	events := applier.Run(ctx, view, objects, runOptions)
-	err = cmp.Or(r.readWrites(events, writes, failures), ctx.Err())
-	go func() {
-		for range events { // The run goes on only while its events are read.
-		}
-		cancel()
-		close(r.ended)
-	}()
+	failures := &failures{client: b.client.Bound(ctx)}
+	events := b.runTasks(ctx, objects, r, mapper, failures)
+	err := cmp.Or(r.readWrites(events, writes, failures), ctx.Err())
+	go r.readWaits(events)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.runs = append(b.runs, r)

@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/cli-utils/pkg/common"
 	"sigs.k8s.io/cli-utils/pkg/inventory"
 	cliobject "sigs.k8s.io/cli-utils/pkg/object"
-	"sigs.k8s.io/cli-utils/pkg/object/dependson"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
@@ -38,22 +37,15 @@ type view struct {
 	ctx      context.Context
 	recorded cliobject.ObjMetadataSet
 	results  chan<- []Reconciled
-	// hidden has the depends-on annotations, which the waves have met. cli-utils
-	// refuses one that points outside its run, so it sees them only after planning.
-	hidden map[*unstructured.Unstructured]string
 }
 
 func (b *batch) newView(ctx context.Context, objects []*unstructured.Unstructured, results chan<- []Reconciled) *view {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	v := &view{batch: b, ctx: ctx, results: results, hidden: map[*unstructured.Unstructured]string{}}
+	v := &view{batch: b, ctx: ctx, results: results}
 	for _, u := range objects {
 		if b.record.Has(object.IDOf(u)) {
 			v.recorded = append(v.recorded, cliobject.UnstructuredToObjMetadata(u))
-		}
-		if text := object.Text(u.Object, "metadata", "annotations", dependson.Annotation); text != "" {
-			v.hidden[u] = text
-			unstructured.RemoveNestedField(u.Object, "metadata", "annotations", dependson.Annotation)
 		}
 	}
 	return v
@@ -75,9 +67,6 @@ func (v *view) GetClusterObjs(inventory.Info) (cliobject.ObjMetadataSet, error) 
 
 // Merge is called after planning, and before the first write. It returns what the run could prune.
 func (v *view) Merge(_ inventory.Info, objects cliobject.ObjMetadataSet, _ common.DryRunStrategy) (cliobject.ObjMetadataSet, error) {
-	for u, text := range v.hidden {
-		object.Mark(u, nil, map[string]string{dependson.Annotation: text})
-	}
 	ids := make([]object.ID, len(objects))
 	for i, m := range objects {
 		ids[i] = idOf(m)
@@ -104,7 +93,7 @@ func (v *view) Replace(_ inventory.Info, _ cliobject.ObjMetadataSet, statuses []
 	}
 }
 
-// The rest of inventory.Client is for destroying, and for inventories that are objects. An Applier calls none of it here.
+// The rest of inventory.Client is for destroying, and for inventories that are objects. No task of a run calls it.
 
 func (v *view) DeleteInventoryObj(inventory.Info, common.DryRunStrategy) error {
 	return errors.ErrUnsupported

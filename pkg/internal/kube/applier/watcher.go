@@ -70,12 +70,3 @@ func (r *Run) Report(id object.ID, item *live.Item, result health.Result) {
 	case <-r.ended:
 	}
 }
-
-func (w *statusWatcher) allCurrent(objects int) bool {
-	for _, update := range w.last {
-		if update.Status == status.CurrentStatus {
-			objects--
-		}
-	}
-	return objects == 0
-}

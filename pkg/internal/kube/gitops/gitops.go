@@ -143,12 +143,12 @@ func (r Reconciler) Manages(u *unstructured.Unstructured) bool {
 
 // Stop returns the lines that tell how to stop it, so that it deletes nothing, even when it is itself deleted.
 func (r Reconciler) Stop() []string {
-	patch := `'{"spec":{"suspend":true}}'`
+	patch := `{"spec":{"suspend":true}}`
 	if r.GroupKind() == Application {
-		patch = `'{"metadata":{"finalizers":null},"spec":{"syncPolicy":{"automated":null}}}'`
+		patch = `{"metadata":{"finalizers":null},"spec":{"syncPolicy":{"automated":null}}}`
 	}
 	return []string{
-		r.Kubectl("patch", "--type merge -p", patch),
+		r.Kubectl("patch", "--type", "merge", "-p", patch).String(),
 		"if it comes from git, commit the same change there; delete it only after that, or it deletes what it manages",
 	}
 }

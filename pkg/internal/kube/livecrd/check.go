@@ -16,6 +16,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/crd"
 	"hopwise.dev/hopwise/pkg/internal/model/fields"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
 // named is how many harmed objects an error names.
@@ -100,7 +101,7 @@ func harm(ctx context.Context, client *cluster.Client, live crd.Definition, faul
 		return nil
 	})
 	if count > named {
-		fmt.Fprintf(&lines, "\nand %d more", count-named)
+		lines.WriteString("\n" + terminal.More(count-named))
 	}
 	return lines.String(), err
 }

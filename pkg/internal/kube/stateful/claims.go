@@ -133,5 +133,5 @@ func DescribeSmall(set object.ID, claims []SmallClaim) string {
 	return fmt.Sprintf("the claims %s of %s are smaller than its template, and could not be expanded; "+
 		"once their class has allowVolumeExpansion, expand each: %s",
 		terminal.Clip(strings.Join(names, ", "), 1000), set, object.IDOf(claims[0].Unstructured).Kubectl("patch",
-			"-p", "'"+string(claims[0].patch())+"'"))
+			"-p", string(claims[0].patch())))
 }

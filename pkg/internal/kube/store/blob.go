@@ -69,8 +69,8 @@ func (s *Store) writeBlob(ctx context.Context, installation string, data []byte,
 	return names, nil
 }
 
-// readBlob decodes a blob into value, and leaves value alone if there are no names.
-func (s *Store) readBlob(ctx context.Context, names []string, value any) error {
+// readBlob reads a blob into value, and leaves value alone if there are no names.
+func (s *Store) readBlob(ctx context.Context, names []string, value *json.RawMessage) error {
 	if len(names) == 0 {
 		return nil
 	}
@@ -91,7 +91,7 @@ func (s *Store) readBlob(ctx context.Context, names []string, value any) error {
 	return nil
 }
 
-func unpack(packed io.Reader, digest string, value any) error {
+func unpack(packed io.Reader, digest string, value *json.RawMessage) error {
 	zip, err := gzip.NewReader(packed)
 	if err != nil {
 		return err
@@ -103,7 +103,8 @@ func unpack(packed io.Reader, digest string, value any) error {
 	if object.Digest(data) != digest {
 		return gzip.ErrChecksum
 	}
-	return json.Unmarshal(data, value)
+	*value = data
+	return nil
 }
 
 // damage is a fault of the stored record itself.

@@ -13,7 +13,6 @@ import (
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
-	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
 // sweepEvery is how many saves may leave old Secrets behind before they are deleted.
@@ -26,10 +25,20 @@ var (
 	ErrNewer = errors.New("it was written by a newer Hopwise")
 )
 
-// Parts are a record as it is stored. The store looks only into the releases.
+// Raw is the JSON of a record's parts, as it was read. A part that the record lacks is nil.
+type Raw struct {
+	Installed, Target, Inventory, Journal json.RawMessage
+}
+
+// Parts are a record that is to be stored. A release that was stored before is not encoded again.
 type Parts struct {
-	Installed, Target  *render.Release
+	Installed, Target  Release
 	Inventory, Journal json.RawMessage
+}
+
+// Release is a pointer to a stored release, which is never changed in place, and encodes as JSON.
+type Release interface {
+	Version() string
 }
 
 // File is an open record. After a write fails, the outcome is unknown: open it again.
@@ -39,7 +48,7 @@ type File struct {
 
 	store *Store
 	// blobs has the Secrets of the releases as stored, which are never changed in place.
-	blobs map[*render.Release][]string
+	blobs map[Release][]string
 	// lost has Secrets that are known to have been deleted.
 	lost    map[string]bool
 	unswept int
@@ -47,15 +56,10 @@ type File struct {
 
 // Open reads the record of an Installation, which may be one that is not yet stored, and hands
 // it to decode. Where the record is damaged or too new, it returns the file beside the error.
-func (s *Store) Open(ctx context.Context, installation *api.Installation, decode func(*api.Installation, Parts) error) (*File, error) {
+func (s *Store) Open(ctx context.Context, installation *api.Installation, decode func(*api.Installation, Raw) (Parts, error)) (*File, error) {
 	for {
 		f := &File{Stored: installation, store: s, lost: map[string]bool{}}
-		parts, err := f.read(ctx)
-		if err == nil {
-			if err = decode(installation, parts); err != nil {
-				err = damage{err}
-			}
-		}
+		err := f.load(ctx, decode)
 		if err == nil || errors.Is(err, ErrNewer) {
 			return f, err
 		}
@@ -75,8 +79,23 @@ func (s *Store) Open(ctx context.Context, installation *api.Installation, decode
 	}
 }
 
-func (f *File) read(ctx context.Context) (Parts, error) {
-	var parts Parts
+func (f *File) load(ctx context.Context, decode func(*api.Installation, Raw) (Parts, error)) error {
+	raw, err := f.read(ctx)
+	if err != nil {
+		return err
+	}
+	parts, err := decode(f.Stored, raw)
+	if err != nil {
+		return damage{err}
+	}
+	if ref := f.Stored.Status.Record; ref != nil {
+		f.blobs = map[Release][]string{parts.Installed: ref.Installed, parts.Target: ref.Target}
+	}
+	return nil
+}
+
+func (f *File) read(ctx context.Context) (Raw, error) {
+	var parts Raw
 	ref := f.Stored.Status.Record
 	if ref == nil {
 		return parts, nil
@@ -85,14 +104,13 @@ func (f *File) read(ctx context.Context) (Parts, error) {
 		return parts, fmt.Errorf("the record has format %d, and this Hopwise reads up to %d: %w\n"+
 			"run a Hopwise at least as new as the one that wrote it", ref.Format, Format, ErrNewer)
 	}
-	part := func(names []string, value any) func() error {
+	part := func(names []string, value *json.RawMessage) func() error {
 		return func() error { return f.store.readBlob(ctx, names, value) }
 	}
 	errs := parallel.Together(
 		part(ref.Installed, &parts.Installed), part(ref.Target, &parts.Target),
 		part(ref.Inventory, &parts.Inventory), part(ref.Journal, &parts.Journal),
 	)
-	f.blobs = map[*render.Release][]string{parts.Installed: ref.Installed, parts.Target: ref.Target}
 	return parts, errors.Join(errs...)
 }
 
@@ -107,12 +125,12 @@ func (f *File) Save(ctx context.Context, parts Parts, status api.InstallationSta
 	}
 	status.Record, status.Version = ref, ""
 	if parts.Installed != nil {
-		status.Version = parts.Installed.Scope.Version.String()
+		status.Version = parts.Installed.Version()
 	}
 	if err := f.writeStatus(ctx, status); err != nil {
 		return err
 	}
-	f.blobs = map[*render.Release][]string{parts.Installed: ref.Installed, parts.Target: ref.Target}
+	f.blobs = map[Release][]string{parts.Installed: ref.Installed, parts.Target: ref.Target}
 	clear(f.lost)
 	if f.unswept >= sweepEvery {
 		return f.Sweep(ctx)
@@ -142,7 +160,7 @@ func (f *File) writeParts(ctx context.Context, parts Parts) (*api.RecordRef, err
 	)...)
 }
 
-func (f *File) writeRelease(ctx context.Context, release *render.Release) ([]string, error) {
+func (f *File) writeRelease(ctx context.Context, release Release) ([]string, error) {
 	if names := f.intact(f.blobs[release]); names != nil || release == nil {
 		return names, nil
 	}

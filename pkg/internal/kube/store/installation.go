@@ -48,7 +48,7 @@ func (s *Store) write(ctx context.Context, installation *api.Installation) (*api
 		delete(content, "status")
 		u, err = s.installations.Apply(ctx, installation.Name, u, metav1.ApplyOptions{FieldManager: object.Manager, Force: true})
 		if cluster.Unserved(err) { // The CRD was deleted under a running agent. The next pass will find it.
-			err = errors.Join(err, s.Define(ctx))
+			err = errors.Join(err, s.define(ctx))
 		}
 	} else {
 		u, err = s.installations.UpdateStatus(ctx, u, metav1.UpdateOptions{FieldManager: object.Manager})

@@ -25,6 +25,7 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/version"
 )
 
 // Format is the number of the stored format. Raise it with any change that an
@@ -45,6 +46,8 @@ var (
 
 // Store is the state in one namespace of one cluster.
 type Store struct {
+	// definer is the version of Hopwise that Define was last given.
+	definer   version.Version
 	Namespace string
 
 	client        *cluster.Client
@@ -71,19 +74,30 @@ func New(client *cluster.Client, namespace string) (*Store, error) {
 }
 
 // Define creates the Installation's CRD, or brings it up to this Hopwise's format.
-func (s *Store) Define(ctx context.Context) error {
+func (s *Store) Define(ctx context.Context, own version.Version) error {
+	s.definer = own
+	return s.define(ctx)
+}
+
+func (s *Store) define(ctx context.Context) error {
+	own := s.definer
 	crd := &unstructured.Unstructured{}
 	if err := yaml.Unmarshal(definition, crd); err != nil {
 		return err
 	}
-	crd.SetAnnotations(map[string]string{formatLabel: strconv.Itoa(Format)})
+	digest := object.Digest(definition)
+	crd.SetAnnotations(map[string]string{formatLabel: strconv.Itoa(Format), schemaAnnotation: digest, writerAnnotation: own.String()})
 	resource := s.client.Dynamic.Resource(definitions)
 	live, err := resource.Get(ctx, crd.GetName(), metav1.GetOptions{})
 	if apierrors.IsForbidden(err) {
 		return nil // With narrow rights, someone else has installed it.
 	}
 	if err == nil {
-		if format, _ := strconv.Atoi(live.GetAnnotations()[formatLabel]); format >= Format {
+		marks := live.GetAnnotations()
+		format, _ := strconv.Atoi(marks[formatLabel])
+		writer, _ := version.Parse(marks[writerAnnotation])
+		ofNewerHopwise := format > Format || (!writer.IsZero() && writer.Compare(own) > 0)
+		if ofNewerHopwise || marks[schemaAnnotation] == digest {
 			return nil
 		}
 	} else if !apierrors.IsNotFound(err) {
@@ -92,7 +106,7 @@ func (s *Store) Define(ctx context.Context) error {
 	exists := err == nil
 	_, err = resource.Apply(ctx, crd.GetName(), crd, metav1.ApplyOptions{FieldManager: object.ActionManager, Force: true})
 	if exists && apierrors.IsForbidden(err) {
-		return nil // The record fits the older schema. Only the audit trail and the soaks are then not kept.
+		return nil // The record fits the older schema. Only the status's newer fields are then not kept.
 	}
 	if err != nil {
 		return fmt.Errorf("defining %s: %w", crd.GetName(), err)
@@ -189,3 +203,9 @@ func decode(u *unstructured.Unstructured) (*api.Installation, error) {
 	installation.ManagedFields = nil
 	return installation, nil
 }
+
+// The CRD has a digest of its schema, and the version of the Hopwise that has written it.
+const (
+	schemaAnnotation = "hopwise.dev/schema"
+	writerAnnotation = "hopwise.dev/written-by"
+)

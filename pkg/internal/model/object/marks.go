@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
 // What Hopwise writes on objects, and what it reads from them.
@@ -62,12 +64,13 @@ func (id ID) HoldsData() bool {
 func (id ID) Runs() bool { return id.GroupKind() == Job || id.GroupKind() == Pod }
 
 // Kubectl returns a command that does something to the object.
-func (id ID) Kubectl(verb string, arguments ...string) string {
-	words := append([]string{"kubectl", verb, strings.ToLower(id.GroupKind().String()), id.Name}, arguments...)
-	if id.Namespace != "" {
-		words = append(words, "-n", id.Namespace)
+func (id ID) Kubectl(verb string, arguments ...string) terminal.Command {
+	target := []string{strings.ToLower(id.GroupKind().String()), id.Name}
+	if strings.HasPrefix(id.Name, "-") { // A Role may have such a name, and kubectl would take it for a flag.
+		target = []string{strings.Join(target, "/")}
 	}
-	return strings.Join(words, " ")
+	command := terminal.Command(slices.Concat([]string{"kubectl"}, strings.Fields(verb), target, arguments))
+	return command.WithFlag("-n", id.Namespace)
 }
 
 // toolMarks are the labels and annotations by which tools say that they manage an object.

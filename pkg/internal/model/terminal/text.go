@@ -83,10 +83,16 @@ func Clip(text string, limit int) string {
 	return strings.ToValidUTF8(text[:limit/2]+" … "+text[len(text)-limit/2:], "")
 }
 
-// Some joins the first few of a list with commas, and counts the rest.
-func Some(items []string, limit int) string {
+// Few returns the first items of a list, and then "and N more" if that leaves some out.
+func Few(items []string, limit int) []string {
 	if len(items) <= limit {
-		return strings.Join(items, ", ")
+		return items
 	}
-	return fmt.Sprintf("%s, and %d more", strings.Join(items[:limit], ", "), len(items)-limit)
+	return append(items[:limit:limit], More(len(items)-limit))
 }
+
+// More stands for the items that a list leaves out.
+func More(count int) string { return fmt.Sprintf("and %d more", count) }
+
+// Some joins the first few of a list with commas, and counts the rest.
+func Some(items []string, limit int) string { return strings.Join(Few(items, limit), ", ") }

@@ -2,13 +2,9 @@ package render
 
 import (
 	"cmp"
-	"fmt"
-	"iter"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -79,57 +75,4 @@ func (r *Release) answered(version schema.GroupVersion) (apis []string) {
 		}
 	}
 	return apis
-}
-
-// earlier yields the platforms that a chart may have been rendered for, the likeliest first.
-// It is for the records of Hopwise 0.1.0, which hold only a digest of the platform.
-func (p Platform) earlier(asked []string) iter.Seq[Platform] {
-	return func(yield func(Platform) bool) {
-		answers := earlierAnswers(p.asked(asked).APIs, asked)
-		for _, kubernetes := range earlierVersions(p.Kubernetes) {
-			for _, apis := range answers {
-				if !yield(Platform{kubernetes, apis}) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// earlierAnswers returns the present ones, and then those in which one API or one group was otherwise.
-func earlierAnswers(now, asked []string) [][]string {
-	all := [][]string{now}
-	for _, api := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(now, asked)))) {
-		group, _, _ := strings.Cut(api, "/")
-		for _, part := range []string{api + "/", group + "/"} {
-			within := func(other string) bool { return strings.HasPrefix(other+"/", part) }
-			without := slices.DeleteFunc(slices.Clone(now), within)
-			with := slices.DeleteFunc(slices.Clone(asked), func(other string) bool { return !within(other) })
-			for _, answers := range [][]string{without, slices.Sorted(slices.Values(append(with, without...)))} {
-				if !slices.ContainsFunc(all, func(seen []string) bool { return slices.Equal(seen, answers) }) {
-					all = append(all, answers)
-				}
-			}
-		}
-	}
-	return all
-}
-
-var kubernetesVersion = regexp.MustCompile(`^v1\.(\d+)\.\d+(.*)$`)
-
-// earlierVersions returns the present one, and then each patch of its minor and of the three before it.
-func earlierVersions(now string) []string {
-	const minors, patches = 4, 20
-	all := []string{now}
-	parts := kubernetesVersion.FindStringSubmatch(now)
-	if parts == nil {
-		return all
-	}
-	minor, _ := strconv.Atoi(parts[1])
-	for i := range minors * patches {
-		for _, suffix := range slices.Compact([]string{parts[2], ""}) {
-			all = append(all, fmt.Sprintf("v1.%d.%d%s", minor-i/patches, i%patches, suffix))
-		}
-	}
-	return all
 }

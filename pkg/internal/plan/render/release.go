@@ -15,7 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// Release is a rendered release. It is stored as JSON in the cluster, and holds
+// Release is a rendered release. The record stores it, and it holds
 // all that a hop needs, so that the hop can finish without the repository.
 type Release struct {
 	Scope      Scope       `json:"scope"`

@@ -79,13 +79,12 @@ func (r *renderer) madeFrom(s *source, c *Component, others []manifest.Definitio
 	case c.Memo.Platform.Kubernetes != "":
 		return recipe(c.Memo.Platform, others) == c.Memo.Recipe
 	}
-	for on := range r.platform.earlier(c.Memo.Asked) {
-		if recipe(on, others) == c.Memo.Recipe {
-			c.Memo.Platform = on
-			return true
-		}
+	// With no platform on record, the cluster is taken as it is now.
+	if recipe(r.platform, others) != c.Memo.Recipe {
+		return false
 	}
-	return false
+	c.Memo.Platform = r.platform.asked(c.Memo.Asked)
+	return true
 }
 
 func orNil[T any](list []T) []T {

@@ -20,8 +20,13 @@ type refusal struct {
 func (r refusal) reason() string { return catalog.OneLine(r.cause) }
 
 func (r refusal) err(heading string) error {
-	return fmt.Errorf("%s\n  %s\n  %s", heading, catalog.OneLine(r.cause+r.aside), r.remedy)
+	return Refusal{Cause: heading + "\n  " + catalog.OneLine(r.cause+r.aside), Remedy: r.remedy}
 }
+
+// Refusal is why the catalog allows no hop, and the edit that would allow it.
+type Refusal struct{ Cause, Remedy string }
+
+func (r Refusal) Error() string { return r.Cause + "\n  " + r.Remedy }
 
 func refusalOfWithdrawn(r *catalog.Release) refusal {
 	return refusal{

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
@@ -60,7 +61,7 @@ func (list Errors) Error() string {
 		lines = append(lines, e.Error())
 	}
 	if len(list) > maxShown {
-		lines = append(lines, fmt.Sprintf("and %d more", len(list)-maxShown))
+		lines = append(lines, terminal.More(len(list)-maxShown))
 	}
 	return strings.Join(lines, "\n")
 }

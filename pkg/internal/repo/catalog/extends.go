@@ -32,6 +32,9 @@ func (l *lineage) add(file string, chain []string) {
 		l.faults.addRead(file, err)
 		return
 	}
+	if len(n.fields) == 0 {
+		l.faults.add(Place{File: file}, "the file is empty", "restore it, or write products: {} if it is to list none")
+	}
 	extends := l.faults.root(n).key("extends")
 	if extends.node.is(yaml.ScalarNode) && !extends.node.isNull() {
 		l.follow(extends, extends.node.text(), append(chain, file))

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
 const (
@@ -51,12 +53,7 @@ func NearMiss(name string, known []string) string {
 	return ""
 }
 
-func list(names []string) string {
-	if len(names) > maxListed {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), len(names)-maxListed)
-	}
-	return strings.Join(names, ", ")
-}
+func list(names []string) string { return terminal.Some(names, maxListed) }
 
 // distance counts the bytes to add, drop or change to turn a into b.
 func distance(a, b string) int {

@@ -5,32 +5,87 @@ import (
 	"maps"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 )
 
-// commit names what is on disk. It compares only the catalog with HEAD, since
-// go-git's status reads the whole working tree.
-func (t diskTree) commit(ctx context.Context, prefix string) (hash, author string) {
+// nameCommit says in a snapshot which commit is on disk. It compares the catalog with HEAD at once, and any other file
+// once that has been read, since go-git's status reads the whole working tree.
+func (t diskTree) nameCommit(ctx context.Context, prefix string, snapshot *Snapshot) {
 	git := t.folder.git
 	if git == nil {
-		return "", ""
+		return
 	}
 	head, err := git.resolve(ctx, "")
 	if err != nil {
-		return "", ""
+		return
 	}
 	decoded, err := readCommit(git, head)
 	if err != nil {
-		return "", ""
+		return
 	}
 	committed := newCommitTree(git, decoded.TreeHash)
 	inHead := catalogHashes(committed, prefix, func(n node) plumbing.Hash { return n.hash })
-	if !maps.Equal(inHead, catalogHashes(t, prefix, t.hasher())) {
-		return head.String() + "-dirty", ""
+	unnoted := diskTree{folder: t.folder, submodules: t.submodules}
+	onDisk := unnoted.hasher()
+	if !maps.Equal(inHead, catalogHashes(unnoted, prefix, onDisk)) {
+		snapshot.Commit = head.String() + "-dirty"
+		return
 	}
-	return head.String(), authorOf(decoded)
+	snapshot.Commit = head.String()
+	snapshot.Author = authorOf(decoded)
+	snapshot.Edited = func() bool {
+		return t.reads.anyDiffers(func(n node) bool {
+			_, compared := inHead[n.path]
+			return !compared && hashAt(committed, n.path) != onDisk(n)
+		})
+	}
+}
+
+// hashAt returns the hash of a file or link in a commit, or zero if there is none.
+func hashAt(t tree, file string) plumbing.Hash {
+	n := t.top()
+	for name := range strings.SplitSeq(file, "/") {
+		var err error
+		if n.kind != folderKind {
+			return plumbing.ZeroHash
+		}
+		if n, err = t.child(n, name); err != nil {
+			return plumbing.ZeroHash
+		}
+	}
+	return n.hash
+}
+
+// reads has the files of a folder that were read, and are yet to be compared with HEAD.
+type reads struct {
+	mu      sync.Mutex
+	pending map[string]node
+	differs bool
+}
+
+func (r *reads) note(n node) {
+	if r == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.pending == nil {
+		r.pending = map[string]node{}
+	}
+	r.pending[n.path] = n
+}
+
+func (r *reads) anyDiffers(differs func(node) bool) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, n := range r.pending {
+		r.differs = r.differs || differs(n)
+	}
+	clear(r.pending)
+	return r.differs
 }
 
 // catalogHashes has the files and links in releases/ and clusters/, less the hidden ones.

@@ -22,13 +22,14 @@ type folder struct {
 func (f *folder) path(name string) string { return filepath.Join(f.top, filepath.FromSlash(name)) }
 
 func (f *folder) snapshot(ctx context.Context, prefix string) (*Snapshot, error) {
-	tree := diskTree{f, f.submodules()}
+	tree := diskTree{folder: f, submodules: f.submodules(), reads: &reads{}}
 	files, err := newFiles(tree, prefix)
 	if err != nil {
 		return nil, err
 	}
-	commit, author := tree.commit(ctx, prefix)
-	return &Snapshot{Files: files, Commit: commit, Author: author}, nil
+	snapshot := &Snapshot{Files: files}
+	tree.nameCommit(ctx, prefix, snapshot)
+	return snapshot, nil
 }
 
 // submodules are refused on disk too: what is reviewed here must be what an agent reads.
@@ -48,6 +49,8 @@ func (f *folder) submodules() map[string]bool {
 type diskTree struct {
 	folder     *folder
 	submodules map[string]bool
+	// reads is nil for a tree whose reads are no part of a snapshot.
+	reads *reads
 }
 
 func (t diskTree) top() node { return node{path: ".", kind: folderKind} }
@@ -88,6 +91,7 @@ func (t diskTree) children(folder node) (children []node, err error) {
 
 // target makes an absolute link into the repository relative.
 func (t diskTree) target(link node) (string, error) {
+	t.reads.note(link)
 	file := t.folder.path(link.path)
 	target, err := os.Readlink(file)
 	if err != nil || !filepath.IsAbs(target) {
@@ -110,6 +114,7 @@ func (t diskTree) content(file node) ([]byte, error) {
 	case info.Size() > maxFileSize:
 		return nil, errTooLarge
 	}
+	t.reads.note(file)
 	return os.ReadFile(t.folder.path(file.path))
 }
 

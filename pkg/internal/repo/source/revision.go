@@ -19,12 +19,16 @@ var ErrNoRef = errors.New("no branch, tag or commit")
 
 var errNoHead = errors.New("HEAD names no commit\n  commit something, or name a branch with --ref")
 
-// fullNames lists what a short name may stand for, in git's order.
+// fullNames lists what a short name may stand for, in git's order, except that a branch comes before a tag. An old tag with
+// the name of the branch that a cluster follows must not take that cluster back.
 func fullNames(ref string) []string {
 	if ref == "" {
 		ref = "HEAD"
 	}
 	var names []string
+	if ref != "HEAD" && !strings.HasPrefix(ref, "refs/") {
+		names = append(names, plumbing.NewBranchReferenceName(ref).String())
+	}
 	for _, rule := range plumbing.RefRevParseRules {
 		names = append(names, fmt.Sprintf(rule, ref))
 	}

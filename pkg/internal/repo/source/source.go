@@ -60,6 +60,8 @@ type Snapshot struct {
 	Commit string
 	// Author is the commit's, as NAME <ADDRESS>. It is empty for a folder that differs from HEAD.
 	Author string
+	// Edited reports whether a file that has been read from a folder differs from HEAD, wherever it is. It may be nil.
+	Edited func() bool
 	// Time is when the commit was made. It is zero for a folder.
 	Time time.Time
 }

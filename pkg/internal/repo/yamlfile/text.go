@@ -10,14 +10,14 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// Text returns UTF-8 or UTF-16 data as UTF-8, with LF line ends and no byte-order mark.
+// Text returns UTF-8, or UTF-16 that has a byte-order mark, as UTF-8, with LF line ends and no byte-order mark.
 func Text(data []byte) ([]byte, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(unmarked(data)), data)
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, err
 	}
 	if at := firstInvalid(data); at >= 0 {
-		return nil, errorAt(lineAt(data, at), "the text is neither UTF-8 nor UTF-16; save the file as UTF-8")
+		return nil, errorAt(lineAt(data, at), "the text is neither UTF-8, nor UTF-16 with a byte-order mark; save the file as UTF-8")
 	}
 	data = bytes.TrimPrefix(data, []byte(byteOrderMark))
 	data = replace(data, "\r\n", "\n")
@@ -31,18 +31,6 @@ func replace(data []byte, from, to string) []byte {
 		return data
 	}
 	return bytes.ReplaceAll(data, []byte(from), []byte(to))
-}
-
-// unmarked returns the decoder for data with no byte-order mark. Hopwise 0.1.0 took that for UTF-16 if half of its
-// first character was zero, and what it read must still be read.
-func unmarked(data []byte) transform.Transformer {
-	switch {
-	case len(data) > 1 && data[0] != 0 && data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
-	case len(data) > 1 && data[0] == 0 && data[1] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
-	}
-	return transform.Nop
 }
 
 // firstInvalid returns the offset of the first byte that is not text, or -1.

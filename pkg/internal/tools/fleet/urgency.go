@@ -33,7 +33,7 @@ func UrgencyOf(r status.Report) Urgency {
 	switch {
 	case r.Phase == api.PhaseFailed, r.Phase == api.PhaseBlocked, r.Phase == api.PhaseDegraded, r.Degraded:
 		return Broken
-	case r.Phase == api.PhaseReady:
+	case r.Phase.AtRest():
 		return Well
 	case len(r.Approvals) > 0:
 		return NeedsApproval

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
@@ -42,10 +42,7 @@ func (im *importer) listOnlyLive(ctx context.Context, i *Imported, release *rend
 
 func describeLoss(id object.ID, paths []string) string {
 	const shown = 3
-	list := strings.Join(paths[:min(len(paths), shown)], ", ")
-	if len(paths) > shown {
-		list += fmt.Sprintf(" and %d more", len(paths)-shown)
-	}
+	list := terminal.Some(paths, shown)
 	return fmt.Sprintf("%s would lose %s, which only Helm's record has, as from a post-renderer", id, list)
 }
 

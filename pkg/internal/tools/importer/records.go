@@ -18,6 +18,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
 // record is Helm's, of the revision of a release that runs.
@@ -115,6 +116,6 @@ func (i *Installed) ForgetCommand() string {
 		return ""
 	}
 	holder := i.record.holder
-	return fmt.Sprintf("kubectl delete %s -n %s -l owner=helm,name=%s",
-		strings.ToLower(holder.Kind), holder.Namespace, i.record.name)
+	selector := "owner=helm,name=" + i.record.name
+	return terminal.Command{"kubectl", "delete", strings.ToLower(holder.Kind), "-n", holder.Namespace, "-l", selector}.String()
 }

@@ -102,7 +102,7 @@ func (m member) whereInstead(v version.Version) string {
 		return "its report does not have the product yet"
 	case !m.asked.IsZero() && m.asked.Compare(v) < 0:
 		return fmt.Sprintf("its cluster file asks for %s", m.asked)
-	case m.Message != "" && m.Phase != api.PhaseReady:
+	case m.Message != "" && !m.Phase.AtRest():
 		return fmt.Sprintf("it is %s: %s", m.Phase, m.Message)
 	}
 	return fmt.Sprintf("it is at %s, and has not been Ready at %s", cmp.Or(m.Version, "no version"), v)

@@ -161,7 +161,7 @@ func (r *Rehearsal) apply(ctx context.Context, to string) error {
 	}
 	reports, err := e.Apply(ctx, engine.Wanted{Repository: r.Repository, Cluster: wanted, Only: []string{r.Entry.Name}})
 	for _, report := range reports {
-		if err == nil && report.Name == r.Entry.Name && report.Phase != api.PhaseReady && report.Phase != "" {
+		if err == nil && report.Name == r.Entry.Name && !report.Phase.AtRest() && report.Phase != "" {
 			err = fmt.Errorf("%s: %s", report.Phase, report.Message)
 		}
 	}

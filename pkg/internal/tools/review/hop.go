@@ -81,11 +81,12 @@ func (m *move) describe(ctx context.Context) {
 		m.describeWayBack()
 		return
 	}
+	set := m.changeSet(ctx)
 	if m.Kind != plan.Uninstall {
-		m.describeWrites(ctx)
+		m.describeWrites(ctx, set.Writes)
 		m.describeHooks()
 	}
-	m.describeRemovals(ctx)
+	m.describeRemovals(set.Departures)
 	m.describeWayBack()
 }
 

@@ -1,32 +1,34 @@
 package review
 
 import (
-	"context"
 	"slices"
-	"strconv"
 
-	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/tools/review/hazard"
 )
 
-func (m *move) describeRemovals(ctx context.Context) {
+func (m *move) describeRemovals(departures []changeset.Departure) {
 	if m.Previous == nil || m.Kind == plan.Refresh {
 		return
 	}
-	before, staying := m.Previous.Objects(), plan.IDs(m.Release)
-	for _, o := range before {
+	before := m.Previous.Objects()
+	for _, departure := range departures {
+		o := departure.Object
 		becomesHook := slices.ContainsFunc(m.hooks, func(h render.Hook) bool { return h.Object.ID == o.ID })
-		if (staying[o.ID] || becomesHook) && m.Kind != plan.Uninstall {
+		if becomesHook && m.Kind != plan.Uninstall {
 			continue
 		}
-		note, kept := m.fate(ctx, o)
-		if kept {
-			m.out.Kept = append(m.out.Kept, Object{ID: o.ID, Note: note})
+		if !departure.Deleted() {
+			m.out.Kept = append(m.out.Kept, Object{ID: o.ID, Note: departure.Fate.Kept})
 			continue
+		}
+		var note string
+		if departure.Fate.Until != "" {
+			note = "once " + departure.Fate.Until
 		}
 		m.out.Removed = append(m.out.Removed, Object{ID: o.ID, Note: note})
 		m.noteImages(o, nil)
@@ -48,26 +50,6 @@ func (m *move) describeRemovals(ctx context.Context) {
 			"it deletes %d of the product's %d objects, and waits for approval (%s)", count, len(before), approval))
 	}
 	m.out.Steps = append(m.out.Steps, does)
-}
-
-// fate says what becomes of an object that leaves the release.
-func (m *move) fate(ctx context.Context, o *object.Object) (note string, kept bool) {
-	leaving := rules.Leaving{
-		Hook: m.Release.KeepsAsHook(o.ID),
-		Rule: m.policy(ctx, m.Release, o).Prune, EarlierRule: m.policy(ctx, m.Previous, o).Prune,
-		NewOwner: m.site.newOwner(m.installation, o.ID),
-	}
-	fate, _ := m.fates.Get(
-		[5]string{o.Hash, strconv.FormatBool(leaving.Hook), leaving.Rule, leaving.EarlierRule, leaving.NewOwner},
-		func() (rules.Fate, error) {
-			leaving.States = append(leaving.States, o.Content())
-			return rules.FateOf(leaving), nil
-		},
-	)
-	if fate.Until != "" {
-		return "once " + fate.Until, false
-	}
-	return fate.Kept, fate.Kept != ""
 }
 
 // approval gives an approval's ID, and says if it has been given.

@@ -12,7 +12,6 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/memo"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 	"hopwise.dev/hopwise/pkg/internal/model/redact"
-	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/repo/sops"
@@ -47,7 +46,6 @@ type reviewer struct {
 	learned map[string]bool
 	// These hold what depends on content alone, by its hashes.
 	changes   memo.Table[[2]string, change]
-	fates     memo.Table[[5]string, rules.Fate]
 	orders    memo.Table[string, struct{}]
 	images    memo.Table[string, []string]
 	sopsFiles memo.Table[sopsKey, *sops.File]

@@ -9,6 +9,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/textdiff"
 	"hopwise.dev/hopwise/pkg/internal/tools/review/hazard"
 )
@@ -59,24 +60,30 @@ func Edits(diff string) (lines []string) {
 	return lines
 }
 
-func (m *move) describeWrites(ctx context.Context) {
+// describeWrites also finds the objects that only seem to stay, as their random values are drawn again.
+func (m *move) describeWrites(ctx context.Context, writes []changeset.Write) {
 	before := byID(m.Previous)
 	for _, c := range m.Release.Components {
 		for _, o := range c.Objects {
-			was := before[o.ID]
-			keys := m.redrawn(c, was, o)
+			keys := m.redrawn(c, before[o.ID], o)
 			if len(keys) > 0 {
 				m.flag(redrawnHazard(o.ID, keys))
 			}
-			switch {
-			case was == nil:
-				m.describeAdded(o)
-			case was.Hash != o.Hash:
-				m.describeChanged(ctx, was, o)
-			case len(keys) > 0:
+			if len(writes) > 0 && writes[0].After == o {
+				m.describeWrite(ctx, writes[0])
+				writes = writes[1:]
+			} else if len(keys) > 0 {
 				m.out.Changed = append(m.out.Changed, Object{ID: o.ID, Note: "only its random values"})
 			}
 		}
+	}
+}
+
+func (m *move) describeWrite(ctx context.Context, write changeset.Write) {
+	if write.Before == nil {
+		m.describeAdded(write.After)
+	} else {
+		m.describeChanged(ctx, write.Before, write.After)
 	}
 }
 

@@ -2,13 +2,13 @@ package page
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/tools/fleet"
@@ -18,10 +18,11 @@ import (
 type mark struct{ Word, Sign, Class string }
 
 var (
-	approval = mark{"Approval", "!", "ask"}
-	unknown  = mark{"Unknown", "?", "unknown"}
-	silence  = mark{"Silent", "?", "unknown"}
-	marks    = []mark{
+	approval    = mark{"Approval", "!", "ask"}
+	unknown     = mark{"Unknown", "?", "unknown"}
+	uninstalled = mark{"Uninstalled", "–", "well"}
+	silence     = mark{"Silent", "?", "unknown"}
+	marks       = []mark{
 		{"Failed", "✕", "bad"}, {"Degraded", "▼", "bad"}, {"Blocked", "⊘", "bad"}, approval, unknown,
 		{"Waiting", "◔", "wait"}, {"Upgrading", "↑", "move"}, {"Ready", "✓", "well"},
 	}
@@ -43,19 +44,22 @@ func newCell(content Content, r *row, installation status.Report) *cell {
 	if at := slices.IndexFunc(marks, func(m mark) bool { return m.Word == string(c.Phase) }); at >= 0 {
 		c.mark = marks[at]
 	}
+	if c.Phase == api.PhaseUninstalled {
+		c.mark = uninstalled
+	}
 	urgency := fleet.UrgencyOf(installation)
 	if urgency == fleet.NeedsApproval {
 		c.mark = approval
 	}
 	c.Problem = urgency.IsProblem() || r.Stale
-	c.Began = len(c.Path) > 0 && (len(c.Steps) > 0 || c.Phase == api.PhaseUpgrading || strings.HasPrefix(c.Message, "hop "))
+	c.Began = len(c.Path) > 0 && (c.InHop || len(c.Steps) > 0 || c.Phase == api.PhaseUpgrading)
 	c.Warnings = slices.DeleteFunc(slices.Clone(c.Warnings), func(w string) bool { return strings.Contains(c.Message, w) })
-	for _, words := range remedies(installation, slices.Contains(r.Retry, c.Name)) {
+	for _, command := range remedies(installation, slices.Contains(r.Retry, c.Name)) {
 		if content.Live {
-			words = appendFlag(words, "--context", r.Name)
+			command = command.WithFlag("--context", r.Name)
 		}
-		c.Commands = append(c.Commands,
-			commandLine(appendFlag(appendFlag(words, "--kubeconfig", content.Kubeconfig), "--state-namespace", content.Namespace)))
+		command = command.WithFlag("--kubeconfig", content.Kubeconfig).WithFlag("--state-namespace", content.Namespace)
+		c.Commands = append(c.Commands, command.String())
 	}
 	return c
 }
@@ -69,40 +73,21 @@ func (c *cell) Shown() string {
 }
 
 // remedies returns the commands that end a wait. They are built here, and never taken from a report's text.
-func remedies(r status.Report, retry bool) (commands [][]string) {
+func remedies(r status.Report, retry bool) (commands []terminal.Command) {
 	ids := r.Approvals
 	if r.WaitingFor == string(step.AwaitsWindow) && r.Target != "" {
 		ids = []string{r.Target + "/" + plan.OutsideWindow}
 	}
 	for _, id := range ids {
 		if !strings.HasPrefix(id, "-") { // No ID starts so, and the command would take it for a flag.
-			commands = append(commands, []string{"hopwise", "approve", r.Name, id})
+			commands = append(commands, problem.Approve(r.Name, id))
 		}
 	}
 	if r.WaitingFor == string(step.AwaitsResume) {
-		commands = append(commands, []string{"hopwise", "resume", r.Name})
+		commands = append(commands, problem.Resume(r.Name))
 	}
 	if retry {
-		commands = append(commands, []string{"hopwise", "retry", r.Name})
+		commands = append(commands, problem.Retry(r.Name))
 	}
 	return commands
-}
-
-func appendFlag(words []string, flag, value string) []string {
-	if value == "" {
-		return words
-	}
-	return append(words, flag, value)
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`)
-
-// commandLine quotes for a POSIX shell, so that what is pasted runs nothing but hopwise.
-func commandLine(words []string) string {
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(terminal.Line(word), "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
 }

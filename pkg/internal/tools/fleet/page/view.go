@@ -2,7 +2,6 @@ package page
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -24,7 +23,7 @@ type view struct {
 	Columns      []string
 	Rows         []row
 	// Problems and MoreProblems are one list, cut in two.
-	Problems, MoreProblems []problem
+	Problems, MoreProblems []trouble
 	ProblemCount           int
 }
 
@@ -43,7 +42,7 @@ type row struct {
 	Cells []*cell
 }
 
-type problem struct {
+type trouble struct {
 	mark
 	// ID is the installation's. It is empty for clusters with no fresh report.
 	ID, Cluster, Name, Text, Command string
@@ -120,7 +119,7 @@ func newRow(content Content, c fleet.Cluster, columns int) row {
 }
 
 // problemsOf makes one problem of clusters that are silent for the same reason, as when their repository is down.
-func problemsOf(rows []row) (all []problem) {
+func problemsOf(rows []row) (all []trouble) {
 	silent := map[string][]string{}
 	for _, r := range rows {
 		if r.Stale && r.Problem {
@@ -129,7 +128,7 @@ func problemsOf(rows []row) (all []problem) {
 		for _, c := range r.Cells {
 			if c != nil && c.Problem && !r.Stale {
 				text, _, _ := strings.Cut(c.Text, "\n")
-				p := problem{
+				p := trouble{
 					mark:     c.mark,
 					ID:       c.ID,
 					Cluster:  r.Title,
@@ -146,15 +145,12 @@ func problemsOf(rows []row) (all []problem) {
 		}
 	}
 	for text, names := range silent {
-		who := strings.Join(names[:min(len(names), 3)], ", ")
-		if len(names) > 3 {
-			who += fmt.Sprintf(" and %d more", len(names)-3)
-		}
-		all = append(all, problem{
+		who := terminal.Some(names, 3)
+		all = append(all, trouble{
 			mark: silence, Cluster: who, Clusters: strings.Join(names, "\n"), Text: terminal.Text(text), urgency: fleet.Silent,
 		})
 	}
-	slices.SortStableFunc(all, func(a, b problem) int {
+	slices.SortStableFunc(all, func(a, b trouble) int {
 		return cmp.Or(cmp.Compare(a.urgency, b.urgency), cmp.Compare(a.Cluster, b.Cluster))
 	})
 	return all

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
 // Kind is a sort of hazard. The words are part of the review's JSON.
@@ -102,5 +103,5 @@ func Some(items []string, separator string) string {
 	if len(items) <= named+1 {
 		return strings.Join(items, separator)
 	}
-	return fmt.Sprintf("%s%sand %d more", strings.Join(items[:named], separator), separator, len(items)-named)
+	return strings.Join(terminal.Few(items, named), separator)
 }

@@ -77,7 +77,7 @@ func names(hazards []Hazard) (count int, list string) {
 		parts = append(parts, strings.TrimPrefix(kind+" ", "CustomResourceDefinition ")+strings.Join(byKind[kind], ", "))
 	}
 	if count > maxNames {
-		parts = append(parts, fmt.Sprintf("and %d more", count-maxNames))
+		parts = append(parts, terminal.More(count-maxNames))
 	}
 	return count, strings.Join(parts, "; ")
 }

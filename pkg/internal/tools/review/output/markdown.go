@@ -102,7 +102,7 @@ func details(lines []string) string {
 	text := " <details><summary>In detail</summary>"
 	for i, line := range lines {
 		if len(text) > diffBytes {
-			text += fmt.Sprintf("and %d more", len(lines)-i)
+			text += terminal.More(len(lines) - i)
 			break
 		}
 		text += Prose(line) + "<br>"

@@ -134,7 +134,7 @@ func shortList(names []string) string {
 	for i, name := range names {
 		size += len(name)
 		if size > diffBytes {
-			return strings.Join(names[:i], ", ") + fmt.Sprintf(", and %d more", len(names)-i)
+			return terminal.Some(names, i)
 		}
 	}
 	return strings.Join(names, ", ")

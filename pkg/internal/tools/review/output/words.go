@@ -81,7 +81,11 @@ func label(g *review.Group, h hazard.Hazard) string {
 		text = "refused: " + text
 	}
 	if len(g.Hops) > 1 && h.Version != "" {
-		text += ", in " + hazard.Some(h.Versions(), " and ")
+		separator := " and "
+		if len(h.Versions()) > 2 {
+			separator = ", "
+		}
+		text += ", in " + hazard.Some(h.Versions(), separator)
 	}
 	return text
 }

@@ -1,11 +1,10 @@
-package status
+package record
 
 import (
 	"slices"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/engine/record"
 )
 
 // maxAudit bounds each of the two lists that the audit trail is made of.
@@ -49,7 +48,7 @@ func latest(entries []api.AuditEntry) []api.AuditEntry {
 func NoteCommand(installation *api.Installation, before api.InstallationSpec, user string, now time.Time) {
 	spec := &installation.Spec
 	for _, entry := range acts(before, *spec) {
-		entry.Time, entry.By, entry.Generation = record.Stamp(now), user, installation.Generation+1
+		entry.Time, entry.By, entry.Generation = Stamp(now), user, installation.Generation+1
 		entry.How = "the command asked the API server who ran it"
 		if user == "" {
 			entry.How = "the API server did not tell the command who ran it"
@@ -66,12 +65,12 @@ func Audit(installation *api.Installation) []api.AuditEntry {
 }
 
 // audit notes what has changed since the last status, in git or by an edit of the spec that no command has noted.
-func (c Context) audit(s *api.InstallationStatus) {
-	last, spec := c.Stored.Status, c.Stored.Spec
+func (o Observation) audit(s *api.InstallationStatus) {
+	last, spec := o.Stored.Status, o.Stored.Spec
 	s.Audit, s.Steering = last.Audit, last.Steering
 	s.Steering.Approved, s.Steering.Paused, s.Steering.Retry = slices.Clone(spec.Approved), spec.Paused, spec.Retry
 	add := func(entry api.AuditEntry) {
-		entry.Time = record.Stamp(c.Now)
+		entry.Time = Stamp(o.Now)
 		s.Audit = latest(append(slices.Clone(s.Audit), entry))
 	}
 	was := api.InstallationSpec{Approved: last.Steering.Approved, Paused: last.Steering.Paused, Retry: last.Steering.Retry}
@@ -81,21 +80,21 @@ func (c Context) audit(s *api.InstallationStatus) {
 		})
 		// Hopwise itself takes out an approval that is spent.
 		entry.How = "the Installation was edited; the API server's audit log says by whom"
-		if !noted && entry.Kind != withdraw && last.ObservedGeneration < c.Stored.Generation {
+		if !noted && entry.Kind != withdraw && last.ObservedGeneration < o.Stored.Generation {
 			add(entry)
 		}
 	}
-	entry := c.Wanted.Entry(c.Stored.Name)
-	if entry == nil || entry.Err != nil {
+	entry := o.Entry
+	if entry == nil {
 		return
 	}
-	s.Steering.ApprovedInGit, s.Steering.PausedInGit = entry.Spec.Approved, entry.Spec.Paused
-	if c.Wanted.Author != "" && s.Commit == last.Commit { // Hopwise 0.1.0 has acted on it, and kept no trail.
+	s.Steering.ApprovedInGit, s.Steering.PausedInGit = entry.Approved, entry.Paused
+	if o.Author != "" && s.Commit == last.Commit { // What this commit holds has been noted, or came before the trail began.
 		return
 	}
 	was = api.InstallationSpec{Approved: last.Steering.ApprovedInGit, Paused: last.Steering.PausedInGit}
-	for _, act := range acts(was, api.InstallationSpec{Approved: entry.Spec.Approved, Paused: entry.Spec.Paused}) {
-		act.By, act.Commit, act.How = c.Wanted.Author, s.Commit, "the author of the first commit that Hopwise saw with it"
+	for _, act := range acts(was, api.InstallationSpec{Approved: entry.Approved, Paused: entry.Paused}) {
+		act.By, act.Commit, act.How = o.Author, s.Commit, "the author of the first commit that Hopwise saw with it"
 		if act.By == "" {
 			act.How = "it was in files that were not committed"
 		}

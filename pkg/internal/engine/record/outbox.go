@@ -1,4 +1,4 @@
-package status
+package record
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
@@ -23,24 +23,25 @@ const (
 )
 
 // fillOutbox adds an event for each change since the last status that a receiver wants to be told of.
-func (c Context) fillOutbox(s *api.InstallationStatus) {
-	last := c.Stored.Status
-	o := outbox{*cmp.Or(last.Outbox, &api.Outbox{}), c, s}
-	if c.Wanted != nil && c.Wanted.Cluster != nil {
-		o.Cluster, o.Receivers = c.Wanted.Cluster.Name, c.Wanted.Cluster.Notify
+func (o Observation) fillOutbox(s *api.InstallationStatus) {
+	last := o.Stored.Status
+	box := outbox{*cmp.Or(last.Outbox, &api.Outbox{}), o, s}
+	if o.Cluster != nil {
+		box.Cluster = o.Cluster.Name
+		box.Receivers = o.Cluster.Notify
 	}
-	if last.Outbox == nil && len(o.Receivers) == 0 {
+	if last.Outbox == nil && len(box.Receivers) == 0 {
 		return
 	}
-	o.addHops(newEntries(last.History, s.History))
-	o.addStanding()
-	s.Outbox = &o.Outbox
+	box.addHops(newEntries(last.History, s.History))
+	box.addStanding()
+	s.Outbox = &box.Outbox
 }
 
 type outbox struct {
 	api.Outbox
-	context Context
-	status  *api.InstallationStatus
+	observed Observation
+	status   *api.InstallationStatus
 }
 
 // newEntries returns what a history has gained.
@@ -55,35 +56,36 @@ func newEntries(before, after []api.HistoryEntry) []api.HistoryEntry {
 
 // addHops passes over the rollback of a hop that has failed, as that is part of the failure.
 func (o *outbox) addHops(ended []api.HistoryEntry) {
-	journal := o.context.Record.Journal
+	journal := o.observed.Record.Journal
 	for _, entry := range ended {
 		from, _ := version.Parse(entry.From) // Either is zero where the hop has none.
 		to, _ := version.Parse(entry.To)
 		switch hop := plan.Describe(plan.Kind(entry.Kind), from, to); {
-		case entry.Result == record.ResultFailed:
+		case entry.Result == ResultFailed:
 			o.addFailure(hop + " has failed: " + entry.Message)
-		case entry.Result == record.ResultDone && (entry.Kind != string(plan.Rollback) || journal.RolledBack == nil):
-			o.add("finished", hop+" is done", "")
+		case entry.Result == ResultDone && (entry.Kind != string(plan.Rollback) || journal.RolledBack == nil):
+			o.addEvent(api.Event{Kind: "finished", Hop: entry.Kind, Message: hop + " is done"})
 		}
 	}
 	if hop := journal.Hop; hop != nil && hop.ID != o.Hop {
 		o.Hop, o.Approvals = hop.ID, nil
 		if journal.RolledBack == nil {
-			o.add("started", strings.TrimSuffix(hop.String()+" has started: "+hop.Reason, ": "), "")
+			message := strings.TrimSuffix(hop.String()+" has started: "+hop.Reason, ": ")
+			o.addEvent(api.Event{Kind: "started", Hop: string(hop.Kind), Message: message})
 		}
 	}
 }
 
 func (o *outbox) addFailure(message string) {
-	command := "hopwise retry " + o.context.Stored.Name
-	if !strings.Contains(message, command) {
-		command = o.statusCommand()
+	command := o.statusCommand()
+	if retry := problem.Retry(o.observed.Stored.Name); o.status.Offers(retry) {
+		command = retry.String()
 	}
 	o.Trouble = "failed"
 	o.add("failed", message, command)
 }
 
-func (o *outbox) statusCommand() string { return "hopwise status " + o.context.Stored.Name }
+func (o *outbox) statusCommand() string { return "hopwise status " + o.observed.Stored.Name }
 
 // digits are what differs between two messages of one trouble, such as a metric's value.
 var digits = regexp.MustCompile(`[-+\d.]+(e[-+]\d+)?`)
@@ -93,7 +95,7 @@ func (o *outbox) addStanding() {
 	for _, id := range s.Approvals {
 		if !slices.Contains(o.Approvals, id) {
 			o.Approvals = append(slices.Clip(o.Approvals), id)
-			o.add("approval", s.Message, "hopwise approve "+o.context.Stored.Name+" "+id)
+			o.add("approval", s.Message, problem.Approve(o.observed.Stored.Name, id).String())
 		}
 	}
 	cause, _, _ := strings.Cut(s.Message, "\n")
@@ -101,13 +103,14 @@ func (o *outbox) addStanding() {
 	switch {
 	case s.Phase == api.PhaseFailed && o.Trouble != "failed":
 		o.addFailure(s.Message)
+	case o.observed.Transient && o.observed.Now.Sub(s.Since.Time) < degradedFor: // Nobody is told of what passes.
 	case s.Phase == api.PhaseBlocked && o.Trouble != blocked:
 		o.Trouble = blocked
 		o.add("blocked", s.Message, o.statusCommand())
 	case DegradationOf(*s).Lasting && o.Trouble != "degraded":
 		o.Trouble = "degraded"
 		o.add("degraded", s.Message, o.statusCommand())
-	case s.Phase == api.PhaseReady:
+	case s.Phase.AtRest():
 		if o.Trouble != "" {
 			o.add("recovered", "it is Ready again", "")
 		}
@@ -116,13 +119,18 @@ func (o *outbox) addStanding() {
 }
 
 func (o *outbox) add(kind, message, command string) {
-	event := api.Event{
-		Number: 1, Time: record.Stamp(o.context.Now), Kind: kind, Message: terminal.Clip(o.context.Hide(message),
-			maxEventMessage), Command: command,
-		Version: o.context.Record.Version().String(), Target: o.status.Target, Commit: o.status.Commit,
-	}
+	o.addEvent(api.Event{Kind: kind, Message: message, Command: command})
+}
+
+func (o *outbox) addEvent(event api.Event) {
+	event.Number = 1
+	event.Time = Stamp(o.observed.Now)
+	event.Message = terminal.Clip(o.observed.Hide(event.Message), maxEventMessage)
+	event.Version = o.observed.Record.Version().String()
+	event.Target = o.status.Target
+	event.Commit = o.status.Commit
 	for _, receiver := range o.Receivers {
-		if slices.Contains(receiver.Events, kind) || len(receiver.Events) == 0 && kind != "started" {
+		if slices.Contains(receiver.Events, event.Kind) || (len(receiver.Events) == 0 && event.Kind != "started") {
 			event.To = append(event.To, receiver.Secret)
 		}
 	}

@@ -1,49 +1,11 @@
 package cli
 
 import (
-	"context"
 	"os"
 
-	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/agent/reporter"
-	"hopwise.dev/hopwise/pkg/internal/engine"
-	"hopwise.dev/hopwise/pkg/internal/engine/status"
-	"hopwise.dev/hopwise/pkg/internal/kube/store"
 	"hopwise.dev/hopwise/pkg/internal/repo/source/gitssh"
 	"hopwise.dev/hopwise/pkg/internal/tools/bootstrap"
 )
-
-// report pushes one after a run of apply. A failure is only a warning, as the cluster is none the worse for it.
-func (f *connectionFlags) report(ctx context.Context, wanted engine.Wanted, outcomes []status.Report, progress *progress) {
-	if wanted.Cluster.Reports == nil {
-		return
-	}
-	if err := f.pushReport(ctx, wanted, outcomes); err != nil {
-		progress.say(about("warning", "the report was not pushed: "+err.Error()))
-	}
-}
-
-func (f *connectionFlags) pushReport(ctx context.Context, wanted engine.Wanted, outcomes []status.Report) error {
-	client, err := f.client()
-	if err != nil {
-		return err
-	}
-	records, err := store.New(client, f.namespace)
-	if err != nil {
-		return err
-	}
-	stored, err := records.List(ctx)
-	if err != nil {
-		return err
-	}
-	seen := map[string]api.Phase{}
-	for _, outcome := range outcomes {
-		seen[outcome.Name] = outcome.Phase
-	}
-	pusher := reporter.Reporter{Client: client, Store: records, Options: f.engineOptions(nil), Login: reportsLogin}
-	defer pusher.Close()
-	return pusher.Push(ctx, &wanted, reporter.Installations(stored, seen))
-}
 
 // reportsLogin is the user's own, for a status repository. SSH has ssh-agent and ~/.ssh instead.
 func reportsLogin(url string) map[string][]byte {

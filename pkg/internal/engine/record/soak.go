@@ -1,11 +1,10 @@
-package status
+package record
 
 import (
 	"slices"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/engine/record"
 )
 
 // maxSoaks is how many spans are kept.
@@ -17,18 +16,18 @@ const maxSoaks = 20
 //
 // A span lasts while the release is only briefly unhealthy, and while the next hop only waits. Otherwise a cluster with a weekly
 // window would never finish a soak under daily commits.
-func (c Context) soak(s *api.InstallationStatus, installed api.Phase) {
-	last, at := c.Stored.Status, c.Record.Version().String()
-	if c.Wanted != nil && c.Wanted.Cluster != nil && c.Wanted.Cluster.Reports == nil {
+func (o Observation) soak(s *api.InstallationStatus) {
+	last, at := o.Stored.Status, o.Record.Version().String()
+	if o.Cluster != nil && o.Cluster.Reports == nil {
 		return
 	}
-	changing := c.Record.Journal.Hop != nil && c.Record.Journal.Hop.To.String() == at
-	s.Digest = c.Desired.Digest
+	changing := o.Record.Journal.Hop != nil && o.Record.Journal.Hop.To.String() == at
+	s.Digest = o.Digest
 	if s.Digest == "" && last.Version == at && !changing {
 		s.Digest = last.Digest
 	}
-	ready := s.Phase == api.PhaseReady && (c.Desired.Digest != "" || c.Wanted == nil && s.Digest != "")
-	ready = ready || installed == api.PhaseReady && s.Digest != ""
+	ready := s.Phase == api.PhaseReady && (o.Digest != "" || (!o.HasCommit && s.Digest != ""))
+	ready = ready || o.Installed == api.PhaseReady && s.Digest != ""
 	degraded := DegradationOf(*s)
 	briefly := !degraded.Since.IsZero() && !degraded.Lasting
 	faulty := degraded.Lasting || (s.Phase == api.PhaseFailed && s.Target == at)
@@ -42,12 +41,12 @@ func (c Context) soak(s *api.InstallationStatus, installed api.Phase) {
 		}
 		lasts = (ready || briefly) && soak.Version == at && soak.Digest == s.Digest
 		if !lasts {
-			soak.Until = new(record.Stamp(c.Now))
+			soak.Until = new(Stamp(o.Now))
 		}
 	}
 	if ready && !lasts {
 		s.Soaks = keepLongest(s.Soaks, at, s.Digest)
-		begun := api.Soak{Version: at, Digest: s.Digest, Since: record.Stamp(c.Now)}
+		begun := api.Soak{Version: at, Digest: s.Digest, Since: Stamp(o.Now)}
 		s.Soaks = append(s.Soaks[max(len(s.Soaks)+1-maxSoaks, 0):], begun)
 	}
 }

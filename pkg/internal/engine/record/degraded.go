@@ -1,4 +1,4 @@
-package status
+package record
 
 import (
 	"cmp"
@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/engine/record"
 )
 
 // degradedFor is how long a release is unhealthy before its soak breaks, and people are told.
@@ -53,20 +52,20 @@ func (d Degradation) Due(now time.Time) time.Time {
 }
 
 // noteDegraded keeps the condition, which times an unhealthy release across restarts and changes of phase.
-func (c Context) noteDegraded(s *api.InstallationStatus, standing Standing) {
+func (o Observation) noteDegraded(s *api.InstallationStatus) {
 	if s.Phase != api.PhaseDegraded && !s.Degraded {
 		meta.RemoveStatusCondition(&s.Conditions, degradedCondition)
 		return
 	}
-	last := DegradationOf(c.Stored.Status)
+	last := DegradationOf(o.Stored.Status)
 	reason := reasonRecent
-	if standing.Restarting {
+	if o.Restarting {
 		reason = reasonRestarting
-	} else if last.Due(c.Now).IsZero() {
+	} else if last.Due(o.Now).IsZero() {
 		reason = reasonLasting
 	}
 	meta.SetStatusCondition(&s.Conditions, metav1.Condition{
 		Type: degradedCondition, Status: metav1.ConditionTrue, Reason: reason,
-		ObservedGeneration: s.ObservedGeneration, LastTransitionTime: record.Stamp(cmp.Or(last.Since, c.Now)),
+		ObservedGeneration: s.ObservedGeneration, LastTransitionTime: Stamp(cmp.Or(last.Since, o.Now)),
 	})
 }

@@ -1,0 +1,93 @@
+package agent
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/agent/notify"
+	"hopwise.dev/hopwise/pkg/internal/agent/reporter"
+	"hopwise.dev/hopwise/pkg/internal/engine"
+	"hopwise.dev/hopwise/pkg/internal/engine/status"
+	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/kube/lease"
+	"hopwise.dev/hopwise/pkg/internal/kube/store"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+)
+
+// notifyPatience is how long a single run tries a receiver, once its work is done.
+const notifyPatience = 10 * time.Second
+
+// Once does for one commit what an agent does for each: it takes the lease, reconciles, notifies and reports.
+type Once struct {
+	Client *cluster.Client
+	Engine engine.Options
+	// ReportsLogin gives the credentials for a status repository where the cluster file names no Secret.
+	ReportsLogin func(url string) map[string][]byte
+	// Say is told of waits, and Warn of a notification or a report that fails. Neither fails the run.
+	Say, Warn func(string)
+}
+
+// Run returns how each installation then stands.
+func (o Once) Run(ctx context.Context, wanted engine.Wanted) (reports []status.Report, err error) {
+	turn := lease.Turn{Client: o.Client, Namespace: o.Engine.Namespace, Role: "apply", Say: o.Say}
+	err = turn.TakeThroughOutages(ctx, func(ctx context.Context, client *cluster.Client) error {
+		e, err := engine.New(ctx, client, o.Engine)
+		if err != nil {
+			return err
+		}
+		records, err := store.New(client, o.Engine.Namespace)
+		if err != nil {
+			return err
+		}
+		if reports, err = e.Apply(ctx, wanted); err != nil {
+			return err
+		}
+		if len(wanted.Cluster.Notify) > 0 {
+			o.notify(ctx, e, records)
+		}
+		if wanted.Cluster.Reports != nil {
+			if err := o.report(ctx, records, &wanted, reports); err != nil {
+				warning := "the report was not pushed: " + err.Error()
+				o.Warn(warning)
+				e.Warn(status.AboutReports, warning)
+			}
+		}
+		if err := e.PublishWarnings(ctx); err != nil {
+			o.Warn(err.Error())
+		}
+		return nil
+	})
+	return reports, err
+}
+
+func (o Once) notify(ctx context.Context, e *engine.Engine, records *store.Store) {
+	ctx, cancel := context.WithTimeout(ctx, notifyPatience)
+	defer cancel()
+	var said sync.Map
+	warn := func(warning string) {
+		if _, repeated := said.LoadOrStore(warning, true); !repeated && warning != "" {
+			o.Warn(terminal.Line(warning))
+		}
+	}
+	failed := func(err error) { warn(err.Error()) }
+	notify.Sender{Store: records, Failed: failed, Warn: func(warning string) {
+		warn(warning)
+		e.Warn(status.AboutNotifications, warning)
+	}}.Flush(ctx)
+}
+
+func (o Once) report(ctx context.Context, records *store.Store, wanted *engine.Wanted, outcomes []status.Report) error {
+	stored, err := records.List(ctx)
+	if err != nil {
+		return err
+	}
+	seen := map[string]api.Phase{}
+	for _, outcome := range outcomes {
+		seen[outcome.Name] = outcome.Phase
+	}
+	pusher := reporter.Reporter{Client: o.Client, Store: records, Options: o.Engine, Login: o.ReportsLogin}
+	defer pusher.Close()
+	return pusher.Push(ctx, wanted, reporter.Installations(stored, seen))
+}

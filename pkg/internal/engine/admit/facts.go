@@ -1,0 +1,53 @@
+package admit
+
+import (
+	"context"
+	"time"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/engine/adopt"
+	"hopwise.dev/hopwise/pkg/internal/engine/peers"
+	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/model/window"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/render"
+)
+
+// Facts are all that a gate may know.
+type Facts struct {
+	// Name is the installation's.
+	Name   string
+	Record *record.Record
+	Entry  api.Entry
+	// Approvals has all that are given, and ApprovedInSpec those that hopwise approve has given.
+	Approvals      step.Approvals
+	ApprovedInSpec []string
+	Calendar       window.Calendar
+	Now            time.Time
+	// Hopwise is this program's version.
+	Hopwise version.Version
+	// FreshPlan is set if the decision's plan was made in this pass.
+	FreshPlan bool
+	// Jobs has the Jobs and hooks of the hop under way that have not ended.
+	Jobs    []step.Job
+	Others  peers.Others
+	Cluster Cluster
+}
+
+// Cluster answers the gates' questions about the live cluster. No question writes.
+type Cluster interface {
+	// Served returns the APIs that the cluster serves now.
+	Served(context.Context) (*cluster.Served, error)
+	// Installed looks for the release that the entry's adopt names.
+	Installed(context.Context) (adopt.Found, error)
+	// Stragglers is as in the package rollout.
+	Stragglers(ctx context.Context, catchUp plan.Hop, next version.Version) (why step.Outcome, startable bool, err error)
+	// KeptData returns the existing objects in which a release would find data, each with the mark of its version or "".
+	KeptData(context.Context, *render.Release) (marks map[object.ID]string, warnings []string, err error)
+	// Preflight holds a hop's remaining steps, and its checks, against the cluster.
+	Preflight(context.Context, plan.Hop, []plan.Step, []api.Check) (warnings []string, err error)
+}

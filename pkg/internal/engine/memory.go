@@ -1,0 +1,49 @@
+package engine
+
+import (
+	"time"
+
+	"hopwise.dev/hopwise/pkg/internal/engine/drift"
+	"hopwise.dev/hopwise/pkg/internal/engine/execute"
+	"hopwise.dev/hopwise/pkg/internal/engine/owned"
+	"hopwise.dev/hopwise/pkg/internal/engine/status"
+	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/engine/work"
+	"hopwise.dev/hopwise/pkg/internal/plan/render"
+)
+
+// memory is what one pass of an installation leaves for the next. It holds no decision, and a restart loses it.
+type memory struct {
+	stored stored
+	timer  step.Timer
+	causes work.Causes
+
+	objects owned.Memo
+	runs    owned.Runs
+	drift   drift.Memory
+	attempt execute.Attempt
+
+	// failure is the message of the step that failed in the last pass, if one did.
+	failure string
+	// preflightWarnings are those of the hop under way.
+	preflightWarnings []string
+	// checked is the release of the last preflight, whose refusal may quote it.
+	checked *render.Release
+
+	// published is when the status was last stored, and announced the work that was last told of.
+	published time.Time
+	announced string
+	redactor  status.Redactor
+	// values are those of valuesFrom, as last read.
+	values []render.Layer
+	// helmChecked is the commit at which Helm's own record was last looked for.
+	helmChecked *Wanted
+}
+
+// startOver gives every step that is not done a new attempt, with its whole time.
+func (m *memory) startOver() {
+	m.timer.Reset()
+	m.runs.Cancel()
+	m.attempt = execute.Attempt{}
+	m.failure = ""
+}

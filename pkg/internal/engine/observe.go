@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/engine/admit"
+	"hopwise.dev/hopwise/pkg/internal/engine/drift"
+	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+)
+
+// followClusterFile binds the record to the commit's cluster file, unless that is another cluster's.
+func (p *pass) followClusterFile() error {
+	if p.entry == nil || p.engine.Unattended {
+		return nil
+	}
+	r, approved := p.work.Record, p.work.Spec.Approved
+	result := admit.ClusterFile(admit.Facts{Name: p.work.Name, Record: r, ApprovedInSpec: approved, Others: p.view.Others}, p.wanted)
+	if result.Refused != nil {
+		return result.Refused
+	}
+	if result.Spends != "" {
+		r.Spend(result.Spends, approved)
+	}
+	r.Follow(p.wanted.Cluster.Name)
+	return nil
+}
+
+// plan takes the installation's outlook, if the commit has an entry for it.
+func (p *pass) plan(ctx context.Context) error {
+	if p.entry == nil {
+		return nil
+	}
+	outlook, err := p.engine.board.Own(ctx, p.work.Name, p.wanted)
+	if err != nil {
+		return err
+	}
+	p.outlook = outlook
+	if outlook.Plan != nil {
+		p.work.Target = outlook.Plan.To
+	}
+	return nil
+}
+
+// observe plans, and holds the record against the cluster. An error means that the record must not be acted on.
+func (p *pass) observe(ctx context.Context) (drift.Survey, error) {
+	s := p.stored
+	if release := s.record.Release(); release != nil && !s.recordChecked {
+		p.view.Warm(ctx, release.Objects()) // The lists load while the plan is made.
+	}
+	if err := p.plan(ctx); err != nil {
+		return drift.Survey{}, err
+	}
+	survey := p.checker.Survey(ctx, !s.recordChecked)
+	s.recordChecked = survey.Disagreement == nil
+	disagreement := problem.Because(problem.RecordOutdated, survey.Disagreement)
+	if disputed := disagreement != nil && !cluster.Transient(disagreement); disputed != s.disputed {
+		s.disputed = disputed
+		p.publishPosition()
+		return survey, cmp.Or(p.plan(ctx), disagreement)
+	}
+	return survey, disagreement
+}
+
+// tidy finishes what earlier passes have left, whatever the commit wants. It returns how the objects then stand.
+func (p *pass) tidy(ctx context.Context, survey drift.Survey) (drift.Survey, error) {
+	survey.Note(p.work.Record)
+	if err := p.spendApprovals(ctx); err != nil {
+		return survey, err
+	}
+	toRepair, err := p.repairer.TakeOver(ctx)
+	survey.Changed = append(survey.Changed, toRepair...)
+	if err != nil {
+		return survey, err
+	}
+	if err := cmp.Or(p.writer.Report(ctx), p.writer.NoteJobs(ctx)); err != nil && !cluster.Transient(err) {
+		p.work.Warnings.Add(err.Error())
+	}
+	if next := p.outlook.Plan; next != nil && len(next.Hops) > 0 && p.work.Record.Journal.Hop == nil {
+		if repair := p.repairer.Repair(ctx, survey.Copies(next.Hops[0].Release)); cluster.Transient(repair.Err) {
+			return survey, repair.Err
+		}
+	}
+	return survey, p.stored.failed
+}
+
+// spendApprovals takes those that were used out of the spec, so that they do not approve a later hop.
+func (p *pass) spendApprovals(ctx context.Context) error {
+	used := func(given string) bool {
+		return slices.ContainsFunc(p.work.Record.Journal.Spent, func(id string) bool { return plan.Approves([]string{given}, id) })
+	}
+	if slices.ContainsFunc(p.work.Spec.Approved, used) {
+		if err := p.save(ctx); err != nil {
+			return err
+		}
+		stored, err := p.engine.store.Steer(ctx, p.work.Name, func(i *api.Installation) error {
+			i.Spec.Approved = append([]string(nil), slices.DeleteFunc(i.Spec.Approved, used)...)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		p.stored.file.Follow(stored)
+		p.work.Spec.Approved = stored.Spec.Approved
+	}
+	p.work.Record.ForgetSpent()
+	return nil
+}

@@ -1,0 +1,54 @@
+package record
+
+import (
+	"time"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
+)
+
+// Observation is what one status adds to the part of the stored state that lives in the status: the audit trail, the
+// soaks, the outbox, and since when the release is unhealthy. So each is stored by the same write as its cause.
+type Observation struct {
+	// Stored is the Installation, with its last status.
+	Stored *api.Installation
+	Record *Record
+	// HasCommit is false while there is none. Cluster is then nil, as it is if its file cannot be read.
+	HasCommit bool
+	Cluster   *catalog.Cluster
+	// Entry is nil if the commit has no usable entry for the installation.
+	Entry *api.Entry
+	// Author is the commit's, or "" for files that are not committed.
+	Author string
+	// Digest stands for the files of the installed release, if the release is as they render.
+	Digest string
+	// Installed is Ready or Degraded for a release that runs on while the next hop waits to begin. Otherwise it is empty.
+	Installed api.Phase
+	// Restarting is set if a container of the installed release keeps restarting.
+	Restarting bool
+	// Transient is set if the status tells of a server's error that is expected to pass.
+	Transient bool
+	// Hide takes secrets out of a text.
+	Hide func(string) string
+	Now  time.Time
+}
+
+// Continue carries that state from the last status into the next, which is otherwise complete.
+func (o Observation) Continue(next *api.InstallationStatus) {
+	o.audit(next)
+	o.noteDegraded(next)
+	o.soak(next)
+	o.fillOutbox(next)
+}
+
+// HopsDone counts the upgrades since an installation was last at rest, given its last status.
+func (r *Record) HopsDone(last api.InstallationStatus) int {
+	done := last.HopsDone
+	for _, entry := range newEntries(last.History, r.History) {
+		if entry.Kind == string(plan.Upgrade) && entry.Result == ResultDone {
+			done++
+		}
+	}
+	return done
+}

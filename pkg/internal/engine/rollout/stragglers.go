@@ -1,0 +1,56 @@
+package rollout
+
+import (
+	"context"
+	"strings"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/engine/work"
+	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+)
+
+// Stragglers looks at the units that a catch-up would move. With a next version, it looks only at those that
+// a hop there would leave too far behind. It says that one can start, or why none can. It is done if there are none.
+func Stragglers(
+	ctx context.Context, pass *work.Pass, catchUp plan.Hop, next version.Version, read Reader,
+) (all step.Outcome, startable bool, err error) {
+	steps, err := catchUp.Steps(ctx)
+	for _, s := range steps {
+		outcome, startable, err := OfComponent(&work.Run{Pass: pass, Hop: catchUp}, s, next).stragglers(ctx, next, read)
+		if startable || err != nil {
+			return outcome, startable, err
+		}
+		all = all.And(outcome)
+	}
+	return all, false, err
+}
+
+func (r *Rollout) stragglers(ctx context.Context, next version.Version, read Reader) (outcome step.Outcome, startable bool, err error) {
+	var reasons []string
+	held := false
+	for _, unit := range r.Units {
+		status := api.UnitStatus{Name: unit.Name, State: string(Done), Version: unit.Version}
+		if !unit.Current {
+			status.State = string(Pending)
+		}
+		at, lag := r.Run.Pass.Record.VersionOf(unit.ID), r.Spec.MaxLag
+		behind := !unit.Current && !unit.Stays && unit.MayLag
+		// One that is up to date moves within the next hop, unless something holds it.
+		stretched := !next.IsZero() && unit.Current && lag != nil && at.Major() == next.Major() && !plan.WithinLag(lag, at, next)
+		if (behind || stretched) && !held {
+			state, why, err := r.Standing(ctx, unit, read)
+			if err != nil || state == Pending && behind {
+				return outcome, err == nil, err
+			}
+			if state != Pending {
+				held, outcome, reasons = state == Held, outcome.And(why), append(reasons, why.Message)
+				status.State, status.Message = string(state), why.Message
+			}
+		}
+		outcome.Units = append(outcome.Units, status)
+	}
+	outcome.Message = strings.Join(reasons[:min(len(reasons), 5)], "\n")
+	return outcome, false, nil
+}
