@@ -30,10 +30,9 @@ type secretFlag struct {
 type secretForm int
 
 const (
-	textFile secretForm = iota
-	anyFile             // as OpenPGP keys may be binary
-	oneLine             // a file, less its line's end
-	argument            // never a secret, as others can see a command line
+	wholeFile secretForm = iota
+	oneLine              // a file, less its line's end
+	argument             // never a secret, as others can see a command line
 )
 
 type secretFlags []secretFlag
@@ -58,7 +57,6 @@ func (f *secretFlags) register(cmd *cobra.Command) {
 			name:   "trusted-keys-file",
 			secret: bootstrap.TrustedKeys,
 			key:    "keys",
-			form:   anyFile,
 			usage:  "public keys, of which one must have signed a commit",
 		},
 		{name: "webhook-token-file", secret: bootstrap.Webhook, key: "token", form: oneLine, usage: "the push webhook's secret"},

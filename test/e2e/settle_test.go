@@ -114,7 +114,7 @@ func TestPrunedResourceTakesItsPodsAlongFirst(t *testing.T) {
 		}
 		return []string{h.CRD("", "v1")}
 	})
-	w.Release("shop/2.0.0", "rules: [{select: {kind: Widget}, prune: always}]")
+	w.Release("shop/2.0.0", "rules: [{select: {apiVersion: $NS.example.com/v1, kind: Widget}, prune: always}]")
 	w.Create(ownedBy(w, "db", h.Deployment("db", "db")))
 	pod := w.RunningPod("app=db")
 	stop := w.SlowToStop(pod)
@@ -128,8 +128,8 @@ func TestPrunedResourceTakesItsPodsAlongFirst(t *testing.T) {
 
 func TestMigrationWaitsForThePodsOfAResourceThatAnActionStops(t *testing.T) {
 	for name, action := range map[string]string{
-		"patched": "patch: {select: {kind: Widget}, merge: {spec: {paused: true}}}",
-		"deleted": "delete: {select: {kind: Widget}}",
+		"patched": "patch: {select: {apiVersion: $NS.example.com/v1, kind: Widget}, merge: {spec: {paused: true}}}",
+		"deleted": "delete: {select: {apiVersion: $NS.example.com/v1, kind: Widget}}",
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := world(t)

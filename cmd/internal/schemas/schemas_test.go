@@ -51,7 +51,7 @@ func TestSchemasAgreeWithLint(t *testing.T) {
 		kind, text string
 		valid      bool
 	}{
-		{"cluster", "", true},
+		{"cluster", "products: {}", true},
 		{"cluster", "{kubernetesVersion: 1.30, labels: {edge: true}, products: {a: {version: 1.10, values: {x: [1]}}, b: null}}", true},
 		{"cluster", "{apiVersion: hopwise.dev/v1, kind: Cluster, extends: ../empty.yaml}", true},
 		{"cluster", "{windows: [{schedule: 0 2 * * SAT, duration: 4h}], freezes: [{from: 2027-12-20, until: 2028-01-03}]}", true},
@@ -68,7 +68,7 @@ func TestSchemasAgreeWithLint(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		if err := os.CopyFS(dir, fstest.MapFS{
-			"empty.yaml": {}, files[c.kind]: {Data: []byte(c.text)},
+			"empty.yaml": {Data: []byte("products: {}")}, files[c.kind]: {Data: []byte(c.text)},
 			"releases/a/1.10.0/a.yaml": {Data: []byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}")},
 		}); err != nil {
 			t.Fatal(err)

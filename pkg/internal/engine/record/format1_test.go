@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/plan"
@@ -34,7 +36,7 @@ func TestFormat1StepsGetTypedKeys(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := Decode(format1(), Encoded{Target: &render.Release{}, Journal: journal})
+	r, _, err := Decode(format1(), Raw{Target: []byte("{}"), Journal: journal})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,8 +52,15 @@ func TestFormat1StepsGetTypedKeys(t *testing.T) {
 }
 
 func TestFormat1EntriesGetStates(t *testing.T) {
-	o := &object.Object{ID: object.ID{Kind: "ConfigMap", Name: "a"}, Hash: "h"}
+	o, err := object.New(&unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap"}}, "")
+	if err != nil {
+		t.Fatal(err)
+	}
 	release := &render.Release{Components: []render.Component{{Objects: []*object.Object{o}}}}
+	installed, err := json.Marshal(storeRelease(release))
+	if err != nil {
+		t.Fatal(err)
+	}
 	for fields, want := range map[string]State{
 		`"uid": "u"`:                         Pending,
 		`"fields": "f"`:                      Applied,
@@ -60,7 +69,7 @@ func TestFormat1EntriesGetStates(t *testing.T) {
 		`"kept": "it may hold data"`:         Kept,
 		`"disturbed": true, "altered": true`: Deleted,
 	} {
-		r, err := Decode(format1(), Encoded{Installed: release, Inventory: []byte(`{"entries": [{"hash": "h", ` + fields + `}]}`)})
+		r, _, err := Decode(format1(), Raw{Installed: installed, Inventory: []byte(`{"entries": [{"hash": "` + o.Hash + `", ` + fields + `}]}`)})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -82,7 +82,8 @@ func TestAReportHasNoLogs(t *testing.T) {
 	const message = "Job m failed; pod m-x: Error: LOG (image m:1)\nits log ends:\n  LOG\nto run it again: hopwise retry shop"
 	stored := &api.Installation{Status: api.InstallationStatus{
 		Message: message, Warnings: []string{message}, Units: []api.UnitStatus{{Message: message}},
-		History: []api.HistoryEntry{{From: "1.0.0", To: "2.0.0", Message: message}},
+		History:  []api.HistoryEntry{{From: "1.0.0", To: "2.0.0", Message: message}},
+		Remedies: []api.Remedy{{Purpose: "to run it again", Command: []string{"hopwise", "retry", "shop"}}},
 	}}
 	stored.Name = "shop"
 	in := Of(stored)

@@ -26,7 +26,8 @@ func TestBuild(t *testing.T) {
 	r.Journal.Hop.Begin(key, now).Finish()
 	r.Journal.Hop.Begin(key.For(object.ID{Kind: "Pod", Name: "a"}), now).Finish()
 	c := Context{
-		Stored: &api.Installation{}, Record: r, Wanted: &decide.Wanted{Commit: "abc"}, HopsDone: 1, Git: new("it is down"), Now: now,
+		Stored: &api.Installation{Status: api.InstallationStatus{HopsDone: 1}}, Record: r, Wanted: &decide.Wanted{Commit: "abc"},
+		Warnings: Warnings{AboutGit: "it is down"}, Now: now,
 		Hide: strings.NewReplacer("hunter2", "***").Replace,
 	}
 	for state, want := range map[step.State]struct {

@@ -280,6 +280,13 @@ spec:
                   - time
                   type: object
                 type: array
+              hopsDone:
+                description: HopsDone counts the upgrades since the installation was
+                  last at rest.
+                type: integer
+              inHop:
+                description: InHop is set while a hop is under way.
+                type: boolean
               message:
                 description: Message says what is awaited or wrong, and what to do
                   about it.
@@ -310,6 +317,10 @@ spec:
                           description: Command ends the wait, or tells more.
                           type: string
                         commit:
+                          type: string
+                        hop:
+                          description: Hop is the kind of hop that has started or
+                            finished, as in the history.
                           type: string
                         kind:
                           description: Kind is one of the words of a notification's
@@ -380,8 +391,8 @@ spec:
                   type: string
                 type: array
               phase:
-                description: Phase is Ready, Upgrading, Waiting, Blocked, Failed or
-                  Degraded.
+                description: Phase is Ready, Upgrading, Waiting, Blocked, Failed,
+                  Degraded or Uninstalled.
                 type: string
               record:
                 description: Record names the Secrets that hold the rest of the record.
@@ -416,6 +427,26 @@ spec:
                 required:
                 - format
                 type: object
+              remedies:
+                description: Remedies has the commands that would end the wait or
+                  the trouble.
+                items:
+                  description: Remedy is a command that a person can run.
+                  properties:
+                    command:
+                      description: Command has the program and its arguments, with
+                        no quoting.
+                      items:
+                        type: string
+                      type: array
+                    purpose:
+                      description: Purpose says what it is for.
+                      type: string
+                  required:
+                  - command
+                  - purpose
+                  type: object
+                type: array
               since:
                 description: Since is when the phase began.
                 format: date-time

@@ -63,6 +63,9 @@ func contentOf(u *unstructured.Unstructured) map[string]any {
 }
 
 func newDocument(content map[string]any) *document {
+	if content == nil {
+		return parse("")
+	}
 	return parse(string(manifest.AppendYAML(nil, content)))
 }
 

@@ -62,7 +62,7 @@ products:
 
 func TestClusterNames(t *testing.T) {
 	r := repository("clusters/eu/prod.yml", "products: {shop: {version: latest, patches: [{path: ../patches/a.yaml}]}}", "clusters/patches/a.yaml", "kind: Job",
-		"clusters/us/prod.YAML", "", "clusters/us/test.yaml", "", "clusters/_base.yaml", "", "clusters/.git/a.yaml", "", "clusters/README.md", "", "clusters/broken.yaml", "{")
+		"clusters/us/prod.YAML", "", "clusters/us/test.yaml", "products: {}", "clusters/_base.yaml", "", "clusters/.git/a.yaml", "", "clusters/README.md", "", "clusters/broken.yaml", "{")
 	names, err := r.ClusterNames()
 	equal(t, fmt.Sprint(names, err), "[broken eu/prod us/prod us/test] <nil>")
 	for name, want := range map[string]string{"eu/prod": "clusters/eu/prod.yml", "test": "clusters/us/test.yaml"} {
@@ -76,8 +76,14 @@ func TestClusterNames(t *testing.T) {
 	}
 	_, err = repository().Cluster("")
 	oneFault(t, "no file", err, "no cluster file")
-	_, err = repository(clusterFile, "", "clusters/prod.yml", "").Cluster("prod")
+	_, err = repository(clusterFile, "products: {}", "clusters/prod.yml", "").Cluster("prod")
 	oneFault(t, "two files", err, "the same cluster")
+	for _, text := range []string{"", "\n", "# products: {}\n", "---\n", "{}"} {
+		_, err = repository(clusterFile, text).Cluster("prod")
+		oneFault(t, "no content", err, "the file is empty")
+		_, err = repository(clusterFile, "extends: ../stream.yaml", "stream.yaml", text).Cluster("prod")
+		oneFault(t, "an emptied stream", err, "stream.yaml: the file is empty")
+	}
 }
 
 var clusterFaults = map[string]string{

@@ -43,15 +43,14 @@ func TestFilesAsSaved(t *testing.T) {
 	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
 	want := []any{map[string]any{"a": "é😀/\n"}, map[string]any{"b": int64(1)}}
 	for name, text := range map[string]string{
-		"clean":              clean,
-		"mark":               "\uFEFF" + clean,
-		"joined with marks":  "\uFEFFa: |\n  é😀/\n\uFEFF---\nb: 1\n",
-		"CRLF":               crlf,
-		"PowerShell":         asUTF16("\uFEFF"+crlf, binary.LittleEndian),
-		"big-endian":         asUTF16("\uFEFF"+clean, binary.BigEndian),
-		"UTF-16 and no mark": asUTF16(clean, binary.LittleEndian),
-		"document marks":     "--- \n# nothing\n--- # first\na: |\n  é😀/\n...\n---\n---\nnull\n---\nb: 1\n...\n",
-		"JSON":               "\t{\n\t\"a\": \"\\u00e9\\ud83d\\ude00\\/\\n\"\n}\n{\"b\":1}",
+		"clean":             clean,
+		"mark":              "\uFEFF" + clean,
+		"joined with marks": "\uFEFFa: |\n  é😀/\n\uFEFF---\nb: 1\n",
+		"CRLF":              crlf,
+		"PowerShell":        asUTF16("\uFEFF"+crlf, binary.LittleEndian),
+		"big-endian":        asUTF16("\uFEFF"+clean, binary.BigEndian),
+		"document marks":    "--- \n# nothing\n--- # first\na: |\n  é😀/\n...\n---\n---\nnull\n---\nb: 1\n...\n",
+		"JSON":              "\t{\n\t\"a\": \"\\u00e9\\ud83d\\ude00\\/\\n\"\n}\n{\"b\":1}",
 	} {
 		if got, err := read(text); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, %v", name, got, err)
@@ -79,6 +78,7 @@ func TestFaults(t *testing.T) {
 		{"a: 1\nb: *hunter2\n", "f.yaml:2: a value starts with *"},
 		{"a: 1\nb: {{ .Values.b }}\n", "f.yaml:2: a map or list is used as a key"},
 		{"a: 1\nb: caf\xe9\n", "f.yaml:2: the text is neither UTF-8"},
+		{asUTF16("a: 1\n", binary.LittleEndian), "save the file as UTF-8"},
 		{"a: !!int hunter2\n", "f.yaml:1: the value is not a !!int"},
 		{"a: .inf\n", "f.yaml:1: JSON has no infinite"},
 		{"a: &a [*a]\n", "f.yaml:1: this alias is inside its own anchor"},

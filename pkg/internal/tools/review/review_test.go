@@ -53,7 +53,7 @@ func TestOutcomes(t *testing.T) {
 		"same windows": {files{cluster: shop("version: 1.0.0") + "\nwindows: [{schedule: 0 2 * * SAT, duration: 1h, timeZone: Europe/Rome}]"}, nil, "", ""},
 		"new cluster":  {nil, files{"clusters/b.yaml": shop("version: 2.0.0")}, "b: shop >2.0.0, install 2.0.0, +same", ""},
 		"cluster gone": {nil, files{cluster: ""}, "a: shop 1.0.0>1.0.0, ?dropped", "file is removed"},
-		"dropped":      {nil, files{cluster: "{}"}, "a: shop 1.0.0>1.0.0, ?dropped", "left running"},
+		"dropped":      {nil, files{cluster: "products: {}"}, "a: shop 1.0.0>1.0.0, ?dropped", "left running"},
 		"renamed":      {nil, files{cluster: "products: {b: {product: shop, version: 1.0.0}}"}, "a: b >1.0.0, install 1.0.0, +same, !conflict, a: shop 1.0.0>1.0.0, ?dropped", ""},
 		"absent":       {both(definition("Cluster", v1), ""), files{cluster: shop("absent: true")}, "a: shop 1.0.0>, uninstall 1.0.0, -same, =carts.example.com, ?uninstall, ?deletion", ""},
 		"adopt":        {files{cluster: ""}, files{cluster: shop("version: 2.0.0, adopt: 1.0.0")}, bumped, "adopted at 1.0.0"},

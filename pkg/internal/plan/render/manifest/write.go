@@ -2,6 +2,8 @@ package manifest
 
 import (
 	"bytes"
+	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -12,7 +14,38 @@ func AppendYAML(out []byte, content map[string]any) []byte {
 	encoder := yaml.NewEncoder(buffer)
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()
-	_ = encoder.Encode(content) // The content is JSON, and a buffer takes all.
+	_ = encoder.Encode(quoteAmbiguous(content)) // The content is JSON, and a buffer takes all.
 	_ = encoder.Close()
 	return buffer.Bytes()
+}
+
+// quoted is a text that is written in double quotes.
+type quoted string
+
+func (q quoted) MarshalYAML() (any, error) {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: string(q)}, nil
+}
+
+// quoteAmbiguous returns a copy of a value in which those texts are quoted that the library would not give back: the
+// merge key, and lines that begin with white space.
+func quoteAmbiguous(value any) any {
+	switch value := value.(type) {
+	case string:
+		if value == "<<" || (strings.Contains(value, "\n") && strings.TrimLeftFunc(value, unicode.IsSpace) != value) {
+			return quoted(value)
+		}
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = quoteAmbiguous(item)
+		}
+		return items
+	case map[string]any:
+		fields := make(map[any]any, len(value))
+		for key, field := range value {
+			fields[quoteAmbiguous(key)] = quoteAmbiguous(field)
+		}
+		return fields
+	}
+	return value
 }

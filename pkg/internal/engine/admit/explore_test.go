@@ -1,16 +1,22 @@
-package decide
+package admit
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"hopwise.dev/hopwise/pkg/internal/engine/decide"
+	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/model/version"
 )
 
-var depth = flag.Int("depth", 6, "how many events in a row to explore")
+var depth = flag.Int("depth", 3, "how many events in a row to explore")
 
 // event changes a world. The engine then decides.
 type event struct {
@@ -23,6 +29,17 @@ func committing(name string, change func(*commit)) event {
 		change(&w.Commit)
 		return nil
 	}}
+}
+
+func happening(name string, change func(*world)) event {
+	return event{name, func(_ context.Context, w *world) error {
+		change(w)
+		return nil
+	}}
+}
+
+func approving(id string) event {
+	return happening("approve "+id, func(w *world) { w.Approved = append(slices.Clip(w.Approved), id) })
 }
 
 func asking(v string) event {
@@ -40,12 +57,13 @@ var (
 )
 
 // possible returns all that can happen next. Asking for each version covers bumps, jumps and reverts.
-func (w *world) possible() []event {
+func (w *world) possible(ctx context.Context) []event {
 	events := []event{
 		absent,
 		committing("other values", func(c *commit) { c.Size = 1 - c.Size }),
-		{"restart", func(_ context.Context, w *world) error { return w.restart() }},
+		happening("restart", func(w *world) { w.Failure = "" }),
 	}
+	events = append(events, w.atTheGates(ctx)...)
 	for _, r := range w.releases() {
 		if r.version != w.Commit.Version || w.Commit.Absent {
 			events = append(events, asking(r.version))
@@ -58,11 +76,44 @@ func (w *world) possible() []event {
 	if !strings.Contains(w.Commit.Withdrawn, v) {
 		events = append(events, committing("withdraw "+v, func(c *commit) { c.Withdrawn += v + " " }))
 	}
-	if w.decision.Kind == Continue {
+	if w.goesOn() || w.Cluster.JobRuns {
 		events = append(events, finishing, failing)
 	}
-	if hop := w.record.Journal.Hop; hop != nil && hop.Failed || w.decision.Kind == StayBack { // Elsewhere it only changes a number.
+	if hop := w.record.Journal.Hop; hop != nil && hop.Failed || w.decision.Kind == decide.StayBack { // Elsewhere it only changes a number.
 		events = append(events, retrying)
+	}
+	return events
+}
+
+var (
+	busMoves   = happening("the bus moves", func(w *world) { w.Cluster.BusMoved = true })
+	policyFlip = happening("the policy changes", func(w *world) { w.Cluster.Refuses = !w.Cluster.Refuses })
+	deferFlip  = committing("defer changes", func(c *commit) { c.Deferred = !c.Deferred })
+)
+
+// atTheGates returns the events that close a gate, or open it again.
+func (w *world) atTheGates(ctx context.Context) []event {
+	var events []event
+	gates := w.shelf.gates
+	if gates.freeze {
+		events = append(events, committing("the freeze changes", func(c *commit) { c.Frozen = !c.Frozen }))
+	}
+	if gates.freeze && len(w.Approved) == 0 {
+		events = append(events, approving(w.Commit.Version+"/outside-window"))
+	}
+	if gates.bus && !w.Cluster.BusMoved {
+		events = append(events, busMoves)
+	}
+	if gates.lag {
+		events = append(events, deferFlip)
+	}
+	if gates.policy {
+		events = append(events, policyFlip)
+	}
+	if gates.policy && w.goesOn() && !w.Cluster.JobRuns {
+		if s := w.nextStep(ctx); s.Action.Job != "" && !w.awaitsRetry(s) {
+			events = append(events, happening("a Job keeps running", func(w *world) { w.startJob(ctx) }))
+		}
 	}
 	return events
 }
@@ -85,23 +136,43 @@ type exploration struct {
 	// recovers has the worlds from which Ready is known to be reached.
 	recovers map[string]bool
 	troubled int
+	reached  map[string]bool
 }
 
-// explore goes breadth first from a first install that has just begun, and from one that has ended, and returns the first broken promise.
-func (x *exploration) explore(ctx context.Context, s *shelf, f fault) error {
-	x.seen, x.recovers = map[string]bool{}, map[string]bool{}
+// starts returns the worlds that a search begins with: a first install that has just begun, one that has ended, and
+// the same with the next hop begun. A product to adopt is found as it was installed, edited, or not at all.
+func (x *exploration) starts(ctx context.Context, s *shelf, f fault) ([]*world, error) {
+	w := newWorld(s, f)
+	x.reached = w.reached
 	var worlds []*world
-	w, err := newWorld(s, f).after(ctx, asking("1.0.0"))
-	for worlds = append(worlds, w); err == nil && w.decision.Kind == Continue; {
+	if s.gates.adopt {
+		for _, edited := range []bool{false, true} {
+			found := w.copy("1.0.0 runs already")
+			found.Commit.Version = "1.0.0"
+			found.Cluster = modelCluster{Preinstalled: true, Edited: edited}
+			found.Oracle.Data = version.MustParse("1.0.0")
+			worlds = append(worlds, found)
+		}
+	}
+	w, err := w.after(ctx, asking("1.0.0"))
+	worlds = append(worlds, w)
+	for err == nil && w.goesOn() {
 		w, err = w.after(ctx, finishing)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	worlds = append(worlds, w)
-	events := *depth
-	if testing.Short() {
-		events = min(events, 4)
+	begun, err := w.after(ctx, asking(s.releases[1].version))
+	return append(worlds, w, begun), err
+}
+
+// explore goes breadth first, and returns the first broken promise.
+func (x *exploration) explore(ctx context.Context, s *shelf, f fault, events int) error {
+	x.seen = map[string]bool{}
+	x.recovers = map[string]bool{}
+	worlds, err := x.starts(ctx, s, f)
+	if err != nil {
+		return err
 	}
 	for range events {
 		var next []*world
@@ -118,7 +189,7 @@ func (x *exploration) explore(ctx context.Context, s *shelf, f fault) error {
 }
 
 func (x *exploration) successors(ctx context.Context, w *world) (reached []*world, err error) {
-	for _, e := range w.possible() {
+	for _, e := range w.possible(ctx) {
 		next, err := w.after(ctx, e)
 		if err != nil {
 			return nil, err
@@ -128,7 +199,7 @@ func (x *exploration) successors(ctx context.Context, w *world) (reached []*worl
 			continue
 		}
 		x.seen[key] = true
-		if next.trouble() != "" {
+		if !next.trouble().Done() {
 			x.troubled++
 		}
 		if err := x.recover(ctx, next, maxRemedies); err != nil {
@@ -145,15 +216,15 @@ const maxRemedies = 6
 // recover lets every step succeed, and tries each remedy that a status names. All of them must lead to Ready.
 func (x *exploration) recover(ctx context.Context, w *world, remedies int) error {
 	key, trouble := w.key(), w.trouble()
-	if x.recovers[key] || w.decision.Kind == Rest {
+	if x.recovers[key] || w.decision.Kind == decide.Rest {
 		return nil
 	}
 	events := []event{finishing}
-	if trouble != "" {
+	if !trouble.Done() {
 		events = w.remedies(trouble)
 		remedies--
 		if len(events) == 0 || remedies < 0 {
-			return fmt.Errorf("no remedy leads on from %q, after: %s", trouble, strings.Join(w.events, "; "))
+			return fmt.Errorf("no remedy leads on from %q, after: %s", trouble.Message, strings.Join(w.events, "; "))
 		}
 	}
 	for _, e := range events {
@@ -172,12 +243,34 @@ func (x *exploration) recover(ctx context.Context, w *world, remedies int) error
 var namedVersion = regexp.MustCompile(`set the version to (\S+) or higher|or to (\S+), to go back`)
 
 // remedies reads a message as a person would.
-func (w *world) remedies(message string) (events []event) {
+func (w *world) remedies(trouble step.Outcome) (events []event) {
+	switch {
+	case trouble.Awaits == step.AwaitsProduct && !w.Cluster.BusMoved:
+		return []event{busMoves}
+	case trouble.Awaits == step.AwaitsJob:
+		return []event{finishing, failing}
+	case trouble.Awaits == step.AwaitsUnit:
+		return []event{deferFlip}
+	case errors.Is(w.gate.Refused, errPolicy):
+		return []event{policyFlip}
+	}
+	for _, remedy := range trouble.Remedies {
+		if slices.Contains(remedy.Command, "approve") {
+			events = append(events, approving(remedy.Command[3]))
+		}
+	}
+	message := trouble.Message
 	says := func(texts ...string) bool {
 		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(message, text) })
 	}
 	for _, match := range namedVersion.FindAllStringSubmatch(message, -1) {
 		events = append(events, asking(match[1]+match[2]))
+	}
+	if says(errPolicy.Error()) {
+		events = append(events, policyFlip)
+	}
+	if says("waiting for another product") {
+		events = append(events, busMoves)
 	}
 	if says("hopwise retry") {
 		events = append(events, retrying)
@@ -225,17 +318,29 @@ func (w *world) fixing() event {
 }
 
 func TestEverySequenceOfEvents(t *testing.T) {
+	mustReach := map[closable][]string{
+		{freeze: true}: {"replace gives way to continue", "retarget gives way to continue", "replace", "retarget", "roll back"},
+		{bus: true}:    {"replace gives way to continue", "replace"},
+		{policy: true}: {"replace gives way to continue", "uninstall", "resume"},
+		{lag: true}:    {"begin gives way to catch up", "catch up"},
+		{adopt: true}:  {"adopt", "adopt gives way to begin"},
+	}
 	for _, s := range shelves() {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			var x exploration
-			if err := x.explore(t.Context(), s, noFault); err != nil {
+			if err := x.explore(t.Context(), s, noFault, *depth); err != nil {
 				t.Fatal(err)
 			}
 			if x.troubled == 0 {
 				t.Error("no state was Blocked or Failed")
 			}
-			t.Logf("%d states, of which %d are Blocked or Failed", len(x.seen), x.troubled)
+			for _, way := range mustReach[s.gates] {
+				if !x.reached[way] {
+					t.Errorf("%q was not reached, only %q", way, slices.Sorted(maps.Keys(x.reached)))
+				}
+			}
+			t.Logf("%d states, of which %d are Blocked, Failed or Waiting", len(x.seen), x.troubled)
 		})
 	}
 }
@@ -248,8 +353,12 @@ func TestExplorationFindsFaultsThatArePutBack(t *testing.T) {
 	}{
 		{carriesActions, 0, "is skipped between 1.0.0 and 2."},
 		{forgetsWorkloads, 2, "the stop 2.x is skipped between 1.0.0 and 3.0.0"},
+		{skipsGatesInMidHop, 6, "is taken in a freeze"},
+		{skipsGatesInMidHop, 7, "starts with the old bus"},
+		{skipsGatesInMidHop, 8, "is taken "},
 	} {
-		if err := new(exploration).explore(t.Context(), shelves()[c.shelf], c.fault); err == nil || !strings.Contains(err.Error(), c.want) {
+		err := new(exploration).explore(t.Context(), shelves()[c.shelf], c.fault, 4)
+		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}

@@ -1,4 +1,4 @@
-package decide
+package admit
 
 import (
 	"errors"
@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"hopwise.dev/hopwise/pkg/internal/engine/decide"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// oracle is what has happened to the product's objects and data. It never looks at the record or at a decision.
+// oracle is what has happened to the product's objects and data. It does not judge by what the engine believes of them.
 type oracle struct {
 	// Live has the hash of each object, by name.
 	Live map[string]string
@@ -42,6 +43,32 @@ func (r shelved) migration() string {
 
 func find(releases []shelved, v version.Version) shelved {
 	return releases[slices.IndexFunc(releases, func(r shelved) bool { return r.version == v.String() })]
+}
+
+// changeCourse is a change of course that has passed its gates.
+func (o *oracle) changeCourse(w *world, d decide.Decision) error {
+	if d.Kind == decide.Adopt {
+		if w.Cluster.Edited && !slices.Contains(w.Approved, "1.0.0/adopt") {
+			return errors.New("what differs from 1.0.0 is adopted with no approval")
+		}
+		w.Cluster.Preinstalled = false
+		return nil
+	}
+	forward := d.Kind == decide.Begin || d.Kind == decide.Replace || d.Kind == decide.Interrupt
+	under := w.record.Journal.Hop
+	fixes := under != nil && (under.Failed || strings.Contains(w.Commit.Withdrawn, under.To.String()))
+	running := w.record.Installed != nil
+	switch {
+	case w.Cluster.Preinstalled:
+		return fmt.Errorf("%s is taken over a product that was not adopted", d.Hop())
+	case w.Cluster.JobRuns && d.Kind != decide.Retarget:
+		return fmt.Errorf("%s is taken while a Job runs", d.Hop())
+	case forward && w.Cluster.Refuses:
+		return fmt.Errorf("%s is taken though its preflight fails", d.Hop())
+	case forward && running && w.Commit.Frozen && !fixes && len(w.Approved) == 0 && d.Hop().Alters():
+		return fmt.Errorf("%s is taken in a freeze", d.Hop())
+	}
+	return nil
 }
 
 // migrate is a run of a release's migration.
@@ -76,6 +103,9 @@ func (o *oracle) backUp(w *world, v version.Version, succeeds bool) error {
 func (o *oracle) start(w *world, v version.Version, announced bool) error {
 	if o.Data.IsZero() {
 		o.Data = v
+	}
+	if w.shelf.gates.bus && !w.Cluster.BusMoved && v.String() >= "2.1.0" {
+		return fmt.Errorf("%s starts with the old bus", v)
 	}
 	for _, from := range []version.Version{o.Begun, o.Data} {
 		if v.Compare(from) >= 0 {
@@ -115,7 +145,8 @@ func (o *oracle) noStopBefore(w *world, v version.Version) error {
 // prune deletes objects at the end of a hop to a release.
 func (o *oracle) prune(w *world, release *render.Release, deleted []*object.Object) error {
 	for _, object := range release.Objects() {
-		if o.Live[object.ID.Name] != object.Hash {
+		mayLag := object.ID.Name == "unit" && w.record.Inventory.Get(object.ID).Behind != ""
+		if o.Live[object.ID.Name] != object.Hash && !mayLag {
 			return fmt.Errorf("the prune comes before %s has its content", object.ID)
 		}
 	}

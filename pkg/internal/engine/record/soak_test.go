@@ -1,4 +1,4 @@
-package status
+package record
 
 import (
 	"fmt"
@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/engine/decide"
-	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
@@ -29,17 +27,20 @@ func play(t *testing.T, reports *api.Reports, moments ...string) string {
 			t.Fatal(err)
 		}
 		s.Version, s.Target = s.Version+".0.0", s.Target+".0.0"
-		c := Context{Stored: stored, Record: record.New(), Now: time.Unix(second, 0)}
-		c.Record.Installed = &render.Release{Scope: render.Scope{Version: version.MustParse(s.Version)}}
+		o := Observation{Stored: stored, Record: New(), Now: time.Unix(second, 0), Restarting: strings.HasSuffix(moment, " restarting")}
+		o.Record.Installed = &render.Release{Scope: render.Scope{Version: version.MustParse(s.Version)}}
 		if digest != "?" {
-			c.Wanted, c.Desired.Digest = &decide.Wanted{Cluster: &catalog.Cluster{Reports: reports}}, strings.Trim(digest, "-")
+			o.HasCommit = true
+			o.Cluster = &catalog.Cluster{Reports: reports}
+			o.Digest = strings.Trim(digest, "-")
 		}
 		phase, installed, _ := strings.Cut(string(s.Phase), "/")
 		s.Phase = api.Phase(phase)
 		s.Degraded = installed == string(api.PhaseDegraded)
 		s.Conditions = slices.Clone(stored.Status.Conditions)
-		c.noteDegraded(&s, Standing{Restarting: strings.HasSuffix(moment, " restarting")})
-		c.soak(&s, api.Phase(installed))
+		o.Installed = api.Phase(installed)
+		o.noteDegraded(&s)
+		o.soak(&s)
 		stored.Status = s
 	}
 	var spans []string

@@ -1,4 +1,4 @@
-package decide
+package admit
 
 import (
 	"context"
@@ -9,24 +9,33 @@ import (
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/engine/decide"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// world is a record, a commit and a cluster. The cluster is a model: a step is one event, and every gate lets a decision through.
+// world is a record, a commit and a cluster. The cluster is a model: a step is one event.
 type world struct {
 	shelf  *shelf
 	fault  fault
 	record *record.Record
 	events []string
-	// decision is the last one, which did not change course.
-	decision Decision
+	// decision is the last one, which did not change course, and gate the result that stopped it, if one did.
+	decision decide.Decision
+	gate     Result
+	// reached has each change of course that was taken, and each way in which one gave way. All worlds share it.
+	reached map[string]bool
 
 	Commit commit
 	Retry  int64
-	// Failure is the message of the step that is failing.
+	// Approved is as in the Installation's spec.
+	Approved []string
+	// Failure is that of the step that is failing.
 	Failure string
+	Cluster modelCluster
 	Oracle  oracle
 }
 
@@ -39,13 +48,15 @@ const (
 	carriesActions
 	// forgetsWorkloads lets a first install be replaced as if nothing of it had run.
 	forgetsWorkloads
+	// skipsGatesInMidHop takes a change of course without its gates, unless it begins a hop.
+	skipsGatesInMidHop
 )
 
 var noon = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 
 func newWorld(s *shelf, f fault) *world {
 	return &world{
-		shelf: s, fault: f, record: record.New(),
+		shelf: s, fault: f, record: record.New(), reached: map[string]bool{},
 		Oracle: oracle{Live: map[string]string{}, Migrated: map[string]bool{}},
 	}
 }
@@ -62,9 +73,24 @@ func must[T any](value T, err error) T {
 // copy goes through the stored form of the record.
 func (w *world) copy(event string) *world {
 	next := *w
-	next.record = must(record.Decode(&api.Installation{}, must(w.record.Encode())))
-	next.events, next.Oracle = append(slices.Clip(w.events), event), w.Oracle.clone()
+	next.record = reread(w.record)
+	next.events = append(slices.Clip(w.events), event)
+	next.Oracle = w.Oracle.clone()
 	return &next
+}
+
+// reread returns a record as it is once stored and read.
+func reread(r *record.Record) *record.Record {
+	encoded := must(r.Encode())
+	raw := record.Raw{Inventory: encoded.Inventory, Journal: encoded.Journal}
+	if encoded.Installed != nil {
+		raw.Installed = must(json.Marshal(encoded.Installed))
+	}
+	if encoded.Target != nil {
+		raw.Target = must(json.Marshal(encoded.Target))
+	}
+	read, _, err := record.Decode(&api.Installation{}, raw)
+	return must(read, err)
 }
 
 // key is the same for two worlds that have the same future. It leaves out what only names Jobs, or is only shown.
@@ -92,45 +118,68 @@ func anonymous(hop *record.Hop) *record.Hop {
 	return &plain
 }
 
-// restart forgets what only the process knew.
-func (w *world) restart() error {
-	stored := must(w.record.Encode())
-	var reread record.Encoded
-	if err := json.Unmarshal(must(json.Marshal(stored)), &reread); err != nil {
-		return err
-	}
-	reread.Journal = stored.Journal // It may be nil, which is not null.
-	w.record, w.Failure = must(record.Decode(&api.Installation{}, reread)), ""
-	return nil
-}
-
 // settle decides until the course stays as it is.
 func (w *world) settle(ctx context.Context) error {
 	for range 10 {
-		facts := Facts{Retry: w.Retry, Failure: w.Failure, Ran: !w.Oracle.Data.IsZero() && w.record.Installed == nil && w.fault != forgetsWorkloads}
-		d := Next(ctx, w.record, w.shelf.desire(w.Commit, w.record.Position()), facts)
-		if d.Kind.ChangesCourse() || d.Kind == Rest {
-			w.apply(d)
-		}
-		if !d.Kind.ChangesCourse() {
+		admission := w.admit(ctx)
+		d := admission.Decision
+		if !admission.Result.Passed() || !d.Kind.ChangesCourse() {
 			w.decision = d
+			w.gate = admission.Result
+			if d.Kind == decide.Rest {
+				w.apply(d)
+			}
 			return nil
 		}
+		if err := w.Oracle.changeCourse(w, d); err != nil {
+			return err
+		}
+		w.reached[string(d.Kind)] = true
+		w.apply(d)
 		w.Failure = ""
 	}
 	return errors.New("it keeps changing course")
 }
 
-func (w *world) apply(d Decision) {
+// admit decides, and takes the decision through the real gates.
+func (w *world) admit(ctx context.Context) Admission {
+	at := w.shelf.plan(w.Commit, w.record.Position(), w.Cluster.BusMoved)
+	ran := !w.Oracle.Data.IsZero() && w.record.Installed == nil && w.fault != forgetsWorkloads
+	d := decide.Resolve(ctx, w.record, at.outlook.Desired, decide.Facts{Retry: w.Retry, Failure: w.Failure, Ran: ran}, at.outlook.Answers)
+	// To try gates that cannot close would only take time.
+	skips := w.shelf.gates == closable{} || (w.fault == skipsGatesInMidHop && w.record.Journal.Hop != nil)
+	if skips {
+		return Admission{Decision: d}
+	}
+	facts := Facts{
+		Name: "shop", Record: w.record, Calendar: at.wanted.Cluster.Calendar, Now: noon,
+		Approvals: step.Approvals{Installation: "shop", IDs: w.Approved}, ApprovedInSpec: w.Approved,
+		Others: at.board.Others("shop", at.wanted), Cluster: clusterOf{w, at.outlook.Desired},
+	}
+	if p := at.outlook.Plan; p != nil {
+		facts.Approvals.Target = p.To
+	}
+	if w.Cluster.JobRuns {
+		facts.Jobs = []step.Job{{Key: plan.Key{Kind: plan.ActionStep, Name: "migrate"}, Started: true}}
+	}
+	admission := Admit(ctx, facts, d)
+	if admission.Decision.Kind != d.Kind {
+		w.reached[string(d.Kind)+" gives way to "+string(admission.Decision.Kind)] = true
+	}
+	return admission
+}
+
+func (w *world) apply(d decide.Decision) {
 	old := w.record.Journal.Hop
 	d.Apply(w.record, record.Origin{Now: noon})
-	if migrate := (plan.Key{Kind: plan.ActionStep, Name: "migrate"}); w.fault == carriesActions && d.Kind == Replace && old.Done(migrate) {
+	if migrate := (plan.Key{Kind: plan.ActionStep, Name: "migrate"}); w.fault == carriesActions && d.Kind == decide.Replace && old.Done(migrate) {
 		w.record.Journal.Hop.Begin(migrate, noon).Finish()
 	}
-	if d.Kind == Begin || d.Kind == RollBack {
+	if d.Kind == decide.Begin || d.Kind == decide.RollBack {
 		w.Oracle.BackedUp = false
 	}
-	for _, entry := range w.record.Inventory.Where(func(e *record.Entry) bool { return e.State == record.Drifted }) {
+	due := func(e *record.Entry) bool { return e.State == record.Drifted || e.State == record.Adopting }
+	for _, entry := range w.record.Inventory.Where(due) {
 		w.write(entry)
 	}
 }
@@ -144,7 +193,8 @@ func (w *world) write(entry *record.Entry) {
 func (w *world) nextStep(ctx context.Context) plan.Step {
 	hop := w.record.Journal.Hop
 	for _, s := range must(w.record.UnderWay().Steps(ctx)) {
-		if !hop.Done(s.Key) || s.Verb == plan.Apply && !hop.Steps[s.Key].Finished(plan.Digest(s.Objects)) {
+		applies := s.Verb == plan.Apply || s.Verb == plan.RollOut
+		if !hop.Done(s.Key) || (applies && !hop.Steps[s.Key].Finished(plan.Digest(s.Objects))) {
 			return s
 		}
 	}
@@ -157,13 +207,26 @@ func (w *world) awaitsRetry(s plan.Step) bool {
 	return progress != nil && progress.Failure != "" && !progress.Retried(w.Retry) && progress.Hash == w.record.Journal.Hop.To.String()
 }
 
+const jobFailed = "the Job failed"
+
+// startJob starts the next step's Job, which keeps running.
+func (w *world) startJob(ctx context.Context) {
+	s, hop := w.nextStep(ctx), w.record.Journal.Hop
+	hop.Restart(s.Key, noon).Choose(hop.To.String(), nil)
+	hop.MarkIrreversible(s.Action.Name)
+	w.Oracle.Begun = hop.To
+	w.Cluster.JobRuns = true
+	w.Failure = ""
+}
+
 // step takes the next one. One that fails has written all the same.
 func (w *world) step(ctx context.Context, succeeds bool) (err error) {
 	s, hop := w.nextStep(ctx), w.record.Journal.Hop
 	failure := s.Key.String() + " timed out"
 	switch {
 	case s.Verb == plan.Act:
-		failure = "the Job failed\nto run it again: hopwise retry shop"
+		failure = jobFailed
+		w.Cluster.JobRuns = false
 		succeeds = succeeds && !w.awaitsRetry(s)
 		if !w.awaitsRetry(s) {
 			err = w.act(s, succeeds)
@@ -193,7 +256,7 @@ func (w *world) act(s plan.Step, succeeds bool) error {
 	progress := hop.Restart(s.Key, noon)
 	progress.Choose(hop.To.String(), nil)
 	if !succeeds {
-		progress.Fail("the Job failed", w.Retry)
+		progress.Fail(jobFailed, w.Retry)
 	}
 	switch {
 	case s.Action.Create != nil:
@@ -208,6 +271,12 @@ func (w *world) act(s plan.Step, succeeds bool) error {
 func (w *world) component(s plan.Step) error {
 	inventory := w.record.Inventory
 	w.record.Journal.Hop.Begin(s.Key, noon).Unfinish()
+	if s.Verb == plan.RollOut {
+		defer w.record.NoteLag(s.Objects)
+		if hop := w.record.UnderWay(); w.Commit.Deferred && hop.Kind == plan.Upgrade {
+			return nil
+		}
+	}
 	for _, o := range s.Objects {
 		if !inventory.Get(o.ID).Holds(o) {
 			inventory.Intend(o, s.Stage, "", false)
@@ -248,13 +317,22 @@ func (w *world) prune(succeeds bool) (err error) {
 	return err
 }
 
-// trouble returns the message of a status that is Blocked or Failed, and otherwise "".
-func (w *world) trouble() string {
+// goesOn reports whether the next step may run.
+func (w *world) goesOn() bool { return w.decision.Kind == decide.Continue }
+
+// trouble returns the outcome of a status that is Blocked, Failed, or Waiting at a gate. Otherwise it is done.
+func (w *world) trouble() step.Outcome {
 	switch {
-	case w.decision.Kind == Refuse, w.decision.Kind == StayBack:
-		return w.decision.Refusal().Error()
+	case w.gate.Refused != nil:
+		return step.OfError(step.Blocked, w.gate.Refused)
+	case !w.gate.Wait.Done():
+		return w.gate.Wait
+	case w.decision.Kind == decide.Refuse, w.decision.Kind == decide.StayBack:
+		return step.OfError(step.Blocked, w.decision.Refusal())
+	case w.Failure == jobFailed:
+		return w.decision.Explain(step.Is(step.Failed, jobFailed).With(problem.Run("to run it again", problem.Retry("shop"))))
 	case w.Failure != "":
-		return w.decision.Explain(w.Failure)
+		return w.decision.Explain(step.Is(step.Failed, "%s", w.Failure))
 	}
-	return ""
+	return step.Outcome{}
 }
