@@ -79,6 +79,19 @@ func TestEachEventIsSentOnceAcrossLeaders(t *testing.T) {
 	}
 }
 
+func TestRejectedMessageIsPassedOver(t *testing.T) {
+	r := shop(t)
+	ops := receiver(r, "ops")
+	ops.Rejects.Store(new("finished"))
+	r.Release("shop/2.0.0", "components: [{name: web, timeout: 1s}]", h.Deployment("web", "never-starts"))
+	notifying(r, "{type: generic, secret: ops}", "version: 1.0.0")
+	r.Launch()
+	awaitWarning(r, "400")
+	notifying(r, "{type: generic, secret: ops}", "version: 2.0.0")
+	ops.Await(r.World, "failed")
+	awaitWarning(r, "was not told of the event finished of shop")
+}
+
 func TestChatsGetTextThatIsOnlyText(t *testing.T) {
 	r := shop(t)
 	slack, teams := receiver(r, "slack"), receiver(r, "teams")

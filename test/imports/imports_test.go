@@ -21,9 +21,9 @@ var layers = []string{"api", "model", "repo", "plan", "kube", "engine", "agent",
 
 // pure packages compute values from values. Neither they nor any package of ours that they
 // import, however indirectly, may import what reaches a cluster, a disk or a network.
-const pure = "api model/crd model/expr model/fields model/health model/object model/podstate model/reaction model/redact " +
+const pure = "api model/crd model/expr model/fields model/health model/object model/podstate model/problem model/reaction model/redact " +
 	"model/rules model/version model/window repo/catalog repo/sops repo/yamlfile plan engine/record engine/decide engine/status engine/step " +
-	"engine/report tools/graph tools/lint tools/promote tools/review"
+	"engine/report engine/requeue tools/graph tools/lint tools/promote tools/review"
 
 var impure = regexp.MustCompile(`^(k8s\.io/client-go/|(os|os/exec|net|net/http)$)`)
 
@@ -95,6 +95,17 @@ func impureChain(imports map[string][]string, pkg string, visited map[string]boo
 		}
 	}
 	return ""
+}
+
+func TestGatesImportNothingThatWrites(t *testing.T) {
+	eachFile(t, func(name, pkg string, file *ast.File) {
+		for _, spec := range file.Imports {
+			imported := shortName(strings.TrimPrefix(strings.Trim(spec.Path.Value, `"`), module))
+			if pkg == "engine/admit" && within(imported, "engine/execute engine/action engine/owned engine/work kube/applier kube/store") {
+				t.Errorf("%s imports %s; add a question to admit.Cluster instead", name, imported)
+			}
+		}
+	})
 }
 
 func TestOnlyTheCommandPrints(t *testing.T) {

@@ -43,6 +43,9 @@ func (w *World) Env() []string {
 // Start starts a program in the repository.
 func (w *World) Start(program string, args ...string) *Process {
 	w.T.Helper()
+	if program == "hopwise" {
+		w.yieldLease(args)
+	}
 	p := &Process{world: w, cmd: exec.Command(program), done: make(chan struct{})}
 	for _, arg := range args {
 		p.cmd.Args = append(p.cmd.Args, w.Expand(arg))
@@ -146,6 +149,9 @@ func (w *World) Run(args ...string) Result {
 // Apply runs hopwise apply, and wants this exit status and these texts.
 func (w *World) Apply(code int, texts ...string) Result {
 	w.T.Helper()
+	if *throughAgent {
+		return w.applyThroughAgent(code, texts)
+	}
 	return w.Run("apply").Want(code, texts...)
 }
 

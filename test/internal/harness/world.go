@@ -36,6 +36,8 @@ type World struct {
 	admin, kubectl string
 	// marked is how many of the user's requests are behind Mark.
 	marked int
+	// standIn is the agent that does the work of Apply, or nil.
+	standIn *Process
 }
 
 var worlds atomic.Int64

@@ -20,6 +20,8 @@ type Receiver struct {
 	URL string
 	// Down makes it answer 503.
 	Down atomic.Bool
+	// Rejects makes it answer 400 to the events of this kind.
+	Rejects atomic.Pointer[string]
 
 	mu    sync.Mutex
 	taken []Notification
@@ -40,6 +42,10 @@ func NewReceiver(t testing.TB) *Receiver {
 		body, err := io.ReadAll(request.Body)
 		if r.Down.Load() || err != nil || json.Unmarshal(body, &n) != nil {
 			http.Error(w, request.URL.Path, http.StatusServiceUnavailable)
+			return
+		}
+		if rejected := r.Rejects.Load(); rejected != nil && *rejected == n.Event {
+			w.WriteHeader(http.StatusBadRequest)
 			return
 		}
 		n.Body, n.Signature = string(body), request.Header.Get("X-Signature")

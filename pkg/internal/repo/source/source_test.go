@@ -21,6 +21,7 @@ func TestRefs(t *testing.T) {
 	repo.Git("branch", "team/next")
 	repo.Git("branch", first[:6]) // a name that is also a short hash
 	repo.Commit(content{"v": "3"})
+	repo.Git("tag", "main", first) // The branch of that name comes first.
 	bare := filepath.Join(t.TempDir(), "bare")
 	repo.Git("clone", "--bare", "--shared", repo.Dir, bare)
 	repo.Write(content{"v": "uncommitted"})
