@@ -32,9 +32,11 @@ It records the origin, carries the previous release.yaml forward, and never over
   hopwise add cache 4.1.0 https://charts.example --chart cache`,
 		Args: asInUsage,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			request.Product, request.Version = args[0], args[1]
+			request.Product = args[0]
+			request.Version = args[1]
 			if len(args) > 2 {
-				request.Source, request.More = args[2], args[3:]
+				request.Source = args[2]
+				request.More = args[3:]
 			}
 			return add(cmd, repo, request)
 		},

@@ -28,7 +28,8 @@ The Secrets are in the state namespace, and a change to one takes effect at once
 Without --git-secret, SSH uses ssh-agent and ~/.ssh. HTTPS_PROXY and NO_PROXY set a proxy.`,
 		RunE: c.run,
 	}
-	flags, o := cmd.Flags(), &c.options
+	flags := cmd.Flags()
+	o := &c.options
 	flags.DurationVar(&o.Interval, "interval", 15*time.Second, "how often to ask git for a new commit")
 	flags.StringVar(&o.Listen, "listen", "", "serve /healthz, /readyz, /metrics and /hook at this address, such as :8080")
 	flags.StringVar(&o.GitSecret, "git-secret", "",
@@ -53,8 +54,11 @@ func (c *agentCommand) run(cmd *cobra.Command, names []string) error {
 		return err
 	}
 	o := c.options
-	o.Source, o.Cluster, o.Only = c.repository.source, c.repository.cluster, names
-	o.Engine, o.Log = c.connection.engineOptions(nil), slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
+	o.Source = c.repository.source
+	o.Cluster = c.repository.cluster
+	o.Only = names
+	o.Engine = c.connection.engineOptions(nil)
+	o.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 	return agent.Run(cmd.Context(), client, o)
 }
 

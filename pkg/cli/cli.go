@@ -40,7 +40,8 @@ func Main(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends the program at once.
 
-	root, started := newRoot(), false
+	root := newRoot()
+	started := false
 	root.SetArgs(args)
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		err := checkUsage(cmd, args)

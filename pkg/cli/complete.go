@@ -43,7 +43,8 @@ func addCompletion(cmd *cobra.Command) {
 }
 
 func completeArgument(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-	usage, word := arguments(cmd), ""
+	usage := arguments(cmd)
+	word := ""
 	if len(args) < len(usage) || strings.Contains(cmd.Use, "...") {
 		word = strings.Trim(usage[min(len(args), len(usage)-1)], "[.]")
 	}
@@ -75,7 +76,8 @@ func (words completer) complete(cmd *cobra.Command, args []string, prefix string
 	seen := map[string]bool{}
 	for _, word := range words(typed{ctx, cmd, args}) {
 		if strings.HasPrefix(word, prefix) && plainWord.MatchString(word) && !seen[word] {
-			offered, seen[word] = append(offered, word), true
+			offered = append(offered, word)
+			seen[word] = true
 		}
 	}
 	return offered, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder

@@ -16,7 +16,8 @@ func (t typed) flag(name string) string {
 func (t typed) fromRepository(words func(checkout) []string) (found []string) {
 	flags := repositoryFlags{source: source.Options{Repo: t.flag("repo")}}
 	if t.cmd.Flag("cluster") != nil { // The --ref and --path of add are its source's.
-		flags.source.Ref, flags.source.Path = t.flag("ref"), t.flag("path")
+		flags.source.Ref = t.flag("ref")
+		flags.source.Path = t.flag("path")
 	}
 	_ = flags.read(t.ctx, func(c checkout) error {
 		found = words(c)

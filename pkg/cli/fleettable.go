@@ -21,7 +21,8 @@ func printFleet(w io.Writer, clusters []fleet.Cluster, now time.Time, colors pal
 	var byUrgency [fleet.NotReporting + 1][][]string
 	var faults grouped
 	for _, c := range clusters {
-		name, age := terminal.Line(c.Name), string(c.State)
+		name := terminal.Line(c.Name)
+		age := string(c.State)
 		if !c.ReportedAt.IsZero() {
 			age = strings.TrimPrefix(age+", "+fleet.Age(c.ReportedAt, now)+" ago", "fresh, ")
 		}

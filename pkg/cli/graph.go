@@ -25,7 +25,8 @@ func (c *planCommand) draw(cmd *cobra.Command, repository checkout, names []stri
 	if i := slices.IndexFunc(names, func(name string) bool {
 		return slices.Contains(c.graph.choices, name) && !slices.Contains(products, name)
 	}); i >= 0 {
-		c.graph.value, names = names[i], slices.Concat(names[:i], names[i+1:])
+		c.graph.value = names[i]
+		names = slices.Concat(names[:i], names[i+1:])
 	}
 	if len(names) == 0 {
 		names = products

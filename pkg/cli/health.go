@@ -124,7 +124,8 @@ func (v *healthView) judgeFiles(cmd *cobra.Command, files []string, policy rules
 			objects = append(objects, &doc.Unstructured)
 		}
 	}
-	ctx, now := cmd.Context(), time.Now()
+	ctx := cmd.Context()
+	now := time.Now()
 	survey := workload.Among(objects, now)
 	for _, u := range objects {
 		id := object.IDOf(u)

@@ -68,7 +68,8 @@ func promotionsOf(repository *catalog.Repository, root string, files []string) (
 		return nil, err
 	}
 	if len(files) == 0 {
-		files, root = known, ""
+		files = known
+		root = ""
 	}
 	for _, file := range files {
 		name := filepath.ToSlash(filepath.Clean(file))

@@ -65,7 +65,8 @@ func (c *rehearseCommand) run(cmd *cobra.Command, repository checkout, product s
 		return err
 	}
 	progress := newProgress(cmd.ErrOrStderr())
-	r.Engine, r.Say = c.connection.engineOptions(progress.observe), func(text string) { progress.say("== " + text) }
+	r.Engine = c.connection.engineOptions(progress.observe)
+	r.Say = func(text string) { progress.say("== " + text) }
 	var results []rehearse.Result
 	client, err := c.connection.connect(cmd.Context())
 	if err == nil {
@@ -103,7 +104,8 @@ func (c *rehearseCommand) prepare(repository checkout, product string) (r *rehea
 	if err != nil {
 		return nil, err
 	}
-	r.Cluster, r.Entry = cluster, entries[max(slices.IndexFunc(entries, func(e *catalog.Entry) bool { return e.Name == product }), 0)]
+	r.Cluster = cluster
+	r.Entry = entries[max(slices.IndexFunc(entries, func(e *catalog.Entry) bool { return e.Name == product }), 0)]
 	return r, nil
 }
 

@@ -77,7 +77,8 @@ func (c *renderCommand) run(cmd *cobra.Command, repository checkout, names []str
 			slices.ContainsFunc(release.Components, func(c render.Component) bool { return len(c.Memo.Encrypted) > 0 }) {
 			cmd.PrintErrln(about(entry.Name, "encrypted values are decrypted only in the cluster, and are placeholders here"))
 		}
-		rendered[entry.Name], all = release.Objects(), append(all, release.Objects()...)
+		rendered[entry.Name] = release.Objects()
+		all = append(all, release.Objects()...)
 	}
 	switch {
 	case len(errs) > 0:

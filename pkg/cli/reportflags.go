@@ -27,7 +27,8 @@ func reportsFlags() secretFlags {
 		{name: "ca-file", key: "ca.crt", usage: "the certificate of the status repository's private CA"},
 	}
 	for i := range flags {
-		flags[i].name, flags[i].secret = "reports-"+flags[i].name, bootstrap.Reports
+		flags[i].name = "reports-" + flags[i].name
+		flags[i].secret = bootstrap.Reports
 	}
 	return flags
 }

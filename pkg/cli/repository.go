@@ -71,7 +71,8 @@ func (f *repositoryFlags) at(c checkout, names []string, version string) (*catal
 	}
 	if err != nil && f.cluster == "" && len(names) == 1 && (len(known) == 0 || version != "" && (len(known) > 1 || cluster != nil)) {
 		cluster, _ = catalog.DefaultCluster(names[0])
-		entries, err = cluster.Entries, nil
+		entries = cluster.Entries
+		err = nil
 	}
 	if err != nil || version == "" {
 		return cluster, entries, err

@@ -37,8 +37,10 @@ func (c *statusCommand) follow(cmd *cobra.Command, names []string) error {
 	}
 	var mu sync.Mutex
 	var shown []byte
-	ctx, out := cmd.Context(), cmd.OutOrStdout()
-	latest, look := first, c.connection.lastLook(ctx)
+	ctx := cmd.Context()
+	out := cmd.OutOrStdout()
+	latest := first
+	look := c.connection.lastLook(ctx)
 	show := func(change func()) {
 		mu.Lock()
 		defer mu.Unlock()

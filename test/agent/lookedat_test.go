@@ -57,7 +57,9 @@ func TestStatusSaysWhenAnAgentLastLooked(t *testing.T) {
 		t.Errorf("lookedAt is %s, and the agent has run since %s", at, started)
 	}
 	agent.Kill()
-	if renewed, at := ageLease(r), lookedAt(r); !at.Equal(renewed) {
+	renewed := ageLease(r)
+	at := lookedAt(r)
+	if !at.Equal(renewed) {
 		t.Errorf("lookedAt is %s, and the lease was renewed at %s", at, renewed)
 	}
 }

@@ -39,7 +39,8 @@ func awaitNoted(r *rig.Rig, n rig.Notification) {
 
 func TestEachEventIsSentOnceAcrossLeaders(t *testing.T) {
 	r := shop(t)
-	ops, dead := receiver(r, "ops"), receiver(r, "dead")
+	ops := receiver(r, "ops")
+	dead := receiver(r, "dead")
 	dead.Down.Store(true)
 	const both = "{type: generic, secret: dead, events: [started]}, {type: generic, secret: ops}"
 	r.Release("shop/2.0.0", "actions: [{name: confirm, approval: Look.}]")
@@ -94,7 +95,8 @@ func TestRejectedMessageIsPassedOver(t *testing.T) {
 
 func TestChatsGetTextThatIsOnlyText(t *testing.T) {
 	r := shop(t)
-	slack, teams := receiver(r, "slack"), receiver(r, "teams")
+	slack := receiver(r, "slack")
+	teams := receiver(r, "teams")
 	hostile := "<!channel> @everyone <at>all</at> [here](https://example.com) " + strings.Repeat("&", 900)
 	r.Release("shop/1.0.0", fmt.Sprintf("actions: [{name: confirm, when: [install], approval: %q}]", hostile))
 	notifying(r, "{type: slack, secret: slack}, {type: msteams, secret: teams}", "version: 1.0.0")

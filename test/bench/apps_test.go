@@ -66,7 +66,8 @@ func apps(objects, releases int) product {
 	p := product{name: "apps", files: map[string]string{"product.yaml": "namespace: default\n"}}
 	for release := range releases {
 		for i := range objects / 4 {
-			name, revision := fmt.Sprintf("app-%04d", i), 0
+			name := fmt.Sprintf("app-%04d", i)
+			revision := 0
 			if i%10 == 0 {
 				revision = release
 			}

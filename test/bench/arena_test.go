@@ -56,12 +56,14 @@ func (a *arena) install(version string) {
 
 // settle waits until the controllers are done, so that no move pays for the one before.
 func settle(w *h.World) {
-	seen, since := "", time.Now()
+	seen := ""
+	since := time.Now()
 	w.Eventually(func() error {
 		list, err := w.Resource(h.ConfigMaps, "kube-public").List(w.T.Context(), metav1.ListOptions{Limit: 1})
 		w.Must(err)
 		if list.GetResourceVersion() != seen { // That of etcd as a whole.
-			seen, since = list.GetResourceVersion(), time.Now()
+			seen = list.GetResourceVersion()
+			since = time.Now()
 		}
 		if time.Since(since) < calm {
 			return errors.New("the cluster keeps changing")

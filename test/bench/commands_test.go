@@ -30,7 +30,8 @@ func BenchmarkCommands(b *testing.B) {
 		} {
 			timed(b, w.Dir, nil, strings.Fields(c.command)) // So that the program and its files are in the page cache.
 			s := timed(b, w.Dir, nil, strings.Fields(c.command))
-			s.Job, s.Tool = c.job, c.tool
+			s.Job = c.job
+			s.Tool = c.tool
 			record(b, s)
 		}
 	})

@@ -31,7 +31,9 @@ func BenchmarkGrowth(b *testing.B) {
 				each(b, func(b *testing.B) {
 					for _, job := range [][2]string{{c.lint, "hopwise lint"}, {c.review, reviewCommand}} {
 						s := timed(b, w.Dir, nil, strings.Fields(job[1]))
-						s.Job, s.Setting, s.Tool = job[0], fmt.Sprint(size), Hopwise
+						s.Job = job[0]
+						s.Setting = fmt.Sprint(size)
+						s.Tool = Hopwise
 						record(b, s)
 					}
 				})
@@ -53,7 +55,8 @@ func BenchmarkIstioReview(b *testing.B) {
 	bump(w, "stream.yaml", "products: {istio: {version: VERSION}}", "1.27.9", "1.28.10")
 	each(b, func(b *testing.B) {
 		s := timed(b, w.Dir, nil, strings.Fields(reviewCommand))
-		s.Job, s.Tool = ReviewIstio, Hopwise
+		s.Job = ReviewIstio
+		s.Tool = Hopwise
 		record(b, s)
 	})
 }

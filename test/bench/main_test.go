@@ -55,7 +55,8 @@ func timed(b testing.TB, dir string, env []string, commands ...[]string) (total 
 	b.Helper()
 	for _, args := range commands {
 		command := exec.CommandContext(b.Context(), "measure", args...)
-		command.Dir, command.Env = dir, append(os.Environ(), env...)
+		command.Dir = dir
+		command.Env = append(os.Environ(), env...)
 		output, err := command.CombinedOutput()
 		var seconds, bytes float64
 		if err == nil {
@@ -64,7 +65,8 @@ func timed(b testing.TB, dir string, env []string, commands ...[]string) (total 
 		if err != nil {
 			b.Fatalf("%v\n%s", err, output)
 		}
-		total.Seconds, total.Bytes = total.Seconds+seconds, max(total.Bytes, bytes)
+		total.Seconds = total.Seconds + seconds
+		total.Bytes = max(total.Bytes, bytes)
 	}
 	return total
 }

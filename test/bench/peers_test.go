@@ -36,7 +36,8 @@ func BenchmarkApps(b *testing.B) {
 		a := newArena(b, t, p)
 		a.reachBy(link)
 		a.lifecycle(func(job string, s Sample) {
-			s.Job, s.Setting = job, link
+			s.Job = job
+			s.Setting = link
 			record(b, s)
 		})
 	})
@@ -55,7 +56,8 @@ func upgrade(b *testing.B, job string, p product, versions ...string) {
 		a.install(versions[0])
 		a.reachBy(link)
 		s := a.move(versions[1:]...)
-		s.Job, s.Setting = job, link
+		s.Job = job
+		s.Setting = link
 		record(b, s)
 	})
 }

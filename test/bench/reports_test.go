@@ -39,7 +39,8 @@ func BenchmarkReports(b *testing.B) {
 				return http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 					serving.Lock()
 					defer serving.Unlock()
-					before, answer := processorTime(), &counting{ResponseWriter: out}
+					before := processorTime()
+					answer := &counting{ResponseWriter: out}
 					git.ServeHTTP(answer, r)
 					fmt.Printf("%d clusters, %s of a push: %d bytes in, %d out, %d ms of the server's processor time\n",
 						clusters, r.Method, r.ContentLength, answer.bytes, (processorTime() - before).Milliseconds())
@@ -71,7 +72,8 @@ func (c *counting) Write(data []byte) (int, error) {
 
 // reportingFleet copies the report of a real cluster, with a longer past, for each of the others.
 func reportingFleet(b *testing.B, clusters int) (*h.World, *gitserver.Repo) {
-	w, status := h.Alone(b), gitserver.ForReports(b)
+	w := h.Alone(b)
+	status := gitserver.ForReports(b)
 	entries := "reports: {repo: '" + status.URL + "'}\nproducts:\n"
 	for i := range productsInReport {
 		for _, version := range []string{"1.0.0", "2.0.0"} {
@@ -88,10 +90,12 @@ func reportingFleet(b *testing.B, clusters int) (*h.World, *gitserver.Repo) {
 	for p, product := range report["products"].([]any) {
 		in := product.(map[string]any)
 		for i := range 9 {
-			at, version := time.Now().AddDate(0, -i-1, -p).UTC().Truncate(time.Second), fmt.Sprintf("0.%d.0", 9-i)
+			at := time.Now().AddDate(0, -i-1, -p).UTC().Truncate(time.Second)
+			version := fmt.Sprintf("0.%d.0", 9-i)
 			soak := map[string]any{"version": version, "digest": in["digest"], "since": at, "until": at.AddDate(0, 0, 20)}
 			hop := map[string]any{"time": at, "kind": "upgrade", "from": "0.0.1", "to": version, "result": "Done"}
-			in["soaks"], in["hops"] = append([]any{soak}, in["soaks"].([]any)...), append([]any{hop}, in["hops"].([]any)...)
+			in["soaks"] = append([]any{soak}, in["soaks"].([]any)...)
+			in["hops"] = append([]any{hop}, in["hops"].([]any)...)
 		}
 	}
 	report["cluster"] = "NAME"

@@ -35,7 +35,9 @@ func scale(b *testing.B, size string, objects int) {
 	a := &arena{World: r.World, tool: tools[0], product: apps(objects, 4), kubeconfig: r.Kubeconfig}
 	a.product.write(r.World)
 	keep := func(job string, s Sample) {
-		s.Job, s.Setting, s.Tool = job, size, Hopwise
+		s.Job = job
+		s.Setting = size
+		s.Tool = Hopwise
 		record(b, s)
 	}
 	a.lifecycle(keep)

@@ -54,7 +54,8 @@ func hopByHop(commands func(hop) [][]string) func(move) [][]string {
 		for _, version := range m.versions {
 			objects := m.product.release(m.World, version)
 			m.Remove("peer/" + version)
-			all, before = append(all, commands(hop{m.World, "peer/" + version, before, objects})...), objects
+			all = append(all, commands(hop{m.World, "peer/" + version, before, objects})...)
+			before = objects
 		}
 		return all
 	}
@@ -109,7 +110,8 @@ func withKubectl(p hop) (commands [][]string) {
 
 // withHelm leaves CRDs to kubectl, as charts tell their users to. As templates, kube-prometheus' do not fit in a Helm release.
 func withHelm(p hop) [][]string {
-	staged, chart := stages(p.objects), filepath.Join(p.dir, "chart")
+	staged := stages(p.objects)
+	chart := filepath.Join(p.dir, "chart")
 	p.Write(filepath.Join(chart, "Chart.yaml"), "{apiVersion: v2, name: bench, version: "+filepath.Base(p.dir)+"}\n")
 	for i, m := range staged[objects] {
 		p.Write(filepath.Join(chart, "templates", fileName(i)), strings.ReplaceAll(m.text, "{{", `{{ "{{" }}`))

@@ -146,7 +146,9 @@ func checkStates(t testing.TB, diagram string) {
 		return slices.Compact(words)
 	}
 	changing := string(source[strings.Index(string(source), "Adopt Kind"):])
-	if drawn, kinds := found(`: ([^(\n].*)`, diagram), found(`Kind = "(.*)"`, changing); !slices.Equal(drawn, kinds) {
+	drawn := found(`: ([^(\n].*)`, diagram)
+	kinds := found(`Kind = "(.*)"`, changing)
+	if !slices.Equal(drawn, kinds) {
 		t.Errorf("the diagram has the decisions %q, and the engine %q", drawn, kinds)
 	}
 }

@@ -10,7 +10,8 @@ import (
 
 func TestLinksResolve(t *testing.T) {
 	all := pages(t)
-	anchors, linked := map[string][]string{}, map[string]bool{"README.md": true}
+	anchors := map[string][]string{}
+	linked := map[string]bool{"README.md": true}
 	for _, p := range all {
 		anchors[p.path] = p.anchors
 	}

@@ -52,7 +52,8 @@ func newReader(t *testing.T, p page) *reader {
 	case strings.HasPrefix(p.path, "examples/"):
 		w.Copy(filepath.Join(project, "examples"), "examples")
 	case p.path == "docs/fleet.md":
-		own, status := r.own, gitserver.ForReports(t)
+		own := r.own
+		status := gitserver.ForReports(t)
 		r.own = func(text string) string { return own(strings.ReplaceAll(text, statusRepository, status.URL)) }
 		r.startFromShop(project)
 	default:

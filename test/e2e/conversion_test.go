@@ -25,7 +25,9 @@ func convert(out http.ResponseWriter, r *http.Request) {
 		http.Error(out, err.Error(), http.StatusBadRequest)
 		return
 	}
-	request, from, to := review.Request, "count", "size"
+	request := review.Request
+	from := "count"
+	to := "size"
 	if strings.HasSuffix(request.DesiredAPIVersion, "/v1") {
 		from, to = to, from
 	}

@@ -27,7 +27,8 @@ func TestAgentTakesTheRequiredHops(t *testing.T) {
 	shop(w)
 	agent := w.Agent()
 	w.AwaitStatus("shop", api.PhaseReady, "1.0.0")
-	web, settings := w.Get(h.Deployments, "web").GetUID(), w.Get(h.ConfigMaps, "settings").GetUID()
+	web := w.Get(h.Deployments, "web").GetUID()
+	settings := w.Get(h.ConfigMaps, "settings").GetUID()
 
 	w.Mark()
 	w.Want("shop: {version: 3.0.0}")

@@ -96,7 +96,9 @@ func TestReviewAndServerAgreeOnWhatIsImmutable(t *testing.T) {
 		}
 	}
 	for i, e := range edits {
-		if refused, flagged := strings.Contains(refusals, name(i)+`" is invalid`), strings.Contains(flags, name(i)); refused != flagged {
+		refused := strings.Contains(refusals, name(i)+`" is invalid`)
+		flagged := strings.Contains(flags, name(i))
+		if refused != flagged {
 			t.Errorf("%s with %s: the server refuses it: %t; the review flags it: %t", e.kind, e.fields, refused, flagged)
 		}
 	}

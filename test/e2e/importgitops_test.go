@@ -202,7 +202,9 @@ func importsApplicationOfGit(w *h.World) {
 func importsFromARegistry(w *h.World) {
 	server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
 	w.T.Cleanup(server.Close)
-	host, chart, dir := server.Listener.Addr().String(), wikiChart(w, "1.0.0", withSubchart), w.T.TempDir()
+	host := server.Listener.Addr().String()
+	chart := wikiChart(w, "1.0.0", withSubchart)
+	dir := w.T.TempDir()
 	w.Exec("helm", "package", chart, "-d", dir).Want(0)
 	w.Exec("helm", "push", filepath.Join(dir, "wiki-1.0.0.tgz"), "oci://"+host+"/charts", "--plain-http").Want(0)
 

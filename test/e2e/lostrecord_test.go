@@ -29,7 +29,8 @@ func TestAdoptionAfterALostRecordCreatesWhatIsMissing(t *testing.T) {
 
 func TestLeftoverAdoptReplaysNoMigration(t *testing.T) {
 	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: added}}"
-	a, b := h.ConfigMap("a", "x"), h.ConfigMap("b", "x")
+	a := h.ConfigMap("a", "x")
+	b := h.ConfigMap("b", "x")
 	for name, c := range map[string]struct {
 		actions string
 		objects []string

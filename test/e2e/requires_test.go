@@ -50,7 +50,8 @@ func TestProductsThatChangeCourseAtOnceKeepToRequires(t *testing.T) {
 
 	w.Want("shop: {version: 4.0.0}", "db: {version: 4.0.0}")
 	w.Run("apply", "--kubeconfig", meetInPreflight(w, [2]string{"shop", "db"})).Want(3)
-	shop, db := h.Field(w.Get(h.ConfigMaps, "shop"), "data.v"), h.Field(w.Get(h.ConfigMaps, "db"), "data.v")
+	shop := h.Field(w.Get(h.ConfigMaps, "shop"), "data.v")
+	db := h.Field(w.Get(h.ConfigMaps, "db"), "data.v")
 	if (shop == "3") == (db == "3") {
 		t.Errorf("shop has the objects of %s, and db those of %s; want exactly one at 3", shop, db)
 	}

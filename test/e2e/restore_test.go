@@ -104,7 +104,8 @@ func TestOlderRecordIsRefused(t *testing.T) {
 
 // droppingFields has an environment variable and a key that 3.0.0 drops.
 func droppingFields(major string) []string {
-	web, settings := h.Deployment("web", "web:"+major), h.ConfigMap("settings", "x")
+	web := h.Deployment("web", "web:"+major)
+	settings := h.ConfigMap("settings", "x")
 	if major != "3" {
 		web = strings.Replace(web, "name: main", "name: main, env: [{name: OLD, value: x}]", 1)
 		settings = strings.Replace(settings, "data: {v:", "data: {old: x, v:", 1)

@@ -44,7 +44,8 @@ func plural(kind string) string {
 func wroteAsReviewed(w *h.World, review []string, aside func(object string) bool) {
 	w.T.Helper()
 	var written []string
-	deleted, applied := map[string]bool{}, map[string]bool{}
+	deleted := map[string]bool{}
+	applied := map[string]bool{}
 	for _, r := range w.Requests() {
 		object := r.Resource + " " + r.Namespace + "/" + r.Name
 		if r.Resource == "namespaces" {
@@ -58,11 +59,13 @@ func wroteAsReviewed(w *h.World, review []string, aside func(object string) bool
 			written = append(written, object)
 		}
 		if r.IsWrite() && r.Code < 300 {
-			deleted[object], applied[object] = r.Verb == "delete", r.Verb == "patch" && !byAction
+			deleted[object] = r.Verb == "delete"
+			applied[object] = r.Verb == "patch" && !byAction
 		}
 	}
 	if aside != nil {
-		written, review = slices.DeleteFunc(written, aside), slices.DeleteFunc(review, aside)
+		written = slices.DeleteFunc(written, aside)
+		review = slices.DeleteFunc(review, aside)
 	}
 	slices.Sort(written)
 	slices.Sort(review)

@@ -64,7 +64,8 @@ func TestARecreatedStatefulSetKeepsItsClaims(t *testing.T) {
 			w.Release("shop/1.0.0", "", database("db", "db", "1Gi"))
 			w.Release("shop/2.0.0", "", database("db", c.app, c.size))
 			installed(w)
-			claims, pods := uids(w, h.Claims), uids(w, h.Pods)
+			claims := uids(w, h.Claims)
+			pods := uids(w, h.Pods)
 			w.Want("shop: {version: 2.0.0, rules: [" + advised(w, w.Apply(1, "Blocked", "immutable"), "{select") + "]}")
 			r := w.Apply(0)
 			if !slices.Equal(uids(w, h.Claims), claims) || slices.Equal(uids(w, h.Pods), pods) != (c.app == "db") {

@@ -80,7 +80,8 @@ func (f *forge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		_ = json.NewEncoder(w).Encode(open) // The script fails without it.
 	case http.MethodPost:
-		f.branches, f.bodies = append(f.branches, r.FormValue("source_branch")), append(f.bodies, r.FormValue("description"))
+		f.branches = append(f.branches, r.FormValue("source_branch"))
+		f.bodies = append(f.bodies, r.FormValue("description"))
 	default:
 		if _, err := fmt.Sscan(filepath.Base(r.URL.Path), &number); err != nil || number > len(f.bodies) {
 			http.NotFound(w, r)
@@ -138,7 +139,8 @@ func TestGitLabUpdateJob(t *testing.T) {
 func keepsOneRequestForEachProduct(t *testing.T, job func(fleet, forge string, status int) string) {
 	t.Parallel()
 	const manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"
-	fleet, requests := gitserver.New(t), &forge{}
+	fleet := gitserver.New(t)
+	requests := &forge{}
 	server := httptest.NewServer(requests)
 	t.Cleanup(server.Close)
 	fleet.Git("config", "http.receivepack", "true")

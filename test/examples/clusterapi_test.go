@@ -40,15 +40,18 @@ func clusterAPIBump(s *scene) {
 	s.Cluster = "prod"
 	s.Edit(stable, "soak: 2h", "soak: 1ms")
 	s.apply(0, "Ready at 1.30.13")
-	planes, workers := s.record(controlPlanes, "prod"), s.record(pools, "prod")
-	sets, templates := s.record(machineSets, "prod"), s.record(machineTemplates, "prod")
+	planes := s.record(controlPlanes, "prod")
+	workers := s.record(pools, "prod")
+	sets := s.record(machineSets, "prod")
+	templates := s.record(machineTemplates, "prod")
 	oldest := template("prod-worker", "v1.30.13")
 	release := s.hold(machineSets, "prod/"+sets.now()[0].GetName())
 
 	s.Mark()
 	s.Edit(stable, "1.30.13", "1.34.0")
 	s.apply(0, "Ready at 1.34.0")
-	plane, each := []string{movePlane + "prod"}, []string{movePool + "general", movePool + "batch", movePool + "gpu"}
+	plane := []string{movePlane + "prod"}
+	each := []string{movePool + "general", movePool + "batch", movePool + "gpu"}
 	s.wroteExactly([]string{movePlane, movePool}, slices.Concat(plane, plane, plane, each, plane, each)...)
 	s.same("the pools' versions", workers.all().changes(poolVersion).values(poolVersion),
 		"general=v1.33.4", "batch=v1.33.4", "gpu=v1.33.4", "general=v1.34.0", "batch=v1.34.0", "gpu=v1.34.0")

@@ -22,7 +22,9 @@ func gluster(s *scene) {
 	s.apply(0, "Ready at 9.6.0")
 	s.createSamples()
 	s.AwaitField("policy/v1/poddisruptionbudgets", "wiki/wiki", "status.currentHealthy", "2")
-	pods, users, machines := s.record(h.Pods, "gluster"), s.record(h.Pods, "wiki"), s.record(nodes, "")
+	pods := s.record(h.Pods, "gluster")
+	users := s.record(h.Pods, "wiki")
+	machines := s.record(nodes, "")
 
 	// New releases are all that changes: the cluster follows latest.
 	for _, release := range newer {
@@ -85,7 +87,8 @@ func glusterWaitsForHealing(s *scene, pods *history) *h.Process {
 func glusterReplacedSafely(s *scene, pods, users, machines timeline) {
 	stopped := map[string]int{}
 	for _, e := range pods.changes("metadata.deletionTimestamp") {
-		app, node := e.old.GetLabels()["app"], h.Field(e.old, "spec.nodeName")
+		app := e.old.GetLabels()["app"]
+		node := h.Field(e.old, "spec.nodeName")
 		// Evictions alone count: kwok deletes by name, and now and then hits a StatefulSet's new pod as well.
 		if e.old.GetDeletionTimestamp() != nil || !strings.Contains(h.Field(e.new, "status.conditions"), "EvictionByEvictionAPI") {
 			continue

@@ -35,7 +35,8 @@ type event struct {
 }
 
 func (s *scene) record(resource, namespace string) *history {
-	ctx, client := s.T.Context(), s.Resource(resource, namespace)
+	ctx := s.T.Context()
+	client := s.Resource(resource, namespace)
 	r := &history{scene: s, list: func() (*unstructured.UnstructuredList, error) { return client.List(ctx, metav1.ListOptions{}) }}
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
 		ObjectType: &unstructured.Unstructured{},

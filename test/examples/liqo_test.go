@@ -29,8 +29,10 @@ func liqo(s *scene) {
 		s.AwaitField(h.Deployments, tenant(peer)+"/vk-"+peer, "status.availableReplicas", "1")
 		kubelets[peer] = s.record(h.Deployments, tenant(peer))
 	}
-	peers, offloaded := s.record(virtualNodes, ""), s.record(h.Pods, "offloaded")
-	nodesBefore, podsBefore := peers.now(), offloaded.now()
+	peers := s.record(virtualNodes, "")
+	offloaded := s.record(h.Pods, "offloaded")
+	nodesBefore := peers.now()
+	podsBefore := offloaded.now()
 
 	s.Mark()
 	liqoStopsAtAFailure(s)

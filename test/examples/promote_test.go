@@ -22,7 +22,8 @@ func TestPromoteJobs(t *testing.T) {
 
 func commitsWhatHasSoaked(t *testing.T, script string) {
 	t.Parallel()
-	r, status := rig.New(h.New(t)), gitserver.ForReports(t)
+	r := rig.New(h.New(t))
+	status := gitserver.ForReports(t)
 	r.Git.Git("config", "http.receivepack", "true")
 	r.Git.Git("config", "receive.denyCurrentBranch", "updateInstead")
 	url, identity, hosts := status.SSH()

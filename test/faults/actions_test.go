@@ -64,7 +64,9 @@ func ranEachActionOnce(w *h.World) {
 	w.Has(h.ConfigMaps, "user-log", "data.v", "+")
 	w.Gone(h.ConfigMaps, "user-cache")
 
-	runs, flying, left := map[string]int{}, map[string]bool{}, map[string]bool{}
+	runs := map[string]int{}
+	flying := map[string]bool{}
+	left := map[string]bool{}
 	for _, r := range w.Requests() {
 		if !r.IsWrite() || r.Code >= 300 {
 			continue

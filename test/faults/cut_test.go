@@ -39,7 +39,8 @@ func (c cut) apply(w *h.World) int {
 	w.T.Helper()
 	var mu sync.Mutex
 	var sent sync.WaitGroup
-	writes, started := 0, make(chan *h.Process, 1)
+	writes := 0
+	started := make(chan *h.Process, 1)
 	kubeconfig := relay.Start(w.T, w.Kubeconfig, func(out http.ResponseWriter, r *http.Request, server http.Handler) {
 		if !relay.IsWrite(r) {
 			server.ServeHTTP(out, r)

@@ -47,7 +47,9 @@ func (s *scenario) picture(w *h.World) string {
 
 func (s *scenario) equalsFreshInstall(w *h.World, version string) {
 	w.T.Helper()
-	if got, want := s.picture(w), s.freshInstall(w, version); got != want {
+	got := s.picture(w)
+	want := s.freshInstall(w, version)
+	if got != want {
 		w.T.Fatalf("the cluster has\n%s\nbut a fresh install of %s has\n%s", got, version, want)
 	}
 }

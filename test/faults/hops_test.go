@@ -63,7 +63,8 @@ func TestCutUpgradeResumes(t *testing.T) {
 
 func TestCutUpgradeIsReverted(t *testing.T) {
 	atEachCut(t, beforeThreeHops, func(w *h.World) {
-		recorded, written := w.Status("shop").Version, len(w.Writes())
+		recorded := w.Status("shop").Version
+		written := len(w.Writes())
 		w.Want("shop: {version: 1.0.0}")
 		if recorded == "1.0.0" {
 			w.Apply(0, "Ready at 1.0.0")

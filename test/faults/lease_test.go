@@ -26,7 +26,8 @@ func TestTwoWritersTakeTurns(t *testing.T) {
 	t.Parallel()
 	w := h.New(t)
 	beforeEveryAction(w)
-	first, second := w.Start("hopwise", "apply"), w.Start("hopwise", "apply")
+	first := w.Start("hopwise", "apply")
+	second := w.Start("hopwise", "apply")
 	for _, result := range []h.Result{first.Wait(), second.Wait()} {
 		if result.Code != 0 { // On a slow machine, the wait for the lease can run out.
 			result.Want(1, "is held by apply@")

@@ -55,7 +55,8 @@ func TestConcurrencyBoundsTheRequestsInFlight(t *testing.T) {
 	w.Release("blog/1.0.0", "", h.ConfigMap("a", "1"), h.ConfigMap("b", "1"), h.ConfigMap("c", "1"))
 	w.Want("shop: {version: 1.0.0}", "blog: {version: 1.0.0}")
 	var mu sync.Mutex
-	inFlight, most := 0, 0
+	inFlight := 0
+	most := 0
 	add := func(n int) {
 		mu.Lock()
 		defer mu.Unlock()

@@ -29,7 +29,8 @@ func TestServerErrorsAreWaitedOut(t *testing.T) {
 			w := h.New(t)
 			c.prepare(w)
 			var mu sync.Mutex
-			random, injected := rand.New(rand.NewPCG(1, 2)), 0
+			random := rand.New(rand.NewPCG(1, 2))
+			injected := 0
 			kubeconfig := relay.Start(t, w.Kubeconfig, func(out http.ResponseWriter, r *http.Request, server http.Handler) {
 				mu.Lock()
 				fault := random.IntN(30)
@@ -37,13 +38,15 @@ func TestServerErrorsAreWaitedOut(t *testing.T) {
 					injected++
 				}
 				mu.Unlock()
-				code, reason := http.StatusInternalServerError, "InternalError"
+				code := http.StatusInternalServerError
+				reason := "InternalError"
 				switch {
 				case fault >= 3:
 					server.ServeHTTP(out, r)
 					return
 				case fault == 0:
-					code, reason = http.StatusTooManyRequests, "TooManyRequests"
+					code = http.StatusTooManyRequests
+					reason = "TooManyRequests"
 				case fault == 1 && relay.IsWrite(r): // The write arrives, and the answer says otherwise.
 					server.ServeHTTP(httptest.NewRecorder(), r)
 				}

@@ -21,7 +21,9 @@ func phaseAlone(r standin.Report) map[string]any {
 // throughAStop cuts a path of two hops short. The operator, which is slow to react, must finish each version all the same.
 func throughAStop(t *testing.T, habits standin.Habits, objects func(version string) []string, installed func(*h.World)) {
 	var operators sync.Map
-	habits.Reaction, habits.Status, habits.Workload = 500*time.Millisecond, phaseAlone, true
+	habits.Reaction = 500 * time.Millisecond
+	habits.Status = phaseAlone
+	habits.Workload = true
 	atEachCut(t, func(w *h.World) {
 		for _, version := range []string{"1", "2", "3"} {
 			w.Release("shop/"+version+".0.0", "settle: 2s", append(objects(version), h.CRD("", "v1"))...)

@@ -28,7 +28,8 @@ type stages struct {
 }
 
 func newStages(t *testing.T) *stages {
-	s, status := &stages{dev: h.Alone(t), staging: h.Alone(t), prod: h.Alone(t), git: gitserver.New(t)}, gitserver.ForReports(t)
+	s := &stages{dev: h.Alone(t), staging: h.Alone(t), prod: h.Alone(t), git: gitserver.New(t)}
+	status := gitserver.ForReports(t)
 	s.ci = desk(t, s.git.Dir)
 	sshURL, identity, hosts := status.SSH()
 	httpsURL, authority := status.HTTPS()
@@ -80,7 +81,8 @@ func (s *stages) promote(code int, text string) {
 }
 
 func TestAReleaseGoesFromDevToProdByPromoteAlone(t *testing.T) {
-	s, receiver := newStages(t), rig.NewReceiver(t)
+	s := newStages(t)
+	receiver := rig.NewReceiver(t)
 	putSecret(s.dev, "ops", map[string][]byte{"address": []byte(receiver.URL)})
 	s.ci.Edit("clusters/dev.yaml", "reports:", "notify: [{type: generic, secret: ops, events: [failed]}]\nreports:")
 	s.git.Commit(nil)
@@ -117,7 +119,8 @@ func TestAReleaseGoesFromDevToProdByPromoteAlone(t *testing.T) {
 // twoStages has the cluster test, which the stream stable follows.
 func twoStages(t *testing.T) (*rig.Rig, *gitserver.Repo) {
 	t.Parallel()
-	r, status := rig.New(h.New(t)), gitserver.ForReports(t)
+	r := rig.New(h.New(t))
+	status := gitserver.ForReports(t)
 	for _, v := range []string{"1", "2", "3"} {
 		r.Release("shop/"+v+".0.0", "", h.ConfigMap("a", v))
 	}
@@ -138,7 +141,8 @@ func TestUpgradesGoOnWhileTheStatusRepositoryIsDown(t *testing.T) {
 	r.Run("status", "--fleet").Want(0, "unreachable")
 
 	// A server that hangs is worse than one that refuses.
-	asked, release := make(chan bool, 100), make(chan bool)
+	asked := make(chan bool, 100)
+	release := make(chan bool)
 	status.Intercept(func(git http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 			asked <- true

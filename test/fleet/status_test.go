@@ -13,7 +13,8 @@ import (
 
 func TestReportsThatCountForNothing(t *testing.T) {
 	t.Parallel()
-	w, status := desk(t, t.TempDir()), gitserver.ForReports(t)
+	w := desk(t, t.TempDir())
+	status := gitserver.ForReports(t)
 	signer, public := status.NewSigner()
 	stranger, _ := status.NewSigner()
 	shop := ready("shop", "1.0.0")
@@ -83,7 +84,9 @@ func TestReportsThatCountForNothing(t *testing.T) {
 
 func TestAReviewReadsReportsFromWhereTheBaseSays(t *testing.T) {
 	t.Parallel()
-	w, status, elsewhere := desk(t, t.TempDir()), gitserver.ForReports(t), gitserver.ForReports(t)
+	w := desk(t, t.TempDir())
+	status := gitserver.ForReports(t)
+	elsewhere := gitserver.ForReports(t)
 	for _, v := range []string{"1", "2", "3"} {
 		w.Release("shop/"+v+".0.0", "", h.ConfigMap("a", v))
 	}

@@ -31,7 +31,9 @@ var troubles = map[string]string{
 
 // fleetInTrouble also has one cluster whose report is old, ap-004, and one with none, ap-007.
 func fleetInTrouble(t *testing.T, clusters, columns int) (*h.World, *gitserver.Repo) {
-	w, status, reports := desk(t, t.TempDir()), gitserver.ForReports(t), map[string]string{}
+	w := desk(t, t.TempDir())
+	status := gitserver.ForReports(t)
+	reports := map[string]string{}
 	stream := reportsTo(status) + "products:\n"
 	for i, product := range products[:columns] {
 		stream += fmt.Sprintf("  %s: {version: 1.%d.0}\n", product, i)
@@ -39,7 +41,8 @@ func fleetInTrouble(t *testing.T, clusters, columns int) (*h.World, *gitserver.R
 	w.Write("streams/all.yaml", stream)
 	for n := 1; n <= clusters; n++ {
 		region := []string{"us", "ap", "eu"}[n%3]
-		name, installations := fmt.Sprintf("%s-%03d", region, n), []string{}
+		name := fmt.Sprintf("%s-%03d", region, n)
+		installations := []string{}
 		w.Write("clusters/"+name+".yaml", "extends: [../streams/all.yaml]\nlabels: {region: "+region+"}")
 		for i, product := range products[:columns] {
 			text := ready(product, fmt.Sprintf("1.%d.0", i))

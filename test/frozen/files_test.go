@@ -44,7 +44,8 @@ func TestFilesMeanTheSame(t *testing.T) {
 func checkResults(t *testing.T, files string, commands map[string]string) {
 	for name, command := range commands {
 		t.Run(name, func(t *testing.T) {
-			got, file := run(t, files, command), path.Join("testdata/results", name)
+			got := run(t, files, command)
+			file := path.Join("testdata/results", name)
 			if strings.HasPrefix(command, "plan") {
 				got = hopsOf(t, got)
 			}

@@ -67,16 +67,19 @@ func finishWhatItBegan(w *h.World, released string) {
 // buildReleased builds the program from the project's own history, and returns its path.
 func buildReleased(t *testing.T) string {
 	t.Helper()
-	source, out := h.SourceDir(t, "released"), t.TempDir()
+	source := h.SourceDir(t, "released")
+	out := t.TempDir()
 	run := func(dir, remedy string, args ...string) {
 		t.Helper()
 		cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off")
+		cmd.Dir = dir
+		cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off")
 		if output, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s%s", cmd, err, output, remedy)
 		}
 	}
-	archive, program := filepath.Join(out, "source.tar"), filepath.Join(out, "hopwise-released")
+	archive := filepath.Join(out, "source.tar")
+	program := filepath.Join(out, "hopwise-released")
 	run("../..", "this test builds the released commit "+releasedCommit+", so it needs a git clone that has it\n"+
 		"in a shallow clone, run: git fetch --unshallow", "git", "archive", "-o", archive, releasedCommit)
 	run(source, "", "tar", "-xf", archive)

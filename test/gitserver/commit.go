@@ -62,7 +62,9 @@ func (r *Repo) run(dir string, args ...string) string {
 	var stderr strings.Builder
 	cmd := exec.Command("git", args...)
 	// Not the whole environment: under a git hook, GIT_DIR names the user's repository.
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, append([]string{"PATH=" + os.Getenv("PATH")}, isolated...), &stderr
+	cmd.Dir = dir
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH")}, isolated...)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		r.t.Fatalf("git %s: %v\n%s", strings.Join(args, " "), err, &stderr)

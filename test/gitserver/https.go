@@ -17,7 +17,8 @@ func (r *Repo) HTTPS() (url string, authority []byte) {
 	pair, err := tls.X509KeyPair(chain, key)
 	r.must(err)
 	server := r.newServer()
-	server.TLS, server.EnableHTTP2 = &tls.Config{Certificates: []tls.Certificate{pair}}, true
+	server.TLS = &tls.Config{Certificates: []tls.Certificate{pair}}
+	server.EnableHTTP2 = true
 	server.StartTLS()
 	return server.URL + "/repo.git", chain
 }

@@ -31,7 +31,8 @@ func (r *Repo) PutReports(reports map[string]string, signer ssh.Signer) {
 		o.SetType(kind)
 		_, _ = o.Write([]byte(content)) // It writes to memory.
 		if objects.Objects[o.Hash()] == nil {
-			objects.Objects[o.Hash()], hashes = o, append(hashes, o.Hash())
+			objects.Objects[o.Hash()] = o
+			hashes = append(hashes, o.Hash())
 		}
 		return o.Hash()
 	}

@@ -46,7 +46,8 @@ func (r *Repo) RotateKey() (identity []byte) {
 	key, signer := r.newKey()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.ssh.identity, r.ssh.authorized = r.encode(key), signer.PublicKey()
+	r.ssh.identity = r.encode(key)
+	r.ssh.authorized = signer.PublicKey()
 	return r.ssh.identity
 }
 
@@ -128,8 +129,10 @@ func (r *Repo) upload(ctx context.Context, command string, channel ssh.Channel) 
 		return 127
 	}
 	cmd := exec.CommandContext(ctx, "git", name[1], name[2])
-	cmd.Dir, cmd.Env = filepath.Dir(r.Dir), append([]string{"PATH=" + os.Getenv("PATH")}, isolated...)
-	cmd.Stdout, cmd.Stderr = channel, channel.Stderr()
+	cmd.Dir = filepath.Dir(r.Dir)
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH")}, isolated...)
+	cmd.Stdout = channel
+	cmd.Stderr = channel.Stderr()
 	// Given as Stdin, the channel would keep Run from returning until the client closed it.
 	stdin, err := cmd.StdinPipe()
 	if err != nil {

@@ -66,7 +66,8 @@ func (p *player) takeName(v version) {
 	if awaitsApproval {
 		v = versionIn(s.Approvals[0])
 	}
-	name, still := ownConfigMap(v), answered && (s.Phase == api.PhaseReady || awaitsApproval)
+	name := ownConfigMap(v)
+	still := answered && (s.Phase == api.PhaseReady || awaitsApproval)
 	if still && !slices.ContainsFunc(p.timeline.upToNow(), func(c change) bool { return c.name() == name }) {
 		p.note("the stranger creates "+name, nil)
 		p.createAsStranger(name)

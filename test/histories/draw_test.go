@@ -57,19 +57,24 @@ func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choic
 func (g *generator) drawCatalog() {
 	c := &catalog{confirmUninstall: g.chance(50), rollback: g.chance(15)}
 	g.catalog = c
-	previous, lastStop := &release{}, 1
-	for major, last := 1, 3+g.IntN(3); major <= last; major++ {
+	previous := &release{}
+	lastStop := 1
+	last := 3 + g.IntN(3)
+	for major := 1; major <= last; major++ {
 		r := g.drawRelease(major, previous)
 		if major > 1 && g.chance(50) { // Never across a stop, so that the way up again is plain to the oracle.
 			r.downgradeTo = max(lastStop, major-1-g.IntN(2))
 		}
 		if major > 1 && major < last && g.chance(40) {
-			c.stops, lastStop = append(c.stops, major), major
+			c.stops = append(c.stops, major)
+			lastStop = major
 		}
-		c.releases, previous = append(c.releases, r), r
+		c.releases = append(c.releases, r)
+		previous = r
 		if r.broken != "" && g.chance(70) || g.chance(10) {
 			fix := *r
-			fix.patch, fix.broken = 1, ""
+			fix.patch = 1
+			fix.broken = ""
 			c.releases = append(c.releases, &fix)
 		}
 	}
@@ -157,7 +162,8 @@ func (g *generator) usable(v version) version {
 func (g *generator) aim(v version) version {
 	v = g.usable(v)
 	if v != g.target {
-		g.earlier, g.target = g.target, v
+		g.earlier = g.target
+		g.target = v
 	}
 	if g.highest.below(v) {
 		g.highest = v

@@ -26,9 +26,11 @@ var (
 func TestMain(m *testing.M) { h.Main(m) }
 
 func TestHistories(t *testing.T) {
-	first, last := 1, *seeds
+	first := 1
+	last := *seeds
 	if *oneSeed != 0 {
-		first, last = *oneSeed, *oneSeed
+		first = *oneSeed
+		last = *oneSeed
 	}
 	for seed := first; seed <= last; seed++ {
 		t.Run(fmt.Sprint("seed-", seed), func(t *testing.T) {
@@ -77,7 +79,9 @@ func TestSeedFixesItsHistory(t *testing.T) {
 		return c.String() + describe(events, 0)
 	}
 	for seed := 1; seed <= 500; seed++ {
-		if first, again := text(seed), text(seed); first != again {
+		first := text(seed)
+		again := text(seed)
+		if first != again {
 			t.Fatalf("seed %d gave\n%s\nand then\n%s", seed, first, again)
 		}
 	}

@@ -44,7 +44,8 @@ func (o *oracle) seeJob(c change) {
 	}
 	switch {
 	case h.Field(c.object, "status.succeeded") != "":
-		r.end, o.succeeded[id] = "succeeded", true
+		r.end = "succeeded"
+		o.succeeded[id] = true
 	case h.Field(c.object, "status.failed") != "":
 		r.end = "failed"
 	case c.verb == watch.Deleted:
@@ -77,7 +78,8 @@ func (o *oracle) wantCauseToRun(id, image string) {
 }
 
 func (o *oracle) allowedRepeats(last *run) int {
-	allowed, v := 0, versionIn(last.image)
+	allowed := 0
+	v := versionIn(last.image)
 	canGoBack := slices.ContainsFunc(o.catalog.releases, func(r *release) bool { return !r.below(v) && r.downgradeTo > 0 })
 	if canGoBack || o.uninstall {
 		allowed = o.waysBack

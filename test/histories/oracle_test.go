@@ -98,7 +98,8 @@ func (o *oracle) see(c change, t *timeline) {
 		}
 		return
 	}
-	uid, deleted := c.object.GetUID(), c.verb == watch.Deleted
+	uid := c.object.GetUID()
+	deleted := c.verb == watch.Deleted
 	switch {
 	case c.resource == h.Jobs:
 		o.seeJob(c)
@@ -143,7 +144,8 @@ func (o *oracle) seeWeb(u *unstructured.Unstructured) {
 	o.uninstalled = false
 	if isHealthy(u) && !o.healthy {
 		o.say("web is healthy")
-		o.healthy, o.passed[o.web.major] = true, true
+		o.healthy = true
+		o.passed[o.web.major] = true
 		for major := o.web.major + 1; major <= o.highest.major; major++ { // After a downgrade, they are due again.
 			o.passed[major] = false
 		}
@@ -175,7 +177,8 @@ func (o *oracle) moveWeb(v version) {
 		o.wantMigrationsUpTo(v)
 		o.upgraded = o.highest.below(v) && !o.uninstalled
 	}
-	o.web, o.healthy = v, false
+	o.web = v
+	o.healthy = false
 	if o.highest.below(v) {
 		o.highest = v
 	}
@@ -209,7 +212,9 @@ func (o *oracle) seeDeletion(name string) {
 	case o.uninstall:
 		// The data is left at this version, as after a first install of it.
 		if slices.ContainsFunc(lasting, func(l object) bool { return l.name == name }) {
-			o.uninstalled, o.upgraded, o.passed[o.web.major] = true, false, true
+			o.uninstalled = true
+			o.upgraded = false
+			o.passed[o.web.major] = true
 		}
 	case r == nil || !o.healthy || o.settings != o.web:
 		o.fault("%s was pruned before the hop had succeeded", name)

@@ -87,19 +87,22 @@ func (p *player) commit() {
 	absent := p.entry.absent
 	p.note("", func(o *oracle) { o.committed(back, absent) })
 	p.entry.write(p.World, p.catalog)
-	p.head, p.committed = p.Commit(), p.entry
+	p.head = p.Commit()
+	p.committed = p.entry
 	if len(p.agents) == 0 {
 		p.startAgent()
 	}
 }
 
 func (p *player) ask(v version) {
-	p.entry.version, p.entry.absent = v, false
+	p.entry.version = v
+	p.entry.absent = false
 	p.commit()
 }
 
 func (p *player) askAbsent() {
-	p.entry.absent, p.entry.adopt = true, version{}
+	p.entry.absent = true
+	p.entry.adopt = version{}
 	p.commit()
 }
 
@@ -195,10 +198,13 @@ func (p *player) until(check func() error) {
 	p.T.Helper()
 	tick := time.NewTicker(30 * time.Millisecond)
 	defer tick.Stop()
-	began, changed, last := time.Now(), time.Now(), ""
+	began := time.Now()
+	changed := time.Now()
+	last := ""
 	for err := check(); err != nil; err = check() {
 		if err.Error() != last {
-			changed, last = time.Now(), err.Error()
+			changed = time.Now()
+			last = err.Error()
 		}
 		if time.Since(changed) > *patience || time.Since(began) > 5**patience {
 			p.judge() // A broken promise is the likelier cause.

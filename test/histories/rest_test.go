@@ -33,7 +33,8 @@ func (p *player) rest(v version) {
 	p.awaitFreshInstall()
 	p.checkWidget()
 	p.note("it is at rest", (*oracle).rested)
-	p.mayAdopt, p.uninstallApproved = version{}, false
+	p.mayAdopt = version{}
+	p.uninstallApproved = false
 }
 
 // awaitRemedy returns what to do next, or nil once the product is Ready at the version.
@@ -94,7 +95,8 @@ func (p *player) freeName(at int) {
 // adopt is tried once for each damage to the record. The field then stays in the cluster file, as the manual allows.
 func (p *player) adopt() {
 	p.deleteInstallation()
-	p.entry.adopt, p.mayAdopt = p.mayAdopt, version{}
+	p.entry.adopt = p.mayAdopt
+	p.mayAdopt = version{}
 	p.commit()
 }
 
@@ -128,7 +130,9 @@ func (p *player) checkWidget() {
 	stored := crdStages[p.catalog.release(p.entry.version).crdStage][0]
 	p.until(func() error {
 		u := p.Find(h.Widgets(stored), "mine")
-		if uid, size := h.Field(u, "metadata.uid"), h.Field(u, "spec.size"); uid != string(p.widget) || size != "7" {
+		uid := h.Field(u, "metadata.uid")
+		size := h.Field(u, "spec.size")
+		if uid != string(p.widget) || size != "7" {
 			return fmt.Errorf("the user's Widget has the UID %q and the size %q, want %q and 7", uid, size, p.widget)
 		}
 		return nil

@@ -48,7 +48,8 @@ type timeline struct {
 func watchObjects(w *h.World) *timeline {
 	t := &timeline{world: w, removedByHand: map[types.UID]bool{}, strangers: map[types.UID]bool{}}
 	for _, resource := range watched {
-		client, list := w.Resource(resource, w.NS), t.list(resource)
+		client := w.Resource(resource, w.NS)
+		list := t.list(resource)
 		for _, u := range list.Items {
 			t.add(resource, watch.Added, &u)
 		}
@@ -111,7 +112,8 @@ func (t *timeline) upToNow() []change {
 func (t *timeline) caughtUp(resource string, list *unstructured.UnstructuredList) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	seen, listed := map[string]int{}, map[string]int{}
+	seen := map[string]int{}
+	listed := map[string]int{}
 	for _, c := range t.changes {
 		switch {
 		case c.resource != resource || c.revision > revision(list):

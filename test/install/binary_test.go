@@ -22,10 +22,13 @@ func upgradeWith(w *h.World, program string) {
 func TestProgramFromAnArchive(t *testing.T) {
 	t.Parallel()
 	w, _ := served(t)
-	out, unpacked := t.TempDir(), t.TempDir()
+	out := t.TempDir()
+	unpacked := t.TempDir()
 	makeForHost(t, "dist", out)
 	name := fmt.Sprintf("hopwise_%s_%s_%s.tar.gz", ownVersion(w), runtime.GOOS, runtime.GOARCH)
-	if got, want := string(read(w, out, "checksums.txt")), fmt.Sprintf("%x  %s\n", sha256.Sum256(read(w, out, name)), name); got != want {
+	got := string(read(w, out, "checksums.txt"))
+	want := fmt.Sprintf("%x  %s\n", sha256.Sum256(read(w, out, name)), name)
+	if got != want {
 		t.Errorf("checksums.txt has %q, want %q", got, want)
 	}
 	build(t, unpacked, "tar", "-xzf", filepath.Join(out, name))
@@ -40,7 +43,8 @@ func TestProgramFromGoInstall(t *testing.T) {
 		t.Fatal("this test needs Hopwise's source as a git checkout")
 	}
 	w, _ := served(t)
-	clone, bin := h.SourceDir(t, "clone"), t.TempDir()
+	clone := h.SourceDir(t, "clone")
+	bin := t.TempDir()
 	build(t, clone, "git", "clone", "-q", "--depth=1", "file://"+checkout, ".")
 	build(t, clone, "env", "GOBIN="+bin, "go", "install", "./cmd/hopwise")
 	w.Must(os.RemoveAll(clone))

@@ -80,7 +80,8 @@ func unpack(w *h.World, image v1.Image) (string, v1.Config) {
 	packed, err := layers[0].Uncompressed()
 	w.Must(err)
 	defer packed.Close()
-	root, files := w.T.TempDir(), tar.NewReader(packed)
+	root := w.T.TempDir()
+	files := tar.NewReader(packed)
 	w.Must(os.Chmod(root, 0o755))
 	for header, err := files.Next(); !errors.Is(err, io.EOF); header, err = files.Next() {
 		w.Must(err)

@@ -24,7 +24,8 @@ func TestMain(m *testing.M) { h.Main(m) }
 // served returns a world whose repository has a git server, and a product that takes two hops from 1.0.0 to 3.0.0.
 func served(t *testing.T) (*h.World, *gitserver.Repo) {
 	t.Helper()
-	w, repo := h.New(t), gitserver.New(t)
+	w := h.New(t)
+	repo := gitserver.New(t)
 	w.Dir = repo.Dir
 	migration := "actions: [{name: migrate, job: migrate.yaml}]"
 	for version, rules := range map[string]string{"1.0.0": "", "2.0.0": migration, "3.0.0": "upgradeFrom: '>=2'"} {
@@ -54,7 +55,8 @@ func build(t *testing.T, dir, program string, args ...string) string {
 	t.Helper()
 	programs.Need(t, program)
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "CGO_ENABLED=0", "MAKEFLAGS=")
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "MAKEFLAGS=")
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", cmd, err, output)

@@ -29,7 +29,8 @@ func runPod(w *h.World, deployment, root string, image v1.Config) {
 	found, err := kubernetes.NewForConfigOrDie(w.Sandbox.Config()).AppsV1().Deployments(w.State).Get(context.Background(), deployment, metav1.GetOptions{})
 	w.Must(err)
 	pod := found.Spec.Template.Spec
-	container, address := pod.Containers[0], freeAddress(w)
+	container := pod.Containers[0]
+	address := freeAddress(w)
 	env, args := expand(w, container)
 	listen := slices.Index(args, fmt.Sprintf("--listen=:%d", container.Ports[0].ContainerPort))
 	if listen < 0 {
@@ -40,7 +41,10 @@ func runPod(w *h.World, deployment, root string, image v1.Config) {
 	log, err := os.Create(file(w, nil))
 	w.Must(err)
 	cmd := exec.Command(image.Entrypoint[0], args...)
-	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = append(env, image.Env...), image.WorkingDir, log, log
+	cmd.Env = append(env, image.Env...)
+	cmd.Dir = image.WorkingDir
+	cmd.Stdout = log
+	cmd.Stderr = log
 	token := strings.TrimSpace(w.Kubectl("create", "token", "-n", w.State, pod.ServiceAccountName))
 	if os.Geteuid() == 0 {
 		confine(w, cmd, root, image.User, token)
@@ -73,7 +77,8 @@ func expand(w *h.World, container corev1.Container) (env, args []string) {
 		default:
 			w.T.Fatalf("this test cannot fill in %s", variable.Name)
 		}
-		env, pairs = append(env, variable.Name+"="+variable.Value), append(pairs, "$("+variable.Name+")", variable.Value)
+		env = append(env, variable.Name+"="+variable.Value)
+		pairs = append(pairs, "$("+variable.Name+")", variable.Value)
 	}
 	for _, arg := range container.Args {
 		args = append(args, strings.NewReplacer(pairs...).Replace(arg))
@@ -83,7 +88,8 @@ func expand(w *h.World, container corev1.Container) (env, args []string) {
 
 // confine makes the image the process's whole file system, with the token where a pod has it.
 func confine(w *h.World, cmd *exec.Cmd, root, user, token string) {
-	api, id := w.Sandbox.Config(), &syscall.Credential{}
+	api := w.Sandbox.Config()
+	id := &syscall.Credential{}
 	_, err := fmt.Sscanf(user, "%d:%d", &id.Uid, &id.Gid)
 	w.Must(err)
 	if id.Uid == 0 {
@@ -102,14 +108,17 @@ func confine(w *h.World, cmd *exec.Cmd, root, user, token string) {
 
 // runAsSelf is for a user who may not chroot. The token comes in a kubeconfig.
 func runAsSelf(w *h.World, cmd *exec.Cmd, root, token string) {
-	api, kubeconfig, tmp := w.Sandbox.Config(), filepath.Join(root, "kubeconfig"), filepath.Join(root, "tmp")
+	api := w.Sandbox.Config()
+	kubeconfig := filepath.Join(root, "kubeconfig")
+	tmp := filepath.Join(root, "tmp")
 	w.Must(clientcmd.WriteToFile(clientcmdapi.Config{
 		Clusters:       map[string]*clientcmdapi.Cluster{"pod": {Server: api.Host, CertificateAuthorityData: api.CAData}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"pod": {Token: token}},
 		Contexts:       map[string]*clientcmdapi.Context{"pod": {Cluster: "pod", AuthInfo: "pod"}},
 		CurrentContext: "pod",
 	}, kubeconfig))
-	cmd.Path, cmd.Env = filepath.Join(root, cmd.Path), append(cmd.Env, "KUBECONFIG="+kubeconfig, "HOME="+tmp, "TMPDIR="+tmp)
+	cmd.Path = filepath.Join(root, cmd.Path)
+	cmd.Env = append(cmd.Env, "KUBECONFIG="+kubeconfig, "HOME="+tmp, "TMPDIR="+tmp)
 }
 
 func freeAddress(w *h.World) string {

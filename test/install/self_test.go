@@ -35,7 +35,8 @@ func samePods(w *h.World, before []string) {
 func TestAgentUpgradesItself(t *testing.T) {
 	t.Parallel()
 	w, repo := served(t)
-	version, deployment := ownVersion(w), w.State+"/hopwise"
+	version := ownVersion(w)
+	deployment := w.State + "/hopwise"
 	pinned := image + ":build-7@sha256:" + strings.Repeat("a", 64)
 	_, entry, _ := strings.Cut(bootstrap(w, repo.URL, "--image", pinned).Want(0, "add this to clusters/test.yaml").Out, "\n\n")
 	before := pods(w)

@@ -18,8 +18,10 @@ func (s *Sandbox) startEtcd(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.etcdPort, s.apiPort = ports[0], ports[1]
-	clients, peers := "http://"+loopback(s.etcdPort), "http://"+loopback(ports[2])
+	s.etcdPort = ports[0]
+	s.apiPort = ports[1]
+	clients := "http://" + loopback(s.etcdPort)
+	peers := "http://" + loopback(ports[2])
 	err = s.processes.start("etcd",
 		"--data-dir="+s.path("etcd"), "--unsafe-no-fsync", "--log-level=warn",
 		"--listen-client-urls="+clients, "--advertise-client-urls="+clients,

@@ -53,7 +53,8 @@ func (g *processGroup) start(name string, args ...string) error {
 	}
 	defer log.Close()
 	cmd := exec.Command(filepath.Join(g.programs, name), args...)
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout = log
+	cmd.Stderr = log
 	cmd.Env = g.environment(name)
 	g.mu.Lock()
 	defer g.mu.Unlock()

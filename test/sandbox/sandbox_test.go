@@ -119,13 +119,15 @@ func describe(pod *corev1.Pod) string {
 }
 
 func testAudit(t *testing.T, s *Sandbox) {
-	ctx, config := t.Context(), userConfig(t, s, "Test/a user")
+	ctx := t.Context()
+	config := userConfig(t, s, "Test/a user")
 	client := kubernetes.NewForConfigOrDie(config)
 	maps := client.CoreV1().ConfigMaps("default")
 	watch, err := maps.Watch(ctx, metav1.ListOptions{})
 	check(t, err)
 	defer watch.Stop()
-	settings, dry := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "settings"}}, []string{metav1.DryRunAll}
+	settings := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "settings"}}
+	dry := []string{metav1.DryRunAll}
 	_, _ = maps.Create(ctx, settings, metav1.CreateOptions{DryRun: dry})
 	_, _ = maps.Create(ctx, settings, metav1.CreateOptions{})
 	_ = maps.Delete(ctx, "settings", metav1.DeleteOptions{DryRun: dry})

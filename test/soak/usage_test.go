@@ -53,7 +53,8 @@ func (s *soak) disk() (size float64) {
 func wantFlat(b *testing.B, samples []usage) {
 	fifth := len(samples) / 5
 	for _, measure := range slices.Sorted(maps.Keys(samples[0])) {
-		early, late := median(samples[fifth:2*fifth], measure), median(samples[len(samples)-fifth:], measure)
+		early := median(samples[fifth:2*fifth], measure)
+		late := median(samples[len(samples)-fifth:], measure)
 		b.Logf("%-15s %7.1f early, %7.1f late", measure, early, late)
 		if early <= 0 {
 			b.Errorf("%s could not be measured", measure)

@@ -22,7 +22,8 @@ func parseHelp(name, summary, help string) (command, error) {
 	if !found {
 		return command{}, fmt.Errorf("the help of %s has no usage", name)
 	}
-	c, section := command{name: name, summary: summary, description: strings.TrimSpace(description)}, "Usage:"
+	c := command{name: name, summary: summary, description: strings.TrimSpace(description)}
+	section := "Usage:"
 	for line := range strings.SplitSeq(sections, "\n") {
 		text, indented := strings.CutPrefix(line, "  ")
 		switch {

@@ -26,7 +26,8 @@ func (sh *shell) startAgent(ctx context.Context) *agent {
 	}
 	if sh.err == nil {
 		fmt.Fprintln(sh.out, "$ hopwise agent &")
-		a.log, sh.err = json.NewDecoder(log), a.cmd.Start()
+		a.log = json.NewDecoder(log)
+		sh.err = a.cmd.Start()
 	}
 	return a
 }

@@ -56,7 +56,8 @@ func (sh *shell) quietly(ctx context.Context, args ...string) []byte {
 }
 
 func (sh *shell) show(ctx context.Context, args ...string) {
-	output, line := sh.quietly(ctx, args...), "$"
+	output := sh.quietly(ctx, args...)
+	line := "$"
 	for _, arg := range args {
 		if strings.Contains(arg, " ") {
 			arg = strconv.Quote(arg)

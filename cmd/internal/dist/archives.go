@@ -35,9 +35,11 @@ func (b builder) archives(ctx context.Context) error {
 }
 
 func (b builder) archive(p platform, entries []entry) (name string, archive []byte, err error) {
-	suffix, pack := "tar.gz", packTarGz
+	suffix := "tar.gz"
+	pack := packTarGz
 	if p.os == "windows" {
-		suffix, pack = "zip", packZip
+		suffix = "zip"
+		pack = packZip
 	}
 	archive, err = pack(entries)
 	return fmt.Sprintf("hopwise_%s_%s_%s.%s", b.version, p.os, p.arch, suffix), archive, err

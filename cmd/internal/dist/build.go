@@ -70,7 +70,8 @@ func (b builder) build(ctx context.Context, p platform) ([]byte, error) {
 	program := filepath.Join(b.out, "build", p.os+"-"+p.arch, p.program())
 	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath="+strconv.FormatBool(b.trimpath), "-buildvcs=false",
 		"-ldflags=-s -w", "-o", program, "./cmd/hopwise")
-	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+p.os, "GOARCH="+p.arch), os.Stderr
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+p.os, "GOARCH="+p.arch)
+	cmd.Stderr = os.Stderr
 	if err := cmd.Run(); err != nil {
 		return nil, fmt.Errorf("building %s: %w", p, err)
 	}

@@ -26,7 +26,8 @@ func (b builder) image(ctx context.Context) error {
 			return fmt.Errorf("an image cannot be for %s\n  name only linux platforms", p)
 		}
 	}
-	blobs, index := layout{}, oci.Index{Versioned: schema2, MediaType: oci.MediaTypeImageIndex}
+	blobs := layout{}
+	index := oci.Index{Versioned: schema2, MediaType: oci.MediaTypeImageIndex}
 	for _, p := range b.platforms {
 		manifest, err := b.manifest(ctx, blobs, p)
 		if err != nil {

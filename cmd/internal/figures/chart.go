@@ -18,7 +18,8 @@ const (
 // chart has a panel of bars for each job and link. Each has a scale of its own.
 func (all samples) chart() []byte {
 	var svg bytes.Buffer
-	width, height := panelWidth*len(links), panelHeight*len(jobs)+10
+	width := panelWidth * len(links)
+	height := panelHeight*len(jobs) + 10
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" `+
 		`font-family="sans-serif" font-size="12" fill="#222">`+"\n", width, height)
 	svg.WriteString("<title>Wall time of each tool: shorter is better</title>\n" + `<rect width="100%" height="100%" fill="#fff"/>` + "\n")
@@ -40,7 +41,8 @@ func (all samples) panel(svg *bytes.Buffer, job, link string) {
 		slowest = max(slowest, all.median(job, link, tool).Seconds)
 	}
 	for i, tool := range tools {
-		took, y := all.median(job, link, tool).Seconds, 36+i*rowHeight
+		took := all.median(job, link, tool).Seconds
+		y := 36 + i*rowHeight
 		if took == 0 {
 			continue
 		}

@@ -16,7 +16,8 @@ func TestRatioIsOfMediansAndAgainstTheFastestPeer(t *testing.T) {
 			all = append(all, bench.Sample{Job: bench.Install, Setting: bench.Loopback, Tool: tool, Seconds: took})
 		}
 	}
-	docs, page := t.TempDir(), ""
+	docs := t.TempDir()
+	page := ""
 	for _, table := range all.tables() {
 		page += "<!-- figures: " + table.name + " -->\n| stale |\n\nProse.\n"
 	}

@@ -56,10 +56,12 @@ func (all samples) times() table {
 func (all samples) costs() table {
 	t := table{"costs", [][]string{append([]string{"Job", "Measure"}, tools...)}}
 	for _, job := range jobs {
-		requests, memory := []string{job, "requests"}, []string{"", "peak memory"}
+		requests := []string{job, "requests"}
+		memory := []string{"", "peak memory"}
 		for _, tool := range tools {
 			s := all.median(job, bench.Loopback, tool)
-			requests, memory = append(requests, format("%.0f", s.Requests)), append(memory, megabytes(s.Bytes))
+			requests = append(requests, format("%.0f", s.Requests))
+			memory = append(memory, megabytes(s.Bytes))
 		}
 		t.rows = append(t.rows, requests, memory)
 	}
@@ -108,7 +110,8 @@ func (all samples) growth() table {
 			continue
 		}
 		size := all[at].Setting
-		small, large := all.median(job, size, bench.Hopwise), all.median(job, size+"0", bench.Hopwise)
+		small := all.median(job, size, bench.Hopwise)
+		large := all.median(job, size+"0", bench.Hopwise)
 		t.rows = append(t.rows, []string{
 			job, size, seconds(small.Seconds), megabytes(small.Bytes),
 			ratio(large.Seconds, small.Seconds), ratio(large.Bytes, small.Bytes),

@@ -32,7 +32,9 @@ type generator struct {
 func generate(t reflect.Type, comments map[string]string) *schema {
 	g := generator{comments, map[string]*schema{}}
 	root := g.object(t)
-	root.Schema, root.Title, root.Definitions = "http://json-schema.org/draft-07/schema#", "Hopwise "+t.Name(), g.definitions
+	root.Schema = "http://json-schema.org/draft-07/schema#"
+	root.Title = "Hopwise " + t.Name()
+	root.Definitions = g.definitions
 	return root
 }
 

@@ -73,7 +73,8 @@ func TestSchemasAgreeWithLint(t *testing.T) {
 		}); err != nil {
 			t.Fatal(err)
 		}
-		err, status := validate(t, c.kind, []byte(c.text)), cli.Main([]string{"lint", "--repo", dir})
+		err := validate(t, c.kind, []byte(c.text))
+		status := cli.Main([]string{"lint", "--repo", dir})
 		if err == nil != c.valid || status == 0 != c.valid {
 			t.Errorf("%s: lint exits %d, and the schema says %v", c.text, status, err)
 		}
@@ -81,7 +82,8 @@ func TestSchemasAgreeWithLint(t *testing.T) {
 }
 
 func TestTheProjectsOwnFilesAreValid(t *testing.T) {
-	project, count := os.DirFS(root), 0
+	project := os.DirFS(root)
+	count := 0
 	err := fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
 		kind, isYAML := strings.CutSuffix(path.Base(name), ".yaml")
 		switch folder := path.Base(path.Dir(name)); {

@@ -103,7 +103,8 @@ func (a *agent) lead(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	options, journal := a.Engine, newJournal(a.Log, events)
+	options := a.Engine
+	journal := newJournal(a.Log, events)
 	options.CarryOn = len(a.Only) == 0 // Only a commit tells which installations the names pick.
 	reports := newReports(a, events)
 	options.Observe = func(e status.Event) {
@@ -132,7 +133,8 @@ func (a *agent) lead(ctx context.Context) error {
 // feed gives the engine each new commit, and each change in how pulling goes. What
 // was pulled as a standby does not count: the last leader may have seen a newer commit.
 func (a *agent) feed(ctx context.Context, e *engine.Engine, commits chan<- engine.Wanted, events *events) {
-	since, fed := a.Engine.Now(), pulled{}
+	since := a.Engine.Now()
+	fed := pulled{}
 	a.puller.wanted.raise()
 	for a.puller.done.await(ctx) {
 		p := a.puller.latest()

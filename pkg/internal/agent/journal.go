@@ -57,7 +57,8 @@ var progressInMessage = regexp.MustCompile(`\(promql gives [^)]*\)|; \S+ left$`)
 
 func (j *journal) stands(log *slog.Logger, e status.Event) {
 	r := e.Report
-	level, key := slog.LevelInfo, string(r.Phase)+r.Version+r.Message
+	level := slog.LevelInfo
+	key := string(r.Phase) + r.Version + r.Message
 	switch r.Phase {
 	case api.PhaseUpgrading:
 		key = string(r.Phase) // Its message changes with every object that gets healthy.

@@ -39,13 +39,16 @@ func (p pulled) warning() string {
 
 // after logs and counts a pull, and returns how things now stand.
 func (p *puller) after(began time.Time, snapshot *source.Snapshot, err error) *pulled {
-	a, next := p.agent, p.latest()
+	a := p.agent
+	next := p.latest()
 	was := next.fault
-	next.tried, next.fault = began, ""
+	next.tried = began
+	next.fault = ""
 	if err != nil {
 		result := "failed"
 		if errors.Is(err, trust.ErrUntrusted) {
-			result, next.Untrusted = "untrusted", true
+			result = "untrusted"
+			next.Untrusted = true
 		}
 		a.metrics.Pulled(result)
 		next.fault = ownPort.ReplaceAllString(err.Error(), "")
@@ -55,7 +58,9 @@ func (p *puller) after(began time.Time, snapshot *source.Snapshot, err error) *p
 		return &next
 	}
 	a.metrics.Pulled("ok")
-	next.Commit, next.Succeeded, next.Untrusted = snapshot.Commit, began, false
+	next.Commit = snapshot.Commit
+	next.Succeeded = began
+	next.Untrusted = false
 	if snapshot != next.snapshot || was != "" {
 		a.Log.Info("pulled", "commit", snapshot.Commit)
 	}
@@ -76,7 +81,10 @@ func (p *puller) read(next *pulled, snapshot *source.Snapshot) {
 		next.proven = true
 		_, err = wanted.Cluster.Select(wanted.Only)
 	}
-	next.snapshot, next.wanted, next.misnaming, next.Misnamed = snapshot, wanted, "", err != nil
+	next.snapshot = snapshot
+	next.wanted = wanted
+	next.misnaming = ""
+	next.Misnamed = err != nil
 	if err != nil {
 		next.misnaming = err.Error()
 		p.agent.Log.Error("the cluster file cannot be used", "commit", snapshot.Commit, "error", err)

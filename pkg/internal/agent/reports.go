@@ -113,9 +113,11 @@ func (l lastReport) due(gist string, now time.Time) bool {
 
 func (r *reports) pushIfDue(ctx context.Context, pusher *reporter.Reporter, wanted *engine.Wanted, last *lastReport) {
 	r.mu.Lock()
-	known, installations := r.stored != nil, reporter.Installations(r.stored, r.seen)
+	known := r.stored != nil
+	installations := reporter.Installations(r.stored, r.seen)
 	r.mu.Unlock()
-	a, gist := r.agent, fmt.Sprint(*wanted.Cluster.Reports, report.Gist(installations))
+	a := r.agent
+	gist := fmt.Sprint(*wanted.Cluster.Reports, report.Gist(installations))
 	if !known || !last.due(gist, a.Engine.Now()) {
 		return
 	}

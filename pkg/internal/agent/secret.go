@@ -46,7 +46,9 @@ func (s *secret[T]) follow(ctx context.Context, changed func()) {
 	followOne(ctx, s.resource, s.name, func(u *unstructured.Unstructured) {
 		value, err := s.decode(u)
 		s.mu.Lock()
-		s.watched, s.value, s.err = true, value, err
+		s.watched = true
+		s.value = value
+		s.err = err
 		s.mu.Unlock()
 		changed()
 	})
@@ -64,7 +66,9 @@ func (s *secret[T]) get(ctx context.Context) (value T, err error) {
 		return value, nil
 	}
 	s.mu.Lock()
-	watched, value, err := s.watched, s.value, s.err
+	watched := s.watched
+	value = s.value
+	err = s.err
 	s.mu.Unlock()
 	if !watched {
 		ctx, cancel := context.WithTimeout(ctx, silenceLimit)

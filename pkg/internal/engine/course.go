@@ -92,7 +92,8 @@ func (p *pass) admit(ctx context.Context) admit.Admission {
 // decide returns the decision, and the facts for its gates. Before it leaves a hop, it asks the cluster how far that
 // hop has really come.
 func (p *pass) decide(ctx context.Context) (decide.Decision, admit.Facts, error) {
-	r, desired := p.work.Record, p.outlook.Desired
+	r := p.work.Record
+	desired := p.outlook.Desired
 	known := decide.Facts{Retry: p.work.Spec.Retry, Failure: p.memory.failure}
 	d := decide.Resolve(ctx, r, desired, known, p.outlook.Answers)
 	facts := p.facts()
@@ -123,7 +124,8 @@ func (p *pass) facts() admit.Facts {
 
 // follow acts on an admission.
 func (p *pass) follow(ctx context.Context, admission admit.Admission) passResult {
-	d, gate := admission.Decision, admission.Result
+	d := admission.Decision
+	gate := admission.Result
 	p.work.Warnings.Add(d.Warnings...)
 	if hop := p.work.Record.Journal.Hop; hop != nil {
 		hop.SetStopped(d.Kind != decide.Continue)
@@ -177,7 +179,8 @@ func (p *pass) apply(admission admit.Admission) {
 // changeCourse applies a decision to the record, and stores that before anything is written by it.
 func (p *pass) changeCourse(ctx context.Context, admission admit.Admission) passResult {
 	p.apply(admission)
-	r, kind := p.work.Record, admission.Decision.Kind
+	r := p.work.Record
+	kind := admission.Decision.Kind
 	if kind == decide.Rest {
 		return resultOf(step.Outcome{})
 	}

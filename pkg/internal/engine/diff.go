@@ -31,7 +31,8 @@ func (p Preview) Diff(ctx context.Context) ([]string, error) {
 	}
 	var diffs []string
 	for _, d := range differences {
-		before, after := content(d.Before), content(d.After)
+		before := content(d.Before)
+		after := content(d.After)
 		if id := object.IDOf(cmp.Or(after, before)); id.GroupKind() != object.Secret {
 			textdiff.HideWhere(before, after, p.pass.work.Record.Installed.Hides(id), hop.Release.Hides(id))
 		}

@@ -131,7 +131,8 @@ func (e *Engine) Warn(topic status.Topic, text string) {
 func (e *Engine) retire(l *loop) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	latest, s := e.latest.Load(), &l.memory.stored
+	latest := e.latest.Load()
+	s := &l.memory.stored
 	unwanted := latest.Wanted != nil && latest.Err == nil && latest.Entry(l.name) == nil
 	gone := s.failed == nil && !s.exists() && !l.inbox.knowsInstallation()
 	if !unwanted || !gone {

@@ -66,7 +66,8 @@ func laterReleases(next *plan.Plan) []*render.Release {
 
 // fail notes a step's failure.
 func (p *pass) fail(progress execute.Progress) passResult {
-	r, message := p.work.Record, p.hide(progress.Message)
+	r := p.work.Record
+	message := p.hide(progress.Message)
 	p.memory.failure = message
 	if r.Fail(progress.Step, message, p.engine.Now()) {
 		p.emit(status.Event{Kind: status.HopFailed, Hop: hopOf(r.Journal.Hop), Detail: message}, api.PhaseFailed)
@@ -101,7 +102,8 @@ func (p *pass) saveEnded(ctx context.Context, hop status.Hop, started time.Time)
 // carryOn is for a pass with no commit. Once a pull has failed, it takes a hop that was
 // going well as far as the record allows, so that what the hop has stopped starts again.
 func (p *pass) carryOn(ctx context.Context) passResult {
-	hop, phase := p.work.Record.Journal.Hop, p.stored.file.Stored.Status.Phase
+	hop := p.work.Record.Journal.Hop
+	phase := p.stored.file.Stored.Status.Phase
 	well := phase == api.PhaseUpgrading || phase == api.PhaseWaiting || (phase == api.PhaseFailed && p.wasWithoutCommit)
 	going := hop != nil && !hop.Failed && !hop.Stopped && hop.Kind != plan.Uninstall && well
 	pullFailed := p.engine.warnings()[status.AboutGit] != ""

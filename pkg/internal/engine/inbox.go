@@ -64,7 +64,8 @@ func (i *inbox) notice(installation *api.Installation) bool {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	changed := i.uid != installation.UID || i.generation != installation.Generation
-	i.uid, i.generation = installation.UID, installation.Generation
+	i.uid = installation.UID
+	i.generation = installation.Generation
 	return changed
 }
 

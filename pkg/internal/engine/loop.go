@@ -118,7 +118,8 @@ func (l *loop) run(ctx context.Context, p *pass, why signal, summary *requeue.Pa
 // refresh takes in what has happened to the Installation, its record and its inputs since the last pass. It is the one
 // place where renderings are dropped.
 func (l *loop) refresh(ctx context.Context, why signal) error {
-	e, s := l.engine, &l.memory.stored
+	e := l.engine
+	s := &l.memory.stored
 	stale := l.requeue.Stale
 	if why.inputs {
 		stale = max(stale, requeue.ChartsStale)

@@ -18,7 +18,8 @@ func (p *pass) followClusterFile() error {
 	if p.entry == nil || p.engine.Unattended {
 		return nil
 	}
-	r, approved := p.work.Record, p.work.Spec.Approved
+	r := p.work.Record
+	approved := p.work.Spec.Approved
 	result := admit.ClusterFile(admit.Facts{Name: p.work.Name, Record: r, ApprovedInSpec: approved, Others: p.view.Others}, p.wanted)
 	if result.Refused != nil {
 		return result.Refused

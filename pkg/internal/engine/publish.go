@@ -125,7 +125,8 @@ func (p *pass) worthStoring(result passResult) bool {
 // publish stores the status. Mere progress is stored only now and then, and a mere commit after the others' work.
 func (p *pass) publish(ctx context.Context, result passResult) (passResult, error) {
 	file := p.stored.file
-	next, last := p.status(result.State), file.Stored.Status
+	next := p.status(result.State)
+	last := file.Stored.Status
 	var due time.Time
 	if result.State.State == step.Working && next.Phase == last.Phase {
 		due = p.memory.published.Add(progressInterval)

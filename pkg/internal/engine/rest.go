@@ -63,7 +63,8 @@ func (p *pass) whileWaiting(ctx context.Context, result passResult, repair drift
 		return result
 	}
 	result.Outcome = result.WakeBy(health.Wake)
-	result.Installed, result.Poll = api.PhaseReady, result.Poll || health.Poll
+	result.Installed = api.PhaseReady
+	result.Poll = result.Poll || health.Poll
 	if !health.Done() {
 		result.Installed = api.PhaseDegraded
 		result.Restarting = health.Restarting

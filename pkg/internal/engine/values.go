@@ -21,9 +21,11 @@ import (
 func valueSources(planner *plan.Planner) []object.ID {
 	var ids []object.ID
 	for _, from := range planner.Entry.Spec.ValuesFrom {
-		id, written := object.ID{Kind: object.Secret.Kind}, from.Secret
+		id := object.ID{Kind: object.Secret.Kind}
+		written := from.Secret
 		if from.ConfigMap != "" {
-			id.Kind, written = "ConfigMap", from.ConfigMap
+			id.Kind = "ConfigMap"
+			written = from.ConfigMap
 		}
 		var qualified bool
 		id.Namespace, id.Name, qualified = strings.Cut(written, "/")
@@ -32,7 +34,8 @@ func valueSources(planner *plan.Planner) []object.ID {
 			if product == nil {
 				return nil // Nothing will be rendered.
 			}
-			id.Namespace, id.Name = planner.Entry.Namespace(product), written
+			id.Namespace = planner.Entry.Namespace(product)
+			id.Name = written
 		}
 		ids = append(ids, id)
 	}

@@ -15,7 +15,9 @@ import (
 func Selector(a api.Action, namespace string) api.Selector {
 	if a.StorageVersion != nil {
 		sel := a.StorageVersion.Select
-		sel.APIVersion, sel.Kind, sel.Namespace = object.CRD.Group+"/v1", object.CRD.Kind, ""
+		sel.APIVersion = object.CRD.Group + "/v1"
+		sel.Kind = object.CRD.Kind
+		sel.Namespace = ""
 		return sel
 	}
 	var sel api.Selector

@@ -14,7 +14,8 @@ import (
 )
 
 func apisOf(release *render.Release) (serves map[schema.GroupKind][]string, uses map[schema.GroupVersionKind][]object.ID) {
-	serves, uses = map[schema.GroupKind][]string{}, map[schema.GroupVersionKind][]object.ID{}
+	serves = map[schema.GroupKind][]string{}
+	uses = map[schema.GroupVersionKind][]object.ID{}
 	for _, c := range release.Components {
 		for _, d := range c.Memo.Defines {
 			serves[schema.GroupKind{Group: d.Group, Kind: d.Kind}] = d.Versions
@@ -56,7 +57,8 @@ func unserved(user, provider Stage) (kinds []schema.GroupVersionKind) {
 // apiObstacle says how a member's next hop would leave objects, its own or another's, in a
 // version that is not served. It is "" if it would not.
 func (g group) apiObstacle(at position, i int) string {
-	now, next := g[i].Stages[at[i]], g[i].Stages[at[i]+1]
+	now := g[i].Stages[at[i]]
+	next := g[i].Stages[at[i]+1]
 	for j := range g {
 		for _, other := range g.occupied(at, j) {
 			if j == i {

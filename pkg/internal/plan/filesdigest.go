@@ -15,8 +15,12 @@ import (
 // FilesDigest stands for what the catalog has for a release, whatever the cluster: its folder, the product's shared folders,
 // whatever else its components and actions name, and its rules, less those that only speak of paths or to people.
 func FilesDigest(files fs.FS, release *catalog.Release) string {
-	spec, product := release.Spec, path.Dir(release.Dir)
-	spec.Notes, spec.Withdrawn, spec.UpgradeFrom, spec.DowngradeTo = "", "", "", ""
+	spec := release.Spec
+	product := path.Dir(release.Dir)
+	spec.Notes = ""
+	spec.Withdrawn = ""
+	spec.UpgradeFrom = ""
+	spec.DowngradeTo = ""
 	names := []string{release.Dir}
 	entries, _ := fs.ReadDir(files, product) // Reading the product has listed it.
 	for _, e := range entries {
@@ -26,14 +30,16 @@ func FilesDigest(files fs.FS, release *catalog.Release) string {
 	}
 	actions := slices.Clone(spec.Actions)
 	for _, c := range spec.Components {
-		names, actions = append(names, release.Path(c.Path)), append(actions, Step{Rollout: c.Rollout}.Actions()...)
+		names = append(names, release.Path(c.Path))
+		actions = append(actions, Step{Rollout: c.Rollout}.Actions()...)
 	}
 	for _, a := range actions {
 		for _, inner := range (Step{Verb: Act, Action: a}).Actions() {
 			names = append(names, release.Path(catalog.FileOf(inner)))
 		}
 	}
-	t, ids := tree.New(files), map[string]string{}
+	t := tree.New(files)
+	ids := map[string]string{}
 	isRules := func(name string, _ fs.FileInfo) bool {
 		return name == release.Dir+"/release.yaml" || name == release.Dir+"/release.yml" || strings.HasPrefix(path.Base(name), ".")
 	}

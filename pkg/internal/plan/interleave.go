@@ -93,7 +93,8 @@ func (g group) finishes(start position, who []int) bool {
 // withoutHopeless keeps the members that cannot finish where they are, as they
 // will be refused. It returns an error if the first member is one of them.
 func (g group) withoutHopeless() (group, error) {
-	start, rest := make(position, len(g)), slices.Clone(g)
+	start := make(position, len(g))
+	rest := slices.Clone(g)
 	for {
 		hopeless := slices.IndexFunc(rest.everyone(), func(i int) bool { return !rest.finishes(start, []int{i}) })
 		switch {
@@ -136,7 +137,8 @@ func (g group) remedy() string {
 			if at < 1 || at == 1 && m.Moving {
 				continue
 			}
-			stop.Serves, stop.Uses = m.Stages[at].Serves, m.Stages[at].Uses // It was not rendered, so it is not taken to help with those.
+			stop.Serves = m.Stages[at].Serves
+			stop.Uses = m.Stages[at].Uses // It was not rendered, so it is not taken to help with those.
 			with[i].Stages = slices.Insert(slices.Clone(m.Stages), at, stop)
 			if with.finishes(make(position, len(g)), with.everyone()) {
 				return fmt.Sprintf("add %q to stops in releases/%s/product.yaml", stop.Version, m.Product)

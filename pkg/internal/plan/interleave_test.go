@@ -21,7 +21,8 @@ func stage(text string) Stage {
 	if text == "-" {
 		return Stage{}
 	}
-	words, requires := strings.Fields(text), map[string]string{}
+	words := strings.Fields(text)
+	requires := map[string]string{}
 	for _, word := range words[1:] {
 		product, wanted, _ := strings.Cut(word, "=")
 		requires[product] = wanted
@@ -30,8 +31,12 @@ func stage(text string) Stage {
 }
 
 func TestTurn(t *testing.T) {
-	moving, skipping, renamed := member("db", "1.0.0", "2.0.0"), member("db", "1.0.0", "3.0.0"), member("eu-db", "1.0.0")
-	moving.Moving, skipping.Skipped, renamed.Product = true, []Stage{stage("1.5.0"), stage("2.0.0")}, "db"
+	moving := member("db", "1.0.0", "2.0.0")
+	skipping := member("db", "1.0.0", "3.0.0")
+	renamed := member("eu-db", "1.0.0")
+	moving.Moving = true
+	skipping.Skipped = []Stage{stage("1.5.0"), stage("2.0.0")}
+	renamed.Product = "db"
 	for name, c := range map[string]struct {
 		members    []Member
 		wait, fail string

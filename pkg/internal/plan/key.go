@@ -65,7 +65,8 @@ func (k Key) For(id object.ID) Key {
 
 // At returns the key of one part of a unit's change. Action is empty but for BeforePart and AfterPart.
 func (k Key) At(part Part, action string) Key {
-	k.Part, k.Action = part, action
+	k.Part = part
+	k.Action = action
 	return k
 }
 

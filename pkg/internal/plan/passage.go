@@ -37,11 +37,13 @@ func (h Hop) Upgrades() bool {
 // runs reports whether the hop runs an action, and from which version. One that a
 // passage has finished runs again only if a hop from that passage would run it.
 func (h Hop) runs(a api.Action) (from version.Version, runs bool) {
-	from, runs = h.From, catalog.RunsOn(a, string(h.Kind), h.From)
+	from = h.From
+	runs = catalog.RunsOn(a, string(h.Kind), h.From)
 	for _, p := range h.Through {
 		onward := p.Version.Compare(h.To) < 0 && catalog.RunsOn(a, string(Upgrade), p.Version)
 		if slices.Contains(p.Finished, Key{Kind: ActionStep, Name: a.Name}) || p.Ran && !runs {
-			from, runs = p.Version, onward
+			from = p.Version
+			runs = onward
 		}
 	}
 	return from, runs

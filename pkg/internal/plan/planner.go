@@ -42,7 +42,9 @@ type Planner struct {
 // the year to the second. What it renders differently is random, or from the clock.
 func (p *Planner) Later() *Planner {
 	later := *p
-	later.rendered, later.Shelf, later.skew = nil, nil, render.FarSkew
+	later.rendered = nil
+	later.Shelf = nil
+	later.skew = render.FarSkew
 	return &later
 }
 
@@ -165,11 +167,14 @@ func (p *Planner) stay(plan *Plan, release *catalog.Release) (*Plan, error) {
 	hop := Hop{Kind: Change, From: p.From, To: p.From, Reason: whyChanged(p.Installed, rendered), Release: rendered, Previous: p.Installed}
 	if rendered.Inputs == p.Installed.Inputs {
 		refreshed := render.Refresh(p.Context, p.input(release), rendered)
-		hop.Kind, hop.Release, hop.Reason = Refresh, refreshed.Release, refreshed.Reason
+		hop.Kind = Refresh
+		hop.Release = refreshed.Release
+		hop.Reason = refreshed.Reason
 		plan.Warnings = append(plan.Warnings, refreshed.Warnings...)
 	}
 	if hop.Release != nil {
-		plan.Final, plan.Hops = hop.Release, []Hop{hop}
+		plan.Final = hop.Release
+		plan.Hops = []Hop{hop}
 	}
 	return plan, nil
 }

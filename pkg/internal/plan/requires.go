@@ -122,7 +122,8 @@ func (g group) obstacle(at position, i int) string {
 	if g[i].Moving && at[i] == 0 {
 		return ""
 	}
-	next, after := g[i].Stages[at[i]+1], at.after(i)
+	next := g[i].Stages[at[i]+1]
+	after := at.after(i)
 	for _, name := range slices.Sorted(maps.Keys(next.Requires)) {
 		if ok, found := g.met(at, i, name, next.Requires[name]); !ok {
 			return fmt.Sprintf("%s %s requires %s %s, and %s", g[i].Name, next.Version, name, next.Requires[name], found)

@@ -137,7 +137,8 @@ func (h Hop) component(ctx context.Context, stage int, c render.Component) ([]St
 	step := func(kind StepKind, verb Verb, objects []*object.Object) Step {
 		return Step{Key: Key{Kind: kind, Name: c.Name}, From: h.Start(), Verb: verb, Timeout: c.Timeout, Stage: stage, Objects: objects}
 	}
-	before, after := h.hooks(c, "pre-"), h.hooks(c, "post-")
+	before := h.hooks(c, "pre-")
+	after := h.hooks(c, "post-")
 	if h.Kind == Uninstall {
 		return slices.Concat(before, []Step{step(RemovalStep, Remove, c.Objects)}, after), nil
 	}
@@ -170,7 +171,8 @@ func (h Hop) component(ctx context.Context, stage int, c render.Component) ([]St
 		rollout := step(RolloutStep, RollOut, units)
 		rollout.Rollout = new(*c.Rollout)
 		if h.Kind == Rollback || h.Kind == Downgrade || h.Kind == Refresh {
-			rollout.Rollout.BeforeEach, rollout.Rollout.AfterEach = nil, nil
+			rollout.Rollout.BeforeEach = nil
+			rollout.Rollout.AfterEach = nil
 		}
 		steps = append(steps, rollout)
 	}

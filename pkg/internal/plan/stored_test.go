@@ -51,7 +51,8 @@ func bestPath(all []crdRelease, from int, needsShared bool) (best []int) {
 		return []int{}
 	}
 	for to := from + 1; to < len(all); to++ {
-		a, b := all[from], all[to]
+		a := all[from]
+		b := all[to]
 		skipsMove := slices.ContainsFunc(all[from+1:to], func(r crdRelease) bool { return r.moves })
 		keeps := slices.Contains(b.listed, a.storage) || b.moves && slices.Contains(a.served, b.storage)
 		shares := slices.ContainsFunc(a.served, func(v int) bool { return slices.Contains(b.served, v) })
@@ -101,7 +102,8 @@ func TestPathsPastCRDsAgreeWithBruteForce(t *testing.T) {
 			r.Fatal(err)
 		}
 		for from := range len(all) - 1 {
-			want, warns := bestPath(all, from, true), false
+			want := bestPath(all, from, true)
+			warns := false
 			if want == nil {
 				want = bestPath(all, from, false)
 				warns = want != nil

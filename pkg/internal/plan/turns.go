@@ -48,9 +48,11 @@ func (t *Turns) Turn(name string) (wait string, err error) {
 }
 
 func (t *Turns) link() {
-	answers, defines := map[string][]int{}, map[schema.GroupKind][]int{}
+	answers := map[string][]int{}
+	defines := map[schema.GroupKind][]int{}
 	for i, m := range t.members {
-		answers[m.Name], answers[m.Product] = append(answers[m.Name], i), append(answers[m.Product], i)
+		answers[m.Name] = append(answers[m.Name], i)
+		answers[m.Product] = append(answers[m.Product], i)
 		for _, stage := range m.Stages {
 			for kind := range stage.Serves {
 				defines[kind] = append(defines[kind], i)
@@ -60,7 +62,8 @@ func (t *Turns) link() {
 	t.near = make([][]int, len(t.members))
 	join := func(i int, others []int) {
 		for _, j := range others {
-			t.near[i], t.near[j] = append(t.near[i], j), append(t.near[j], i)
+			t.near[i] = append(t.near[i], j)
+			t.near[j] = append(t.near[j], i)
 		}
 	}
 	for i, m := range t.members {
@@ -86,26 +89,31 @@ func (t *Turns) link() {
 
 // obstacle is that of a member's next hop, given the stage that each member is at.
 func (t *Turns) obstacle(i int, stageOf func(int) int) string {
-	g, at := make(group, len(t.near[i])), make(position, len(t.near[i]))
+	g := make(group, len(t.near[i]))
+	at := make(position, len(t.near[i]))
 	for n, j := range t.near[i] {
-		g[n], at[n] = t.members[j], uint16(stageOf(j))
+		g[n] = t.members[j]
+		at[n] = uint16(stageOf(j))
 	}
 	return g.obstacle(at, 0)
 }
 
 // order lets the members take one hop each in turn. One that must wait is tried again when a neighbour has moved.
 func (t *Turns) order() {
-	queue, queued := group(t.members).everyone(), slices.Repeat([]bool{true}, len(t.members))
+	queue := group(t.members).everyone()
+	queued := slices.Repeat([]bool{true}, len(t.members))
 	for place := 0; len(queue) > 0; place++ {
 		i := queue[0]
-		queue, queued[i] = queue[1:], false
+		queue = queue[1:]
+		queued[i] = false
 		if len(t.moved[i]) == len(t.members[i].Stages)-1 || t.obstacle(i, func(j int) int { return len(t.moved[j]) }) != "" {
 			continue
 		}
 		t.moved[i] = append(t.moved[i], place)
 		for _, j := range slices.Backward(t.near[i]) {
 			if !queued[j] {
-				queue, queued[j] = append(queue, j), true
+				queue = append(queue, j)
+				queued[j] = true
 			}
 		}
 	}

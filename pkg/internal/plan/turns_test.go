@@ -11,7 +11,8 @@ import (
 )
 
 func TestTurnsAgreesWithTurn(t *testing.T) {
-	names, cart := []string{"a", "b", "c", "d", "e"}, schema.GroupKind{Group: "example.com", Kind: "Cart"}
+	names := []string{"a", "b", "c", "d", "e"}
+	cart := schema.GroupKind{Group: "example.com", Kind: "Cart"}
 	rapid.Check(t, func(t *rapid.T) {
 		var members []Member
 		for _, name := range names[:rapid.IntRange(1, len(names)).Draw(t, "members")] {
@@ -21,7 +22,8 @@ func TestTurnsAgreesWithTurn(t *testing.T) {
 				if required := rapid.SampledFrom([]string{"", "", "", "a", "b", "c", "db"}).Draw(t, "requires"); required != "" {
 					text += " " + required + "=" + rapid.SampledFrom([]string{">=1", ">=1", ">=2", "<2", "<3"}).Draw(t, "range")
 				}
-				s, api := stage(text), rapid.SampledFrom([]string{"v1", "v2"}).Draw(t, "version")
+				s := stage(text)
+				api := rapid.SampledFrom([]string{"v1", "v2"}).Draw(t, "version")
 				switch rapid.IntRange(0, 7).Draw(t, "APIs") {
 				case 0:
 					s.Serves = map[schema.GroupKind][]string{cart: {api}}

@@ -25,7 +25,8 @@ func main() {
 	if err := command.Run(); err != nil {
 		log.Fatalf("%s: %v\n%s", command, err, &complaints)
 	}
-	took, peak := time.Since(began), command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	took := time.Since(began)
+	peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
 	}

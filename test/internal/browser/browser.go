@@ -44,15 +44,21 @@ func Start(t testing.TB) *Page {
 	cmd := exec.Command("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--remote-debugging-pipe",
 		"--user-data-dir="+profile, "--no-first-run", "--disable-background-networking", "--disable-component-update",
 		"--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "about:blank")
-	cmd.ExtraFiles, cmd.Env = []*os.File{theirIn, theirOut}, append(os.Environ(), "HOME="+profile)
+	cmd.ExtraFiles = []*os.File{theirIn, theirOut}
+	cmd.Env = append(os.Environ(), "HOME="+profile)
 	p.must(cmd.Start())
-	_, _ = theirIn.Close(), theirOut.Close()
+	_ = theirIn.Close()
+	_ = theirOut.Close()
 	t.Cleanup(func() {
-		_, _ = in.Close(), out.Close() // It ends when its pipe does.
+		_ = in.Close()
+		_ = out.Close() // It ends when its pipe does.
 		defer time.AfterFunc(10*time.Second, func() { _ = cmd.Process.Kill() }).Stop()
-		_, _ = cmd.Wait(), os.RemoveAll(profile)
+		_ = cmd.Wait()
+		_ = os.RemoveAll(profile)
 	})
-	p.in, p.out, p.answers = in, out, bufio.NewReader(out)
+	p.in = in
+	p.out = out
+	p.answers = bufio.NewReader(out)
 	target := p.Call("Target.createTarget", object{"url": "about:blank"})["targetId"]
 	p.session, _ = p.Call("Target.attachToTarget", object{"targetId": target, "flatten": true})["sessionId"].(string)
 	for _, domain := range []string{"Runtime", "Log", "Network"} {

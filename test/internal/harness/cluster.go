@@ -42,7 +42,8 @@ func (w *World) Resource(resource, namespace string) dynamic.ResourceInterface {
 func (w *World) place(resource, name string) (dynamic.ResourceInterface, string) {
 	namespace, name, qualified := strings.Cut(w.Expand(name), "/")
 	if !qualified {
-		namespace, name = w.NS, namespace
+		name = namespace
+		namespace = w.NS
 	}
 	return w.Resource(resource, namespace), name
 }

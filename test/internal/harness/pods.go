@@ -41,9 +41,11 @@ func (w *World) SlowToStop(pod string) (stop func()) {
 func (w *World) Crash(pod string, n int, up bool) {
 	w.T.Helper()
 	now := time.Now().UTC().Format(time.RFC3339)
-	state, ready := "{running: {startedAt: '"+now+"'}}", "True"
+	state := "{running: {startedAt: '" + now + "'}}"
+	ready := "True"
 	if !up {
-		state, ready = "{waiting: {reason: CrashLoopBackOff}}", "False"
+		state = "{waiting: {reason: CrashLoopBackOff}}"
+		ready = "False"
 	}
 	w.Patch(Pods, pod, fmt.Sprintf(`status:
   conditions: [{type: Ready, status: '%s', lastTransitionTime: '%s'}]

@@ -50,7 +50,10 @@ func (w *World) Start(program string, args ...string) *Process {
 	for _, arg := range args {
 		p.cmd.Args = append(p.cmd.Args, w.Expand(arg))
 	}
-	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = w.Dir, append(os.Environ(), w.Env()...), &p.out, &p.err
+	p.cmd.Dir = w.Dir
+	p.cmd.Env = append(os.Environ(), w.Env()...)
+	p.cmd.Stdout = &p.out
+	p.cmd.Stderr = &p.err
 	w.Must(p.cmd.Start())
 	go func() {
 		_ = p.cmd.Wait() // The result has its exit status.

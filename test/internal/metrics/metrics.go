@@ -43,7 +43,8 @@ scrape_configs: [{job_name: test, static_configs: [{targets: [%q]}]}]
 func Start(t testing.TB, series map[string]float64) *Prometheus {
 	t.Helper()
 	programs.Need(t, "prometheus")
-	p, dir := &Prometheus{t: t, series: map[string]float64{}}, t.TempDir()
+	p := &Prometheus{t: t, series: map[string]float64{}}
+	dir := t.TempDir()
 	exporter := httptest.NewServer(http.HandlerFunc(p.export))
 	t.Cleanup(exporter.Close)
 	text := fmt.Sprintf(config, exporter.Listener.Addr())

@@ -29,7 +29,8 @@ func Start(t testing.TB, kubeconfig string, meddle func(w http.ResponseWriter, r
 		t.Fatal(err)
 	}
 	server := httputil.NewSingleHostReverseProxy(target)
-	server.FlushInterval, server.ErrorLog = -1, log.New(io.Discard, "", 0)
+	server.FlushInterval = -1
+	server.ErrorLog = log.New(io.Discard, "", 0)
 	if server.Transport, err = rest.TransportFor(config); err != nil {
 		t.Fatal(err)
 	}

@@ -48,7 +48,8 @@ func NewReceiver(t testing.TB) *Receiver {
 			w.WriteHeader(http.StatusBadRequest)
 			return
 		}
-		n.Body, n.Signature = string(body), request.Header.Get("X-Signature")
+		n.Body = string(body)
+		n.Signature = request.Header.Get("X-Signature")
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.taken = append(r.taken, n)

@@ -48,7 +48,8 @@ func (c cluster) rollPools(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	wanted, rolling := map[string]bool{}, map[string]bool{}
+	wanted := map[string]bool{}
+	rolling := map[string]bool{}
 	for _, u := range pools {
 		name := fmt.Sprintf("%s-%08x", u.GetName(), crc32.ChecksumIEEE(fmt.Append(nil, at[fields](u.Object, "spec.template"))))
 		wanted[u.GetNamespace()+"/"+name] = true
@@ -91,9 +92,13 @@ func (c cluster) roll(ctx context.Context, k kind, u *unstructured.Unstructured)
 		return nil
 	}
 	replicas := at[int64](u.Object, "spec.replicas")
-	upToDate, version, rolling := int64(0), at[string](u.Object, "status.version"), condition(u, "RollingOut", "True", "RollingOut")
+	upToDate := int64(0)
+	version := at[string](u.Object, "status.version")
+	rolling := condition(u, "RollingOut", "True", "RollingOut")
 	if observed(u) {
-		upToDate, version, rolling = replicas, at[string](u.Object, "spec.version"), condition(u, "RollingOut", "False", "NotRollingOut")
+		upToDate = replicas
+		version = at[string](u.Object, "spec.version")
+		rolling = condition(u, "RollingOut", "False", "NotRollingOut")
 	}
 	status := fields{
 		"observedGeneration": u.GetGeneration(), "replicas": replicas, "readyReplicas": replicas, "availableReplicas": replicas,

@@ -20,7 +20,8 @@ var (
 // Liqo gives each VirtualNode a Node, and a Deployment made from its template.
 // Like the real controller, it reports Running without waiting for that Deployment.
 func Liqo(t testing.TB, config *rest.Config) {
-	c, seen := connect(config), map[types.UID]int64{}
+	c := connect(config)
+	seen := map[types.UID]int64{}
 	run(t, func(ctx context.Context) error {
 		all, errs := c.list(ctx, virtualNode)
 		for _, u := range all {

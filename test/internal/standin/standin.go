@@ -29,7 +29,8 @@ func connect(config *rest.Config) cluster { return cluster{dynamic.NewForConfigO
 
 // run calls reconcile until the test ends. An error, such as a CRD that is not there yet, is left to the next call.
 func run(t testing.TB, reconcile func(context.Context) error) {
-	ctx, stopped := t.Context(), make(chan error)
+	ctx := t.Context()
+	stopped := make(chan error)
 	go func() {
 		var last error
 		for ctx.Err() == nil {
@@ -86,7 +87,8 @@ func (c cluster) setStatus(ctx context.Context, k kind, u *unstructured.Unstruct
 }
 
 func (k kind) object(content fields) *unstructured.Unstructured {
-	content["apiVersion"], content["kind"] = k.apiVersion, k.name
+	content["apiVersion"] = k.apiVersion
+	content["kind"] = k.name
 	return &unstructured.Unstructured{Object: content}
 }
 

@@ -97,7 +97,8 @@ func (gitCollector) Describe(to chan<- *prometheus.Desc) {
 }
 
 func (c gitCollector) Collect(to chan<- prometheus.Metric) {
-	git, since := c.git(), c.started
+	git := c.git()
+	since := c.started
 	if git.Commit != "" {
 		since = git.Succeeded
 		to <- gauge(commit, 1, git.Commit)

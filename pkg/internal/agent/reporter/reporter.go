@@ -43,7 +43,8 @@ func Installations(stored []*api.Installation, seen map[string]api.Phase) []repo
 func (r *Reporter) Push(ctx context.Context, wanted *engine.Wanted, installations []report.Installation) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	name, settings := wanted.Cluster.Name, wanted.Cluster.Reports
+	name := wanted.Cluster.Name
+	settings := wanted.Cluster.Reports
 	if err := r.open(ctx, settings); err != nil {
 		return err
 	}
@@ -94,7 +95,8 @@ func (r *Reporter) open(ctx context.Context, settings *api.Reports) error {
 			return err
 		}
 		r.Close()
-		r.branches, r.opened = branches, opened
+		r.branches = branches
+		r.opened = opened
 	}
 	return r.branches.CanSign(settings.PublicKey)
 }

@@ -55,7 +55,8 @@ func (h *Handler) answer(w http.ResponseWriter, r *http.Request) (int, string) {
 	if tooLarge := (*http.MaxBytesError)(nil); errors.As(err, &tooLarge) {
 		return http.StatusRequestEntityTooLarge, "the body is over 4 MiB"
 	}
-	known, limit := err == nil && knows(r.Header, token, signature.Sum(nil)), h.refused
+	known := err == nil && knows(r.Header, token, signature.Sum(nil))
+	limit := h.refused
 	if known {
 		limit = h.accepted
 	}
@@ -81,6 +82,7 @@ func knows(header http.Header, token string, signature []byte) bool {
 
 // same compares hashes, so that its time tells nothing of the token, not even its length.
 func same(a, b string) bool {
-	x, y := sha256.Sum256([]byte(a)), sha256.Sum256([]byte(b))
+	x := sha256.Sum256([]byte(a))
+	y := sha256.Sum256([]byte(b))
 	return hmac.Equal(x[:], y[:])
 }

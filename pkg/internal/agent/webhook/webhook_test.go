@@ -26,7 +26,8 @@ func newFixture(secret string) *fixture {
 }
 
 func (f *fixture) call(method, header, value, body string) int {
-	request, response := httptest.NewRequest(method, "/hook", strings.NewReader(body)), httptest.NewRecorder()
+	request := httptest.NewRequest(method, "/hook", strings.NewReader(body))
+	response := httptest.NewRecorder()
 	request.Header.Set(header, value)
 	f.ServeHTTP(response, request)
 	return response.Code

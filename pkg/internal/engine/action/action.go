@@ -87,7 +87,8 @@ func (c call) vars() expr.Vars {
 	vars := c.Vars()
 	vars.From = c.Start.String()
 	if c.subject != nil {
-		vars.Unit, vars.Object = c.subject.Current, c.subject.Current
+		vars.Unit = c.subject.Current
+		vars.Object = c.subject.Current
 	}
 	return vars
 }

@@ -72,7 +72,9 @@ func (c call) sleep(s *record.Step) step.Outcome {
 
 // verify stays failed once its condition was false, until a retry or a fix. While that is unknown, it waits.
 func (c call) verify(ctx context.Context) step.Outcome {
-	s, expect, hash := c.Begin(c.key), c.action.Verify.Expect, c.verified(c.raw)
+	s := c.Begin(c.key)
+	expect := c.action.Verify.Expect
+	hash := c.verified(c.raw)
 	if s.Hash != hash || s.Retried(c.Pass.Spec.Retry) {
 		s = c.Progress.Restart(c.key, c.Pass.Timer.Now())
 		s.Choose(hash, nil)
@@ -132,7 +134,8 @@ func (c call) evaluate(ctx context.Context, condition string) (truth rules.Truth
 // count adds the time since the condition was last seen to hold, by this process. So a restart never shortens the wait.
 func (c call) count(s *record.Step, message string) step.Outcome {
 	s.SetHeld(s.Held + c.Pass.Timer.Lap(c.lapName(), maxLap))
-	left, now := c.lasting()-s.Held, c.Pass.Timer.Now()
+	left := c.lasting() - s.Held
+	now := c.Pass.Timer.Now()
 	if left <= 0 || c.Pass.Unattended {
 		return step.Outcome{}
 	}

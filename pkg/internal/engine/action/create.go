@@ -23,7 +23,8 @@ func (c call) create(ctx context.Context) (step.Outcome, error) {
 	if err != nil {
 		return step.Outcome{}, err
 	}
-	s, hash := c.Progress.Steps[c.key], plan.Digest(objects)
+	s := c.Progress.Steps[c.key]
+	hash := plan.Digest(objects)
 	unsent := func(t record.Target) bool { return t.UID == "" }
 	if s != nil && s.Hash != hash && s.Failure == "" {
 		if err := c.findCreated(ctx, s); err != nil {
@@ -112,7 +113,9 @@ func (c call) advanceCreated(ctx context.Context, t *record.Target, content func
 }
 
 func (c call) judgeCreated(ctx context.Context, u *unstructured.Unstructured) (step.Outcome, error) {
-	spec, vars, builtIn := c.action.Create, c.vars(), rules.Created(ctx, u)
+	spec := c.action.Create
+	vars := c.vars()
+	builtIn := rules.Created(ctx, u)
 	vars.Object = u.Object
 	if spec.Failed != "" {
 		if failed, why, err := rules.Holds(ctx, spec.Failed, vars); failed || err != nil {

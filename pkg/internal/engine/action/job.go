@@ -22,7 +22,8 @@ func (c call) job(ctx context.Context) (step.Outcome, error) {
 	if err != nil {
 		return step.Outcome{}, err
 	}
-	job, support := objects[len(objects)-1], objects[:len(objects)-1]
+	job := objects[len(objects)-1]
+	support := objects[:len(objects)-1]
 	hash := plan.Digest(objects)
 	if c.subject != nil {
 		hash = object.DigestOf([]any{hash, c.subject.Started.UnixNano()})

@@ -64,15 +64,19 @@ func send(
 		return nil, err
 	}
 	options := metav1.PatchOptions{FieldManager: object.ActionManager, FieldValidation: metav1.FieldValidationStrict}
-	field, value := "resourceVersion", u.GetResourceVersion()
+	field := "resourceVersion"
+	value := u.GetResourceVersion()
 	if dryRun {
-		options.DryRun, field, value = []string{metav1.DryRunAll}, "uid", string(u.GetUID())
+		options.DryRun = []string{metav1.DryRunAll}
+		field = "uid"
+		value = string(u.GetUID())
 	}
 	if filled.Patch.JSON != nil {
 		precondition := []map[string]any{{"op": "replace", "path": "/metadata/" + field, "value": value}}
 		return client.Patch(ctx, u, types.JSONPatchType, slices.Concat(filled.Patch.JSON, precondition), options)
 	}
-	patch, metadata := maps.Clone(filled.Patch.Merge), map[string]any{field: value}
+	patch := maps.Clone(filled.Patch.Merge)
+	metadata := map[string]any{field: value}
 	own, _ := patch["metadata"].(map[string]any)
 	maps.Copy(metadata, own)
 	patch["metadata"] = metadata

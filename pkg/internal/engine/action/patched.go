@@ -132,7 +132,8 @@ func (r Runner) stopped(ctx context.Context, t record.Target) (step.Outcome, err
 	_, stale := health.Unobserved(u)
 	observed := health.NamesGeneration(u) && !stale
 	moved := t.Unseen.Workloads != "" && t.Unseen.Workloads != survey.Digest(u.GetUID())
-	now, end := r.Pass.Timer.Now(), r.Pass.Timer.Since("patch of "+t.String()).Add(r.Pass.Settle())
+	now := r.Pass.Timer.Now()
+	end := r.Pass.Timer.Since("patch of " + t.String()).Add(r.Pass.Settle())
 	if !observed && !moved && now.Before(end) {
 		return step.Settles("waiting for its controller to act on the patch", now, end), nil
 	}

@@ -69,7 +69,8 @@ var errUnknown = errors.New("it has changed since the patch was sent, and whethe
 
 // markTargets returns those that it marked, to which the patch has surely not been sent.
 func (c call) markTargets(ctx context.Context, s *record.Step) (map[types.UID]bool, error) {
-	unsent, retried := map[types.UID]bool{}, s.Retried(c.Pass.Spec.Retry)
+	unsent := map[types.UID]bool{}
+	retried := s.Retried(c.Pass.Spec.Retry)
 	s.ClearFailure()
 	if plan.Repeatable(c.raw.Patch) {
 		return unsent, nil

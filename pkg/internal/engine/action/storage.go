@@ -69,7 +69,8 @@ func AllowLoss(err error, installation string, at version.Version) error {
 
 // storageVersion keeps no progress of its own: the CRDs say how far it has come, and each part of it can be repeated.
 func (c call) storageVersion(ctx context.Context) (step.Outcome, error) {
-	to, settling := c.action.StorageVersion.To, c.key.String()+" settles"
+	to := c.action.StorageVersion.To
+	settling := c.key.String() + " settles"
 	definitions, err := Storing(ctx, c.Pass.Client, c.action, c.vars())
 	if err != nil {
 		return step.Outcome{}, err

@@ -18,8 +18,10 @@ import (
 
 // MayReplace refuses a hook whose name a stranger's object has. A hook that Helm or Argo CD left behind is none.
 func MayReplace(installation string, inventory *record.Inventory, hook *object.Object, live metav1.Object) error {
-	labels, annotations := live.GetLabels(), live.GetAnnotations()
-	owner, entry := labels[object.InstallationLabel], inventory.Get(hook.ID)
+	labels := live.GetLabels()
+	annotations := live.GetAnnotations()
+	owner := labels[object.InstallationLabel]
+	entry := inventory.Get(hook.ID)
 	const instance = "app.kubernetes.io/instance"
 	own := hook.Content().GetLabels()[instance]
 	leftBehind := annotations[object.HelmHookAnnotation]+annotations[object.ArgoHookAnnotation] != "" &&

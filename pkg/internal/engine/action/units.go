@@ -43,7 +43,8 @@ func (w liveUnits) Current(ctx context.Context, unit rollout.Unit) (*unstructure
 
 // Change sends a patch that can run twice again if a fix has changed it, so that the fix reaches a unit that it broke.
 func (w liveUnits) Change(ctx context.Context, key plan.Key, unit rollout.Unit) (step.Outcome, error) {
-	s, inputs := w.Progress.Steps[key], w.Hop.Release.Inputs
+	s := w.Progress.Steps[key]
+	inputs := w.Hop.Release.Inputs
 	if s == nil || s.Hash != inputs && w.raw.Patch != nil && plan.Repeatable(w.raw.Patch) {
 		target := w.targets[unit.ID]
 		u, err := w.read(ctx, target)

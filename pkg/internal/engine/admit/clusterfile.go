@@ -13,7 +13,8 @@ import (
 // while that file still exists, as that is how one cluster gets another's versions. If it passes, the record is to
 // follow the commit's file.
 func ClusterFile(facts Facts, wanted *decide.Wanted) Result {
-	name, own := wanted.Cluster.Name, facts.Record.Cluster()
+	name := wanted.Cluster.Name
+	own := facts.Record.Cluster()
 	followed := facts.Others.ClusterFiles()
 	joins := own == "" && (len(followed) == 0 || slices.Contains(followed, name))
 	if own == name || joins {

@@ -43,7 +43,10 @@ func approving(id string) event {
 }
 
 func asking(v string) event {
-	return committing("ask for "+v, func(c *commit) { c.Version, c.Absent = v, false })
+	return committing("ask for "+v, func(c *commit) {
+		c.Version = v
+		c.Absent = false
+	})
 }
 
 var (
@@ -51,7 +54,8 @@ var (
 	failing   = event{"a step fails", func(ctx context.Context, w *world) error { return w.step(ctx, false) }}
 	absent    = committing("absent", func(c *commit) { c.Absent = true })
 	retrying  = event{"retry", func(_ context.Context, w *world) error {
-		w.Retry, w.Failure = w.Retry+1, ""
+		w.Retry = w.Retry + 1
+		w.Failure = ""
 		return nil
 	}}
 )
@@ -215,7 +219,8 @@ const maxRemedies = 6
 
 // recover lets every step succeed, and tries each remedy that a status names. All of them must lead to Ready.
 func (x *exploration) recover(ctx context.Context, w *world, remedies int) error {
-	key, trouble := w.key(), w.trouble()
+	key := w.key()
+	trouble := w.trouble()
 	if x.recovers[key] || w.decision.Kind == decide.Rest {
 		return nil
 	}
@@ -285,7 +290,8 @@ func (w *world) remedies(trouble step.Outcome) (events []event) {
 		highest := slices.Max(regexp.MustCompile(`\d+\.\d+\.0`).FindAllString(lineWith(message, "is under way")+lineWith(message, "to go on"), -1))
 		if w.Commit.Version != fixOf(highest) { // Otherwise the message must say why that will not do.
 			events = append(events, committing("add and ask for the fix of "+highest, func(c *commit) {
-				c.Fixes, c.Version = c.Fixes+highest+" ", fixOf(highest)
+				c.Fixes = c.Fixes + highest + " "
+				c.Version = fixOf(highest)
 			}))
 		}
 	}
@@ -311,7 +317,8 @@ func lineWith(message, text string) string {
 // fixing adds a fix for each withdrawn release, and asks for the newest.
 func (w *world) fixing() event {
 	return committing("add the fixes, and ask for the newest", func(c *commit) {
-		c.Fixes, c.Absent = c.Fixes+c.Withdrawn, false
+		c.Fixes = c.Fixes + c.Withdrawn
+		c.Absent = false
 		releases := w.shelf.at(*c)
 		c.Version = releases[len(releases)-1].version
 	})

@@ -140,7 +140,8 @@ func (s *shelf) files(c commit) fstest.MapFS {
 		app = "{name: app, path: unit.yaml, rollout: {maxLag: 1}}"
 	}
 	for _, r := range s.at(c) {
-		dir, rules := "releases/shop/"+r.version+"/", "components: [{name: db, path: db.yaml.tmpl}, "+app+"]\n"
+		dir := "releases/shop/" + r.version + "/"
+		rules := "components: [{name: db, path: db.yaml.tmpl}, " + app + "]\n"
 		if s.gates.bus && r.version >= "2.1.0" {
 			rules += "requires: {products: {bus: '>=2.0.0'}}\n"
 		}

@@ -96,7 +96,8 @@ func reread(r *record.Record) *record.Record {
 // key is the same for two worlds that have the same future. It leaves out what only names Jobs, or is only shown.
 func (w *world) key() string {
 	journal := w.record.Journal
-	journal.Epoch, journal.Hop = 0, anonymous(journal.Hop)
+	journal.Epoch = 0
+	journal.Hop = anonymous(journal.Hop)
 	interrupted := []any{}
 	if journal.Interrupted != nil {
 		interrupted = []any{anonymous(journal.Interrupted.Hop), inputs(journal.Interrupted.Release)}
@@ -114,7 +115,8 @@ func anonymous(hop *record.Hop) *record.Hop {
 		return nil
 	}
 	plain := *hop
-	plain.ID, plain.Reason = "", ""
+	plain.ID = ""
+	plain.Reason = ""
 	return &plain
 }
 
@@ -211,7 +213,8 @@ const jobFailed = "the Job failed"
 
 // startJob starts the next step's Job, which keeps running.
 func (w *world) startJob(ctx context.Context) {
-	s, hop := w.nextStep(ctx), w.record.Journal.Hop
+	s := w.nextStep(ctx)
+	hop := w.record.Journal.Hop
 	hop.Restart(s.Key, noon).Choose(hop.To.String(), nil)
 	hop.MarkIrreversible(s.Action.Name)
 	w.Oracle.Begun = hop.To
@@ -221,7 +224,8 @@ func (w *world) startJob(ctx context.Context) {
 
 // step takes the next one. One that fails has written all the same.
 func (w *world) step(ctx context.Context, succeeds bool) (err error) {
-	s, hop := w.nextStep(ctx), w.record.Journal.Hop
+	s := w.nextStep(ctx)
+	hop := w.record.Journal.Hop
 	failure := s.Key.String() + " timed out"
 	switch {
 	case s.Verb == plan.Act:

@@ -182,7 +182,8 @@ func (c Claim) adoption(
 				if c.owner(u) != "" {
 					continue
 				}
-				entry.UID, entry.Differs = u.GetUID(), differing[o.ID] && o.ID.GroupKind() != object.Job // A Job would run again.
+				entry.UID = u.GetUID()
+				entry.Differs = differing[o.ID] && o.ID.GroupKind() != object.Job // A Job would run again.
 				adoption.Helm = cmp.Or(helmRecord(reconcilers, u), adoption.Helm)
 				// Only an apply gives Hopwise the fields of a restored copy, so that a later release can drop them.
 				if writtenByHopwise(u) && fields.Copied(u) && !release.volatile[o.ID] && o.ID.GroupKind() != object.Job {

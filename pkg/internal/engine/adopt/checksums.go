@@ -22,7 +22,8 @@ func (c *candidate) keepChecksums(planner *plan.Planner, release *catalog.Releas
 	if planner.Live == nil || !slices.ContainsFunc(c.Objects(), differs) {
 		return nil
 	}
-	first, second := annotationsAtInstall(planner, release), annotationsAtInstall(planner, release)
+	first := annotationsAtInstall(planner, release)
+	second := annotationsAtInstall(planner, release)
 	for i := range c.Components {
 		objects := c.Components[i].Objects // KeepRandom has copied them.
 		for k, o := range objects {
@@ -47,9 +48,11 @@ func (c *candidate) keepChecksums(planner *plan.Planner, release *catalog.Releas
 
 // annotationsAtInstall returns none for a chart that cannot do without lookup.
 func annotationsAtInstall(planner *plan.Planner, release *catalog.Release) map[object.ID]map[string]string {
-	blind, live := planner.Later(), *planner.Live
+	blind := planner.Later()
+	live := *planner.Live
 	live.Lookup = nil
-	blind.Live, blind.Earlier = &live, nil
+	blind.Live = &live
+	blind.Earlier = nil
 	all := map[object.ID]map[string]string{}
 	if rendered, err := blind.Render(release); err == nil {
 		for _, o := range rendered.Objects() {

@@ -106,9 +106,12 @@ func sameContent(applied, current *unstructured.Unstructured) bool {
 
 // differingFields shows a value only if it is an image, a number or a truth value. Any other live text may be a password.
 func differingFields(applied, current *unstructured.Unstructured) (lines []string) {
-	id, missing := object.IDOf(current), ""
+	id := object.IDOf(current)
+	missing := ""
 	for _, path := range fields.Written(applied, object.Manager) {
-		wanted, live, name := path.In(applied.Object), path.In(current.Object), path[len(path)-1]
+		wanted := path.In(applied.Object)
+		live := path.In(current.Object)
+		name := path[len(path)-1]
 		item := path.MissingItem(current.Object)
 		switch {
 		case equality.Semantic.DeepEqual(wanted, live), path[0] == "f:status", isMark(path, current):

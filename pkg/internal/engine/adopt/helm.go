@@ -42,7 +42,8 @@ func helmRevisions(ctx context.Context, client *cluster.Client, reconcilers []gi
 
 // helmRecord returns NAMESPACE/NAME for Helm's record of the release that a live object belongs to, or "".
 func helmRecord(reconcilers []gitops.Reconciler, u *unstructured.Unstructured) string {
-	name, namespace := u.GetAnnotations()[object.HelmNameAnnotation], u.GetAnnotations()[object.HelmNamespaceAnnotation]
+	name := u.GetAnnotations()[object.HelmNameAnnotation]
+	namespace := u.GetAnnotations()[object.HelmNamespaceAnnotation]
 	if name == "" {
 		return ""
 	}

@@ -44,7 +44,8 @@ var keptKinds = []schema.GroupVersionKind{
 // leftovers returns what the lost installation wrote, and the release lacks. One
 // that a prune would keep has that as its Reason.
 func (c Claim) leftovers(ctx context.Context, release candidate, beside *render.Release) ([]*record.Entry, error) {
-	lost, like := *c.View.Applier, release.Objects()
+	lost := *c.View.Applier
+	like := release.Objects()
 	lost.Installation, lost.Inventory = release.lost()
 	if lost.Installation == "" || c.View.Others.Named(lost.Inventory) != "" {
 		return nil, nil
@@ -95,7 +96,8 @@ func (c Claim) alsoFits(ctx context.Context, release candidate, claimed *catalog
 	if name, _ := release.lost(); name == "" {
 		return version.Version{}, nil
 	}
-	planner, same := c.Desired.From(release.Release), hashesOf(release.Release)
+	planner := c.Desired.From(release.Release)
+	same := hashesOf(release.Release)
 	for _, later := range claimed.Product.Releases {
 		if later.Version.Compare(claimed.Version) <= 0 {
 			continue

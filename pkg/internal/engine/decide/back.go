@@ -17,7 +17,8 @@ func (s situation) undo() error {
 	if s.Installed == nil {
 		return errors.New("a first install has nothing to go back to")
 	}
-	hop, downgradeTo := s.UnderWay(), s.Target.DowngradeTo
+	hop := s.UnderWay()
+	downgradeTo := s.Target.DowngradeTo
 	if release := s.release(hop.To); release != nil {
 		downgradeTo = release.Spec.DowngradeTo // A commit may have opened the way.
 	}
@@ -132,7 +133,8 @@ func (s situation) hooksNotUndone() (names []string) {
 
 // onFailure rolls back a hop that is failing, if the entry asks for that and it is safe.
 func (s situation) onFailure() Decision {
-	hop, goOn := s.hop, Decision{Kind: Continue}
+	hop := s.hop
+	goOn := Decision{Kind: Continue}
 	// A change that began as a rollback has nothing better to go back to.
 	undoing := hop.Kind == plan.Rollback || hop.Kind == plan.Change && s.Journal.RolledBack != nil
 	switch {

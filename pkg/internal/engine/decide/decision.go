@@ -126,7 +126,8 @@ func (d Decision) Position(r *record.Record) record.Position {
 	if d.Kind == Adopt {
 		position.Installed = d.Adoption.Release
 	} else {
-		position.Target, position.Kind = d.Hop().Release, d.Hop().Kind
+		position.Target = d.Hop().Release
+		position.Kind = d.Hop().Kind
 	}
 	return position
 }

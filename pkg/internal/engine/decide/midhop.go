@@ -97,7 +97,8 @@ func (s situation) waysOut(ctx context.Context) string {
 
 // retarget renders the hop's release again from the newest commit, so that a fix takes effect.
 func (s situation) retarget(from *render.Release, release *catalog.Release) Decision {
-	hop, unchanged := s.UnderWay(), Decision{Kind: Continue}
+	hop := s.UnderWay()
+	unchanged := Decision{Kind: Continue}
 	// These bring nothing from git, so they finish as they are, unless they need a fix.
 	restores := hop.Kind == plan.CatchUp || hop.Kind == plan.Rollback || hop.Kind == plan.Refresh
 	if release == nil || restores && !s.hop.Failed {
@@ -118,7 +119,8 @@ func (s situation) retarget(from *render.Release, release *catalog.Release) Deci
 		hop.Kind = plan.Change
 	}
 	d := take(Retarget, hop)
-	d.Repairs, d.Else = s.hop.Failed, &unchanged
+	d.Repairs = s.hop.Failed
+	d.Else = &unchanged
 	return d
 }
 

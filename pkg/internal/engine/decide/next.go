@@ -65,15 +65,18 @@ func (s situation) betweenHops() Decision {
 	if len(p.Hops) == 0 {
 		rest := Decision{Kind: Rest, Warnings: p.Warnings}
 		if d := s.catchUp(); d != nil && len(s.Inventory.Lagging) > 0 {
-			d.Else, d.Warnings = &rest, p.Warnings
+			d.Else = &rest
+			d.Warnings = p.Warnings
 			return *d
 		}
 		return rest
 	}
-	hop, back := p.Hops[0], s.Journal.RolledBack
+	hop := p.Hops[0]
+	back := s.Journal.RolledBack
 	d := Decision{Kind: Begin, Plan: p, Warnings: p.Warnings}
 	if hop.Kind == plan.Upgrade && hop.Release != nil {
-		d.Checks, d.CatchUp = hop.Release.Checks, s.catchUp()
+		d.Checks = hop.Release.Checks
+		d.CatchUp = s.catchUp()
 	}
 	if back != nil && hop.Release != nil && hop.Release.Inputs == back.Inputs &&
 		s.Retry <= back.Retry && hop.Kind != plan.Uninstall {

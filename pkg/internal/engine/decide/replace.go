@@ -17,7 +17,8 @@ import (
 
 // replace puts the highest release that fits in the place of the hop under way. With none, the decision is otherwise.
 func (s situation) replace(ctx context.Context, target *catalog.Release, otherwise Decision) Decision {
-	hop, repairs := s.hop, s.hop.Failed || s.withdrawal() != ""
+	hop := s.hop
+	repairs := s.hop.Failed || s.withdrawal() != ""
 	// A hop that can finish does, once it has begun to write what cannot be undone.
 	if !repairs && (hop.Barrier() != "" || hop.To.Equal(hop.From)) {
 		return otherwise
@@ -31,7 +32,8 @@ func (s situation) replace(ctx context.Context, target *catalog.Release, otherwi
 	for _, candidate := range s.candidates(target) {
 		d, err := s.replaceBy(ctx, candidate, target)
 		if err == nil {
-			d.Repairs, d.Else = repairs, &otherwise
+			d.Repairs = repairs
+			d.Else = &otherwise
 			return d
 		}
 		closed = fmt.Sprintf("%s cannot take its place: %v", candidate.Version, err)
@@ -125,7 +127,8 @@ func (s situation) hopTo(candidate *catalog.Release) (plan.Hop, error) {
 		case start.Equal(s.hop.To):
 			var onward plan.Hop
 			if onward, err = s.oneHop(s.Target, candidate); hop.Kind == plan.Install {
-				hop.Release, hop.Reason = onward.Release, onward.Reason // Its charts see an upgrade.
+				hop.Release = onward.Release
+				hop.Reason = onward.Reason // Its charts see an upgrade.
 			}
 		default:
 			err = route.Allowed(candidate.Product, start, candidate)

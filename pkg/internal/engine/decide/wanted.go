@@ -97,7 +97,8 @@ func (d Desired) OverLimit() bool {
 // From returns a planner that starts at a release, which is nil for a first install.
 func (d Desired) From(installed *render.Release) *plan.Planner {
 	planner := *d.Planner
-	planner.Installed, planner.From = installed, version.Version{}
+	planner.Installed = installed
+	planner.From = version.Version{}
 	if installed != nil {
 		planner.From = installed.Scope.Version
 	}
@@ -113,7 +114,8 @@ func withoutCharts(p *plan.Plan) []*render.Release {
 	for _, hop := range p.Hops {
 		if hop.Release != nil {
 			release := *hop.Release
-			release.Components, release.Inputs = slices.DeleteFunc(slices.Clone(release.Components), render.Component.IsChart), ""
+			release.Components = slices.DeleteFunc(slices.Clone(release.Components), render.Component.IsChart)
+			release.Inputs = ""
 			releases = append(releases, &release)
 		}
 	}

@@ -102,7 +102,8 @@ func (c *Checker) check(ctx context.Context, entry *record.Entry) (result, error
 	if c.memory.results == nil || len(c.memory.results) > 2*c.pass.Record.Inventory.Len() {
 		c.memory.results = map[object.ID]result{}
 	}
-	r.item, r.against = item, entry.Baseline
+	r.item = item
+	r.against = entry.Baseline
 	c.memory.results[id] = r
 	return r, nil
 }
@@ -114,7 +115,8 @@ func same(a, b record.Baseline) bool {
 // compare asks the server only where the cache leaves a doubt. Whoever changes a field takes it from
 // Hopwise, and leaves the time of Hopwise's own entry in managedFields as it was. That is plain drift.
 func (c *Checker) compare(ctx context.Context, entry *record.Entry, item *live.Item) (result, error) {
-	now, ours := owned.BaselineOf(item, entry.Ignore, entry.Ruled), c.ours(item)
+	now := owned.BaselineOf(item, entry.Ignore, entry.Ruled)
+	ours := c.ours(item)
 	sameObject := item.UID == entry.UID && now.Fields == entry.Fields
 	rewritten := ours && now.Written != entry.Written // Hopwise has applied it at another time than the entry says.
 	switch {
@@ -161,7 +163,8 @@ func ownValuesDiffer(entry *record.Entry, current, applied *unstructured.Unstruc
 	if entry.State != record.Applied || entry.Altered || entry.Object.ID.GroupKind() == object.Secret {
 		return false
 	}
-	have, want := live.NewItem(current), live.NewItem(applied)
+	have := live.NewItem(current)
+	want := live.NewItem(applied)
 	wanted := have.Owned.Values(want.Object, entry.Ignore)
 	// If applying would not give the baseline either, a webhook sets the value.
 	return have.Owned.Values(have.Object, entry.Ignore) != wanted && entry.Values == wanted
@@ -194,7 +197,8 @@ func (c *Checker) dryRun(ctx context.Context, entry *record.Entry) (current, app
 	}
 	results, err := c.view.Applier.DryRun(ctx, changes)
 	if err == nil {
-		applied, err = results[0].Answer, results[0].Err
+		applied = results[0].Answer
+		err = results[0].Err
 	}
 	if err == nil && !results[0].Recreates && applied.GetResourceVersion() != current.GetResourceVersion() {
 		err = apierrors.NewConflict(schema.GroupResource{},

@@ -76,7 +76,8 @@ func (r *Repairer) Repair(ctx context.Context, entries []*record.Entry) Repair {
 			result.Err = fmt.Errorf("%s: %w", id, err)
 		case finding != Changed && finding != Restored:
 		case r.memory.conflicts[id] != nil && now.Before(r.memory.conflicts[id].next):
-			result.Postponed, wake = true, wake.WakeBy(r.memory.conflicts[id].next)
+			result.Postponed = true
+			wake = wake.WakeBy(r.memory.conflicts[id].next)
 		default:
 			due = append(due, entry)
 		}
@@ -88,7 +89,8 @@ func (r *Repairer) Repair(ctx context.Context, entries []*record.Entry) Repair {
 		if over := c.next.Add(calm); now.After(over) {
 			delete(r.memory.conflicts, id)
 		} else if c.warning != "" {
-			result.Warning, wake = max(result.Warning, c.warning), wake.WakeBy(over.Add(time.Second))
+			result.Warning = max(result.Warning, c.warning)
+			wake = wake.WakeBy(over.Add(time.Second))
 		}
 	}
 	result.Wake = wake.Wake

@@ -102,7 +102,8 @@ func (e *Executor) PruneKept(ctx context.Context) (step.Outcome, error) {
 	if len(kept) == 0 {
 		return step.Outcome{}, nil
 	}
-	again, later := step.Outcome{Peers: true}, e.pass.Timer.Now().Add(pruneInterval)
+	again := step.Outcome{Peers: true}
+	later := e.pass.Timer.Now().Add(pruneInterval)
 	others := e.view.Others.Snapshot(ctx)
 	var changed []*record.Entry
 	for _, entry := range kept {

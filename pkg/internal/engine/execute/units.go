@@ -15,7 +15,8 @@ import (
 )
 
 func (e *Executor) rollOut(ctx context.Context, run *work.Run, s plan.Step) (step.Outcome, error) {
-	hash, progress := plan.Digest(s.Objects), run.Begin(s.Key)
+	hash := plan.Digest(s.Objects)
+	progress := run.Begin(s.Key)
 	if progress.Finished(hash) {
 		return step.Outcome{}, nil
 	}

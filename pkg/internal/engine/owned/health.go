@@ -81,7 +81,8 @@ func (j judgement) unhealthy() bool {
 
 // awaitsConsumer reports whether a claim is pending only because no pod uses it yet.
 func (v *View) awaitsConsumer(ctx context.Context, claim *live.Item) (bool, error) {
-	class, late := object.Text(claim.Object, "spec", "storageClassName"), v.current().lateBinding
+	class := object.Text(claim.Object, "spec", "storageClassName")
+	late := v.current().lateBinding
 	pending := object.Text(claim.Object, "status", "phase") == "Pending"
 	if class == "" || !pending || claim.GetAnnotations()["volume.kubernetes.io/selected-node"] != "" {
 		return false, nil

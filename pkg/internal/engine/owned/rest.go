@@ -62,7 +62,8 @@ func (v *View) AtRest(ctx context.Context, earlier Earlier) (Rest, error) {
 			states = append(states, j.item.GetResourceVersion())
 		}
 	}
-	look, began := &v.current().rest, v.Pass.Timer.Now()
+	look := &v.current().rest
+	began := v.Pass.Timer.Now()
 	of := object.DigestOf([]any{states, earlier})
 	if look.of == of && (look.Wake.IsZero() || began.Before(look.Wake)) {
 		return look.Rest, nil
@@ -157,7 +158,8 @@ func (v *View) crashLoop(ctx context.Context, survey *workload.Survey, earlier E
 
 // onlyReplacesPods reports whether an object is unhealthy only because a pod of it comes or goes, and when to ask again.
 func (v *View) onlyReplacesPods(j judged, survey *workload.Survey) (excused bool, until time.Time) {
-	id, now := j.entry.Object.ID, v.Pass.Timer.Now()
+	id := j.entry.Object.ID
+	now := v.Pass.Timer.Now()
 	if j.item == nil || j.result.State == health.Failed || j.item.GetDeletionTimestamp() != nil {
 		return false, time.Time{}
 	}

@@ -99,7 +99,8 @@ func (v *View) LiveOrContent(ctx context.Context, o *object.Object) (*unstructur
 func (v *View) vars(release *render.Release) expr.Vars {
 	hop := plan.Hop{Release: release}
 	if under := v.Pass.Record.Journal.Hop; under != nil {
-		hop.From, hop.Through = under.From, under.Through
+		hop.From = under.From
+		hop.Through = under.Through
 	}
 	return v.Pass.VarsOf(hop)
 }

@@ -20,11 +20,14 @@ func TestOnlyOneClaimOfAMomentHolds(t *testing.T) {
 	b := NewBoard(t.Context(), "state", time.Now, nil)
 	b.Join("a", record.Position{})
 	b.Join("b", record.Position{})
-	a, other := b.Others("a", &decide.Wanted{}).Snapshot(t.Context()), b.Others("b", &decide.Wanted{}).Snapshot(t.Context())
+	a := b.Others("a", &decide.Wanted{}).Snapshot(t.Context())
+	other := b.Others("b", &decide.Wanted{}).Snapshot(t.Context())
 	woken := false
 	b.Notify("b", b.Moves(), func() { woken = true })
 	moving := record.Position{Target: &render.Release{}, Kind: plan.Install}
-	if first, second := a.Claim(moving), other.Claim(moving); !first || second || !woken {
+	first := a.Claim(moving)
+	second := other.Claim(moving)
+	if !first || second || !woken {
 		t.Errorf("the claims gave %t and %t, and the one that waits was woken: %t", first, second, woken)
 	}
 }
@@ -37,7 +40,8 @@ func TestPlanningHoldsUpNobodyElse(t *testing.T) {
 	}
 	var late atomic.Bool
 	now := func() time.Time { return time.Unix(0, 0).Add(map[bool]time.Duration{true: patience}[late.Load()]) }
-	planned, wanted := errors.New("planned"), &decide.Wanted{Repository: repository, Cluster: cluster}
+	planned := errors.New("planned")
+	wanted := &decide.Wanted{Repository: repository, Cluster: cluster}
 	b := NewBoard(t.Context(), "state", now, func(_ context.Context, _ *decide.Wanted, entry *catalog.Entry) (plan.Planner, error) {
 		if entry.Name == "slow" {
 			<-t.Context().Done()

@@ -90,7 +90,8 @@ func (b *Board) outlook(name string, wanted *decide.Wanted, again bool) *Outlook
 	o := &Outlook{Position: m.position, Answers: decide.Answers{}, Started: b.now(),
 		wanted: wanted, ready: make(chan struct{}), slow: make(chan struct{})}
 	b.watchSpeed(o, last != nil && last.tookTooLong())
-	m.outlook, m.expired = o, false
+	m.outlook = o
+	m.expired = false
 	var earlier *plan.Plan
 	if last != nil && last.isReady() {
 		earlier = last.Plan

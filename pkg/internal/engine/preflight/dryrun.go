@@ -35,7 +35,9 @@ const everyObjectUpTo = 200
 
 // dryRun leaves out what the hop's earlier actions would change the answer for. Where its own CRDs would, it judges by those.
 func (h *Hop) dryRun(ctx context.Context) error {
-	steps, shapes, ofOwnKinds := map[object.ID]int{}, map[string]bool{}, map[schema.GroupKind][]*object.Object{}
+	steps := map[object.ID]int{}
+	shapes := map[string]bool{}
+	ofOwnKinds := map[schema.GroupKind][]*object.Object{}
 	var changes []applier.Change
 	var errs []error
 	for _, c := range h.changes {
@@ -48,7 +50,8 @@ func (h *Hop) dryRun(ctx context.Context) error {
 		case h.Fresh() && len(h.changes) > everyObjectUpTo && !firstOfShape(shapes, c.Object):
 			errs = append(errs, about(c.Object, applier.CheckValues(c.Object)))
 		default:
-			changes, steps[id] = append(changes, c.Change), c.step
+			changes = append(changes, c.Change)
+			steps[id] = c.step
 		}
 	}
 	return refusal(append(errs, h.misfits(ofOwnKinds), h.askServer(ctx, changes, steps), h.dryRunHooks(ctx))...)

@@ -63,7 +63,8 @@ func (w Ownership) checkHop(ctx context.Context, hop plan.Hop, objects []*object
 	if err != nil {
 		return err
 	}
-	unrecorded, others := hop.Kind == plan.Install && w.Inventory.Len() == 0, w.Others.Snapshot(ctx)
+	unrecorded := hop.Kind == plan.Install && w.Inventory.Len() == 0
+	others := w.Others.Snapshot(ctx)
 	var earlier, strays []object.ID
 	var errs []error
 	for _, id := range ids {

@@ -45,7 +45,8 @@ func (w Ownership) LeftToOthers(ctx context.Context, release *render.Release, ob
 func (w Ownership) share(
 	ctx context.Context, release *render.Release, o *object.Object, meta *metav1.ObjectMeta, left map[object.ID]string,
 ) error {
-	entry, owner := w.Inventory.Get(o.ID), w.owner(meta)
+	entry := w.Inventory.Get(o.ID)
+	owner := w.owner(meta)
 	ours := meta.Labels[object.InstallationLabel] == w.Applier.Installation ||
 		owner == "" && (object.Kept(meta) || entry != nil && entry.UID == meta.UID)
 	if ours || owner != "" && !w.Others.Wants(ctx, owner, o.ID) {
@@ -56,10 +57,13 @@ func (w Ownership) share(
 		return err
 	}
 	next := crd.Read(o)
-	extends, covered := livecrd.Extends(*live, next), livecrd.Extends(next, *live)
-	writer, takes := installer(meta), extends && !managedByTool(meta)
+	extends := livecrd.Extends(*live, next)
+	covered := livecrd.Extends(next, *live)
+	writer := installer(meta)
+	takes := extends && !managedByTool(meta)
 	if owner != "" {
-		writer, takes = "the installation "+owner, extends && !covered
+		writer = "the installation " + owner
+		takes = extends && !covered
 		if theirs := w.Others.Release(owner); theirs != nil && theirs.Scope.Product == release.Scope.Product {
 			takes = release.Scope.Version.Compare(theirs.Scope.Version) > 0
 		}

@@ -41,7 +41,8 @@ var errReadOnly = errors.New("a gate does not write")
 // New returns a probe that sees what a view sees.
 func New(view owned.View, memory *drift.Memory, desired decide.Desired, served func(context.Context) (*cluster.Served, error)) Cluster {
 	refuse := func() error { return errReadOnly }
-	pass, applier := *view.Pass, *view.Applier
+	pass := *view.Pass
+	applier := *view.Applier
 	applier.Client = applier.Client.Restricted(refuse)
 	applier.Observer = applier.Observer.Restricted(refuse)
 	pass.Client = applier.Client

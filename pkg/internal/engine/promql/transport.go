@@ -32,7 +32,8 @@ func newTransport(server api.Prometheus, login map[string][]byte) (*transport, e
 		return nil, fmt.Errorf("the Secret %s: %w", server.Secret, err)
 	}
 	t := &transport{base: base, header: http.Header{}}
-	token, basic := cmp.Or(text("token"), text("bearerToken")), text("username")+":"+text("password")
+	token := cmp.Or(text("token"), text("bearerToken"))
+	basic := text("username") + ":" + text("password")
 	t.secrets.AddValues([]any{token, basic, text("password")})
 	switch {
 	case token != "":

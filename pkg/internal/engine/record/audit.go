@@ -48,7 +48,9 @@ func latest(entries []api.AuditEntry) []api.AuditEntry {
 func NoteCommand(installation *api.Installation, before api.InstallationSpec, user string, now time.Time) {
 	spec := &installation.Spec
 	for _, entry := range acts(before, *spec) {
-		entry.Time, entry.By, entry.Generation = Stamp(now), user, installation.Generation+1
+		entry.Time = Stamp(now)
+		entry.By = user
+		entry.Generation = installation.Generation + 1
 		entry.How = "the command asked the API server who ran it"
 		if user == "" {
 			entry.How = "the API server did not tell the command who ran it"
@@ -66,9 +68,13 @@ func Audit(installation *api.Installation) []api.AuditEntry {
 
 // audit notes what has changed since the last status, in git or by an edit of the spec that no command has noted.
 func (o Observation) audit(s *api.InstallationStatus) {
-	last, spec := o.Stored.Status, o.Stored.Spec
-	s.Audit, s.Steering = last.Audit, last.Steering
-	s.Steering.Approved, s.Steering.Paused, s.Steering.Retry = slices.Clone(spec.Approved), spec.Paused, spec.Retry
+	last := o.Stored.Status
+	spec := o.Stored.Spec
+	s.Audit = last.Audit
+	s.Steering = last.Steering
+	s.Steering.Approved = slices.Clone(spec.Approved)
+	s.Steering.Paused = spec.Paused
+	s.Steering.Retry = spec.Retry
 	add := func(entry api.AuditEntry) {
 		entry.Time = Stamp(o.Now)
 		s.Audit = latest(append(slices.Clone(s.Audit), entry))
@@ -88,13 +94,16 @@ func (o Observation) audit(s *api.InstallationStatus) {
 	if entry == nil {
 		return
 	}
-	s.Steering.ApprovedInGit, s.Steering.PausedInGit = entry.Approved, entry.Paused
+	s.Steering.ApprovedInGit = entry.Approved
+	s.Steering.PausedInGit = entry.Paused
 	if o.Author != "" && s.Commit == last.Commit { // What this commit holds has been noted, or came before the trail began.
 		return
 	}
 	was = api.InstallationSpec{Approved: last.Steering.ApprovedInGit, Paused: last.Steering.PausedInGit}
 	for _, act := range acts(was, api.InstallationSpec{Approved: entry.Approved, Paused: entry.Paused}) {
-		act.By, act.Commit, act.How = o.Author, s.Commit, "the author of the first commit that Hopwise saw with it"
+		act.By = o.Author
+		act.Commit = s.Commit
+		act.How = "the author of the first commit that Hopwise saw with it"
 		if act.By == "" {
 			act.How = "it was in files that were not committed"
 		}

@@ -22,7 +22,8 @@ type Origin struct {
 
 // Begin records a hop, with the whole of its release, as the one under way.
 func (r *Record) Begin(hop plan.Hop, at Origin) {
-	r.Journal.RolledBack, r.Journal.Repeats = nil, ""
+	r.Journal.RolledBack = nil
+	r.Journal.Repeats = ""
 	if !r.justEnded(at.Commit) {
 		r.Journal.Unchecked = nil
 	}
@@ -40,10 +41,12 @@ func (r *Record) begin(hop plan.Hop, at Origin) {
 	if old := r.Journal.Hop; old != nil {
 		r.remember(old, ResultReplaced, "by "+hop.String(), at.Now)
 		r.Journal.Epoch++
-		next.Leftovers, next.Approved = slices.Clone(old.Leftovers), slices.Clone(old.Approved)
+		next.Leftovers = slices.Clone(old.Leftovers)
+		next.Approved = slices.Clone(old.Approved)
 	}
 	next.ID = r.hopID(hop, at.Now)
-	r.Target, r.Journal.Hop = hop.Release, next
+	r.Target = hop.Release
+	r.Journal.Hop = next
 }
 
 // hopID is the same when a hop is taken again from the same objects after a lost
@@ -71,7 +74,9 @@ func (r *Record) Retarget(hop plan.Hop, at Origin) {
 		}
 		h.ID = object.DigestOf([]string{h.ID, hop.Release.Inputs})[:12]
 	}
-	r.Target, h.Kind, h.Commit = hop.Release, hop.Kind, at.Commit
+	r.Target = hop.Release
+	h.Kind = hop.Kind
+	h.Commit = at.Commit
 	h.Recover()
 	if h.Pruning() {
 		h.applyAgain()
@@ -105,7 +110,9 @@ func (r *Record) Replace(hop plan.Hop, restart []plan.Key, at Origin) {
 	for _, key := range restart {
 		next.restartTargets(key)
 	}
-	r.Target, r.Journal.Hop, r.Journal.RolledBack = hop.Release, next, nil
+	r.Target = hop.Release
+	r.Journal.Hop = next
+	r.Journal.RolledBack = nil
 }
 
 // restartTargets makes a patch or delete choose its targets again, and keeps only the units in flight.
@@ -132,9 +139,11 @@ func (r *Record) Interrupt(uninstall plan.Hop, at Origin) {
 
 // Resume calls an uninstall off, and goes on with the hop that it had interrupted.
 func (r *Record) Resume(at Origin) {
-	uninstall, hop := r.Journal.Hop, r.Journal.Interrupted.Hop
+	uninstall := r.Journal.Hop
+	hop := r.Journal.Interrupted.Hop
 	r.remember(uninstall, ResultReplaced, "by "+hop.String(), at.Now)
-	hop.Leftovers, hop.Approved = uninstall.Leftovers, uninstall.Approved
+	hop.Leftovers = uninstall.Leftovers
+	hop.Approved = uninstall.Approved
 	// What approved this uninstall does not approve the next.
 	ofUninstall := func(id string) bool { return !strings.HasPrefix(id, hop.To.String()+"/") }
 	for _, id := range hop.Approved {
@@ -148,14 +157,17 @@ func (r *Record) Resume(at Origin) {
 		hop.applyAgain()
 		r.Inventory.restore(r.Installed, hop.Irreversible == "")
 	}
-	r.Target, r.Journal.Hop, r.Journal.Interrupted = r.Journal.Interrupted.Release, hop, nil
+	r.Target = r.Journal.Interrupted.Release
+	r.Journal.Hop = hop
+	r.Journal.Interrupted = nil
 }
 
 // Fail notes a step's failure. It reports whether that is news.
 func (r *Record) Fail(step plan.Key, message string, now time.Time) bool {
 	hop := r.Journal.Hop
 	news := !hop.Failed
-	hop.Failed, hop.FailedAt = true, step
+	hop.Failed = true
+	hop.FailedAt = step
 	if news {
 		r.remember(hop, ResultFailed, message, now)
 	}
@@ -164,15 +176,22 @@ func (r *Record) Fail(step plan.Key, message string, now time.Time) bool {
 
 // Finish records the version of the hop under way.
 func (r *Record) Finish(now time.Time) {
-	hop, message := r.Journal.Hop, r.Journal.Hop.Reason
-	r.Installed, r.Target, r.Journal.Hop, r.Journal.Interrupted = r.Target, nil, nil, nil
+	hop := r.Journal.Hop
+	message := r.Journal.Hop.Reason
+	r.Installed = r.Target
+	r.Target = nil
+	r.Journal.Hop = nil
+	r.Journal.Interrupted = nil
 	r.Journal.Spent = append(r.Journal.Spent, hop.Approved...)
 	if hop.Kind != plan.Upgrade && hop.Kind != plan.Install {
 		r.Journal.Epoch++
 	}
 	if hop.Kind == plan.Uninstall {
 		message = cmp.Or(r.Inventory.DescribeKept(), message)
-		r.Installed, r.Journal.Helm, r.Journal.Cluster, r.Journal.Repeats = nil, "", "", ""
+		r.Installed = nil
+		r.Journal.Helm = ""
+		r.Journal.Cluster = ""
+		r.Journal.Repeats = ""
 		r.Inventory.clear()
 	}
 	r.forgetCaughtUp()
@@ -190,7 +209,8 @@ type Adoption struct {
 
 // Adopt records a product as it was found.
 func (r *Record) Adopt(found Adoption, at Origin) {
-	r.Installed, r.Journal.Helm = found.Release, found.Helm
+	r.Installed = found.Release
+	r.Journal.Helm = found.Helm
 	for _, entry := range found.Entries {
 		r.Inventory.put(entry)
 	}

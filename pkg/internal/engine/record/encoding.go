@@ -104,7 +104,8 @@ func (r *Record) Changed() bool {
 // Unreadable returns what is known of a record from its Installation alone.
 func Unreadable(installation *api.Installation) *Record {
 	r := New()
-	r.Inventory.ID, r.History = installation.Namespace+"/"+installation.Name, installation.Status.History
+	r.Inventory.ID = installation.Namespace + "/" + installation.Name
+	r.History = installation.Status.History
 	return r
 }
 

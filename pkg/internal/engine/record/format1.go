@@ -25,7 +25,8 @@ func (r *Record) migrate(entries []storedEntry, journal []byte) error {
 	if err := unmarshal(journal, &old); err != nil || hop == nil {
 		return err
 	}
-	hop.Steps, hop.Ran = Steps{}, hop.Irreversible != ""
+	hop.Steps = Steps{}
+	hop.Ran = hop.Irreversible != ""
 	for name, s := range old.Hop.Steps {
 		key, err := parseFormat1Key(name, old.Hop.Steps)
 		if err != nil {
@@ -86,17 +87,22 @@ func parseFormat1Key(name string, steps map[string]*Step) (plan.Key, error) {
 	// An object's name has a slash of its own, so a part is known by its unit being a step.
 	if at := strings.LastIndex(inner, "/"); at >= 0 && steps[outer+"/"+inner[:at]] != nil {
 		part, action, _ := strings.Cut(inner[at+1:], " ")
-		key.Object, key.Part, key.Action = inner[:at], plan.Part(part), action
+		key.Object = inner[:at]
+		key.Part = plan.Part(part)
+		key.Action = action
 	}
 	if event, component, found := strings.Cut(outer, " "+plan.HooksStep.Prefix()); found {
-		key.Kind, key.Event, key.Name = plan.HooksStep, event, component
+		key.Kind = plan.HooksStep
+		key.Event = event
+		key.Name = component
 		return key, nil
 	}
 	for _, kind := range []plan.StepKind{
 		plan.CRDsStep, plan.ComponentStep, plan.RolloutStep, plan.RemovalStep, plan.ActionStep, plan.RewriteStep, plan.PruneStep,
 	} {
 		if rest, found := strings.CutPrefix(outer, kind.Prefix()); found {
-			key.Kind, key.Name = kind, rest
+			key.Kind = kind
+			key.Name = rest
 			return key, nil
 		}
 	}

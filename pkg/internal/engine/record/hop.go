@@ -187,7 +187,10 @@ func (h *Hop) SetOperands(operands Operands) { h.Operands = &operands }
 func (h *Hop) SetStopped(stopped bool) { h.Stopped = stopped }
 
 // Recover notes that the hop has got past its failure.
-func (h *Hop) Recover() { h.Failed, h.FailedAt = false, plan.Key{} }
+func (h *Hop) Recover() {
+	h.Failed = false
+	h.FailedAt = plan.Key{}
+}
 
 // Leave notes something to tidy up when the hop ends.
 func (h *Hop) Leave(t Target) {
@@ -203,7 +206,8 @@ func (h *Hop) NoteCreated(t *Target, uid types.UID, completed bool) {
 	}
 	t.UID = uid
 	if completed && !t.Done {
-		t.Done, h.Completed = true, append(h.Completed, t.String())
+		h.Completed = append(h.Completed, t.String())
+		t.Done = true
 	}
 }
 

@@ -97,7 +97,9 @@ func (inv *Inventory) DescribeKept() string {
 }
 
 func (inv *Inventory) put(entry *Entry) {
-	inv.entries[entry.Object.ID], inv.intended[entry.Object.ID], inv.changed = entry, true, true
+	inv.entries[entry.Object.ID] = entry
+	inv.intended[entry.Object.ID] = true
+	inv.changed = true
 }
 
 func (inv *Inventory) clear() {
@@ -116,7 +118,9 @@ func (inv *Inventory) update(entry *Entry, change func(*Entry)) {
 func (inv *Inventory) Intend(o *object.Object, stage int, prune string, exists bool) {
 	entry := &Entry{Object: o, State: Pending, Stage: stage, Prune: prune, Inherited: exists}
 	if old := inv.entries[o.ID]; old != nil {
-		entry.UID, entry.Healthy, entry.Inherited = old.UID, old.Healthy, old.Inherited || old.State == Kept && !old.Counted
+		entry.UID = old.UID
+		entry.Healthy = old.Healthy
+		entry.Inherited = old.Inherited || old.State == Kept && !old.Counted
 		entry.Unseen = old.Unseen
 		entry.Respecified = old.Respecified
 		if o.ID.KeepsPods() || o.ID.Custom() {
@@ -179,13 +183,21 @@ func (inv *Inventory) Confirm(entry *Entry, uid types.UID, baseline Baseline) {
 		if e.UID != uid || e.State == Pending {
 			e.TTL = e.Object.TTL()
 		}
-		e.State, e.UID, e.Baseline, e.Disturbed, e.Altered = Applied, uid, baseline, false, false
+		e.State = Applied
+		e.UID = uid
+		e.Baseline = baseline
+		e.Disturbed = false
+		e.Altered = false
 	})
 }
 
 // ConfirmAdopted notes that an object has Hopwise's marks. One that had already left the release stays kept.
 func (inv *Inventory) ConfirmAdopted(entry *Entry, uid types.UID, baseline Baseline) {
-	inv.update(entry, func(e *Entry) { e.State, e.UID, e.Baseline = Adopted, uid, baseline })
+	inv.update(entry, func(e *Entry) {
+		e.State = Adopted
+		e.UID = uid
+		e.Baseline = baseline
+	})
 	if entry.Reason != "" {
 		inv.Keep(entry, entry.Reason)
 	} else if entry.Differs {
@@ -200,7 +212,10 @@ func (inv *Inventory) ConfirmMissing(entry *Entry) {
 	case entry.Reason != "":
 		inv.Forget(entry.Object.ID)
 	case entry.Object.ID.GroupKind() == object.Job:
-		inv.update(entry, func(e *Entry) { e.State, e.Finished = Adopted, true })
+		inv.update(entry, func(e *Entry) {
+			e.State = Adopted
+			e.Finished = true
+		})
 	default:
 		inv.IntendRepair(entry)
 	}
@@ -213,12 +228,18 @@ func (inv *Inventory) Rebase(entry *Entry, baseline Baseline) {
 
 // Reconciled takes the result of a run's wait.
 func (inv *Inventory) Reconciled(entry *Entry, uid types.UID, healthy bool) {
-	inv.update(entry, func(e *Entry) { e.UID, e.Healthy = cmp.Or(e.UID, uid), e.Healthy || healthy })
+	inv.update(entry, func(e *Entry) {
+		e.UID = cmp.Or(e.UID, uid)
+		e.Healthy = e.Healthy || healthy
+	})
 }
 
 // EndJob notes a Job's outcome. Failure is "" if it succeeded.
 func (inv *Inventory) EndJob(entry *Entry, failure string) {
-	inv.update(entry, func(e *Entry) { e.Finished, e.Failure = failure == "", failure })
+	inv.update(entry, func(e *Entry) {
+		e.Finished = failure == ""
+		e.Failure = failure
+	})
 }
 
 // NoteClaims notes whether a StatefulSet's claims are smaller than its templates.
@@ -240,18 +261,24 @@ func (inv *Inventory) Disturb(id object.ID) {
 func (inv *Inventory) AcceptAction(entry *Entry, left *Baseline) {
 	inv.update(entry, func(e *Entry) {
 		if left == nil {
-			e.State, e.Baseline, e.Altered = Deleted, Baseline{}, true
+			e.State = Deleted
+			e.Baseline = Baseline{}
+			e.Altered = true
 			return
 		}
 		e.Altered = e.Altered || left.Fields != e.Fields
-		e.Disturbed, e.Baseline = e.Altered, *left
+		e.Disturbed = e.Altered
+		e.Baseline = *left
 	})
 }
 
 // Restage gives an entry its place and prune rule in the release that is being recorded, for when it leaves a later one.
 func (inv *Inventory) Restage(entry *Entry, stage int, prune string) {
 	if entry.Stage != stage || entry.Prune != prune || entry.Inherited {
-		entry.Stage, entry.Prune, entry.Inherited, inv.changed = stage, prune, false, true
+		entry.Stage = stage
+		entry.Prune = prune
+		entry.Inherited = false
+		inv.changed = true
 	}
 }
 
@@ -261,14 +288,19 @@ func (inv *Inventory) Count(entry *Entry) { inv.update(entry, func(e *Entry) { e
 // IntendRemoval notes that an object may be deleted from now on.
 func (inv *Inventory) IntendRemoval(entry *Entry) {
 	if entry.State != Kept && entry.State != Removing {
-		entry.State, entry.Baseline = Removing, Baseline{}
+		entry.State = Removing
+		entry.Baseline = Baseline{}
 		inv.put(entry)
 	}
 }
 
 // Keep notes why an object that has left the release stays.
 func (inv *Inventory) Keep(entry *Entry, reason string) {
-	inv.update(entry, func(e *Entry) { e.State, e.Reason, e.Baseline = Kept, reason, Baseline{} })
+	inv.update(entry, func(e *Entry) {
+		e.State = Kept
+		e.Reason = reason
+		e.Baseline = Baseline{}
+	})
 }
 
 // Forget drops an object that is gone, or is no longer the installation's.

@@ -37,10 +37,12 @@ func (r *Record) NoteLag(objects []*object.Object) {
 		case entry == nil:
 		case entry.Holds(o):
 			if entry.Behind != "" {
-				entry.Behind, inv.changed = "", true
+				entry.Behind = ""
+				inv.changed = true
 			}
 		case entry.Behind == "" && r.Installed != nil:
-			entry.Behind, inv.changed = r.Installed.Inputs, true
+			entry.Behind = r.Installed.Inputs
+			inv.changed = true
 			if _, known := inv.Lagging[entry.Behind]; !known {
 				ids := slices.SortedFunc(maps.Keys(plan.IDs(r.Installed)), object.ID.Compare)
 				inv.Lagging[entry.Behind] = Earlier{Version: r.Version(), Objects: ids}

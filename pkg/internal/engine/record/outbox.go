@@ -68,7 +68,8 @@ func (o *outbox) addHops(ended []api.HistoryEntry) {
 		}
 	}
 	if hop := journal.Hop; hop != nil && hop.ID != o.Hop {
-		o.Hop, o.Approvals = hop.ID, nil
+		o.Hop = hop.ID
+		o.Approvals = nil
 		if journal.RolledBack == nil {
 			message := strings.TrimSuffix(hop.String()+" has started: "+hop.Reason, ": ")
 			o.addEvent(api.Event{Kind: "started", Hop: string(hop.Kind), Message: message})
@@ -114,7 +115,8 @@ func (o *outbox) addStanding() {
 		if o.Trouble != "" {
 			o.add("recovered", "it is Ready again", "")
 		}
-		o.Trouble, o.Approvals = "", nil
+		o.Trouble = ""
+		o.Approvals = nil
 	}
 }
 

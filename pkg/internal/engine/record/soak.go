@@ -17,7 +17,8 @@ const maxSoaks = 20
 // A span lasts while the release is only briefly unhealthy, and while the next hop only waits. Otherwise a cluster with a weekly
 // window would never finish a soak under daily commits.
 func (o Observation) soak(s *api.InstallationStatus) {
-	last, at := o.Stored.Status, o.Record.Version().String()
+	last := o.Stored.Status
+	at := o.Record.Version().String()
 	if o.Cluster != nil && o.Cluster.Reports == nil {
 		return
 	}

@@ -26,7 +26,8 @@ func play(t *testing.T, reports *api.Reports, moments ...string) string {
 		if _, err := fmt.Sscan(moment, &second, &s.Phase, &s.Version, &s.Target, &digest); err != nil {
 			t.Fatal(err)
 		}
-		s.Version, s.Target = s.Version+".0.0", s.Target+".0.0"
+		s.Version = s.Version + ".0.0"
+		s.Target = s.Target + ".0.0"
 		o := Observation{Stored: stored, Record: New(), Now: time.Unix(second, 0), Restarting: strings.HasSuffix(moment, " restarting")}
 		o.Record.Installed = &render.Release{Scope: render.Scope{Version: version.MustParse(s.Version)}}
 		if digest != "?" {

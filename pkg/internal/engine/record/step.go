@@ -64,7 +64,10 @@ type Target struct {
 }
 
 // Finish marks the step as done.
-func (s *Step) Finish() { s.Done, s.Failure = true, "" }
+func (s *Step) Finish() {
+	s.Done = true
+	s.Failure = ""
+}
 
 // FinishWith marks the step as done for the content that hash stands for.
 func (s *Step) FinishWith(hash string) {
@@ -81,7 +84,8 @@ func (s *Step) Unfinish() { s.Done = false }
 // Fail keeps the first cause, and the spec's retry at that time.
 func (s *Step) Fail(cause string, retry int64) {
 	if s.Failure == "" {
-		s.Failure, s.Retry = cause, retry
+		s.Failure = cause
+		s.Retry = retry
 	}
 }
 
@@ -108,7 +112,10 @@ func (s *Step) Stop(stuck bool) {
 }
 
 // Choose notes what the step was given to do, and the objects that it writes.
-func (s *Step) Choose(hash string, targets []Target) { s.Hash, s.Targets = hash, targets }
+func (s *Step) Choose(hash string, targets []Target) {
+	s.Hash = hash
+	s.Targets = targets
+}
 
 // KeepUnit notes a rollout's unit as it is.
 func (s *Step) KeepUnit(unit json.RawMessage) { s.Unit = unit }
@@ -135,7 +142,9 @@ type Task struct {
 // BeginTask notes an attempt, with the name of its object, before that is created.
 func (h *Hop) BeginTask(key plan.Key, task Task, attempt int, now time.Time) {
 	s := h.Restart(key, now)
-	s.Hash, s.Attempt, s.TTL = task.Hash, attempt, task.TTL
+	s.Hash = task.Hash
+	s.Attempt = attempt
+	s.TTL = task.TTL
 	s.Token = h.token(key.String(), s)
 	target := Target{ID: task.Object.ID, Version: task.Object.Version}
 	target.Name = task.Name(s.Token)
@@ -150,7 +159,8 @@ func (h *Hop) BeginCreate(key plan.Key, objects []Task, hash string, now time.Ti
 		attempt = earlier.Attempt + 1
 	}
 	s := h.Restart(key, now)
-	s.Hash, s.Attempt = hash, attempt
+	s.Hash = hash
+	s.Attempt = attempt
 	for i, task := range objects {
 		target := Target{ID: task.Object.ID, Version: task.Object.Version}
 		target.Name = task.Name(h.token(fmt.Sprint(key, i, now.UnixNano()), s))

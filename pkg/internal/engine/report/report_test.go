@@ -24,7 +24,8 @@ func TestBranchesAreValidAndNeverCollide(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"eu", "/", "+", "%2B", ".", "lock", " ", "~", "@{", "é", "\\", "-"})
 	name := rapid.Map(rapid.SliceOfN(piece, 1, 4), func(pieces []string) string { return "c" + strings.Join(pieces, "") })
 	rapid.Check(t, func(t *rapid.T) {
-		a, b := name.Draw(t, "a"), name.Draw(t, "b")
+		a := name.Draw(t, "a")
+		b := name.Draw(t, "b")
 		if err := plumbing.NewBranchReferenceName(Branch(a)).Validate(); err != nil || strings.Count(Branch(a), "/") != 1 {
 			t.Fatalf("%q gives %q: %v", a, Branch(a), err)
 		}
@@ -67,8 +68,16 @@ func TestNoTextOfAReportSteersATerminal(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.String().Draw(t, "text") + "\x1b[2J\n\u202e"
 		in := Of(&api.Installation{})
-		in.Name, in.Product, in.Target, in.Message, in.Commit, in.WaitingFor = "shop", text, text, text, text, text
-		in.Path, in.Steps, in.Approvals, in.Warnings = []string{text}, []string{text}, []string{text}, []string{text}
+		in.Name = "shop"
+		in.Product = text
+		in.Target = text
+		in.Message = text
+		in.Commit = text
+		in.WaitingFor = text
+		in.Path = []string{text}
+		in.Steps = []string{text}
+		in.Approvals = []string{text}
+		in.Warnings = []string{text}
 		in.Units = []api.UnitStatus{{Name: text, State: text, Version: text, Message: text}}
 		data, _ := Report{Cluster: "eu", ReportedAt: now, Commit: text, Hopwise: text, Kubernetes: text, Products: []Installation{in}}.Encode()
 		r, err := Parse(data, "eu", now)

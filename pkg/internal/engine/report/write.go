@@ -24,7 +24,9 @@ func Of(stored *api.Installation) Installation {
 	s := stored.Status
 	in := Installation{Report: status.ReportOf(stored), Digest: s.Digest, Soaks: s.Soaks}
 	in.Retry = in.CanRetry
-	in.Message, in.Warnings, in.Units = summary(in.Message), status.AboutReports.Without(in.Warnings), fewerUnits(in.Units, maxUnits)
+	in.Message = summary(in.Message)
+	in.Warnings = status.AboutReports.Without(in.Warnings)
+	in.Units = fewerUnits(in.Units, maxUnits)
 	for i, warning := range in.Warnings {
 		in.Warnings[i] = summary(warning)
 	}
@@ -68,7 +70,8 @@ func fewerUnits(units []api.UnitStatus, limit int) []api.UnitStatus {
 
 // Encode leaves out units, if that is what it takes to stay within MaxSize.
 func (r Report) Encode() ([]byte, error) {
-	r.Format, r.Products = Format, append([]Installation{}, r.Products...)
+	r.Format = Format
+	r.Products = append([]Installation{}, r.Products...)
 	for _, limit := range []int{maxUnits, 10, 0} {
 		for i := range r.Products {
 			r.Products[i].Units = fewerUnits(r.Products[i].Units, limit)
@@ -87,7 +90,8 @@ func Gist(installations []Installation) string {
 	installations = slices.Clone(installations)
 	for i := range installations {
 		in := &installations[i]
-		in.Commit, in.Units = "", slices.Clone(in.Units)
+		in.Commit = ""
+		in.Units = slices.Clone(in.Units)
 		for j := range in.Units {
 			in.Units[j].Message = ""
 		}

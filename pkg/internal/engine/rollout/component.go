@@ -13,7 +13,8 @@ import (
 // OfComponent returns the rollout of a component's objects, with no work set yet.
 // Next is the version of the hop after this one, if there is one.
 func OfComponent(run *work.Run, s plan.Step, next version.Version) *Rollout {
-	spec, objects := *s.Rollout, slices.Clone(s.Objects)
+	spec := *s.Rollout
+	objects := slices.Clone(s.Objects)
 	spans := spec.Select != nil && spec.Select.Namespace == "*" ||
 		slices.ContainsFunc(objects, func(o *object.Object) bool { return o.ID.Namespace != objects[0].ID.Namespace })
 	Sort(objects, cmp.Or(spec.Order, "listed"), func(o *object.Object) (string, map[string]string) {
@@ -25,7 +26,8 @@ func OfComponent(run *work.Run, s plan.Step, next version.Version) *Rollout {
 		uses[UnitName(o.ID, spans)]++
 	}
 	for _, o := range objects {
-		entry, at := run.Pass.Record.Inventory.Get(o.ID), run.Pass.Record.VersionOf(o.ID)
+		entry := run.Pass.Record.Inventory.Get(o.ID)
+		at := run.Pass.Record.VersionOf(o.ID)
 		unit := Unit{
 			ID: o.ID, Content: o, Name: UnitName(o.ID, spans), Hash: o.Hash, Version: at.String(), Current: entry.Holds(o) &&
 				!entry.Disturbed,

@@ -75,7 +75,8 @@ func UnitName(id object.ID, spansNamespaces bool) string {
 
 // Advance moves the units in flight on, and starts those whose turn has come.
 func (r *Rollout) Advance(ctx context.Context) (step.Outcome, error) {
-	states, outcomes := make([]State, len(r.Units)), make([]step.Outcome, len(r.Units))
+	states := make([]State, len(r.Units))
+	outcomes := make([]step.Outcome, len(r.Units))
 	for i, unit := range r.Units {
 		states[i] = r.recorded(unit)
 		if states[i] == Changing {
@@ -116,7 +117,8 @@ func (r *Rollout) summary(states []State, standings map[int]State, outcomes []st
 	var held []string
 	unfinished := false
 	for i, unit := range r.Units {
-		state, outcome := states[i], outcomes[i]
+		state := states[i]
+		outcome := outcomes[i]
 		if state == Pending {
 			state = standings[i]
 			if state == "" {

@@ -53,7 +53,8 @@ func (r *Rollout) standing(ctx context.Context, unit Unit, read Reader) (State, 
 		if deferred, err := expr.Eval(ctx, r.Spec.Defer, r.vars(u)); deferred || err != nil && !errors.Is(err, expr.ErrNotYet) {
 			why := step.Is(step.Held, "%s is deferred while %s", unit.Name, r.Spec.Defer).Polled()
 			if errors.Is(err, expr.ErrUnknown) {
-				why.Message, err = fmt.Sprintf("%s (%v)", why.Message, err), nil
+				why.Message = fmt.Sprintf("%s (%v)", why.Message, err)
+				err = nil
 			}
 			return Deferred, why, err
 		}

@@ -35,7 +35,8 @@ func (r *Rollout) stragglers(ctx context.Context, next version.Version, read Rea
 		if !unit.Current {
 			status.State = string(Pending)
 		}
-		at, lag := r.Run.Pass.Record.VersionOf(unit.ID), r.Spec.MaxLag
+		at := r.Run.Pass.Record.VersionOf(unit.ID)
+		lag := r.Spec.MaxLag
 		behind := !unit.Current && !unit.Stays && unit.MayLag
 		// One that is up to date moves within the next hop, unless something holds it.
 		stretched := !next.IsZero() && unit.Current && lag != nil && at.Major() == next.Major() && !plan.WithinLag(lag, at, next)
@@ -45,8 +46,11 @@ func (r *Rollout) stragglers(ctx context.Context, next version.Version, read Rea
 				return outcome, err == nil, err
 			}
 			if state != Pending {
-				held, outcome, reasons = state == Held, outcome.And(why), append(reasons, why.Message)
-				status.State, status.Message = string(state), why.Message
+				held = state == Held
+				outcome = outcome.And(why)
+				reasons = append(reasons, why.Message)
+				status.State = string(state)
+				status.Message = why.Message
 			}
 		}
 		outcome.Units = append(outcome.Units, status)

@@ -154,6 +154,7 @@ func (r *Rollout) settled(ctx context.Context, unit Unit, before, current *unstr
 
 func (r *Rollout) vars(unit *unstructured.Unstructured) expr.Vars {
 	vars := r.Run.Vars()
-	vars.Object, vars.Unit = unit.Object, unit.Object
+	vars.Object = unit.Object
+	vars.Unit = unit.Object
 	return vars
 }

@@ -130,7 +130,8 @@ func Unfinished(ctx context.Context, p *work.Pass, unfinished workload.Workload)
 }
 
 func (w waiter) reaction(ctx context.Context, r Resource) (step.Outcome, error) {
-	id, workloads := object.IDOf(r.Live), w.survey.Digest(r.Live.GetUID())
+	id := object.IDOf(r.Live)
+	workloads := w.survey.Digest(r.Live.GetUID())
 	switch {
 	case w.pass.Settle() == 0:
 		return step.Outcome{}, nil
@@ -162,7 +163,8 @@ func silenceOf(r Resource) string {
 // silence counts after settle, unless the operator might then never see this stop. Its time is not stored, so a
 // restart begins it anew.
 func (w waiter) silence(r Resource) step.Outcome {
-	now, end := w.pass.Timer.Now(), w.pass.Timer.Since(silenceOf(r)).Add(w.pass.Settle())
+	now := w.pass.Timer.Now()
+	end := w.pass.Timer.Since(silenceOf(r)).Add(w.pass.Settle())
 	if now.Before(end) && r.Unseen.StatusReacted(r.Live) {
 		return step.Settles("its controller has reacted, and its status does not say whether it has finished this change", now, end)
 	}

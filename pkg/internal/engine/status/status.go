@@ -174,7 +174,8 @@ func (c Context) describePath(s *api.InstallationStatus) {
 		s.Target = c.Desired.Plan.To.String()
 		for _, hop := range c.Desired.Plan.Hops {
 			if hop.Kind != plan.Uninstall && hop.From.Equal(at) && !slices.Contains(s.Path, hop.To.String()) {
-				s.Path, at = append(s.Path, hop.To.String()), hop.To
+				s.Path = append(s.Path, hop.To.String())
+				at = hop.To
 			}
 		}
 	}

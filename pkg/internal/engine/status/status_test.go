@@ -19,7 +19,9 @@ import (
 )
 
 func TestBuild(t *testing.T) {
-	one, two, now := version.MustParse("1.0.0"), version.MustParse("2.0.0"), time.Unix(1000, 0)
+	one := version.MustParse("1.0.0")
+	two := version.MustParse("2.0.0")
+	now := time.Unix(1000, 0)
 	r := record.New()
 	r.Begin(plan.Hop{Kind: plan.Upgrade, From: one, To: two, Release: &render.Release{}}, record.Origin{Now: now})
 	key := plan.Key{Kind: plan.RolloutStep, Name: "pools"}

@@ -130,12 +130,16 @@ func (o Outcome) In(name string) Outcome {
 // And joins the outcomes of two steps that run side by side.
 func (o Outcome) And(other Outcome) Outcome {
 	if other.State > o.State {
-		o.State, o.Message, o.Awaits, o.Until = other.State, other.Message, other.Awaits, other.Until
+		o.State = other.State
+		o.Message = other.Message
+		o.Awaits = other.Awaits
+		o.Until = other.Until
 		o.Settling = other.Settling
 		o.Reason = other.Reason
 		o.Remedies = other.Remedies
 	}
-	o.Poll, o.Peers = o.Poll || other.Poll, o.Peers || other.Peers
+	o.Poll = o.Poll || other.Poll
+	o.Peers = o.Peers || other.Peers
 	o.Approvals = append(o.Approvals, other.Approvals...)
 	o.Units = append(o.Units, other.Units...)
 	return o.WakeBy(other.Wake)

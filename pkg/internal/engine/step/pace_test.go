@@ -8,7 +8,8 @@ import (
 func TestPaceKeepsOnlyWhatIsNotDone(t *testing.T) {
 	now := time.Unix(0, 0)
 	timer := Timer{Now: func() time.Time { return now }}
-	looks, answer := 0, Is(Working, "not yet")
+	looks := 0
+	answer := Is(Working, "not yet")
 	ask := func() Outcome {
 		outcome, _ := timer.Pace("a", func() (Outcome, error) {
 			looks++

@@ -25,7 +25,8 @@ func (p *Pass) Survey(ctx context.Context, scope []string) (*workload.Survey, er
 		survey, err = p.Survey(ctx, []string{p.Record.Release().Scope.Namespace})
 	}
 	if p.mayNotSeePods(err) {
-		survey, err = &workload.Survey{}, nil
+		survey = &workload.Survey{}
+		err = nil
 	}
 	if err != nil {
 		return nil, err

@@ -78,7 +78,8 @@ func (p *Pass) Settle() time.Duration {
 // VarsOf returns what CEL sees during a hop, the cluster included.
 func (p *Pass) VarsOf(hop plan.Hop) expr.Vars {
 	vars := hop.Vars()
-	vars.Now, vars.Cluster = p.Timer.Now(), p.Client
+	vars.Now = p.Timer.Now()
+	vars.Cluster = p.Client
 	return vars
 }
 

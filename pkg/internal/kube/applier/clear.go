@@ -28,7 +28,9 @@ func (a *Applier) findClears(ctx context.Context, w *write) (*unstructured.Unstr
 	if current == nil || !fields.Applied(current.GetManagedFields()) {
 		return nil, err
 	}
-	kept, suspects, refusal := fields.ForeignTo(current, w.desired), []fields.Foreign(nil), w.Err
+	kept := fields.ForeignTo(current, w.desired)
+	suspects := []fields.Foreign(nil)
+	refusal := w.Err
 	var answer *unstructured.Unstructured
 	for refusal != nil {
 		near := func(f fields.Foreign) bool { return slices.ContainsFunc(cluster.InvalidFields(refusal), f.Near) }
@@ -45,7 +47,8 @@ func (a *Applier) findClears(ctx context.Context, w *write) (*unstructured.Unstr
 		with, err := a.try(ctx, current, fields.With(w.desired, more))
 		switch {
 		case err == nil:
-			kept, answer = more, with
+			kept = more
+			answer = with
 		case apierrors.IsInvalid(err):
 			clears = append(clears, suspect)
 		default:
@@ -55,7 +58,9 @@ func (a *Applier) findClears(ctx context.Context, w *write) (*unstructured.Unstr
 	if len(clears) == 0 {
 		return nil, nil
 	}
-	w.Clears, w.Answer, w.Err = clears, answer, nil
+	w.Clears = clears
+	w.Answer = answer
+	w.Err = nil
 	return current, nil
 }
 

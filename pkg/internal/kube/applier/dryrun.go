@@ -45,7 +45,9 @@ func (a *Applier) dryRun(ctx context.Context, w *write) error {
 	}
 	current, ok, err := a.replaceable(ctx, w)
 	if ok {
-		w.Answer, w.Recreates, w.Err = w.desired, current != nil, nil
+		w.Answer = w.desired
+		w.Recreates = current != nil
+		w.Err = nil
 	}
 	return err
 }

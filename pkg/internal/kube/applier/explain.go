@@ -69,7 +69,9 @@ func pointerTo(node any, field string) (pointer string) {
 			if name == "" {
 				break
 			}
-			node, field, pointer = content[name], field[1+len(name):], pointer+"/"+escapePointer.Replace(name)
+			node = content[name]
+			field = field[1+len(name):]
+			pointer = pointer + "/" + escapePointer.Replace(name)
 			continue
 		}
 		items, _ := node.([]any)
@@ -78,7 +80,9 @@ func pointerTo(node any, field string) (pointer string) {
 		if at < 0 {
 			break
 		}
-		node, field, pointer = items[at], rest, pointer+"/"+strconv.Itoa(at)
+		node = items[at]
+		field = rest
+		pointer = pointer + "/" + strconv.Itoa(at)
 	}
 	return pointer
 }

@@ -35,7 +35,8 @@ func (f *failures) clientFor(mapping *meta.RESTMapping) (resource.RESTClient, er
 	config := *f.client.Config
 	config.ContentConfig = resource.UnstructuredPlusDefaultContentConfig()
 	config.NegotiatedSerializer = cluster.Quickly(config.NegotiatedSerializer)
-	config.GroupVersion, config.APIPath = new(mapping.Resource.GroupVersion()), "/apis"
+	config.GroupVersion = new(mapping.Resource.GroupVersion())
+	config.APIPath = "/apis"
 	if mapping.Resource.Group == "" {
 		config.APIPath = "/api"
 	}
@@ -57,7 +58,8 @@ func (r recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 	if response.StatusCode < http.StatusBadRequest {
 		return response, nil
 	}
-	body, refusal := cluster.Peek(response), &apierrors.StatusError{}
+	body := cluster.Peek(response)
+	refusal := &apierrors.StatusError{}
 	if json.Unmarshal(body, &refusal.ErrStatus) != nil || refusal.ErrStatus.Code == 0 {
 		refusal = apierrors.NewGenericServerResponse(response.StatusCode, request.Method, schema.GroupResource{}, "",
 			string(body), 0, true)
@@ -68,7 +70,8 @@ func (r recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // target reads a path that ends in [NAMESPACE/]RESOURCE/NAME.
 func (r recorder) target(request *http.Request) object.ID {
-	path, kind := strings.Split(request.URL.Path, "/"), r.mapping.GroupVersionKind
+	path := strings.Split(request.URL.Path, "/")
+	kind := r.mapping.GroupVersionKind
 	id := object.ID{Group: kind.Group, Kind: kind.Kind, Name: path[len(path)-1]}
 	if r.mapping.Scope.Name() == meta.RESTScopeNameNamespace {
 		id.Namespace = path[len(path)-3]

@@ -113,15 +113,18 @@ func (r *Run) readWaits(events <-chan event.Event) {
 
 // start applies a shard in one run, and returns once each write has its result.
 func (b *batch) start(ctx context.Context, shard []*write) error {
-	mapper, writes := meta.NewDefaultRESTMapper(nil), map[object.ID]*write{}
+	mapper := meta.NewDefaultRESTMapper(nil)
+	writes := map[object.ID]*write{}
 	var objects []*unstructured.Unstructured
 	for _, w := range shard {
 		mapping, err := b.Client.Kinds.Find(ctx, w.Object.GVK())
-		w.Live, w.Err = nil, err
+		w.Live = nil
+		w.Err = err
 		if err == nil {
 			b.Cache.Warm(ctx, w.Object.GVK())
 			mapper.AddSpecific(mapping.GroupVersionKind, mapping.Resource, mapping.Resource, mapping.Scope)
-			writes[w.Object.ID], objects = w, append(objects, w.desired)
+			writes[w.Object.ID] = w
+			objects = append(objects, w.desired)
 		}
 	}
 	if len(objects) == 0 {

@@ -57,7 +57,8 @@ func (r *Run) Report(id object.ID, item *live.Item, result health.Result) {
 	}
 	switch {
 	case item == nil && result.State == health.Progressing:
-		update.Resource, update.Status = nil, status.NotFoundStatus
+		update.Resource = nil
+		update.Status = status.NotFoundStatus
 	case item != nil && item.UID == written.UID && item.GetGeneration() < written.GetGeneration():
 		update.Status = status.InProgressStatus // The cache has yet to see the write.
 	}

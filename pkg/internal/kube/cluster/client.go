@@ -62,7 +62,8 @@ func (c *Client) through(transport http.RoundTripper) *Client {
 	next := *c
 	next.HTTP = &http.Client{Transport: transport}
 	config := dynamic.ConfigFor(c.Config)
-	config.GroupVersion, config.NegotiatedSerializer = nil, Quickly(config.NegotiatedSerializer)
+	config.GroupVersion = nil
+	config.NegotiatedSerializer = Quickly(config.NegotiatedSerializer)
 	client, err := rest.UnversionedRESTClientForConfigAndClient(config, next.HTTP)
 	if err != nil {
 		panic(fmt.Sprintf("a configuration that discovery accepted: %v", err))

@@ -65,7 +65,8 @@ func (q quickJSON) Decode(
 func fillList(list *unstructured.UnstructuredList, u unstructured.Unstructured) bool {
 	items, ok := u.Object["items"].([]any)
 	delete(u.Object, "items")
-	list.Object, list.Items = u.Object, make([]unstructured.Unstructured, len(items))
+	list.Object = u.Object
+	list.Items = make([]unstructured.Unstructured, len(items))
 	for i, content := range items {
 		item := &list.Items[i]
 		item.Object, _ = content.(map[string]any)

@@ -100,7 +100,8 @@ func (k *Kinds) ask(ctx context.Context) (*Served, error) {
 	}
 	if partial := (*discovery.ErrGroupDiscoveryFailed)(nil); errors.As(err, &partial) {
 		for version, cause := range partial.Groups {
-			served.Down, served.down[version.Group] = append(served.Down, version), cause
+			served.Down = append(served.Down, version)
+			served.down[version.Group] = cause
 		}
 	} else if err != nil {
 		return nil, err
@@ -126,7 +127,8 @@ func (s *Served) add(list *metav1.APIResourceList) {
 		if resource.Namespaced {
 			mapping.Scope = meta.RESTScopeNamespace
 		}
-		s.Namespaced[kind], s.mappings[kind] = resource.Namespaced, mapping
+		s.Namespaced[kind] = resource.Namespaced
+		s.mappings[kind] = mapping
 		if preferred := kind.GroupKind().WithVersion(""); s.mappings[preferred] == nil {
 			s.mappings[preferred] = mapping
 		}

@@ -37,7 +37,8 @@ func (t *throttle) enter(ctx context.Context) (leave func(), err error) {
 	t.mu.Lock()
 	if t.limit < t.most {
 		more := int(time.Since(t.changed) / recovery)
-		t.limit, t.changed = min(t.limit+more, t.most), t.changed.Add(time.Duration(more)*recovery)
+		t.limit = min(t.limit+more, t.most)
+		t.changed = t.changed.Add(time.Duration(more) * recovery)
 	}
 	share := int64(capacity / t.limit)
 	t.mu.Unlock()
@@ -64,6 +65,7 @@ func (t *throttle) refused(sent time.Time) {
 	defer t.mu.Unlock()
 	t.changed = time.Now()
 	if sent.After(t.cut) {
-		t.limit, t.cut = max(t.limit/2, 1), t.changed
+		t.limit = max(t.limit/2, 1)
+		t.cut = t.changed
 	}
 }

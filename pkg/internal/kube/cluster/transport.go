@@ -99,7 +99,8 @@ func (c *Client) Unresent(status int) *Client {
 
 // Limited returns a client that has at most so many requests in flight, within the throttle that all share.
 func (c *Client) Limited(requests int) *Client {
-	next, slots := c.HTTP.Transport, semaphore.NewWeighted(int64(max(requests, 1)))
+	next := c.HTTP.Transport
+	slots := semaphore.NewWeighted(int64(max(requests, 1)))
 	return c.through(roundTripper(func(r *http.Request) (*http.Response, error) {
 		if err := slots.Acquire(r.Context(), 1); err != nil {
 			return nil, err

@@ -20,7 +20,8 @@ const mirrorPageSize = 2000
 // ctx ends or the watch cannot go on without a new list. Then it returns why.
 func Mirror(ctx context.Context, resource dynamic.ResourceInterface, filter metav1.ListOptions, store cache.ReflectorStore) error {
 	narrow := func(options metav1.ListOptions) metav1.ListOptions {
-		options.LabelSelector, options.FieldSelector = filter.LabelSelector, filter.FieldSelector
+		options.LabelSelector = filter.LabelSelector
+		options.FieldSelector = filter.FieldSelector
 		return options
 	}
 	source := &cache.ListWatch{

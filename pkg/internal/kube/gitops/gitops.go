@@ -91,7 +91,8 @@ func (r Reconciler) Release() (namespace, name string) {
 		}
 		return r.Spec("destination", "namespace"), cmp.Or(name, r.Name)
 	}
-	namespace, name = r.Spec("targetNamespace"), r.Name
+	namespace = r.Spec("targetNamespace")
+	name = r.Name
 	if namespace != "" {
 		name = namespace + "-" + name
 	}
@@ -119,7 +120,8 @@ const trackingAnnotation = "argocd.argoproj.io/tracking-id"
 
 // Manages reports whether it writes a live object.
 func (r Reconciler) Manages(u *unstructured.Unstructured) bool {
-	labels, annotations := u.GetLabels(), u.GetAnnotations()
+	labels := u.GetLabels()
+	annotations := u.GetAnnotations()
 	labelled := labels[r.Group+"/name"] == r.Name && labels[r.Group+"/namespace"] == r.Namespace
 	namespace, release := r.Release()
 	switch r.GroupKind() {

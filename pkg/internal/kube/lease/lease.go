@@ -176,7 +176,8 @@ func (l *Lease) release(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, retryPeriod)
 	defer cancel()
 	if record, _, err := l.Interface.Get(ctx); err == nil && record.HolderIdentity == l.Identity() {
-		record.HolderIdentity, record.LeaseDurationSeconds = "", 1
+		record.HolderIdentity = ""
+		record.LeaseDurationSeconds = 1
 		_ = l.Interface.Update(ctx, *record) // If this fails, the lease runs out.
 	}
 }

@@ -89,7 +89,9 @@ func (k *kind) await(ctx context.Context, resourceVersion string) error {
 	var timeout <-chan time.Time
 	for {
 		k.mu.Lock()
-		reached, moved, err := k.items != nil && !behind(k.seen, resourceVersion), k.moved, k.err
+		reached := k.items != nil && !behind(k.seen, resourceVersion)
+		moved := k.moved
+		err := k.err
 		k.mu.Unlock()
 		if reached || err != nil {
 			return err

@@ -131,7 +131,8 @@ func (j *judge) load() {
 	for _, v := range versions {
 		if source := sourceOf(j.next, v); source != nil && !bytes.Equal(source, before) {
 			after, err := schemaOf(j.next, source)
-			j.after, j.err = append(j.after, after), cmp.Or(j.err, err)
+			j.after = append(j.after, after)
+			j.err = cmp.Or(j.err, err)
 		}
 	}
 	if len(j.after) > 0 && j.err == nil {

@@ -31,7 +31,8 @@ func Misfits(d crd.Definition, objects []*object.Object) (misfits []Misfit) {
 		if _, loaded := schemas[o.Version]; !loaded {
 			schemas[o.Version], _ = schemaOf(d, sourceOf(d, o.Version)) // The CRD's own dry run says what is wrong with it.
 		}
-		s, content := schemas[o.Version], o.Content().Object
+		s := schemas[o.Version]
+		content := o.Content().Object
 		if s == nil {
 			continue
 		}
@@ -107,7 +108,8 @@ func covers(after, before *structural.Structural) bool {
 }
 
 func allows(after, before *structural.ValueValidation) bool {
-	after, before = cmp.Or(after, &structural.ValueValidation{}), cmp.Or(before, &structural.ValueValidation{})
+	after = cmp.Or(after, &structural.ValueValidation{})
+	before = cmp.Or(before, &structural.ValueValidation{})
 	lost := func(value structural.JSON) bool {
 		return !slices.ContainsFunc(after.Enum, func(other structural.JSON) bool { return reflect.DeepEqual(value, other) })
 	}

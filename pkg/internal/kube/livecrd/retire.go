@@ -106,7 +106,8 @@ func (r rewriter) update(ctx context.Context, resource dynamic.ResourceInterface
 func (r rewriter) moveManagers(u *unstructured.Unstructured) (moved bool) {
 	for _, entry := range object.Maps(u.Object, "metadata", "managedFields") {
 		if slices.ContainsFunc(r.dropped, func(v string) bool { return entry["apiVersion"] == r.live.Kind.Group+"/"+v }) {
-			entry["apiVersion"], moved = r.live.Kind.Group+"/"+r.live.Storage, true
+			entry["apiVersion"] = r.live.Kind.Group + "/" + r.live.Storage
+			moved = true
 		}
 	}
 	return moved

@@ -24,7 +24,8 @@ func StuckPod(ctx context.Context, client *cluster.Client, set *unstructured.Uns
 		return nil, nil
 	}
 	pods, err := client.Pods(ctx, set)
-	update, current := object.Text(set.Object, "status", "updateRevision"), object.Text(set.Object, "status", "currentRevision")
+	update := object.Text(set.Object, "status", "updateRevision")
+	current := object.Text(set.Object, "status", "currentRevision")
 	first := number("spec", "ordinals", "start") + number("spec", "updateStrategy", "rollingUpdate", "partition")
 	var stuck *corev1.Pod
 	for _, pod := range pods {

@@ -123,7 +123,8 @@ func (f *File) Save(ctx context.Context, parts Parts, status api.InstallationSta
 	if !reflect.DeepEqual(ref, f.Stored.Status.Record) {
 		f.unswept++
 	}
-	status.Record, status.Version = ref, ""
+	status.Record = ref
+	status.Version = ""
 	if parts.Installed != nil {
 		status.Version = parts.Installed.Version()
 	}
@@ -140,12 +141,14 @@ func (f *File) Save(ctx context.Context, parts Parts, status api.InstallationSta
 
 // Publish stores status alone, if it differs. The version changes only by Save.
 func (f *File) Publish(ctx context.Context, status api.InstallationStatus) error {
-	status.Record, status.Version = f.Stored.Status.Record, f.Stored.Status.Version
+	status.Record = f.Stored.Status.Record
+	status.Version = f.Stored.Status.Version
 	return f.writeStatus(ctx, status)
 }
 
 func (f *File) writeParts(ctx context.Context, parts Parts) (*api.RecordRef, error) {
-	ref, old := &api.RecordRef{Format: Format}, cmp.Or(f.Stored.Status.Record, &api.RecordRef{})
+	ref := &api.RecordRef{Format: Format}
+	old := cmp.Or(f.Stored.Status.Record, &api.RecordRef{})
 	blob := func(data []byte, current []string) ([]string, error) {
 		if data == nil {
 			return nil, nil

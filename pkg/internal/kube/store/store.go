@@ -151,7 +151,8 @@ func (s *Store) Get(ctx context.Context, name string) (*api.Installation, error)
 func (s *Store) Follow(ctx context.Context, changed func([]*api.Installation)) {
 	known := map[string]*api.Installation{}
 	cluster.Follow(ctx, s.installations, metav1.ListOptions{}, func(objects map[string]*unstructured.Unstructured) {
-		all, next := make([]*api.Installation, 0, len(objects)), map[string]*api.Installation{}
+		all := make([]*api.Installation, 0, len(objects))
+		next := map[string]*api.Installation{}
 		for name, u := range objects {
 			next[name] = known[name]
 			if next[name] == nil || next[name].ResourceVersion != u.GetResourceVersion() {

@@ -28,7 +28,8 @@ func OwnerOf(u *unstructured.Unstructured) Owner {
 // Unfinished returns a custom resource's first workload that is rolling out, is down, has a pod that is stopping, or
 // still has another tag of the resource's image.
 func (s *Survey) Unfinished(owner Owner) (Workload, bool) {
-	controlled, wanted := s.controlled[owner.UID], owner.Image
+	controlled := s.controlled[owner.UID]
+	wanted := owner.Image
 	// Once one has the image, the others may be meant to have another, such as a backup agent.
 	taken := slices.ContainsFunc(controlled, func(w Workload) bool { return w.ID.GroupKind() != object.Pod && w.has(wanted) })
 	for _, w := range controlled {

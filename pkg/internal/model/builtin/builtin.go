@@ -45,7 +45,8 @@ var lives = sync.OnceValue(func() map[schema.GroupVersionKind]lifespan {
 		if _, isObject := goType.FieldByName("ObjectMeta"); !isObject {
 			continue // A list, or the options of a request.
 		}
-		life, typed := lifespan{0, forever}, reflect.New(goType).Interface()
+		life := lifespan{0, forever}
+		typed := reflect.New(goType).Interface()
 		if t, ok := typed.(interface{ APILifecycleIntroduced() (int, int) }); ok {
 			_, life.Introduced = t.APILifecycleIntroduced()
 		}

@@ -58,7 +58,9 @@ func withoutLoopSteps(*cel.Ast) []cel.ProgramOption {
 // A loopStep leans on how cel-go's tracker works inside. These tests fail when a new version works otherwise.
 func TestLoopStepsKeepTheTrackersStackShort(t *testing.T) {
 	for _, source := range loops {
-		if short, long := measure(t, source, 10, costOptions), measure(t, source, 500, costOptions); long.depth > short.depth {
+		short := measure(t, source, 10, costOptions)
+		long := measure(t, source, 500, costOptions)
+		if long.depth > short.depth {
 			t.Errorf("%s: the stack grows from %d to %d, so the loop takes quadratic time", source, short.depth, long.depth)
 		}
 	}
@@ -70,7 +72,8 @@ func TestLoopStepsKeepTheTrackersStackShort(t *testing.T) {
 func TestLoopStepsChangeNoResultAndKeepTheCost(t *testing.T) {
 	const rounds = 50
 	for _, source := range loops {
-		ours, plain := measure(t, source, rounds, costOptions), measure(t, source, rounds, withoutLoopSteps)
+		ours := measure(t, source, rounds, costOptions)
+		plain := measure(t, source, rounds, withoutLoopSteps)
 		// A step costs 1, even the one of map, which joinCost would charge 2 for the item that it adds.
 		if ours.result != plain.result || ours.cost+rounds < plain.cost || ours.cost > 2*plain.cost {
 			t.Errorf("%s: got %v for %d, and cel-go alone %v for %d", source, ours.result, ours.cost, plain.result, plain.cost)

@@ -91,7 +91,8 @@ func operands(f cel.MacroExprFactory, e ast.Expr) []ast.Expr {
 	if call.FunctionName() != "format" || !call.IsMemberFunction() || len(call.Args()) != 1 {
 		return []ast.Expr{e}
 	}
-	pattern, list := unweighed(call.Target()), unweighed(call.Args()[0])
+	pattern := unweighed(call.Target())
+	list := unweighed(call.Args()[0])
 	text, isText := pattern.AsLiteral().(types.String)
 	parts := formatVerb.Split(string(text), -1)
 	if !isText || list.Kind() != ast.ListKind || len(parts) != list.AsList().Size()+1 ||
@@ -124,7 +125,8 @@ func (q *queries) answer(pieces []piece) ref.Val {
 	if q.err != nil {
 		return types.WrapErr(q.err)
 	}
-	q.answers[query], q.values = value, append(q.values, strconv.FormatFloat(value, 'g', 6, 64))
+	q.answers[query] = value
+	q.values = append(q.values, strconv.FormatFloat(value, 'g', 6, 64))
 	return types.Double(value)
 }
 

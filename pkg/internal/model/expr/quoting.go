@@ -64,13 +64,15 @@ func openQuote(text string, quotes ...string) (start int, quote string) {
 		switch {
 		case quote == "":
 			if at := slices.IndexFunc(quotes, func(q string) bool { return strings.HasPrefix(text[i:], q) }); at >= 0 {
-				start, quote = i, quotes[at]
+				start = i
+				quote = quotes[at]
 				i += len(quote) - 1
 			}
 		case text[i] == '\\' && quote != "`" && !isRaw(text[:start]):
 			i++
 		case strings.HasPrefix(text[i:], quote):
-			i, quote = i+len(quote)-1, ""
+			i = i + len(quote) - 1
+			quote = ""
 		}
 	}
 	return start, quote
@@ -101,7 +103,8 @@ func Escape(before, value string) string {
 
 // inQuery reports whether the start of a condition ends within the parentheses of promql.
 func inQuery(before string) bool {
-	at, depth := strings.LastIndex(before, "promql"), 0
+	at := strings.LastIndex(before, "promql")
+	depth := 0
 	for i := at; at >= 0 && i < len(before); i++ {
 		if step := map[byte]int{'(': 1, ')': -1}[before[i]]; step != 0 {
 			if _, quote := openQuote(before[:i], celQuotes...); quote == "" {

@@ -10,12 +10,14 @@ import (
 
 // terms cuts source at each top-level &&, so that a term reads as its author wrote it.
 func terms(env *cel.Env, source string, checked *cel.Ast) (all []string) {
-	text, start := []rune(source), 0 // cel-go's offsets count characters.
+	text := []rune(source)
+	start := 0 // cel-go's offsets count characters.
 	for _, at := range conjunctions(checked.NativeRep().Expr(), checked.NativeRep().SourceInfo()) {
 		// The tree has no trace of parentheses, but the text before an && within them does not parse.
 		term := strings.TrimSpace(string(text[start:at]))
 		if _, issues := env.Parse(term); issues.Err() == nil {
-			all, start = append(all, term), at+len("&&")
+			all = append(all, term)
+			start = at + len("&&")
 		}
 	}
 	if len(all) == 0 {

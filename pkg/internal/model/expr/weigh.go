@@ -79,7 +79,8 @@ func expander(function string, g growth) cel.MacroFactory {
 	return func(f cel.MacroExprFactory, target ast.Expr, args []ast.Expr) (ast.Expr, *common.Error) {
 		isLiteral := func(e ast.Expr) bool { return e.Kind() == ast.LiteralKind }
 		inSets := target != nil && target.Kind() == ast.IdentKind && target.AsIdent() == "sets"
-		isMethod, operands := target != nil && !inSets, slices.Clone(args)
+		isMethod := target != nil && !inSets
+		operands := slices.Clone(args)
 		if isMethod {
 			operands = append([]ast.Expr{target}, args...)
 		}

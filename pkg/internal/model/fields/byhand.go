@@ -14,7 +14,8 @@ var routine = regexp.MustCompile(`^f:(kubectl\.kubernetes\.io/|kubernetes\.io/ch
 
 // AddedByHand returns the fields that kubectl has put on an object, and that Hopwise does not set.
 func AddedByHand(u *unstructured.Unstructured) []string {
-	byHand, ours := set{}, set{}
+	byHand := set{}
+	ours := set{}
 	for _, e := range entries(u) {
 		if manager, _ := e["manager"].(string); e.ours() {
 			ours = e.set()
@@ -28,7 +29,8 @@ func AddedByHand(u *unstructured.Unstructured) []string {
 // added names a new item of a list as a whole, and otherwise each field.
 func added(byHand, ours set, above Path) (paths []string) {
 	for _, key := range slices.Sorted(maps.Keys(byHand)) {
-		path, subtree := append(slices.Clip(above), key), below(byHand, key)
+		path := append(slices.Clip(above), key)
+		subtree := below(byHand, key)
 		switch {
 		case key == "." || routine.MatchString(key):
 		case ours[key] == nil && (len(subtree) == 0 || strings.HasPrefix(key, "k:")):

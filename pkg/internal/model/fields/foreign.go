@@ -26,7 +26,8 @@ type Foreign struct {
 // ConfigMap's or Secret's data are never among them.
 func ForeignTo(live, desired *unstructured.Unstructured) []Foreign {
 	w := foreignWalk{}
-	all, ours := set{}, set{}
+	all := set{}
+	ours := set{}
 	for _, e := range entries(live) {
 		merge(all, e.set())
 		if e.ours() {
@@ -137,7 +138,8 @@ func Seize(live *unstructured.Unstructured, foreign []Foreign) []map[string]any 
 	var managed []map[string]any
 	for _, e := range entries(live.DeepCopy()) {
 		for _, f := range foreign {
-			tree, last := e.set(), len(f.Path)-1
+			tree := e.set()
+			last := len(f.Path) - 1
 			for _, key := range f.Path[:last] {
 				if e.ours() && tree[key] == nil {
 					tree[key] = set{}
@@ -158,7 +160,8 @@ func setOf(value any) set {
 	tree := set{}
 	content, _ := value.(map[string]any)
 	for name, item := range content {
-		tree["."], tree["f:"+name] = set{}, setOf(item)
+		tree["."] = set{}
+		tree["f:"+name] = setOf(item)
 	}
 	return tree
 }

@@ -23,7 +23,8 @@ var installers = []string{
 // fields those that Hopwise has in applied, which may be nil. A field that a later release drops is then really
 // removed, where before its old manager would have kept it.
 func Inherit(live, applied *unstructured.Unstructured, manager string) ([]metav1.ManagedFieldsEntry, error) {
-	ours, released := fieldpath.NewSet(), fieldpath.NewSet()
+	ours := fieldpath.NewSet()
+	released := fieldpath.NewSet()
 	var errs []error
 	parse := func(e metav1.ManagedFieldsEntry) *fieldpath.Set {
 		parsed := fieldpath.NewSet()
@@ -48,7 +49,8 @@ func Inherit(live, applied *unstructured.Unstructured, manager string) ([]metav1
 			if !isInstaller(e) {
 				taken = overlap(theirs, released)
 			}
-			ours, theirs = ours.Union(taken), theirs.Difference(taken)
+			ours = ours.Union(taken)
+			theirs = theirs.Difference(taken)
 			if theirs.Empty() {
 				continue
 			}

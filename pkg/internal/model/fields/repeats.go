@@ -58,9 +58,11 @@ func lastOfEach(items []any, keys []string) []any {
 			continue
 		}
 		if at >= 0 {
-			kept, identities = slices.Delete(kept, at, at+1), slices.Delete(identities, at, at+1)
+			kept = slices.Delete(kept, at, at+1)
+			identities = slices.Delete(identities, at, at+1)
 		}
-		kept, identities = append(kept, item), append(identities, fmt.Sprint(identity))
+		kept = append(kept, item)
+		identities = append(identities, fmt.Sprint(identity))
 	}
 	return kept
 }

@@ -48,7 +48,9 @@ func secretValue(path Path, content map[string]any) any {
 // Hopwise's own marks.
 func SameContent(a, b *unstructured.Unstructured) bool {
 	content := func(u *unstructured.Unstructured) map[string]any {
-		rest, labels, annotations := maps.Clone(u.Object), u.GetLabels(), u.GetAnnotations()
+		rest := maps.Clone(u.Object)
+		labels := u.GetLabels()
+		annotations := u.GetAnnotations()
 		delete(rest, "status")
 		delete(annotations, object.OwnerAnnotation)
 		delete(annotations, object.AdoptedAnnotation)

@@ -39,7 +39,9 @@ func clusterAPI(u *unstructured.Unstructured) Result {
 		}
 	}
 	if u.GroupVersionKind().GroupKind() == controlPlane {
-		if got, want := object.Text(u.Object, "status", "version"), object.Text(u.Object, "spec", "version"); got != want {
+		got := object.Text(u.Object, "status", "version")
+		want := object.Text(u.Object, "spec", "version")
+		if got != want {
 			return progressing("its oldest machine has %q, not %s", got, want)
 		}
 	}

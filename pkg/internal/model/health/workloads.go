@@ -87,7 +87,8 @@ func onDelete(wantedAt []string, readyField string) func(*unstructured.Unstructu
 		if object.Number(u.Object, "status", "observedGeneration") == 0 {
 			return progressing("its controller has not seen it")
 		}
-		wanted, ready := object.Number(u.Object, wantedAt...), object.Number(u.Object, "status", readyField)
+		wanted := object.Number(u.Object, wantedAt...)
+		ready := object.Number(u.Object, "status", readyField)
 		if ready < wanted {
 			return progressing("Ready: %d/%d", ready, wanted)
 		}

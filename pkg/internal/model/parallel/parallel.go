@@ -28,7 +28,8 @@ func Each[T any](ctx context.Context, limit int, items []T, do func(context.Cont
 
 // Map is Each for calls that have a result, which it returns in the order of the items.
 func Map[T, R any](ctx context.Context, limit int, items []T, do func(context.Context, T) (R, error)) ([]R, error) {
-	results, places := make([]R, len(items)), make([]int, len(items))
+	results := make([]R, len(items))
+	places := make([]int, len(items))
 	for i := range places {
 		places[i] = i
 	}

@@ -109,7 +109,9 @@ func TestCrashLoopEndsAfterALongerRun(t *testing.T) {
 
 func TestReplacing(t *testing.T) {
 	now := time.Unix(1000, 0)
-	ready, young, old := Summary{Ready: true}, Summary{Created: now}, Summary{Created: now.Add(-StartupTime)}
+	ready := Summary{Ready: true}
+	young := Summary{Created: now}
+	old := Summary{Created: now.Add(-StartupTime)}
 	for name, c := range map[string]struct {
 		pods []Summary
 		want bool

@@ -21,7 +21,8 @@ func resource(t *testing.T, generation, version int, status string) *unstructure
 const running = "phase: Running, checkedAt: '2026-01-01T00:00:00Z'"
 
 func TestStatusReacted(t *testing.T) {
-	before, written := resource(t, 1, 10, running), resource(t, 2, 11, running)
+	before := resource(t, 1, 10, running)
+	written := resource(t, 2, 11, running)
 	baseline := Before(before, "").After(before, written)
 	labelled := resource(t, 2, 12, running)
 	labelled.SetLabels(map[string]string{"a": "b"})
@@ -42,7 +43,8 @@ func TestStatusReacted(t *testing.T) {
 }
 
 func TestBaselineIsTheStatusAtTheWrite(t *testing.T) {
-	marked, before := resource(t, 1, 10, "phase: Creating"), resource(t, 1, 11, running)
+	marked := resource(t, 1, 10, "phase: Creating")
+	before := resource(t, 1, 11, running)
 	written := resource(t, 2, 12, running)
 	if Before(marked, "").After(before, written).StatusReacted(written) {
 		t.Error("a change before the write counts")

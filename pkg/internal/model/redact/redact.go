@@ -95,7 +95,8 @@ func (s *Secrets) AddDerived(texts []string) {
 
 func (s *Secrets) add(value string) {
 	if s.values == nil {
-		s.values, s.lengths = map[string]bool{}, map[[shortest]byte][]int{}
+		s.values = map[string]bool{}
+		s.lengths = map[[shortest]byte][]int{}
 	}
 	if len(value) < shortest {
 		return

@@ -23,7 +23,8 @@ func fate(rule string, states ...*unstructured.Unstructured) Fate {
 }
 
 func TestFateOf(t *testing.T) {
-	plain, volume := parse(t, "{apiVersion: v1, kind: ConfigMap}"), parse(t, "{apiVersion: v1, kind: PersistentVolume}")
+	plain := parse(t, "{apiVersion: v1, kind: ConfigMap}")
+	volume := parse(t, "{apiVersion: v1, kind: PersistentVolume}")
 	marked := parse(t, "{apiVersion: v1, kind: ConfigMap, metadata: {annotations: {cli-utils.sigs.k8s.io/on-remove: keep}}}")
 	for name, c := range map[string]struct{ got, want Fate }{
 		"plain":            {fate("", plain), Fate{}},

@@ -73,7 +73,8 @@ func TestRealResourcesGetTheirVerdicts(t *testing.T) {
 
 // The conventions are for kinds that have no rule, so here the built-in rules are off.
 func TestConventionsAloneGetMostVerdicts(t *testing.T) {
-	agreed, total := map[bool]float64{}, map[bool]float64{}
+	agreed := map[bool]float64{}
+	total := map[bool]float64{}
 	for _, s := range samples(t) {
 		if disagreements[s.file] != "" {
 			continue

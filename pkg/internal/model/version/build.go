@@ -23,7 +23,8 @@ func compareRuns(a, b string) int {
 	if !isDigit(a[0]) || !isDigit(b[0]) {
 		return strings.Compare(a, b)
 	}
-	a, b = strings.TrimLeft(a, "0"), strings.TrimLeft(b, "0")
+	a = strings.TrimLeft(a, "0")
+	b = strings.TrimLeft(b, "0")
 	return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
 }
 

@@ -42,13 +42,15 @@ func parseNumbers(text string) (numbers [3]uint64, given int, ok bool) {
 		if err != nil || n > maxNumber || i > given {
 			return numbers, 0, false
 		}
-		numbers[i], given = n, i+1
+		numbers[i] = n
+		given = i + 1
 	}
 	return numbers, given, true
 }
 
 func (t term) holds() intervals {
-	start, end := t.start(), t.end()
+	start := t.start()
+	end := t.end()
 	switch t.operator {
 	case "!=":
 		return intervals{{start, end}}.complement()

@@ -68,7 +68,8 @@ func TestADailyWindowOpensOnceADay(t *testing.T) {
 	for _, zone := range []string{"Europe/Rome", "America/New_York", "Australia/Lord_Howe", "America/Santiago"} {
 		for _, schedule := range []string{"0 0 * * *", "45 1 * * *", "15 2 * * *", "30 23 * * *"} {
 			c := calendar(t, []api.Window{{Schedule: schedule, Duration: "5m", TimeZone: zone}})
-			start, openings := at(t, "2040-01-01 12:01"), 0
+			start := at(t, "2040-01-01 12:01")
+			openings := 0
 			for now := start; ; openings++ {
 				closure, closed := c.Closed(now)
 				if _, still := c.Closed(closure.Opens); !closed || still {

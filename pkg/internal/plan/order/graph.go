@@ -48,7 +48,8 @@ func newGraph(objects []*object.Object) (objectGraph, error) {
 		}
 	}
 	for _, e := range edges {
-		from, first := g.vertex(e.from), g.vertex(e.first)
+		from := g.vertex(e.from)
+		first := g.vertex(e.first)
 		if !g.reaches(first, from, map[cliobject.ObjMetadata]bool{}) {
 			g.AddEdge(from, first)
 		} else if e.declared {

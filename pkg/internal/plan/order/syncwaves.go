@@ -30,7 +30,8 @@ func Waves(objects []*object.Object) ([]Wave, error) {
 			return nil, err
 		}
 		waves[0].Needs = append(waves[0].Needs, earlier...)
-		all, earlier = append(all, waves...), append(earlier, groups[number]...)
+		all = append(all, waves...)
+		earlier = append(earlier, groups[number]...)
 	}
 	return all, nil
 }
@@ -38,13 +39,15 @@ func Waves(objects []*object.Object) ([]Wave, error) {
 // syncWaves returns each object's, or none if no object names one. A Namespace or CRD with
 // none is in the first, and nothing is in an earlier one than what it depends on.
 func syncWaves(objects []*object.Object) (map[object.ID]int, error) {
-	numbers, first := map[object.ID]int{}, 0
+	numbers := map[object.ID]int{}
+	first := 0
 	for _, o := range objects {
 		if !bytes.Contains(o.JSON, []byte(object.WaveAnnotation)) {
 			continue
 		}
 		if number, err := strconv.Atoi(o.Content().GetAnnotations()[object.WaveAnnotation]); err == nil {
-			numbers[o.ID], first = number, min(first, number)
+			numbers[o.ID] = number
+			first = min(first, number)
 		}
 	}
 	if len(numbers) == 0 {

@@ -74,7 +74,8 @@ func sortWaves(objects []*object.Object) ([]Wave, error) {
 	if err != nil {
 		return nil, err
 	}
-	levelOf, waves := map[cliobject.ObjMetadata]int{}, make([]Wave, len(levels))
+	levelOf := map[cliobject.ObjMetadata]int{}
+	waves := make([]Wave, len(levels))
 	for i, level := range levels {
 		for _, v := range level {
 			levelOf[v] = i

@@ -44,7 +44,9 @@ func (r *renderer) loadAction(a api.Action, place string, forUnit bool) error {
 	if err != nil {
 		return err
 	}
-	f.place, f.action.dryRun, f.patch.dryRun = place+": "+f.place, true, true
+	f.place = place + ": " + f.place
+	f.action.dryRun = true
+	f.patch.dryRun = true
 	_, err = f.fill(a)
 	_, tried := r.out.Fill(r.ctx, a, m)
 	err = errors.Join(err, limitOnly(tried), r.loadFile(a, m, f), r.loadUnitActions(a.Rollout, place))

@@ -34,7 +34,8 @@ func TestFill(t *testing.T) {
 		equal(t, string(a.Timeout)+" "+a.Patch.Select.Name, "5m web-0.9.0")
 		return jsonOf(a.Patch.Merge)
 	}
-	from, web := version.MustParse("v0.9.0"), map[string]any{"metadata": map[string]any{"name": "web"}}
+	from := version.MustParse("v0.9.0")
+	web := map[string]any{"metadata": map[string]any{"name": "web"}}
 	equal(t, fill(Moment{From: from}), jsonOf(r.Actions[0].Patch.Merge))
 	equal(t, fill(Moment{From: from, Object: web}), `{"at-1.0.0":"web 1000000","exact":9007199254740993,"replicas":1000000}`)
 	check, err := r.Fill(t.Context(), r.Actions[0].Rollout.AfterEach[0], Moment{Unit: web})

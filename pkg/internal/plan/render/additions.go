@@ -74,7 +74,9 @@ func byID(objects []*object.Object) map[object.ID]*object.Object {
 // An addition is a new object, or a new field, that runs no Job, restarts no pod and holds no random value.
 func additions(release *Release, c Component, before, after []*object.Object) (objects []*object.Object, waiting []string) {
 	objects = slices.Clone(c.Objects)
-	was, is, has := byID(before), byID(after), byID(release.Objects())
+	was := byID(before)
+	is := byID(after)
+	has := byID(release.Objects())
 	isNew := func(o *object.Object) bool { return was[o.ID] == nil && has[o.ID] == nil }
 	// The new objects may need each other, so all wait if one must.
 	mustWait := slices.ContainsFunc(after, func(o *object.Object) bool {

@@ -40,7 +40,9 @@ func (a *assembly) add(d *draft) (err error) {
 	spec := d.source.spec
 	timeout, timeoutErr := time.ParseDuration(string(cmp.Or(spec.Timeout, defaultTimeout)))
 	err = errors.Join(err, timeoutErr, a.dropRepeats(d))
-	d.Name, d.Timeout, d.Rollout = spec.Name, timeout, spec.Rollout
+	d.Name = spec.Name
+	d.Timeout = timeout
+	d.Rollout = spec.Rollout
 	d.HooksAtOnce = spec.WaitBeforeHooks != nil && !*spec.WaitBeforeHooks
 	d.Inputs = digest(d.Memo.Recipe, d.Memo.Repeats, clusterScopedKinds(d.Objects))
 	a.patched = append(a.patched, d.Memo.Patched...)
@@ -62,7 +64,8 @@ func (a *assembly) finish(d *draft) error {
 	docs := slices.Clip(d.docs)
 	isHook := map[*manifest.Doc]bool{}
 	for _, h := range d.hooks {
-		docs, isHook[h.Doc] = append(docs, h.Doc), true
+		docs = append(docs, h.Doc)
+		isHook[h.Doc] = true
 	}
 	f := finisher{release: a.out, overlay: a.overlay, kinds: a.kinds, mayGenerate: func(doc *manifest.Doc) bool { return isHook[doc] }}
 	objects, patched, err := f.finishAll(a.ctx, docs)
@@ -71,20 +74,24 @@ func (a *assembly) finish(d *draft) error {
 			d.Hooks = append(d.Hooks, Hook{Events: h.Events, DeletePolicies: h.DeletePolicies, Object: o})
 		}
 	}
-	d.Objects, d.Memo.Patched = withoutNil(objects[:len(d.docs)]), patched
+	d.Objects = withoutNil(objects[:len(d.docs)])
+	d.Memo.Patched = patched
 	return err
 }
 
 func (a *assembly) dropRepeats(d *draft) error {
 	if a.objects == nil {
-		a.objects, a.hashes = map[object.ID]*object.Object{}, map[string]bool{}
+		a.objects = map[object.ID]*object.Object{}
+		a.hashes = map[string]bool{}
 	}
-	kept, repeats := make([]*object.Object, 0, len(d.Objects)), slices.Clone(d.Memo.Repeats)
+	kept := make([]*object.Object, 0, len(d.Objects))
+	repeats := slices.Clone(d.Memo.Repeats)
 	var errs []error
 	for _, o := range d.Objects {
 		switch first := a.objects[o.ID]; {
 		case first == nil:
-			a.objects[o.ID], kept = o, append(kept, o)
+			a.objects[o.ID] = o
+			kept = append(kept, o)
 		case first.Hash != o.Hash:
 			errs = append(errs, fmt.Errorf("%s: %s is also in %s, with other content; "+
 				"remove one, or make them equal", o.Source, o.ID, first.Source))
@@ -96,7 +103,8 @@ func (a *assembly) dropRepeats(d *draft) error {
 		a.hashes[o.Hash] = true
 	}
 	slices.Sort(repeats)
-	d.Objects, d.Memo.Repeats = kept, orNil(slices.Compact(repeats))
+	d.Objects = kept
+	d.Memo.Repeats = orNil(slices.Compact(repeats))
 	return errors.Join(errs...)
 }
 

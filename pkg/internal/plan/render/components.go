@@ -44,7 +44,8 @@ func (r *renderer) renderComponents() error {
 // draftAll leaves the charts for last, since they see the CRDs of the whole
 // release, and drafts one again if a later chart brought a CRD that it asked about.
 func (r *renderer) draftAll(sources []*source) ([]*draft, error) {
-	drafts, errs := make([]*draft, len(sources)), make([]error, len(sources))
+	drafts := make([]*draft, len(sources))
+	errs := make([]error, len(sources))
 	others := func(i int) []manifest.Definition { return definitions(slices.Concat(drafts[:i], drafts[i+1:])) }
 	for _, charts := range []bool{false, true} {
 		for i, s := range sources {

@@ -33,7 +33,8 @@ type draft struct {
 // newDraft returns what it could read even with an error, so that those objects are checked too.
 // A chart sees the platform, with the CRDs of the release's other components.
 func (r *renderer) newDraft(s *source, on Platform, others []manifest.Definition) (*draft, error) {
-	d, scope := &draft{source: s, Component: Component{Reads: s.files}}, r.out.Scope.with(s.values)
+	d := &draft{source: s, Component: Component{Reads: s.files}}
+	scope := r.out.Scope.with(s.values)
 	var err, hookErr error
 	switch s.format {
 	case manifests:
@@ -43,7 +44,9 @@ func (r *renderer) newDraft(s *source, on Platform, others []manifest.Definition
 	case kustomization:
 		var b built
 		b, err = build(r.ctx, r.tree, r.read, s.path, scope)
-		d.docs, d.Reads, d.Memo.Sees = b.Docs, b.Reads, b.Sees
+		d.docs = b.Docs
+		d.Reads = b.Reads
+		d.Memo.Sees = b.Sees
 	case helmChart:
 		err = r.renderChart(d, on, others)
 	}
@@ -99,7 +102,8 @@ func parseFile(ctx context.Context, name string, data []byte, f *filler, size *a
 }
 
 func (r *renderer) renderChart(d *draft, on Platform, others []manifest.Definition) error {
-	s, call := d.source, withFiles(d.source.path, r.tree, r.readChartFile)
+	s := d.source
+	call := withFiles(d.source.path, r.tree, r.readChartFile)
 	request := chartRequest{Input: chart.Input{
 		Path: s.path, Files: s.files, Values: s.values, ReleaseName: r.releaseName(s), Namespace: r.out.Scope.Namespace,
 		Revisions: r.Installed.revisions(), KubernetesVersion: on.Kubernetes, APIs: on.apis().With(others),
@@ -117,15 +121,22 @@ func (r *renderer) renderChart(d *draft, on Platform, others []manifest.Definiti
 	if request.MayReuse {
 		outputQuestion.Answer(&call, func(output string) (bool, error) {
 			if c, found := r.withOutput(s, output); found {
-				d.Component, d.reused = c, true
+				d.Component = c
+				d.reused = true
 			}
 			return d.reused, nil
 		})
 	}
 	result, err := chartTask.Run(r.ctx, call, request)
 	if err == nil {
-		d.Chart, d.docs, d.Reads, d.output, d.Memo.Observed = result.ID, result.Docs, s.files, result.Output, result.Observed
-		d.Memo.Asked, d.Memo.Revision, d.Memo.Warnings = result.Asked, result.Revision, result.Warnings
+		d.Chart = result.ID
+		d.docs = result.Docs
+		d.Reads = s.files
+		d.output = result.Output
+		d.Memo.Observed = result.Observed
+		d.Memo.Asked = result.Asked
+		d.Memo.Revision = result.Revision
+		d.Memo.Warnings = result.Warnings
 		d.Memo.Platform = on.asked(result.Asked)
 	}
 	return r.markGuess(err, result)

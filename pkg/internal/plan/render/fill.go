@@ -114,7 +114,8 @@ func (f *actionFiller) each(in filling, fields []*string) {
 	for _, field := range fields {
 		in.Text = *field
 		filled, err := f.action.text(f.ctx, in)
-		*field, f.errs = filled, append(f.errs, err)
+		*field = filled
+		f.errs = append(f.errs, err)
 	}
 }
 
@@ -133,7 +134,8 @@ func (f *actionFiller) patchContent(p *api.Patch) {
 		return
 	}
 	operations := p.JSON
-	p.Merge, p.JSON = f.fields(p.Merge), nil
+	p.Merge = f.fields(p.Merge)
+	p.JSON = nil
 	for _, operation := range operations {
 		p.JSON = append(p.JSON, f.fields(operation))
 	}

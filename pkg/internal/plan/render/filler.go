@@ -63,7 +63,8 @@ func onceFilledIn(err error) error {
 }
 
 func (f *filler) fill(ctx context.Context, in filling) (filling, error) {
-	in.Scope, in.DryRun = f.scope, f.dryRun
+	in.Scope = f.scope
+	in.DryRun = f.dryRun
 	out, err := fillTask.Run(ctx, child.Call{Place: in.Place}, in)
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -26,7 +26,8 @@ type finisher struct {
 
 // finishAll gives nil for a doc that is faulty or that a patch deleted. It also numbers the patches that matched.
 func (f finisher) finishAll(ctx context.Context, docs []*manifest.Doc) ([]*object.Object, []int, error) {
-	objects, touched := make([]*object.Object, len(docs)), make([]bool, len(docs))
+	objects := make([]*object.Object, len(docs))
+	touched := make([]bool, len(docs))
 	err := parallel.Compute(len(docs), func(i int) error {
 		err := f.settle(docs[i])
 		touched[i] = err == nil && f.overlay.Touches(docs[i])

@@ -11,13 +11,15 @@ import (
 
 // KeepRandom returns a release in which each value that differs from another rendering of it is as the live objects have it.
 func (r *Release) KeepRandom(again *Release, live map[object.ID]*unstructured.Unstructured) (*Release, error) {
-	kept, others := *r, byID(again.Objects())
+	kept := *r
+	others := byID(again.Objects())
 	kept.Components = slices.Clone(r.Components)
 	for i := range kept.Components {
 		c := &kept.Components[i]
 		c.Objects = slices.Clone(c.Objects)
 		for k, o := range c.Objects {
-			other, u := others[o.ID], live[o.ID]
+			other := others[o.ID]
+			u := live[o.ID]
 			if other == nil || u == nil || other.Hash == o.Hash {
 				continue
 			}

@@ -35,7 +35,8 @@ func (p Platform) asked(questions []string) Platform {
 
 // platformOf returns the cluster's. A group that does not answer keeps the answers that it gave before.
 func platformOf(in Input) Platform {
-	version, apis := cmp.Or(in.Cluster.KubernetesVersion, chart.DefaultKubernetesVersion), chart.APIs{}
+	version := cmp.Or(in.Cluster.KubernetesVersion, chart.DefaultKubernetesVersion)
+	apis := chart.APIs{}
 	if in.Live == nil {
 		apis = chart.DefaultAPIs(version)
 		for _, api := range in.Cluster.APIVersions {

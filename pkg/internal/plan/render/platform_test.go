@@ -11,7 +11,9 @@ import (
 
 func onPlatform(t *testing.T, f files, installed *Release, version string, groups ...string) Input {
 	in := f.input(t)
-	in.Installed, in.Earlier, in.Live = installed, []*Release{installed}, &Live{Version: version, Kinds: map[schema.GroupVersionKind]bool{}}
+	in.Installed = installed
+	in.Earlier = []*Release{installed}
+	in.Live = &Live{Version: version, Kinds: map[schema.GroupVersionKind]bool{}}
 	for _, group := range groups {
 		in.Live.Kinds[schema.GroupVersionKind{Group: group, Version: "v1", Kind: "A"}] = true
 	}

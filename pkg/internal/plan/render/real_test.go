@@ -23,7 +23,8 @@ import (
 )
 
 func realRelease(t testing.TB, product, version string) files {
-	dir, f := os.DirFS(filepath.Join(products.Dir(t, product), version)), files{}
+	dir := os.DirFS(filepath.Join(products.Dir(t, product), version))
+	f := files{}
 	equal(t, fs.WalkDir(dir, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -43,7 +44,8 @@ func (f files) run(t testing.TB, program string, args ...string) func() []byte {
 	return func() []byte {
 		var stderr bytes.Buffer
 		command := exec.Command(program, args...)
-		command.Dir, command.Stderr = filepath.Join(root, releaseDir), &stderr
+		command.Dir = filepath.Join(root, releaseDir)
+		command.Stderr = &stderr
 		command.Env = append(os.Environ(), "KUBECONFIG="+filepath.Join(root, "none"))
 		out, err := command.Output()
 		if err != nil {

@@ -50,8 +50,10 @@ func Refresh(ctx context.Context, in Input, unchanged *Release) Refreshed {
 				cause, c.Name, terminal.Clip(strings.Join(waiting, ", "), maxMessage)))
 		}
 		if !slices.Equal(objects, c.Objects) {
-			r.out.Components[i].Objects, r.out.Components[i].Memo.Traced = objects, false
-			result.Release, result.Reason = r.out, cause+", so its chart adds to it"
+			r.out.Components[i].Objects = objects
+			r.out.Components[i].Memo.Traced = false
+			result.Release = r.out
+			result.Reason = cause + ", so its chart adds to it"
 		}
 	}
 	return result
@@ -63,7 +65,8 @@ func (r *renderer) platformChange(c Component) string {
 		return ""
 	}
 	defined := r.out.definitions()
-	was, is := c.Memo.Platform.apis().With(defined).Answers(c.Memo.Asked), r.platform.apis().With(defined).Answers(c.Memo.Asked)
+	was := c.Memo.Platform.apis().With(defined).Answers(c.Memo.Asked)
+	is := r.platform.apis().With(defined).Answers(c.Memo.Asked)
 	var changes []string
 	if c.Memo.Platform.Kubernetes != r.platform.Kubernetes {
 		changes = append(changes, "Kubernetes is now at "+r.platform.Kubernetes)
@@ -86,7 +89,8 @@ type comparison struct {
 // renderOnBoth returns only the objects that differ. It remembers them, as the question comes again with each commit.
 func (r *renderer) renderOnBoth(i int) (before, after []*object.Object, err error) {
 	c := r.out.Components[i]
-	name, key := r.out.Scope.Name+"/"+c.Name, digest(c.Inputs, c.Memo.Platform, r.platform)
+	name := r.out.Scope.Name + "/" + c.Name
+	key := digest(c.Inputs, c.Memo.Platform, r.platform)
 	cache := cmp.Or(r.Live.Refreshes, &sync.Map{})
 	if last, found := cache.Load(name); found && last.(comparison).key == key {
 		return last.(comparison).before, last.(comparison).after, nil
@@ -97,9 +101,9 @@ func (r *renderer) renderOnBoth(i int) (before, after []*object.Object, err erro
 	if err != nil {
 		return nil, nil, r.out.report(err)
 	}
-	before, after = without(before, after), without(after, before)
-	cache.Store(name, comparison{key: key, before: before, after: after})
-	return before, after, nil
+	differing := comparison{key: key, before: without(before, after), after: without(after, before)}
+	cache.Store(name, differing)
+	return differing.before, differing.after, nil
 }
 
 // without returns the objects whose content is not among others.

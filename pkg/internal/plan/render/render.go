@@ -106,7 +106,10 @@ func (r *renderer) checkValues() error {
 
 func (r *renderer) inputs() string {
 	summary := *r.out
-	summary.Components, summary.Secrets, summary.Decrypted, summary.SecretInputs = nil, nil, nil, ""
+	summary.Components = nil
+	summary.Secrets = nil
+	summary.Decrypted = nil
+	summary.SecretInputs = ""
 	if !r.actionsSee["Cluster"] {
 		summary.Scope.Cluster = ClusterScope{}
 	}

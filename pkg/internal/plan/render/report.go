@@ -18,14 +18,16 @@ func (r *Release) report(err error) error {
 	var list catalog.Errors
 	seen := map[catalog.Error]bool{}
 	for _, e := range flatten(err) {
-		e.Message, e.Remedy = terminal.Clip(hider.Replace(e.Message), maxMessage), hider.Replace(e.Remedy)
+		e.Message = terminal.Clip(hider.Replace(e.Message), maxMessage)
+		e.Remedy = hider.Replace(e.Remedy)
 		if e.Place.File == "" && e.Remedy == "" {
 			parts := fault.FindStringSubmatch(e.Message)
 			line, _ := strconv.Atoi(parts[2])
 			e = catalog.Error{Place: catalog.Place{File: parts[1], Line: line}, Message: parts[3], Remedy: parts[4]}
 		}
 		if !seen[e] {
-			list, seen[e] = append(list, e), true
+			list = append(list, e)
+			seen[e] = true
 		}
 	}
 	if errors.Is(err, ErrLimit) {

@@ -69,7 +69,8 @@ func TestReuse(t *testing.T) {
 func TestNoAPIMakesAChartRenderAgain(t *testing.T) {
 	on := func(group string, earlier *Release) Input {
 		in := mixed.input(t)
-		in.Live, in.Earlier = &Live{Kinds: map[schema.GroupVersionKind]bool{{Group: group, Version: "v1", Kind: "A"}: true}}, []*Release{earlier}
+		in.Live = &Live{Kinds: map[schema.GroupVersionKind]bool{{Group: group, Version: "v1", Kind: "A"}: true}}
+		in.Earlier = []*Release{earlier}
 		return in
 	}
 	earlier := mustRender(t, on("apps", nil))
@@ -112,6 +113,7 @@ func TestACommitIsReusedWithoutReading(t *testing.T) {
 		file.Sys = blob(fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(file.Data), file.Data))))
 	}
 	in := inputFrom(t, commit)
-	in.Files, in.Earlier = unopened{commit}, []*Release{onDisk}
+	in.Files = unopened{commit}
+	in.Earlier = []*Release{onDisk}
 	equal(t, jsonOf(mustRender(t, in)), jsonOf(onDisk))
 }

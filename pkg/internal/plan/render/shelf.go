@@ -69,16 +69,19 @@ func (r *renderer) shelve(d *draft) {
 	if r.Shelf == nil {
 		return
 	}
-	key, shape := r.shelfKey(d.source), digest(d.Reads, d.Memo.Sees, d.Memo.Asked, d.Memo.Defines)
+	key := r.shelfKey(d.source)
+	shape := digest(d.Reads, d.Memo.Sees, d.Memo.Asked, d.Memo.Defines)
 	s := r.Shelf
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.rows == nil {
-		s.rows, s.outputs = map[shelfKey][]*row{}, map[string]Component{}
+		s.rows = map[shelfKey][]*row{}
+		s.outputs = map[string]Component{}
 	}
 	at := slices.IndexFunc(s.rows[key], func(other *row) bool { return other.shape == shape })
 	if at < 0 {
-		at, s.rows[key] = len(s.rows[key]), append(s.rows[key], &row{shape: shape, sample: d.Component})
+		at = len(s.rows[key])
+		s.rows[key] = append(s.rows[key], &row{shape: shape, sample: d.Component})
 	}
 	s.rows[key][at].byRecipe.Store(d.Memo.Recipe, d.Component)
 	if d.output != "" {

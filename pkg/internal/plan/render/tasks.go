@@ -64,7 +64,8 @@ func renderChartInChild(parent *child.Parent, r chartRequest) (*chart.Result, er
 	if r.Shared {
 		debug.SetGCPercent(sharedGCPercent)
 	}
-	r.Tree, r.At = parentTree{parent}, parent.At
+	r.Tree = parentTree{parent}
+	r.At = parent.At
 	if r.CanLookUp {
 		r.Lookup = func(apiVersion, kind, namespace, name string) (map[string]any, error) {
 			return lookupQuestion.Ask(parent, [4]string{apiVersion, kind, namespace, name})
@@ -90,7 +91,8 @@ type built struct {
 }
 
 func buildInChild(parent *child.Parent, r buildRequest) (b built, err error) {
-	files, filler := parentTree{parent}, &template.Filler{Scope: r.Scope}
+	files := parentTree{parent}
+	filler := &template.Filler{Scope: r.Scope}
 	b.Docs, b.Reads, err = kustomize.Build(files, r.Dir, func(name string, data []byte, isYAML bool) ([]byte, error) {
 		if template.IsTemplate(name) {
 			parent.At(name)
@@ -135,7 +137,8 @@ func patchInChild(parent *child.Parent, r patchRequest) (patched, error) {
 		matched, fault := overlay.Apply(doc)
 		p.Matched = append(p.Matched, matched...)
 		if fault != nil {
-			doc.Object, err = nil, errors.Join(err, fault)
+			doc.Object = nil
+			err = errors.Join(err, fault)
 		}
 	}
 	return p, err

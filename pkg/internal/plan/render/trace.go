@@ -18,7 +18,8 @@ import (
 // renderShadow renders with the secret values altered. What does not read them is taken from earlier, which may be nil.
 func (r *renderer) renderShadow(earlier *Release) (*Release, error) {
 	in := r.Input
-	in.Earlier, in.Unchecked = []*Release{earlier}, true
+	in.Earlier = []*Release{earlier}
+	in.Unchecked = true
 	ctx, done := child.UntilLimit(r.ctx)
 	defer done()
 	shadow := newRenderer(ctx, in)
@@ -87,7 +88,8 @@ func (r *renderer) trace() {
 	for i, c := range r.out.Components {
 		if fresh(c) {
 			memo := &r.out.Components[i].Memo
-			memo.Traced, memo.Derived = true, derived(c.All(), shadow.Components[i].All())
+			memo.Traced = true
+			memo.Derived = derived(c.All(), shadow.Components[i].All())
 		}
 	}
 }
@@ -150,15 +152,17 @@ func (r *renderer) hideDerived(err error) error {
 	shadows, _ := errors.AsType[catalog.Errors](err)
 	for i, fault := range faults {
 		if i < len(shadows) && shadows[i].Place == fault.Place {
-			faults[i].Message, faults[i].Remedy = hideDifferent(fault.Message,
-				shadows[i].Message), hideDifferent(fault.Remedy, shadows[i].Remedy)
+			faults[i].Message = hideDifferent(fault.Message,
+				shadows[i].Message)
+			faults[i].Remedy = hideDifferent(fault.Remedy, shadows[i].Remedy)
 		}
 	}
 	return faults
 }
 
 func hideDifferent(text, shadow string) string {
-	words, others := strings.Split(text, " "), strings.Split(shadow, " ")
+	words := strings.Split(text, " ")
+	others := strings.Split(shadow, " ")
 	if len(words) != len(others) {
 		return text
 	}

@@ -38,7 +38,9 @@ func (r *renderer) mergeValues() (err error) {
 			secrets = appendLeaves(secrets, map[string]any(values))
 		}
 	}
-	r.out.Secrets, r.out.SecretInputs, r.out.Decrypted = secretTexts(secrets), digest(fromCluster), r.decrypted()
+	r.out.Secrets = secretTexts(secrets)
+	r.out.SecretInputs = digest(fromCluster)
+	r.out.Decrypted = r.decrypted()
 	r.out.Scope.Values, err = asJSON(catalog.MergeValues(append([]api.Values{r.Entry.Values(r.Release, opened)}, fromCluster...)...))
 	return err
 }

@@ -19,7 +19,8 @@ func BenchmarkFindAmong2000(b *testing.B) {
 			r.Spec.Actions = append(shared, api.Action{Name: fmt.Sprint("m", i), Job: "j", From: "<" + r.Version.String()})
 		},
 		"no path": func(i int, r *catalog.Release, _ *Request) {
-			r.Spec.Actions, r.Spec.UpgradeFrom = shared, fmt.Sprintf(">=%d", 1+i/count)
+			r.Spec.Actions = shared
+			r.Spec.UpgradeFrom = fmt.Sprintf(">=%d", 1+i/count)
 		},
 		"failing tests": func(_ int, _ *catalog.Release, req *Request) {
 			req.Test = func(from, to version.Version) error {

@@ -37,16 +37,20 @@ func refusalOfWithdrawn(r *catalog.Release) refusal {
 
 // explain gives the first rule that forbids a hop to a usable node.
 func (g *graph) explain(from, to int) (why refusal, refused bool) {
-	s, n, skipped := g.sweepFrom(from), &g.nodes[to], g.nodes[from+1:to]
+	s := g.sweepFrom(from)
+	n := &g.nodes[to]
+	skipped := g.nodes[from+1 : to]
 	for i := range skipped {
 		s.skip(&skipped[i])
 	}
 	var helps func(version.Version) bool
 	switch {
 	case !n.upgradeFrom.Contains(s.from):
-		why, helps = refusalOfUpgradeFrom(n), n.upgradeFrom.Contains
+		why = refusalOfUpgradeFrom(n)
+		helps = n.upgradeFrom.Contains
 	case s.passedStop(n) != nil:
-		why, helps = refusalOfStop(s.nextStop), s.nextStop.Range.Contains
+		why = refusalOfStop(s.nextStop)
+		helps = s.nextStop.Range.Contains
 	case s.skipsMinor(n):
 		why, helps = s.refusalOfMinor(n)
 	case s.skipsPatch(n):
@@ -83,9 +87,11 @@ func refusalOfStop(stop *catalog.Stop) refusal {
 }
 
 func (s *sweep) refusalOfMinor(n *node) (refusal, func(version.Version) bool) {
-	major, minor := s.from.Major(), s.from.Minor()+1
+	major := s.from.Major()
+	minor := s.from.Minor() + 1
 	if n.version.Major() > major && !s.majorGoesOn() {
-		major, minor = major+1, 0
+		major = major + 1
+		minor = 0
 	}
 	return refusal{
 		cause:  fmt.Sprintf("%d.%d may not be skipped (everyMinor)", major, minor),

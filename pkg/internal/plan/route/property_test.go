@@ -56,7 +56,8 @@ func (m model) allows(a point, b modelRelease) bool {
 		return false
 	}
 	higherMinor := slices.ContainsFunc(m.releases, func(r modelRelease) bool { return !r.at.prerelease() && r.at/100 == a/100 && r.at/10 > a/10 })
-	nearMinor, nextMajor := b.at/10-a/10 <= 1, b.at/10 == (a/100+1)*10 && !higherMinor
+	nearMinor := b.at/10-a/10 <= 1
+	nextMajor := b.at/10 == (a/100+1)*10 && !higherMinor
 	if m.everyMinor && !nearMinor && !nextMajor {
 		return false
 	}
@@ -119,7 +120,8 @@ var points = rapid.Custom(func(t *rapid.T) point {
 })
 
 func drawSpan(t *rapid.T) span {
-	a, b := points.Draw(t, "end")&^1, points.Draw(t, "end")&^1
+	a := points.Draw(t, "end") &^ 1
+	b := points.Draw(t, "end") &^ 1
 	return span{min(a, b), max(a, b)}
 }
 
@@ -182,7 +184,8 @@ func TestFindAgreesWithBruteForce(t *testing.T) {
 
 // compare returns the length of the path.
 func (m model) compare(t *rapid.T, req Request, from point, to modelRelease) int {
-	failing, tried := map[string]bool{}, map[string]bool{}
+	failing := map[string]bool{}
+	tried := map[string]bool{}
 	for hop, fails := range m.failing {
 		failing[fmt.Sprintf("%s %s", hop[0], hop[1])] = fails
 	}

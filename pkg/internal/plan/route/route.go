@@ -77,7 +77,8 @@ func Declared(from version.Version, to *catalog.Release) bool {
 		g.add(r, g.askedFor(r))
 	}
 	g.add(to, true)
-	s, n := g.sweepFrom(0), &g.nodes[g.target()]
+	s := g.sweepFrom(0)
+	n := &g.nodes[g.target()]
 	return s.passedStop(n) == nil && !s.skipsMinor(n) && !s.skipsPatch(n) && n.upgradeFrom.Contains(from)
 }
 
@@ -85,7 +86,8 @@ func downgrade(req Request) ([]Hop, error) {
 	var allowed, where string
 	remedy := fmt.Sprintf("go forward to a release with the fix, or, if %s can read what %s wrote, ", req.To.Version, req.From)
 	if installed := req.Product.Release(req.From); installed != nil {
-		allowed, where = installed.Spec.DowngradeTo, installed.Place("downgradeTo").String()
+		allowed = installed.Spec.DowngradeTo
+		where = installed.Place("downgradeTo").String()
 		remedy += "put it in downgradeTo"
 	} else {
 		if req.DowngradeTo != nil {

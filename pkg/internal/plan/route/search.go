@@ -67,7 +67,8 @@ func (s *search) furthest() []int {
 // passes tests the path's hops, and takes the first that fails out of the graph.
 func (s *search) passes(path []int) bool {
 	for i := 1; i < len(path) && s.test != nil; i++ {
-		from, to := path[i-1], path[i]
+		from := path[i-1]
+		to := path[i]
 		if _, known := s.tested[[2]int{from, to}]; known {
 			continue
 		}
@@ -99,8 +100,10 @@ func (s *search) refusal(from, to int) refusal {
 	if why, refused := s.explain(from, to); refused {
 		return why
 	}
-	a, b := s.nodes[from].version, s.nodes[to].version
-	fault, remedy := s.tested[[2]int{from, to}], fmt.Sprintf("add a release between %s and %s that bridges them", a, b)
+	a := s.nodes[from].version
+	b := s.nodes[to].version
+	fault := s.tested[[2]int{from, to}]
+	remedy := fmt.Sprintf("add a release between %s and %s that bridges them", a, b)
 	if own, ok := errors.AsType[remedied](fault); ok {
 		remedy = own.remedy
 	}

@@ -41,7 +41,8 @@ func (g *graph) sweepFrom(from int) *sweep {
 			return -1
 		})
 		if past < firstPast {
-			firstPast, s.nextStop = past, &g.product.Stops[i]
+			firstPast = past
+			s.nextStop = &g.product.Stops[i]
 		}
 	}
 	return s

@@ -20,7 +20,8 @@ func edits(before, after *document) []udiff.Edit {
 }
 
 func gap(before, after *document, from, to pair, depth int) []udiff.Edit {
-	was, is := before.between(from.before, to.before), after.between(from.after, to.after)
+	was := before.between(from.before, to.before)
+	is := after.between(from.after, to.after)
 	if was == is {
 		return nil
 	}
@@ -52,7 +53,8 @@ func unique(before, after *document, from, to pair) []pair {
 		}
 		return at
 	}
-	was, is := once(before, from.before, to.before), once(after, from.after, to.after)
+	was := once(before, from.before, to.before)
+	is := once(after, from.after, to.after)
 	var pairs []pair
 	for i := from.before; i < to.before; i++ {
 		key := before.lines[i].key

@@ -24,7 +24,8 @@ type line struct {
 }
 
 func parse(text string) *document {
-	d, start := &document{text: text}, 0
+	d := &document{text: text}
+	start := 0
 	for content := range strings.Lines(text) {
 		l := line{start: start, indent: len(content) - len(strings.TrimLeft(content, " -")), parent: len(d.lines) - 1}
 		if content == "\n" && l.parent >= 0 {
@@ -39,7 +40,8 @@ func parse(text string) *document {
 		if l.parent >= 0 {
 			l.key += 31 * d.lines[l.parent].key
 		}
-		d.lines, start = append(d.lines, l), start+len(content)
+		d.lines = append(d.lines, l)
+		start = start + len(content)
 	}
 	return d
 }

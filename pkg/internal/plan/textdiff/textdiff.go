@@ -30,7 +30,8 @@ func Hunks(before, after *unstructured.Unstructured, hide func(string) string) s
 	if before == nil && after == nil {
 		return ""
 	}
-	was, is := contentOf(before), contentOf(after)
+	was := contentOf(before)
+	is := contentOf(after)
 	folded := false
 	switch object.IDOf(cmp.Or(after, before)).GroupKind() {
 	case object.Secret:
@@ -81,22 +82,28 @@ func unified(before, after *document) string {
 		var body strings.Builder
 		from := hunk.FromLine - 1
 		to := from + grown
-		i, j, place, placed := from, to, "", false
+		i := from
+		j := to
+		place := ""
+		placed := false
 		for _, line := range hunk.Lines {
 			switch line.Kind {
 			case udiff.Equal:
 				body.WriteString(" " + line.Content)
-				i, j = i+1, j+1
+				i = i + 1
+				j = j + 1
 			case udiff.Delete:
 				body.WriteString("-" + line.Content)
 				if !placed {
-					place, placed = before.place(i), true
+					place = before.place(i)
+					placed = true
 				}
 				i++
 			case udiff.Insert:
 				body.WriteString("+" + line.Content)
 				if !placed {
-					place, placed = after.place(j), true
+					place = after.place(j)
+					placed = true
 				}
 				j++
 			}

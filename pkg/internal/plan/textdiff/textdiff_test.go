@@ -65,7 +65,8 @@ func TestDiffs(t *testing.T) {
 }
 
 func TestManyChangesStaySmall(t *testing.T) {
-	before, after := configMap+"data:\n", configMap+"data:\n"
+	before := configMap + "data:\n"
+	after := configMap + "data:\n"
 	for i := range 5000 {
 		before += fmt.Sprintf("  k%04d: a\n", i)
 		after += fmt.Sprintf("  k%04d: %c\n", i, "baaaaaaaaa"[i%10])
@@ -78,11 +79,13 @@ func TestManyChangesStaySmall(t *testing.T) {
 func TestHunksLeadFromOneToTheOther(t *testing.T) {
 	lines := rapid.SliceOfN(rapid.StringMatching(` {0,3}[a-h]:\n`), 0, 60)
 	rapid.Check(t, func(t *rapid.T) {
-		before, after := strings.Join(lines.Draw(t, "before"), ""), strings.Join(lines.Draw(t, "after"), "")
+		before := strings.Join(lines.Draw(t, "before"), "")
+		after := strings.Join(lines.Draw(t, "after"), "")
 		if got, err := udiff.Apply(before, edits(parse(before), parse(after))); err != nil || got != after {
 			t.Fatalf("the edits give %q, %v", got, err)
 		}
-		was, is := strings.SplitAfter(before, "\n"), strings.SplitAfter(after, "\n")
+		was := strings.SplitAfter(before, "\n")
+		is := strings.SplitAfter(after, "\n")
 		var i, j, n int
 		for line := range strings.Lines(unified(parse(before), parse(after))) {
 			if _, err := fmt.Sscanf(line, "@@ -%d,%d +%d,", &i, &n, &j); err == nil {

@@ -26,9 +26,12 @@ func (e *Entry) Extend(r *Release) *Release {
 	if len(own.Components)+len(own.Checks)+len(own.Actions) == 0 {
 		return r
 	}
-	extended, source := *r, *cmp.Or(r.source, emptyMap(Place{}))
-	spec, names := &extended.Spec, &extended.FromCluster
-	spec.Components, spec.Checks = slices.Concat(spec.Components, own.Components), slices.Concat(spec.Checks, own.Checks)
+	extended := *r
+	source := *cmp.Or(r.source, emptyMap(Place{}))
+	spec := &extended.Spec
+	names := &extended.FromCluster
+	spec.Components = slices.Concat(spec.Components, own.Components)
+	spec.Checks = slices.Concat(spec.Checks, own.Checks)
 	var before, after []api.Action
 	for _, a := range own.Actions {
 		names.Actions = append(names.Actions, a.Name)
@@ -45,7 +48,8 @@ func (e *Entry) Extend(r *Release) *Release {
 	for _, c := range own.Checks {
 		names.Checks = append(names.Checks, c.Name)
 	}
-	source.fields, extended.source = maps.Clone(source.fields), &source
+	extended.source = &source
+	source.fields = maps.Clone(source.fields)
 	for _, list := range []string{"components", "checks", "actions"} {
 		if added := e.source.get(list); added != nil {
 			source.fields[list] = &node{place: r.Place(list), items: slices.Concat(source.get(list).list(), added.items)}
@@ -85,9 +89,11 @@ func (r *Release) Path(name string) string {
 // locateAdditions checks an entry's components, checks and actions, and makes their paths start at the top of the repository.
 func (r *Repository) locateAdditions(f field, e *api.Entry) {
 	f.key("checks").checkChecks(e.Checks)
-	components, actions := map[string]Place{}, map[string]Place{}
+	components := map[string]Place{}
+	actions := map[string]Place{}
 	for i := range e.Components {
-		at, c := f.key("components").item(i), &e.Components[i]
+		at := f.key("components").item(i)
+		c := &e.Components[i]
 		at.checkUnique(c.Name, components)
 		at.checkComponent(*c, path.Dir(at.place.File))
 		r.locate(at.key("path"), &c.Path)

@@ -95,7 +95,8 @@ func (f field) checkKustomizePatch(p api.KustomizePatch) {
 	if p.Target == nil {
 		return
 	}
-	t, at := p.Target, f.key("target")
+	t := p.Target
+	at := f.key("target")
 	patterns := map[string]string{
 		"group": t.Group, "version": t.Version, "kind": t.Kind, "name": t.Name, "namespace": t.Namespace,
 	}

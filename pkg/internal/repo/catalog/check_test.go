@@ -149,8 +149,11 @@ func TestCheckAction(t *testing.T) {
 }
 
 func TestRunsOn(t *testing.T) {
-	none, old, recent := version.Version{}, version.MustParse("1.0.0"), version.MustParse("2.0.0")
-	plain, early := api.Action{}, api.Action{When: []string{Install, Upgrade}, From: "<2"}
+	none := version.Version{}
+	old := version.MustParse("1.0.0")
+	recent := version.MustParse("2.0.0")
+	plain := api.Action{}
+	early := api.Action{When: []string{Install, Upgrade}, From: "<2"}
 	equal(t, []bool{RunsOn(plain, Upgrade, old), RunsOn(early, Install, none), RunsOn(early, Upgrade, old)}, []bool{true, true, true})
 	equal(t, []bool{RunsOn(plain, Install, none), RunsOn(early, Change, old), RunsOn(early, Upgrade, recent)}, []bool{false, false, false})
 }

@@ -64,7 +64,8 @@ func (r *Repository) loadCluster(name string) (*Cluster, error) {
 
 func (c *Cluster) readSettings(f field) {
 	spec := decode[api.Cluster](f)
-	c.Labels, c.KubernetesVersion = spec.Labels, spec.KubernetesVersion
+	c.Labels = spec.Labels
+	c.KubernetesVersion = spec.KubernetesVersion
 	for key, value := range spec.Labels {
 		if len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) > 0 {
 			f.key("labels").key(key).fail("%s is not a Kubernetes label; "+
@@ -75,8 +76,11 @@ func (c *Cluster) readSettings(f field) {
 		_, err := version.ParseKubernetes(spec.KubernetesVersion)
 		f.key("kubernetesVersion").check(err)
 	}
-	c.APIVersions, c.Decryption = spec.APIVersions, spec.Decryption
-	c.Prometheus, c.Reports, c.Notify = spec.Prometheus, spec.Reports, spec.Notify
+	c.APIVersions = spec.APIVersions
+	c.Decryption = spec.Decryption
+	c.Prometheus = spec.Prometheus
+	c.Reports = spec.Reports
+	c.Notify = spec.Notify
 	f.checkServices(spec)
 	var err error
 	if c.Calendar, err = window.New(spec.Windows, spec.Freezes); err == nil {
@@ -126,8 +130,11 @@ func (c *Cluster) WithVersion(entries []*Entry, version string) (*Cluster, []*En
 	for i, entry := range c.Entries {
 		if slices.Contains(entries, entry) {
 			other := *entry
-			other.Spec.Version, other.Spec.Absent, other.versionGiven = version, false, true
-			changed.Entries[i], copies = &other, append(copies, &other)
+			other.Spec.Version = version
+			other.Spec.Absent = false
+			other.versionGiven = true
+			changed.Entries[i] = &other
+			copies = append(copies, &other)
 		}
 	}
 	return &changed, copies

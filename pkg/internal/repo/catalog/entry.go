@@ -95,5 +95,6 @@ func (r *Repository) inline(f field, patch *api.KustomizePatch) {
 	} else if isEmptyPatch(data) {
 		f.key("path").fail("the patch in %s is empty; fill it in, or remove it", file)
 	}
-	patch.Path, patch.Patch = "", string(data)
+	patch.Path = ""
+	patch.Patch = string(data)
 }

@@ -43,7 +43,8 @@ func (f field) at(name string, n *node) field {
 	if !f.report.unread[f.node] {
 		f.node = n
 	}
-	f.name, f.isItem = name, false
+	f.name = name
+	f.isItem = false
 	if n != nil {
 		f.place = n.place
 	}

@@ -116,7 +116,9 @@ func (p *Product) Place(field string) Place { return p.source.find(field) }
 func (p *Product) sortReleases(faults *report) {
 	slices.SortStableFunc(p.Releases, func(a, b *Release) int { return a.Version.Compare(b.Version) })
 	for i := 1; i < len(p.Releases); i++ {
-		if a, b := p.Releases[i-1], p.Releases[i]; a.Version == b.Version {
+		a := p.Releases[i-1]
+		b := p.Releases[i]
+		if a.Version == b.Version {
 			faults.add(Place{File: b.Dir}, "this is the same version as "+a.Dir, "remove one of the folders")
 		}
 	}

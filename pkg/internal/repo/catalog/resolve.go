@@ -40,7 +40,8 @@ func (p *Product) Resolve(want string) (r *Release, floating bool, err error) {
 		if r := p.named(target); r != nil {
 			return r, true, nil
 		}
-		subject, want = fmt.Sprintf("%s, which is the channel %s", quote(target), want), target
+		subject = fmt.Sprintf("%s, which is the channel %s", quote(target), want)
+		want = target
 	}
 	var wanted version.Range
 	if want != latest {

@@ -25,10 +25,12 @@ func Suggest(name string, known []string) string {
 // nearest returns the one of known that is most like name, or "" if none is close.
 func nearest(name string, known []string) string {
 	name = strings.ToLower(name[:min(len(name), maxNameLength)])
-	best, least := "", maxNameLength
+	best := ""
+	least := maxNameLength
 	for _, candidate := range known {
 		if d := distance(name, strings.ToLower(candidate)); d < least {
-			best, least = candidate, d
+			best = candidate
+			least = d
 		}
 	}
 	if least <= max(2, len(name)/3) {
@@ -44,7 +46,8 @@ func NearMiss(name string, known []string) string {
 		return ""
 	}
 	for _, candidate := range known {
-		a, b := strings.ToLower(name), strings.ToLower(candidate)
+		a := strings.ToLower(name)
+		b := strings.ToLower(candidate)
 		if d := distance(a, b); d <= 1 ||
 			d == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b)))) {
 			return candidate
@@ -68,7 +71,9 @@ func distance(a, b string) int {
 			if a[i] != b[j] {
 				diagonal++
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			above := row[j+1]
+			row[j+1] = min(diagonal, row[j]+1, above+1)
+			diagonal = above
 		}
 	}
 	return row[len(b)]

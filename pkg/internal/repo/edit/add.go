@@ -70,9 +70,11 @@ func withAdded(text []byte, within string, field map[string]any, block []byte) [
 	if yaml.Unmarshal(text, &document) == nil && len(document.Content) == 1 && document.Content[0].Kind == yaml.MappingNode {
 		root = document.Content[0]
 	}
-	parent, margin := yamlfile.Field(root, within), root.Column-1
+	parent := yamlfile.Field(root, within)
+	margin := root.Column - 1
 	if parent == nil && within != "" {
-		field, block = map[string]any{within: field}, append([]byte(within+":\n"), indented(block, 2)...)
+		field = map[string]any{within: field}
+		block = append([]byte(within+":\n"), indented(block, 2)...)
 	}
 	switch {
 	case parent == nil && root.Style == yaml.FlowStyle:
@@ -82,7 +84,8 @@ func withAdded(text []byte, within string, field map[string]any, block []byte) [
 	case root.Style == yaml.FlowStyle, parent.Style == yaml.FlowStyle && len(parent.Content) > 0:
 		return withField(text, parent, inOneLine(field))
 	case len(parent.Content) == 0: // It is blank, null or {}.
-		at, written := offset(text, parent), parent.Value
+		at := offset(text, parent)
+		written := parent.Value
 		if parent.Kind == yaml.MappingNode {
 			written = string(text[at : at+bytes.IndexByte(text[at:], '}')+1])
 		}

@@ -42,7 +42,8 @@ func (f *File) SetVersion(installation, to string) error {
 	if err != nil {
 		return err
 	}
-	text, field := withVersion(f.Name, f.Text, installation, to), []string{"products", installation, "version"}
+	text := withVersion(f.Name, f.Text, installation, to)
+	field := []string{"products", installation, "version"}
 	got, err := meaning(f.Name, text)
 	written := object.Text(got, field...)
 	if unstructured.SetNestedField(want, written, field...) != nil || err != nil ||
@@ -71,7 +72,8 @@ func withVersion(name string, text []byte, installation, to string) []byte {
 		return text
 	}
 	products := yamlfile.Field(roots[0], "products")
-	entry, addition := yamlfile.Field(products, installation), "version: "+to
+	entry := yamlfile.Field(products, installation)
+	addition := "version: " + to
 	switch {
 	case products == nil: // All its entries come from the files that it extends.
 		return withField(text, roots[0], "products: {"+installation+": {"+addition+"}}")
@@ -100,7 +102,8 @@ func withField(text []byte, mapping *yaml.Node, field string) []byte {
 		at := offset(text, mapping) + 1
 		return slices.Concat(text[:at], []byte(field+strings.Repeat(", ", min(len(mapping.Content), 1))), text[at:])
 	}
-	at, ending := offset(text, mapping.Content[0]), "\n"
+	at := offset(text, mapping.Content[0])
+	ending := "\n"
 	if bytes.Contains(text, []byte("\r\n")) {
 		ending = "\r\n"
 	}

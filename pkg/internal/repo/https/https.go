@@ -14,7 +14,8 @@ import (
 
 // Transport trusts an authority, in PEM form, as well as the system's own. The authority may be empty.
 func Transport(authority string) (*http.Transport, error) {
-	t, proxy := http.DefaultTransport.(*http.Transport).Clone(), httpproxy.FromEnvironment().ProxyFunc()
+	t := http.DefaultTransport.(*http.Transport).Clone()
+	proxy := httpproxy.FromEnvironment().ProxyFunc()
 	t.Proxy = func(r *http.Request) (*url.URL, error) { return proxy(r.URL) }
 	// Without pings, every poll would go down a connection that has silently died.
 	t.HTTP2 = &http.HTTP2Config{SendPingTimeout: 20 * time.Second}

@@ -31,7 +31,8 @@ func (f *File) Decrypt(keys Keys) (Plain, error) {
 	}
 	var plain Plain
 	roots, leaves := f.leaves()
-	sum, encrypted := sha512.New(), f.metadata.encrypted()
+	sum := sha512.New()
+	encrypted := f.metadata.encrypted()
 	if f.metadata.MACOnlyEncrypted {
 		sum.Write(onlyEncryptedSeed[:])
 	}

@@ -17,7 +17,8 @@ const maxFlatDepth = 8
 
 // parseDotenv returns a file of KEY=VALUE lines as a map, with the metadata nested as YAML has it.
 func parseDotenv(content string) *yaml.Node {
-	root, nested := &yaml.Node{Kind: yaml.MappingNode}, &yaml.Node{Kind: yaml.MappingNode}
+	root := &yaml.Node{Kind: yaml.MappingNode}
+	nested := &yaml.Node{Kind: yaml.MappingNode}
 	for line := range strings.Lines(content) {
 		key, value, isPair := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
 		value = strings.ReplaceAll(value, `\n`, "\n")
@@ -45,12 +46,14 @@ func nest(n *yaml.Node, flat, value string) {
 		if at < 0 {
 			child := &yaml.Node{Kind: yaml.ScalarNode, Value: value, HeadComment: "#" + step}
 			if i < len(kinds) {
-				child.Kind, child.Value = map[string]yaml.Kind{"__map_": yaml.MappingNode, "__list_": yaml.SequenceNode}[kinds[i]], ""
+				child.Kind = map[string]yaml.Kind{"__map_": yaml.MappingNode, "__list_": yaml.SequenceNode}[kinds[i]]
+				child.Value = ""
 			}
 			if n.Kind == yaml.MappingNode {
 				n.Content = append(n.Content, text(step))
 			}
-			at, n.Content = len(n.Content), append(n.Content, child)
+			at = len(n.Content)
+			n.Content = append(n.Content, child)
 		}
 		n = n.Content[at]
 	}

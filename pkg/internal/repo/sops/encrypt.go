@@ -49,20 +49,23 @@ func Encrypt(values map[string]any, recipients []string, now time.Time) ([]byte,
 		return nil, errors.New("the values have a key named sops, which SOPS keeps for itself")
 	}
 	var root yaml.Node
-	key, sum := make([]byte, 32), sha512.New()
+	key := make([]byte, 32)
+	sum := sha512.New()
 	_, _ = rand.Read(key) // It never fails.
 	m := metadata{LastModified: now.UTC().Format(time.RFC3339), EncryptedRegex: ".*", Version: writtenAs}
 	errs := []error{root.Encode(values)}
 	for _, recipient := range recipients {
 		wrapped, err := wrap(key, recipient)
-		m.Age, errs = append(m.Age, wrappedKey{Recipient: recipient, Encrypted: wrapped}), append(errs, err)
+		m.Age = append(m.Age, wrappedKey{Recipient: recipient, Encrypted: wrapped})
+		errs = append(errs, err)
 	}
 	roots, leaves := (&File{roots: []*yaml.Node{&root}}).leaves()
 	for _, l := range leaves {
 		if plain, kind := l.plain(); plain != "" {
 			sum.Write([]byte(plain))
 			value, err := seal(plain, kind, key, l.place())
-			*l.node, errs = yaml.Node{Kind: yaml.ScalarNode, Value: value}, append(errs, err)
+			*l.node = yaml.Node{Kind: yaml.ScalarNode, Value: value}
+			errs = append(errs, err)
 		}
 	}
 	mac, macErr := seal(fmt.Sprintf("%X", sum.Sum(nil)), "str", key, m.LastModified)

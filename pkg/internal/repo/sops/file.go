@@ -65,7 +65,8 @@ func Parse(name string, data []byte) (*File, error) {
 	case iniMAC.Match(text):
 		return nil, f.errorf("SOPS' INI format is not supported; encrypt it with --input-type binary")
 	case dotenvMAC.Match(text):
-		f.format, f.roots = dotenv, []*yaml.Node{parseDotenv(string(text))}
+		f.format = dotenv
+		f.roots = []*yaml.Node{parseDotenv(string(text))}
 	default:
 		if f.roots, err = yamlfile.Parse(name, text); err != nil {
 			return nil, nil //nolint:nilerr // Whoever reads it as YAML says what is wrong.
@@ -97,7 +98,8 @@ func (f *File) takeMetadata() (found bool, err error) {
 			return true, f.errorf("its sops metadata is malformed; restore it from git, and edit it only with sops")
 		}
 		at := slices.Index(root.Content, node)
-		found, root.Content = true, slices.Delete(root.Content, at-1, at+1)
+		found = true
+		root.Content = slices.Delete(root.Content, at-1, at+1)
 	}
 	return found, nil
 }

@@ -30,9 +30,11 @@ func (n jsonNode) MarshalJSON() ([]byte, error) {
 		}
 		return json.Marshal(value)
 	}
-	brackets, separators := "[]", ",,"
+	brackets := "[]"
+	separators := ",,"
 	if n.Kind == yaml.MappingNode {
-		brackets, separators = "{}", ",:"
+		brackets = "{}"
+		separators = ",:"
 	}
 	out := []byte{brackets[0]}
 	for i, child := range n.Content {

@@ -22,7 +22,8 @@ func (f *File) Placeholders() (content []byte, leftOut int, err error) {
 	roots, leaves := f.leaves()
 	all := len(roots)
 	roots = slices.DeleteFunc(roots, func(root *yaml.Node) bool {
-		kind, apiVersion := yamlfile.Field(root, "kind"), yamlfile.Field(root, "apiVersion")
+		kind := yamlfile.Field(root, "kind")
+		apiVersion := yamlfile.Field(root, "apiVersion")
 		return f.format == structured && kind != nil && apiVersion != nil &&
 			strings.Contains(kind.Value+apiVersion.Value, ValueMark)
 	})
@@ -52,7 +53,8 @@ func placeholder(s sealed) string {
 
 // Changed returns the keys whose encrypted values differ from those in an earlier form of the file, which may be nil.
 func (f *File) Changed(earlier *File) (keys []string) {
-	was, is := earlier.ciphertexts(), f.ciphertexts()
+	was := earlier.ciphertexts()
+	is := f.ciphertexts()
 	for _, key := range slices.Concat(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(is))) {
 		if !slices.Equal(was[key], is[key]) {
 			keys = append(keys, key)

@@ -28,7 +28,8 @@ func combine(shares [][]byte) []byte {
 func multiply(a, b byte) (product byte) {
 	for range 8 {
 		product ^= a * (b & 1)
-		a, b = a<<1^0x1b*(a>>7), b>>1
+		a = a<<1 ^ 0x1b*(a>>7)
+		b = b >> 1
 	}
 	return product
 }

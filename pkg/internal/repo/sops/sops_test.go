@@ -58,7 +58,8 @@ func run(t testing.TB, dir, program string, args ...string) []byte {
 	programs.Need(t, program)
 	var complaint bytes.Buffer
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Stderr = dir, &complaint
+	cmd.Dir = dir
+	cmd.Stderr = &complaint
 	cmd.Env = append(os.Environ(), "HOME="+dir, "GNUPGHOME="+dir, "SOPS_AGE_KEY_FILE="+filepath.Join(dir, "keys"), "SOPS_DISABLE_VERSION_CHECK=1")
 	out, err := cmd.Output()
 	if err != nil {
@@ -73,7 +74,8 @@ func newKeys(t testing.TB) (dir string, identities, recipients []string) {
 	for range 3 {
 		identity, recipient, err := NewKey()
 		check(t, err)
-		identities, recipients = append(identities, identity), append(recipients, recipient)
+		identities = append(identities, identity)
+		recipients = append(recipients, recipient)
 	}
 	check(t, os.WriteFile(filepath.Join(dir, "keys"), []byte(strings.Join(identities, "\n")), 0o600))
 	return dir, identities, recipients

@@ -64,7 +64,8 @@ func seal(plain, kind string, key []byte, place string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	data, encode := gcm.Seal(nil, nonce, []byte(plain), []byte(place)), base64.StdEncoding.EncodeToString
+	data := gcm.Seal(nil, nonce, []byte(plain), []byte(place))
+	encode := base64.StdEncoding.EncodeToString
 	return fmt.Sprintf("%sdata:%s,iv:%s,tag:%s,type:%s]",
 		ValueMark, encode(data[:len(plain)]), encode(nonce), encode(data[len(plain):]), kind), nil
 }

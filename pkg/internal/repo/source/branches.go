@@ -30,7 +30,8 @@ func OpenBranches(url string, secret map[string][]byte) (*Branches, error) {
 	case scheme != "http" && scheme != "https":
 		return nil, errors.New("reports.repo is not a git server's URL\n  give USER@HOST:PATH, or an https:// or ssh:// URL")
 	}
-	b, options := &Branches{pushed: map[string]plumbing.Hash{}}, Options{Repo: url}
+	b := &Branches{pushed: map[string]plumbing.Hash{}}
+	options := Options{Repo: url}
 	if secret != nil {
 		credentials, err := b.readSecret(secret, gitssh.Is(url))
 		if err != nil {
@@ -78,7 +79,9 @@ func (b *Branches) CanSign(publicKey string) error {
 	case b.signer == nil:
 		return errors.New("the Secret has no identity to sign with\n  add the private key of reports.publicKey as identity")
 	}
-	if has, wants := ssh.FingerprintSHA256(b.signer.PublicKey()), ssh.FingerprintSHA256(wanted); has != wants {
+	has := ssh.FingerprintSHA256(b.signer.PublicKey())
+	wants := ssh.FingerprintSHA256(wanted)
+	if has != wants {
 		return fmt.Errorf("the Secret's identity is the key %s, but reports.publicKey is %s\n"+
 			"  set publicKey to what ssh-keygen -y prints for the identity", has, wants)
 	}

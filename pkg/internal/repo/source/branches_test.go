@@ -61,7 +61,8 @@ func TestBranchesAreReplacedAndSigned(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			public, signers := ssh.MarshalAuthorizedKey(b.signer.PublicKey()), filepath.Join(t.TempDir(), "signers")
+			public := ssh.MarshalAuthorizedKey(b.signer.PublicKey())
+			signers := filepath.Join(t.TempDir(), "signers")
 			keys, err := trust.Parse(map[string][]byte{"key": public})
 			if err := errors.Join(err, b.CanSign(string(public)), os.WriteFile(signers, append([]byte("* "), public...), 0o600)); err != nil {
 				t.Fatal(err)
@@ -100,7 +101,8 @@ func TestALaterPushListsNoBranches(t *testing.T) {
 // In a large fleet, some cluster always pushes between a reader's two requests.
 func TestTipsAreReadWhileBranchesAreReplaced(t *testing.T) {
 	git := gitserver.ForReports(t)
-	writer, content := openBranches(t, git.URL, nil), "x"
+	writer := openBranches(t, git.URL, nil)
+	content := "x"
 	if err := errors.Join(replace(t, writer, "a", content), replace(t, writer, "b", "still")); err != nil {
 		t.Fatal(err)
 	}

@@ -22,7 +22,8 @@ type Credentials struct {
 // CredentialsFrom reads a Secret's data: username, password, bearerToken, ca.crt,
 // identity and known_hosts. Its errors name keys, and never quote a value.
 func CredentialsFrom(data map[string][]byte) (c Credentials, err error) {
-	text, file := secretKeys(data).text, secretKeys(data).file
+	text := secretKeys(data).text
+	file := secretKeys(data).file
 	c = Credentials{
 		username:  text("username"),
 		password:  text("password"),

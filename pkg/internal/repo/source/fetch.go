@@ -94,7 +94,8 @@ func (r *remote) wantRefs(request *packp.UploadPackRequest, refs *packp.AdvRefs)
 		case offered:
 			request.Wants[i] = tip
 		case r.pinned[commit]:
-			request.Wants, request.Depth = slices.Collect(maps.Values(tips)), packp.DepthCommits(0)
+			request.Wants = slices.Collect(maps.Values(tips))
+			request.Depth = packp.DepthCommits(0)
 			return nil
 		default:
 			return errMoved

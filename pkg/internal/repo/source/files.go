@@ -96,7 +96,8 @@ func (f files) Stat(name string) (fs.FileInfo, error) {
 
 func (f files) info(name string, n node) (fs.FileInfo, error) {
 	info, err := f.tree.describe(n)
-	info.name, info.mode = path.Base(name), n.mode()
+	info.name = path.Base(name)
+	info.mode = n.mode()
 	return info, err
 }
 

@@ -111,7 +111,9 @@ func TestContentIDChangesWithWhatIsRead(t *testing.T) {
 			t.Errorf("%s changed: %t", name, changed)
 		}
 	}
-	if got, want := id(after, "same"), repo.Git("rev-parse", "HEAD:same"); got != want {
+	got := id(after, "same")
+	want := repo.Git("rev-parse", "HEAD:same")
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -34,7 +34,8 @@ func (f *folder) snapshot(ctx context.Context, prefix string) (*Snapshot, error)
 
 // submodules are refused on disk too: what is reviewed here must be what an agent reads.
 func (f *folder) submodules() map[string]bool {
-	paths, modules := map[string]bool{}, config.NewModules()
+	paths := map[string]bool{}
+	modules := config.NewModules()
 	if content, err := os.ReadFile(f.path(".gitmodules")); err == nil && modules.Unmarshal(content) == nil {
 		for _, module := range modules.Submodules {
 			// An entry can outlive its submodule, whose files may since have been copied in.

@@ -32,7 +32,8 @@ func TestShortHashesAreAsInGit(t *testing.T) {
 	repo.Git("branch", second[:6])
 	wantFile(t, pull(t, open(t, Options{Repo: repo.Dir, Ref: second[:6] + "~1"})), "v", "2")
 
-	tree, file := repo.Git("rev-parse", "HEAD^{tree}"), filepath.Join(t.TempDir(), "commit")
+	tree := repo.Git("rev-parse", "HEAD^{tree}")
+	file := filepath.Join(t.TempDir(), "commit")
 	byPrefix := map[string]string{}
 	for i := 0; ; i++ {
 		commit := fmt.Sprintf("tree %s\nauthor A <a@example.com> 0 +0000\ncommitter A <a@example.com> 0 +0000\n\n%d\n", tree, i)
@@ -65,7 +66,8 @@ func TestPacksOfGitMaintenance(t *testing.T) {
 }
 
 func TestPartialClone(t *testing.T) {
-	repo, clone := gitserver.New(t), t.TempDir()
+	repo := gitserver.New(t)
+	clone := t.TempDir()
 	repo.Commit(content{"v": "1"})
 	repo.Commit(content{"v": "2"})
 	repo.Git("config", "uploadpack.allowFilter", "true")

@@ -51,7 +51,8 @@ func httpRemote(options Options) (*remote, error) {
 		}
 		return c
 	})
-	r.http, r.dialToPush = server, server.dialToPush
+	r.http = server
+	r.dialToPush = server.dialToPush
 	return r, nil
 }
 

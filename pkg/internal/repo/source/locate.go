@@ -48,7 +48,8 @@ func locate(options Options) (location, error) {
 		if err != nil || address.Host != "" && address.Host != "localhost" {
 			return location{}, errors.New("the repository's file URL is malformed\n  write file:///ABSOLUTE/PATH, or just the path")
 		}
-		options.Repo, options.Commits = filepath.FromSlash(address.Path), true
+		options.Repo = filepath.FromSlash(address.Path)
+		options.Commits = true
 		return locateOnDisk(options, subfolder)
 	case scheme == "http" || scheme == "https":
 		return locateRemote(httpRemote, options, subfolder)
@@ -70,7 +71,8 @@ func locateOnDisk(options Options, subfolder string) (location, error) {
 	if err != nil {
 		return location{}, err
 	}
-	found, commits := location{name: dir, prefix: subfolder}, options.Commits || options.Ref != ""
+	found := location{name: dir, prefix: subfolder}
+	commits := options.Commits || options.Ref != ""
 	if isBare(dir) {
 		found.history = openLocal(dir)
 		return found, nil
@@ -89,7 +91,8 @@ func locateOnDisk(options Options, subfolder string) (location, error) {
 	}
 	below, err := filepath.Rel(top, dir)
 	git := openLocal(gitDir)
-	found.history, found.prefix = git, path.Join(filepath.ToSlash(below), subfolder)
+	found.history = git
+	found.prefix = path.Join(filepath.ToSlash(below), subfolder)
 	if !commits {
 		found.folder = &folder{top: top, git: git}
 	}

@@ -16,7 +16,9 @@ import (
 
 // pack returns the commit's hash, and its three objects as a push sends them.
 func (r Replacement) pack(signer ssh.Signer) (plumbing.Hash, []byte, error) {
-	blob, tree, commit := &plumbing.MemoryObject{}, &plumbing.MemoryObject{}, &plumbing.MemoryObject{}
+	blob := &plumbing.MemoryObject{}
+	tree := &plumbing.MemoryObject{}
+	commit := &plumbing.MemoryObject{}
 	blob.SetType(plumbing.BlobObject)
 	_, err := blob.Write(r.Content)
 	files := object.Tree{Entries: []object.TreeEntry{{Name: r.File, Mode: filemode.Regular, Hash: blob.Hash()}}}

@@ -73,7 +73,8 @@ func (b *Branches) send(ctx context.Context, update *packp.Command, pack []byte,
 		update.Old = refs.References[update.Name.String()]
 	}
 	request := packp.NewReferenceUpdateRequest()
-	request.Commands, request.Packfile = []*packp.Command{update}, io.NopCloser(bytes.NewReader(pack))
+	request.Commands = []*packp.Command{update}
+	request.Packfile = io.NopCloser(bytes.NewReader(pack))
 	if err := request.Capabilities.Set(capability.ReportStatus); err != nil {
 		return err
 	}

@@ -36,7 +36,8 @@ func onFetch(repo *gitserver.Repo, handle func(w http.ResponseWriter, r *http.Re
 func TestIdlePollOnlyAsksForTheRef(t *testing.T) {
 	repo := gitserver.New(t)
 	repo.Commit(content{"deploy/v": "1"})
-	good, bad := open(t, Options{Repo: repo.URL, Path: "deploy"}), open(t, Options{Repo: repo.URL, Path: "missing"})
+	good := open(t, Options{Repo: repo.URL, Path: "deploy"})
+	bad := open(t, Options{Repo: repo.URL, Path: "missing"})
 	var seen int
 	for range 2 {
 		seen = len(repo.Requests())
@@ -50,7 +51,8 @@ func TestIdlePollOnlyAsksForTheRef(t *testing.T) {
 }
 
 func TestOldSnapshotsAreFreed(t *testing.T) {
-	repo, temp := gitserver.New(t), t.TempDir()
+	repo := gitserver.New(t)
+	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)
 	source := open(t, Options{Repo: repo.URL})
 	var snapshots []*Snapshot
@@ -72,7 +74,8 @@ func TestServerHangsOrBreaksOff(t *testing.T) {
 	repo := gitserver.New(t)
 	repo.Commit(content{"v": "1"})
 	source := open(t, Options{Repo: repo.URL})
-	good, server := pull(t, source), source.history.(*remote)
+	good := pull(t, source)
+	server := source.history.(*remote)
 	repo.Commit(content{"v": "2"})
 	wantTimeout := func(limit *time.Duration) {
 		t.Helper()
@@ -183,7 +186,9 @@ func TestMemoryFollowsNeitherHistoryNorLargeFiles(t *testing.T) {
 }
 
 func TestUnpacksBothKindsOfDelta(t *testing.T) {
-	repo, files, text := gitserver.New(t), content{}, ""
+	repo := gitserver.New(t)
+	files := content{}
+	text := ""
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 40 {
 		at := random.IntN(len(text) + 1)

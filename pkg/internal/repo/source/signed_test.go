@@ -98,13 +98,15 @@ func TestAllowedSigners(t *testing.T) {
 }
 
 func TestOpenPGP(t *testing.T) {
-	repo, gpg := gitserver.New(t), newGPG(t)
+	repo := gitserver.New(t)
+	gpg := newGPG(t)
 	for _, name := range []string{"a@example.com", "b@example.com"} {
 		gpg.run("--passphrase=", "--quick-generate-key", name, "ed25519", "sign")
 	}
 	repo.Git("config", "gpg.program", gpg.program)
 	repo.Git("commit", "--allow-empty", "--message=Change", "--gpg-sign=b@example.com")
-	a, b := gpg.run("--export", "--armor", "a@example.com"), gpg.run("--export", "--armor", "b@example.com")
+	a := gpg.run("--export", "--armor", "a@example.com")
+	b := gpg.run("--export", "--armor", "b@example.com")
 	for _, file := range []string{a + b, strings.ReplaceAll(b, "\n", "\r\n"), gpg.run("--export")} {
 		check(t, pullError(t, Options{Repo: repo.URL, Trusted: trusting(t, file)}))
 	}

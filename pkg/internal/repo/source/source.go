@@ -235,7 +235,10 @@ func (s *Source) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	err := errors.Join(s.current.close(), s.previous.close(), s.base.close(), s.offered.close())
-	s.current, s.previous, s.base, s.offered = nil, nil, nil, nil
+	s.current = nil
+	s.previous = nil
+	s.base = nil
+	s.offered = nil
 	return err
 }
 

@@ -87,7 +87,8 @@ func TestSSHRefs(t *testing.T) {
 }
 
 func TestSSHRefusals(t *testing.T) {
-	repo, other := gitserver.New(t), gitserver.New(t)
+	repo := gitserver.New(t)
+	other := gitserver.New(t)
 	repo.Commit(content{"v": "1"})
 	address, identity, hosts := repo.SSH()
 	_, otherIdentity, otherHosts := other.SSH()
@@ -140,7 +141,8 @@ func TestSSHKeyWithPassphraseSavedOnWindows(t *testing.T) {
 }
 
 func TestSSHOnALaptop(t *testing.T) {
-	repo, home := gitserver.New(t), t.TempDir()
+	repo := gitserver.New(t)
+	home := t.TempDir()
 	t.Setenv("HOME", home)
 	t.Setenv("SSH_AUTH_SOCK", "")
 	save := func(name, text string) {
@@ -176,7 +178,8 @@ func TestSSHOnALaptop(t *testing.T) {
 func serveAgent(t *testing.T, identity []byte) {
 	key, err := ssh.ParseRawPrivateKey(identity)
 	check(t, err)
-	keys, socket := agent.NewKeyring(), filepath.Join(t.TempDir(), "s")
+	keys := agent.NewKeyring()
+	socket := filepath.Join(t.TempDir(), "s")
 	check(t, keys.Add(agent.AddedKey{PrivateKey: key}))
 	listener, err := net.Listen("unix", socket)
 	check(t, err)

@@ -37,7 +37,8 @@ func (b *Branches) Tips(ctx context.Context, branches []string) (*Tips, error) {
 }
 
 func (r *remote) tips(ctx context.Context, branches []string) (*Tips, error) {
-	c, tips := r.credentials(), &Tips{commits: map[string]plumbing.Hash{}}
+	c := r.credentials()
+	tips := &Tips{commits: map[string]plumbing.Hash{}}
 	session, refs, err := r.connect(ctx, c)
 	if errors.Is(err, errEmpty) {
 		return tips, nil
@@ -48,7 +49,8 @@ func (r *remote) tips(ctx context.Context, branches []string) (*Tips, error) {
 	wanted := map[plumbing.Hash]bool{}
 	for _, branch := range branches {
 		if commit, exists := refs.References["refs/heads/"+branch]; exists {
-			tips.commits[branch], wanted[commit] = commit, true
+			tips.commits[branch] = commit
+			wanted[commit] = true
 		}
 	}
 	if len(wanted) == 0 {

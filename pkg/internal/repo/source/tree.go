@@ -93,7 +93,8 @@ func (r *resolver) follow(folder, link node) (node, error) {
 	if err != nil {
 		return node{}, err
 	}
-	found, err := node{}, errOutside
+	found := node{}
+	err = errOutside
 	if !path.IsAbs(target) {
 		found, err = r.walk(folder, target)
 	}

@@ -67,7 +67,8 @@ func peakHeap(b *testing.B, work func() error) (peak float64) {
 	}
 	runtime.GC()
 	runtime.GC() // The first only retires what pools hold.
-	before, done := heap(), make(chan error)
+	before := heap()
+	done := make(chan error)
 	go func() { done <- work() }()
 	for {
 		select {

@@ -25,7 +25,9 @@ func Encode(roots []*yaml.Node) ([]byte, error) {
 
 // simplify avoids the styles that the encoder does not always write back faithfully.
 func simplify(n *yaml.Node) {
-	n.HeadComment, n.LineComment, n.FootComment = "", "", ""
+	n.HeadComment = ""
+	n.LineComment = ""
+	n.FootComment = ""
 	n.Style &^= yaml.FlowStyle
 	if n.Kind == yaml.ScalarNode && (n.Style&^yaml.TaggedStyle != 0 || strings.Contains(n.Value, "\n")) {
 		n.Style = n.Style&yaml.TaggedStyle | yaml.DoubleQuotedStyle

@@ -20,19 +20,22 @@ func jsonDocuments(text []byte) (roots []*yaml.Node, ok bool) {
 	decoder.UseNumber()
 	stream := &yaml.Node{}
 	open := []*yaml.Node{stream}
-	line, counted := 1, 0
+	line := 1
+	counted := 0
 	for {
 		token, err := decoder.Token()
 		if err != nil {
 			return stream.Content, errors.Is(err, io.EOF) && len(open) == 1
 		}
 		offset := int(decoder.InputOffset())
-		line, counted = line+bytes.Count(text[counted:offset], []byte("\n")), offset
+		line = line + bytes.Count(text[counted:offset], []byte("\n"))
+		counted = offset
 		if token == json.Delim('}') || token == json.Delim(']') {
 			open = open[:len(open)-1]
 			continue
 		}
-		node, parent := jsonNode(token), open[len(open)-1]
+		node := jsonNode(token)
+		parent := open[len(open)-1]
 		node.Line = line
 		parent.Content = append(parent.Content, node)
 		if node.Kind != yaml.ScalarNode {

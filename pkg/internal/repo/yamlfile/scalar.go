@@ -29,7 +29,8 @@ func tagged(n *yaml.Node) (any, error) {
 	case "!!binary":
 		data, err := base64.StdEncoding.DecodeString(n.Value)
 		// Going by runes replaces each byte that is not UTF-8, as JSON does.
-		v, fits = string([]rune(string(data))), err == nil
+		v = string([]rune(string(data)))
+		fits = err == nil
 	case "!!null":
 		fits = v == nil
 	case "!!bool":

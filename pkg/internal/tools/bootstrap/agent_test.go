@@ -58,8 +58,11 @@ func TestImageFollowsTheVersionUnlessPinned(t *testing.T) {
 
 func TestSettingsStayText(t *testing.T) {
 	a := example(t, "hopwise")
-	a.Source.Ref, a.Source.Path, a.ImagePullSecret = "1.10", `a: "b", {{ c }} $(REPO) é&`, "true"
-	spec, got := podSpec(t, a), map[any]any{}
+	a.Source.Ref = "1.10"
+	a.Source.Path = `a: "b", {{ c }} $(REPO) é&`
+	a.ImagePullSecret = "true"
+	spec := podSpec(t, a)
+	got := map[any]any{}
 	for _, variable := range object.Maps(object.Maps(spec, "containers")[0], "env") {
 		got[variable["name"]] = variable["value"]
 	}

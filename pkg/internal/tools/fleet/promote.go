@@ -28,7 +28,8 @@ func (r Reader) Promote(
 	clusters = slices.DeleteFunc(clusters, func(c *catalog.Cluster) bool {
 		return !slices.ContainsFunc(promotions, func(p *catalog.Promotion) bool { return p.IsEarly(c) || p.IsLater(c) })
 	})
-	readings, trim := map[string]report.Reading{}, promote.Trimmer(repository, promotions)
+	readings := map[string]report.Reading{}
+	trim := promote.Trimmer(repository, promotions)
 	err = r.Read(ctx, clusters, func(c *catalog.Cluster, reading report.Reading) {
 		trim(c, reading.Report)
 		readings[c.Name] = reading

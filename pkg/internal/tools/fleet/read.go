@@ -27,7 +27,8 @@ type Reader struct {
 // Load returns every cluster whose file can be read, in order, and the faults of the others by their names.
 func Load(repository *catalog.Repository) (clusters []*catalog.Cluster, faults map[string]error, err error) {
 	names, err := repository.ClusterNames()
-	loaded, errs := make([]*catalog.Cluster, len(names)), make([]error, len(names))
+	loaded := make([]*catalog.Cluster, len(names))
+	errs := make([]error, len(names))
 	inParallel(len(names), func(i int) { loaded[i], errs[i] = repository.Cluster(names[i]) })
 	faults = map[string]error{}
 	for i, name := range names {

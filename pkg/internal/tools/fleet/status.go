@@ -78,7 +78,8 @@ func (s Selection) load(repository *catalog.Repository) (clusters []*catalog.Clu
 	if clusters, faults, err = Load(repository); s.Cluster != "" || err == nil && len(clusters)+len(faults) == 0 {
 		var one *catalog.Cluster
 		one, err = repository.Cluster(s.Cluster)
-		clusters, faults = []*catalog.Cluster{one}, nil
+		clusters = []*catalog.Cluster{one}
+		faults = nil
 	}
 	if err != nil {
 		return nil, nil, err
@@ -86,7 +87,8 @@ func (s Selection) load(repository *catalog.Repository) (clusters []*catalog.Clu
 	known := map[string]bool{}
 	for _, c := range clusters {
 		for _, e := range c.Entries {
-			known[e.Name], known[e.Spec.Product] = true, true
+			known[e.Name] = true
+			known[e.Spec.Product] = true
 		}
 	}
 	for _, name := range s.Products {
@@ -109,7 +111,10 @@ func (s Selection) view(c *catalog.Cluster, reading report.Reading) Cluster {
 	if r == nil {
 		return view
 	}
-	view.ReportedAt, view.Commit, view.Hopwise, view.Kubernetes = r.ReportedAt.UTC(), r.Commit, r.Hopwise, r.Kubernetes
+	view.ReportedAt = r.ReportedAt.UTC()
+	view.Commit = r.Commit
+	view.Hopwise = r.Hopwise
+	view.Kubernetes = r.Kubernetes
 	for _, in := range r.Products {
 		if !s.has(in.Name, in.Product) {
 			continue

@@ -37,7 +37,8 @@ type traits struct {
 
 // New finds the paths to a target. The planner's From, if it has one, is marked with its path.
 func New(planner plan.Planner, target *catalog.Release) *Graph {
-	g, installed := &Graph{product: target.Product.Name}, planner.From
+	g := &Graph{product: target.Product.Name}
+	installed := planner.From
 	versions := []version.Version{target.Version}
 	for _, r := range target.Product.Releases {
 		versions = append(versions, r.Version)
@@ -46,14 +47,16 @@ func New(planner plan.Planner, target *catalog.Release) *Graph {
 		versions = append(versions, installed)
 	}
 	slices.SortFunc(versions, version.Version.Compare)
-	landings, onPath := map[version.Version]bool{}, installed
+	landings := map[version.Version]bool{}
+	onPath := installed
 	for _, v := range slices.Compact(versions) {
 		if v.Compare(target.Version) > 0 && v != installed {
 			continue
 		}
 		planner.From = v
 		t := traitsOf(&planner, target)
-		t.landing, t.taken = landings[v], v == onPath
+		t.landing = landings[v]
+		t.taken = v == onPath
 		if t.taken {
 			onPath = t.next
 		}
@@ -65,7 +68,8 @@ func New(planner plan.Planner, target *catalog.Release) *Graph {
 }
 
 func traitsOf(planner *plan.Planner, target *catalog.Release) traits {
-	product, v := target.Product, planner.From
+	product := target.Product
+	v := planner.From
 	t := traits{stop: slices.ContainsFunc(product.Stops, func(s catalog.Stop) bool { return s.Range.Contains(v) })}
 	if release := product.Release(v); release != nil {
 		t.withdrawn = release.Spec.Withdrawn != ""
@@ -81,7 +85,8 @@ func traitsOf(planner *plan.Planner, target *catalog.Release) traits {
 func (g *Graph) joinRuns() {
 	var joined []node
 	for rest := g.nodes; len(rest) > 0; {
-		n, first := 1, rest[0]
+		n := 1
+		first := rest[0]
 		for n < len(rest) && rest[n].traits == first.traits && !first.landing && !first.taken {
 			n++
 		}

@@ -48,7 +48,8 @@ func argoChart(r gitops.Reconciler) (name, chartVersion string) {
 func argoOrigin(i *Imported) *origin {
 	at := chartSourceOf(*i.Reconciler)
 	source := i.Reconciler.Sources()[at]
-	address, revision := object.Text(source, "repoURL"), argoRevision(*i.Reconciler, at)
+	address := object.Text(source, "repoURL")
+	revision := argoRevision(*i.Reconciler, at)
 	o := &origin{missing: "the Application has no repoURL"}
 	switch chart := object.Text(source, "chart"); {
 	case chart != "" && !strings.Contains(address, "://"): // That is how Argo CD names a registry.

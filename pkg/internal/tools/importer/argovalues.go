@@ -22,7 +22,8 @@ import (
 // argoValues merges as Argo CD does: valueFiles, then valuesObject or else values, then parameters.
 func (im *importer) argoValues(ctx context.Context, i *Imported, o *origin) error {
 	helm := mapAt(i.Reconciler.Sources()[chartSourceOf(*i.Reconciler)], "/helm")
-	helm, i.values = i.withOverrides(helm, o), api.Values{}
+	helm = i.withOverrides(helm, o)
+	i.values = api.Values{}
 	for _, name := range textsAt(helm, "/valueFiles") {
 		data, err := i.argoFile(ctx, o, name)
 		if err == nil {
@@ -95,7 +96,8 @@ func (i *Imported) setParameter(parameter map[string]any) error {
 
 // argoFile reads a file of the chart, of the chart's git repository, or of the source that $REF/ names.
 func (i *Imported) argoFile(ctx context.Context, o *origin, name string) ([]byte, error) {
-	sources, at := i.Reconciler.Sources(), chartSourceOf(*i.Reconciler)
+	sources := i.Reconciler.Sources()
+	at := chartSourceOf(*i.Reconciler)
 	ref, rest, _ := strings.Cut(name, "/")
 	other := slices.IndexFunc(sources, func(s map[string]any) bool { return "$"+object.Text(s, "ref") == ref })
 	if other >= 0 {

@@ -23,7 +23,9 @@ const (
 func (im *importer) findChart(ctx context.Context, i *Imported, o *origin) (err error) {
 	runs := running{name: i.Chart, version: i.Version}
 	if r := i.running(); r != nil {
-		runs.content, runs.given, runs.ownValues = r.Chart, r.Config, len(o.valuesFiles) == 0 && !r.lacksSubcharts()
+		runs.content = r.Chart
+		runs.given = r.Config
+		runs.ownValues = len(o.valuesFiles) == 0 && !r.lacksSubcharts()
 		if r.latest == "failed" {
 			i.note("Helm's last operation failed; this is revision %d, and some objects may be those of another", r.Version)
 		}
@@ -96,7 +98,10 @@ func (im *importer) place(i *Imported, draft *upstream.Draft, o *origin) error {
 	for name, content := range draft.Content() {
 		im.files.Put(name, content)
 	}
-	i.draft, i.Dir, i.Origin, i.Notes = draft, draft.Dir, draft.Origin.Source, append(i.Notes, draft.Notes...)
+	i.draft = draft
+	i.Dir = draft.Dir
+	i.Origin = draft.Origin.Source
+	i.Notes = append(i.Notes, draft.Notes...)
 	return nil
 }
 

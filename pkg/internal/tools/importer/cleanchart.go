@@ -59,7 +59,8 @@ func (im *importer) blankDefaults(i *Imported) error {
 	if err != nil {
 		return nil //nolint:nilerr // The chart was rendered, so it has no such file at its top.
 	}
-	secrets, upgraded := merged(i.fromSecrets, i.secretValues), i.Origin == fromRecord && i.record.Version > 1
+	secrets := merged(i.fromSecrets, i.secretValues)
+	upgraded := i.Origin == fromRecord && i.record.Version > 1
 	var blanked []string
 	for _, l := range leavesOf(secrets) {
 		unit := l.unit()

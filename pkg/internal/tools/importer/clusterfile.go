@@ -37,7 +37,8 @@ func (im *importer) openClusterFile() error {
 	if im.before, err = catalog.Open(im.files).Cluster(im.Cluster); err != nil {
 		return err
 	}
-	im.result.Cluster, im.result.File = im.before.Name, im.before.File
+	im.result.Cluster = im.before.Name
+	im.result.File = im.before.File
 	im.clusterFile, err = edit.Read(im.files, im.before.File)
 	return err
 }
@@ -73,7 +74,8 @@ func (im *importer) name(i *Imported) error {
 	for _, entry := range im.before.Entries {
 		if im.isEntryOf(entry, i) {
 			// An entry that comes from a stream still needs this cluster's adopt and values.
-			i.Installation, i.Listed = entry.Name, im.clusterFile.HasEntry(entry.Name) || entry.Spec.Adopt != ""
+			i.Installation = entry.Name
+			i.Listed = im.clusterFile.HasEntry(entry.Name) || entry.Spec.Adopt != ""
 			return nil
 		}
 	}
@@ -102,7 +104,8 @@ func (im *importer) name(i *Imported) error {
 }
 
 func (im *importer) isEntryOf(entry *catalog.Entry, i *Imported) bool {
-	namespace, names := entry.Spec.Namespace, []string{cmp.Or(entry.Spec.ReleaseName, entry.Name)}
+	namespace := entry.Spec.Namespace
+	names := []string{cmp.Or(entry.Spec.ReleaseName, entry.Name)}
 	if product, err := catalog.Open(im.files).Product(entry.Spec.Product); err == nil {
 		namespace = entry.Namespace(product)
 		if release, _, err := product.Resolve(entry.Spec.Version); err == nil {
@@ -124,7 +127,9 @@ func (im *importer) listed(i *Imported) *catalog.Entry {
 
 // startEntry sets all that does not come from the release's values.
 func (im *importer) startEntry(i *Imported) {
-	i.entry.Version, i.entry.Adopt, i.entry.Namespace = i.version.String(), i.version.String(), i.Namespace
+	i.entry.Version = i.version.String()
+	i.entry.Adopt = i.version.String()
+	i.entry.Namespace = i.Namespace
 	if i.product != i.Installation {
 		i.entry.Product = i.product
 	}

@@ -72,12 +72,16 @@ func withReconciler(all []*Installed, r gitops.Reconciler) []*Installed {
 		return i.Reconciler == nil && i.Namespace == namespace && i.Name == name
 	})
 	if at < 0 {
-		at, all = len(all), append(all, &Installed{Namespace: namespace, Name: name})
+		at = len(all)
+		all = append(all, &Installed{Namespace: namespace, Name: name})
 	}
 	i := all[at]
-	i.Reconciler, i.Tool = &r, Flux
+	i.Reconciler = &r
+	i.Tool = Flux
 	if r.GroupKind() == gitops.Application {
-		i.Tool, i.Status, i.Fault = ArgoCD, "", nil
+		i.Tool = ArgoCD
+		i.Status = ""
+		i.Fault = nil
 		i.Chart, i.Version = argoChart(r)
 	} else if i.record == nil {
 		i.Chart, i.Version = fluxChart(r)
@@ -110,7 +114,8 @@ func Pick(all []*Installed, names []string) (picked []*Installed, err error) {
 		for _, i := range all {
 			known = append(known, i.Name)
 			if slices.Contains(i.names(), name) {
-				matches, full = append(matches, i), append(full, i.String())
+				matches = append(matches, i)
+				full = append(full, i.String())
 			}
 		}
 		switch {

@@ -39,7 +39,8 @@ func exact(text string) string {
 }
 
 func (im *importer) fluxOrigin(ctx context.Context, i *Imported) (*origin, error) {
-	o, namespace := &origin{}, i.Reconciler.Namespace
+	o := &origin{}
+	namespace := i.Reconciler.Namespace
 	spec := mapAt(i.Reconciler.Content.Object, "/spec/chart/spec")
 	ref := mapAt(spec, "/sourceRef")
 	if ref == nil {

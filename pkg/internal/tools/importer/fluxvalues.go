@@ -30,7 +30,8 @@ type reference struct {
 func (im *importer) fluxValues(ctx context.Context, i *Imported, o *origin) error {
 	r := i.Reconciler
 	var references []reference
-	described, inline := api.Values{}, asValues(mapAt(r.Content.Object, "/spec/values"))
+	described := api.Values{}
+	inline := asValues(mapAt(r.Content.Object, "/spec/values"))
 	for _, item := range object.Maps(r.Content.Object, "spec", "valuesFrom") {
 		from, err := im.readReference(ctx, r.Namespace, item, described, inline)
 		if err != nil {

@@ -54,7 +54,8 @@ func (l leaf) hasSecretName() bool {
 			return true
 		}
 	}
-	last, before := keys[len(keys)-1], keys[max(len(keys)-2, 0)]
+	last := keys[len(keys)-1]
+	before := keys[max(len(keys)-2, 0)]
 	if last == "value" { // As in env, in a JSON patch, or in password: {value: TEXT}.
 		return slices.ContainsFunc([]string{l.sibling("name"), l.sibling("key"), l.sibling("path"), before}, isSecretKey)
 	}
@@ -75,7 +76,8 @@ func passwordsOf(secretValues api.Values) (texts []string) {
 
 // looksRandom is false for words, and for the names of hosts.
 func looksRandom(text string) bool {
-	hasDigit, hasCapital := strings.ContainsAny(text, "0123456789"), text != strings.ToLower(text)
+	hasDigit := strings.ContainsAny(text, "0123456789")
+	hasCapital := text != strings.ToLower(text)
 	return len(text) >= 8 && (hasDigit || hasCapital) && (hasCapital || !strings.Contains(text, "."))
 }
 

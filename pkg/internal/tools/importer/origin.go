@@ -43,7 +43,8 @@ func (im *importer) originOf(ctx context.Context, i *Imported) (o *origin, err e
 		return nil, err
 	}
 	if o.request.Source != "" && !remote.MatchString(o.request.Source) {
-		o.request, o.missing = upstream.Request{}, fmt.Sprintf("the source of %s is no URL", i.Reconciler.ID)
+		o.request = upstream.Request{}
+		o.missing = fmt.Sprintf("the source of %s is no URL", i.Reconciler.ID)
 	}
 	if im.Source != "" {
 		o.request = im.givenSource(i)

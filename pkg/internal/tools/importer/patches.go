@@ -28,7 +28,8 @@ func (i *Imported) addPostRenderers() error {
 			i.note("not carried over: the patchesStrategicMerge and patchesJson6902 of post-renderer %d; "+
 				"write them as patches", n+1)
 		}
-		i.entry.Patches, i.entry.Images = append(i.entry.Patches, kustomize.Patches...), append(i.entry.Images, kustomize.Images...)
+		i.entry.Patches = append(i.entry.Patches, kustomize.Patches...)
+		i.entry.Images = append(i.entry.Images, kustomize.Images...)
 	}
 	if metadata := mapAt(content, "/spec/commonMetadata"); len(metadata) > 0 {
 		patch, err := edit.YAML(map[string]any{"kind": "Any", "metadata": merged(api.Values{"name": "any"}, metadata)})

@@ -101,7 +101,9 @@ func readRecord(core corev1.CoreV1Interface, history []revision) *record {
 func (r *record) installed() *Installed {
 	i := &Installed{Namespace: r.holder.Namespace, Name: r.name, Tool: Helm, Status: r.latest, Fault: r.fault, record: r}
 	if r.Release != nil {
-		i.Namespace, i.Chart, i.Version = cmp.Or(r.Namespace, i.Namespace), r.Chart.Name(), r.Chart.Metadata.Version
+		i.Namespace = cmp.Or(r.Namespace, i.Namespace)
+		i.Chart = r.Chart.Name()
+		i.Version = r.Chart.Metadata.Version
 	}
 	if i.Fault == nil && (strings.HasPrefix(r.latest, "pending") || r.latest == "uninstalling") {
 		i.Fault = fmt.Errorf("it is %s, so what runs is not known\n"+

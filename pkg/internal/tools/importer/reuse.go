@@ -15,9 +15,11 @@ import (
 
 // reuse chooses the product and the version, and reports whether the catalog has that release.
 func (im *importer) reuse(i *Imported, runs running) (bool, error) {
-	product, written := im.Product, im.Version
+	product := im.Product
+	written := im.Version
 	if entry := im.listed(i); entry != nil {
-		product, written = cmp.Or(product, entry.Spec.Product), cmp.Or(written, entry.Spec.Adopt)
+		product = cmp.Or(product, entry.Spec.Product)
+		written = cmp.Or(written, entry.Spec.Adopt)
 	}
 	repository := catalog.Open(im.files)
 	kin := im.releasesOf(repository, product, runs.name)
@@ -37,7 +39,8 @@ func (im *importer) reuse(i *Imported, runs running) (bool, error) {
 				return false, fmt.Errorf("%s and %s both have its chart\n"+
 					"  say with --version which one runs", same[0].Dir, same[1].Dir)
 			}
-			v, err = same[0].Version, nil
+			v = same[0].Version
+			err = nil
 		}
 	}
 	if err != nil {
@@ -47,7 +50,8 @@ func (im *importer) reuse(i *Imported, runs running) (bool, error) {
 	if at := slices.IndexFunc(kin, func(r chartRelease) bool { return r.Version == v }); len(kin) > 0 {
 		product = kin[max(at, 0)].Product.Name
 	}
-	i.product, i.version = cmp.Or(product, asName(runs.name)), v
+	i.product = cmp.Or(product, asName(runs.name))
+	i.version = v
 	im.startEntry(i)
 	return im.has(repository, i, runs)
 }

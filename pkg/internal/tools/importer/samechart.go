@@ -64,7 +64,8 @@ func (r running) differenceFrom(other *helm.Chart) string {
 	if r.content == nil {
 		return ""
 	}
-	ours, theirs := filesOf(r.content), filesOf(other)
+	ours := filesOf(r.content)
+	theirs := filesOf(other)
 	for _, name := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(ours)), maps.Keys(theirs)))) {
 		givesObjects := strings.HasPrefix(name, "templates/") || strings.HasPrefix(name, "crds/")
 		if givesObjects && !strings.Contains(name, "/.") && !bytes.Equal(withUnixLines(ours[name]), withUnixLines(theirs[name])) {

@@ -63,7 +63,9 @@ func (im *importer) renderInput(ctx context.Context, i *Imported) (render.Input,
 		return render.Input{}, err
 	}
 	_, entry := catalog.DefaultCluster(i.product)
-	entry.Name, entry.Spec.Namespace, entry.Spec.ReleaseName = i.Installation, i.Namespace, i.Name
+	entry.Name = i.Installation
+	entry.Spec.Namespace = i.Namespace
+	entry.Spec.ReleaseName = i.Name
 	e, err := engine.New(ctx, im.Client, im.Engine)
 	if err != nil {
 		return render.Input{}, err
@@ -82,7 +84,8 @@ func (t *tracer) render(values api.Values, hidden bool) (secretData, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, count := secretData{}, map[string]int{}
+	data := secretData{}
+	count := map[string]int{}
 	for _, o := range append(release.Objects(), release.Hooks()...) {
 		if o.ID.GroupKind() != object.Secret {
 			continue
@@ -148,7 +151,8 @@ func (t *tracer) alter(leaves []leaf) (changed, conclusive bool) {
 	conclusive = err == nil && len(data) == len(t.data)
 	for key, before := range t.data {
 		after, found := data[key]
-		changed, conclusive = changed || found && !t.random[key] && after != before, conclusive && found
+		changed = changed || found && !t.random[key] && after != before
+		conclusive = conclusive && found
 	}
 	return changed, conclusive
 }

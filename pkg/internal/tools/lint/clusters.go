@@ -63,7 +63,8 @@ func (l *linter) checkCluster(ctx context.Context, name string) {
 }
 
 func (l *linter) checkEntry(planner plan.Planner, release *catalog.Release) {
-	cluster, entry := planner.Cluster, planner.Entry
+	cluster := planner.Cluster
+	entry := planner.Entry
 	at := entry.Place("version")
 	l.users[entry.Spec.Product] = append(l.users[entry.Spec.Product], user{cluster, entry})
 	if release.Spec.Withdrawn != "" {

@@ -97,7 +97,8 @@ func Run(ctx context.Context, request Request) (*Report, error) {
 	for _, name := range products {
 		l.checkProduct(ctx, name)
 	}
-	l.report.Clusters, l.report.Findings = len(clusters), append([]Finding{}, l.report.Findings...)
+	l.report.Clusters = len(clusters)
+	l.report.Findings = append([]Finding{}, l.report.Findings...)
 	slices.SortStableFunc(l.report.Findings, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return &l.report, ctx.Err()
 }

@@ -60,7 +60,8 @@ func (l *linter) checkForcedStop(release *catalog.Release) {
 	product := release.Product
 	at, _ := slices.BinarySearchFunc(product.Releases, release.Version,
 		func(r *catalog.Release, v version.Version) int { return r.Version.Compare(v) })
-	older, newer := product.Releases[:at], product.Releases[at+1:]
+	older := product.Releases[:at]
+	newer := product.Releases[at+1:]
 	i := slices.IndexFunc(newer, func(r *catalog.Release) bool { return r.Spec.Withdrawn == "" && !r.Version.IsPrerelease() })
 	if i < 0 || release.Version.IsPrerelease() {
 		return
@@ -71,7 +72,8 @@ func (l *linter) checkForcedStop(release *catalog.Release) {
 		if !catalog.Migrates(a) {
 			continue
 		}
-		runs, carried := runsFrom(release.Spec.Actions, a.Name), runsFrom(next.Spec.Actions, a.Name)
+		runs := runsFrom(release.Spec.Actions, a.Name)
+		carried := runsFrom(next.Spec.Actions, a.Name)
 		lost := func(from *catalog.Release) bool {
 			return takes.Contains(from.Version) && runs(from.Version) &&
 				!carried(from.Version) && route.Declared(from.Version, next)

@@ -50,7 +50,8 @@ func (f fleet) decide(t failer) (Decision, string) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r.Clusters, r.Readings[name] = append(r.Clusters, cluster), reading(t, r.Repository, name, f.reports[name])
+		r.Clusters = append(r.Clusters, cluster)
+		r.Readings[name] = reading(t, r.Repository, name, f.reports[name])
 	}
 	promotion, err := r.Repository.PromotionOf("streams/stable.yaml")
 	if err != nil {
@@ -78,7 +79,11 @@ func reading(t failer, repository *catalog.Repository, cluster, text string) rep
 	product, _ := repository.Product("shop")
 	words := strings.Fields(text)
 	var in report.Installation
-	in.Name, in.Product, in.Phase, in.Version, in.Target = "shop", "shop", api.Phase(words[1]), words[2]+".0.0", words[3]+".0.0"
+	in.Name = "shop"
+	in.Product = "shop"
+	in.Phase = api.Phase(words[1])
+	in.Version = words[2] + ".0.0"
+	in.Target = words[3] + ".0.0"
 	for _, word := range words[4:] {
 		if from, to, isHop := strings.Cut(word, ">"); isHop {
 			in.Hops = append(in.Hops, report.Hop{From: from + ".0.0", To: to + ".0.0", Result: "Done"})

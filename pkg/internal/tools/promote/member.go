@@ -58,7 +58,8 @@ func (m member) failedOn(promoted version.Version) version.Version {
 // soak says whether it has been Ready at a release for long enough and, if not, why.
 // Time counts only up to the report: what came after that, nobody has seen.
 func (m member) soak(v version.Version, digest string, needed time.Duration, now time.Time) (done bool, why Standing) {
-	seen, text := m.reading.Report.ReportedAt, v.String()
+	seen := m.reading.Report.ReportedAt
+	text := v.String()
 	if seen.After(now) {
 		seen = now
 	}
@@ -68,7 +69,8 @@ func (m member) soak(v version.Version, digest string, needed time.Duration, now
 			continue
 		}
 		runs := m.Version == text && (m.Phase == api.PhaseReady || m.Phase == api.PhaseWaiting)
-		end, lasts := seen, span.Until == nil && runs
+		end := seen
+		lasts := span.Until == nil && runs
 		if span.Until != nil && span.Until.Time.Before(seen) {
 			end = span.Until.Time
 		}

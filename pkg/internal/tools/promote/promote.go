@@ -73,7 +73,8 @@ type promoter struct {
 
 // Decide returns a decision for each entry of each file, and the new text of the files that change.
 func Decide(request Request) (decisions []Decision, edits map[string][]byte, err error) {
-	p, edits := &promoter{Request: request}, map[string][]byte{}
+	p := &promoter{Request: request}
+	edits = map[string][]byte{}
 	for _, promotion := range request.Promotions {
 		entries, laterErr := p.Repository.EntriesOf(promotion.File)
 		earlier, earlyErr := p.Repository.EntriesOf(promotion.From)
@@ -91,7 +92,8 @@ func Decide(request Request) (decisions []Decision, edits map[string][]byte, err
 			d := p.decide(promotion, entry, earlier)
 			if d.State == Promoted {
 				if err := file.SetVersion(entry.Name, d.To); err != nil {
-					d.State, d.Message = Failed, err.Error()
+					d.State = Failed
+					d.Message = err.Error()
 				} else {
 					edits[file.Name] = file.Text
 				}
@@ -128,7 +130,8 @@ func (p *promoter) decide(promotion *catalog.Promotion, entry *catalog.Entry, ea
 }
 
 func (d Decision) is(state State, format string, args ...any) Decision {
-	d.State, d.Message = state, fmt.Sprintf(format, args...)
+	d.State = state
+	d.Message = fmt.Sprintf(format, args...)
 	return d
 }
 

@@ -72,7 +72,8 @@ func TestTheHighestSoakedReleaseIsPromotedAndNoOther(t *testing.T) {
 			}
 			f.reports[cluster] = "0 Upgrading 5 6"
 			for v := 1; v <= 5; v++ {
-				hours, flaw := rapid.IntRange(46, 52).Draw(t, "hours"), rapid.SampledFrom([]string{"", "", "", "!", "*"}).Draw(t, "flaw")
+				hours := rapid.IntRange(46, 52).Draw(t, "hours")
+				flaw := rapid.SampledFrom([]string{"", "", "", "!", "*"}).Draw(t, "flaw")
 				f.reports[cluster] += fmt.Sprintf(" %d:%d-%d%s", v, 700-100*v, 700-100*v-hours, flaw)
 				if hours >= 48 && flaw == "" {
 					soakedOn[v]++

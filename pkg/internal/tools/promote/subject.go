@@ -70,7 +70,8 @@ func (s *subject) decide(d Decision) Decision {
 		}
 		v := s.judge(release)
 		if v.soaked {
-			d.To, d.Clusters = release.Version.String(), append(failures, v.standings...)
+			d.To = release.Version.String()
+			d.Clusters = append(failures, v.standings...)
 			d.Untested, d.Warnings = s.laterPaths(release)
 			return d.is(Promoted, "promoted from %s to %s, which has soaked on %s",
 				s.current, d.To, terminal.Count(v.heard, "cluster"))
@@ -81,10 +82,13 @@ func (s *subject) decide(d Decision) Decision {
 	}
 	switch {
 	case len(failures) > 0:
-		d.To, d.Clusters = lowest.String(), failures
+		d.To = lowest.String()
+		d.Clusters = failures
 		return d.is(Failed, "stays at %s, as %s has failed on an early cluster", s.current, lowest)
 	case awaited != nil && (refusal == nil || !awaited.until.IsZero()):
-		d.To, d.Until, d.Clusters = awaited.release.Version.String(), awaited.until, awaited.standings
+		d.To = awaited.release.Version.String()
+		d.Until = awaited.until
+		d.Clusters = awaited.standings
 		return d.is(Waiting, "stays at %s, and waits for %s to soak%s", s.current, d.To, until(d.Until))
 	case refusal != nil:
 		return d.is(Failed, "stays at %s: %v", s.current, refusal)

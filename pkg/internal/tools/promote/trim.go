@@ -29,9 +29,12 @@ func Trimmer(repository *catalog.Repository, promotions []*catalog.Promotion) fu
 		for i := range r.Products {
 			in := &r.Products[i]
 			floor, promoted := lowest[in.Product]
-			in.Units, in.Steps, in.Warnings = nil, nil, nil
+			in.Units = nil
+			in.Steps = nil
+			in.Warnings = nil
 			if !early || !promoted {
-				in.Soaks, in.Hops = nil, nil
+				in.Soaks = nil
+				in.Hops = nil
 			}
 			var pending []api.Soak
 			for _, soak := range in.Soaks {
@@ -39,7 +42,8 @@ func Trimmer(repository *catalog.Repository, promotions []*catalog.Promotion) fu
 					pending = append(pending, soak)
 				}
 			}
-			in.Soaks, in.Hops = pending, slices.Clone(in.Hops)
+			in.Soaks = pending
+			in.Hops = slices.Clone(in.Hops)
 		}
 	}
 }

@@ -27,7 +27,9 @@ type verdict struct {
 }
 
 func (s *subject) judge(release *catalog.Release) verdict {
-	v, silent, heard := verdict{release: release}, s.silent(), map[string]bool{}
+	v := verdict{release: release}
+	silent := s.silent()
+	heard := map[string]bool{}
 	var awaited []Standing
 	for _, m := range s.early {
 		if m.reading.State != report.Fresh {
@@ -39,7 +41,9 @@ func (s *subject) judge(release *catalog.Release) verdict {
 		}
 	}
 	enough := len(heard) > 0 && len(silent) <= s.promotion.MaxSilent
-	v.heard, v.soaked, v.standings = len(heard), enough && len(awaited) == 0, append(awaited, silent...)
+	v.heard = len(heard)
+	v.soaked = enough && len(awaited) == 0
+	v.standings = append(awaited, silent...)
 	if enough && len(awaited) > 0 && !slices.ContainsFunc(awaited, func(w Standing) bool { return w.Until.IsZero() }) {
 		v.until = slices.MaxFunc(awaited, func(a, b Standing) int { return a.Until.Compare(b.Until) }).Until
 	}

@@ -41,7 +41,8 @@ func (r *Rehearsal) photograph(ctx context.Context) (picture, error) {
 // compare notes what an upgrade has left otherwise than a fresh install.
 func compare(upgraded, fresh picture, result *Result) {
 	for _, id := range slices.SortedFunc(maps.Keys(upgraded), object.ID.Compare) {
-		got, want := upgraded[id], fresh[id]
+		got := upgraded[id]
+		want := fresh[id]
 		waits := rules.FateOf(got.Leaving()).Until != ""
 		switch {
 		case want.Entry == nil && (id.HoldsData() || waits):
@@ -72,7 +73,9 @@ func fieldFaults(got, want shot) []string {
 	}
 	var faults []string
 	for _, path := range paths {
-		switch have, wanted := path.In(got.live.Object), path.In(want.live.Object); {
+		have := path.In(got.live.Object)
+		wanted := path.In(want.live.Object)
+		switch {
 		case reflect.DeepEqual(have, wanted):
 		case wanted == nil:
 			faults = append(faults, fmt.Sprintf("leftover field: %s of %s", path, got.Object.ID))

@@ -79,7 +79,8 @@ func (r *Rehearsal) Run(ctx context.Context) (results []Result, err error) {
 
 	var fresh picture
 	for _, start := range append([]*catalog.Release{nil}, starts...) {
-		result, began := Result{To: target.Version.String(), Path: []string{}}, r.Engine.Now()
+		result := Result{To: target.Version.String(), Path: []string{}}
+		began := r.Engine.Now()
 		if start == nil {
 			fresh, err = r.install(ctx, &result)
 		} else {
@@ -112,7 +113,8 @@ func (r *Rehearsal) install(ctx context.Context, result *Result) (picture, error
 func (r *Rehearsal) upgrade(ctx context.Context, result *Result, fresh picture) error {
 	r.Say("from " + result.From)
 	if release := r.stage.product.Release(version.MustParse(result.From)); release.Spec.Withdrawn != "" {
-		result.Skipped, result.Notes = true, []string{"it is withdrawn, so it cannot be installed"}
+		result.Skipped = true
+		result.Notes = []string{"it is withdrawn, so it cannot be installed"}
 		return nil
 	}
 	if err := r.apply(ctx, result.From); err != nil {
@@ -147,9 +149,17 @@ func (r *Rehearsal) apply(ctx context.Context, to string) error {
 	defer stop()
 	wanted, entries := r.Cluster.WithVersion([]*catalog.Entry{r.Entry}, to)
 	spec := &entries[0].Spec
-	wanted.Calendar, wanted.Entries = window.Calendar{}, r.stage.beside(wanted.Entries, entries[0])
-	spec.Absent, spec.Paused, spec.Adopt, spec.OnFailure, spec.Defer, spec.Hold = to == "", false, "", "", nil, nil
-	spec.Checks, spec.Actions, wanted.Reports = nil, nil, nil // The backup tool and the metrics are the real cluster's.
+	wanted.Calendar = window.Calendar{}
+	wanted.Entries = r.stage.beside(wanted.Entries, entries[0])
+	spec.Absent = to == ""
+	spec.Paused = false
+	spec.Adopt = ""
+	spec.OnFailure = ""
+	spec.Defer = nil
+	spec.Hold = nil
+	spec.Checks = nil
+	spec.Actions = nil
+	wanted.Reports = nil // The backup tool and the metrics are the real cluster's.
 	// One that was here before is not ours to delete. The others go at the very end.
 	spec.Rules = append(slices.Clip(spec.Rules),
 		api.Rule{Select: api.Selector{Kind: object.Namespace.Kind}, Prune: rules.PruneNever})

@@ -43,7 +43,8 @@ func ReadSamples(path string) ([]*Sample, error) {
 		}
 		docs, err := manifest.Parse(file, data)
 		for _, doc := range docs {
-			samples, err = append(samples, &Sample{doc: doc}), errors.Join(err, doc.Check(false))
+			samples = append(samples, &Sample{doc: doc})
+			err = errors.Join(err, doc.Check(false))
 		}
 		return err
 	})
@@ -63,7 +64,8 @@ func (s *Sample) place(ctx context.Context, client *cluster.Client, on *stage) e
 	namespaced, known := served.Namespaced[kind]
 	for _, d := range crd.Definitions(slices.Collect(maps.Values(on.objects))) {
 		if d.Kind == kind.GroupKind() {
-			namespaced, known = d.Scope == "Namespaced", true
+			namespaced = d.Scope == "Namespaced"
+			known = true
 		}
 	}
 	if known && !namespaced {
@@ -97,7 +99,8 @@ func (r *Rehearsal) createSamples(ctx context.Context, result *Result) ([]*unstr
 		case err != nil:
 			return nil, fmt.Errorf("%s: creating the sample %s: %w", o.Source, o.ID, err)
 		default:
-			sample.used, created = true, append(created, u)
+			sample.used = true
+			created = append(created, u)
 		}
 	}
 	return created, nil

@@ -62,7 +62,8 @@ func (o *outcome) describeEncrypted() {
 	if was.Entry == nil && !o.after.From.IsZero() {
 		was = o.before // No catalog has the version that is reported.
 	}
-	before, after := o.encrypted(was, installed), o.encrypted(o.after, final)
+	before := o.encrypted(was, installed)
+	after := o.encrypted(o.after, final)
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		if keys := after[name].Changed(before[name]); len(keys) > 0 {
 			o.remark("These encrypted keys change in %s: %s. It is not decrypted, so diffs show placeholders.",

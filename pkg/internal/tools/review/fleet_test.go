@@ -20,7 +20,8 @@ var update = flag.Bool("update", false, "rewrite the review in docs/review.md")
 
 // fleet has clusters that follow one stream, before and after its bump.
 func fleet(t testing.TB, name, from, to string, clusters int) (base, head files) {
-	base, dir := files{}, os.DirFS(products.Dir(t, name))
+	base = files{}
+	dir := os.DirFS(products.Dir(t, name))
 	err := fs.WalkDir(dir, ".", func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			var data []byte
@@ -87,7 +88,9 @@ func TestMoreClustersReadNoMoreReleases(t *testing.T) {
 		}
 		return opened.Load()
 	}
-	if few, many := opens(2), opens(30); few != many {
+	few := opens(2)
+	many := opens(30)
+	if few != many {
 		t.Errorf("2 clusters open %d files, and 30 open %d", few, many)
 	}
 }
@@ -118,7 +121,8 @@ func BenchmarkFleet(b *testing.B) {
 func TestTheManualsReviewIsCurrent(t *testing.T) {
 	const page, begin, end = "../../../../docs/review.md", "<!-- review -->\n", "<!-- end of review -->\n"
 	example := func(stream string) files {
-		f, dir := files{}, os.DirFS("testdata/shop")
+		f := files{}
+		dir := os.DirFS("testdata/shop")
 		_ = fs.WalkDir(dir, ".", func(name string, _ fs.DirEntry, _ error) error {
 			data, _ := fs.ReadFile(dir, name)
 			f[name] = string(data)

@@ -34,7 +34,8 @@ func (m *move) describeHooks() {
 	if m.Previous == nil || m.Kind == plan.Refresh {
 		return
 	}
-	before, seen := map[hookID]*object.Object{}, map[hookID]bool{}
+	before := map[hookID]*object.Object{}
+	seen := map[hookID]bool{}
 	for _, o := range withHooks(m.Previous) {
 		before[hookIDOf(o)] = o
 	}

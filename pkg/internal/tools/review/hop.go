@@ -73,7 +73,8 @@ func (m *move) describe(ctx context.Context) {
 		m.checkAPIs(ctx, m.Hop)
 		m.checkOrder(m.Release)
 	}
-	m.Previous, m.Release = m.steady(m.Previous), m.steady(m.Release)
+	m.Previous = m.steady(m.Previous)
+	m.Release = m.steady(m.Release)
 	m.describeSteps(ctx)
 	if m.Previous == nil && m.Kind != plan.Install {
 		m.flag(hazard.Warning(hazard.Unknown, "%s cannot be rendered, so the hop's objects are not compared\n"+

@@ -79,11 +79,15 @@ func pairImages(before, after []string) (pairs []Image) {
 
 // tidyImages leaves out those that only move from one object to another, or that a pair already names.
 func tidyImages(images []Image) []Image {
-	from, to, paired := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	from := map[string]bool{}
+	to := map[string]bool{}
+	paired := map[string]bool{}
 	for _, i := range images {
-		from[i.From], to[i.To] = true, true
+		from[i.From] = true
+		to[i.To] = true
 		if i.From != "" && i.To != "" {
-			paired[i.From], paired[i.To] = true, true
+			paired[i.From] = true
+			paired[i.To] = true
 		}
 	}
 	return slices.DeleteFunc(images, func(i Image) bool {

@@ -25,7 +25,8 @@ func (s *site) members() (members []plan.Member) {
 
 // declaredStages goes by the catalog alone, for an installation that is not rendered.
 func (in *installation) declaredStages() []plan.Stage {
-	stages, from := []plan.Stage{declared(in.running)}, in.after.From
+	stages := []plan.Stage{declared(in.running)}
+	from := in.after.From
 	if in.after.Entry == nil {
 		return stages
 	}

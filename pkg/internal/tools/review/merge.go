@@ -25,10 +25,12 @@ func gather[T any, K comparable](clusters []string, items func(cluster int) []T,
 			s := byKey[k]
 			if s == nil {
 				s = &shared[T]{value: item}
-				byKey[k], found = s, append(found, s)
+				byKey[k] = s
+				found = append(found, s)
 			}
 			if len(s.clusters) == 0 || s.clusters[len(s.clusters)-1] != cluster {
-				s.clusters, s.all = append(s.clusters, cluster), append(s.all, item)
+				s.clusters = append(s.clusters, cluster)
+				s.all = append(s.all, item)
 			}
 		}
 	}
@@ -61,7 +63,8 @@ func merge(clusters []string, each []Group) *Group {
 	remarks := gather(clusters, func(i int) []string { return each[i].Remarks }, itself)
 	for n := range first.Hops {
 		hop, more := mergeHop(clusters, func(i int) *Hop { return &each[i].Hops[n] })
-		g.Hops, remarks = append(g.Hops, hop), append(remarks, more...)
+		g.Hops = append(g.Hops, hop)
+		remarks = append(remarks, more...)
 	}
 	g.addRemarks(remarks)
 	key := func(h hazard.Hazard) string { return fmt.Sprint(h.Kind, h.Refused, h.Version, h.Message, h.Details) }
@@ -87,7 +90,8 @@ func (g *Group) addRemarks(remarks []*shared[string]) {
 		}
 		key := strings.Join(s.clusters, "\n")
 		if _, seen := places[key]; !seen {
-			places[key], g.Differences = len(g.Differences), append(g.Differences, Difference{Clusters: s.clusters})
+			places[key] = len(g.Differences)
+			g.Differences = append(g.Differences, Difference{Clusters: s.clusters})
 		}
 		d := &g.Differences[places[key]]
 		d.Remarks = append(d.Remarks, s.value)

@@ -35,7 +35,8 @@ func otherSteps(common, own Hop) string {
 	without := func(steps, others []string) []string {
 		return slices.DeleteFunc(slices.Clone(steps), func(step string) bool { return slices.Contains(others, step) })
 	}
-	more, fewer := strings.Join(without(own.Steps, common.Steps), "; "), strings.Join(without(common.Steps, own.Steps), "; ")
+	more := strings.Join(without(own.Steps, common.Steps), "; ")
+	fewer := strings.Join(without(common.Steps, own.Steps), "; ")
 	var text string
 	switch at := "The hop to " + own.Version; {
 	case more != "" && fewer != "":
@@ -67,8 +68,9 @@ func mergeObjects(clusters []string, of func(cluster int) []Object) []Object {
 		o.Clusters = s.only(clusters)
 		for _, v := range variants {
 			if len(variants) > 1 {
-				o.Variants, o.Metadata = append(o.Variants,
-					Variant{v.clusters, v.value.Diff}), CommonKeys(o.Metadata, v.value.Metadata)
+				o.Variants = append(o.Variants,
+					Variant{v.clusters, v.value.Diff})
+				o.Metadata = CommonKeys(o.Metadata, v.value.Metadata)
 			}
 		}
 		objects = append(objects, o)

@@ -56,7 +56,9 @@ const oldestKubernetes = 30
 // checkAPIs flags each kind once. One that nothing here defines may come from
 // elsewhere, so it is only a warning, and only when it is first used.
 func (o *outcome) checkAPIs(ctx context.Context, hop plan.Hop) {
-	seen, used, own := map[schema.GroupVersionKind]bool{}, map[schema.GroupVersionKind]bool{}, plan.StageOf(hop.Release).Serves
+	seen := map[schema.GroupVersionKind]bool{}
+	used := map[schema.GroupVersionKind]bool{}
+	own := plan.StageOf(hop.Release).Serves
 	for _, was := range byID(hop.Previous) {
 		used[was.GVK()] = true
 	}

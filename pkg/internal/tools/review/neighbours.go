@@ -66,21 +66,26 @@ func (r *reviewer) findRefresh(in *installation) {
 	if in.plan == nil || len(in.plan.Hops) != 1 || in.plan.Hops[0].Kind != plan.Change || in.origin.Cluster == nil {
 		return
 	}
-	p, was := in.after, in.origin.Cluster
+	p := in.after
+	was := in.origin.Cluster
 	if was.KubernetesVersion == p.Cluster.KubernetesVersion && slices.Equal(was.APIVersions, p.Cluster.APIVersions) {
 		return
 	}
 	p.Cluster = new(*p.Cluster)
-	p.Cluster.KubernetesVersion, p.Cluster.APIVersions = was.KubernetesVersion, was.APIVersions
+	p.Cluster.KubernetesVersion = was.KubernetesVersion
+	p.Cluster.APIVersions = was.APIVersions
 	if same, err := r.cache.Render(p, releaseOf(p, p.From)); err == nil && same.Inputs == p.Installed.Inputs {
 		hop := &in.plan.Hops[0]
-		hop.Kind, hop.Reason = plan.Refresh, "the cluster's Kubernetes or its APIs change, so its chart adds to it"
+		hop.Kind = plan.Refresh
+		hop.Reason = "the cluster's Kubernetes or its APIs change, so its chart adds to it"
 	}
 }
 
 // index works out once what each installation asks about the others.
 func (s *site) index() {
-	s.owners, s.kinds, s.turns = map[object.ID][]string{}, map[schema.GroupKind]bool{}, plan.NewTurns(s.members())
+	s.turns = plan.NewTurns(s.members())
+	s.owners = map[object.ID][]string{}
+	s.kinds = map[schema.GroupKind]bool{}
 	for _, in := range s.installations {
 		for _, release := range in.releases() {
 			s.provided.Add(in.name, release)

@@ -48,7 +48,8 @@ func (o *outcome) touched() bool {
 
 func (o *outcome) flag(hazards ...hazard.Hazard) {
 	for _, h := range hazards {
-		h.Message, h.Point = o.secrets.Hide(h.Message), o.secrets.Hide(h.Point)
+		h.Message = o.secrets.Hide(h.Message)
+		h.Point = o.secrets.Hide(h.Point)
 		o.group.Hazards = append(o.group.Hazards, h)
 	}
 }
@@ -110,7 +111,9 @@ func (o *outcome) describeStay() {
 		o.flag(hazard.Warning(hazard.Downgrade, "%s falls to %s, and the cluster stays at %s\n"+
 			"to go down, name the version itself", o.after.Entry.Spec.Version, target.Version, from))
 	}
-	switch was, is := releaseOf(o.before, from), releaseOf(o.after, from); {
+	was := releaseOf(o.before, from)
+	is := releaseOf(o.after, from)
+	switch {
 	case is == nil && was != nil:
 		o.flag(hazard.Warning(hazard.EditedRelease,
 			"%s is removed, so the cluster runs it as recorded, and new values do not reach it", was.Dir))
@@ -132,7 +135,8 @@ func releaseOf(p plan.Planner, v version.Version) *catalog.Release {
 // describeEdit renders the installed version from the head's files with the base's
 // entry, so that a change of values is no edit.
 func (o *outcome) describeEdit() {
-	release, installed := releaseOf(o.after, o.after.From), o.after.Installed
+	release := releaseOf(o.after, o.after.From)
+	installed := o.after.Installed
 	if release == nil || installed == nil || o.origin.Repository == o.head {
 		return
 	}

@@ -11,7 +11,8 @@ import (
 
 // bumped has three clusters that run products by their recipes. Each bump reads "PRODUCT FROM TO".
 func bumped(t *testing.T, bumps ...string) (base, head files) {
-	base, streams := files{}, [2]string{"products:\n", "products:\n"}
+	base = files{}
+	streams := [2]string{"products:\n", "products:\n"}
 	for _, bump := range bumps {
 		words := strings.Fields(bump)
 		recipe, err := os.ReadFile("../../../../releases/" + words[0] + "/product.yaml")
@@ -54,7 +55,8 @@ func TestIstioFitsOnAScreen(t *testing.T) {
 func TestThreeProductsHaveFewHazardsAndLoseNone(t *testing.T) {
 	base, head := bumped(t, "istio 1.27.9 1.28.10", "rook 1.18.11 1.20.6", "strimzi 0.48.0 1.0.1")
 	r := compare(t, base, head)
-	count, comment := 0, output.Markdown(r)
+	count := 0
+	comment := output.Markdown(r)
 	hazards, _, _ := strings.Cut(comment, "```mermaid")
 	want := []string{"it runs store-v1", "kafkatopics.kafka.strimzi.io (v1beta2, v1beta1, v1alpha1)", "drivers.csi.ceph.io tightens", "kafkas.kafka.strimzi.io drops fields"}
 	for _, g := range r.Groups {

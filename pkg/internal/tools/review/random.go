@@ -24,7 +24,8 @@ func (m *move) redrawn(c render.Component, was, o *object.Object) []string {
 		slices.ContainsFunc(c.Memo.Observed.LookedUp, finds) {
 		return nil
 	}
-	before, after := was.Content(), o.Content()
+	before := was.Content()
+	after := o.Content()
 	data, _ := after.Object["data"].(map[string]any)
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(data)), func(key string) bool {
 		_, had := object.Data(before, key)

@@ -62,7 +62,8 @@ func Compare(ctx context.Context, request Request) (*Review, error) {
 		return nil, err
 	}
 	// All is planned before anything is described, so that every secret is known by then.
-	sites, outcomes := make([]*site, len(names)), make([][]Group, len(names))
+	sites := make([]*site, len(names))
+	outcomes := make([][]Group, len(names))
 	if err := each(ctx, len(names), func(i int) { sites[i] = r.planSite(ctx, names[i]) }); err != nil {
 		return nil, err
 	}
@@ -75,7 +76,8 @@ func Compare(ctx context.Context, request Request) (*Review, error) {
 	review := &Review{Assumption: r.assumption(sites), Clusters: len(names), Groups: []*Group{}}
 	for _, same := range gather(names, func(i int) []Group { return outcomes[i] }, Group.path) {
 		group := merge(same.clusters, same.all)
-		review.Groups, review.Refused = append(review.Groups, group), review.Refused || group.Refused()
+		review.Groups = append(review.Groups, group)
+		review.Refused = review.Refused || group.Refused()
 	}
 	slices.SortStableFunc(review.Groups, func(a, b *Group) int { return a.gravity() - b.gravity() })
 	return review, nil

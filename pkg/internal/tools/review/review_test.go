@@ -15,9 +15,11 @@ func TestOutcomes(t *testing.T) {
 	const bumped = "a: shop 1.0.0>2.0.0, upgrade 2.0.0"
 	both := func(before, after string) files { return files{"1.0.0/b.yaml": before, "2.0.0/b.yaml": after} }
 	rule := func(f files, text string) files { return f.with(files{"2.0.0/release.yaml": text}) }
-	many, manyGone := "", ""
+	many := ""
+	manyGone := ""
 	for i := range 11 {
-		many, manyGone = many+configMap(fmt.Sprint("c", i), "x"), manyGone+fmt.Sprint(", -c", i)
+		many = many + configMap(fmt.Sprint("c", i), "x")
+		manyGone = manyGone + fmt.Sprint(", -c", i)
 	}
 	const v1, v2 = "{name: v1, served: true, storage: true}", "{name: v2, served: true, storage: true}"
 	schema := func(properties string) string {
@@ -97,7 +99,9 @@ func TestOutcomes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			base := start.with(c.base)
 			r := compare(t, base, base.with(c.head))
-			if got, text := outline(r), output.Text(r); got != c.want || !strings.Contains(text, c.says) || r.Refused != strings.Contains(c.want, "!") {
+			got := outline(r)
+			text := output.Text(r)
+			if got != c.want || !strings.Contains(text, c.says) || r.Refused != strings.Contains(c.want, "!") {
 				t.Errorf("got  %s\nwant %s\nand %q in:\n%s", got, c.want, c.says, text)
 			}
 		})

@@ -29,8 +29,10 @@ func (o *outcome) describeSettings() {
 	if o.before.Entry == nil || entry.Absent {
 		return
 	}
-	was, is := steering(o.site.before, o.before.Entry.Spec), steering(o.site.after, entry)
-	was["actions"], is["actions"] = []any{was["actions"], ownFiles(o.before)}, []any{is["actions"], ownFiles(o.after)}
+	was := steering(o.site.before, o.before.Entry.Spec)
+	is := steering(o.site.after, entry)
+	was["actions"] = []any{was["actions"], ownFiles(o.before)}
+	is["actions"] = []any{is["actions"], ownFiles(o.after)}
 	changed := slices.DeleteFunc(slices.Sorted(maps.Keys(is)),
 		func(field string) bool { return reflect.DeepEqual(was[field], is[field]) })
 	if len(changed) > 0 {
@@ -70,7 +72,8 @@ func (o *outcome) describeSteering() {
 
 // describeCalendar names the windows and freezes that can hold the change. A first install waits for none.
 func (o *outcome) describeCalendar() {
-	first, calendar := o.plan.Hops[0], o.site.after.Calendar
+	first := o.plan.Hops[0]
+	calendar := o.site.after.Calendar
 	if first.Fresh() || first.Release != nil && !first.Alters() {
 		return
 	}

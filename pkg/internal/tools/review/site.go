@@ -62,7 +62,8 @@ func (r *reviewer) planSite(ctx context.Context, name string) *site {
 		s.before = new(*s.before)
 		s.before.APIVersions = s.after.APIVersions
 	}
-	before, after := entries(s.before), entries(s.after)
+	before := entries(s.before)
+	after := entries(s.after)
 	all := maps.Clone(before)
 	maps.Copy(all, after)
 	for _, name := range slices.Sorted(maps.Keys(all)) {

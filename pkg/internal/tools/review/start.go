@@ -11,11 +11,14 @@ import (
 func (r *reviewer) locate(cluster string, in *installation) {
 	if was := in.before.Entry; was != nil && !was.Spec.Absent {
 		target, err := in.before.Target(version.Version{})
-		in.given, in.running, in.baseErr = target.Version, target.Release, err
+		in.given = target.Version
+		in.running = target.Release
+		in.baseErr = err
 		if err != nil {
 			in.given, _ = version.Parse(was.Spec.Version)
 		}
-		in.after.From, in.origin = in.given, in.before
+		in.after.From = in.given
+		in.origin = in.before
 	}
 	if at, known := r.report(cluster, in.name); known {
 		in.takeReport(at)
@@ -24,7 +27,8 @@ func (r *reviewer) locate(cluster string, in *installation) {
 	if !in.after.From.IsZero() || in.baseErr != nil || is == nil || is.Err != nil || is.Spec.Adopt == "" {
 		return
 	}
-	in.adopted, in.origin = true, in.after
+	in.adopted = true
+	in.origin = in.after
 	in.after.From, _ = version.Parse(is.Spec.Adopt)
 	product, err := r.head.Product(is.Spec.Product)
 	in.err = err
@@ -57,7 +61,9 @@ func (in *installation) takeReport(at version.Version) {
 	if at.Equal(in.given) && in.baseErr == nil {
 		return
 	}
-	in.after.From, in.origin, in.running = version.Version{}, plan.Planner{}, nil
+	in.after.From = version.Version{}
+	in.origin = plan.Planner{}
+	in.running = nil
 	if at.IsZero() {
 		in.baseErr = nil
 		return
@@ -66,7 +72,9 @@ func (in *installation) takeReport(at version.Version) {
 	edited.Repository = in.after.Repository
 	for _, p := range []plan.Planner{in.before, edited, in.after} {
 		if release := releaseOf(p, at); release != nil && p.Entry.Err == nil {
-			in.origin, in.running, in.baseErr = p, release, nil
+			in.origin = p
+			in.running = release
+			in.baseErr = nil
 			break
 		}
 	}

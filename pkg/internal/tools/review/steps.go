@@ -59,13 +59,15 @@ func (m *move) fill(ctx context.Context, a api.Action) {
 const maxCondition = 120
 
 func (m *move) describeDelete(a api.Action) {
-	whose, s := "the", a.Delete.Select
+	whose := "the"
+	s := a.Delete.Select
 	if m.FromCluster(plan.Key{Kind: plan.ActionStep, Name: a.Name}) {
 		whose = "the cluster's"
 	}
 	var details []string
 	if len(s.Where) > maxCondition {
-		details, s.Where = []string{"the condition of " + a.Name + ": " + m.secrets.Hide(s.Where)}, "its condition holds"
+		details = []string{"the condition of " + a.Name + ": " + m.secrets.Hide(s.Where)}
+		s.Where = "its condition holds"
 	}
 	h := hazard.Warning(hazard.Deletion, "%s action %s deletes %s", whose, a.Name, selection(s))
 	h.Details = details
@@ -73,7 +75,8 @@ func (m *move) describeDelete(a api.Action) {
 }
 
 func selection(s api.Selector) string {
-	text, namespace := "each "+s.Kind, [2]string{" in the namespace ", s.Namespace}
+	text := "each " + s.Kind
+	namespace := [2]string{" in the namespace ", s.Namespace}
 	if s.Namespace == "*" {
 		namespace = [2]string{" in ", "any namespace"}
 	}

@@ -20,7 +20,8 @@ func TestOnlyWhatTheAgentWouldRefuse(t *testing.T) {
 	const bumped = "a: shop 1.0.0>2.0.0, upgrade 2.0.0"
 	budget := func(v string) string { return manifest("policy/"+v, "PodDisruptionBudget", "p", "") }
 	const needsPassword = `{{ if and .Release.IsUpgrade (not (lookup "v1" "Secret" "shop" "s")) }}{{ fail "give the password" }}{{ end }}`
-	carts, noCarts := manifest("example.com/v1", "Cart", "c", ""), `{{ fail "install carts" }}`
+	carts := manifest("example.com/v1", "Cart", "c", "")
+	noCarts := `{{ fail "install carts" }}`
 	const plain, withCarts = "kubernetesVersion: 1.34.3\nproducts: {shop: {version: V}}", "products: {shop: {version: V}, carts: {version: 1.0.0}}"
 	for name, c := range map[string]struct {
 		cluster   string

@@ -30,7 +30,8 @@ func (m *move) describeWayBack() {
 	case obstacles.Any():
 		m.out.Revert = "It cannot be reverted, even while it is under way."
 	case allowed != "" && catalog.Range(allowed).Contains(m.From):
-		m.out.Revertible, m.out.Revert = true, fmt.Sprintf("Once finished, it can still be reverted: %s has downgradeTo %s.", m.To, allowed)
+		m.out.Revertible = true
+		m.out.Revert = fmt.Sprintf("Once finished, it can still be reverted: %s has downgradeTo %s.", m.To, allowed)
 	default:
 		m.out.Revert = fmt.Sprintf("Once finished, it cannot be reverted: %s has no downgradeTo that covers %s.", m.To, m.From)
 	}
@@ -67,7 +68,8 @@ func (m *move) describeSkipped() {
 	seen := map[string]bool{"": true, m.Notes: true}
 	for _, r := range target.Product.Releases {
 		if r.Version.Compare(m.From) > 0 && r.Version.Compare(m.To) < 0 && !seen[r.Spec.Notes] {
-			seen[r.Spec.Notes], m.out.Skipped = true, append(m.out.Skipped, Skipped{r.Version.String(), r.Spec.Notes})
+			seen[r.Spec.Notes] = true
+			m.out.Skipped = append(m.out.Skipped, Skipped{r.Version.String(), r.Spec.Notes})
 		}
 	}
 }

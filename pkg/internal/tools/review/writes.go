@@ -35,7 +35,8 @@ func (r *reviewer) compare(before, after *object.Object) change {
 			was = before.Content()
 			c.immutable = hazard.ImmutableFields(was, is)
 		}
-		c.diff, c.hazards = textdiff.Hunks(was, is, r.secrets.Hide), hazard.Of(was, is)
+		c.diff = textdiff.Hunks(was, is, r.secrets.Hide)
+		c.hazards = hazard.Of(was, is)
 		c.edits = object.Digest([]byte(strings.Join(Edits(c.diff), "")))
 		if before != nil && len(c.hazards) == 0 {
 			c.metadata = onlyMetadata(was, is, r.secrets.Hide)

@@ -62,7 +62,8 @@ func (b *bumped) bump(change *Change, explicit bool) error {
 	if err != nil {
 		return err
 	}
-	target, listed := version.MustParse(change.Version), false
+	target := version.MustParse(change.Version)
+	listed := false
 	for _, entry := range entries {
 		if entry.Spec.Product != change.Name || entry.Spec.Absent {
 			continue
@@ -87,7 +88,8 @@ func (b *bumped) bump(change *Change, explicit bool) error {
 				change.Warnings = append(change.Warnings,
 					fmt.Sprintf("%s goes down from %s, which a cluster that runs it may refuse", entry.Name, now))
 			}
-			change.File, change.Bumped = b.Name, append(change.Bumped, entry.Name)
+			change.File = b.Name
+			change.Bumped = append(change.Bumped, entry.Name)
 		}
 	}
 	if !listed {

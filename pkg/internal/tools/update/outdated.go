@@ -51,7 +51,8 @@ func (s *survey) compare(ctx context.Context, standing *Standing) error {
 	if err != nil {
 		return err
 	}
-	standing.Upstream, standing.Warnings = newest.String(), s.changedUpstream(ctx, false)
+	standing.Upstream = newest.String()
+	standing.Warnings = s.changedUpstream(ctx, false)
 	if len(s.starts) == 0 || s.starts[0].version.Compare(newest) >= 0 {
 		return nil
 	}

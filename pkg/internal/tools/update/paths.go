@@ -91,7 +91,8 @@ func (f *pathFinder) mergeStarts(ctx context.Context) error {
 		return err
 	}
 	target := product.Release(f.target)
-	count, seen := map[version.Version]int{}, map[string]bool{}
+	count := map[version.Version]int{}
+	seen := map[string]bool{}
 	for _, from := range f.starts {
 		count[from.version]++
 	}

@@ -103,7 +103,8 @@ func (s *survey) update(ctx context.Context, to string) (Change, error) {
 	change := Change{Name: s.product.Name, Version: target.String(), Added: []upstream.Result{}, Paths: []Path{}}
 	change.Warnings = slices.Compact(append(found.warnings, s.changedUpstream(ctx, true)...))
 	for _, v := range needed {
-		change.drafts, change.Added = append(change.drafts, s.drafts[v]), append(change.Added, s.drafts[v].Result)
+		change.drafts = append(change.drafts, s.drafts[v])
+		change.Added = append(change.Added, s.drafts[v].Result)
 		if err := finder.renderError(v); err != nil {
 			cause, _, _ := strings.Cut(err.Error(), "\n")
 			change.Warnings = append(change.Warnings, fmt.Sprintf("%s does not render, so its CRDs had no say in the path: %s\n"+

@@ -257,7 +257,8 @@ func limited(t *testing.T, on *atomic.Bool, handler http.Handler) string {
 }
 
 func TestAChartRepositoryByAppVersionAndAge(t *testing.T) {
-	dir, index := t.TempDir(), "entries:\n  shop:\n"
+	dir := t.TempDir()
+	index := "entries:\n  shop:\n"
 	for _, chart := range [][3]string{{"9.0.0", "v18.0.0", "2020"}, {"9.1.0", "v18.1.0", "2020"}, {"9.1.1", "v18.1.0", "2020"}, {"9.2.0", "v18.2.0", "2999"}} {
 		must(t, os.Rename(packaged(t, chart[0], chart[1]), filepath.Join(dir, chart[0]+".tgz")))
 		index += fmt.Sprintf("  - {version: %s, appVersion: %s, created: '%s-01-01T00:00:00.5Z', urls: [%[1]s.tgz]}\n", chart[0], chart[1], chart[2])

@@ -148,13 +148,16 @@ func add(t *testing.T, r Request) (Result, files) {
 // refuse also checks that nothing is left behind.
 func refuse(t *testing.T, r Request, want string) {
 	t.Helper()
-	r, temp := withDefaults(t, r), t.TempDir()
+	r = withDefaults(t, r)
+	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)
 	before := readFolder(t, r.Root)
 	if _, err := Add(t.Context(), r); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), password) {
 		t.Errorf("got %v, want an error with %q", err, want)
 	}
-	if after, left := readFolder(t, r.Root), readFolder(t, temp); !maps.Equal(before, after) || len(left) > 0 {
+	after := readFolder(t, r.Root)
+	left := readFolder(t, temp)
+	if !maps.Equal(before, after) || len(left) > 0 {
 		t.Errorf("left behind: %q and %q", after, left)
 	}
 }

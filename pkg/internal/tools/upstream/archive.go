@@ -95,7 +95,8 @@ func (x *extractor) untar(ctx context.Context, content []byte) (err error) {
 			e.content = strings.NewReader(header.Linkname)
 		case tar.TypeLink:
 			up := strings.Repeat("../", strings.Count(path.Clean(header.Name), "/"))
-			e.mode, e.content = fs.ModeSymlink, strings.NewReader(up+header.Linkname)
+			e.mode = fs.ModeSymlink
+			e.content = strings.NewReader(up + header.Linkname)
 		}
 		if err := x.extract(e); err != nil {
 			return err

@@ -22,7 +22,8 @@ var unsafeInPattern = regexp.MustCompile(`[^\w.+*-]`)
 // for every version. So the user's own files are never folded, and the file changes only when an upstream's layout does.
 func markVendored(repository fs.FS, drafts []*Draft) []byte {
 	content, _ := fs.ReadFile(repository, attributesFile) // Most repositories start with none.
-	before, ending := strings.Split(strings.TrimRight(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n"), "\n"), "\n"
+	before := strings.Split(strings.TrimRight(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n"), "\n")
+	ending := "\n"
 	if bytes.Contains(content, []byte("\r\n")) {
 		ending = "\r\n"
 	}

@@ -28,7 +28,8 @@ type chartVersion struct {
 }
 
 func fromChartRepository(ctx context.Context, r Request, address *url.URL) (*Draft, error) {
-	index, err := r.index, error(nil)
+	index := r.index
+	err := error(nil)
 	address = indexAddress(address)
 	if index == nil {
 		if index, err = readIndex(ctx, address); err != nil {
@@ -44,7 +45,8 @@ func fromChartRepository(ctx context.Context, r Request, address *url.URL) (*Dra
 	if err != nil {
 		return nil, fmt.Errorf("the chart %s %s: %w", name, found.Version, err)
 	}
-	d.Origin.Chart, d.Origin.Ref = name, found.Version
+	d.Origin.Chart = name
+	d.Origin.Ref = found.Version
 	return d, nil
 }
 
@@ -84,7 +86,8 @@ func (v chartVersion) download(ctx context.Context, r Request, index *url.URL) (
 	}
 	// The repository's credentials go to its own server only.
 	if address.Scheme == index.Scheme && strings.EqualFold(address.Host, index.Host) {
-		address.User, address.RawQuery = index.User, cmp.Or(address.RawQuery, index.RawQuery)
+		address.User = index.User
+		address.RawQuery = cmp.Or(address.RawQuery, index.RawQuery)
 	}
 	content, err := get(ctx, address)
 	if err != nil {

@@ -100,7 +100,8 @@ func (c *carrier) oldShape(name string) shape {
 
 // settle moves the source to the component's place.
 func (c *carrier) settle(component api.Component) {
-	from, to := ".", c.withNewVersion(component.Path)
+	from := "."
+	to := c.withNewVersion(component.Path)
 	switch {
 	case c.oldShape(component.Path) == fileShape:
 		from = c.names()[0]

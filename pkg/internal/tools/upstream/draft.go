@@ -81,7 +81,8 @@ func (d *Draft) move(from, to string) {
 
 // complete adds Hopwise's own files to the source's.
 func (d *Draft) complete(repository fs.FS, product string, previous *catalog.Release, v version.Version) error {
-	d.Dir, d.Files = path.Join("releases", product, v.String()), len(d.files)
+	d.Dir = path.Join("releases", product, v.String())
+	d.Files = len(d.files)
 	for _, name := range d.names() {
 		if isReleaseFile(name) && isManifest(d.files[name]) {
 			d.move(name, "upstream-"+name)

@@ -76,7 +76,8 @@ func sourcesLike(origin Origin, v version.Version) (sources []api.UpstreamSource
 			}
 		}
 		if s.Ref == o.Ref && (o.Chart != "" || strings.HasPrefix(address, "oci://")) { // The chart's own version is another.
-			s.Ref, s.AppVersion = "", true
+			s.Ref = ""
+			s.AppVersion = true
 		}
 		if len(sources) == 0 && !s.AppVersion && !catalog.VersionMark.MatchString(s.URL+s.Ref) {
 			return nil
@@ -159,7 +160,8 @@ func (f *Feed) download(ctx context.Context, v version.Version) (*Draft, error) 
 func (f *Feed) requests(ctx context.Context, v version.Version) (parts []placed, err error) {
 	written := v.String()
 	for i := range f.Sources {
-		s, offer := f.located(i), Offer{}
+		s := f.located(i)
+		offer := Offer{}
 		if fixed := s.Ref != "" && !catalog.VersionMark.MatchString(s.Ref); listable(s) && !fixed {
 			if offer, err = f.offer(ctx, i, v); err != nil {
 				return nil, err

@@ -60,7 +60,9 @@ func fromRepository(ctx context.Context, options source.Options, p part) (*Draft
 	}
 	d, err := pick(ctx, snapshot.Files, p)
 	if err == nil && options.Ref != "" {
-		d.Origin.Ref, d.Origin.Commit, d.published = options.Ref, snapshot.Commit, snapshot.Time
+		d.Origin.Ref = options.Ref
+		d.Origin.Commit = snapshot.Commit
+		d.published = snapshot.Time
 	}
 	return d, err
 }

@@ -56,6 +56,7 @@ func (d *Draft) Replace(name string, content []byte) error {
 		delete(d.files, name)
 	}
 	delete(d.files, originFile)
-	d.Origin.Entries, d.Origin.Digest = nil, ""
+	d.Origin.Entries = nil
+	d.Origin.Digest = ""
 	return d.recordOrigin()
 }

@@ -134,7 +134,8 @@ func listCharts(ctx context.Context, address *url.URL, chart string, s api.Upstr
 		return nil, fmt.Errorf("there is no chart %q, only %s\n"+
 			"  correct chart, under upstream in product.yaml", chart, some(slices.Sorted(maps.Keys(index.Entries))))
 	}
-	read, readApp := reading(s.Ref), reading("")
+	read := reading(s.Ref)
+	readApp := reading("")
 	for _, entry := range index.Entries[chart] {
 		offer, isVersion := read(entry.Version)
 		if s.AppVersion && isVersion && !offer.Version.IsPrerelease() {
@@ -143,7 +144,9 @@ func listCharts(ctx context.Context, address *url.URL, chart string, s api.Upstr
 			continue
 		}
 		if isVersion {
-			offer.ref, offer.identity, offer.index = entry.Version, entry.Digest, index
+			offer.ref = entry.Version
+			offer.identity = entry.Digest
+			offer.index = index
 			offer.published, _ = time.Parse(time.RFC3339, entry.Created) // With no date, it is old enough.
 			offers = append(offers, offer)
 		}
@@ -191,6 +194,7 @@ func byAppVersion(ctx context.Context, repository *remote.Repository, chart Offe
 	var metadata struct{ AppVersion string }
 	_ = json.Unmarshal(config, &metadata) // What is no chart has none.
 	offer, _ := reading("")(metadata.AppVersion)
-	offer.ref, offer.identity = chart.ref, found.digest
+	offer.ref = chart.ref
+	offer.identity = found.digest
 	return offer, nil
 }

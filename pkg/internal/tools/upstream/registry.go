@@ -52,7 +52,9 @@ func fromRegistry(ctx context.Context, r Request, address *url.URL) (*Draft, err
 	d, err := fromFile(ctx, "chart.tgz", archive, r.part())
 	if err == nil {
 		d.published, _ = time.Parse(time.RFC3339, found.Annotations[ocispec.AnnotationCreated]) // Not every pusher sets it.
-		d.Origin.Ref, d.Origin.Digest, d.Origin.PlainHTTP = found.ref, found.digest, r.PlainHTTP
+		d.Origin.Ref = found.ref
+		d.Origin.Digest = found.digest
+		d.Origin.PlainHTTP = r.PlainHTTP
 	}
 	return d, err
 }
@@ -72,7 +74,8 @@ func findManifest(ctx context.Context, repository *remote.Repository, refs []str
 			return found, fmt.Errorf("%w\n  check the address; "+
 				"a private registry needs helm registry login, and one without TLS --plain-http", withoutURL(err))
 		}
-		found.ref, found.digest = ref, descriptor.Digest.String()
+		found.ref = ref
+		found.digest = descriptor.Digest.String()
 		err = json.Unmarshal(raw, &found.Manifest)
 		return found, err
 	}

@@ -73,7 +73,8 @@ func (f *releaseFile) remove(mapping *yaml.Node, key string) bool {
 	if mapping == f.root && i == 0 { // a comment on the first line is usually the whole file's
 		f.document.HeadComment = strings.TrimSpace(f.document.HeadComment + "\n" + mapping.Content[0].HeadComment)
 	}
-	mapping.Content, f.edited = slices.Delete(mapping.Content, i, i+2), true
+	mapping.Content = slices.Delete(mapping.Content, i, i+2)
+	f.edited = true
 	return true
 }
 
@@ -91,13 +92,15 @@ func (f *releaseFile) dropOneTime() (dropped, jobs []string) {
 			if item.Decode(&action) != nil || action.From == "" {
 				return false
 			}
-			dropped, jobs = append(dropped, droppedAction(action.Name)), append(jobs, path.Clean(action.Job))
+			dropped = append(dropped, droppedAction(action.Name))
+			jobs = append(jobs, path.Clean(action.Job))
 			return true
 		})
 		if len(kept) == len(all) {
 			return
 		}
-		yamlfile.Field(owner, key).Content, f.edited = kept, true
+		f.edited = true
+		yamlfile.Field(owner, key).Content = kept
 		if len(kept) == 0 {
 			f.remove(owner, key)
 		}
@@ -114,7 +117,9 @@ func (f *releaseFile) dropOneTime() (dropped, jobs []string) {
 
 func (f *releaseFile) setPath(component, to string) bool {
 	for _, item := range itemsOf(f.root, "components") {
-		if name, old := yamlfile.Field(item, "name"), yamlfile.Field(item, "path"); name != nil &&
+		name := yamlfile.Field(item, "name")
+		old := yamlfile.Field(item, "path")
+		if name != nil &&
 			old != nil && name.Value == component {
 			old.SetString(to)
 			f.edited = true

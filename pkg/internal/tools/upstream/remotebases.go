@@ -127,7 +127,8 @@ func remoteBase(address string) Request {
 		text = "https://" + strings.Replace(text, ":", "/", 1)
 	}
 	query, _ := url.ParseQuery(rawQuery) // As in a URL, a malformed pair is passed over.
-	ref, rest := cmp.Or(query.Get("ref"), query.Get("version")), urlScheme.ReplaceAllString(text, "")
+	ref := cmp.Or(query.Get("ref"), query.Get("version"))
+	rest := urlScheme.ReplaceAllString(text, "")
 	if strings.HasPrefix(text, "http") && ref == "" && renderable.MatchString(text) &&
 		!strings.Contains(rest, "//") && !strings.Contains(rest, ".git/") {
 		return Request{Source: address}

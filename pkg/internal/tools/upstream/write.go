@@ -48,7 +48,8 @@ type transaction struct {
 }
 
 func (t *transaction) stage(name string, content []byte) error {
-	file, mode := filepath.Join(t.staging, filepath.FromSlash(name)), fs.FileMode(0o644)
+	file := filepath.Join(t.staging, filepath.FromSlash(name))
+	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(filepath.Join(t.root, filepath.FromSlash(name))); err == nil {
 		mode = info.Mode().Perm()
 	}

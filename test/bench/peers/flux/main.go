@@ -81,7 +81,8 @@ type reference struct{ APIVersion, Kind, Namespace, Name string }
 
 // swapInventory returns the objects that have left. A file stands in for the Kustomization's status.
 func swapInventory(file string, objects []*unstructured.Unstructured) (stale []*unstructured.Unstructured, err error) {
-	before, now := map[string]reference{}, map[string]reference{}
+	before := map[string]reference{}
+	now := map[string]reference{}
 	data, err := os.ReadFile(file)
 	if err == nil {
 		err = json.Unmarshal(data, &before)

@@ -72,7 +72,8 @@ var (
 )
 
 func explain(err error, dir string) error {
-	message, place := err.Error(), dir
+	message := err.Error()
+	place := dir
 	if found := errorPlace.FindStringSubmatch(message); found != nil {
 		place = inRepository(dir, found[1])
 	}

@@ -67,7 +67,8 @@ func (large numbers) comparison(name string) func(a any, others ...any) (bool, e
 		for _, b := range others {
 			pair := struct{ A, B any }{a, b}
 			if reflect.ValueOf(a).CanFloat() || reflect.ValueOf(b).CanFloat() {
-				pair.A, pair.B = large.asFloat(a), large.asFloat(b)
+				pair.A = large.asFloat(a)
+				pair.B = large.asFloat(b)
 			}
 			var out strings.Builder
 			if err := builtin.Execute(&out, pair); err != nil || out.String() == "true" {

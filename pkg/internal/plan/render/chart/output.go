@@ -31,7 +31,8 @@ func (r *Result) addCRDs(c *helm.Chart, in Input) error {
 		for _, doc := range docs {
 			id := object.IDOf(&doc.Unstructured)
 			if first := taken[id]; first == nil {
-				taken[id], r.Docs = doc, append(r.Docs, doc)
+				taken[id] = doc
+				r.Docs = append(r.Docs, doc)
 			} else if !reflect.DeepEqual(first.Object, doc.Object) {
 				r.Warnings = append(r.Warnings,
 					fmt.Sprintf("%s: %s is left out, as Helm would install the one in %s, which differs", doc.Source, id, first.Source))
@@ -68,7 +69,8 @@ func (r *Result) addOutputs(outputs map[string]string, in Input) error {
 		}
 		file := inRepository(in.Path, name)
 		more, err := in.parseOnce(file, outputs[name], func() ([]*manifest.Doc, error) { return parseOutput(file, outputs[name]) })
-		docs, errs = append(docs, more...), append(errs, err)
+		docs = append(docs, more...)
+		errs = append(errs, err)
 		if len(docs) > manifest.MaxObjects {
 			return manifest.TooMany(in.Path)
 		}

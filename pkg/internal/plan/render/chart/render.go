@@ -71,7 +71,8 @@ func Render(in Input) (*Result, error) {
 		return first, err
 	}
 	own := manifest.Definitions(first.Docs)
-	seen, all := in.APIs.With(defined), in.APIs.With(own)
+	seen := in.APIs.With(defined)
+	all := in.APIs.With(own)
 	if slices.Equal(seen.Answers(first.Asked), all.Answers(first.Asked)) {
 		return first, nil
 	}
@@ -106,7 +107,8 @@ func renderOnce(in Input) (*Result, []manifest.Definition, error) {
 	if err := result.addCRDs(c, in); err != nil {
 		return nil, nil, err
 	}
-	defined, asked := manifest.Definitions(result.Docs), map[string]bool{}
+	defined := manifest.Definitions(result.Docs)
+	asked := map[string]bool{}
 	top["Capabilities"].(*capabilities).APIVersions = in.APIs.With(defined).view(texts(c, top["Values"]), asked, func(api string) {
 		if in.Offline {
 			result.denied(api)
@@ -116,7 +118,8 @@ func renderOnce(in Input) (*Result, []manifest.Definition, error) {
 	if err != nil {
 		return &Result{Observed: result.Observed}, nil, err
 	}
-	result.Asked, result.Guess = slices.Sorted(maps.Keys(asked)), ""
+	result.Asked = slices.Sorted(maps.Keys(asked))
+	result.Guess = ""
 	if in.Shared {
 		result.Output = outputDigest(c, outputs)
 	}

@@ -72,7 +72,8 @@ func rememberSized[T any](key textKey, work func() (T, error), sizeOf func(T) in
 	remembered.Lock()
 	defer remembered.Unlock()
 	if remembered.results == nil || remembered.bytes+size > maxRemembered {
-		remembered.results, remembered.bytes = map[textKey]any{}, 0
+		remembered.results = map[textKey]any{}
+		remembered.bytes = 0
 	}
 	key.text = strings.Clone(key.text) // It may be part of a much longer one.
 	remembered.results[key] = result

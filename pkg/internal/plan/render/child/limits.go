@@ -53,7 +53,8 @@ func (w *lastWords) explain(place string, state *os.ProcessState, memory int64) 
 	case w.stack:
 		e.cause = "rendering exceeds the limit of nested calls; end the recursion, or remove the value that holds itself"
 	case w.memory:
-		e.memory, e.cause = true, fmt.Sprintf("rendering exceeds the limit of %d MiB of memory; make it produce less", memory>>20)
+		e.memory = true
+		e.cause = fmt.Sprintf("rendering exceeds the limit of %d MiB of memory; make it produce less", memory>>20)
 	case !state.Exited():
 		e.cause = "rendering exceeds a limit that the system sets on time or memory; make it do less"
 	default:

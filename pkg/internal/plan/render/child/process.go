@@ -34,7 +34,9 @@ func program() string {
 
 func start() (*process, error) {
 	p := &process{cmd: exec.Command(program())}
-	p.cmd.Args, p.cmd.Env, p.cmd.Stderr = []string{"hopwise", "(rendering)"}, []string{marker + "=1"}, &p.stderr
+	p.cmd.Args = []string{"hopwise", "(rendering)"}
+	p.cmd.Env = []string{marker + "=1"}
+	p.cmd.Stderr = &p.stderr
 	if zone, set := os.LookupEnv("TZ"); set {
 		p.cmd.Env = append(p.cmd.Env, "TZ="+zone)
 	}
@@ -47,7 +49,8 @@ func start() (*process, error) {
 	if err != nil {
 		return nil, fmt.Errorf("a process for rendering cannot be started: %w", err)
 	}
-	p.out, p.in = gob.NewEncoder(stdin), gob.NewDecoder(stdout)
+	p.out = gob.NewEncoder(stdin)
+	p.in = gob.NewDecoder(stdout)
 	return p, nil
 }
 

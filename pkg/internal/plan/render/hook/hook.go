@@ -46,7 +46,8 @@ func Split(docs []*manifest.Doc, isChart bool) (ordinary []*manifest.Doc, hooks 
 	}
 	for _, doc := range forArgo {
 		h, fault := fromArgo(doc, ordinary)
-		hooks, err = append(hooks, h), errors.Join(err, fault)
+		hooks = append(hooks, h)
+		err = errors.Join(err, fault)
 	}
 	hooks = slices.DeleteFunc(hooks, func(h Hook) bool { return len(h.Events) == 0 })
 	slices.SortStableFunc(hooks, func(a, b Hook) int {

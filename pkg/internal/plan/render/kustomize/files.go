@@ -53,8 +53,11 @@ func inRepository(abs string) string {
 // find returns the file that stands for name: itself, or its template.
 func (f *files) find(name string) (string, error) {
 	templated := name + template.Suffix
-	f.reads[name], f.reads[templated] = true, true
-	switch has, hasTemplate := f.tree.Has(name), f.tree.Has(templated); {
+	f.reads[name] = true
+	f.reads[templated] = true
+	has := f.tree.Has(name)
+	hasTemplate := f.tree.Has(templated)
+	switch {
 	case has && hasTemplate && fs.ValidPath(name):
 		return name, fmt.Errorf("%s: %s is there too, and would be filled in under this name; "+
 			"remove one", name, path.Base(templated))

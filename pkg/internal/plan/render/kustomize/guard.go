@@ -59,7 +59,8 @@ func (g *guard) refuse(format string, args ...any) {
 
 func (g *guard) patches(k *types.Kustomization) {
 	//nolint:staticcheck // Kustomize still follows its deprecated fields.
-	oldJSON, oldMerge := k.PatchesJson6902, k.PatchesStrategicMerge
+	oldJSON := k.PatchesJson6902
+	oldMerge := k.PatchesStrategicMerge
 	for _, patch := range slices.Concat(k.Patches, oldJSON) {
 		g.paths(settings, patch.Path)
 	}

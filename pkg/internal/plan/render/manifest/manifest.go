@@ -57,7 +57,8 @@ func FromNodes(file string, roots []*yaml.Node) ([]*Doc, error) {
 			continue
 		}
 		more, err := expand(value, root, file)
-		docs, errs = append(docs, more...), append(errs, err)
+		docs = append(docs, more...)
+		errs = append(errs, err)
 		if len(docs) > MaxObjects {
 			return nil, TooMany(file)
 		}
@@ -80,7 +81,8 @@ func expand(value any, node *yaml.Node, file string) ([]*Doc, error) {
 	for i, item := range items {
 		inheritType(item, doc)
 		more, err := expand(item, itemNode(node, i), file)
-		docs, errs = append(docs, more...), append(errs, err)
+		docs = append(docs, more...)
+		errs = append(errs, err)
 	}
 	return docs, errors.Join(errs...)
 }
@@ -95,7 +97,8 @@ func listItems(d *Doc) (items []any, isList bool) {
 // inheritType types the items of a RoleList and the like, which the API server prints with no kind.
 func inheritType(item any, list *Doc) {
 	if content, ok := item.(map[string]any); ok && content["kind"] == nil && content["apiVersion"] == nil {
-		content["kind"], content["apiVersion"] = strings.TrimSuffix(list.GetKind(), "List"), list.GetAPIVersion()
+		content["kind"] = strings.TrimSuffix(list.GetKind(), "List")
+		content["apiVersion"] = list.GetAPIVersion()
 	}
 }
 
@@ -137,6 +140,7 @@ func (d *Doc) MarshalJSON() ([]byte, error) { return json.Marshal(sent{d.Object,
 func (d *Doc) UnmarshalJSON(data []byte) error {
 	var s sent
 	err := kjson.Unmarshal(data, &s)
-	d.Object, d.Source = s.Object, s.Source
+	d.Object = s.Object
+	d.Source = s.Source
 	return err
 }

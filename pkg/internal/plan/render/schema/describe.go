@@ -45,11 +45,13 @@ var plainKey = regexp.MustCompile(`^[\w-]+$`)
 
 // path reads as in values.ports[0].labels["example.com/tier"].
 func (d describer) path(location []string) string {
-	text, at := strings.Join(slices.Concat([]string{"values"}, d.under), "."), any(d.values)
+	text := strings.Join(slices.Concat([]string{"values"}, d.under), ".")
+	at := any(d.values)
 	for _, key := range location {
 		list, _ := at.([]any)
 		if i, err := strconv.Atoi(key); err == nil && 0 <= i && i < len(list) {
-			text, at = text+"["+key+"]", list[i]
+			text = text + "[" + key + "]"
+			at = list[i]
 			continue
 		}
 		fields, _ := at.(map[string]any)

@@ -102,7 +102,8 @@ func (f *Filler) Value(place string, value any) (any, error) {
 		}
 		return t.Value(f.Scope)
 	case []any:
-		items, errs := make([]any, len(value)), make([]error, len(value))
+		items := make([]any, len(value))
+		errs := make([]error, len(value))
 		for i, item := range value {
 			items[i], errs[i] = f.Value(place, item)
 		}
@@ -121,7 +122,8 @@ func (f *Filler) Map(place string, fields map[string]any) (map[string]any, error
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		name, keyErr := f.Text(place, key)
 		value, err := f.Value(place, fields[key])
-		filled[name], errs = value, append(errs, keyErr, err)
+		filled[name] = value
+		errs = append(errs, keyErr, err)
 	}
 	return filled, errors.Join(errs...)
 }

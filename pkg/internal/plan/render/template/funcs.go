@@ -21,14 +21,17 @@ var unrepeatable = []string{
 // Sprig returns all of Sprig's functions, with keys and values in a fixed order.
 func Sprig() gotemplate.FuncMap {
 	funcs := sprig.TxtFuncMap()
-	funcs["keys"], funcs["values"] = sortedKeys, sortedValues
+	funcs["keys"] = sortedKeys
+	funcs["values"] = sortedValues
 	return funcs
 }
 
 var repeatable = sync.OnceValue(func() gotemplate.FuncMap {
-	funcs, hermetic := Sprig(), sprig.HermeticTxtFuncMap()
+	funcs := Sprig()
+	hermetic := sprig.HermeticTxtFuncMap()
 	maps.DeleteFunc(funcs, func(name string, _ any) bool { return hermetic[name] == nil || slices.Contains(unrepeatable, name) })
-	funcs["toYaml"], funcs["required"] = toYAML, required
+	funcs["toYaml"] = toYAML
+	funcs["required"] = required
 	return funcs
 })
 

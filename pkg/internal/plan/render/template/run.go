@@ -30,7 +30,8 @@ func (r *run) funcs(text string) gotemplate.FuncMap {
 			named[name] = f
 		}
 	}
-	named[needFunc], named[printFunc] = need, r.print
+	named[needFunc] = need
+	named[printFunc] = r.print
 	return named
 }
 

@@ -70,7 +70,9 @@ func (s *shield) uncover(file string, output []byte) ([]byte, error) {
 
 func (s *shield) restore(n *yaml.Node) {
 	if n.Kind == yaml.ScalarNode && strings.Contains(n.Value, "\uE000") {
-		n.Value, n.Tag, n.Style = token.ReplaceAllStringFunc(n.Value, s.textOf), "!!str", yaml.DoubleQuotedStyle
+		n.Value = token.ReplaceAllStringFunc(n.Value, s.textOf)
+		n.Tag = "!!str"
+		n.Style = yaml.DoubleQuotedStyle
 	}
 	for _, child := range n.Content {
 		s.restore(child)

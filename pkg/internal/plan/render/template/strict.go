@@ -82,7 +82,8 @@ func (s strictness) pipe(pipe *parse.PipeNode, mayLack, inTest bool) {
 		if i+1 < len(pipe.Cmds) {
 			resultMayLack = slices.Contains(tolerant, function(pipe.Cmds[i+1]))
 		}
-		name, written := function(command), command.String()
+		name := function(command)
+		written := command.String()
 		for k, arg := range command.Args {
 			isOperand := k > 0 || i == 0 && len(command.Args) == 1
 			argMayLack := slices.Contains(tolerant, name) || resultMayLack && (k == 0 || name == "index")

@@ -19,7 +19,9 @@ func TestAddresses(t *testing.T) {
 			t.Errorf("%s passed for SSH", text)
 		}
 	}
-	if got, want := (Address{path: "it's; ls!"}).command("git-upload-pack"), `git-upload-pack 'it'\''s; ls'\!''`; got != want {
+	got := (Address{path: "it's; ls!"}).command("git-upload-pack")
+	want := `git-upload-pack 'it'\''s; ls'\!''`
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

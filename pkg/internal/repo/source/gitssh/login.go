@@ -102,7 +102,8 @@ func (l *login) config() *ssh.ClientConfig {
 
 func (l *login) checkHost(_ string, remote net.Addr, key ssh.PublicKey) error {
 	err := l.hosts.HostKeyCallback()(l.knownAs, remote, key)
-	name, fingerprint := knownhosts.Normalize(l.knownAs), ssh.FingerprintSHA256(key)
+	name := knownhosts.Normalize(l.knownAs)
+	fingerprint := ssh.FingerprintSHA256(key)
 	switch {
 	case knownhosts.IsHostUnknown(err):
 		host, port, _ := net.SplitHostPort(l.server)

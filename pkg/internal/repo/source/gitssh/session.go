@@ -45,7 +45,8 @@ func dial(ctx context.Context, address Address, identity *Identity, program stri
 	defer l.release()
 	s := &Session{complaint: make(chan string, 1), access: "read"}
 	if program == transport.ReceivePackServiceName {
-		s.access, l.noAccess = "write", strings.Replace(l.noAccess, "read access", "write access", 1)
+		s.access = "write"
+		l.noAccess = strings.Replace(l.noAccess, "read access", "write access", 1)
 	}
 	if s.conn, err = new(net.Dialer).DialContext(ctx, "tcp", l.server); err != nil {
 		return nil, err

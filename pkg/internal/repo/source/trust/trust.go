@@ -44,11 +44,14 @@ func (k *Keys) add(name string, content []byte) error {
 	lines := strings.Split(string(content), "\n")
 	for i := 0; i < len(lines); i++ {
 		var err error
-		switch line, place := strings.TrimSpace(lines[i]), fmt.Sprintf("%s:%d", name, i+1); {
+		line := strings.TrimSpace(lines[i])
+		place := fmt.Sprintf("%s:%d", name, i+1)
+		switch {
 		case line == "", line[0] == '#':
 		case line == pgpKeyStart:
 			end := i + max(slices.IndexFunc(lines[i:], func(l string) bool { return strings.TrimSpace(l) == pgpKeyEnd }), 0)
-			err, i = k.addPGP(place, []byte(strings.Join(lines[i:end+1], "\n")), openpgp.ReadArmoredKeyRing), end
+			err = k.addPGP(place, []byte(strings.Join(lines[i:end+1], "\n")), openpgp.ReadArmoredKeyRing)
+			i = end
 		default:
 			err = k.addSSH(place, line)
 		}

@@ -103,7 +103,9 @@ func (s *server) current() ([]byte, error) {
 		if err == nil {
 			err = Write(&page, content)
 		}
-		s.page, s.err, s.expires = page.Bytes(), err, time.Now().Add(min(10*time.Since(began), time.Minute))
+		s.page = page.Bytes()
+		s.err = err
+		s.expires = time.Now().Add(min(10*time.Since(began), time.Minute))
 	}
 	return s.page, s.err
 }

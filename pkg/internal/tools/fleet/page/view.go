@@ -53,7 +53,8 @@ type trouble struct {
 
 func newView(content Content) view {
 	v := view{Time: content.Time.UTC(), Live: content.Live, Served: content.served}
-	clusters, columns := slices.Clone(content.Clusters), map[string]int{}
+	clusters := slices.Clone(content.Clusters)
+	columns := map[string]int{}
 	fleet.Sort(clusters)
 	for _, c := range clusters {
 		for _, r := range c.Products {
@@ -64,9 +65,11 @@ func newView(content Content) view {
 	for i, name := range v.Columns {
 		columns[name] = i
 	}
-	counts, installations := map[mark]int{}, 0
+	counts := map[mark]int{}
+	installations := 0
 	for _, c := range clusters {
-		r, worst := newRow(content, c, len(columns)), c.Urgency()
+		r := newRow(content, c, len(columns))
+		worst := c.Urgency()
 		for _, installation := range c.Products {
 			one := newCell(content, &r, installation)
 			r.Cells[columns[installation.Name]] = one
@@ -86,7 +89,9 @@ func newView(content Content) view {
 	v.Summary = terminal.Count(len(clusters), "cluster") + ", " + terminal.Count(installations, "installation")
 	all := problemsOf(v.Rows)
 	cut := min(len(all), problemsShown)
-	v.Problems, v.MoreProblems, v.ProblemCount = all[:cut], all[cut:], len(all)
+	v.Problems = all[:cut]
+	v.MoreProblems = all[cut:]
+	v.ProblemCount = len(all)
 	return v
 }
 

@@ -48,7 +48,8 @@ func (n *narrowing) compare(path string, before, after map[string]any) {
 	if keywords := tighter(before, after); len(keywords) > 0 {
 		n.tightened = append(n.tightened, fmt.Sprintf("%s (%s)", fieldName(path), strings.Join(keywords, ", ")))
 	}
-	was, is := child(before, "properties"), child(after, "properties")
+	was := child(before, "properties")
+	is := child(after, "properties")
 	open := after[keepsUnknown] == true || after["additionalProperties"] != nil
 	if !open && (before[keepsUnknown] == true || before["additionalProperties"] != nil) {
 		n.dropped = append(n.dropped, fieldName(path+".*"))

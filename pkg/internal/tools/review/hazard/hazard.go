@@ -67,7 +67,9 @@ type Hazard struct {
 
 // About returns a hazard that Sum may join with others of its topic.
 func (h Hazard) About(topic Topic, id object.ID, point string) Hazard {
-	h.Topic, h.Object, h.Point = topic, id, point
+	h.Topic = topic
+	h.Object = id
+	h.Point = point
 	return h
 }
 

@@ -20,7 +20,8 @@ type fixed struct {
 func indexed(before, _ map[string]any) bool { return at(before, "/spec/completionMode") == "Indexed" }
 
 func sameScopes(before, after map[string]any) bool {
-	was, is := at(before, "/spec/scopes"), at(after, "/spec/scopes")
+	was := at(before, "/spec/scopes")
+	is := at(after, "/spec/scopes")
 	return len(beyond(was, is))+len(beyond(is, was)) == 0
 }
 
@@ -99,7 +100,8 @@ func ImmutableFields(before, after *unstructured.Unstructured) []string {
 		if f.unless != nil && f.unless(before.Object, after.Object) {
 			continue
 		}
-		was, is := f.in(before.Object), f.in(after.Object)
+		was := f.in(before.Object)
+		is := f.in(after.Object)
 		becomesHeadless := f.pointer == "/spec/clusterIP" && is == "None" && at(before.Object, "/spec/type") != "ExternalName"
 		if !reflect.DeepEqual(was, is) && (!f.assigned || was != nil && is != nil || becomesHeadless) {
 			changed = append(changed, f.pointer)

@@ -35,7 +35,9 @@ func readGrant(u *unstructured.Unstructured) (g grant) {
 
 // widened gives a role or a binding at most one hazard.
 func widened(before, after *unstructured.Unstructured) []Hazard {
-	id, was, is := object.IDOf(after), readGrant(before), readGrant(after)
+	id := object.IDOf(after)
+	was := readGrant(before)
+	is := readGrant(after)
 	if subjects := newSubjects(was, is); len(subjects) > 0 {
 		h := Warning(RBAC, "%s gives %s %s to %s", id, is.RoleRef.Kind, is.RoleRef.Name, Some(subjects, ", "))
 		role := object.ID{Kind: is.RoleRef.Kind, Name: is.RoleRef.Name}
@@ -53,7 +55,8 @@ func widened(before, after *unstructured.Unstructured) []Hazard {
 		gains = append(gains, "newly allows "+Some(rights, "; "))
 	}
 	if is.AggregationRule != nil && is.AggregationRule.String() != was.AggregationRule.String() {
-		gains, risks = append(gains, "takes in the rules of other roles, by new selectors"), append(risks, escalation)
+		gains = append(gains, "takes in the rules of other roles, by new selectors")
+		risks = append(risks, escalation)
 	}
 	labels := after.GetLabels()
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
@@ -72,7 +75,8 @@ func widened(before, after *unstructured.Unstructured) []Hazard {
 	var named []string
 	for _, risk := range allRisks {
 		if slices.Contains(risks, risk) {
-			h.Risks, named = append(h.Risks, risk), append(named, string(risk))
+			h.Risks = append(h.Risks, risk)
+			named = append(named, string(risk))
 		}
 	}
 	if len(named) > 0 {
@@ -90,7 +94,8 @@ func newRights(before, after []rbacv1.PolicyRule) (rights []string, risks []Risk
 	if count > maxRights {
 		return []string{"more than can be compared"}, nil
 	}
-	verbs, risky := map[string][]string{}, map[string]bool{}
+	verbs := map[string][]string{}
+	risky := map[string]bool{}
 	_, uncovered := validation.Covers(before, after)
 	for _, r := range uncovered {
 		resource := strings.Trim(strings.Join(slices.Concat(r.NonResourceURLs, r.Resources, r.APIGroups), "."), ".")
@@ -98,7 +103,8 @@ func newRights(before, after []rbacv1.PolicyRule) (rights []string, risks []Risk
 			resource += " named " + r.ResourceNames[0]
 		}
 		found := risksOf(r)
-		verbs[resource], risks = append(verbs[resource], r.Verbs...), append(risks, found...)
+		verbs[resource] = append(verbs[resource], r.Verbs...)
+		risks = append(risks, found...)
 		risky[resource] = risky[resource] || len(found) > 0
 	}
 	for _, first := range []bool{true, false} {

@@ -20,8 +20,11 @@ var allRisks = []Risk{wildcards, secrets, escalation}
 
 // risksOf is given a rule with one verb and one resource.
 func risksOf(r rbacv1.PolicyRule) (found []Risk) {
-	verb, resource, group := strings.Join(r.Verbs, ""), strings.Join(r.Resources, ""), strings.Join(r.APIGroups, "")
-	core, writes := group == "" || group == "*", !slices.Contains([]string{"get", "list", "watch"}, verb)
+	verb := strings.Join(r.Verbs, "")
+	resource := strings.Join(r.Resources, "")
+	group := strings.Join(r.APIGroups, "")
+	core := group == "" || group == "*"
+	writes := !slices.Contains([]string{"get", "list", "watch"}, verb)
 	if verb == "*" || group == "*" || strings.Contains(resource, "*") {
 		found = append(found, wildcards)
 	}

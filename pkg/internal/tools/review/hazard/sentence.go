@@ -19,7 +19,8 @@ func sum(alike []Hazard) Hazard {
 		if h.Clusters != nil {
 			detail += " (on " + strings.Join(h.Clusters, ", ") + ")"
 		}
-		total.Details, total.Clusters = append(total.Details, detail), append(total.Clusters, h.Clusters...)
+		total.Details = append(total.Details, detail)
+		total.Clusters = append(total.Clusters, h.Clusters...)
 		if h.Topic != NewRole || !strings.HasSuffix(h.Object.Kind, "Binding") {
 			named = append(named, h)
 		}
@@ -49,7 +50,8 @@ func sum(alike []Hazard) Hazard {
 // names counts the objects, and lists them by kind, each with the versions that it drops.
 func names(hazards []Hazard) (count int, list string) {
 	var kinds []string
-	byKind, points := map[string][]string{}, map[string][]string{}
+	byKind := map[string][]string{}
+	points := map[string][]string{}
 	for _, h := range hazards {
 		kind, name, _ := strings.Cut(h.Object.String(), " ")
 		key := kind + " " + name

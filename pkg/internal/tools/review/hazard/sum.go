@@ -77,7 +77,8 @@ func acrossHops(hazards []Hazard) (joined []Hazard) {
 		key := fmt.Sprint(h.Kind, h.Refused, h.Clusters, what, h.Details)
 		at, seen := places[key]
 		if !seen {
-			places[key], joined = len(joined), append(joined, h)
+			places[key] = len(joined)
+			joined = append(joined, h)
 			continue
 		}
 		first := &joined[at]

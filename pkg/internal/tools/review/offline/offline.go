@@ -32,6 +32,7 @@ func (c *Cache) Render(p plan.Planner, release *catalog.Release) (*render.Releas
 }
 
 func (c *Cache) sharing(p plan.Planner) *plan.Planner {
-	p.Earlier, p.Shelf = []*render.Release{p.Installed}, &c.shelf
+	p.Earlier = []*render.Release{p.Installed}
+	p.Shelf = &c.shelf
 	return &p
 }

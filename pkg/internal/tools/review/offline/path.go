@@ -56,8 +56,10 @@ func (c *Cache) retrace(p plan.Planner, earlier *plan.Plan) *plan.Plan {
 		if err != nil || definitions(release) != definitions(hop.Release) {
 			return nil
 		}
-		hop.Previous, hop.Release = again.Final, release
-		again.Hops, again.Final = append(again.Hops, hop), release
+		hop.Previous = again.Final
+		hop.Release = release
+		again.Hops = append(again.Hops, hop)
+		again.Final = release
 	}
 	return again
 }

@@ -68,7 +68,8 @@ func maskText(first, second string) string {
 	if first == second {
 		return first
 	}
-	a, b := line.FindAllString(first, -1), line.FindAllString(second, -1)
+	a := line.FindAllString(first, -1)
+	b := line.FindAllString(second, -1)
 	if len(a) != len(b) {
 		return maskMiddle(first, second)
 	}
@@ -83,8 +84,11 @@ func maskMiddle(first, second string) string {
 	if first == second {
 		return first
 	}
-	a, b := word.FindAllString(first, -1), word.FindAllString(second, -1)
-	start, end, most := 0, 0, min(len(a), len(b))
+	a := word.FindAllString(first, -1)
+	b := word.FindAllString(second, -1)
+	start := 0
+	end := 0
+	most := min(len(a), len(b))
 	for start < most && a[start] == b[start] {
 		start++
 	}

@@ -32,11 +32,13 @@ func (c *Cache) Steady(p plan.Planner, release *render.Release) *render.Release 
 			}
 			return maskObjects(component.All(), second.Components[i].All()), nil
 		})
-		objects, hooks := all[:len(component.Objects)], slices.Clone(component.Hooks)
+		objects := all[:len(component.Objects)]
+		hooks := slices.Clone(component.Hooks)
 		for k := range hooks {
 			hooks[k].Object = all[len(objects)+k]
 		}
-		steady.Components[i].Objects, steady.Components[i].Hooks = objects, hooks
+		steady.Components[i].Objects = objects
+		steady.Components[i].Hooks = hooks
 	}
 	return &steady
 }
@@ -65,7 +67,8 @@ func maskObjects(first, second []*object.Object) masked {
 		if len(first) != len(second) || o.Hash == second[i].Hash || o.ID.GroupKind() != second[i].ID.GroupKind() {
 			continue
 		}
-		content, other := o.Content().Object, second[i].Content().Object
+		content := o.Content().Object
+		other := second[i].Content().Object
 		if o.ID.GroupKind() == object.Secret {
 			maskEncoded(content, other)
 		}

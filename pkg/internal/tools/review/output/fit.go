@@ -24,7 +24,8 @@ type part struct {
 }
 
 func (p *part) add(child *part) *part {
-	child.parent, p.inside = p, append(p.inside, child)
+	child.parent = p
+	p.inside = append(p.inside, child)
 	return child
 }
 
@@ -49,7 +50,8 @@ func (p *part) cost() int {
 
 // fit shows what room allows, and counts the rest by noun. Once a part that is not minor has been cut, no later one is shown.
 func (p *part) fit(room int) map[string]int {
-	parts, cut := p.all(), map[string]int{}
+	parts := p.all()
+	cut := map[string]int{}
 	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Compare(a.rank, b.rank) })
 	full := false
 	for _, next := range parts {

@@ -22,7 +22,8 @@ func hazardLists(r *review.Review) (lists []hazardList) {
 		for _, h := range g.Hazards {
 			key := fmt.Sprint(g.Name, h.Kind, h.Versions(), h.Message, h.Details)
 			if first := seen[key]; first == nil || first == g || h.Refused || h.Clusters != nil {
-				seen[key], list.fresh = g, append(list.fresh, h)
+				seen[key] = g
+				list.fresh = append(list.fresh, h)
 			} else {
 				list.repeated = append(list.repeated, h)
 			}
@@ -46,7 +47,8 @@ func kinds(hazards []hazard.Hazard) string {
 		for n < len(rest) && rest[n].Kind == rest[0].Kind {
 			n++
 		}
-		counts, rest = append(counts, fmt.Sprintf("%d %s", n, rest[0].Kind)), rest[n:]
+		counts = append(counts, fmt.Sprintf("%d %s", n, rest[0].Kind))
+		rest = rest[n:]
 	}
 	return strings.Join(counts, ", ")
 }

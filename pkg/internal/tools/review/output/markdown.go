@@ -127,7 +127,8 @@ func addGroup(root *part, g *review.Group) {
 	for i, d := range g.Differences {
 		p := &part{rank: stepRank, noun: "remark", open: "\n" + Prose("On "+some(d.Clusters)+": "+strings.Join(d.Remarks, " ")) + "\n"}
 		if i >= openItems {
-			p.rank, p.minor = newDiffRank, true
+			p.rank = newDiffRank
+			p.minor = true
 		}
 		group.add(p)
 	}
@@ -139,7 +140,8 @@ func addHop(group *part, g *review.Group, i int) {
 	for n, image := range hop.Images {
 		p := &part{rank: hopRank, noun: "image", open: "- Image: " + Prose(imageLine(image)+only(image.Clusters)) + "\n"}
 		if n >= openItems && image.Clusters != nil {
-			p.rank, p.minor = newDiffRank, true
+			p.rank = newDiffRank
+			p.minor = true
 		}
 		section.add(p)
 	}

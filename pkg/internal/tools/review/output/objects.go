@@ -37,9 +37,11 @@ func listings(hop review.Hop) (listed []listing, relabelled []*relabelling) {
 			r := byKeys[key]
 			if r == nil {
 				r = &relabelling{keys: o.Metadata}
-				byKeys[key], relabelled = r, append(relabelled, r)
+				byKeys[key] = r
+				relabelled = append(relabelled, r)
 			}
-			r.keys, r.names = review.CommonKeys(r.keys, o.Metadata), append(r.names, nameOf(o))
+			r.keys = review.CommonKeys(r.keys, o.Metadata)
+			r.names = append(r.names, nameOf(o))
 		case hazard.Workload(o.ID):
 			workloads = append(workloads, o)
 		case o.GroupKind() == object.CRD:
@@ -112,10 +114,12 @@ func addObjects(section *part, hop review.Hop, flagged map[string]bool) {
 			if o.Diff == "" {
 				continue
 			}
-			limit, rank := diffBytes, diffRank
+			limit := diffBytes
+			rank := diffRank
 			switch {
 			case l.fate == "changed" && hazard.Workload(o.ID):
-				limit, rank = workloadBytes, workloadDiffRank
+				limit = workloadBytes
+				rank = workloadDiffRank
 			case l.fate == "added":
 				rank = newDiffRank
 			case flagged[o.String()]:

@@ -13,7 +13,9 @@ import (
 )
 
 func summary(r *review.Review) string {
-	touched, refused, hazards := map[string]bool{}, map[string]bool{}, 0
+	touched := map[string]bool{}
+	refused := map[string]bool{}
+	hazards := 0
 	for _, list := range hazardLists(r) {
 		hazards += len(list.fresh)
 	}

@@ -19,7 +19,8 @@ func Config() (*rest.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.QPS, config.WarningHandlerWithContext = -1, rest.NoWarnings{}
+	config.QPS = -1
+	config.WarningHandlerWithContext = rest.NoWarnings{}
 	return config, nil
 }
 
