@@ -54,7 +54,7 @@ func (p *progress) observe(e status.Event) {
 func (p *progress) stands(e status.Event) {
 	line, _, _ := strings.Cut(e.Message, "\n")
 	line = about(e.Name, line)
-	if e.Message == "" || e.Phase != api.PhaseUpgrading && e.Phase != api.PhaseWaiting {
+	if e.Message == "" || (e.Phase != api.PhaseUpgrading && e.Phase != api.PhaseWaiting) {
 		line = ""
 	}
 	if p.screen.Live() {

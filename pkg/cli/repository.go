@@ -69,7 +69,7 @@ func (f *repositoryFlags) at(c checkout, names []string, version string) (*catal
 	if err == nil {
 		entries, err = cluster.Select(names)
 	}
-	if err != nil && f.cluster == "" && len(names) == 1 && (len(known) == 0 || version != "" && (len(known) > 1 || cluster != nil)) {
+	if err != nil && f.cluster == "" && len(names) == 1 && (len(known) == 0 || (version != "" && (len(known) > 1 || cluster != nil))) {
 		cluster, _ = catalog.DefaultCluster(names[0])
 		entries = cluster.Entries
 		err = nil

@@ -48,7 +48,7 @@ func awaitWarning(r *rig.Rig, text string) (status api.InstallationStatus) {
 	r.T.Helper()
 	r.Eventually(func() error {
 		status = r.Status("shop")
-		if all := strings.Join(status.Warnings, "\n"); !strings.Contains(all, text) || text == "" && all != "" {
+		if all := strings.Join(status.Warnings, "\n"); !strings.Contains(all, text) || (text == "" && all != "") {
 			return fmt.Errorf("the warnings are %q, want %q", all, text)
 		}
 		return nil

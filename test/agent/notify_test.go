@@ -122,7 +122,7 @@ func TestChatsGetTextThatIsOnlyText(t *testing.T) {
 	}
 	live := regexp.MustCompile(`<!channel|@everyone|<at>|\]\(|https://`)
 	for _, part := range texts {
-		if live.MatchString(part.Text) || len(part.Text) > 3000 || part.Type != "plain_text" && part.Type != "TextRun" {
+		if live.MatchString(part.Text) || len(part.Text) > 3000 || (part.Type != "plain_text" && part.Type != "TextRun") {
 			t.Errorf("got %+v", part)
 		}
 	}

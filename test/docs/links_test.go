@@ -28,7 +28,7 @@ func TestLinksResolve(t *testing.T) {
 			if u.Path != "" {
 				target = path.Join(path.Dir(p.path), u.Path)
 			}
-			if _, err := os.Stat(path.Join(root, target)); err != nil || u.Fragment != "" && !slices.Contains(anchors[target], u.Fragment) {
+			if _, err := os.Stat(path.Join(root, target)); err != nil || (u.Fragment != "" && !slices.Contains(anchors[target], u.Fragment)) {
 				t.Errorf("%s: the link %s leads nowhere", p.path, link)
 			}
 			linked[target] = linked[target] || p.path == "README.md"

@@ -22,7 +22,7 @@ func matches(shown, actual []string) bool {
 	case len(shown) == 0:
 		return len(actual) == 0
 	case strings.TrimSpace(shown[0]) == "...":
-		return matches(shown[1:], actual) || len(actual) > 0 && matches(shown, actual[1:])
+		return matches(shown[1:], actual) || (len(actual) > 0 && matches(shown, actual[1:]))
 	}
 	return len(actual) > 0 && steady(shown[0]) == steady(actual[0]) && matches(shown[1:], actual[1:])
 }

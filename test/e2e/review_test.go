@@ -53,7 +53,7 @@ func wroteAsReviewed(w *h.World, review []string, aside func(object string) bool
 		}
 		// A Job that is deleted to be created again is one change, and so is one that gets its TTL once it has ended.
 		byAction := strings.Contains(r.URI, "fieldManager=hopwise-action")
-		sameChange := r.Resource == "jobs" && (deleted[object] || applied[object] && byAction)
+		sameChange := r.Resource == "jobs" && (deleted[object] || (applied[object] && byAction))
 		// Updates are the rewriting of stored objects.
 		if r.IsWrite() && r.Code < 300 && r.Namespace != w.State && r.Verb != "update" && r.Resource != "events" && !sameChange {
 			written = append(written, object)

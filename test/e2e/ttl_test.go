@@ -37,7 +37,7 @@ func TestComponentJobThatFailsUnseenIsNoSuccess(t *testing.T) {
 	endPod(w, "Failed")
 	w.Eventually(func() error {
 		job := w.Find(h.Jobs, "work")
-		if h.Field(job, "spec.ttlSecondsAfterFinished") != "" || job != nil && h.Field(job, "status.failed") == "" {
+		if h.Field(job, "spec.ttlSecondsAfterFinished") != "" || (job != nil && h.Field(job, "status.failed") == "") {
 			return errors.New("the Job has neither expired, nor failed with no TTL")
 		}
 		return nil

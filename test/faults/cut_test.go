@@ -49,7 +49,7 @@ func (c cut) apply(w *h.World) int {
 		mu.Lock()
 		writes++
 		n := writes
-		passes := c.n == 0 || n < c.n || n == c.n && c.after
+		passes := c.n == 0 || n < c.n || (n == c.n && c.after)
 		if passes {
 			sent.Add(1)
 			defer sent.Done()

@@ -88,7 +88,7 @@ func goesBackOneHop(w *h.World, recorded string) {
 	moved := recorded == "2.0.0" && h.Field(w.Get(h.CRDs, h.WidgetCRD), "spec.versions.0.name") == "v1"
 	w.Want("shop: {version: " + recorded + "}")
 	result := w.Run("apply")
-	if moved || recorded == "2.0.0" && strings.Contains(result.Out, "stored as") { // A write that may have been sent counts.
+	if moved || (recorded == "2.0.0" && strings.Contains(result.Out, "stored as")) { // A write that may have been sent counts.
 		result.Want(1, "Widget is now stored as v1")
 		return
 	}

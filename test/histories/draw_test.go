@@ -71,7 +71,7 @@ func (g *generator) drawCatalog() {
 		}
 		c.releases = append(c.releases, r)
 		previous = r
-		if r.broken != "" && g.chance(70) || g.chance(10) {
+		if (r.broken != "" && g.chance(70)) || g.chance(10) {
 			fix := *r
 			fix.patch = 1
 			fix.broken = ""

@@ -57,7 +57,7 @@ func (p *player) judge() {
 	}
 	for _, r := range p.Requests() {
 		holdsData := slices.Contains([]string{"persistentvolumeclaims", "customresourcedefinitions", "widgets"}, r.Resource)
-		if r.IsWrite() && (r.Name == "stranger" || holdsData && strings.HasPrefix(r.Verb, "delete")) {
+		if r.IsWrite() && (r.Name == "stranger" || (holdsData && strings.HasPrefix(r.Verb, "delete"))) {
 			o.fault("Hopwise sent: %s %s/%s", r.Verb, r.Resource, r.Name)
 		}
 	}

@@ -93,7 +93,7 @@ func TestTheProjectsOwnFilesAreValid(t *testing.T) {
 			return fs.SkipDir
 		case isYAML && (folder == "clusters" || folder == "streams"):
 			kind = "cluster"
-		case !isYAML || kind != "product" && kind != "release" || !strings.Contains(name, "releases/"):
+		case !isYAML || (kind != "product" && kind != "release") || !strings.Contains(name, "releases/"):
 			return nil
 		}
 		text, err := fs.ReadFile(project, name)

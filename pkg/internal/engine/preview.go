@@ -60,7 +60,7 @@ func (p *pass) preview(ctx context.Context) (*plan.Plan, error) {
 	if err := p.mayPreview(ctx); err != nil {
 		return nil, err
 	}
-	if p.work.Record.Journal.Hop != nil || p.work.Record.Installed == nil && p.work.Entry.Adopt != "" {
+	if p.work.Record.Journal.Hop != nil || (p.work.Record.Installed == nil && p.work.Entry.Adopt != "") {
 		if err := p.previewCourse(ctx); err != nil {
 			return nil, err
 		}
@@ -162,7 +162,7 @@ func (p Preview) check(ctx context.Context) passResult {
 	if d.Kind == decide.Adopt {
 		d = *d.Else
 	}
-	if d.Kind == decide.StayBack || hop != nil && hop.Failed {
+	if d.Kind == decide.StayBack || (hop != nil && hop.Failed) {
 		pass.work.Warnings.Add("this hop has failed before; see hopwise status")
 	}
 	if d.Kind == decide.StayBack {

@@ -134,7 +134,7 @@ func (g group) remedy() string {
 		for _, stop := range slices.Backward(m.Skipped) {
 			with := slices.Clone(g)
 			at := slices.IndexFunc(m.Stages, func(s Stage) bool { return s.Version.Compare(stop.Version) > 0 })
-			if at < 1 || at == 1 && m.Moving {
+			if at < 1 || (at == 1 && m.Moving) {
 				continue
 			}
 			stop.Serves = m.Stages[at].Serves

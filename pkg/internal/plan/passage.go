@@ -31,7 +31,7 @@ func (h Hop) Fresh() bool { return h.Kind == Install && h.Start().IsZero() }
 
 // Upgrades reports whether the hop takes what runs to a higher version, and so has checks.
 func (h Hop) Upgrades() bool {
-	return h.Kind == Upgrade || h.Kind == Install && !h.Fresh() && h.Start().Compare(h.To) < 0
+	return h.Kind == Upgrade || (h.Kind == Install && !h.Fresh() && h.Start().Compare(h.To) < 0)
 }
 
 // runs reports whether the hop runs an action, and from which version. One that a
@@ -41,7 +41,7 @@ func (h Hop) runs(a api.Action) (from version.Version, runs bool) {
 	runs = catalog.RunsOn(a, string(h.Kind), h.From)
 	for _, p := range h.Through {
 		onward := p.Version.Compare(h.To) < 0 && catalog.RunsOn(a, string(Upgrade), p.Version)
-		if slices.Contains(p.Finished, Key{Kind: ActionStep, Name: a.Name}) || p.Ran && !runs {
+		if slices.Contains(p.Finished, Key{Kind: ActionStep, Name: a.Name}) || (p.Ran && !runs) {
 			from = p.Version
 			runs = onward
 		}

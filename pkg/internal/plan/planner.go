@@ -247,7 +247,7 @@ func (p *Planner) storedVersion(recorded crd.Definition) string {
 		return d.Kind == recorded.Kind && slices.Contains(d.Versions, recorded.Storage)
 	}
 	if p.Live == nil || p.Live.Lookup == nil ||
-		p.UnderWay != nil && p.UnderWay != p.Installed && slices.ContainsFunc(crd.Definitions(p.UnderWay.Objects()), bridges) {
+		(p.UnderWay != nil && p.UnderWay != p.Installed && slices.ContainsFunc(crd.Definitions(p.UnderWay.Objects()), bridges)) {
 		return ""
 	}
 	live, _ := p.Live.Lookup(object.CRD.Group+"/v1", object.CRD.Kind, "",

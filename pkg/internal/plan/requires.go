@@ -84,7 +84,7 @@ type (
 
 // provides reports whether a member answers to a name under requires: an installation's, or else a product's.
 func (g group) provides(i int, name string) bool {
-	return g[i].Name == name || g[i].Product == name && !slices.ContainsFunc(g, func(m Member) bool { return m.Name == name })
+	return g[i].Name == name || (g[i].Product == name && !slices.ContainsFunc(g, func(m Member) bool { return m.Name == name }))
 }
 
 // occupied returns the stages that a member counts as: both ends, in mid-hop.

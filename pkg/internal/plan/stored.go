@@ -118,7 +118,7 @@ func (r Route) storedVersionsKept(ctx context.Context, before, after *render.Rel
 	for _, c := range CRDChanges(before, after.Objects()) {
 		kept := func(stored string) bool { return slices.Contains(c.After.Versions, stored) }
 		if c.Before.Storage == "" || kept(c.Before.Storage) || bridged(ctx, c, before.Scope.Version, after) ||
-			first && r.Stored != nil && kept(r.Stored(c.Before)) {
+			(first && r.Stored != nil && kept(r.Stored(c.Before))) {
 			continue
 		}
 		err := fmt.Errorf("%s stores %s as %s, which %s drops",
@@ -151,7 +151,7 @@ func bridged(ctx context.Context, c CRDChange, from version.Version, after *rend
 		moves := a.StorageVersion != nil && slices.Contains(c.Before.Served, a.StorageVersion.To) &&
 			slices.Contains(c.After.Versions, a.StorageVersion.To) &&
 			place(a.Before) <= own && place(a.After) < own
-		if !moves && a.Delete == nil || slices.Contains(after.FromCluster.Actions, a.Name) ||
+		if (!moves && a.Delete == nil) || slices.Contains(after.FromCluster.Actions, a.Name) ||
 			!catalog.RunsOn(a, string(Upgrade), from) {
 			return false
 		}

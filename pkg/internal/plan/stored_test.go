@@ -54,7 +54,7 @@ func bestPath(all []crdRelease, from int, needsShared bool) (best []int) {
 		a := all[from]
 		b := all[to]
 		skipsMove := slices.ContainsFunc(all[from+1:to], func(r crdRelease) bool { return r.moves })
-		keeps := slices.Contains(b.listed, a.storage) || b.moves && slices.Contains(a.served, b.storage)
+		keeps := slices.Contains(b.listed, a.storage) || (b.moves && slices.Contains(a.served, b.storage))
 		shares := slices.ContainsFunc(a.served, func(v int) bool { return slices.Contains(b.served, v) })
 		if rest := bestPath(all, to, needsShared); rest != nil && !skipsMove && keeps && (shares || !needsShared) {
 			if path := append([]int{to}, rest...); best == nil || len(path) <= len(best) {

@@ -32,7 +32,7 @@ func (c call) create(ctx context.Context) (step.Outcome, error) {
 		}
 	}
 	// A fix to the file makes no second backup while the first is going well.
-	if s == nil || s.Retried(c.Pass.Spec.Retry) || s.Hash != hash && (s.Failure != "" || slices.ContainsFunc(s.Targets, unsent)) {
+	if s == nil || s.Retried(c.Pass.Spec.Retry) || (s.Hash != hash && (s.Failure != "" || slices.ContainsFunc(s.Targets, unsent))) {
 		s = c.Progress.BeginCreate(c.key, c.named(objects), hash, c.Pass.Timer.Now())
 		c.Pass.Timer.Stop(c.key.String())
 		if err := c.Pass.Save(ctx); err != nil {
@@ -104,7 +104,7 @@ func (c call) advanceCreated(ctx context.Context, t *record.Target, content func
 		return step.Is(step.Working, "is being created"), nil
 	case err != nil:
 		return step.Outcome{}, err
-	case current == nil || t.UID != "" && t.UID != current.GetUID():
+	case current == nil || (t.UID != "" && t.UID != current.GetUID()):
 		return step.Is(step.Failed, "was deleted before it was seen to finish"), nil
 	}
 	outcome, err := c.judgeCreated(ctx, current)

@@ -77,7 +77,7 @@ func (c call) markTargets(ctx context.Context, s *record.Step) (map[types.UID]bo
 	}
 	for i := range s.Targets {
 		t := &s.Targets[i]
-		if t.Done || t.Before != "" && !retried {
+		if t.Done || (t.Before != "" && !retried) {
 			continue
 		}
 		u, err := c.read(ctx, *t)

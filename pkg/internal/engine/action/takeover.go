@@ -52,7 +52,7 @@ func (t task) makeWay(ctx context.Context, s *record.Step, earlier *unstructured
 			return step.Outcome{}, err
 		}
 	}
-	if id.HoldsData() || order.IsSetting(id) && earlier.GetDeletionTimestamp() == nil {
+	if id.HoldsData() || (order.IsSetting(id) && earlier.GetDeletionTimestamp() == nil) {
 		if err := t.inherit(ctx, earlier); err != nil {
 			return step.Outcome{}, err
 		}
@@ -80,7 +80,7 @@ func (t task) mustReplace(ctx context.Context, refusal error) bool {
 // inherit gives the hook the fields of whoever installed the object, so that those that it lacks are removed.
 func (t task) inherit(ctx context.Context, earlier *unstructured.Unstructured) error {
 	if id := t.object.ID; t.made(earlier) || id.Shared() ||
-		id.HoldsData() && t.Pass.Record.Inventory.Get(id) == nil || t.alsoOrdinary() {
+		(id.HoldsData() && t.Pass.Record.Inventory.Get(id) == nil) || t.alsoOrdinary() {
 		return nil
 	}
 	managed, err := fields.Inherit(earlier, nil, object.ActionManager)

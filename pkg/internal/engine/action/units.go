@@ -45,7 +45,7 @@ func (w liveUnits) Current(ctx context.Context, unit rollout.Unit) (*unstructure
 func (w liveUnits) Change(ctx context.Context, key plan.Key, unit rollout.Unit) (step.Outcome, error) {
 	s := w.Progress.Steps[key]
 	inputs := w.Hop.Release.Inputs
-	if s == nil || s.Hash != inputs && w.raw.Patch != nil && plan.Repeatable(w.raw.Patch) {
+	if s == nil || (s.Hash != inputs && w.raw.Patch != nil && plan.Repeatable(w.raw.Patch)) {
 		target := w.targets[unit.ID]
 		u, err := w.read(ctx, target)
 		if u != nil {

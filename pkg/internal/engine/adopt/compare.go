@@ -153,7 +153,7 @@ func isMark(path fields.Path, current *unstructured.Unstructured) bool {
 	}
 	key := strings.TrimPrefix(path[2], "f:")
 	return object.IsToolMark(key) ||
-		key == gitops.InstanceLabel && slices.ContainsFunc(current.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool {
+		(key == gitops.InstanceLabel && slices.ContainsFunc(current.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool {
 			return strings.HasPrefix(e.Manager, "argocd")
-		})
+		}))
 }

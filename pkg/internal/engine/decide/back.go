@@ -108,7 +108,7 @@ func (s situation) touched() []string {
 // componentsOf returns the component that a step is about, in the installed release and in the hop's. Before may be nil.
 func (s situation) componentsOf(key plan.Key) (before, after *render.Component) {
 	at := slices.IndexFunc(s.Target.Components, func(c render.Component) bool { return c.Name == key.Name })
-	if at < 0 || key.Kind != plan.HooksStep && !key.Step().Applies() {
+	if at < 0 || (key.Kind != plan.HooksStep && !key.Step().Applies()) {
 		return nil, nil
 	}
 	return plan.Counterpart(s.Installed, s.Target.Components[at]), &s.Target.Components[at]
@@ -136,7 +136,7 @@ func (s situation) onFailure() Decision {
 	hop := s.hop
 	goOn := Decision{Kind: Continue}
 	// A change that began as a rollback has nothing better to go back to.
-	undoing := hop.Kind == plan.Rollback || hop.Kind == plan.Change && s.Journal.RolledBack != nil
+	undoing := hop.Kind == plan.Rollback || (hop.Kind == plan.Change && s.Journal.RolledBack != nil)
 	switch {
 	case s.Failure == "" || s.entry.Spec.OnFailure != "rollback" || undoing || hop.Kind == plan.CatchUp || hop.Kind == plan.Refresh:
 		return goOn

@@ -101,14 +101,14 @@ func (s situation) retarget(from *render.Release, release *catalog.Release) Deci
 	unchanged := Decision{Kind: Continue}
 	// These bring nothing from git, so they finish as they are, unless they need a fix.
 	restores := hop.Kind == plan.CatchUp || hop.Kind == plan.Rollback || hop.Kind == plan.Refresh
-	if release == nil || restores && !s.hop.Failed {
+	if release == nil || (restores && !s.hop.Failed) {
 		return unchanged
 	}
 	rendered, err := s.inquiry.rendering(from, release)
 	if err != nil {
 		return refuse(err)
 	}
-	if back := s.Journal.RolledBack; rendered.Inputs == hop.Release.Inputs || back != nil && rendered.Inputs == back.Inputs {
+	if back := s.Journal.RolledBack; rendered.Inputs == hop.Release.Inputs || (back != nil && rendered.Inputs == back.Inputs) {
 		return unchanged
 	}
 	if hop.Kind == plan.Change && rendered.Inputs == s.Installed.Inputs && s.undo() == nil {

@@ -172,7 +172,7 @@ func (s situation) begun(ctx context.Context) []plan.Key {
 		if s.hop.Unproven != nil && step.Action.Job != "" && !progress.Done {
 			continue // Its Job has not started.
 		}
-		if !progress.Done || step.Verb == plan.RollOut && !s.hop.To.Equal(s.hop.From) {
+		if !progress.Done || (step.Verb == plan.RollOut && !s.hop.To.Equal(s.hop.From)) {
 			keys = append(keys, step.Key)
 		}
 	}
@@ -189,7 +189,7 @@ func (s situation) onlyGuards(key plan.Key) bool {
 		return true
 	}
 	a := s.Target.Actions[at]
-	return a.Create != nil || a.Verify != nil || !catalog.Migrates(a) && slices.Contains(s.Target.FromCluster.Actions, a.Name)
+	return a.Create != nil || a.Verify != nil || (!catalog.Migrates(a) && slices.Contains(s.Target.FromCluster.Actions, a.Name))
 }
 
 // carryOver refuses a hop that lacks a step which has begun. It returns the patches and deletes

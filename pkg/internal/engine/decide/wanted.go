@@ -91,7 +91,7 @@ func Desire(planner plan.Planner, position record.Position, earlier *plan.Plan) 
 
 // OverLimit reports whether a rendering was too slow or too large, as it would be again.
 func (d Desired) OverLimit() bool {
-	return errors.Is(d.Err, render.ErrLimit) || d.Plan != nil && errors.Is(d.Plan.Err(), render.ErrLimit)
+	return errors.Is(d.Err, render.ErrLimit) || (d.Plan != nil && errors.Is(d.Plan.Err(), render.ErrLimit))
 }
 
 // From returns a planner that starts at a release, which is nil for a first install.

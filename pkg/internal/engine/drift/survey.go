@@ -113,6 +113,6 @@ func (s Survey) Copies(release *render.Release) []*record.Entry {
 	staying := plan.IDs(release)
 	return slices.DeleteFunc(slices.Clone(s.Changed), func(e *record.Entry) bool {
 		intact, copied := s.copies[e]
-		return !copied || !intact && !staying[e.Object.ID]
+		return !copied || (!intact && !staying[e.Object.ID])
 	})
 }

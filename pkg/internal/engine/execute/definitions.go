@@ -22,7 +22,7 @@ func rewriteKey(definition *object.Object) plan.Key {
 func (e *Executor) prepareDefinitions(ctx context.Context, run *work.Run, objects []*object.Object) error {
 	changing := slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool {
 		return o.ID.GroupKind() != object.CRD || e.pass.Record.Inventory.Get(o.ID).Holds(o) ||
-			!e.checksObjectsAgain(run) && livecrd.KeepsShape(ctx, e.view.Applier.Cache, crd.Read(o))
+			(!e.checksObjectsAgain(run) && livecrd.KeepsShape(ctx, e.view.Applier.Cache, crd.Read(o)))
 	})
 	read := func(ctx context.Context, o *object.Object) (*crd.Definition, error) {
 		return livecrd.Read(ctx, e.view.Applier.Observer, o.ID)

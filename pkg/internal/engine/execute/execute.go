@@ -214,7 +214,7 @@ var awaitsCommit = Progress{
 
 // needsCommit picks out a step that is not done, and that holds, windows or another installation's target have a say in.
 func (e *Executor) needsCommit(ctx context.Context, run *work.Run, s plan.Step) bool {
-	if s.Verb == plan.Act && run.Progress.Done(s.Key) || run.Progress.Steps[s.Key].Finished(plan.Digest(s.Objects)) {
+	if (s.Verb == plan.Act && run.Progress.Done(s.Key)) || run.Progress.Steps[s.Key].Finished(plan.Digest(s.Objects)) {
 		return false
 	}
 	return s.Rollout != nil || s.Action.Rollout != nil || slices.ContainsFunc(s.Objects, func(o *object.Object) bool {

@@ -73,7 +73,7 @@ func (e *Executor) approvePrune(
 			continue
 		}
 		doomed = append(doomed, entry)
-		if entry.Inherited || entry.State == record.Kept && !e.pruning() {
+		if entry.Inherited || (entry.State == record.Kept && !e.pruning()) {
 			total++
 		}
 	}

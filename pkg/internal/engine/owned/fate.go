@@ -81,5 +81,5 @@ func (v *View) owns(entry *record.Entry, u *unstructured.Unstructured) bool {
 	if owner != "" && owner != v.Applier.Inventory {
 		return false
 	}
-	return u.GetUID() == entry.UID || owner != "" && fields.AppliedAlone(u, object.InstallationLabel)
+	return u.GetUID() == entry.UID || (owner != "" && fields.AppliedAlone(u, object.InstallationLabel))
 }

@@ -111,7 +111,7 @@ func (v *View) judgeAll(ctx context.Context, objects []*object.Object) (unhealth
 		if entry != nil && entry.Disturbed && !inHop {
 			v.Pass.Warnings.Add(o.ID.String() + " was changed or deleted by an action, and stays so until its component is next applied")
 		}
-		if entry == nil || entry.Disturbed && (inHop || entry.State == record.Deleted) {
+		if entry == nil || (entry.Disturbed && (inHop || entry.State == record.Deleted)) {
 			continue
 		}
 		j, err := v.health(ctx, entry)

@@ -155,7 +155,7 @@ func (w *Writer) makeWay(ctx context.Context, objects []*object.Object) (step.Ou
 			continue
 		}
 		wasHook := item.GetAnnotations()[object.RunAnnotation] != "" && health.Finished(item.Unstructured)
-		spent := wasHook || o.ID.GroupKind() == object.Job && health.Ending(item.Unstructured).State == health.Failed
+		spent := wasHook || (o.ID.GroupKind() == object.Job && health.Ending(item.Unstructured).State == health.Failed)
 		if !spent && item.Owned.Any() {
 			continue
 		}

@@ -29,7 +29,7 @@ func (s *Snapshot) Turn(p *plan.Plan) (wait string, err error) {
 		}
 		required := func(m plan.Member) bool { return requires(m, members[i]) }
 		moves := !self.Stages[0].Version.Equal(self.Stages[1].Version)
-		if required(self) || moves && s.mayRequire(members[i], self) || err != nil && slices.ContainsFunc(members, required) {
+		if required(self) || (moves && s.mayRequire(members[i], self)) || (err != nil && slices.ContainsFunc(members, required)) {
 			return fmt.Sprintf("the version of %s is unknown, as its record cannot be used; "+
 				"see hopwise status %[1]s", other.name), nil
 		}

@@ -29,7 +29,7 @@ func (h *Hop) dryRunPatches(ctx context.Context) error {
 			return err
 		}
 		sel := plan.Selector(filled, h.Release.Scope.Namespace)
-		if at, changes := redefined[sel.Kind]; changes && at < i || h.touchedBefore(ctx, i, object.ID{Kind: sel.Kind}, true) {
+		if at, changes := redefined[sel.Kind]; (changes && at < i) || h.touchedBefore(ctx, i, object.ID{Kind: sel.Kind}, true) {
 			continue
 		}
 		selected, err := action.Select(ctx, h.Applier.Client, sel, h.Vars)

@@ -41,8 +41,8 @@ func (h *Hop) changedPolicy(step int, id object.ID, refusal error) *object.Objec
 	for _, c := range h.changes {
 		changed := c.Object.ID
 		// A webhook's configuration is written last in its step.
-		if c.step <= step && changed != id && (Judges(changed, id, refusal) || slices.Contains(parameters, changed.Name)) ||
-			c.step < step && webhook != nil && changed == webhook.ID {
+		if (c.step <= step && changed != id && (Judges(changed, id, refusal) || slices.Contains(parameters, changed.Name))) ||
+			(c.step < step && webhook != nil && changed == webhook.ID) {
 			return c.Object
 		}
 	}

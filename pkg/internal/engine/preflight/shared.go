@@ -48,8 +48,8 @@ func (w Ownership) share(
 	entry := w.Inventory.Get(o.ID)
 	owner := w.owner(meta)
 	ours := meta.Labels[object.InstallationLabel] == w.Applier.Installation ||
-		owner == "" && (object.Kept(meta) || entry != nil && entry.UID == meta.UID)
-	if ours || owner != "" && !w.Others.Wants(ctx, owner, o.ID) {
+		(owner == "" && (object.Kept(meta) || (entry != nil && entry.UID == meta.UID)))
+	if ours || (owner != "" && !w.Others.Wants(ctx, owner, o.ID)) {
 		return nil
 	}
 	live, err := livecrd.Read(ctx, w.Applier.Observer, o.ID)

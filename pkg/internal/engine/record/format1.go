@@ -61,7 +61,7 @@ func (r *Record) isFormat1Task(key plan.Key) bool {
 	if key.Kind == plan.HooksStep {
 		return true
 	}
-	if r.Target == nil || key.Object != "" && key.Action == "" {
+	if r.Target == nil || (key.Object != "" && key.Action == "") {
 		return false
 	}
 	actions := slices.Clone(r.Target.Actions)

@@ -121,7 +121,7 @@ func (h *Hop) FinishUnit(unit plan.Key, hash string) {
 // Reopen makes a step run again from its start, but for its units in flight.
 func (h *Hop) Reopen(step plan.Key) {
 	maps.DeleteFunc(h.Steps, func(key plan.Key, s *Step) bool {
-		return key == step || key.Step() == step && key.Part == "" && s.Done
+		return key == step || (key.Step() == step && key.Part == "" && s.Done)
 	})
 }
 

@@ -120,7 +120,7 @@ func (inv *Inventory) Intend(o *object.Object, stage int, prune string, exists b
 	if old := inv.entries[o.ID]; old != nil {
 		entry.UID = old.UID
 		entry.Healthy = old.Healthy
-		entry.Inherited = old.Inherited || old.State == Kept && !old.Counted
+		entry.Inherited = old.Inherited || (old.State == Kept && !old.Counted)
 		entry.Unseen = old.Unseen
 		entry.Respecified = old.Respecified
 		if o.ID.KeepsPods() || o.ID.Custom() {

@@ -28,7 +28,7 @@ func (o Observation) soak(s *api.InstallationStatus) {
 		s.Digest = last.Digest
 	}
 	ready := s.Phase == api.PhaseReady && (o.Digest != "" || (!o.HasCommit && s.Digest != ""))
-	ready = ready || o.Installed == api.PhaseReady && s.Digest != ""
+	ready = ready || (o.Installed == api.PhaseReady && s.Digest != "")
 	degraded := DegradationOf(*s)
 	briefly := !degraded.Since.IsZero() && !degraded.Lasting
 	faulty := degraded.Lasting || (s.Phase == api.PhaseFailed && s.Target == at)
@@ -36,7 +36,7 @@ func (o Observation) soak(s *api.InstallationStatus) {
 	lasts := false
 	for i := range s.Soaks {
 		soak := &s.Soaks[i]
-		soak.Broken = soak.Broken || faulty && soak.Version == at
+		soak.Broken = soak.Broken || (faulty && soak.Version == at)
 		if soak.Until != nil {
 			continue
 		}

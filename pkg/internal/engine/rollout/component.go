@@ -15,7 +15,7 @@ import (
 func OfComponent(run *work.Run, s plan.Step, next version.Version) *Rollout {
 	spec := *s.Rollout
 	objects := slices.Clone(s.Objects)
-	spans := spec.Select != nil && spec.Select.Namespace == "*" ||
+	spans := (spec.Select != nil && spec.Select.Namespace == "*") ||
 		slices.ContainsFunc(objects, func(o *object.Object) bool { return o.ID.Namespace != objects[0].ID.Namespace })
 	Sort(objects, cmp.Or(spec.Order, "listed"), func(o *object.Object) (string, map[string]string) {
 		return UnitName(o.ID, spans), o.Content().GetLabels()

@@ -128,7 +128,7 @@ func (r *Rollout) summary(states []State, standings map[int]State, outcomes []st
 		if outcome.State == step.Held {
 			held = append(held, outcome.Message)
 		}
-		unfinished = unfinished || states[i] != Done && (states[i] != Pending || !unit.MayLag)
+		unfinished = unfinished || (states[i] != Done && (states[i] != Pending || !unit.MayLag))
 		if unit.Stays && state == Done {
 			state = Pending
 		} else if state == Done && unit.Version != "" {

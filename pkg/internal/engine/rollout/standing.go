@@ -50,7 +50,7 @@ func (r *Rollout) standing(ctx context.Context, unit Unit, read Reader) (State, 
 	}
 	if r.Spec.Defer != "" && !r.Run.Pass.Skips(r.Spec.Defer) {
 		// A mistyped kind is an error here, since "not yet" would let the unit go.
-		if deferred, err := expr.Eval(ctx, r.Spec.Defer, r.vars(u)); deferred || err != nil && !errors.Is(err, expr.ErrNotYet) {
+		if deferred, err := expr.Eval(ctx, r.Spec.Defer, r.vars(u)); deferred || (err != nil && !errors.Is(err, expr.ErrNotYet)) {
 			why := step.Is(step.Held, "%s is deferred while %s", unit.Name, r.Spec.Defer).Polled()
 			if errors.Is(err, expr.ErrUnknown) {
 				why.Message = fmt.Sprintf("%s (%v)", why.Message, err)

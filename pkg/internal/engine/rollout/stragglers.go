@@ -42,7 +42,7 @@ func (r *Rollout) stragglers(ctx context.Context, next version.Version, read Rea
 		stretched := !next.IsZero() && unit.Current && lag != nil && at.Major() == next.Major() && !plan.WithinLag(lag, at, next)
 		if (behind || stretched) && !held {
 			state, why, err := r.Standing(ctx, unit, read)
-			if err != nil || state == Pending && behind {
+			if err != nil || (state == Pending && behind) {
 				return outcome, err == nil, err
 			}
 			if state != Pending {

@@ -11,7 +11,7 @@ func TestLimit(t *testing.T) {
 		timer := Timer{Now: func() time.Time { return now }}
 		timer.Limit("step", time.Minute, Outcome{State: before})
 		now = now.Add(59 * time.Second)
-		if got := timer.Limit("step", time.Minute, Outcome{State: before}); got.State != before || before == Working && got.Wake != time.Unix(60, 0) {
+		if got := timer.Limit("step", time.Minute, Outcome{State: before}); got.State != before || (before == Working && got.Wake != time.Unix(60, 0)) {
 			t.Errorf("in time, %v became %+v", before, got)
 		}
 		now = now.Add(time.Second)

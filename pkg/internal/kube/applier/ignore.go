@@ -77,7 +77,7 @@ func (a *Applier) leaveToOthers(ctx context.Context, w *write, scalers *Autoscal
 		return err
 	}
 	isClaim := w.Object.ID.GroupKind() == object.Claim
-	if w.Ignore, err = scalers.ignored(ctx, w.desired, w.Change); len(w.Ignore) == 0 && !isClaim || err != nil {
+	if w.Ignore, err = scalers.ignored(ctx, w.desired, w.Change); (len(w.Ignore) == 0 && !isClaim) || err != nil {
 		return err
 	}
 	current, err := a.Observer.Read(ctx, w.Object.ID, w.Object.Version)
@@ -101,7 +101,7 @@ func expanded(current, desired *unstructured.Unstructured) bool {
 // reset a field that only Hopwise owns to 1, so it stays in the write until the autoscaler has taken it.
 func (a *Applier) keepReplicas(ctx context.Context, w *write, scalers *Autoscalers) error {
 	spec, _ := w.desired.Object["spec"].(map[string]any)
-	if id := w.Object.ID; spec == nil || spec["replicas"] != nil || id.Group != "apps" && !id.Custom() {
+	if id := w.Object.ID; spec == nil || spec["replicas"] != nil || (id.Group != "apps" && !id.Custom()) {
 		return nil
 	}
 	item, _ := a.Cache.Get(ctx, w.Object.ID, w.Object.Version) // The write meets the same error.

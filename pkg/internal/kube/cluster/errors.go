@@ -19,7 +19,7 @@ func Transient(err error) bool {
 	var status apierrors.APIStatus
 	if errors.As(err, &status) {
 		code := status.Status().Code
-		return code >= 500 && !Malformed(err) || apierrors.IsTooManyRequests(err) ||
+		return (code >= 500 && !Malformed(err)) || apierrors.IsTooManyRequests(err) ||
 			apierrors.IsConflict(err) || apierrors.IsResourceExpired(err) ||
 			apierrors.IsUnauthorized(err) // client-go renews a plugin's expired token only for the next request.
 	}
@@ -30,7 +30,7 @@ func Transient(err error) bool {
 
 // cutShort picks out an answer that a restart of the server or of a load balancer broke off.
 func cutShort(err error) bool {
-	return errors.As(err, &http2.StreamError{}) || err != nil && strings.Contains(err.Error(), "http2: server sent GOAWAY")
+	return errors.As(err, &http2.StreamError{}) || (err != nil && strings.Contains(err.Error(), "http2: server sent GOAWAY"))
 }
 
 // malformed has the server's ways of saying that it cannot take an object. It sends them

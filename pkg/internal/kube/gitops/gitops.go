@@ -128,7 +128,7 @@ func (r Reconciler) Manages(u *unstructured.Unstructured) bool {
 	case Kustomization:
 		return labelled && cmp.Or(annotations[r.Group+"/reconcile"], labels[r.Group+"/reconcile"]) != "disabled"
 	case HelmRelease:
-		return labelled || annotations[object.HelmNameAnnotation] == release && annotations[object.HelmNamespaceAnnotation] == namespace
+		return labelled || (annotations[object.HelmNameAnnotation] == release && annotations[object.HelmNamespaceAnnotation] == namespace)
 	}
 	listed := slices.ContainsFunc(object.Maps(r.Content.Object, "status", "resources"), func(item map[string]any) bool {
 		text := func(key string) string { return object.Text(item, key) }
@@ -137,10 +137,10 @@ func (r Reconciler) Manages(u *unstructured.Unstructured) bool {
 	if tracker, _, tracked := strings.Cut(annotations[trackingAnnotation], ":"); tracked {
 		// A bare name does not say which Argo CD wrote it, and a cluster may have several.
 		near := listed || u.GetNamespace() == "" || u.GetNamespace() == namespace
-		return tracker == r.Name && near || tracker == r.Namespace+"_"+r.Name
+		return (tracker == r.Name && near) || tracker == r.Namespace+"_"+r.Name
 	}
 	instance := cmp.Or(labels["argocd.argoproj.io/instance"], labels[InstanceLabel], annotations[object.HelmNameAnnotation])
-	return listed || u.GetNamespace() == namespace && (instance == r.Name || instance == release)
+	return listed || (u.GetNamespace() == namespace && (instance == r.Name || instance == release))
 }
 
 // Stop returns the lines that tell how to stop it, so that it deletes nothing, even when it is itself deleted.

@@ -19,7 +19,7 @@ func (l *Lease) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []
 	if err == nil {
 		l.holder = record.HolderIdentity
 	}
-	if apierrors.IsNotFound(err) || err == nil && l.holder != l.Identity() {
+	if apierrors.IsNotFound(err) || (err == nil && l.holder != l.Identity()) {
 		l.renewed = time.Time{}
 	}
 	l.note(err)
@@ -63,7 +63,7 @@ func (l *Lease) note(err error) {
 		l.failure = nil
 	}
 	terminating := apierrors.HasStatusCause(err, "NamespaceTerminating")
-	if apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) && !terminating {
+	if apierrors.IsUnauthorized(err) || (apierrors.IsForbidden(err) && !terminating) {
 		select {
 		case l.refused <- struct{}{}:
 		default:

@@ -35,7 +35,7 @@ func LastLook(ctx context.Context, client *cluster.Client, namespace string, now
 		return Look{}, err
 	}
 	found, err := leases.Leases(namespace).Get(ctx, leaseName, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) || err == nil && found.Spec.RenewTime == nil {
+	if apierrors.IsNotFound(err) || (err == nil && found.Spec.RenewTime == nil) {
 		return Look{}, nil
 	}
 	if err != nil {

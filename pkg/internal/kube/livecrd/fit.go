@@ -68,7 +68,7 @@ func unknownField(node any, s *structural.Structural) string {
 	content, _ := node.(map[string]any)
 	for _, name := range slices.Sorted(maps.Keys(content)) {
 		own := below(s, name)
-		if path := unknownField(content[name], own); path != "" || own == nil && len(s.Properties) > 0 {
+		if path := unknownField(content[name], own); path != "" || (own == nil && len(s.Properties) > 0) {
 			return "." + name + path
 		}
 	}
@@ -77,14 +77,14 @@ func unknownField(node any, s *structural.Structural) string {
 
 // Extends reports whether next has every version, field and allowed value of live, so that no user of live can lose by it.
 func Extends(live, next crd.Definition) bool {
-	if live.Scope != next.Scope || live.Storage != next.Storage && len(next.Versions) <= len(live.Versions) {
+	if live.Scope != next.Scope || (live.Storage != next.Storage && len(next.Versions) <= len(live.Versions)) {
 		return false
 	}
 	for _, version := range live.Versions {
 		before, beforeErr := schemaOf(live, sourceOf(live, version))
 		after, afterErr := schemaOf(next, sourceOf(next, version))
 		if before == nil || after == nil || beforeErr != nil || afterErr != nil || !covers(after.structural, before.structural) ||
-			slices.Contains(live.Served, version) && !slices.Contains(next.Served, version) {
+			(slices.Contains(live.Served, version) && !slices.Contains(next.Served, version)) {
 			return false
 		}
 	}
@@ -95,7 +95,7 @@ func covers(after, before *structural.Structural) bool {
 	if before == nil || after == nil {
 		return before == nil
 	}
-	if after.Type != before.Type || before.XPreserveUnknownFields && !after.XPreserveUnknownFields ||
+	if after.Type != before.Type || (before.XPreserveUnknownFields && !after.XPreserveUnknownFields) ||
 		!allows(after.ValueValidation, before.ValueValidation) {
 		return false
 	}
@@ -113,6 +113,6 @@ func allows(after, before *structural.ValueValidation) bool {
 	lost := func(value structural.JSON) bool {
 		return !slices.ContainsFunc(after.Enum, func(other structural.JSON) bool { return reflect.DeepEqual(value, other) })
 	}
-	return (len(after.Enum) == 0 || len(before.Enum) > 0 && !slices.ContainsFunc(before.Enum, lost)) &&
+	return (len(after.Enum) == 0 || (len(before.Enum) > 0 && !slices.ContainsFunc(before.Enum, lost))) &&
 		!slices.ContainsFunc(after.Required, func(name string) bool { return !slices.Contains(before.Required, name) })
 }

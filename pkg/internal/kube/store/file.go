@@ -184,7 +184,7 @@ func (f *File) writeStatus(ctx context.Context, status api.InstallationStatus) e
 			f.Stored = stored
 			return nil
 		}
-		if apierrors.IsConflict(err) || apierrors.IsNotFound(err) && f.Stored.UID != "" {
+		if apierrors.IsConflict(err) || (apierrors.IsNotFound(err) && f.Stored.UID != "") {
 			stored, err = f.store.Get(ctx, f.Stored.Name)
 		}
 		if err != nil {

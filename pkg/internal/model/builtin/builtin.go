@@ -74,7 +74,7 @@ func Kinds(minor int) (kinds []schema.GroupVersionKind) {
 func onByDefault(kind schema.GroupVersionKind, life lifespan) bool {
 	if strings.Contains(kind.Version, "beta") {
 		// A new version of an API that was already on stays on.
-		return life.Introduced < betaOff && life.Removed != forever || kind.Group == "flowcontrol.apiserver.k8s.io"
+		return (life.Introduced < betaOff && life.Removed != forever) || kind.Group == "flowcontrol.apiserver.k8s.io"
 	}
 	return !strings.Contains(kind.Version, "alpha")
 }

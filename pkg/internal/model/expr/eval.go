@@ -80,7 +80,7 @@ func eval(ctx context.Context, source string, vars Vars, reads *cluster) (bool, 
 	case limited.Err() != nil:
 		return false, fmt.Errorf("the expression takes more than the limit of %.0f seconds; make it do less", timeLimit.Seconds())
 	}
-	if reads.sawSecret || vars.SecretValues && slices.Contains(p.names, "values") || isSecret(vars.Object) || isSecret(vars.Unit) {
+	if reads.sawSecret || (vars.SecretValues && slices.Contains(p.names, "values")) || isSecret(vars.Object) || isSecret(vars.Unit) {
 		err = withoutValues(err, source)
 	}
 	return false, classify(err)

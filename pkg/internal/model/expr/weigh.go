@@ -85,8 +85,8 @@ func expander(function string, g growth) cel.MacroFactory {
 			operands = append([]ast.Expr{target}, args...)
 		}
 		// Comparing with a literal ends at once, and a text's own contains is linear.
-		if target == nil && g == bySum && slices.ContainsFunc(args, isLiteral) ||
-			function == "contains" && isMethod || len(operands) == 0 {
+		if (target == nil && g == bySum && slices.ContainsFunc(args, isLiteral)) ||
+			(function == "contains" && isMethod) || len(operands) == 0 {
 			return nil, nil
 		}
 		site := operands[0].ID()

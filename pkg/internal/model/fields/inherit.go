@@ -70,7 +70,7 @@ func Inherit(live, applied *unstructured.Unstructured, manager string) ([]metav1
 
 func isInstaller(e metav1.ManagedFieldsEntry) bool {
 	return slices.Contains(installers, e.Manager) ||
-		e.Manager == object.ActionManager && e.Operation == metav1.ManagedFieldsOperationApply
+		(e.Manager == object.ActionManager && e.Operation == metav1.ManagedFieldsOperationApply)
 }
 
 // HasStrangers reports whether a manager that is not known to be an installer owns a part of an object's content.

@@ -51,7 +51,7 @@ func Kept(live metav1.Object) bool {
 // Shared reports whether the object exists whoever asks for it, so that its
 // presence says nothing of an earlier install, and several products may list it.
 func (id ID) Shared() bool {
-	return id.GroupKind() == Namespace || id.Group == "" && id.Kind == "ServiceAccount" && id.Name == "default"
+	return id.GroupKind() == Namespace || (id.Group == "" && id.Kind == "ServiceAccount" && id.Name == "default")
 }
 
 // HoldsData reports whether deleting the object would take users' data with it.

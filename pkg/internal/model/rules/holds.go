@@ -28,7 +28,7 @@ func Contested(next, old *unstructured.Unstructured, claims map[object.ID][]stri
 	taken := holds(old, claims)
 	for _, hold := range holds(next, claims) {
 		at := slices.IndexFunc(taken, func(other Hold) bool { return other.What == hold.What })
-		if at < 0 || strings.HasPrefix(hold.What, hostPort) && apart(podSpec(next), podSpec(old)) {
+		if at < 0 || (strings.HasPrefix(hold.What, hostPort) && apart(podSpec(next), podSpec(old))) {
 			continue
 		}
 		return Hold{hold.What, hold.Sure && taken[at].Sure}, true
@@ -97,7 +97,7 @@ func podSpec(u *unstructured.Unstructured) map[string]any {
 	pointer := "/spec/template/spec"
 	if id := object.IDOf(u); id.GroupKind() == object.Pod {
 		pointer = "/spec"
-	} else if replicas, set := fields.At(u.Object, Replicas); id.Group != "apps" || set && replicas == int64(0) {
+	} else if replicas, set := fields.At(u.Object, Replicas); id.Group != "apps" || (set && replicas == int64(0)) {
 		return nil
 	}
 	value, _ := fields.At(u.Object, pointer)

@@ -79,7 +79,7 @@ var scaledObject = schema.GroupKind{Group: "keda.sh", Kind: "ScaledObject"}
 
 // Scales reports whether an object is an autoscaler.
 func Scales(id object.ID) bool {
-	return id.GroupKind() == scaledObject || id.Group == "autoscaling" && id.Kind == "HorizontalPodAutoscaler"
+	return id.GroupKind() == scaledObject || (id.Group == "autoscaling" && id.Kind == "HorizontalPodAutoscaler")
 }
 
 // Scaled returns what an autoscaler targets.

@@ -51,7 +51,7 @@ func (r Range) String() string { return r.text }
 // Contains places a prerelease by its order: ">=1.4" holds 1.5.0-rc.1, but not
 // 1.4.0-rc.1. Only the zero Range holds the zero Version.
 func (r Range) Contains(v Version) bool {
-	return r.text == "" || !v.IsZero() && r.holds.contains(v)
+	return r.text == "" || (!v.IsZero() && r.holds.contains(v))
 }
 
 // AsksFor is Contains for choosing a release: it holds a prerelease only where

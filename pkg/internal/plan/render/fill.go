@@ -123,7 +123,7 @@ func (f *actionFiller) selector(s *api.Selector) {
 	written := *s
 	f.texts(&s.APIVersion, &s.Kind, &s.Name, &s.Namespace, &s.Labels)
 	f.conditions(&s.Where)
-	if written.Name != "" && s.Name == "" || written.Labels != "" && s.Labels == "" || written.Where != "" && s.Where == "" {
+	if (written.Name != "" && s.Name == "") || (written.Labels != "" && s.Labels == "") || (written.Where != "" && s.Where == "") {
 		f.errs = append(f.errs, errors.New(f.place+": a field of select is empty once filled in, and would match every object; "+
 			"set the value that it reads"))
 	}

@@ -46,7 +46,7 @@ type guessed struct {
 
 func (r *renderer) markGuess(err error, result *chart.Result) error {
 	if err == nil || result == nil || result.Guess == "" ||
-		result.Guess == chart.DefaultVersion && r.Cluster.KubernetesVersion != "" {
+		(result.Guess == chart.DefaultVersion && r.Cluster.KubernetesVersion != "") {
 		return err
 	}
 	return guessed{err, result.Guess}

@@ -28,7 +28,7 @@ func newKinds(live *Live, own []manifest.Definition) kinds {
 // place gives doc a namespace, or takes it away.
 func (k kinds) place(doc *manifest.Doc, namespace string) {
 	kind := doc.GroupVersionKind().GroupKind()
-	if namespaced, known := k[kind]; namespaced || !known && !object.ClusterScoped(kind) {
+	if namespaced, known := k[kind]; namespaced || (!known && !object.ClusterScoped(kind)) {
 		doc.SetNamespace(cmp.Or(doc.GetNamespace(), namespace))
 	} else {
 		doc.SetNamespace("")

@@ -51,7 +51,7 @@ func Render(ctx context.Context, in Input) (*Release, error) {
 
 func newRenderer(ctx context.Context, in Input) *renderer {
 	release := in.Entry.Extend(in.Release)
-	in.Unchecked = in.Unchecked || in.Live == nil && len(in.Entry.Encrypted()) > 0
+	in.Unchecked = in.Unchecked || (in.Live == nil && len(in.Entry.Encrypted()) > 0)
 	return &renderer{
 		Input: in, ctx: ctx, platform: platformOf(in), release: release, out: newRelease(in, release), tree: tree.New(in.Files),
 		jobFiles: map[string]bool{}, drafted: map[string]bool{}, actionsSee: map[string]bool{},

@@ -69,14 +69,14 @@ func (r *renderer) findSource(spec api.Component) (*source, error) {
 
 // isOwn says whether a file is the release's release.yaml or an action's Job.
 func (r *renderer) isOwn(name string) bool {
-	return r.jobFiles[name] || path.Dir(name) == r.Release.Dir && releaseName.MatchString(path.Base(name))
+	return r.jobFiles[name] || (path.Dir(name) == r.Release.Dir && releaseName.MatchString(path.Base(name)))
 }
 
 func (r *renderer) isNoManifest(name string, info fs.FileInfo) bool {
 	base := path.Base(name)
 	// A link comes here only when it cannot be followed. With no extension, it may have been a folder.
-	mayBeFolder := info.IsDir() || info.Mode()&fs.ModeSymlink != 0 && path.Ext(base) == ""
-	return strings.HasPrefix(base, ".") || !mayBeFolder && (!manifestName.MatchString(base) || base == schema.File || r.isOwn(name))
+	mayBeFolder := info.IsDir() || (info.Mode()&fs.ModeSymlink != 0 && path.Ext(base) == "")
+	return strings.HasPrefix(base, ".") || (!mayBeFolder && (!manifestName.MatchString(base) || base == schema.File || r.isOwn(name)))
 }
 
 func (r *renderer) componentValues(spec api.Component, place string) (map[string]any, error) {

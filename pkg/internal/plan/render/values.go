@@ -47,6 +47,6 @@ func (r *renderer) mergeValues() (err error) {
 
 // hasSecretValues is false offline, where there are only placeholders.
 func (r *renderer) hasSecretValues() bool {
-	return r.Live != nil && len(r.Entry.Encrypted()) > 0 ||
+	return (r.Live != nil && len(r.Entry.Encrypted()) > 0) ||
 		slices.ContainsFunc(r.ValuesFrom, func(l Layer) bool { return l.Secret })
 }

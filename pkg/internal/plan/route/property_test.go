@@ -83,12 +83,12 @@ func (m model) best(from, to point) []point {
 	}
 	var best []point
 	for _, r := range m.releases {
-		if r.at > to || r.at != to && r.at.prerelease() || !m.allows(from, r) || m.failing[[2]point{from, r.at}] {
+		if r.at > to || (r.at != to && r.at.prerelease()) || !m.allows(from, r) || m.failing[[2]point{from, r.at}] {
 			continue
 		}
 		if rest := m.best(r.at, to); rest != nil {
 			path := append([]point{r.at}, rest...)
-			if best == nil || len(path) < len(best) || len(path) == len(best) && slices.Compare(path, best) > 0 {
+			if best == nil || len(path) < len(best) || (len(path) == len(best) && slices.Compare(path, best) > 0) {
 				best = path
 			}
 		}
@@ -205,7 +205,7 @@ func (m model) compare(t *rapid.T, req Request, from point, to modelRelease) int
 	if "["+versions(hops)+"]" != fmt.Sprint(want) || (err != nil) != (want == nil) {
 		t.Fatalf("%s to %s: got %s, %v; want %s", from, to.at, versions(hops), err, want)
 	}
-	if text := fmt.Sprint(hops, err); err != nil && strings.Contains(text, "<nil>") || slices.ContainsFunc(hops, func(h Hop) bool { return h.Reason == "<nil>" }) {
+	if text := fmt.Sprint(hops, err); (err != nil && strings.Contains(text, "<nil>")) || slices.ContainsFunc(hops, func(h Hop) bool { return h.Reason == "<nil>" }) {
 		t.Fatalf("%s to %s: a reason is missing: %s", from, to.at, text)
 	}
 	if err := Allowed(req.Product, req.From, req.To); (err == nil) != m.allows(from, to) {

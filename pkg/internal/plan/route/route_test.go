@@ -72,7 +72,7 @@ func TestFind(t *testing.T) {
 		"downgrade":                 {files{"": "stops: [2.0.5]", "2.0.0": "", "2.1.0": "downgradeTo: ~2.0"}, "2.1.0", "2.0.0", "2.0.0", "a downgrade"},
 	} {
 		hops, err := Find(request(load(t, c.files), c.from, c.to))
-		if err != nil || versions(hops) != c.want || len(hops) > 0 && !strings.HasPrefix(hops[0].Reason, c.reason) {
+		if err != nil || versions(hops) != c.want || (len(hops) > 0 && !strings.HasPrefix(hops[0].Reason, c.reason)) {
 			t.Errorf("%s: got %s, %+v, %v", name, versions(hops), hops, err)
 		}
 	}

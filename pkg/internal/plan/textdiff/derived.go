@@ -24,7 +24,7 @@ func HideWhere(before, after *unstructured.Unstructured, wasSecret, isSecret fun
 		}
 	}
 	h := hider{hide: func(was, is any) (any, any) {
-		secret := isLeaf(was) && wasSecret(fmt.Sprint(was)) || isLeaf(is) && isSecret(fmt.Sprint(is))
+		secret := (isLeaf(was) && wasSecret(fmt.Sprint(was))) || (isLeaf(is) && isSecret(fmt.Sprint(is)))
 		if secret && isLeaf(was) {
 			was = hidden
 		}

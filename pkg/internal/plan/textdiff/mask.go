@@ -15,7 +15,7 @@ func maskSecret(before, after map[string]any) {
 	for _, field := range []string{"data", "stringData"} {
 		was, wasMap := before[field].(map[string]any)
 		is, isMap := after[field].(map[string]any)
-		if !wasMap && before[field] != nil || !isMap && after[field] != nil {
+		if (!wasMap && before[field] != nil) || (!isMap && after[field] != nil) {
 			mask(before, after, func(key string) bool { return key == field })
 		} else {
 			mask(was, is, func(string) bool { return true })

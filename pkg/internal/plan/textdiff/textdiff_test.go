@@ -54,7 +54,7 @@ func TestDiffs(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			before := read(t, c.before)
 			got := Hiding(before, read(t, c.after), secrets.Hide)
-			if !strings.Contains(got, c.want) || c.want == "" && got != "" || strings.Contains(got, "hunter") {
+			if !strings.Contains(got, c.want) || (c.want == "" && got != "") || strings.Contains(got, "hunter") {
 				t.Errorf("want %q and no secret in:\n%s", c.want, got)
 			}
 			if Hiding(before, read(t, c.before), strings.Clone) != "" {
@@ -91,7 +91,7 @@ func TestHunksLeadFromOneToTheOther(t *testing.T) {
 			if _, err := fmt.Sscanf(line, "@@ -%d,%d +%d,", &i, &n, &j); err == nil {
 				continue
 			}
-			if line[0] != '+' && was[i-1] != line[1:] || line[0] != '-' && is[j-1] != line[1:] {
+			if (line[0] != '+' && was[i-1] != line[1:]) || (line[0] != '-' && is[j-1] != line[1:]) {
 				t.Fatalf("%q is not at -%d +%d", line, i, j)
 			}
 			if line[0] != '+' {

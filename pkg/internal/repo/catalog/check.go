@@ -92,7 +92,7 @@ func (f field) checkDuration(text string) {
 	}
 	if days, err := strconv.Atoi(strings.TrimSuffix(text, "d")); err == nil && days > 0 && strings.HasSuffix(text, "d") {
 		f.fail("%s %s is not a length of time, whose largest unit is the hour; write %dh", f.name, quote(text), 24*days)
-	} else if d, err := time.ParseDuration(text); err != nil || d < 0 || d == 0 && f.name == "timeout" {
+	} else if d, err := time.ParseDuration(text); err != nil || d < 0 || (d == 0 && f.name == "timeout") {
 		f.fail("%s %s is not a length of time; write it as in 90s, 10m or 48h", f.name, quote(text))
 	}
 }

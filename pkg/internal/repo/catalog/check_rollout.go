@@ -13,7 +13,7 @@ func (f field) checkRollout(r api.Rollout, dir string) {
 		f.key("select").checkSelector(*r.Select)
 	}
 	f.key("order").checkOrder(r.Order)
-	if at := f.key("concurrency"); r.Concurrency < 0 || r.Concurrency == 0 && !at.node.isNull() {
+	if at := f.key("concurrency"); r.Concurrency < 0 || (r.Concurrency == 0 && !at.node.isNull()) {
 		at.fail("concurrency is %d; write 1 or more", r.Concurrency)
 	}
 	if r.MaxLag != nil && *r.MaxLag < 0 {

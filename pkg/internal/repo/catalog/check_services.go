@@ -58,7 +58,7 @@ func (f field) checkPrometheus(p api.Prometheus) {
 	}
 	switch address, err := url.Parse(p.URL); {
 	case !f.key("url").present(p.URL):
-	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
+	case err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https"):
 		f.key("url").fail("url is not an http or https URL; write it as in http://prometheus.monitoring:9090")
 	case address.User != nil:
 		f.key("url").fail("url has a login, which does not belong in git; " +

@@ -177,7 +177,7 @@ func FuzzCluster(f *testing.F) {
 		}
 		c.Calendar.Closed(time.Unix(1<<31, 0))
 		for _, e := range c.Entries {
-			if e.Err == nil && (e.Spec.Product == "" || e.Spec.Version == "" && !e.Spec.Absent) {
+			if e.Err == nil && (e.Spec.Product == "" || (e.Spec.Version == "" && !e.Spec.Absent)) {
 				t.Errorf("an incomplete entry passed: %+v", e)
 			}
 		}

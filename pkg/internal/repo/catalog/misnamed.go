@@ -26,7 +26,7 @@ func (r *Repository) checkNeighbours(faults *report, dir string, entries []fs.Di
 			faults.add(Place{File: file}, notRead, "move it into a version's folder, or its fields under defaults in product.yaml")
 		case own == "release" && isOwnFile(e, "product") && r.holdsRules(file, "Product"):
 			faults.add(Place{File: file}, notRead, "move it up to "+path.Dir(dir))
-		case lacking && (misnamed(e.Name(), own) || own == "release" && resembles(e.Name(), own) && r.holdsRules(file, "Release")):
+		case lacking && (misnamed(e.Name(), own) || (own == "release" && resembles(e.Name(), own) && r.holdsRules(file, "Release"))):
 			faults.add(Place{File: file}, notRead, "rename it to "+own+".yaml, or add a "+own+".yaml beside it")
 		}
 	}

@@ -105,10 +105,10 @@ func (n *node) names() []string {
 
 func (n *node) is(kind yaml.Kind) bool { return n != nil && n.yaml.Kind == kind }
 
-func (n *node) isNull() bool { return n == nil || n.is(yaml.ScalarNode) && n.yaml.Tag == "!!null" }
+func (n *node) isNull() bool { return n == nil || (n.is(yaml.ScalarNode) && n.yaml.Tag == "!!null") }
 
 // isBlank tells a key with nothing after it, which says nothing, from a null, which removes.
-func (n *node) isBlank() bool { return n == nil || n.isNull() && n.yaml.Value == "" }
+func (n *node) isBlank() bool { return n == nil || (n.isNull() && n.yaml.Value == "") }
 
 // find returns the place of a dotted path, or of as much of it as exists. A
 // list's items go by name or by index.
@@ -119,7 +119,7 @@ func (n *node) find(path string) Place {
 	step, rest, _ := strings.Cut(path, ".")
 	next := n.get(step)
 	for i, item := range n.items {
-		if item.get("name").text() == step || next == nil && strconv.Itoa(i) == step {
+		if item.get("name").text() == step || (next == nil && strconv.Itoa(i) == step) {
 			next = item
 		}
 	}

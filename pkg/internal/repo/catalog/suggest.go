@@ -49,7 +49,7 @@ func NearMiss(name string, known []string) string {
 		a := strings.ToLower(name)
 		b := strings.ToLower(candidate)
 		if d := distance(a, b); d <= 1 ||
-			d == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b)))) {
+			(d == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))) {
 			return candidate
 		}
 	}

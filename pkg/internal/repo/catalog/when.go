@@ -42,7 +42,7 @@ func Migrates(a api.Action) bool {
 }
 
 // Follows reports whether an action comes after a component, as a verify does unless it says otherwise.
-func Follows(a api.Action) bool { return a.After != "" || a.Verify != nil && a.Before == "" }
+func Follows(a api.Action) bool { return a.After != "" || (a.Verify != nil && a.Before == "") }
 
 // FileOf returns the file that an action names, or "".
 func FileOf(a api.Action) string {

@@ -91,7 +91,7 @@ func isStructured(name string) bool {
 func (f *File) takeMetadata() (found bool, err error) {
 	for _, root := range f.roots {
 		node := yamlfile.Field(root, metadataKey)
-		if kind := yamlfile.Field(root, "kind"); yamlfile.Field(node, "mac") == nil || kind != nil && ForOperator(kind.Value) {
+		if kind := yamlfile.Field(root, "kind"); yamlfile.Field(node, "mac") == nil || (kind != nil && ForOperator(kind.Value)) {
 			continue
 		}
 		if !found && node.Decode(&f.metadata) != nil {

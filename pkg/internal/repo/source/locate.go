@@ -45,7 +45,7 @@ func locate(options Options) (location, error) {
 		return locateOnDisk(options, subfolder)
 	case scheme == "file":
 		address, err := url.Parse(options.Repo)
-		if err != nil || address.Host != "" && address.Host != "localhost" {
+		if err != nil || (address.Host != "" && address.Host != "localhost") {
 			return location{}, errors.New("the repository's file URL is malformed\n  write file:///ABSOLUTE/PATH, or just the path")
 		}
 		options.Repo = filepath.FromSlash(address.Path)

@@ -101,7 +101,7 @@ func (t *Tips) Read(branch, file string, limit int64, keys *trust.Keys) ([]byte,
 	}
 	tree := newCommitTree(t.objects, commit.TreeHash)
 	found, err := tree.child(tree.top(), file)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && found.kind != fileKind {
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && found.kind != fileKind) {
 		err = fmt.Errorf("its branch has no file %s", file)
 	}
 	if err == nil {

@@ -77,7 +77,7 @@ func plain(s string) any {
 		if f, err := strconv.ParseFloat(s, 64); err == nil {
 			return f
 		}
-	case c == '+' || c == '-' || '0' <= c && c <= '9':
+	case c == '+' || c == '-' || ('0' <= c && c <= '9'):
 		if n := number(strings.ReplaceAll(s, "_", "")); n != nil {
 			return n
 		}

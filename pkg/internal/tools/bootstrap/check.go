@@ -40,7 +40,7 @@ func validateURL(repo string) error {
 		return err
 	}
 	address, err := url.Parse(repo)
-	if err != nil || address.Scheme != "https" && address.Scheme != "http" {
+	if err != nil || (address.Scheme != "https" && address.Scheme != "http") {
 		return errors.New("--repo is not a URL that a pod can reach\n  give USER@HOST:PATH, or an https://, http:// or ssh:// URL")
 	}
 	if address.User != nil || strings.Contains(repo, "?") {

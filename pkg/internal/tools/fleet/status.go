@@ -75,7 +75,7 @@ func (r Reader) Status(ctx context.Context, repository *catalog.Repository, s Se
 func (s Selection) hasEntry(e *catalog.Entry) bool { return s.has(e.Name, e.Spec.Product) }
 
 func (s Selection) load(repository *catalog.Repository) (clusters []*catalog.Cluster, faults map[string]error, err error) {
-	if clusters, faults, err = Load(repository); s.Cluster != "" || err == nil && len(clusters)+len(faults) == 0 {
+	if clusters, faults, err = Load(repository); s.Cluster != "" || (err == nil && len(clusters)+len(faults) == 0) {
 		var one *catalog.Cluster
 		one, err = repository.Cluster(s.Cluster)
 		clusters = []*catalog.Cluster{one}

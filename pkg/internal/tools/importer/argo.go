@@ -15,7 +15,7 @@ import (
 func chartSourceOf(r gitops.Reconciler) int {
 	types := append(textsAt(r.Content.Object, "/status/sourceTypes"), object.Text(r.Content.Object, "status", "sourceType"))
 	for at, source := range r.Sources() {
-		if source["chart"] != nil || source["helm"] != nil || at < len(types) && types[at] == "Helm" {
+		if source["chart"] != nil || source["helm"] != nil || (at < len(types) && types[at] == "Helm") {
 			return at
 		}
 	}

@@ -130,7 +130,7 @@ func (r *record) lacksSubcharts() bool {
 			return true
 		}
 	}
-	return len(r.Chart.Metadata.Dependencies) > 0 || r.Chart.Lock != nil && len(r.Chart.Lock.Dependencies) > 0 ||
+	return len(r.Chart.Metadata.Dependencies) > 0 || (r.Chart.Lock != nil && len(r.Chart.Lock.Dependencies) > 0) ||
 		strings.Contains(r.Manifest, "# Source: "+inSubchart)
 }
 

@@ -35,7 +35,7 @@ func (im *importer) cleanChart(i *Imported) error {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		unused := !strings.Contains(name, "/") && !bytes.Contains(own, []byte(name))
 		if isChartsOwn(name) || slices.Contains(i.draft.Carried, name) || name == ".origin.yaml" ||
-			!containsAny(string(files[name]), passwords) && (!unused || len(passwordPaths(name, files[name])) == 0) {
+			(!containsAny(string(files[name]), passwords) && (!unused || len(passwordPaths(name, files[name])) == 0)) {
 			continue
 		}
 		if err := i.draft.Replace(name, nil); err != nil {

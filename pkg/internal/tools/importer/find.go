@@ -54,7 +54,7 @@ func Find(ctx context.Context, client *cluster.Client, namespace string) ([]*Ins
 		all = append(all, r.installed())
 	}
 	for _, r := range reconcilers {
-		if r.GroupKind() == gitops.HelmRelease || r.GroupKind() == gitops.Application && chartSourceOf(r) >= 0 {
+		if r.GroupKind() == gitops.HelmRelease || (r.GroupKind() == gitops.Application && chartSourceOf(r) >= 0) {
 			all = withReconciler(all, r)
 		}
 	}

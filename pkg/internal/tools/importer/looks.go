@@ -67,7 +67,7 @@ func passwordsOf(secretValues api.Values) (texts []string) {
 	for _, l := range leavesOf(secretValues) {
 		// The other items of a list are among the secret values too.
 		inList := len(l.unit().path) < len(l.path)
-		if text := strings.TrimSpace(l.text()); l.looksSecret() && len(text) >= 6 || !inList && looksRandom(text) {
+		if text := strings.TrimSpace(l.text()); (l.looksSecret() && len(text) >= 6) || (!inList && looksRandom(text)) {
 			texts = append(texts, text, base64.StdEncoding.EncodeToString([]byte(l.text())))
 		}
 	}

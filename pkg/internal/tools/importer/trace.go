@@ -115,7 +115,7 @@ func (t *tracer) reachingSecrets(leaves []leaf) []leaf {
 	all := slices.Collect(maps.Values(t.data))
 	var shown, rest []leaf
 	for _, l := range leaves {
-		if looksRandom(l.text()) && showsIn(l, all) || showsIn(l, random) || isHashedIn(l, random) {
+		if (looksRandom(l.text()) && showsIn(l, all)) || showsIn(l, random) || isHashedIn(l, random) {
 			shown = append(shown, l)
 		} else {
 			rest = append(rest, l)
@@ -151,7 +151,7 @@ func (t *tracer) alter(leaves []leaf) (changed, conclusive bool) {
 	conclusive = err == nil && len(data) == len(t.data)
 	for key, before := range t.data {
 		after, found := data[key]
-		changed = changed || found && !t.random[key] && after != before
+		changed = changed || (found && !t.random[key] && after != before)
 		conclusive = conclusive && found
 	}
 	return changed, conclusive

@@ -56,7 +56,7 @@ func TestDecisions(t *testing.T) {
 		if got := string(d.State) + " " + d.To; got != c.want || !strings.Contains(fmt.Sprint(d), c.says) {
 			t.Errorf("%s: got %v, want %q with %q", name, d, c.want, c.says)
 		}
-		if (d.State == Promoted) != strings.Contains(edited, "version: "+d.To+"}") || c.files == nil && edited != "" && !strings.HasSuffix(edited, "# kept\n") {
+		if (d.State == Promoted) != strings.Contains(edited, "version: "+d.To+"}") || (c.files == nil && edited != "" && !strings.HasSuffix(edited, "# kept\n")) {
 			t.Errorf("%s: the file is %q", name, edited)
 		}
 	}

@@ -34,7 +34,7 @@ func ReadSamples(path string) ([]*Sample, error) {
 	var samples []*Sample
 	err := filepath.WalkDir(path, func(file string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() ||
-			file != path && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file))) {
+			(file != path && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file)))) {
 			return err
 		}
 		data, err := yamlfile.Read(os.DirFS(filepath.Dir(file)), filepath.Base(file))

@@ -112,7 +112,7 @@ func (r *Rehearsal) labelled(ctx context.Context) ([]*unstructured.Unstructured,
 		for _, u := range items {
 			// Controllers copy labels, and another state namespace may have an installation of this name.
 			if owner := u.GetAnnotations()[object.OwnerAnnotation]; metav1.GetControllerOf(&u) == nil &&
-				(owner == r.Engine.Namespace+"/"+r.Entry.Name || owner == "" && r.stage.made(&u)) {
+				(owner == r.Engine.Namespace+"/"+r.Entry.Name || (owner == "" && r.stage.made(&u))) {
 				all = append(all, &u)
 			}
 		}

@@ -140,7 +140,7 @@ func TestTheManualsReviewIsCurrent(t *testing.T) {
 	if *update {
 		err = os.WriteFile(page, []byte(current), 0o644)
 	}
-	if err != nil || current != string(data) && !*update {
+	if err != nil || (current != string(data) && !*update) {
 		t.Fatalf("docs/review.md is out of date: run this test with -update (%v)", err)
 	}
 }

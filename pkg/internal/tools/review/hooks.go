@@ -63,7 +63,7 @@ func (m *move) describeHook(was *object.Object, h render.Hook) {
 		m.noteImages(was, o)
 	}
 	// What stays in the cluster, or is all that a change of values does, counts among the objects too.
-	if runs && (m.Kind == plan.Change || was != nil && !o.ID.Runs()) {
+	if runs && (m.Kind == plan.Change || (was != nil && !o.ID.Runs())) {
 		shown.Note = "a hook"
 		if was == nil {
 			m.out.Added = append(m.out.Added, shown)

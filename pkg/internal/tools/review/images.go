@@ -91,7 +91,7 @@ func tidyImages(images []Image) []Image {
 		}
 	}
 	return slices.DeleteFunc(images, func(i Image) bool {
-		return i.From == "" && (from[i.To] || paired[i.To]) || i.To == "" && (to[i.From] || paired[i.From])
+		return (i.From == "" && (from[i.To] || paired[i.To])) || (i.To == "" && (to[i.From] || paired[i.From]))
 	})
 }
 

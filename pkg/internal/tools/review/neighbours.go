@@ -12,7 +12,7 @@ import (
 
 // asks reports whether the APIs of other products could change how it renders.
 func (in *installation) asks() bool {
-	return in.rendered && (in.failed() || in.running != nil && in.baseErr != nil || slices.ContainsFunc(in.releases(), offline.Asks))
+	return in.rendered && (in.failed() || (in.running != nil && in.baseErr != nil) || slices.ContainsFunc(in.releases(), offline.Asks))
 }
 
 // needsAll reports whether the installations that are rendered cannot be judged without the others.

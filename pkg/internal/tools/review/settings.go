@@ -74,7 +74,7 @@ func (o *outcome) describeSteering() {
 func (o *outcome) describeCalendar() {
 	first := o.plan.Hops[0]
 	calendar := o.site.after.Calendar
-	if first.Fresh() || first.Release != nil && !first.Alters() {
+	if first.Fresh() || (first.Release != nil && !first.Alters()) {
 		return
 	}
 	units := slices.ContainsFunc(o.plan.Hops, func(hop plan.Hop) bool {

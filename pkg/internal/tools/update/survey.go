@@ -144,7 +144,7 @@ func (s *survey) list(ctx context.Context) (err error) {
 
 // notFollowed reports whether an error only means that a product, which nobody has named, has no upstream to ask.
 func (s *survey) notFollowed(err error) bool {
-	return errors.Is(err, upstream.ErrNoUpstream) || errors.Is(err, upstream.ErrUnlisted) && s.product.Upstream == nil
+	return errors.Is(err, upstream.ErrNoUpstream) || (errors.Is(err, upstream.ErrUnlisted) && s.product.Upstream == nil)
 }
 
 func (s *survey) dir(v version.Version) string {

@@ -311,7 +311,7 @@ func TestBumpChangesOnlyTheVersion(t *testing.T) {
 	} {
 		b, err := readBumped(folderWith(t, files{"prod.yaml": before, "base.yaml": "products: {shop: {version: 1.0.0}}"}), "prod.yaml")
 		must(t, err)
-		if err := b.bump(&Change{Name: "shop", Version: "2.0.0"}, false); (err != nil) != (after == "") || err == nil && string(b.Text) != after {
+		if err := b.bump(&Change{Name: "shop", Version: "2.0.0"}, false); (err != nil) != (after == "") || (err == nil && string(b.Text) != after) {
 			t.Errorf("%q became %q, with %v", before, b.Text, err)
 		}
 	}

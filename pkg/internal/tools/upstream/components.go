@@ -21,7 +21,7 @@ const (
 )
 
 // succeeds lets one file take a folder's place, as a folder may hold just one.
-func (s shape) succeeds(old shape) bool { return s == old || s == fileShape && old == folderShape }
+func (s shape) succeeds(old shape) bool { return s == old || (s == fileShape && old == folderShape) }
 
 // fitComponents makes the previous release's component paths lead to the new
 // files. It returns those that the source has no successor for, to be copied.
@@ -56,10 +56,10 @@ func (c *carrier) homeOfSource(components []api.Component) int {
 	var candidates, named []int
 	for i, component := range components {
 		name := component.Path
-		if name == "." || c.shape() != chartShape && (c.has(name) || c.has(c.withNewVersion(name))) {
+		if name == "." || (c.shape() != chartShape && (c.has(name) || c.has(c.withNewVersion(name)))) {
 			return -1
 		}
-		if !fs.ValidPath(name) || !c.shape().succeeds(c.oldShape(name)) || c.upstream != nil && !c.wasUpstream(name) {
+		if !fs.ValidPath(name) || !c.shape().succeeds(c.oldShape(name)) || (c.upstream != nil && !c.wasUpstream(name)) {
 			continue
 		}
 		candidates = append(candidates, i)

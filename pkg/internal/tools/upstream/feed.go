@@ -213,7 +213,7 @@ func (f *Feed) Changed(ctx context.Context, release *catalog.Release, always boo
 		return false, nil //nolint:nilerr // It did not come from this upstream, or is no longer there.
 	}
 	moved := offer.identity != "" && !sameDigest(offer.identity, cmp.Or(origins[0].Commit, origins[0].Digest))
-	if !moved && (!always || offer.identity != "" && len(origins) == 1) {
+	if !moved && (!always || (offer.identity != "" && len(origins) == 1)) {
 		return false, nil
 	}
 	d, err := f.download(ctx, release.Version)

@@ -47,7 +47,7 @@ func NewOverlay(patches []api.KustomizePatch, images []api.Image) (*Overlay, err
 // Touches reports whether Apply has anything to do.
 func (o *Overlay) Touches(doc *manifest.Doc) bool {
 	return slices.ContainsFunc(o.patches, func(p *patch) bool { return p.selects(doc) }) ||
-		len(o.images) > 0 && hasContainers(doc.Object)
+		(len(o.images) > 0 && hasContainers(doc.Object))
 }
 
 // Apply changes doc, and leaves its Object nil if a patch deletes it. It returns
@@ -83,7 +83,7 @@ func hasContainers(value any) bool {
 		return slices.ContainsFunc(value, hasContainers)
 	case map[string]any:
 		for key, child := range value {
-			if _, isList := child.([]any); isList && (key == "containers" || key == "initContainers") || hasContainers(child) {
+			if _, isList := child.([]any); (isList && (key == "containers" || key == "initContainers")) || hasContainers(child) {
 				return true
 			}
 		}

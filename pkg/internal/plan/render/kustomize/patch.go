@@ -94,7 +94,7 @@ func (p *patch) aim(t api.PatchTarget) error {
 func (p *patch) selects(doc *manifest.Doc) bool {
 	kind := doc.GroupVersionKind()
 	return p.id.MatchGvk(resid.Gvk{Group: kind.Group, Version: kind.Version, Kind: kind.Kind}) &&
-		p.id.MatchName(doc.GetName()) && (p.id.MatchNamespace(doc.GetNamespace()) || p.own != nil && doc.GetNamespace() == "") &&
+		p.id.MatchName(doc.GetName()) && (p.id.MatchNamespace(doc.GetNamespace()) || (p.own != nil && doc.GetNamespace() == "")) &&
 		p.labels.Matches(labels.Set(doc.GetLabels())) && p.annotations.Matches(labels.Set(doc.GetAnnotations()))
 }
 

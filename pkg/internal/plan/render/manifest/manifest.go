@@ -90,7 +90,7 @@ func expand(value any, node *yaml.Node, file string) ([]*Doc, error) {
 func listItems(d *Doc) (items []any, isList bool) {
 	value, hasItems := d.Object["items"]
 	items, isList = value.([]any)
-	isList = isList || hasItems && value == nil || !hasItems && d.GetKind() == "List" && d.GetAPIVersion() == "v1"
+	isList = isList || (hasItems && value == nil) || (!hasItems && d.GetKind() == "List" && d.GetAPIVersion() == "v1")
 	return items, isList && strings.HasSuffix(d.GetKind(), "List")
 }
 

@@ -85,8 +85,8 @@ func (s strictness) pipe(pipe *parse.PipeNode, mayLack, inTest bool) {
 		name := function(command)
 		written := command.String()
 		for k, arg := range command.Args {
-			isOperand := k > 0 || i == 0 && len(command.Args) == 1
-			argMayLack := slices.Contains(tolerant, name) || resultMayLack && (k == 0 || name == "index")
+			isOperand := k > 0 || (i == 0 && len(command.Args) == 1)
+			argMayLack := slices.Contains(tolerant, name) || (resultMayLack && (k == 0 || name == "index"))
 			command.Args[k] = s.arg(arg, inTest || argMayLack || !isOperand, inTest)
 		}
 		commands = append(commands, command)

@@ -87,7 +87,7 @@ func tighter(before, after map[string]any) []string {
 	} {
 		was, had := number(before[keyword])
 		is, has := number(after[keyword])
-		add(keyword, has && (!had || strings.HasPrefix(keyword, "min") && is > was || strings.HasPrefix(keyword, "max") && is < was))
+		add(keyword, has && (!had || (strings.HasPrefix(keyword, "min") && is > was) || (strings.HasPrefix(keyword, "max") && is < was)))
 	}
 	add("nullable", before["nullable"] == true && after["nullable"] != true)
 	add("enum", after["enum"] != nil && (before["enum"] == nil || len(beyond(before["enum"], after["enum"])) > 0))

@@ -103,7 +103,7 @@ func ImmutableFields(before, after *unstructured.Unstructured) []string {
 		was := f.in(before.Object)
 		is := f.in(after.Object)
 		becomesHeadless := f.pointer == "/spec/clusterIP" && is == "None" && at(before.Object, "/spec/type") != "ExternalName"
-		if !reflect.DeepEqual(was, is) && (!f.assigned || was != nil && is != nil || becomesHeadless) {
+		if !reflect.DeepEqual(was, is) && (!f.assigned || (was != nil && is != nil) || becomesHeadless) {
 			changed = append(changed, f.pointer)
 		}
 	}
@@ -116,7 +116,7 @@ func (f fixed) in(content map[string]any) any {
 		value = claims(list)
 	}
 	if v := reflect.ValueOf(value); value == nil || value == "" ||
-		(v.Kind() == reflect.Map || v.Kind() == reflect.Slice) && v.Len() == 0 {
+		((v.Kind() == reflect.Map || v.Kind() == reflect.Slice) && v.Len() == 0) {
 		return f.unset
 	}
 	return value

@@ -56,7 +56,7 @@ func Sum(hazards []Hazard) []Hazard {
 	}
 	summed := []Hazard{}
 	for _, b := range order {
-		if alike := buckets[b]; len(alike) >= many || len(alike) > 1 && b.topic == NewRole {
+		if alike := buckets[b]; len(alike) >= many || (len(alike) > 1 && b.topic == NewRole) {
 			summed = append(summed, sum(alike))
 		} else {
 			summed = append(summed, alike...)

@@ -53,7 +53,7 @@ func Asks(release *render.Release) bool {
 // targets. Those are rendered only if that could matter.
 func (c *Cache) RenderInCluster(p plan.Planner, release *catalog.Release) (*render.Release, error) {
 	rendered, err := c.Render(p, release)
-	if err == nil && !Asks(rendered) || len(p.Cluster.Entries) < 2 {
+	if (err == nil && !Asks(rendered)) || len(p.Cluster.Entries) < 2 {
 		return rendered, err
 	}
 	provided, _ := c.provided.Get(p.Cluster, func() (Provided, error) {

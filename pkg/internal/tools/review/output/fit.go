@@ -55,14 +55,14 @@ func (p *part) fit(room int) map[string]int {
 	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Compare(a.rank, b.rank) })
 	full := false
 	for _, next := range parts {
-		if cost := next.cost(); next.shown || cost <= room && !full {
+		if cost := next.cost(); next.shown || (cost <= room && !full) {
 			room -= cost
 			for q := next; q != nil; q = q.parent {
 				q.shown = true
 			}
 		} else {
 			cut[next.noun]++
-			full = full || !next.fuller && !next.minor
+			full = full || (!next.fuller && !next.minor)
 		}
 	}
 	return cut

@@ -63,7 +63,7 @@ func TestWhatIsCutFirst(t *testing.T) {
 		r.Groups = append(r.Groups, &review.Group{Hazards: []hazard.Hazard{hazard.Refusal(hazard.Broken, "the last")}})
 		comment := Markdown(r)
 		_, note, _ := strings.Cut(comment, "Cut to fit a comment")
-		if !regexp.MustCompile("^"+c.want).MatchString(note) || c.want == "" && note != "" {
+		if !regexp.MustCompile("^"+c.want).MatchString(note) || (c.want == "" && note != "") {
 			t.Errorf("%v: the note is %q", c, note)
 		}
 		if len(comment) > CommentLimit || !strings.Contains(comment, "the last") || strings.Count(comment, "<details>") != strings.Count(comment, "</details>") {
