@@ -49,7 +49,7 @@ func TestPromisedJSON(t *testing.T) {
 		"status --all-contexts": fleetView{}, "history": products[historyView]{}, "render --base": review.Review{},
 		"lint": lint.Report{}, "rehearse": rehearsalView{}, "version": versionView{}, "health": healthView{},
 		"status --fleet": reportedView{}, "promote": products[promote.Decision]{},
-		"outdated": products[update.Standing]{}, "update": products[update.Change]{},
+		"outdated": products[update.Lag]{}, "update": products[update.Change]{},
 	} {
 		keys = append(keys, keysOf(command+": ", reflect.TypeOf(output))...)
 	}

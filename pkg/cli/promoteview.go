@@ -39,7 +39,7 @@ func printDecisions(w io.Writer, decisions []promote.Decision, dryRun bool) {
 }
 
 // describeClusters gives those with one reason one line, with the latest of their times.
-func describeClusters(standings []promote.Standing) []string {
+func describeClusters(standings []promote.Holdup) []string {
 	latest := map[string]time.Time{}
 	for _, s := range standings {
 		if s.Until.After(latest[s.Reason]) {

@@ -24,8 +24,8 @@ const (
 	probeInterval = 3 * time.Second
 )
 
-// follow prints the status again whenever it reads differently. A product that is not installed yet is waited for.
-func (c *statusCommand) follow(cmd *cobra.Command, names []string) error {
+// watch prints the status again whenever it reads differently. A product that is not installed yet is waited for.
+func (c *statusCommand) watch(cmd *cobra.Command, names []string) error {
 	// The watch tells of no error, and is silent until the cluster has the CRD.
 	first, err := c.connection.installations(cmd.Context(), nil)
 	if err != nil {
@@ -64,7 +64,7 @@ func (c *statusCommand) follow(cmd *cobra.Command, names []string) error {
 			})
 		})
 	})
-	records.Follow(ctx, func(all []*api.Installation) {
+	records.Watch(ctx, func(all []*api.Installation) {
 		now := c.connection.lastLook(ctx)
 		show(func() {
 			if !reflect.DeepEqual(reportsOf(named(all, names), look), reportsOf(named(latest, names), look)) {

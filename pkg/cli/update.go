@@ -51,7 +51,7 @@ It changes nothing. It exits with 1 only if an upstream cannot be asked.`,
 	return cmd
 }
 
-func printStandings(w io.Writer, standings []update.Standing) {
+func printStandings(w io.Writer, standings []update.Lag) {
 	rows := [][]string{{"PRODUCT", "CLUSTERS", "CATALOG", "UPSTREAM", "HOPS"}}
 	for _, s := range standings {
 		clusters := strings.Join(slices.Sorted(maps.Keys(s.Clusters)), ", ")

@@ -39,8 +39,8 @@ func (a *agent) stop() {
 	}
 }
 
-// follow prints what the agent logs about the product, until that is ready at a version.
-func (a *agent) follow(ctx context.Context, version string) {
+// printUntilReady prints what the agent logs about the product, until that is ready at a version.
+func (a *agent) printUntilReady(ctx context.Context, version string) {
 	defer time.AfterFunc(3*time.Minute, func() { _ = a.cmd.Process.Kill() }).Stop()
 	for a.sh.err == nil {
 		var line struct{ Level, Msg, Installation, Version, Message, Error string }

@@ -88,11 +88,11 @@ func story(ctx context.Context, sh *shell) error {
 	sh.say("An agent follows the repository, in which that change is not committed yet.")
 	agent := sh.startAgent(ctx)
 	defer agent.stop()
-	agent.follow(ctx, "1.0.0")
+	agent.printUntilReady(ctx, "1.0.0")
 
 	sh.say("The commit is all that the agent needs.")
 	sh.show(ctx, "git", "commit", "-qam", "Upgrade shop to 3.0.0")
-	agent.follow(ctx, "3.0.0")
+	agent.printUntilReady(ctx, "3.0.0")
 	sh.say("The cluster remembers.")
 	sh.show(ctx, "hopwise", "status")
 	sh.show(ctx, "hopwise", "history")

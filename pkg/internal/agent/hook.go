@@ -28,7 +28,7 @@ func (a *agent) hook(ctx context.Context) http.Handler {
 	secret := newSecret(a, a.WebhookSecret, webhookToken)
 	if secret != nil {
 		a.background.Go(func() {
-			secret.follow(ctx, func() {
+			secret.watch(ctx, func() {
 				if _, err := secret.get(ctx); err != nil {
 					a.Log.Warn("the webhook is off", "error", err)
 				}
@@ -56,7 +56,7 @@ func (a *agent) relay() dynamic.ResourceInterface {
 }
 
 func (a *agent) heedRelay(ctx context.Context) {
-	followOne(ctx, a.relay(), relayName, func(u *unstructured.Unstructured) {
+	watchOne(ctx, a.relay(), relayName, func(u *unstructured.Unstructured) {
 		if u != nil {
 			a.puller.wanted.raise()
 		}

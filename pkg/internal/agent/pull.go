@@ -51,8 +51,8 @@ func (p *puller) latest() pulled { return *p.last.Load() }
 
 func (p *puller) run(ctx context.Context) {
 	a := p.agent
-	a.background.Go(func() { p.credentials.follow(ctx, p.wanted.raise) })
-	a.background.Go(func() { p.keys.follow(ctx, p.wanted.raise) })
+	a.background.Go(func() { p.credentials.watch(ctx, p.wanted.raise) })
+	a.background.Go(func() { p.keys.watch(ctx, p.wanted.raise) })
 	for delay := a.Interval; ctx.Err() == nil; sleep(ctx, delay, p.wanted) {
 		began := a.Engine.Now()
 		snapshot, err := p.pull(ctx)

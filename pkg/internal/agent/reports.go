@@ -63,7 +63,7 @@ func (r *reports) run(ctx context.Context, e *engine.Engine) {
 	var following sync.WaitGroup
 	defer following.Wait()
 	follow := sync.OnceFunc(func() {
-		following.Go(func() { records.Follow(ctx, func(all []*api.Installation) { r.update(func() { r.stored = all }) }) })
+		following.Go(func() { records.Watch(ctx, func(all []*api.Installation) { r.update(func() { r.stored = all }) }) })
 	})
 	var wanted *engine.Wanted
 	for last := (lastReport{}); ctx.Err() == nil; {

@@ -38,12 +38,12 @@ func newSecret[T any](a *agent, name string, parse func(map[string][]byte) (T, e
 	return &secret[T]{namespace: a.Engine.Namespace, name: name, resource: resource, parse: parse}
 }
 
-// follow returns when ctx ends.
-func (s *secret[T]) follow(ctx context.Context, changed func()) {
+// watch returns when ctx ends.
+func (s *secret[T]) watch(ctx context.Context, changed func()) {
 	if s == nil {
 		return
 	}
-	followOne(ctx, s.resource, s.name, func(u *unstructured.Unstructured) {
+	watchOne(ctx, s.resource, s.name, func(u *unstructured.Unstructured) {
 		value, err := s.decode(u)
 		s.mu.Lock()
 		s.watched = true
@@ -54,9 +54,9 @@ func (s *secret[T]) follow(ctx context.Context, changed func()) {
 	})
 }
 
-// followOne calls changed with the object, or with nil while there is none.
-func followOne(ctx context.Context, resource dynamic.ResourceInterface, name string, changed func(*unstructured.Unstructured)) {
-	cluster.Follow(ctx, resource, metav1.ListOptions{FieldSelector: "metadata.name=" + name},
+// watchOne calls changed with the object, or with nil while there is none.
+func watchOne(ctx context.Context, resource dynamic.ResourceInterface, name string, changed func(*unstructured.Unstructured)) {
+	cluster.WatchAll(ctx, resource, metav1.ListOptions{FieldSelector: "metadata.name=" + name},
 		func(all map[string]*unstructured.Unstructured) { changed(all[name]) })
 }
 

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// patience is how long a single run bears with a server that keeps failing.
-	patience = 2 * time.Minute
+	// transientTimeout is how long a single run bears with a server that keeps failing.
+	transientTimeout = 2 * time.Minute
 	// specInterval is how often a single run looks for a pause or an approval. It needs no right to watch.
 	specInterval = time.Second
 )
@@ -33,13 +33,13 @@ func (e *Engine) Apply(ctx context.Context, wanted Wanted) ([]status.Report, err
 	go e.pollSpecs(running)
 	// Those that wait for others go again, for as long as anyone moves.
 	for going := loops; len(going) > 0 && ctx.Err() == nil; {
-		before := e.board.Moves()
+		before := e.registry.Moves()
 		var round sync.WaitGroup
 		for _, l := range going {
 			round.Go(func() { l.settle(running) })
 		}
 		round.Wait()
-		if e.board.Moves() == before {
+		if e.registry.Moves() == before {
 			break
 		}
 		going = slices.DeleteFunc(slices.Clone(loops), func(l *loop) bool { return !l.requeue.OnPeers })
@@ -58,7 +58,7 @@ func (e *Engine) start(ctx context.Context, wanted *Wanted) error {
 		if err == nil {
 			err = e.open(ctx, wanted)
 		}
-		if err == nil || !cluster.Transient(err) || delay > patience/4 {
+		if err == nil || !cluster.Transient(err) || delay > transientTimeout/4 {
 			return err
 		}
 		select {
@@ -90,7 +90,7 @@ func (l *loop) settle(ctx context.Context) {
 		case ctx.Err() != nil:
 			return
 		case l.requeue.Now:
-		case l.scheduler.TransientFor(l.engine.Now()) > patience:
+		case l.scheduler.TransientFor(l.engine.Now()) > transientTimeout:
 			l.report.Phase = api.PhaseFailed
 			return
 		case state != step.Working && state != step.Waiting:

@@ -30,20 +30,20 @@ func (p *pass) proceed(ctx context.Context) passResult {
 	case p.wanted.Err != nil:
 		p.memory.timer.Reset()
 		return refusal(problem.Because(problem.ClusterFileUnusable, p.wanted.Err))
-	case p.standing != nil:
-		p.work.Warnings.Add(p.standing.Warnings...)
-		return *p.standing
+	case p.lastTry != nil:
+		p.work.Warnings.Add(p.lastTry.Warnings...)
+		return *p.lastTry
 	}
 	admission := p.admit(ctx)
-	if p.outlook.Abandoned() {
+	if p.planned.Abandoned() {
 		return passResult{now: true, stale: requeue.AllStale}
 	}
 	wasFailing := p.memory.failure != ""
-	result := p.follow(ctx, admission)
+	result := p.act(ctx, admission)
 	if p.memory.failure != "" && !wasFailing { // Other ways are open to a hop that has failed.
 		admission = p.admit(ctx)
 		if admission.Decision.Kind != decide.Continue {
-			result = p.follow(ctx, admission)
+			result = p.act(ctx, admission)
 		}
 	}
 	if admission.Decision.Kind == decide.Continue && admission.Result.Passed() {
@@ -51,7 +51,7 @@ func (p *pass) proceed(ctx context.Context) passResult {
 	}
 
 	result.stale = max(result.stale, admission.Result.Stale)
-	renderingsAreOld := admission.GaveWayToRefusal && p.began.Sub(p.outlook.Started) >= renderingLife
+	renderingsAreOld := admission.GaveWayToRefusal && p.began.Sub(p.planned.Started) >= renderingLife
 	if result.State.State == step.Blocked || result.transient || renderingsAreOld {
 		result.stale = max(result.stale, requeue.ChartsStale)
 	}
@@ -93,9 +93,9 @@ func (p *pass) admit(ctx context.Context) admit.Admission {
 // hop has really come.
 func (p *pass) decide(ctx context.Context) (decide.Decision, admit.Facts, error) {
 	r := p.work.Record
-	desired := p.outlook.Desired
+	desired := p.planned.Desired
 	known := decide.Facts{Retry: p.work.Spec.Retry, Failure: p.memory.failure}
-	d := decide.Resolve(ctx, r, desired, known, p.outlook.Answers)
+	d := decide.Resolve(ctx, r, desired, known, p.planned.Answers)
 	facts := p.facts()
 	hop := r.Journal.Hop
 	if hop == nil || d.Kind == decide.Continue {
@@ -110,20 +110,20 @@ func (p *pass) decide(ctx context.Context) (decide.Decision, admit.Facts, error)
 			return d, facts, err
 		}
 	}
-	return decide.Resolve(ctx, r, desired, known, p.outlook.Answers), facts, nil
+	return decide.Resolve(ctx, r, desired, known, p.planned.Answers), facts, nil
 }
 
 func (p *pass) facts() admit.Facts {
 	w := p.work
 	return admit.Facts{
 		Name: w.Name, Record: w.Record, Entry: w.Entry, Approvals: w.Approvals(), ApprovedInSpec: w.Spec.Approved,
-		Calendar: w.Calendar, Now: p.engine.Now(), Hopwise: p.engine.Version, FreshPlan: !p.outlook.Started.Before(p.began),
-		Others: p.view.Others, Cluster: probe.New(*p.view, &p.memory.drift, p.outlook.Desired, p.engine.served),
+		Calendar: w.Calendar, Now: p.engine.Now(), Hopwise: p.engine.Version, FreshPlan: !p.planned.Started.Before(p.began),
+		Others: p.view.Others, Cluster: probe.New(*p.view, &p.memory.drift, p.planned.Desired, p.engine.served),
 	}
 }
 
-// follow acts on an admission.
-func (p *pass) follow(ctx context.Context, admission admit.Admission) passResult {
+// act acts on an admission.
+func (p *pass) act(ctx context.Context, admission admit.Admission) passResult {
 	d := admission.Decision
 	gate := admission.Result
 	p.work.Warnings.Add(d.Warnings...)
@@ -143,7 +143,7 @@ func (p *pass) follow(ctx context.Context, admission admit.Admission) passResult
 		result = resultOf(gate.Wait)
 	case d.Kind == decide.Refuse:
 		result = refusal(d.Refusal())
-	case d.Kind == decide.StayBack:
+	case d.Kind == decide.AwaitRetry:
 		return resultOf(step.OfError(step.Failed, d.Refusal()))
 	case d.Kind == decide.Continue:
 		return p.advance(ctx)
@@ -159,12 +159,12 @@ func (p *pass) follow(ctx context.Context, admission admit.Admission) passResult
 // awaitJobs deletes the Jobs that have not started, and waits for the end of all.
 func (p *pass) awaitJobs(ctx context.Context, gate admit.Result) passResult {
 	if len(gate.Stop) == 0 {
-		return resultOf(p.memory.timer.Limit("jobs", gate.Patience, gate.Wait))
+		return resultOf(p.memory.timer.Limit("jobs", gate.Timeout, gate.Wait))
 	}
 	if err := (action.Runner{Run: p.work.UnderWay()}).Stop(ctx, gate.Stop); err != nil {
 		return refusal(err).polled()
 	}
-	return resultOf(p.memory.timer.Limit("stopping jobs", gate.Patience, gate.Wait))
+	return resultOf(p.memory.timer.Limit("stopping jobs", gate.Timeout, gate.Wait))
 }
 
 // apply changes the record as an admission says.
@@ -190,7 +190,7 @@ func (p *pass) changeCourse(ctx context.Context, admission admit.Admission) pass
 	switch hop := r.Journal.Hop; kind {
 	case decide.Adopt:
 		p.doing = "adopting " + r.Version().String()
-		return p.saveEnded(ctx, status.Hop{Kind: plan.Adopt, To: r.Version()}, p.began)
+		return p.saveEnded(ctx, status.HopID{Kind: plan.Adopt, To: r.Version()}, p.began)
 	case decide.Retarget:
 		p.doing = "taking in a new commit"
 	default:

@@ -56,10 +56,10 @@ type commit struct {
 // Engine works on one cluster. Its writes must be guarded by the lease.
 type Engine struct {
 	Options
-	client *cluster.Client
-	store  *store.Store
-	cache  *live.Cache
-	board  *peers.Board
+	client   *cluster.Client
+	store    *store.Store
+	cache    *live.Cache
+	registry *peers.Registry
 
 	latest atomic.Pointer[commit]
 	// warned has the warnings that every status shows.
@@ -87,7 +87,7 @@ func New(ctx context.Context, client *cluster.Client, options Options) (*Engine,
 	e.changed.Store(&time.Time{})
 	e.warned.Store(&status.Warnings{})
 	e.cache = live.New(ctx, client, func(name string) { e.wake(name, signal{}) })
-	e.board = peers.NewBoard(ctx, options.Namespace, options.Now, e.Planner)
+	e.registry = peers.NewRegistry(ctx, options.Namespace, options.Now, e.Planner)
 	return e, nil
 }
 
@@ -139,7 +139,7 @@ func (e *Engine) retire(l *loop) bool {
 		return false
 	}
 	delete(e.loops, l.name)
-	e.board.Leave(l.name)
+	e.registry.Leave(l.name)
 	return true
 }
 
@@ -157,7 +157,7 @@ func (e *Engine) addLoops(wanted *Wanted, installations []*api.Installation) []*
 	var added []*loop
 	add := func(name string, position record.Position) {
 		if e.loops[name] == nil {
-			e.board.Join(name, position)
+			e.registry.Join(name, position)
 			e.loops[name] = newLoop(e, name)
 			added = append(added, e.loops[name])
 		}

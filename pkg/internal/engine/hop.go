@@ -37,7 +37,7 @@ func (p *pass) advance(ctx context.Context) passResult {
 
 // execute tells the steps what follows the hop, and takes them as far as they go.
 func (p *pass) execute(ctx context.Context) execute.Progress {
-	next := p.outlook.Plan
+	next := p.planned.Plan
 	if next != nil && len(next.Hops) > 0 && next.Hops[0].Kind == plan.Upgrade {
 		p.work.Next = next.Hops[0].To
 	}
@@ -91,7 +91,7 @@ func (p *pass) finish(ctx context.Context) passResult {
 }
 
 // saveEnded stores a hop as done, and then tells of that.
-func (p *pass) saveEnded(ctx context.Context, hop status.Hop, started time.Time) passResult {
+func (p *pass) saveEnded(ctx context.Context, hop status.HopID, started time.Time) passResult {
 	if err := p.save(ctx); err != nil {
 		return refusal(err)
 	}
@@ -115,4 +115,6 @@ func (p *pass) carryOn(ctx context.Context) passResult {
 	return result
 }
 
-func hopOf(hop *record.Hop) status.Hop { return status.Hop{Kind: hop.Kind, From: hop.From, To: hop.To} }
+func hopOf(hop *record.HopProgress) status.HopID {
+	return status.HopID{Kind: hop.Kind, From: hop.From, To: hop.To}
+}

@@ -21,8 +21,8 @@ type inputWatch struct {
 	stop    context.CancelFunc
 }
 
-// follow watches these objects, and no longer those of an earlier call.
-func (w *inputWatch) follow(ctx context.Context, e *Engine, account string, ids []object.ID, changed func()) {
+// watch watches these objects, and no longer those of an earlier call.
+func (w *inputWatch) watch(ctx context.Context, e *Engine, account string, ids []object.ID, changed func()) {
 	if slices.Equal(ids, w.ids) && account == w.account {
 		return
 	}
@@ -36,6 +36,6 @@ func (w *inputWatch) follow(ctx context.Context, e *Engine, account string, ids 
 	for _, id := range ids {
 		resource := client.Dynamic.Resource(schema.GroupVersionResource{Version: "v1", Resource: strings.ToLower(id.Kind) + "s"})
 		named := metav1.ListOptions{FieldSelector: "metadata.name=" + id.Name}
-		go cluster.Follow(ctx, resource.Namespace(id.Namespace), named, func(map[string]*unstructured.Unstructured) { changed() })
+		go cluster.WatchAll(ctx, resource.Namespace(id.Namespace), named, func(map[string]*unstructured.Unstructured) { changed() })
 	}
 }

@@ -44,8 +44,8 @@ func (p *pass) inspect(ctx context.Context) (adopt.Found, error) {
 	if p.work.Record.Installed != nil || p.work.Record.Journal.Hop != nil {
 		return adopt.Found{}, fmt.Errorf("this cluster has an installation named %s already; see hopwise status", p.work.Name)
 	}
-	if p.outlook.Planner == nil {
-		return adopt.Found{}, p.outlook.Err
+	if p.planned.Planner == nil {
+		return adopt.Found{}, p.planned.Err
 	}
-	return adopt.Claim{View: p.view, Desired: p.outlook.Desired}.Inspect(ctx)
+	return adopt.Claim{View: p.view, Desired: p.planned.Desired}.Inspect(ctx)
 }

@@ -50,7 +50,7 @@ func (l *loop) open(ctx context.Context, installation *api.Installation) error {
 	l.memory.attempt = execute.Attempt{}
 	l.memory.failure = ""
 	l.requeue.RetryAt = time.Time{}
-	l.engine.board.Publish(l.name, opened.position())
+	l.engine.registry.Publish(l.name, opened.position())
 	return nil
 }
 
@@ -61,7 +61,7 @@ func (l *loop) newPass() *pass { return newPass(l.engine, l.name, &l.memory, &l.
 func (l *loop) reconcile(ctx context.Context) {
 	e := l.engine
 	summary := requeue.Pass{Began: e.Now()}
-	moves := e.board.Moves()
+	moves := e.registry.Moves()
 	why := l.inbox.take()
 	var p *pass
 	var result passResult
@@ -86,7 +86,7 @@ func (l *loop) reconcile(ctx context.Context) {
 	l.result = result
 	l.requeue = l.scheduler.After(summary)
 	if l.requeue.OnPeers {
-		e.board.Notify(l.name, moves, func() { l.inbox.send(signal{peers: true}) })
+		e.registry.Notify(l.name, moves, func() { l.inbox.send(signal{peers: true}) })
 	}
 	if ctx.Err() == nil && !result.now {
 		l.tell(p, result)
@@ -99,14 +99,14 @@ func (l *loop) run(ctx context.Context, p *pass, why signal, summary *requeue.Pa
 	l.wanted = p.wanted
 	p.wasWithoutCommit = l.result.withoutCommit
 	if l.requeue.OnlyRepairs(summary.Began, why.isNews() || summary.NewCommit) {
-		p.standing = &l.tried
+		p.lastTry = &l.tried
 	}
 	result := p.run(ctx)
 	if p.tried != nil {
 		l.tried = *p.tried
 	}
 	summary.Tried = p.tried != nil
-	summary.OnlyRepaired = p.standing != nil
+	summary.OnlyRepaired = p.lastTry != nil
 	summary.Rechecked = p.rechecked
 	summary.Objects = p.work.Record.Inventory.Len()
 	if l.memory.stored.failed != nil || ctx.Err() != nil {
@@ -124,12 +124,12 @@ func (l *loop) refresh(ctx context.Context, why signal) error {
 	if why.inputs {
 		stale = max(stale, requeue.ChartsStale)
 	}
-	defer func() { e.board.Drop(l.name, stale) }()
+	defer func() { e.registry.Drop(l.name, stale) }()
 	due := !l.requeue.At.IsZero() && !e.Now().Before(l.requeue.At)
 	reopen := s.failed != nil || (s.unusable != nil && due) // It may have been restored.
 	if reopen || why.installation {
 		installation, err := e.store.Get(ctx, l.name)
-		if err == nil && (reopen || !s.file.Follow(installation)) {
+		if err == nil && (reopen || !s.file.Refresh(installation)) {
 			err = l.open(ctx, installation)
 		}
 		if err != nil {

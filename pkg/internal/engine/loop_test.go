@@ -110,11 +110,11 @@ func TestLoopRetiresOnceNeitherWantedNorStored(t *testing.T) {
 		"an unusable file": {wanted: wanting("")},
 		"no commit":        {},
 	} {
-		e := &Engine{loops: map[string]*loop{}, board: peers.NewBoard(t.Context(), "state", time.Now, nil)}
+		e := &Engine{loops: map[string]*loop{}, registry: peers.NewRegistry(t.Context(), "state", time.Now, nil)}
 		e.latest.Store(&commit{Wanted: c.wanted})
 		l := e.addLoops(nil, []*api.Installation{{ObjectMeta: metav1.ObjectMeta{Name: "shop"}}})[0]
 		l.memory.stored = stored{file: &store.File{Stored: &api.Installation{ObjectMeta: c.stored}}, record: record.New()}
-		if got := e.retire(l); got != c.want || (len(e.loops) == 0) != c.want || (e.board.Size() == 0) != c.want {
+		if got := e.retire(l); got != c.want || (len(e.loops) == 0) != c.want || (e.registry.Size() == 0) != c.want {
 			t.Errorf("%s: retired is %t, with %d loops left", name, got, len(e.loops))
 		}
 	}

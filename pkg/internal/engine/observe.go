@@ -13,8 +13,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// followClusterFile binds the record to the commit's cluster file, unless that is another cluster's.
-func (p *pass) followClusterFile() error {
+// bindClusterFile binds the record to the commit's cluster file, unless that is another cluster's.
+func (p *pass) bindClusterFile() error {
 	if p.entry == nil || p.engine.Unattended {
 		return nil
 	}
@@ -27,7 +27,7 @@ func (p *pass) followClusterFile() error {
 	if result.Spends != "" {
 		r.Spend(result.Spends, approved)
 	}
-	r.Follow(p.wanted.Cluster.Name)
+	r.BindTo(p.wanted.Cluster.Name)
 	return nil
 }
 
@@ -36,11 +36,11 @@ func (p *pass) plan(ctx context.Context) error {
 	if p.entry == nil {
 		return nil
 	}
-	outlook, err := p.engine.board.Own(ctx, p.work.Name, p.wanted)
+	outlook, err := p.engine.registry.Own(ctx, p.work.Name, p.wanted)
 	if err != nil {
 		return err
 	}
-	p.outlook = outlook
+	p.planned = outlook
 	if outlook.Plan != nil {
 		p.work.Target = outlook.Plan.To
 	}
@@ -81,7 +81,7 @@ func (p *pass) tidy(ctx context.Context, survey drift.Survey) (drift.Survey, err
 	if err := cmp.Or(p.writer.Report(ctx), p.writer.NoteJobs(ctx)); err != nil && !cluster.Transient(err) {
 		p.work.Warnings.Add(err.Error())
 	}
-	if next := p.outlook.Plan; next != nil && len(next.Hops) > 0 && p.work.Record.Journal.Hop == nil {
+	if next := p.planned.Plan; next != nil && len(next.Hops) > 0 && p.work.Record.Journal.Hop == nil {
 		if repair := p.repairer.Repair(ctx, survey.Copies(next.Hops[0].Release)); cluster.Transient(repair.Err) {
 			return survey, repair.Err
 		}
@@ -105,7 +105,7 @@ func (p *pass) spendApprovals(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		p.stored.file.Follow(stored)
+		p.stored.file.Refresh(stored)
 		p.work.Spec.Approved = stored.Spec.Approved
 	}
 	p.work.Record.ForgetSpent()

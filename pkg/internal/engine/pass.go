@@ -45,13 +45,13 @@ type pass struct {
 	changes  changes.Finder
 	executor *execute.Executor
 
-	// standing is set for a pass that only repairs drift. It is the result of the last try to go on.
-	standing *passResult
+	// lastTry is set for a pass that only repairs drift. It is the result of the last try to go on.
+	lastTry *passResult
 	// wasWithoutCommit is set if the last pass went on with a hop, though it had no commit.
 	wasWithoutCommit bool
 
-	// outlook is zero until the pass has planned.
-	outlook *peers.Outlook
+	// planned is zero until the pass has planned.
+	planned *peers.PlanResult
 	// tried is the result of this pass's try to go on, or nil. Rechecked is as in requeue.Pass.
 	tried     *passResult
 	rechecked time.Duration
@@ -64,7 +64,7 @@ type pass struct {
 func newPass(e *Engine, name string, m *memory, inbox *inbox) *pass {
 	latest := e.latest.Load()
 	p := &pass{
-		engine: e, memory: m, stored: &m.stored, began: e.Now(), outlook: &peers.Outlook{},
+		engine: e, memory: m, stored: &m.stored, began: e.Now(), planned: &peers.PlanResult{},
 		wanted: latest.Wanted, entry: latest.Entry(name), announceAt: latest.announceAt,
 	}
 	p.access = accessOf(p.wanted, p.entry, m.stored.record)
@@ -80,7 +80,7 @@ func newPass(e *Engine, name string, m *memory, inbox *inbox) *pass {
 		p.work.Entry = p.entry.Spec
 		p.work.Calendar = p.wanted.Cluster.Calendar
 	}
-	p.view = &owned.View{Pass: p.work, Applier: writes, Others: e.board.Others(name, p.wanted), Memo: &m.objects}
+	p.view = &owned.View{Pass: p.work, Applier: writes, Others: e.registry.Others(name, p.wanted), Memo: &m.objects}
 	p.writer = owned.NewWriter(p.view, &m.runs)
 	p.checker = drift.NewChecker(p.view, &m.drift)
 	p.repairer = drift.NewRepairer(p.checker, p.writer, func(id object.ID) {
@@ -114,7 +114,7 @@ func newApplier(e *Engine, name string, access record.Access, inbox *inbox) *app
 		}
 		return nil
 	})
-	if e.board.Size() > 1 {
+	if e.registry.Size() > 1 {
 		client.Concurrency -= client.Concurrency / 4 // So that an installation whose requests hang leaves room for the others.
 	}
 	return &applier.Applier{Client: client, Observer: e.client, Cache: e.cache, Installation: name}
@@ -160,7 +160,7 @@ func (p *pass) halted(ctx context.Context) (passResult, bool) {
 	if p.stored.unusable != nil {
 		return refusal(problem.Because(problem.RecordUnusable, p.stored.unusable)).polled(), true
 	}
-	if err := p.followClusterFile(); err != nil {
+	if err := p.bindClusterFile(); err != nil {
 		p.misdirected = true
 		result := refusal(err)
 		result.Peers = true

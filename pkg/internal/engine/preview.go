@@ -65,9 +65,9 @@ func (p *pass) preview(ctx context.Context) (*plan.Plan, error) {
 			return nil, err
 		}
 	}
-	onward := p.outlook.Plan
+	onward := p.planned.Plan
 	if p.work.Record.Journal.Hop == nil || onward == nil {
-		return onward, p.outlook.Err
+		return onward, p.planned.Err
 	}
 	under := p.work.Record.UnderWay()
 	if under.Kind != plan.Rollback {
@@ -84,7 +84,7 @@ func (p *pass) mayPreview(ctx context.Context) error {
 	if p.stored.unusable != nil {
 		return p.stored.unusable
 	}
-	if err := p.followClusterFile(); err != nil {
+	if err := p.bindClusterFile(); err != nil {
 		return err
 	}
 	survey, err := p.observe(ctx)
@@ -92,7 +92,7 @@ func (p *pass) mayPreview(ctx context.Context) error {
 		return err
 	}
 	// With no lease, an agent may have moved on since the record was read.
-	if latest, failed := p.engine.store.Get(ctx, p.work.Name); failed != nil || p.stored.file.Follow(latest) {
+	if latest, failed := p.engine.store.Get(ctx, p.work.Name); failed != nil || p.stored.file.Refresh(latest) {
 		return cmp.Or(failed, err)
 	}
 	p.stored.disputed = false
@@ -162,10 +162,10 @@ func (p Preview) check(ctx context.Context) passResult {
 	if d.Kind == decide.Adopt {
 		d = *d.Else
 	}
-	if d.Kind == decide.StayBack || (hop != nil && hop.Failed) {
+	if d.Kind == decide.AwaitRetry || (hop != nil && hop.Failed) {
 		pass.work.Warnings.Add("this hop has failed before; see hopwise status")
 	}
-	if d.Kind == decide.StayBack {
+	if d.Kind == decide.AwaitRetry {
 		d = *d.Else
 	}
 	if hop != nil {

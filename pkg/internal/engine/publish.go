@@ -26,13 +26,13 @@ const (
 func (p *pass) redactor() *status.Redactor {
 	m := p.memory
 	releases := []*render.Release{p.work.Record.Installed, p.work.Record.Target, m.checked}
-	if p.outlook.Plan != nil {
-		for _, hop := range p.outlook.Plan.Hops {
+	if p.planned.Plan != nil {
+		for _, hop := range p.planned.Plan.Hops {
 			releases = append(releases, hop.Release)
 		}
 	}
-	if p.outlook.Planner != nil {
-		m.values = p.outlook.Planner.ValuesFrom
+	if p.planned.Planner != nil {
+		m.values = p.planned.Planner.ValuesFrom
 	}
 	m.redactor.Know(releases, m.values)
 	return &m.redactor
@@ -47,7 +47,7 @@ func (p *pass) status(state status.State) api.InstallationStatus {
 	}
 	state.Warnings = p.work.Warnings
 	return status.Build(status.Context{
-		Stored: installation, Record: p.work.Record, Wanted: p.wanted, Desired: p.outlook.Desired,
+		Stored: installation, Record: p.work.Record, Wanted: p.wanted, Desired: p.planned.Desired,
 		Warnings: p.engine.warnings(), Hide: p.redactor().Hide, Now: p.engine.Now(),
 	}, state)
 }
@@ -77,7 +77,7 @@ func (p *pass) store(ctx context.Context, next api.InstallationStatus) error {
 }
 
 // publishPosition tells the other installations where this one is.
-func (p *pass) publishPosition() { p.engine.board.Publish(p.work.Name, p.stored.position()) }
+func (p *pass) publishPosition() { p.engine.registry.Publish(p.work.Name, p.stored.position()) }
 
 // conclude stores what the pass has changed, and the status. Earlier passes have met transient errors for a time.
 func (p *pass) conclude(ctx context.Context, result passResult, transientFor time.Duration) passResult {

@@ -76,7 +76,7 @@ func (p *pass) whileWaiting(ctx context.Context, result passResult, repair drift
 // health judges the installed release. If that is unhealthy, it asks to be woken when that will have lasted.
 func (p *pass) health(ctx context.Context, repair drift.Repair) (owned.Rest, error) {
 	degraded := record.DegradationOf(p.stored.file.Stored.Status)
-	rest, err := p.view.AtRest(ctx, owned.Earlier{Degraded: !degraded.Since.IsZero(), Lasting: degraded.Lasting})
+	rest, err := p.view.AtRest(ctx, owned.LastStatus{Degraded: !degraded.Since.IsZero(), Lasting: degraded.Lasting})
 	memory := &p.memory.drift
 	if memory.Settling && err == nil {
 		rest.Outcome, err = p.writer.Await(ctx, p.work.Record.Installed.Objects())

@@ -28,14 +28,14 @@ func (e *Engine) Serve(ctx context.Context, commits <-chan Wanted) error {
 	}
 	start(e.all())
 	running.Go(func() {
-		e.store.Follow(ctx, func(installations []*api.Installation) {
+		e.store.Watch(ctx, func(installations []*api.Installation) {
 			start(e.addLoops(nil, installations))
 			e.notice(installations)
 			start(e.addLoops(nil, installations)) // A loop may have retired before it had the notice.
 		})
 	})
 	running.Go(func() {
-		e.store.FollowDeletions(ctx, func(name, secret string) { e.wake(name, signal{deleted: []string{secret}}) })
+		e.store.WatchDeletions(ctx, func(name, secret string) { e.wake(name, signal{deleted: []string{secret}}) })
 	})
 	var keys inputWatch
 	replaced := func() {}
@@ -48,13 +48,13 @@ func (e *Engine) Serve(ctx context.Context, commits <-chan Wanted) error {
 			wanted.Current = current
 			e.outdateDiscovery()
 			added := e.addLoops(&wanted, nil)
-			e.latest.Store(&commit{&wanted, e.Now().Add(time.Duration(e.board.Size()) * headStart)})
+			e.latest.Store(&commit{&wanted, e.Now().Add(time.Duration(e.registry.Size()) * headStart)})
 			replaced()
 			replaced = replace
 			start(added)
 			start(e.addLoops(&wanted, nil)) // A loop may have retired before it saw the commit.
 			e.wakeAll(signal{})
-			e.followKeys(ctx, &keys, &wanted)
+			e.watchKeys(ctx, &keys, &wanted)
 		}
 	}
 }
@@ -69,13 +69,13 @@ func (e *Engine) serve(ctx context.Context, l *loop) {
 		if e.retire(l) {
 			return
 		}
-		e.followValues(ctx, &values, l)
+		e.watchValues(ctx, &values, l)
 		l.sleep(ctx)
 	}
 }
 
-// followValues watches the valuesFrom that the latest commit names, with the account that it names.
-func (e *Engine) followValues(ctx context.Context, w *inputWatch, l *loop) {
+// watchValues watches the valuesFrom that the latest commit names, with the account that it names.
+func (e *Engine) watchValues(ctx context.Context, w *inputWatch, l *loop) {
 	wanted := e.latest.Load().Wanted
 	var ids []object.ID
 	var account string
@@ -83,14 +83,14 @@ func (e *Engine) followValues(ctx context.Context, w *inputWatch, l *loop) {
 		ids = valueSources(&plan.Planner{Repository: wanted.Repository, Entry: entry})
 		account = entry.Spec.ServiceAccount
 	}
-	w.follow(ctx, e, account, ids, func() { l.inbox.send(signal{inputs: true}) })
+	w.watch(ctx, e, account, ids, func() { l.inbox.send(signal{inputs: true}) })
 }
 
-// followKeys watches the Secret that a commit names under decryption.
-func (e *Engine) followKeys(ctx context.Context, w *inputWatch, wanted *Wanted) {
+// watchKeys watches the Secret that a commit names under decryption.
+func (e *Engine) watchKeys(ctx context.Context, w *inputWatch, wanted *Wanted) {
 	var ids []object.ID
 	if c := wanted.Cluster; c != nil && c.Decryption != nil {
 		ids = append(ids, object.ID{Kind: object.Secret.Kind, Namespace: e.Namespace, Name: c.Decryption.Secret})
 	}
-	w.follow(ctx, e, "", ids, func() { e.wakeAll(signal{inputs: true}) })
+	w.watch(ctx, e, "", ids, func() { e.wakeAll(signal{inputs: true}) })
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // Verdicts returns the health of each of an installation's objects, by the rules in its record. It writes nothing.
-func (e *Engine) Verdicts(ctx context.Context, installation *api.Installation) ([]owned.Verdict, error) {
-	e.board.Join(installation.Name, record.Position{})
+func (e *Engine) Verdicts(ctx context.Context, installation *api.Installation) ([]owned.ObjectHealth, error) {
+	e.registry.Join(installation.Name, record.Position{})
 	l := newLoop(e, installation.Name)
 	if err := l.open(ctx, installation); err != nil {
 		return nil, err

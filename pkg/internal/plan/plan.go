@@ -61,7 +61,7 @@ type Hop struct {
 	// Previous is the release at From, where that is known.
 	Previous *render.Release
 	// Through has the releases whose place it has taken in mid-hop, in order.
-	Through []Passage
+	Through []ReplacedHop
 	// Undoes names the components that a rollback takes back, and whose rollback hooks it runs.
 	Undoes []string
 	// Warnings are about the whole path, and are on its first hop.

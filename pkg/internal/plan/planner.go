@@ -32,7 +32,7 @@ type Planner struct {
 	ValuesFrom []render.Layer
 	Revisions  map[string]int
 	Earlier    []*render.Release
-	Shelf      *render.Shelf
+	Shelf      *render.ComponentCache
 
 	rendered map[string]rendering
 	skew     time.Duration

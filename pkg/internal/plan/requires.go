@@ -59,8 +59,8 @@ func (h Hop) Stage() Stage {
 	return StageOf(h.Release)
 }
 
-// Follow adds a plan's hops to the member's stages.
-func (m *Member) Follow(p *Plan) {
+// AddPlan adds a plan's hops to the member's stages.
+func (m *Member) AddPlan(p *Plan) {
 	for _, hop := range p.Hops {
 		m.Stages = append(m.Stages, hop.Stage())
 	}

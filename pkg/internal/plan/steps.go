@@ -105,7 +105,7 @@ func (h Hop) Steps(ctx context.Context) ([]Step, error) {
 		return slices.ContainsFunc(h.Release.Components,
 			func(c render.Component) bool { return c.Name == a.Before || c.Name == a.After })
 	}
-	steps := h.actions(func(a api.Action) bool { return !placed(a) && !catalog.Follows(a) })
+	steps := h.actions(func(a api.Action) bool { return !placed(a) && !catalog.ComesAfter(a) })
 	components := slices.All(h.Release.Components)
 	if h.Kind == Uninstall {
 		components = slices.Backward(h.Release.Components)
@@ -119,7 +119,7 @@ func (h Hop) Steps(ctx context.Context) ([]Step, error) {
 			h.actions(func(a api.Action) bool { return a.Before == c.Name }), own,
 			h.actions(func(a api.Action) bool { return a.After == c.Name }))
 	}
-	return h.guard(append(steps, h.actions(func(a api.Action) bool { return !placed(a) && catalog.Follows(a) })...)), nil
+	return h.guard(append(steps, h.actions(func(a api.Action) bool { return !placed(a) && catalog.ComesAfter(a) })...)), nil
 }
 
 // actions has none for a kind that is not one of when's words.

@@ -52,7 +52,7 @@ type Route struct {
 }
 
 // Find prefers a path in whose every hop each CRD serves some version on both sides. With no such path, it warns.
-func (r Route) Find(ctx context.Context, request route.Request) (hops []route.Hop, warnings []string, err error) {
+func (r Route) Find(ctx context.Context, request route.Request) (hops []route.Move, warnings []string, err error) {
 	pair := func(from, to version.Version) (before, after *render.Release) {
 		before, _ = r.Rendered(from)
 		after, _ = r.Rendered(to)

@@ -55,7 +55,7 @@ func (s Sender) Serve(ctx context.Context) {
 	var latest atomic.Pointer[[]*api.Installation]
 	troubles := s.newTroubles()
 	wakes := map[receiver]chan struct{}{}
-	s.Store.Follow(ctx, func(installations []*api.Installation) {
+	s.Store.Watch(ctx, func(installations []*api.Installation) {
 		latest.Store(&installations)
 		for _, to := range receiversOf(installations) {
 			if wakes[to] == nil {

@@ -35,14 +35,14 @@ type call struct {
 // Advance does what it can of an action. Subject is nil outside a rollout.
 func (r Runner) Advance(ctx context.Context, key plan.Key, a api.Action, subject *rollout.Subject) step.Outcome {
 	if s := r.Progress.Steps[key]; s != nil && s.Done && !r.outdated(s, a) {
-		return r.Limit(key, step.DefaultTimeout, work.OutcomeOf(step.Outcome{}, r.releaseTTL(ctx, s)))
+		return r.Limit(key, step.DefaultTimeout, work.OutcomeFromError(step.Outcome{}, r.releaseTTL(ctx, s)))
 	}
 	c := call{Runner: r, key: key, raw: a, subject: subject}
 	var err error
 	if c.action, err = r.Hop.Release.Fill(ctx, a, c.moment()); err != nil {
 		return step.Is(step.Failed, "%v", err)
 	}
-	outcome := work.OutcomeOf(c.advance(ctx))
+	outcome := work.OutcomeFromError(c.advance(ctx))
 	if s := r.Progress.Steps[key]; s != nil {
 		work.Note(s, outcome)
 	}

@@ -128,7 +128,7 @@ func (c call) evaluate(ctx context.Context, condition string) (truth rules.Truth
 	if err != nil {
 		why = err.Error()
 	}
-	return truth, why, work.OutcomeOf(step.Outcome{}, err)
+	return truth, why, work.OutcomeFromError(step.Outcome{}, err)
 }
 
 // count adds the time since the condition was last seen to hold, by this process. So a restart never shortens the wait.

@@ -22,9 +22,9 @@ func (r Runner) Hooks(ctx context.Context, s plan.Step) step.Outcome {
 	}
 	for i, h := range s.Hooks {
 		t := r.hookTask(s, h)
-		outcome := r.Limit(t.key, s.Timeout, work.OutcomeOf(t.advance(ctx)))
+		outcome := r.Limit(t.key, s.Timeout, work.OutcomeFromError(t.advance(ctx)))
 		if failed := r.Progress.Steps[t.key]; failed != nil && failed.Failure != "" && outcome.State == step.Failed {
-			outcome = outcome.And(work.OutcomeOf(step.Outcome{}, r.deleteHooks(ctx, s, hook.Failed, h)))
+			outcome = outcome.And(work.OutcomeFromError(step.Outcome{}, r.deleteHooks(ctx, s, hook.Failed, h)))
 		}
 		if !outcome.Done() {
 			if outcome.State == step.Failed {
@@ -35,7 +35,7 @@ func (r Runner) Hooks(ctx context.Context, s plan.Step) step.Outcome {
 	}
 	// As in Helm, these go only once all have run, since a later hook may use an earlier one.
 	err := r.deleteHooks(ctx, s, hook.Succeeded, s.Hooks...)
-	return work.Note(progress, r.Limit(s.Key, s.Timeout, work.OutcomeOf(step.Outcome{}, err)))
+	return work.Note(progress, r.Limit(s.Key, s.Timeout, work.OutcomeFromError(step.Outcome{}, err)))
 }
 
 // leaveHooks notes those that are to go once all have run, for if the hop ends another way.

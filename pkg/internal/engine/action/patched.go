@@ -68,7 +68,7 @@ func (c call) oldPodsGone(ctx context.Context, s *record.Step) (step.Outcome, er
 	if len(changed) == 0 {
 		return step.Outcome{}, nil
 	}
-	return c.Pass.Timer.Pace(c.key.String()+" stops "+ids[0].String(), func() (step.Outcome, error) {
+	return c.Pass.Timer.Throttle(c.key.String()+" stops "+ids[0].String(), func() (step.Outcome, error) {
 		for _, t := range changed {
 			u, err := c.read(ctx, *t)
 			if err != nil {
@@ -102,7 +102,7 @@ func (r Runner) AwaitStopped(ctx context.Context) (step.Outcome, error) {
 			if t.Unseen == nil || len(t.Workloads) == 0 {
 				continue
 			}
-			outcome, err := r.Pass.Timer.Pace("pods of "+t.String(), func() (step.Outcome, error) { return r.stopped(ctx, t) })
+			outcome, err := r.Pass.Timer.Throttle("pods of "+t.String(), func() (step.Outcome, error) { return r.stopped(ctx, t) })
 			if err != nil {
 				return step.Outcome{}, err
 			}
@@ -155,7 +155,7 @@ func (r Runner) AwaitPatched(ctx context.Context) (step.Outcome, error) {
 		return step.Outcome{}, nil
 	}
 	slices.SortFunc(targets, func(a, b *record.Target) int { return a.Compare(b.ID) })
-	return r.Pass.Timer.Pace("patched resources", func() (step.Outcome, error) {
+	return r.Pass.Timer.Throttle("patched resources", func() (step.Outcome, error) {
 		current, err := parallel.Map(ctx, r.Pass.Client.Concurrency, targets,
 			func(ctx context.Context, t *record.Target) (*unstructured.Unstructured, error) {
 				return r.read(ctx, *t)

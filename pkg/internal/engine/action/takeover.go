@@ -40,9 +40,9 @@ func MayReplace(installation string, inventory *record.Inventory, hook *object.O
 		hook.ID, hook.ID.Kubectl("label --overwrite", object.InstallationLabel+"="+installation))
 }
 
-// makeWay deals with an earlier object of the task's name. One that only holds settings is changed in
+// clearConflict deals with an earlier object of the task's name. One that only holds settings is changed in
 // place, as pods may be using it: a new ServiceAccount would end their tokens. Any other is deleted.
-func (t task) makeWay(ctx context.Context, s *record.Step, earlier *unstructured.Unstructured) (step.Outcome, error) {
+func (t task) clearConflict(ctx context.Context, s *record.Step, earlier *unstructured.Unstructured) (step.Outcome, error) {
 	id := s.Targets[0].ID
 	if !t.made(earlier) {
 		if !t.isHook {

@@ -63,7 +63,7 @@ func (t task) advance(ctx context.Context) (step.Outcome, error) {
 	case target.UID != "":
 		return t.Fail(s, target.String()+" was deleted before it was seen to finish, so its outcome cannot be known"), nil
 	case run.stranger != nil:
-		return t.makeWay(ctx, s, run.stranger)
+		return t.clearConflict(ctx, s, run.stranger)
 	}
 	return t.create(ctx, s)
 }

@@ -114,7 +114,7 @@ func (c call) eachTarget(
 	}
 	outcomes := make([]step.Outcome, len(s.Targets))
 	err := parallel.Each(ctx, c.Pass.Client.Concurrency, open, func(ctx context.Context, i int) error {
-		outcomes[i] = work.OutcomeOf(do(ctx, &s.Targets[i])).In(s.Targets[i].String())
+		outcomes[i] = work.OutcomeFromError(do(ctx, &s.Targets[i])).In(s.Targets[i].String())
 		if outcomes[i].Done() {
 			s.Targets[i].Finish()
 		}

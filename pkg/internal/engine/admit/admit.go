@@ -56,8 +56,8 @@ type Result struct {
 	// Refused is why the decision cannot be taken, and Wait why it cannot be taken yet.
 	Refused error
 	Wait    step.Outcome
-	// Patience, unless zero, is how long that wait is worth sitting out.
-	Patience time.Duration
+	// Timeout, unless zero, is how long that wait is worth sitting out.
+	Timeout time.Duration
 	// NothingToDo is set if the decision turns out to be needless.
 	NothingToDo bool
 	// CatchUpFirst is set if units must move before the decision's hop.

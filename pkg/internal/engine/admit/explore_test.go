@@ -83,7 +83,7 @@ func (w *world) possible(ctx context.Context) []event {
 	if w.goesOn() || w.Cluster.JobRuns {
 		events = append(events, finishing, failing)
 	}
-	if hop := w.record.Journal.Hop; (hop != nil && hop.Failed) || w.decision.Kind == decide.StayBack { // Elsewhere it only changes a number.
+	if hop := w.record.Journal.Hop; (hop != nil && hop.Failed) || w.decision.Kind == decide.AwaitRetry { // Elsewhere it only changes a number.
 		events = append(events, retrying)
 	}
 	return events

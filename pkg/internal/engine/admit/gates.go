@@ -89,8 +89,8 @@ func sameWork(a, b *render.Release) bool {
 	return object.DigestOf(work(a)) == object.DigestOf(work(b))
 }
 
-// jobPatience is how long apply sits out a Job, before it leaves the wait to a person.
-const jobPatience = 30 * time.Second
+// jobTimeout is how long apply sits out a Job, before it leaves the wait to a person.
+const jobTimeout = 30 * time.Second
 
 // jobsGate lets no hop be left while one of its Jobs or hooks runs. A hop that keeps the step takes the Job along.
 // A Job that has not started is deleted, as it could start at any moment.
@@ -105,7 +105,7 @@ func jobsGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 		switch {
 		case d.Kind == retarget && kept:
 		case job.Started:
-			return Result{Wait: awaitJob(job, d).Polled().For(step.AwaitsJob), Patience: min(jobPatience, job.Timeout)}
+			return Result{Wait: awaitJob(job, d).Polled().For(step.AwaitsJob), Timeout: min(jobTimeout, job.Timeout)}
 		default:
 			unstarted = append(unstarted, job)
 		}
@@ -114,7 +114,7 @@ func jobsGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 		return Result{}
 	}
 	wait := step.Is(step.Waiting, "%s has not started, and is deleted before %s", unstarted[0].ID, describe(d))
-	return Result{Wait: wait.Polled().For(step.AwaitsJob), Patience: step.DefaultTimeout, Stop: unstarted}
+	return Result{Wait: wait.Polled().For(step.AwaitsJob), Timeout: step.DefaultTimeout, Stop: unstarted}
 }
 
 func awaitJob(job step.Job, d decide.Decision) step.Outcome {
@@ -184,7 +184,7 @@ func preflightGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 
 // carriesOver reports whether a step is an action that the hop under way, which may be nil, has begun, and that does
 // not start anew after a decision of this kind.
-func carriesOver(under *record.Hop, s plan.Step, kind decide.Kind) bool {
+func carriesOver(under *record.HopProgress, s plan.Step, kind decide.Kind) bool {
 	switch {
 	case under == nil, s.Verb != plan.Act, under.Steps[s.Key] == nil, kind == interrupt:
 		return false

@@ -110,7 +110,7 @@ func (w *world) key() string {
 	return object.DigestOf([]any{w, inputs(w.record.Installed), inputs(w.record.Target), entries, journal, interrupted})
 }
 
-func anonymous(hop *record.Hop) *record.Hop {
+func anonymous(hop *record.HopProgress) *record.HopProgress {
 	if hop == nil {
 		return nil
 	}
@@ -331,7 +331,7 @@ func (w *world) trouble() step.Outcome {
 		return step.OfError(step.Blocked, w.gate.Refused)
 	case !w.gate.Wait.Done():
 		return w.gate.Wait
-	case w.decision.Kind == decide.Refuse, w.decision.Kind == decide.StayBack:
+	case w.decision.Kind == decide.Refuse, w.decision.Kind == decide.AwaitRetry:
 		return step.OfError(step.Blocked, w.decision.Refusal())
 	case w.Failure == jobFailed:
 		return w.decision.Explain(step.Is(step.Failed, jobFailed).With(problem.Run("to run it again", problem.Retry("shop"))))

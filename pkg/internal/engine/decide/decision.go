@@ -23,8 +23,8 @@ const (
 	Continue Kind = "continue"
 	// Refuse writes nothing until git or a person changes something.
 	Refuse Kind = "refuse"
-	// StayBack does not take a hop again that failed and was rolled back.
-	StayBack Kind = "stay back"
+	// AwaitRetry does not take a hop again that failed and was rolled back.
+	AwaitRetry Kind = "await retry"
 
 	// Adopt records a product that is already installed.
 	Adopt Kind = "adopt"
@@ -45,7 +45,9 @@ const (
 )
 
 // ChangesCourse reports whether a decision of this kind must be admitted.
-func (k Kind) ChangesCourse() bool { return k != Rest && k != Continue && k != Refuse && k != StayBack }
+func (k Kind) ChangesCourse() bool {
+	return k != Rest && k != Continue && k != Refuse && k != AwaitRetry
+}
 
 // Decision is what an installation does next, and why.
 type Decision struct {
@@ -56,14 +58,14 @@ type Decision struct {
 	Checks []api.Check
 	// Repairs is set if the hop under way has failed or is withdrawn, so that this waits for no window.
 	Repairs bool
-	// Else is what to do if this is not admitted, or has nothing to do. For StayBack it is what retry does. It may be nil.
+	// Else is what to do if this is not admitted, or has nothing to do. For AwaitRetry it is what retry does. It may be nil.
 	Else *Decision
 	// CatchUp is what must come first if Begin would leave units too far behind. It may be nil.
 	CatchUp *Decision
 	// Adoption is filled in by the gate that finds it.
 	Adoption record.Adoption
 
-	// Err is why the decision is Refuse or StayBack, and Remedies what would end that.
+	// Err is why the decision is Refuse or AwaitRetry, and Remedies what would end that.
 	Err      error
 	Remedies []problem.Remedy
 	// Remarks say why other ways are closed.
@@ -132,10 +134,10 @@ func (d Decision) Position(r *record.Record) record.Position {
 	return position
 }
 
-// Refusal returns the problem of Refuse or StayBack.
+// Refusal returns the problem of Refuse or AwaitRetry.
 func (d Decision) Refusal() error {
 	p := &problem.Problem{Reason: problem.NoPath, Cause: d.Err, Remedies: d.Remedies}
-	if d.Kind == StayBack {
+	if d.Kind == AwaitRetry {
 		p.Reason = problem.RolledBack
 	}
 	if len(d.Remarks) > 0 {

@@ -31,7 +31,7 @@ type situation struct {
 	desired Desired
 	entry   *catalog.Entry
 	// hop is the one under way.
-	hop     *record.Hop
+	hop     *record.HopProgress
 	inquiry *inquiry
 }
 
@@ -80,7 +80,7 @@ func (s situation) betweenHops() Decision {
 	}
 	if back != nil && hop.Release != nil && hop.Release.Inputs == back.Inputs &&
 		s.Retry <= back.Retry && hop.Kind != plan.Uninstall {
-		stay := Decision{Kind: StayBack, Err: errors.New(back.Message), Warnings: p.Warnings, Else: &d}
+		stay := Decision{Kind: AwaitRetry, Err: errors.New(back.Message), Warnings: p.Warnings, Else: &d}
 		stay.Remedies = []problem.Remedy{problem.Run("to try it again, commit a fix, or", problem.Retry(s.entry.Name))}
 		return stay.remark(s.Journal.Repeats)
 	}

@@ -55,8 +55,8 @@ func (s situation) whyNotReplaced(target *catalog.Release, refusal error) string
 }
 
 // through returns the releases that a replacement would have passed.
-func (s situation) through() []plan.Passage {
-	passage := s.hop.Passage()
+func (s situation) through() []plan.ReplacedHop {
+	passage := s.hop.AsReplaced()
 	passage.Ran = passage.Ran || s.Ran
 	return append(slices.Clone(s.hop.Through), passage)
 }

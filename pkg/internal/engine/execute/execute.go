@@ -63,7 +63,7 @@ type Progress struct {
 func (e *Executor) Advance(ctx context.Context, working func(name string)) Progress {
 	run := e.pass.UnderWay()
 	if err := e.prepare(ctx, run); err != nil {
-		return Progress{Outcome: e.pass.Timer.Limit("start", step.DefaultTimeout, work.OutcomeOf(step.Outcome{}, err))}
+		return Progress{Outcome: e.pass.Timer.Limit("start", step.DefaultTimeout, work.OutcomeFromError(step.Outcome{}, err))}
 	}
 	var units []api.UnitStatus
 	var timeout time.Duration
@@ -105,10 +105,10 @@ func (e *Executor) Advance(ctx context.Context, working func(name string)) Progr
 			return Progress{Outcome: outcome}
 		}
 	}
-	if outcome := run.Limit(plan.Prune, timeout, work.OutcomeOf(e.prune(ctx, run))); !outcome.Done() {
+	if outcome := run.Limit(plan.Prune, timeout, work.OutcomeFromError(e.prune(ctx, run))); !outcome.Done() {
 		return Progress{outcome.In(plan.Prune.String()), plan.Prune}
 	}
-	return Progress{e.pass.Timer.Limit("finish", step.DefaultTimeout, work.OutcomeOf(step.Outcome{}, e.finish(ctx, run))), plan.Prune}
+	return Progress{e.pass.Timer.Limit("finish", step.DefaultTimeout, work.OutcomeFromError(step.Outcome{}, e.finish(ctx, run))), plan.Prune}
 }
 
 // prepare starts an attempt: it works out the steps, starts the watches, and creates the product's namespace.
@@ -146,7 +146,7 @@ func (e *Executor) awaitStopped(ctx context.Context, run *work.Run, s plan.Step)
 	if s.Action.Job == "" && s.Verb != plan.RunHooks {
 		return step.Outcome{}
 	}
-	return run.Limit(s.Key, s.Timeout, work.OutcomeOf(action.Runner{Run: run}.AwaitStopped(ctx)))
+	return run.Limit(s.Key, s.Timeout, work.OutcomeFromError(action.Runner{Run: run}.AwaitStopped(ctx)))
 }
 
 // begin comes before a step's first run. If a fix has put an action before
@@ -173,16 +173,16 @@ func (e *Executor) step(ctx context.Context, run *work.Run, s plan.Step) step.Ou
 			e.pass.Timer.Stop(s.Key.String()) // Each unit has its own time.
 			return outcome
 		}
-		return run.Limit(s.Key, s.Timeout, work.OutcomeOf(outcome, err))
+		return run.Limit(s.Key, s.Timeout, work.OutcomeFromError(outcome, err))
 	case plan.AwaitHealth:
 		if run.Progress.Done(s.Key) {
 			return step.Outcome{}
 		}
-		return work.Note(run.Begin(s.Key), run.Limit(s.Key, s.Timeout, work.OutcomeOf(e.writer.Await(ctx, s.Awaited))))
+		return work.Note(run.Begin(s.Key), run.Limit(s.Key, s.Timeout, work.OutcomeFromError(e.writer.Await(ctx, s.Awaited))))
 	case plan.Remove:
-		return run.Limit(s.Key, s.Timeout, work.OutcomeOf(e.uninstall(ctx, run, s)))
+		return run.Limit(s.Key, s.Timeout, work.OutcomeFromError(e.uninstall(ctx, run, s)))
 	}
-	return run.Limit(s.Key, s.Timeout, work.OutcomeOf(e.component(ctx, run, s)))
+	return run.Limit(s.Key, s.Timeout, work.OutcomeFromError(e.component(ctx, run, s)))
 }
 
 // hooksHint follows the timeout of a component whose hooks wait for its health, which may in turn wait for them.

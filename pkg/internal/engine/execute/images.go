@@ -51,7 +51,7 @@ func (e *Executor) pullImages(ctx context.Context, run *work.Run, steps []plan.S
 	if len(p.wanted) == 0 || run.Progress.Steps[plan.Images].Finished(p.hash) {
 		return step.Outcome{}
 	}
-	outcome := work.OutcomeOf(e.pass.Timer.Pace(plan.Images.String(), func() (step.Outcome, error) { return e.awaitPulls(ctx, run) }))
+	outcome := work.OutcomeFromError(e.pass.Timer.Throttle(plan.Images.String(), func() (step.Outcome, error) { return e.awaitPulls(ctx, run) }))
 	timeout := step.DefaultTimeout
 	for _, s := range steps {
 		timeout = max(timeout, s.Timeout)

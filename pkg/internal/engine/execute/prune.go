@@ -35,7 +35,7 @@ func (e *Executor) prune(ctx context.Context, run *work.Run) (step.Outcome, erro
 	}
 	outcome, err := e.writer.Remove(ctx, leaving, others)
 	if run.Hop.Kind == plan.Uninstall && outcome.Done() && err == nil {
-		return e.letGo(ctx, run, others)
+		return e.markKept(ctx, run, others)
 	}
 	return outcome, err
 }

@@ -72,9 +72,9 @@ func (e *Executor) restartsPods(o *object.Object) bool {
 // healthy together, and have stayed so for as long as the hop needs.
 func (e *Executor) awaitSteady(ctx context.Context, run *work.Run, timeout time.Duration) step.Outcome {
 	s := &e.attempt.steady
-	outcome := work.OutcomeOf(e.writer.Await(ctx, e.caughtUp(run.Hop.Release)))
+	outcome := work.OutcomeFromError(e.writer.Await(ctx, e.caughtUp(run.Hop.Release)))
 	if outcome.Done() {
-		outcome = work.OutcomeOf(action.Runner{Run: run}.AwaitPatched(ctx))
+		outcome = work.OutcomeFromError(action.Runner{Run: run}.AwaitPatched(ctx))
 	}
 	if outcome.Done() && (s.done || (!e.mustStayHealthy(run) && !hasOperands(run))) {
 		e.pass.Timer.Stop("health")
@@ -85,7 +85,7 @@ func (e *Executor) awaitSteady(ctx context.Context, run *work.Run, timeout time.
 	}
 	if outcome.Done() || s.restarts != nil { // A container that has crashed may never be ready again.
 		healthy := outcome.Done()
-		look := work.OutcomeOf(e.pass.Timer.Pace("steady", func() (step.Outcome, error) { return e.lookSteady(ctx, run, healthy) }))
+		look := work.OutcomeFromError(e.pass.Timer.Throttle("steady", func() (step.Outcome, error) { return e.lookSteady(ctx, run, healthy) }))
 		if healthy {
 			outcome = look
 		}

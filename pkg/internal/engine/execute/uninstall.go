@@ -34,9 +34,9 @@ func (e *Executor) uninstall(ctx context.Context, run *work.Run, s plan.Step) (s
 	return work.Note(run.Begin(s.Key), outcome), nil
 }
 
-// letGo ends an uninstall. What it keeps is marked, so that it is not taken for an
+// markKept ends an uninstall. What it keeps is marked, so that it is not taken for an
 // earlier install, and so that a later one knows which version its data was left at.
-func (e *Executor) letGo(ctx context.Context, run *work.Run, others *peers.Snapshot) (step.Outcome, error) {
+func (e *Executor) markKept(ctx context.Context, run *work.Run, others *peers.Snapshot) (step.Outcome, error) {
 	entries := e.pass.Record.Inventory.Sorted()
 	current, err := e.writer.ForgetGone(ctx, entries)
 	if err != nil {

@@ -56,7 +56,7 @@ func (w *Writer) Await(ctx context.Context, objects []*object.Object) (step.Outc
 		return outcome, err
 	case outcome.Done():
 		return w.view.oldPodsGone(ctx, objects)
-	case w.view.unasked():
+	case w.view.isRepair():
 		return outcome, nil
 	}
 	return outcome, w.replaceStuckPods(ctx, objects)

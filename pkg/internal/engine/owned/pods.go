@@ -31,7 +31,7 @@ func (v *View) oldPodsGone(ctx context.Context, objects []*object.Object) (step.
 	if len(ids) == 0 {
 		return step.Outcome{}, nil
 	}
-	return v.Pass.Timer.Pace(fmt.Sprintf("old pods of %s and %d more", ids[0], len(ids)-1), func() (step.Outcome, error) {
+	return v.Pass.Timer.Throttle(fmt.Sprintf("old pods of %s and %d more", ids[0], len(ids)-1), func() (step.Outcome, error) {
 		pods, err := v.Pass.Pods(ctx, ids)
 		for _, id := range ids {
 			if pod := pods.Stopping(id, changed[id]); pod != "" {

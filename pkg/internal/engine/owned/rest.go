@@ -36,15 +36,15 @@ type restLook struct {
 	earliest time.Time
 }
 
-// Earlier is what the last status said of a release.
-type Earlier struct {
+// LastStatus is what the last status said of a release.
+type LastStatus struct {
 	// Degraded is set if it was unhealthy, and Lasting if people have been told of that.
 	Degraded, Lasting bool
 }
 
 // AtRest judges the installed release. A pod that is added or replaced is no fault while another is ready. A container
 // that keeps restarting is one, even at a moment when it is ready. A healthy release of plain workloads costs no request.
-func (v *View) AtRest(ctx context.Context, earlier Earlier) (Rest, error) {
+func (v *View) AtRest(ctx context.Context, earlier LastStatus) (Rest, error) {
 	objects := v.Pass.Record.Installed.Objects()
 	unhealthy, custom, err := v.judgeAll(ctx, objects)
 	if err != nil {
@@ -80,7 +80,7 @@ func (v *View) AtRest(ctx context.Context, earlier Earlier) (Rest, error) {
 	return rest, nil
 }
 
-func (v *View) lookAtPods(ctx context.Context, objects []*object.Object, unhealthy, custom []judged, earlier Earlier) (Rest, error) {
+func (v *View) lookAtPods(ctx context.Context, objects []*object.Object, unhealthy, custom []judged, earlier LastStatus) (Rest, error) {
 	var ids []object.ID
 	for _, o := range objects {
 		if o.ID.KeepsPods() || o.ID.GroupKind() == object.Pod {
@@ -133,7 +133,7 @@ func (v *View) lookAtPods(ctx context.Context, objects []*object.Object, unhealt
 }
 
 // crashLoop finds a container that keeps restarting. Once people have been told, any recent crash keeps that up.
-func (v *View) crashLoop(ctx context.Context, survey *workload.Survey, earlier Earlier) Rest {
+func (v *View) crashLoop(ctx context.Context, survey *workload.Survey, earlier LastStatus) Rest {
 	now := v.Pass.Timer.Now()
 	for _, entry := range v.Pass.Record.Inventory.Where(func(e *record.Entry) bool { return e.Settled() }) {
 		id := entry.Object.ID

@@ -11,14 +11,14 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 )
 
-// Verdict is the health of one of an installation's objects.
-type Verdict struct {
+// ObjectHealth is the health of one of an installation's objects.
+type ObjectHealth struct {
 	ID object.ID
 	health.Result
 }
 
 // Verdicts judges each object that the installation has now, as a step would.
-func (v *View) Verdicts(ctx context.Context) ([]Verdict, error) {
+func (v *View) Verdicts(ctx context.Context) ([]ObjectHealth, error) {
 	entries := v.Pass.Record.Inventory.Where(func(e *record.Entry) bool { return e.Settled() })
 	v.Warm(ctx, record.Objects(entries))
 	var custom []object.ID
@@ -27,7 +27,7 @@ func (v *View) Verdicts(ctx context.Context) ([]Verdict, error) {
 			custom = append(custom, entry.Object.ID)
 		}
 	}
-	var verdicts []Verdict
+	var verdicts []ObjectHealth
 	for _, entry := range entries {
 		id := entry.Object.ID
 		j, err := v.health(ctx, entry)
@@ -45,7 +45,7 @@ func (v *View) Verdicts(ctx context.Context) ([]Verdict, error) {
 		case j.unhealthy() && id.HasPods():
 			j.result.Message += v.Pass.Explainer().Workload(ctx, j.item.Unstructured)
 		}
-		verdicts = append(verdicts, Verdict{id, j.result})
+		verdicts = append(verdicts, ObjectHealth{id, j.result})
 	}
 	return verdicts, nil
 }

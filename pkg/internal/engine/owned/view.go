@@ -149,8 +149,8 @@ func (v *View) changes(hop plan.Hop, objects []*object.Object, policyOf func(*ob
 	return changes, nil
 }
 
-// unasked reports whether no commit asks for what is written now: it is a repair at rest, or follows a change in the cluster.
-func (v *View) unasked() bool {
+// isRepair reports whether no commit asks for what is written now: it is a repair at rest, or follows a change in the cluster.
+func (v *View) isRepair() bool {
 	hop := v.Pass.Record.Journal.Hop
 	return hop == nil || hop.Kind == plan.Refresh
 }

@@ -39,13 +39,13 @@ func (w *Writer) Write(ctx context.Context, objects []*object.Object) (step.Outc
 	if err != nil {
 		return step.Outcome{}, err
 	}
-	outcome, err := w.makeWay(ctx, objects)
+	outcome, err := w.clearConflicts(ctx, objects)
 	if !outcome.Done() || err != nil {
 		return outcome, err
 	}
 	before := w.awaitingReaction(ctx, objects)
 	for i := range changes {
-		changes[i].Unasked = w.view.unasked()
+		changes[i].IsRepair = w.view.isRepair()
 	}
 	w.runs.end(func(run *applier.Run) bool {
 		return slices.ContainsFunc(objects, func(o *object.Object) bool { return run.Written[o.ID] != nil })
@@ -131,9 +131,9 @@ func (i intent) StoreIntent(ctx context.Context, ids []object.ID) error {
 	return nil
 }
 
-// makeWay refuses to write over a stranger's object, however late that has appeared. It deletes
+// clearConflicts refuses to write over a stranger's object, however late that has appeared. It deletes
 // a Job that failed or was a hook, so that it runs again, and inherits any other hook, or what was handed over by its label.
-func (w *Writer) makeWay(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
+func (w *Writer) clearConflicts(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
 	if err := w.view.Ownership().Check(ctx, objects); err != nil {
 		return step.Outcome{}, err
 	}

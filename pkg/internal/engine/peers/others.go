@@ -16,16 +16,16 @@ import (
 
 // Others is one installation's way to ask about the rest, under one commit.
 type Others struct {
-	board  *Board
-	self   string
-	wanted *decide.Wanted
+	registry *Registry
+	self     string
+	wanted   *decide.Wanted
 	// patient waits for slow plans too.
 	patient bool
 }
 
 // Others returns that of the named installation. Wanted is nil if there is no commit.
-func (b *Board) Others(self string, wanted *decide.Wanted) Others {
-	return Others{board: b, self: self, wanted: wanted}
+func (r *Registry) Others(self string, wanted *decide.Wanted) Others {
+	return Others{registry: r, self: self, wanted: wanted}
 }
 
 // Patiently returns a way to ask that waits for every slow plan, and not only for those of related installations.
@@ -36,10 +36,10 @@ func (o Others) Patiently() Others {
 
 // Named returns the other installation that an inventory annotation names, or "".
 func (o Others) Named(inventory string) string {
-	name, here := strings.CutPrefix(inventory, o.board.namespace+"/")
-	o.board.mu.Lock()
-	defer o.board.mu.Unlock()
-	if m := o.board.members[name]; here && m != nil && name != o.self && m.position != (record.Position{}) {
+	name, here := strings.CutPrefix(inventory, o.registry.namespace+"/")
+	o.registry.mu.Lock()
+	defer o.registry.mu.Unlock()
+	if m := o.registry.members[name]; here && m != nil && name != o.self && m.position != (record.Position{}) {
 		return name
 	}
 	return ""
@@ -47,9 +47,9 @@ func (o Others) Named(inventory string) string {
 
 // Release returns the one that an installation has or is going to, or nil.
 func (o Others) Release(name string) *render.Release {
-	o.board.mu.Lock()
-	defer o.board.mu.Unlock()
-	return cmp.Or(o.board.members[name], &member{}).position.End()
+	o.registry.mu.Lock()
+	defer o.registry.mu.Unlock()
+	return cmp.Or(o.registry.members[name], &member{}).position.End()
 }
 
 // Wants reports whether an installation keeps an object, or may. With no commit, any may.
@@ -57,19 +57,19 @@ func (o Others) Wants(ctx context.Context, name string, id object.ID) bool {
 	if o.wanted == nil {
 		return true
 	}
-	o.board.mu.Lock()
-	outlook := o.board.outlook(name, o.wanted, false)
-	o.board.mu.Unlock()
-	wants, known := o.board.await(ctx, outlook, func() bool { return true }).wants(id)
+	o.registry.mu.Lock()
+	outlook := o.registry.startPlanning(name, o.wanted, false)
+	o.registry.mu.Unlock()
+	wants, known := o.registry.await(ctx, outlook, func() bool { return true }).wants(id)
 	return wants || !known
 }
 
 // ClusterFiles returns the names of those that the records follow, sorted.
 func (o Others) ClusterFiles() []string {
-	o.board.mu.Lock()
-	defer o.board.mu.Unlock()
+	o.registry.mu.Lock()
+	defer o.registry.mu.Unlock()
 	var names []string
-	for _, m := range o.board.members {
+	for _, m := range o.registry.members {
 		if name := m.position.Cluster; name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -87,32 +87,32 @@ type Snapshot struct {
 
 type peer struct {
 	name string
-	*Outlook
+	*PlanResult
 }
 
 // Snapshot takes one.
 func (o Others) Snapshot(ctx context.Context) *Snapshot {
-	o.board.mu.Lock()
-	s := &Snapshot{others: o, moves: o.board.moves}
-	for _, name := range slices.Sorted(maps.Keys(o.board.members)) {
-		s.peers = append(s.peers, peer{name, o.board.outlook(name, o.wanted, false)})
+	o.registry.mu.Lock()
+	s := &Snapshot{others: o, moves: o.registry.moves}
+	for _, name := range slices.Sorted(maps.Keys(o.registry.members)) {
+		s.peers = append(s.peers, peer{name, o.registry.startPlanning(name, o.wanted, false)})
 	}
-	o.board.mu.Unlock()
+	o.registry.mu.Unlock()
 	for i, p := range s.peers {
-		s.peers[i].Outlook = o.board.await(ctx, p.Outlook, func() bool { return o.patient || s.related(p) })
+		s.peers[i].PlanResult = o.registry.await(ctx, p.PlanResult, func() bool { return o.patient || s.related(p) })
 	}
 	return s
 }
 
 // Claim sets the installation's position, unless anyone has moved since the snapshot was taken.
 func (s *Snapshot) Claim(position record.Position) bool {
-	board := s.others.board
-	board.mu.Lock()
-	defer board.mu.Unlock()
-	if board.moves != s.moves {
+	registry := s.others.registry
+	registry.mu.Lock()
+	defer registry.mu.Unlock()
+	if registry.moves != s.moves {
 		return false
 	}
-	board.place(s.others.self, position)
+	registry.place(s.others.self, position)
 	return true
 }
 
@@ -165,7 +165,7 @@ func (s *Snapshot) Renamed() error {
 			if (fresh.name == s.others.self || old.name == s.others.self) && fresh.takesFrom(old) {
 				return fmt.Errorf("%s would take over the objects of %s as a first install, and so could skip hops\n"+
 					"to rename it: drop %[2]s from the cluster file, delete the Installation %[3]s/%[2]s, and give %[1]s adopt: %[4]s",
-					fresh.name, old.name, s.others.board.namespace, old.Position.Installed.Scope.Version)
+					fresh.name, old.name, s.others.registry.namespace, old.Position.Installed.Scope.Version)
 			}
 		}
 	}

@@ -19,7 +19,7 @@ func (s *Snapshot) Turn(p *plan.Plan) (wait string, err error) {
 			continue
 		}
 		self = plan.Member{Name: other.name, Product: s.product(other), Stages: []plan.Stage{plan.StageOf(other.Position.Installed)}}
-		self.Follow(p)
+		self.AddPlan(p)
 		members[i] = self
 	}
 	wait, err = plan.Turn(members, self.Name)
@@ -44,7 +44,7 @@ func (s *Snapshot) member(p peer) plan.Member {
 		m.Stages = append(m.Stages, plan.StageOf(p.Position.End()))
 	}
 	if s.going(p) {
-		m.Follow(p.Plan)
+		m.AddPlan(p.Plan)
 	}
 	return m
 }

@@ -14,7 +14,7 @@ import (
 
 // dryRunCreates tries the create actions that open the hop, as a backup does. The answer
 // for a later one may depend on the steps before it.
-func (h *Hop) dryRunCreates(ctx context.Context) error {
+func (h *HopCheck) dryRunCreates(ctx context.Context) error {
 	var errs []error
 	for _, s := range h.Steps {
 		if s.Action.Approval != "" {
@@ -31,7 +31,7 @@ func (h *Hop) dryRunCreates(ctx context.Context) error {
 	return refusal(errs...)
 }
 
-func (h *Hop) dryRunCreate(ctx context.Context, o *object.Object) error {
+func (h *HopCheck) dryRunCreate(ctx context.Context, o *object.Object) error {
 	if policy, err := rules.For(ctx, h.Release.Rules, o, h.Vars); err != nil || policy.NoDryRun {
 		return err
 	}

@@ -24,7 +24,7 @@ import (
 
 // definitions checks each CRD that changes against the objects that exist. Where
 // an earlier action may migrate them, that is left to the CRD's own step.
-func (h *Hop) definitions(ctx context.Context) error {
+func (h *HopCheck) definitions(ctx context.Context) error {
 	changes := slices.DeleteFunc(slices.Clone(h.changes), func(c change) bool {
 		return c.Object.ID.GroupKind() != object.CRD || h.touchedBefore(ctx, c.step, c.Object.ID, false)
 	})
@@ -34,7 +34,7 @@ func (h *Hop) definitions(ctx context.Context) error {
 	return refusal(append(errs, err)...)
 }
 
-func (h *Hop) definition(ctx context.Context, c change) error {
+func (h *HopCheck) definition(ctx context.Context, c change) error {
 	next := crd.Read(c.Object)
 	if livecrd.KeepsShape(ctx, h.Applier.Cache, next) && h.hasNone(ctx, next.Kind) {
 		return nil
@@ -54,7 +54,7 @@ func (h *Hop) definition(ctx context.Context, c change) error {
 }
 
 // hasNone reports whether a kind is served, and is known to have no object.
-func (h *Hop) hasNone(ctx context.Context, kind schema.GroupKind) bool {
+func (h *HopCheck) hasNone(ctx context.Context, kind schema.GroupKind) bool {
 	resource, err := h.Applier.Observer.Resource(ctx, kind.WithVersion(""), "")
 	if err != nil {
 		return false
@@ -71,7 +71,7 @@ func CheckObjects(
 }
 
 // storageVersions checks each such action that no earlier step could change the answer for.
-func (h *Hop) storageVersions(ctx context.Context) error {
+func (h *HopCheck) storageVersions(ctx context.Context) error {
 	for i, s := range h.Steps {
 		if s.Action.StorageVersion == nil ||
 			slices.ContainsFunc(h.Steps[:i], func(s plan.Step) bool { return s.Verb != plan.Act || s.Writes() }) {
@@ -115,7 +115,7 @@ func futures(r *record.Record, hop plan.Hop, departures []changeset.Departure) f
 
 // touchedBefore reports whether an action before a step may write an object, or
 // any of its kind if id has no name. With jobs, a Job counts as writing anything.
-func (h *Hop) touchedBefore(ctx context.Context, at int, id object.ID, jobs bool) bool {
+func (h *HopCheck) touchedBefore(ctx context.Context, at int, id object.ID, jobs bool) bool {
 	return slices.ContainsFunc(h.Steps[:at], func(s plan.Step) bool {
 		if !s.Writes() || s.Action.Job != "" {
 			return jobs && (s.Writes() || s.Verb == plan.RunHooks)

@@ -19,7 +19,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 )
 
-func (h *Hop) findRedefined() map[schema.GroupKind]int {
+func (h *HopCheck) findRedefined() map[schema.GroupKind]int {
 	steps := map[schema.GroupKind]int{}
 	for _, c := range h.changes {
 		if c.Object.ID.GroupKind() == object.CRD {
@@ -34,7 +34,7 @@ func (h *Hop) findRedefined() map[schema.GroupKind]int {
 const everyObjectUpTo = 200
 
 // dryRun leaves out what the hop's earlier actions would change the answer for. Where its own CRDs would, it judges by those.
-func (h *Hop) dryRun(ctx context.Context) error {
+func (h *HopCheck) dryRun(ctx context.Context) error {
 	steps := map[object.ID]int{}
 	shapes := map[string]bool{}
 	ofOwnKinds := map[schema.GroupKind][]*object.Object{}
@@ -57,7 +57,7 @@ func (h *Hop) dryRun(ctx context.Context) error {
 	return refusal(append(errs, h.misfits(ofOwnKinds), h.askServer(ctx, changes, steps), h.dryRunHooks(ctx))...)
 }
 
-func (h *Hop) askServer(ctx context.Context, changes []applier.Change, steps map[object.ID]int) error {
+func (h *HopCheck) askServer(ctx context.Context, changes []applier.Change, steps map[object.ID]int) error {
 	results, err := h.Applier.Validate(ctx, changes)
 	if err != nil {
 		return err
@@ -91,7 +91,7 @@ func about(o *object.Object, err error) error {
 	return fmt.Errorf("%s: %s: %w", o.Source, o.ID, applier.Explain(o, err))
 }
 
-func (h *Hop) misfits(objects map[schema.GroupKind][]*object.Object) error {
+func (h *HopCheck) misfits(objects map[schema.GroupKind][]*object.Object) error {
 	var errs []error
 	for _, c := range h.changes {
 		if c.Object.ID.GroupKind() != object.CRD || len(objects) == 0 {
@@ -144,7 +144,7 @@ var (
 )
 
 // answer returns the server's refusal of a dry run, unless the real run will not meet it.
-func (h *Hop) answer(ctx context.Context, err error, step int, id object.ID) error {
+func (h *HopCheck) answer(ctx context.Context, err error, step int, id object.ID) error {
 	switch {
 	case err == nil, cluster.Absent(err): // Its namespace or role comes with the hop.
 		return nil
@@ -180,7 +180,7 @@ func (h *Hop) answer(ctx context.Context, err error, step int, id object.ID) err
 }
 
 // ownWebhook returns the product's configuration that has a webhook, or nil.
-func (h *Hop) ownWebhook(name string) *object.Object {
+func (h *HopCheck) ownWebhook(name string) *object.Object {
 	for entry := range h.Inventory.All() {
 		if strings.HasSuffix(entry.Object.ID.Kind, "WebhookConfiguration") &&
 			slices.ContainsFunc(

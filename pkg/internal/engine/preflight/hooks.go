@@ -13,7 +13,7 @@ import (
 )
 
 // hooks returns those that the hop runs, with the place of each one's step.
-func (h *Hop) hooks() (all []change) {
+func (h *HopCheck) hooks() (all []change) {
 	for i, s := range h.Steps {
 		for _, hook := range s.Hooks {
 			all = append(all, change{applier.Change{Object: hook.Object}, i})
@@ -23,7 +23,7 @@ func (h *Hop) hooks() (all []change) {
 }
 
 // checkHooks refuses a hook that would replace a stranger's object.
-func (h *Hop) checkHooks(ctx context.Context) error {
+func (h *HopCheck) checkHooks(ctx context.Context) error {
 	named := slices.DeleteFunc(h.hooks(), func(c change) bool { return c.Object.ID.Name == "" })
 	if len(named) == 0 {
 		return nil
@@ -44,7 +44,7 @@ func (h *Hop) checkHooks(ctx context.Context) error {
 }
 
 // dryRunHooks finds what is wrong with a hook itself. Whatever else the server says may change once earlier steps have run.
-func (h *Hop) dryRunHooks(ctx context.Context) error {
+func (h *HopCheck) dryRunHooks(ctx context.Context) error {
 	var objects []*object.Object
 	for _, c := range h.hooks() {
 		objects = append(objects, c.Object)
@@ -53,7 +53,7 @@ func (h *Hop) dryRunHooks(ctx context.Context) error {
 }
 
 // dryRunJobs does the same for the actions' Jobs, and the objects that come with them.
-func (h *Hop) dryRunJobs(ctx context.Context) error {
+func (h *HopCheck) dryRunJobs(ctx context.Context) error {
 	var objects []*object.Object
 	for _, s := range h.Steps {
 		for _, a := range s.Actions() {
@@ -70,7 +70,7 @@ func (h *Hop) dryRunJobs(ctx context.Context) error {
 	return h.tryAnew(ctx, objects)
 }
 
-func (h *Hop) tryAnew(ctx context.Context, objects []*object.Object) error {
+func (h *HopCheck) tryAnew(ctx context.Context, objects []*object.Object) error {
 	errs, err := parallel.Map(ctx, h.Applier.Client.Concurrency, objects, func(ctx context.Context, o *object.Object) (error, error) {
 		if policy, err := rules.For(ctx, h.Release.Rules, o, h.Vars); err != nil || policy.NoDryRun {
 			return err, nil

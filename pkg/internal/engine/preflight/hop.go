@@ -26,8 +26,8 @@ import (
 // shown is how many faults of one sort a refusal lists.
 const shown = 10
 
-// Hop is the preflight of the next hop, against the live cluster.
-type Hop struct {
+// HopCheck is the preflight of the next hop, against the live cluster.
+type HopCheck struct {
 	plan.Hop
 	// Steps are those that are still to run.
 	Steps []plan.Step
@@ -57,7 +57,7 @@ type change struct {
 }
 
 // Run returns warnings, and all the reasons to refuse the hop. It writes nothing.
-func (h *Hop) Run(ctx context.Context) ([]string, error) {
+func (h *HopCheck) Run(ctx context.Context) ([]string, error) {
 	h.placeWrites()
 	h.redefined = h.findRedefined()
 	wanted := h.ChangeSet.Written()
@@ -90,7 +90,7 @@ func (h *Hop) Run(ctx context.Context) ([]string, error) {
 	return slices.Compact(h.warnings), cmp.Or(errs...)
 }
 
-func (h *Hop) dryRunAll(ctx context.Context) error {
+func (h *HopCheck) dryRunAll(ctx context.Context) error {
 	if h.Fresh() {
 		return refusal(h.dryRun(ctx), h.dryRunJobs(ctx))
 	}
@@ -110,7 +110,7 @@ func refusal(errs ...error) error {
 }
 
 // placeWrites finds the step of each write.
-func (h *Hop) placeWrites() {
+func (h *HopCheck) placeWrites() {
 	steps := map[object.ID]int{}
 	for i, s := range slices.Backward(h.Steps) {
 		for _, o := range s.Objects {
@@ -122,7 +122,7 @@ func (h *Hop) placeWrites() {
 	}
 }
 
-func (h *Hop) checks(ctx context.Context) error {
+func (h *HopCheck) checks(ctx context.Context) error {
 	var errs []error
 	for _, check := range h.Checks {
 		holds, why, err := rules.Holds(ctx, check.Expect, h.Vars)

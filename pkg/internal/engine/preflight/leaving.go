@@ -15,7 +15,7 @@ import (
 )
 
 // checkLeaving finds what a new object needs from one that goes only with the prune, and so only once the new one is healthy.
-func (h *Hop) checkLeaving(ctx context.Context) error {
+func (h *HopCheck) checkLeaving(ctx context.Context) error {
 	h.blocked = map[object.ID]bool{}
 	leaving := slices.DeleteFunc(slices.Clone(h.ChangeSet.Departures), func(d changeset.Departure) bool { return !rules.MayHold(d.Object.ID) })
 	if len(leaving) == 0 || h.Kind == plan.Uninstall {
@@ -40,7 +40,7 @@ func (h *Hop) checkLeaving(ctx context.Context) error {
 	return refusal(errs...)
 }
 
-func (h *Hop) contest(ctx context.Context, c change, holders []*unstructured.Unstructured) error {
+func (h *HopCheck) contest(ctx context.Context, c change, holders []*unstructured.Unstructured) error {
 	next := c.Object.Content()
 	for _, old := range holders {
 		hold, contested := rules.Contested(next, old, h.accessModes())
@@ -53,7 +53,7 @@ func (h *Hop) contest(ctx context.Context, c change, holders []*unstructured.Uns
 			continue
 		}
 		message := fmt.Sprintf("%s needs %s that %s has until the prune\nto clear the way, add to release.yaml: actions: [%s]",
-			c.Object.ID, hold.What, id, h.makeWay(h.Steps[c.step], old))
+			c.Object.ID, hold.What, id, h.deleteActionFor(h.Steps[c.step], old))
 		if hold.Sure {
 			return fmt.Errorf("%s: %s", c.Object.Source, message)
 		}
@@ -62,8 +62,8 @@ func (h *Hop) contest(ctx context.Context, c change, holders []*unstructured.Uns
 	return nil
 }
 
-// makeWay returns the action that deletes an object just before a step.
-func (h *Hop) makeWay(s plan.Step, old *unstructured.Unstructured) string {
+// deleteActionFor returns the action that deletes an object just before a step.
+func (h *HopCheck) deleteActionFor(s plan.Step, old *unstructured.Unstructured) string {
 	selector := fmt.Sprintf("apiVersion: %s, kind: %s, name: %s", old.GetAPIVersion(), old.GetKind(), old.GetName())
 	if namespace := old.GetNamespace(); namespace != "" && namespace != h.Release.Scope.Namespace {
 		selector += ", namespace: " + namespace
@@ -76,7 +76,7 @@ func (h *Hop) makeWay(s plan.Step, old *unstructured.Unstructured) string {
 }
 
 // accessModes returns those of the release's claims.
-func (h *Hop) accessModes() map[object.ID][]string {
+func (h *HopCheck) accessModes() map[object.ID][]string {
 	if h.claims == nil {
 		h.claims = map[object.ID][]string{}
 		for _, o := range h.Release.Objects() {

@@ -14,7 +14,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-func (h *Hop) dryRunPatches(ctx context.Context) error {
+func (h *HopCheck) dryRunPatches(ctx context.Context) error {
 	redefined := map[string]int{} // By name alone, as a selector may lack its group.
 	for kind, step := range h.redefined {
 		redefined[kind.Kind] = step
@@ -48,7 +48,7 @@ func (h *Hop) dryRunPatches(ctx context.Context) error {
 	return refusal(errs...)
 }
 
-func (h *Hop) dryRunPatch(ctx context.Context, step int, selected []*unstructured.Unstructured) error {
+func (h *HopCheck) dryRunPatch(ctx context.Context, step int, selected []*unstructured.Unstructured) error {
 	written := map[object.ID]bool{}
 	for _, c := range h.changes {
 		written[c.Object.ID] = c.step < step

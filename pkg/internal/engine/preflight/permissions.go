@@ -19,7 +19,7 @@ import (
 type right = authorizationv1.ResourceAttributes
 
 // permissions lists, together, every right that collect asks for and the hop lacks.
-func (h *Hop) permissions(ctx context.Context, collect func(context.Context, rights) error) error {
+func (h *HopCheck) permissions(ctx context.Context, collect func(context.Context, rights) error) error {
 	client := h.Applier.Client
 	reviews, err := typedauthorizationv1.NewForConfigAndClient(client.Config, client.HTTP)
 	if err != nil {

@@ -27,7 +27,7 @@ func Judges(policy, written object.ID, refusal error) bool {
 }
 
 // changedPolicy returns what has refused an object, if the hop changes that by the object's step, or else nil.
-func (h *Hop) changedPolicy(step int, id object.ID, refusal error) *object.Object {
+func (h *HopCheck) changedPolicy(step int, id object.ID, refusal error) *object.Object {
 	var parameters []string
 	for entry := range h.Inventory.All() {
 		if Judges(entry.Object.ID, id, refusal) {

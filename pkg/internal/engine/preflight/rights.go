@@ -44,7 +44,7 @@ func (r rights) need(kind schema.GroupKind, namespace, name string, verbs ...str
 	}
 }
 
-func (h *Hop) needed(ctx context.Context, collect func(context.Context, rights) error) (map[right][]string, error) {
+func (h *HopCheck) needed(ctx context.Context, collect func(context.Context, rights) error) (map[right][]string, error) {
 	served, err := h.Applier.Client.Kinds.Served(ctx)
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func (h *Hop) needed(ctx context.Context, collect func(context.Context, rights) 
 	return r.names, collect(ctx, r)
 }
 
-func (h *Hop) hopRights(ctx context.Context, r rights) error {
+func (h *HopCheck) hopRights(ctx context.Context, r rights) error {
 	for _, c := range h.changes {
 		id := c.Object.ID
 		r.need(id.GroupKind(), id.Namespace, id.Name, "patch")
@@ -84,7 +84,7 @@ func (h *Hop) hopRights(ctx context.Context, r rights) error {
 }
 
 // mayRecreate checks the rights that only a dry run shows the need for.
-func (h *Hop) mayRecreate(ctx context.Context, ids []object.ID) error {
+func (h *HopCheck) mayRecreate(ctx context.Context, ids []object.ID) error {
 	if len(ids) == 0 {
 		return nil
 	}
@@ -97,7 +97,7 @@ func (h *Hop) mayRecreate(ctx context.Context, ids []object.ID) error {
 }
 
 // lacksNamespace reports whether the hop will have to create the product's namespace.
-func (h *Hop) lacksNamespace(ctx context.Context) (bool, error) {
+func (h *HopCheck) lacksNamespace(ctx context.Context) (bool, error) {
 	namespace := h.Release.Scope.Namespace
 	if !slices.ContainsFunc(h.changes, func(c change) bool { return c.Object.ID.Namespace == namespace }) {
 		return false, nil
@@ -106,7 +106,7 @@ func (h *Hop) lacksNamespace(ctx context.Context) (bool, error) {
 	return found == nil && err == nil, err
 }
 
-func (h *Hop) stepRights(ctx context.Context, r rights, s plan.Step) {
+func (h *HopCheck) stepRights(ctx context.Context, r rights, s plan.Step) {
 	for _, hook := range s.Hooks {
 		r.need(hook.Object.ID.GroupKind(), hook.Object.ID.Namespace, hook.Object.ID.Name, "get", "create", "patch", "delete")
 	}
@@ -118,7 +118,7 @@ func (h *Hop) stepRights(ctx context.Context, r rights, s plan.Step) {
 	}
 }
 
-func (h *Hop) actionRights(ctx context.Context, r rights, a api.Action) {
+func (h *HopCheck) actionRights(ctx context.Context, r rights, a api.Action) {
 	if catalog.FileOf(a) != "" {
 		objects, _ := h.Release.File(ctx, a, render.Moment{From: h.From})
 		for _, o := range objects {

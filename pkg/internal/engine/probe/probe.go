@@ -80,7 +80,7 @@ func (c Cluster) Preflight(ctx context.Context, hop plan.Hop, steps []plan.Step,
 	if err != nil {
 		return nil, err
 	}
-	check := preflight.Hop{
+	check := preflight.HopCheck{
 		Hop: hop, Steps: steps, ChangeSet: set, Writes: writes,
 		Vars: c.pass.GuardVars(hop), Record: c.pass.Record, Ownership: c.view.Ownership(),
 		Checks:      slices.DeleteFunc(slices.Clone(checks), func(check api.Check) bool { return c.pass.Skips(check.Expect) }),

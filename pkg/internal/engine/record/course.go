@@ -37,7 +37,7 @@ func (r *Record) justEnded(commit string) bool {
 }
 
 func (r *Record) begin(hop plan.Hop, at Origin) {
-	next := &Hop{Kind: hop.Kind, From: hop.From, To: hop.To, Reason: hop.Reason, Undoes: hop.Undoes, Commit: at.Commit, Started: at.Now}
+	next := &HopProgress{Kind: hop.Kind, From: hop.From, To: hop.To, Reason: hop.Reason, Undoes: hop.Undoes, Commit: at.Commit, Started: at.Now}
 	if old := r.Journal.Hop; old != nil {
 		r.remember(old, ResultReplaced, "by "+hop.String(), at.Now)
 		r.Journal.Epoch++
@@ -69,7 +69,7 @@ func (r *Record) Retarget(hop plan.Hop, at Origin) {
 	h := r.Journal.Hop
 	if h.Kind == plan.Change && !reflect.DeepEqual(hop.Release.Scope.Values, r.Target.Scope.Values) {
 		// Had the change finished, these values would have been another, with its own run of each action.
-		for _, key := range h.Passage().Finished {
+		for _, key := range h.AsReplaced().Finished {
 			maps.DeleteFunc(h.Steps, func(inner plan.Key, _ *Step) bool { return inner.Step() == key })
 		}
 		h.ID = object.DigestOf([]string{h.ID, hop.Release.Inputs})[:12]
@@ -93,7 +93,7 @@ func (r *Record) Replace(hop plan.Hop, restart []plan.Key, at Origin) {
 	if old.Pruning() {
 		old.applyAgain()
 	}
-	next := &Hop{
+	next := &HopProgress{
 		ID: object.DigestOf([]string{old.ID, hop.To.String()})[:12], Kind: hop.Kind, From: hop.From, To: hop.To, Reason: hop.Reason,
 		Commit: at.Commit, Started: old.Started, Steps: Steps{}, Through: hop.Through,
 		Irreversible: old.Irreversible, Leftovers: old.Leftovers, Approved: old.Approved, Created: old.Created, Completed: old.Completed,
@@ -116,7 +116,7 @@ func (r *Record) Replace(hop plan.Hop, restart []plan.Key, at Origin) {
 }
 
 // restartTargets makes a patch or delete choose its targets again, and keeps only the units in flight.
-func (h *Hop) restartTargets(key plan.Key) {
+func (h *HopProgress) restartTargets(key plan.Key) {
 	s := h.Steps[key]
 	h.Reopen(key)
 	inFlight := slices.DeleteFunc(s.Targets, func(t Target) bool { return h.Steps[key.For(t.ID)] == nil })
@@ -214,5 +214,5 @@ func (r *Record) Adopt(found Adoption, at Origin) {
 	for _, entry := range found.Entries {
 		r.Inventory.put(entry)
 	}
-	r.remember(&Hop{Kind: plan.Adopt, To: found.Release.Scope.Version, Commit: at.Commit, Started: at.Now}, ResultDone, "", at.Now)
+	r.remember(&HopProgress{Kind: plan.Adopt, To: found.Release.Scope.Version, Commit: at.Commit, Started: at.Now}, ResultDone, "", at.Now)
 }

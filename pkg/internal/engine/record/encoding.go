@@ -28,9 +28,9 @@ type Encoded struct {
 // storedInventory names each entry's content by its hash, and holds only the
 // content that neither of the record's releases has.
 type storedInventory struct {
-	Entries []storedEntry      `json:"entries"`
-	Content []*object.Object   `json:"content,omitempty"`
-	Lagging map[string]Earlier `json:"lagging,omitempty"`
+	Entries []storedEntry             `json:"entries"`
+	Content []*object.Object          `json:"content,omitempty"`
+	Lagging map[string]LaggingRelease `json:"lagging,omitempty"`
 }
 
 type storedEntry struct {

@@ -15,8 +15,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// Hop is the progress of a hop.
-type Hop struct {
+// HopProgress is the progress of a hop.
+type HopProgress struct {
 	// ID goes into the names of the hop's Jobs.
 	ID      string          `json:"id"`
 	Kind    plan.Kind       `json:"kind"`
@@ -28,7 +28,7 @@ type Hop struct {
 	// Steps has those that have begun.
 	Steps Steps `json:"progress,omitempty"`
 	// Through has the releases whose place To has taken.
-	Through []plan.Passage `json:"through,omitempty"`
+	Through []plan.ReplacedHop `json:"through,omitempty"`
 	// Undoes is as in plan.Hop.
 	Undoes []string `json:"undoes,omitempty"`
 	// Irreversible names the first job, patch or delete action to have begun, of any of those releases.
@@ -67,7 +67,7 @@ type Operands struct {
 	UIDs  []types.UID        `json:"uids,omitempty"`
 }
 
-func (h *Hop) planned(release, previous *render.Release) plan.Hop {
+func (h *HopProgress) planned(release, previous *render.Release) plan.Hop {
 	return plan.Hop{
 		Kind:     h.Kind,
 		From:     h.From,
@@ -86,10 +86,10 @@ func (i *Interrupted) Planned(installed *render.Release) plan.Hop {
 }
 
 // String names the hop in a sentence.
-func (h *Hop) String() string { return plan.Describe(h.Kind, h.From, h.To) }
+func (h *HopProgress) String() string { return plan.Describe(h.Kind, h.From, h.To) }
 
 // Begin returns a step's progress, and notes that it has begun if it had not.
-func (h *Hop) Begin(key plan.Key, now time.Time) *Step {
+func (h *HopProgress) Begin(key plan.Key, now time.Time) *Step {
 	if s := h.Steps[key]; s != nil {
 		return s
 	}
@@ -97,7 +97,7 @@ func (h *Hop) Begin(key plan.Key, now time.Time) *Step {
 }
 
 // Restart gives a step new progress.
-func (h *Hop) Restart(key plan.Key, now time.Time) *Step {
+func (h *HopProgress) Restart(key plan.Key, now time.Time) *Step {
 	if h.Steps == nil {
 		h.Steps = Steps{}
 	}
@@ -106,34 +106,34 @@ func (h *Hop) Restart(key plan.Key, now time.Time) *Step {
 }
 
 // Done reports whether a step is done.
-func (h *Hop) Done(key plan.Key) bool { return h.Steps[key] != nil && h.Steps[key].Done }
+func (h *HopProgress) Done(key plan.Key) bool { return h.Steps[key] != nil && h.Steps[key].Done }
 
 // Pruning reports whether the hop's steps have all succeeded, and its prune has begun.
-func (h *Hop) Pruning() bool { return h.Steps[plan.Prune] != nil }
+func (h *HopProgress) Pruning() bool { return h.Steps[plan.Prune] != nil }
 
 // FinishUnit marks a rollout's unit as done at a hash, and drops the progress of its parts.
-func (h *Hop) FinishUnit(unit plan.Key, hash string) {
+func (h *HopProgress) FinishUnit(unit plan.Key, hash string) {
 	maps.DeleteFunc(h.Steps, func(key plan.Key, _ *Step) bool { return key != unit && key.Unit() == unit })
 	h.Steps[unit].Unit = nil
 	h.Steps[unit].FinishWith(hash)
 }
 
 // Reopen makes a step run again from its start, but for its units in flight.
-func (h *Hop) Reopen(step plan.Key) {
+func (h *HopProgress) Reopen(step plan.Key) {
 	maps.DeleteFunc(h.Steps, func(key plan.Key, s *Step) bool {
 		return key == step || (key.Step() == step && key.Part == "" && s.Done)
 	})
 }
 
 // MarkIrreversible notes, before it writes, that a patch or delete action has begun.
-func (h *Hop) MarkIrreversible(action string) {
+func (h *HopProgress) MarkIrreversible(action string) {
 	h.Irreversible = cmp.Or(h.Irreversible, action)
 	h.Ran = true
 	h.Unproven = nil
 }
 
 // MarkJob notes, before it is created, that an action's Job may start at any moment.
-func (h *Hop) MarkJob(action string) {
+func (h *HopProgress) MarkJob(action string) {
 	if h.Unproven == nil && (h.Irreversible == "" || !h.Ran) {
 		h.Unproven = &Unproven{Irreversible: h.Irreversible, Ran: h.Ran}
 	}
@@ -142,7 +142,7 @@ func (h *Hop) MarkJob(action string) {
 }
 
 // MarkStarted notes that a container of a step's Job or hook has started, or may have.
-func (h *Hop) MarkStarted(key plan.Key) {
+func (h *HopProgress) MarkStarted(key plan.Key) {
 	s := h.Steps[key]
 	s.Idle = nil
 	s.NeverRan = false
@@ -153,7 +153,7 @@ func (h *Hop) MarkStarted(key plan.Key) {
 }
 
 // Barrier names the first action that has changed something for good, or is "". A Job that never started has not.
-func (h *Hop) Barrier() string {
+func (h *HopProgress) Barrier() string {
 	if h.Unproven != nil {
 		return h.Unproven.Irreversible
 	}
@@ -161,7 +161,7 @@ func (h *Hop) Barrier() string {
 }
 
 // forgetUnstarted is for a hop that is left, once its Jobs that never started are gone.
-func (h *Hop) forgetUnstarted() {
+func (h *HopProgress) forgetUnstarted() {
 	if h.Unproven != nil {
 		h.Irreversible = h.Unproven.Irreversible
 		h.Ran = h.Unproven.Ran
@@ -170,7 +170,7 @@ func (h *Hop) forgetUnstarted() {
 }
 
 // MarkRan notes that the workloads or hooks of a first install have started.
-func (h *Hop) MarkRan() {
+func (h *HopProgress) MarkRan() {
 	h.Ran = true
 	if h.Unproven != nil {
 		h.Unproven.Ran = true
@@ -178,29 +178,29 @@ func (h *Hop) MarkRan() {
 }
 
 // MarkRestarts notes that the hop starts or restarts pods.
-func (h *Hop) MarkRestarts() { h.Restarts = true }
+func (h *HopProgress) MarkRestarts() { h.Restarts = true }
 
 // SetOperands notes those that the hop waits for.
-func (h *Hop) SetOperands(operands Operands) { h.Operands = &operands }
+func (h *HopProgress) SetOperands(operands Operands) { h.Operands = &operands }
 
 // SetStopped notes whether the newest commit holds the hop back.
-func (h *Hop) SetStopped(stopped bool) { h.Stopped = stopped }
+func (h *HopProgress) SetStopped(stopped bool) { h.Stopped = stopped }
 
 // Recover notes that the hop has got past its failure.
-func (h *Hop) Recover() {
+func (h *HopProgress) Recover() {
 	h.Failed = false
 	h.FailedAt = plan.Key{}
 }
 
 // Leave notes something to tidy up when the hop ends.
-func (h *Hop) Leave(t Target) {
+func (h *HopProgress) Leave(t Target) {
 	if !slices.ContainsFunc(h.Leftovers, func(known Target) bool { return known.ID == t.ID && known.UID == t.UID }) {
 		h.Leftovers = append(h.Leftovers, t)
 	}
 }
 
 // NoteCreated notes that a create action's object exists, and whether it has ended well.
-func (h *Hop) NoteCreated(t *Target, uid types.UID, completed bool) {
+func (h *HopProgress) NoteCreated(t *Target, uid types.UID, completed bool) {
 	if name := t.String(); !slices.Contains(h.Created, name) {
 		h.Created = append(h.Created, name)
 	}
@@ -212,7 +212,7 @@ func (h *Hop) NoteCreated(t *Target, uid types.UID, completed bool) {
 }
 
 // DescribeCompleted is a line to follow a failure's message, so that a person finds the backup. It may be "".
-func (h *Hop) DescribeCompleted() string {
+func (h *HopProgress) DescribeCompleted() string {
 	if len(h.Completed) == 0 {
 		return ""
 	}
@@ -220,9 +220,9 @@ func (h *Hop) DescribeCompleted() string {
 		", ") + "; Hopwise restores nothing by itself"
 }
 
-// Passage returns what the hop has done of its release, for when another takes its place.
-func (h *Hop) Passage() plan.Passage {
-	p := plan.Passage{Version: h.To, Ran: h.Ran}
+// AsReplaced returns what the hop has done of its release, for when another takes its place.
+func (h *HopProgress) AsReplaced() plan.ReplacedHop {
+	p := plan.ReplacedHop{Version: h.To, Ran: h.Ran}
 	if h.Unproven != nil {
 		p.Ran = h.Unproven.Ran
 	}
@@ -235,7 +235,7 @@ func (h *Hop) Passage() plan.Passage {
 }
 
 // applyAgain is for when objects that the hop has applied may have been deleted since.
-func (h *Hop) applyAgain() {
+func (h *HopProgress) applyAgain() {
 	delete(h.Steps, plan.Prune)
 	for key, s := range h.Steps {
 		if key.Applies() {

@@ -21,7 +21,7 @@ type Inventory struct {
 	// ID is the value of the inventory annotation on its objects.
 	ID string
 	// Lagging has the earlier releases that some unit is still at, by their Inputs.
-	Lagging map[string]Earlier
+	Lagging map[string]LaggingRelease
 
 	entries map[object.ID]*Entry
 	// changed is set while the inventory differs from the stored one, and intended has
@@ -31,7 +31,7 @@ type Inventory struct {
 }
 
 func newInventory() *Inventory {
-	return &Inventory{Lagging: map[string]Earlier{}, entries: map[object.ID]*Entry{}, intended: map[object.ID]bool{}}
+	return &Inventory{Lagging: map[string]LaggingRelease{}, entries: map[object.ID]*Entry{}, intended: map[object.ID]bool{}}
 }
 
 // Get returns an object's entry, or nil.

@@ -11,7 +11,7 @@ import (
 // Journal is the part of the record that changes with each step.
 type Journal struct {
 	// Hop is the one under way, or nil.
-	Hop *Hop `json:"hop,omitempty"`
+	Hop *HopProgress `json:"hop,omitempty"`
 	// Interrupted is the hop whose place an uninstall has taken. It goes on if the uninstall is called off.
 	Interrupted *Interrupted `json:"interrupted,omitempty"`
 	// RolledBack keeps a failed hop from being taken again as it is.
@@ -34,12 +34,12 @@ type Journal struct {
 
 // Interrupted is a hop that was set aside, with its release.
 type Interrupted struct {
-	Hop     *Hop
+	Hop     *HopProgress
 	Release *render.Release
 }
 
 type storedInterruption struct {
-	Hop     *Hop           `json:"hop"`
+	Hop     *HopProgress   `json:"hop"`
 	Release *StoredRelease `json:"release"`
 }
 
@@ -74,8 +74,8 @@ type Failure struct {
 // SetAccess notes how the newest commit lets the installation be written to.
 func (r *Record) SetAccess(access Access) { r.Journal.Access = access }
 
-// Follow binds the record to a cluster file.
-func (r *Record) Follow(cluster string) {
+// BindTo binds the record to a cluster file.
+func (r *Record) BindTo(cluster string) {
 	if r.Release() != nil && r.Cluster() != cluster {
 		r.Journal.Cluster = cluster
 	}

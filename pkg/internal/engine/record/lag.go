@@ -11,8 +11,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// Earlier is what must be known of a release while a unit lags at it.
-type Earlier struct {
+// LaggingRelease is what must be known of a release while a unit lags at it.
+type LaggingRelease struct {
 	Version version.Version `json:"version"`
 	Objects []object.ID     `json:"objects"`
 }
@@ -45,7 +45,7 @@ func (r *Record) NoteLag(objects []*object.Object) {
 			inv.changed = true
 			if _, known := inv.Lagging[entry.Behind]; !known {
 				ids := slices.SortedFunc(maps.Keys(plan.IDs(r.Installed)), object.ID.Compare)
-				inv.Lagging[entry.Behind] = Earlier{Version: r.Version(), Objects: ids}
+				inv.Lagging[entry.Behind] = LaggingRelease{Version: r.Version(), Objects: ids}
 			}
 		}
 	}

@@ -140,7 +140,7 @@ type Task struct {
 }
 
 // BeginTask notes an attempt, with the name of its object, before that is created.
-func (h *Hop) BeginTask(key plan.Key, task Task, attempt int, now time.Time) {
+func (h *HopProgress) BeginTask(key plan.Key, task Task, attempt int, now time.Time) {
 	s := h.Restart(key, now)
 	s.Hash = task.Hash
 	s.Attempt = attempt
@@ -153,7 +153,7 @@ func (h *Hop) BeginTask(key plan.Key, task Task, attempt int, now time.Time) {
 
 // BeginCreate notes an attempt of a create action, with the names of its objects, before any is created. The time
 // goes into the names, so that an older backup is never taken for this one, even after a lost record.
-func (h *Hop) BeginCreate(key plan.Key, objects []Task, hash string, now time.Time) *Step {
+func (h *HopProgress) BeginCreate(key plan.Key, objects []Task, hash string, now time.Time) *Step {
 	attempt := 0
 	if earlier := h.Steps[key]; earlier != nil {
 		attempt = earlier.Attempt + 1
@@ -169,7 +169,7 @@ func (h *Hop) BeginCreate(key plan.Key, objects []Task, hash string, now time.Ti
 	return s
 }
 
-func (h *Hop) token(name string, s *Step) string {
+func (h *HopProgress) token(name string, s *Step) string {
 	return object.DigestOf([]any{h.ID, name, s.Attempt, s.Hash})[:8]
 }
 

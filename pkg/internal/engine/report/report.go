@@ -37,17 +37,17 @@ type Report struct {
 // Installation is what status shows of one, and what promote needs.
 type Installation struct {
 	status.Report
-	Digest string     `json:"digest,omitempty"`
-	Soaks  []api.Soak `json:"soaks,omitempty"`
-	Hops   []Hop      `json:"hops,omitempty"`
+	Digest string       `json:"digest,omitempty"`
+	Soaks  []api.Soak   `json:"soaks,omitempty"`
+	Hops   []HopOutcome `json:"hops,omitempty"`
 	// Retry is set if hopwise retry would run what has failed again.
 	Retry bool `json:"retry,omitempty"`
 	// Unchecked is set if the writer has not itself looked at the installation, as when apply was given other products.
 	Unchecked bool `json:"unchecked,omitempty"`
 }
 
-// Hop is the outcome of one, as in the history.
-type Hop struct {
+// HopOutcome is the outcome of one, as in the history.
+type HopOutcome struct {
 	Time   time.Time `json:"time"`
 	Kind   string    `json:"kind"`
 	From   string    `json:"from,omitempty"`

@@ -36,7 +36,7 @@ func Of(stored *api.Installation) Installation {
 	for _, entry := range s.History {
 		// Changes of values come often, and must not push the changes of version out.
 		if entry.From != entry.To {
-			in.Hops = append(in.Hops, Hop{entry.Time.UTC(), entry.Kind, entry.From, entry.To, entry.Result})
+			in.Hops = append(in.Hops, HopOutcome{entry.Time.UTC(), entry.Kind, entry.From, entry.To, entry.Result})
 		}
 	}
 	in.Hops = in.Hops[max(len(in.Hops)-maxHops, 0):]

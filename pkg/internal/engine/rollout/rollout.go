@@ -88,7 +88,7 @@ func (r *Rollout) Advance(ctx context.Context) (step.Outcome, error) {
 		start, err := nextUnits(states, r.Spec.Concurrency, func(i int) (state State, err error) {
 			state = standings[i]
 			if state == "" {
-				state, outcomes[i], err = r.Standing(ctx, r.Units[i], r.Work.Current)
+				state, outcomes[i], err = r.StateOf(ctx, r.Units[i], r.Work.Current)
 				standings[i] = state
 			}
 			return state, err

@@ -41,7 +41,7 @@ func (r *Rollout) stragglers(ctx context.Context, next version.Version, read Rea
 		// One that is up to date moves within the next hop, unless something holds it.
 		stretched := !next.IsZero() && unit.Current && lag != nil && at.Major() == next.Major() && !plan.WithinLag(lag, at, next)
 		if (behind || stretched) && !held {
-			state, why, err := r.Standing(ctx, unit, read)
+			state, why, err := r.StateOf(ctx, unit, read)
 			if err != nil || (state == Pending && behind) {
 				return outcome, err == nil, err
 			}

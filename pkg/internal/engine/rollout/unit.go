@@ -63,7 +63,7 @@ func (r *Rollout) advanceUnit(ctx context.Context, unit Unit) (State, step.Outco
 	}
 	outcome := r.each(ctx, unit, plan.BeforePart, r.Spec.BeforeEach)
 	if outcome.Done() {
-		outcome = r.Run.Limit(key, r.Timeout, work.OutcomeOf(r.change(ctx, unit)))
+		outcome = r.Run.Limit(key, r.Timeout, work.OutcomeFromError(r.change(ctx, unit)))
 	}
 	if outcome.Done() {
 		outcome = r.each(ctx, unit, plan.AfterPart, r.Spec.AfterEach)
@@ -89,7 +89,7 @@ func (r *Rollout) each(ctx context.Context, unit Unit, part plan.Part, actions [
 		}
 		fixed, current, err := r.views(ctx, unit)
 		if err != nil {
-			return r.Run.Limit(key, r.Timeout, work.OutcomeOf(step.Outcome{}, err))
+			return r.Run.Limit(key, r.Timeout, work.OutcomeFromError(step.Outcome{}, err))
 		}
 		if outcome := r.Act(
 			ctx,

@@ -74,7 +74,7 @@ func Await(ctx context.Context, p *work.Pass, resources []Resource) (step.Outcom
 	if len(awaited) == 0 {
 		return step.Outcome{}, nil
 	}
-	return p.Timer.Pace(fmt.Sprintf("controllers of %s and %d more", ids[0], len(ids)-1), func() (step.Outcome, error) {
+	return p.Timer.Throttle(fmt.Sprintf("controllers of %s and %d more", ids[0], len(ids)-1), func() (step.Outcome, error) {
 		survey, err := p.Survey(ctx, workload.Scope(ids))
 		if err != nil {
 			return step.Outcome{}, err

@@ -29,7 +29,7 @@ type Event struct {
 	Kind EventKind
 	Report
 	// Hop is set for the three kinds that are about one.
-	Hop Hop
+	Hop HopID
 	// Detail is the reason for a hop that began, or the message of one that failed.
 	Detail string
 	// Took is how long a hop that ended took.
@@ -40,11 +40,11 @@ type Event struct {
 	Awaits step.Awaited
 }
 
-// Hop identifies one.
-type Hop struct {
+// HopID identifies one.
+type HopID struct {
 	Kind     plan.Kind
 	From, To version.Version
 }
 
 // String names the hop in a sentence.
-func (h Hop) String() string { return plan.Describe(h.Kind, h.From, h.To) }
+func (h HopID) String() string { return plan.Describe(h.Kind, h.From, h.To) }

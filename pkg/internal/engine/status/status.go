@@ -182,7 +182,7 @@ func (c Context) describePath(s *api.InstallationStatus) {
 }
 
 // doneSteps names them in the order in which they began.
-func doneSteps(hop *record.Hop) []string {
+func doneSteps(hop *record.HopProgress) []string {
 	var keys []plan.Key
 	for key, progress := range hop.Steps {
 		if progress.Done && key == key.Step() {

@@ -23,7 +23,7 @@ func Timeout(text api.Duration) time.Duration {
 type Timer struct {
 	Now     func() time.Time
 	started map[string]time.Time
-	paced   map[string]paced
+	paced   map[string]throttled
 }
 
 // Reset gives every step its whole timeout again.

@@ -120,7 +120,7 @@ func (p *Pass) UnderWay() *Run {
 type Run struct {
 	Pass     *Pass
 	Hop      plan.Hop
-	Progress *record.Hop
+	Progress *record.HopProgress
 }
 
 // Vars returns what CEL sees.
@@ -148,8 +148,8 @@ func Note(s *record.Step, outcome step.Outcome) step.Outcome {
 	return outcome
 }
 
-// OutcomeOf turns a step's error into its outcome. A passing trouble is waited out until the step's timeout.
-func OutcomeOf(outcome step.Outcome, err error) step.Outcome {
+// OutcomeFromError turns a step's error into its outcome. A passing trouble is waited out until the step's timeout.
+func OutcomeFromError(outcome step.Outcome, err error) step.Outcome {
 	switch {
 	case err == nil:
 		return outcome

@@ -43,8 +43,8 @@ type Change struct {
 	Scaled bool
 	// KeepsStorage leaves a CRD the storage version that it has in the cluster.
 	KeepsStorage bool
-	// Unasked is set for a write that no commit asks for, which must not delete the object.
-	Unasked bool
+	// IsRepair is set for a write that no commit asks for, which must not delete the object.
+	IsRepair bool
 }
 
 // Result is what became of a change.

@@ -32,7 +32,7 @@ func (a *Applier) DryRun(ctx context.Context, changes []Change) ([]Result, error
 // Validate is DryRun for a caller that reads no Answer, which then has only the object's metadata.
 func (a *Applier) Validate(ctx context.Context, changes []Change) ([]Result, error) {
 	terse := *a
-	terse.Client = a.Client.Terse()
+	terse.Client = a.Client.MetadataOnly()
 	return terse.DryRun(ctx, changes)
 }
 

@@ -61,7 +61,7 @@ func (a *Applier) replaceable(ctx context.Context, w *write) (current *unstructu
 	if current, err = a.Observer.Read(ctx, w.Object.ID, w.Object.Version); err != nil {
 		return nil, false, err
 	}
-	if current != nil && w.Unasked && current.GetDeletionTimestamp() == nil && !w.Object.ID.HoldsData() {
+	if current != nil && w.IsRepair && current.GetDeletionTimestamp() == nil && !w.Object.ID.HoldsData() {
 		w.Err = fmt.Errorf("%s has another value than the release's, and is immutable; nothing is deleted without a commit\n"+
 			"to have it created again: %s", names[0], w.Object.ID.Kubectl("delete"))
 		return nil, false, nil

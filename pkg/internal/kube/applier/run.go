@@ -29,9 +29,9 @@ type Run struct {
 	cancel  context.CancelFunc
 
 	// mu guards waits, which has the last word of cli-utils' wait on each object. A word sends on spoke.
-	mu    sync.Mutex
-	waits map[object.ID]event.WaitEventStatus
-	spoke chan struct{}
+	mu       sync.Mutex
+	waits    map[object.ID]event.WaitEventStatus
+	answered chan struct{}
 }
 
 // Cancel ends the run's waits. It records nothing more.
@@ -39,10 +39,10 @@ func (r *Run) Cancel() { r.cancel() }
 
 // Awaits reports whether the run has written an object, and cli-utils' wait has not found it healthy.
 func (r *Run) Awaits(id object.ID) bool {
-	return r.Written[id] != nil && r.wordOn(id) != event.ReconcileSuccessful
+	return r.Written[id] != nil && r.waitStatus(id) != event.ReconcileSuccessful
 }
 
-func (r *Run) wordOn(id object.ID) event.WaitEventStatus {
+func (r *Run) waitStatus(id object.ID) event.WaitEventStatus {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.waits[id]
@@ -52,8 +52,8 @@ func (r *Run) wordOn(id object.ID) event.WaitEventStatus {
 func (r *Run) Collect() (results []Reconciled, over bool) {
 	pending := false
 	for id := range r.Written {
-		r.awaitWord(id)
-		pending = pending || r.wordOn(id) == event.ReconcilePending
+		r.awaitAnswer(id)
+		pending = pending || r.waitStatus(id) == event.ReconcilePending
 	}
 	if pending {
 		select {
@@ -68,26 +68,26 @@ func (r *Run) Collect() (results []Reconciled, over bool) {
 		return results, true
 	case <-r.ended:
 		return nil, true
-	case <-time.After(wordPatience): // A report that is still on its way has reopened the wait.
+	case <-time.After(answerTimeout): // A report that is still on its way has reopened the wait.
 		return nil, false
 	}
 }
 
-// wordPatience is far more than cli-utils needs to answer a report.
-const wordPatience = time.Second
+// answerTimeout is far more than cli-utils needs to answer a report.
+const answerTimeout = time.Second
 
-// awaitWord waits until cli-utils has answered the report that an object is healthy, or has failed.
-func (r *Run) awaitWord(id object.ID) {
+// awaitAnswer waits until cli-utils has answered the report that an object is healthy, or has failed.
+func (r *Run) awaitAnswer(id object.ID) {
 	last := r.watcher.last[id]
 	if last == nil || (last.Status != status.CurrentStatus && last.Status != status.FailedStatus) {
 		return
 	}
-	for r.wordOn(id) == event.ReconcilePending {
+	for r.waitStatus(id) == event.ReconcilePending {
 		select {
-		case <-r.spoke:
+		case <-r.answered:
 		case <-r.ended:
 			return
-		case <-time.After(wordPatience):
+		case <-time.After(answerTimeout):
 			return
 		}
 	}
@@ -103,7 +103,7 @@ func (r *Run) readWaits(events <-chan event.Event) {
 		r.waits[idOf(e.WaitEvent.Identifier)] = e.WaitEvent.Status
 		r.mu.Unlock()
 		select {
-		case r.spoke <- struct{}{}:
+		case r.answered <- struct{}{}:
 		default:
 		}
 	}
@@ -134,7 +134,7 @@ func (b *batch) start(ctx context.Context, shard []*write) error {
 	r := &Run{
 		Written: map[object.ID]*live.Item{}, watcher: newStatusWatcher(),
 		results: make(chan []Reconciled), ended: make(chan struct{}), cancel: cancel,
-		waits: map[object.ID]event.WaitEventStatus{}, spoke: make(chan struct{}, 1),
+		waits: map[object.ID]event.WaitEventStatus{}, answered: make(chan struct{}, 1),
 	}
 	failures := &failures{client: b.client.Bound(ctx)}
 	events := b.runTasks(ctx, objects, r, mapper, failures)

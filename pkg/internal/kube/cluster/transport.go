@@ -136,8 +136,8 @@ func skipWarnings(next http.RoundTripper) http.RoundTripper {
 	})
 }
 
-// Terse returns a client whose dry runs are answered with the object's metadata alone.
-func (c *Client) Terse() *Client {
+// MetadataOnly returns a client whose dry runs are answered with the object's metadata alone.
+func (c *Client) MetadataOnly() *Client {
 	next := c.HTTP.Transport
 	return c.through(roundTripper(func(r *http.Request) (*http.Response, error) {
 		if r.URL.Query().Has("dryRun") {

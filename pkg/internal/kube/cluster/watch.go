@@ -48,39 +48,39 @@ type listThenWatch struct{ *cache.ListWatch }
 
 func (listThenWatch) IsWatchListSemanticsUnSupported() bool { return true }
 
-// Follow calls changed after each list of the objects that filter picks, and
+// WatchAll calls changed after each list of the objects that filter picks, and
 // after each change to one, until ctx ends. Its argument is all of them, by name.
-func Follow(
+func WatchAll(
 	ctx context.Context, resource dynamic.ResourceInterface, filter metav1.ListOptions,
 	changed func(map[string]*unstructured.Unstructured),
 ) {
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		_ = Mirror(ctx, resource, filter, &follower{changed: changed}) // Its users meet the same error in their own requests.
+		_ = Mirror(ctx, resource, filter, &watcher{changed: changed}) // Its users meet the same error in their own requests.
 	}, time.Second)
 }
 
-type follower struct {
+type watcher struct {
 	objects map[string]*unstructured.Unstructured
 	changed func(map[string]*unstructured.Unstructured)
 }
 
-func (f *follower) Add(item any) error { return f.Update(item) }
-func (f *follower) Resync() error      { return nil }
+func (f *watcher) Add(item any) error { return f.Update(item) }
+func (f *watcher) Resync() error      { return nil }
 
-func (f *follower) Update(item any) error {
+func (f *watcher) Update(item any) error {
 	u := item.(*unstructured.Unstructured)
 	f.objects[u.GetName()] = u
 	f.changed(f.objects)
 	return nil
 }
 
-func (f *follower) Delete(item any) error {
+func (f *watcher) Delete(item any) error {
 	delete(f.objects, item.(*unstructured.Unstructured).GetName())
 	f.changed(f.objects)
 	return nil
 }
 
-func (f *follower) Replace(items []any, _ string) error {
+func (f *watcher) Replace(items []any, _ string) error {
 	f.objects = map[string]*unstructured.Unstructured{}
 	for _, item := range items {
 		u := item.(*unstructured.Unstructured)

@@ -81,10 +81,10 @@ func (l *Lease) Check() error {
 	return nil
 }
 
-// Hold waits for the lease, for ever if patience is 0, and calls work with a
+// Hold waits for the lease, for ever if timeout is 0, and calls work with a
 // context that ends if the lease is lost. It releases the lease only once work
 // has returned. Waiting is called with each holder that it waits for.
-func (l *Lease) Hold(ctx context.Context, patience time.Duration, waiting func(holder string), work func(context.Context) error) error {
+func (l *Lease) Hold(ctx context.Context, timeout time.Duration, waiting func(holder string), work func(context.Context) error) error {
 	leading := make(chan context.Context, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Lock: l, LeaseDuration: leaseDuration, RenewDeadline: trustedFor - retryPeriod, RetryPeriod: retryPeriod,
@@ -109,7 +109,7 @@ func (l *Lease) Hold(ctx context.Context, patience time.Duration, waiting func(h
 		elections.Wait()
 		l.release(context.WithoutCancel(ctx))
 	}()
-	held, err := l.await(ctx, patience, leading)
+	held, err := l.await(ctx, timeout, leading)
 	if err != nil {
 		return err
 	}
@@ -128,10 +128,10 @@ func (l *Lease) Hold(ctx context.Context, patience time.Duration, waiting func(h
 	return err
 }
 
-func (l *Lease) await(ctx context.Context, patience time.Duration, leading <-chan context.Context) (context.Context, error) {
-	var timeout <-chan time.Time
-	if patience > 0 {
-		timeout = time.After(patience)
+func (l *Lease) await(ctx context.Context, timeout time.Duration, leading <-chan context.Context) (context.Context, error) {
+	var expired <-chan time.Time
+	if timeout > 0 {
+		expired = time.After(timeout)
 	}
 	select {
 	case held := <-leading:
@@ -139,7 +139,7 @@ func (l *Lease) await(ctx context.Context, patience time.Duration, leading <-cha
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case <-l.refused:
-	case <-timeout:
+	case <-expired:
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -151,9 +151,9 @@ func (l *Lease) await(ctx context.Context, patience time.Duration, leading <-cha
 }
 
 // Unclaimed waits for the server to answer after a lost lease, and reports whether nobody else has held it since.
-func (l *Lease) Unclaimed(ctx context.Context, patience time.Duration) bool {
+func (l *Lease) Unclaimed(ctx context.Context, timeout time.Duration) bool {
 	var holder string
-	err := wait.PollUntilContextTimeout(ctx, retryPeriod, patience, true, func(ctx context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(ctx, retryPeriod, timeout, true, func(ctx context.Context) (bool, error) {
 		ctx, cancel := context.WithTimeout(ctx, trustedFor)
 		defer cancel()
 		record, _, err := l.Interface.Get(ctx)

@@ -23,12 +23,12 @@ const retrial = 5 * time.Minute
 // podAgent matches an agent whose host is a Deployment's pod: the Deployment, the hash of its template, and a suffix.
 var podAgent = regexp.MustCompile(`^` + Agent + `@(.+)-([b-z2-9]{5,10})-[b-z2-9]{5}/`)
 
-// standing is how an agent's revision stands beside the holder's.
-type standing int
+// revisionOrder is how an agent's revision stands beside the holder's.
+type revisionOrder int
 
 const (
 	// undecided waits for a holder, or for the end of a trial.
-	undecided standing = iota
+	undecided revisionOrder = iota
 	// proven needs no trial: its own revision leads already, or the holder is no agent of its Deployment.
 	proven
 	// untried has to take the lease.
@@ -42,7 +42,7 @@ func revisionOf(identity string) (deployment, revision string) {
 	return "", ""
 }
 
-func standingOf(identity, holder, trial, lastProven string, now time.Time) standing {
+func standingOf(identity, holder, trial, lastProven string, now time.Time) revisionOrder {
 	deployment, revision := revisionOf(identity)
 	holderDeployment, holderRevision := revisionOf(holder)
 	onTrial, since, _ := strings.Cut(trial, " ")

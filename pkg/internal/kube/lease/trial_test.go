@@ -16,7 +16,7 @@ func TestStanding(t *testing.T) {
 	now := time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)
 	for _, c := range []struct {
 		name, identity, holder, trial string
-		want                          standing
+		want                          revisionOrder
 	}{
 		{"outside a pod", "agent@laptop/7/ddddd", old, "", proven},
 		{"a first install", fresh, fresh, "", proven},

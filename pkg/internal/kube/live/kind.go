@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// patience is how long a reader waits for a watch that has fallen behind.
-	patience = time.Minute
+	// watchTimeout is how long a reader waits for a watch that has fallen behind.
+	watchTimeout = time.Minute
 	// maxVanished bounds the deleted Jobs that are remembered.
 	maxVanished = 256
 )
@@ -97,7 +97,7 @@ func (k *kind) await(ctx context.Context, resourceVersion string) error {
 			return err
 		}
 		if timeout == nil {
-			timeout = time.After(patience)
+			timeout = time.After(watchTimeout)
 		}
 		select {
 		case <-moved:
@@ -140,15 +140,15 @@ func (k *kind) record(raw any, deleted bool) error {
 	k.items[at] = item
 	if deleted {
 		delete(k.items, at)
-		k.bury(at, item)
+		k.rememberDeleted(at, item)
 	}
 	k.advance(item.GetResourceVersion())
 	k.changed(item.Installation)
 	return nil
 }
 
-// bury remembers how a Job ended, since its TTL may delete it before anyone looks.
-func (k *kind) bury(at place, item *Item) {
+// rememberDeleted remembers how a Job ended, since its TTL may delete it before anyone looks.
+func (k *kind) rememberDeleted(at place, item *Item) {
 	if item.GroupVersionKind().GroupKind() != object.Job || !item.Owned.Any() {
 		return
 	}

@@ -190,15 +190,15 @@ func (f *File) writeStatus(ctx context.Context, status api.InstallationStatus) e
 		if err != nil {
 			return fmt.Errorf("storing the status: %w", err)
 		}
-		if !f.Follow(stored) {
+		if !f.Refresh(stored) {
 			return ErrOvertaken
 		}
 	}
 	return nil
 }
 
-// Follow takes a later state of the Installation, if that still names the same record.
-func (f *File) Follow(later *api.Installation) bool {
+// Refresh takes a later state of the Installation, if that still names the same record.
+func (f *File) Refresh(later *api.Installation) bool {
 	same := later != nil && (f.Stored.UID == "" || later.UID == f.Stored.UID) && reflect.DeepEqual(later.Status.Record,
 		f.Stored.Status.Record)
 	if same {

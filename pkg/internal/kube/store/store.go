@@ -147,10 +147,10 @@ func (s *Store) Get(ctx context.Context, name string) (*api.Installation, error)
 	return decode(u)
 }
 
-// Follow calls changed with all the Installations, by name, at first and after each change, until ctx ends.
-func (s *Store) Follow(ctx context.Context, changed func([]*api.Installation)) {
+// Watch calls changed with all the Installations, by name, at first and after each change, until ctx ends.
+func (s *Store) Watch(ctx context.Context, changed func([]*api.Installation)) {
 	known := map[string]*api.Installation{}
-	cluster.Follow(ctx, s.installations, metav1.ListOptions{}, func(objects map[string]*unstructured.Unstructured) {
+	cluster.WatchAll(ctx, s.installations, metav1.ListOptions{}, func(objects map[string]*unstructured.Unstructured) {
 		all := make([]*api.Installation, 0, len(objects))
 		next := map[string]*api.Installation{}
 		for name, u := range objects {

@@ -57,8 +57,8 @@ func (f *File) Sweep(ctx context.Context) error {
 	return nil
 }
 
-// FollowDeletions calls deleted with each Secret of a record that is deleted, until ctx ends.
-func (s *Store) FollowDeletions(ctx context.Context, deleted func(installation, secret string)) {
+// WatchDeletions calls deleted with each Secret of a record that is deleted, until ctx ends.
+func (s *Store) WatchDeletions(ctx context.Context, deleted func(installation, secret string)) {
 	source := &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			options.LabelSelector = recordLabel

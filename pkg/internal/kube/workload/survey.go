@@ -106,7 +106,7 @@ func Take(ctx context.Context, client *cluster.Client, scope []string, now time.
 	if err := s.addReplicaSets(ctx, client); err != nil {
 		return nil, err
 	}
-	return s, s.followOwners(ctx, client, scope)
+	return s, s.listOwners(ctx, client, scope)
 }
 
 var replicaSet = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
@@ -212,8 +212,8 @@ func (s *Survey) give(owners []types.UID, workloads ...Workload) {
 	}
 }
 
-// followOwners lists the owners of workloads, and their owners, to any depth.
-func (s *Survey) followOwners(ctx context.Context, client *cluster.Client, scope []string) error {
+// listOwners lists the owners of workloads, and their owners, to any depth.
+func (s *Survey) listOwners(ctx context.Context, client *cluster.Client, scope []string) error {
 	parents := map[types.UID][]types.UID{}
 	listed := map[schema.GroupKind]bool{}
 	for {

@@ -30,7 +30,7 @@ type Input struct {
 	// unchanged is taken from the first that has it, so that random values stay put.
 	Earlier []*Release
 	// Shelf, if set, is tried after Earlier, and is given what is rendered now. It is for use without a cluster.
-	Shelf *Shelf
+	Shelf *ComponentCache
 	// Skew is added to the clock that charts see.
 	Skew time.Duration
 	// Revisions has, by release name, that of each chart which Helm has installed and which is being adopted.

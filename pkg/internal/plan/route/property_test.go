@@ -205,7 +205,7 @@ func (m model) compare(t *rapid.T, req Request, from point, to modelRelease) int
 	if "["+versions(hops)+"]" != fmt.Sprint(want) || (err != nil) != (want == nil) {
 		t.Fatalf("%s to %s: got %s, %v; want %s", from, to.at, versions(hops), err, want)
 	}
-	if text := fmt.Sprint(hops, err); (err != nil && strings.Contains(text, "<nil>")) || slices.ContainsFunc(hops, func(h Hop) bool { return h.Reason == "<nil>" }) {
+	if text := fmt.Sprint(hops, err); (err != nil && strings.Contains(text, "<nil>")) || slices.ContainsFunc(hops, func(h Move) bool { return h.Reason == "<nil>" }) {
 		t.Fatalf("%s to %s: a reason is missing: %s", from, to.at, text)
 	}
 	if err := Allowed(req.Product, req.From, req.To); (err == nil) != m.allows(from, to) {

@@ -9,8 +9,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// Hop is one move of a path.
-type Hop struct {
+// Move is one move of a path.
+type Move struct {
 	// From is zero for a first install.
 	From    version.Version
 	Release *catalog.Release
@@ -33,14 +33,14 @@ type Request struct {
 
 // Find returns the path with the fewest hops; among those, the one with the
 // highest first hop, then the highest second, and so on.
-func Find(req Request) ([]Hop, error) {
+func Find(req Request) ([]Move, error) {
 	switch order := req.From.Compare(req.To.Version); {
 	case order == 0:
 		return nil, nil
 	case req.To.Spec.Withdrawn != "":
 		return nil, refusalOfWithdrawn(req.To).err(req.Product.Name + ": cannot go to " + req.To.Version.String())
 	case req.From.IsZero():
-		return []Hop{{Release: req.To, Reason: "first install"}}, nil
+		return []Move{{Release: req.To, Reason: "first install"}}, nil
 	case order > 0:
 		return downgrade(req)
 	}
@@ -82,7 +82,7 @@ func Declared(from version.Version, to *catalog.Release) bool {
 	return s.passedStop(n) == nil && !s.skipsMinor(n) && !s.skipsPatch(n) && n.upgradeFrom.Contains(from)
 }
 
-func downgrade(req Request) ([]Hop, error) {
+func downgrade(req Request) ([]Move, error) {
 	var allowed, where string
 	remedy := fmt.Sprintf("go forward to a release with the fix, or, if %s can read what %s wrote, ", req.To.Version, req.From)
 	if installed := req.Product.Release(req.From); installed != nil {
@@ -100,7 +100,7 @@ func downgrade(req Request) ([]Hop, error) {
 	if allowed != "" {
 		r, err := version.ParseRange(allowed)
 		if err == nil && r.Contains(req.To.Version) {
-			return []Hop{{req.From, req.To, fmt.Sprintf("a downgrade, which %s allows to %s", req.From, r)}}, nil
+			return []Move{{req.From, req.To, fmt.Sprintf("a downgrade, which %s allows to %s", req.From, r)}}, nil
 		}
 		cause = fmt.Sprintf("%s allows a downgrade only to %s (%s)", req.From, allowed, where)
 	}

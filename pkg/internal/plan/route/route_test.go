@@ -38,7 +38,7 @@ func request(p *catalog.Product, from, to string) Request {
 	return req
 }
 
-func versions(hops []Hop) string {
+func versions(hops []Move) string {
 	var texts []string
 	for _, hop := range hops {
 		texts = append(texts, hop.Release.Version.String())

@@ -24,7 +24,7 @@ func newSearch(req Request) *search {
 	return &search{graph: g, test: req.Test, tested: map[[2]int]error{}, hops: make([]*big.Int, len(g.nodes))}
 }
 
-func (s *search) run() ([]Hop, error) {
+func (s *search) run() ([]Move, error) {
 	for {
 		path := s.furthest()
 		if end := path[len(path)-1]; end != s.target() {
@@ -84,10 +84,10 @@ func (s *search) passes(path []int) bool {
 
 // describe gives as each hop's reason what forbids going straight to the next.
 // Something does, or there would be a shorter path.
-func (s *search) describe(path []int) []Hop {
-	hops := make([]Hop, len(path)-1)
+func (s *search) describe(path []int) []Move {
+	hops := make([]Move, len(path)-1)
 	for i := range hops {
-		hops[i] = Hop{From: s.nodes[path[i]].version, Release: s.nodes[path[i+1]].release, Reason: "the target"}
+		hops[i] = Move{From: s.nodes[path[i]].version, Release: s.nodes[path[i+1]].release, Reason: "the target"}
 		if i+2 < len(path) {
 			hops[i].Reason = s.refusal(path[i], path[i+2]).reason()
 		}

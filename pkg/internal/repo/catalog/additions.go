@@ -35,7 +35,7 @@ func (e *Entry) Extend(r *Release) *Release {
 	var before, after []api.Action
 	for _, a := range own.Actions {
 		names.Actions = append(names.Actions, a.Name)
-		if Follows(a) {
+		if ComesAfter(a) {
 			after = append(after, a)
 		} else {
 			before = append(before, a)

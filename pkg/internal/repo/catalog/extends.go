@@ -37,10 +37,10 @@ func (l *lineage) add(file string, chain []string) {
 	}
 	extends := l.faults.root(n).key("extends")
 	if extends.node.is(yaml.ScalarNode) && !extends.node.isNull() {
-		l.follow(extends, extends.node.text(), append(chain, file))
+		l.extend(extends, extends.node.text(), append(chain, file))
 	} else {
 		for i, relative := range decode[[]string](extends) {
-			l.follow(extends.item(i), relative, append(chain, file))
+			l.extend(extends.item(i), relative, append(chain, file))
 		}
 	}
 	l.nodes = append(l.nodes, n)
@@ -50,7 +50,7 @@ func (r *Repository) clusterTree(file string) (*node, error) {
 	return r.clusterTrees.Get(file, func() (*node, error) { return readOwnFile(r.files, file, "Cluster") })
 }
 
-func (l *lineage) follow(f field, relative string, chain []string) {
+func (l *lineage) extend(f field, relative string, chain []string) {
 	file, ok := f.resolvePath(path.Dir(f.place.File), relative)
 	switch {
 	case !ok:

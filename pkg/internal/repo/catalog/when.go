@@ -41,8 +41,8 @@ func Migrates(a api.Action) bool {
 	return a.Job != "" || a.Patch != nil || a.Delete != nil || a.StorageVersion != nil
 }
 
-// Follows reports whether an action comes after a component, as a verify does unless it says otherwise.
-func Follows(a api.Action) bool { return a.After != "" || (a.Verify != nil && a.Before == "") }
+// ComesAfter reports whether an action comes after a component, as a verify does unless it says otherwise.
+func ComesAfter(a api.Action) bool { return a.After != "" || (a.Verify != nil && a.Before == "") }
 
 // FileOf returns the file that an action names, or "".
 func FileOf(a api.Action) string {

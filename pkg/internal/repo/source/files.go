@@ -108,7 +108,7 @@ func (f files) list(folder node) ([]fs.DirEntry, error) {
 	for i, child := range children {
 		name := path.Base(child.path)
 		if child.kind == linkKind {
-			if target, err := (&resolver{tree: f.tree}).follow(folder, child); err == nil {
+			if target, err := (&resolver{tree: f.tree}).resolveLink(folder, child); err == nil {
 				child = target
 			}
 		}

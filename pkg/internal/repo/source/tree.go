@@ -81,10 +81,10 @@ func (r *resolver) step(at node, element string) (node, error) {
 	if err != nil || child.kind != linkKind {
 		return child, err
 	}
-	return r.follow(at, child)
+	return r.resolveLink(at, child)
 }
 
-func (r *resolver) follow(folder, link node) (node, error) {
+func (r *resolver) resolveLink(folder, link node) (node, error) {
 	r.links++
 	if r.links > maxLinks {
 		return node{}, loopError(link.path)

@@ -86,7 +86,7 @@ func reading(t failer, repository *catalog.Repository, cluster, text string) rep
 	in.Target = words[3] + ".0.0"
 	for _, word := range words[4:] {
 		if from, to, isHop := strings.Cut(word, ">"); isHop {
-			in.Hops = append(in.Hops, report.Hop{From: from + ".0.0", To: to + ".0.0", Result: "Done"})
+			in.Hops = append(in.Hops, report.HopOutcome{From: from + ".0.0", To: to + ".0.0", Result: "Done"})
 			continue
 		} else if word == "unchecked" {
 			in.Unchecked = true

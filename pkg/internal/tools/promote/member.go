@@ -57,13 +57,13 @@ func (m member) failedOn(promoted version.Version) version.Version {
 
 // soak says whether it has been Ready at a release for long enough and, if not, why.
 // Time counts only up to the report: what came after that, nobody has seen.
-func (m member) soak(v version.Version, digest string, needed time.Duration, now time.Time) (done bool, why Standing) {
+func (m member) soak(v version.Version, digest string, needed time.Duration, now time.Time) (done bool, why Holdup) {
 	seen := m.reading.Report.ReportedAt
 	text := v.String()
 	if seen.After(now) {
 		seen = now
 	}
-	why = Standing{Name: m.cluster}
+	why = Holdup{Name: m.cluster}
 	for _, span := range m.Soaks {
 		if span.Version != text {
 			continue
@@ -84,7 +84,7 @@ func (m member) soak(v version.Version, digest string, needed time.Duration, now
 		case span.Until == nil && (!lasts || m.Unchecked):
 			why.Reason = "its last report was written without a look at " + m.Name
 		case end.Sub(span.Since.Time) >= needed:
-			return true, Standing{}
+			return true, Holdup{}
 		case lasts:
 			why.Until = span.Since.Add(needed).UTC()
 			why.Reason = fmt.Sprintf("it is healthy at %s, and soaks", v)

@@ -41,7 +41,7 @@ type Decision struct {
 	// Until is when the wait ends if nothing breaks. It is zero if that is not known.
 	Until time.Time `json:"until,omitzero"`
 	// Clusters has the early ones that have failed, are awaited, or are silent.
-	Clusters []Standing `json:"clusters,omitempty"`
+	Clusters []Holdup `json:"clusters,omitempty"`
 	// Untested has the hops on the later clusters' paths that no early cluster took.
 	Untested []string `json:"untested,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
@@ -49,8 +49,8 @@ type Decision struct {
 	Hold string `json:"hold,omitempty"`
 }
 
-// Standing is why one cluster holds a release back.
-type Standing struct {
+// Holdup is why one cluster holds a release back.
+type Holdup struct {
 	Name   string    `json:"name"`
 	Reason string    `json:"reason"`
 	Until  time.Time `json:"until,omitzero"`

@@ -58,7 +58,7 @@ func (s *subject) decide(d Decision) Decision {
 	if len(failures) > 0 && lowest.Compare(s.current) <= 0 {
 		return s.alarm(d, failures, lowest)
 	}
-	var awaited *verdict
+	var awaited *assessment
 	var refusal error
 	for _, release := range s.candidates() {
 		if len(failures) > 0 && release.Version.Compare(lowest) >= 0 {
@@ -123,7 +123,7 @@ func (s *subject) candidates() (releases []*catalog.Release) {
 }
 
 // failures returns the early clusters that have failed, and the lowest version that one has failed on.
-func (s *subject) failures() (failures []Standing, lowest version.Version) {
+func (s *subject) failures() (failures []Holdup, lowest version.Version) {
 	for _, m := range s.early {
 		on := m.failedOn(s.current)
 		if on.IsZero() {
@@ -136,14 +136,14 @@ func (s *subject) failures() (failures []Standing, lowest version.Version) {
 		if m.Degraded {
 			phase = api.PhaseDegraded
 		}
-		failures = append(failures, Standing{Name: m.cluster, Reason: fmt.Sprintf("%s is %s on %s: %s", m.Name, phase, on, m.Message)})
+		failures = append(failures, Holdup{Name: m.cluster, Reason: fmt.Sprintf("%s is %s on %s: %s", m.Name, phase, on, m.Message)})
 	}
 	return failures, lowest
 }
 
 // alarm is for a failure on a version that the later clusters already have, or are on their way to.
 // Lowering the version would be refused by those that have it, so the remedy is a pause.
-func (s *subject) alarm(d Decision, failures []Standing, on version.Version) Decision {
+func (s *subject) alarm(d Decision, failures []Holdup, on version.Version) Decision {
 	d.Clusters = failures
 	d = d.is(Failed, "%s was already promoted, and has failed on an early cluster", on)
 	if s.entry.Spec.Paused {
@@ -154,10 +154,10 @@ func (s *subject) alarm(d Decision, failures []Standing, on version.Version) Dec
 	return d
 }
 
-func (s *subject) silent() (standings []Standing) {
+func (s *subject) silent() (standings []Holdup) {
 	for _, m := range s.early {
 		if m.reading.State != report.Fresh {
-			standings = append(standings, Standing{Name: m.cluster, Reason: m.reading.Fault})
+			standings = append(standings, Holdup{Name: m.cluster, Reason: m.reading.Fault})
 		}
 	}
 	return slices.Compact(standings)

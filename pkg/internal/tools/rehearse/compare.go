@@ -16,30 +16,30 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 )
 
-// picture is an installation's inventory, with each live object. That is nil if it is missing.
-type picture map[object.ID]shot
+// snapshot is an installation's inventory, with each live object. That is nil if it is missing.
+type snapshot map[object.ID]objectSnapshot
 
-type shot struct {
+type objectSnapshot struct {
 	*record.Entry
 	live *unstructured.Unstructured
 }
 
-func (r *Rehearsal) photograph(ctx context.Context) (picture, error) {
+func (r *Rehearsal) snapshot(ctx context.Context) (snapshot, error) {
 	recorded, err := engine.ReadRecord(ctx, r.store, r.Entry.Name)
 	if err != nil {
 		return nil, err
 	}
 	entries := recorded.Inventory.Sorted()
 	current, err := r.Client.ReadAll(ctx, record.Objects(entries))
-	p := picture{}
+	p := snapshot{}
 	for _, entry := range entries {
-		p[entry.Object.ID] = shot{entry, current[entry.Object.ID]}
+		p[entry.Object.ID] = objectSnapshot{entry, current[entry.Object.ID]}
 	}
 	return p, err
 }
 
 // compare notes what an upgrade has left otherwise than a fresh install.
-func compare(upgraded, fresh picture, result *Result) {
+func compare(upgraded, fresh snapshot, result *Result) {
 	for _, id := range slices.SortedFunc(maps.Keys(upgraded), object.ID.Compare) {
 		got := upgraded[id]
 		want := fresh[id]
@@ -60,8 +60,8 @@ func compare(upgraded, fresh picture, result *Result) {
 
 // fieldFaults looks at the fields that Hopwise or its actions wrote, and names no values.
 // Others' fields, ignored ones, and those that a chart fills at random may differ.
-func fieldFaults(got, want shot) []string {
-	for _, s := range []shot{got, want} {
+func fieldFaults(got, want objectSnapshot) []string {
+	for _, s := range []objectSnapshot{got, want} {
 		fields.Drop(s.live, got.Ignore)
 	}
 	paths := slices.Concat(fields.Written(got.live, object.ActionManager), fields.Written(want.live, object.ActionManager))

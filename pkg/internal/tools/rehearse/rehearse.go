@@ -77,7 +77,7 @@ func (r *Rehearsal) Run(ctx context.Context) (results []Result, err error) {
 	}
 	defer func() { err = errors.Join(err, r.cleanUp(ctx, true)) }()
 
-	var fresh picture
+	var fresh snapshot
 	for _, start := range append([]*catalog.Release{nil}, starts...) {
 		result := Result{To: target.Version.String(), Path: []string{}}
 		began := r.Engine.Now()
@@ -102,15 +102,15 @@ func (r *Rehearsal) Run(ctx context.Context) (results []Result, err error) {
 	return results, r.unusedSamples(len(starts))
 }
 
-func (r *Rehearsal) install(ctx context.Context, result *Result) (picture, error) {
+func (r *Rehearsal) install(ctx context.Context, result *Result) (snapshot, error) {
 	r.Say("a fresh install of " + result.To)
 	if err := r.apply(ctx, result.To); err != nil {
 		return nil, err
 	}
-	return r.photograph(ctx)
+	return r.snapshot(ctx)
 }
 
-func (r *Rehearsal) upgrade(ctx context.Context, result *Result, fresh picture) error {
+func (r *Rehearsal) upgrade(ctx context.Context, result *Result, fresh snapshot) error {
 	r.Say("from " + result.From)
 	if release := r.stage.product.Release(version.MustParse(result.From)); release.Spec.Withdrawn != "" {
 		result.Skipped = true
@@ -135,7 +135,7 @@ func (r *Rehearsal) upgrade(ctx context.Context, result *Result, fresh picture) 
 	if err != nil {
 		return err
 	}
-	upgraded, err := r.photograph(ctx)
+	upgraded, err := r.snapshot(ctx)
 	if err != nil {
 		return err
 	}

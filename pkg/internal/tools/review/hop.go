@@ -15,7 +15,7 @@ import (
 type move struct {
 	*outcome
 	plan.Hop
-	out   Hop
+	out   HopChanges
 	steps []plan.Step
 	// actions are those that run, filled in.
 	actions []api.Action
@@ -25,7 +25,7 @@ type move struct {
 
 func (o *outcome) describeHops(ctx context.Context) {
 	for _, hop := range o.plan.Hops {
-		m := move{outcome: o, Hop: hop, out: Hop{
+		m := move{outcome: o, Hop: hop, out: HopChanges{
 			Version: cmp.Or(hop.To.String(), hop.From.String()), Reason: hop.Reason, Kind: hop.Kind, Notes: hop.Notes,
 			Steps: []string{}, Added: []Object{}, Changed: []Object{}, Removed: []Object{}, Kept: []Object{},
 		}}

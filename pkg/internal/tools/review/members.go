@@ -15,7 +15,7 @@ func (s *site) members() (members []plan.Member) {
 		if !in.rendered {
 			m.Stages = in.declaredStages()
 		} else if in.plan != nil && in.plan.Err() == nil {
-			m.Follow(in.plan)
+			m.AddPlan(in.plan)
 		}
 		m.Stages[0].Version = in.after.From
 		members = append(members, m)

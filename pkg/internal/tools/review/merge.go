@@ -59,10 +59,10 @@ func (g Group) path() string {
 // merge makes one group of the same installation on several clusters.
 func merge(clusters []string, each []Group) *Group {
 	first := each[0]
-	g := &Group{Clusters: clusters, Name: first.Name, Product: first.Product, From: first.From, To: first.To, Hops: []Hop{}}
+	g := &Group{Clusters: clusters, Name: first.Name, Product: first.Product, From: first.From, To: first.To, Hops: []HopChanges{}}
 	remarks := gather(clusters, func(i int) []string { return each[i].Remarks }, itself)
 	for n := range first.Hops {
-		hop, more := mergeHop(clusters, func(i int) *Hop { return &each[i].Hops[n] })
+		hop, more := mergeHop(clusters, func(i int) *HopChanges { return &each[i].Hops[n] })
 		g.Hops = append(g.Hops, hop)
 		remarks = append(remarks, more...)
 	}

@@ -9,8 +9,8 @@ import (
 )
 
 // mergeHop takes the commonest steps. It also returns remarks for the clusters that have others.
-func mergeHop(clusters []string, of func(cluster int) *Hop) (hop Hop, remarks []*shared[string]) {
-	ways := commonestFirst(gather(clusters, func(i int) []*Hop { return []*Hop{of(i)} }, func(h *Hop) string {
+func mergeHop(clusters []string, of func(cluster int) *HopChanges) (hop HopChanges, remarks []*shared[string]) {
+	ways := commonestFirst(gather(clusters, func(i int) []*HopChanges { return []*HopChanges{of(i)} }, func(h *HopChanges) string {
 		return strings.Join(h.Steps, "\n") + h.Revert
 	}))
 	hop = *ways[0].value
@@ -31,7 +31,7 @@ func mergeHop(clusters []string, of func(cluster int) *Hop) (hop Hop, remarks []
 	return hop, remarks
 }
 
-func otherSteps(common, own Hop) string {
+func otherSteps(common, own HopChanges) string {
 	without := func(steps, others []string) []string {
 		return slices.DeleteFunc(slices.Clone(steps), func(step string) bool { return slices.Contains(others, step) })
 	}

@@ -22,7 +22,7 @@ type outcome struct {
 // describeSite leaves out the installations that the change does not touch.
 func (r *reviewer) describeSite(ctx context.Context, s *site) []Group {
 	if s.err != nil {
-		return []Group{{Hops: []Hop{}, Hazards: []hazard.Hazard{hazard.Refusal(hazard.Broken, "%v", s.err)}}}
+		return []Group{{Hops: []HopChanges{}, Hazards: []hazard.Hazard{hazard.Refusal(hazard.Broken, "%v", s.err)}}}
 	}
 	var groups []Group
 	for _, in := range s.installations {
@@ -30,7 +30,7 @@ func (r *reviewer) describeSite(ctx context.Context, s *site) []Group {
 			continue
 		}
 		o := outcome{r, in, s, Group{
-			Name: in.name, Product: in.product, From: in.after.From.String(), Hops: []Hop{}, Hazards: []hazard.Hazard{},
+			Name: in.name, Product: in.product, From: in.after.From.String(), Hops: []HopChanges{}, Hazards: []hazard.Hazard{},
 		}}
 		o.describe(ctx)
 		o.describeReport()

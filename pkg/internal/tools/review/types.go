@@ -26,7 +26,7 @@ type Group struct {
 	// From is empty for a first install, and To for an uninstall. Either is, if it cannot be known.
 	From    string          `json:"from"`
 	To      string          `json:"to"`
-	Hops    []Hop           `json:"hops"`
+	Hops    []HopChanges    `json:"hops"`
 	Hazards []hazard.Hazard `json:"hazards"`
 	// Remarks say what else changes, such as a pause.
 	Remarks []string `json:"remarks,omitempty"`
@@ -40,8 +40,8 @@ type Difference struct {
 	Remarks  []string `json:"remarks"`
 }
 
-// Hop is one move, with the objects that it writes and deletes.
-type Hop struct {
+// HopChanges is one move, with the objects that it writes and deletes.
+type HopChanges struct {
 	Version string    `json:"version"`
 	Reason  string    `json:"reason"`
 	Kind    plan.Kind `json:"kind"`

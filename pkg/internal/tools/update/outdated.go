@@ -10,8 +10,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/route"
 )
 
-// Standing is how far a product is behind its upstream.
-type Standing struct {
+// Lag is how far a product is behind its upstream.
+type Lag struct {
 	Name string `json:"name"`
 	// Clusters has those that ask for each version, range or channel.
 	Clusters map[string][]string `json:"clusters"`
@@ -27,13 +27,13 @@ type Standing struct {
 }
 
 // Outdated asks each upstream for its versions. It changes nothing.
-func Outdated(ctx context.Context, request Request) ([]Standing, error) {
+func Outdated(ctx context.Context, request Request) ([]Lag, error) {
 	surveys, err := request.surveys()
 	if err != nil {
 		return nil, err
 	}
-	return parallel.Map(ctx, atOnce, surveys, func(ctx context.Context, s *survey) (Standing, error) {
-		standing := Standing{Name: s.product.Name, Clusters: s.asked, Catalog: s.catalogsNewest().String(), Hops: []string{}}
+	return parallel.Map(ctx, atOnce, surveys, func(ctx context.Context, s *survey) (Lag, error) {
+		standing := Lag{Name: s.product.Name, Clusters: s.asked, Catalog: s.catalogsNewest().String(), Hops: []string{}}
 		if err := s.compare(ctx, &standing); err != nil && !s.notFollowed(err) {
 			standing.Error = err.Error()
 		} else if err != nil && len(request.Products) > 0 {
@@ -43,7 +43,7 @@ func Outdated(ctx context.Context, request Request) ([]Standing, error) {
 	})
 }
 
-func (s *survey) compare(ctx context.Context, standing *Standing) error {
+func (s *survey) compare(ctx context.Context, standing *Lag) error {
 	if err := s.list(ctx); err != nil {
 		return err
 	}

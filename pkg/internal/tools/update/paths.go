@@ -37,7 +37,7 @@ type rendering struct {
 
 // paths are those of the starts below the target.
 type paths struct {
-	hops     [][]route.Hop
+	hops     [][]route.Move
 	warnings []string
 }
 
@@ -178,8 +178,8 @@ func (f *pathFinder) find(ctx context.Context, only []version.Version) (found pa
 		if err != nil {
 			return found, err
 		}
-		same := func(a, b route.Hop) bool { return a.From == b.From && a.Release == b.Release }
-		if !slices.ContainsFunc(found.hops, func(other []route.Hop) bool { return slices.EqualFunc(other, hops, same) }) {
+		same := func(a, b route.Move) bool { return a.From == b.From && a.Release == b.Release }
+		if !slices.ContainsFunc(found.hops, func(other []route.Move) bool { return slices.EqualFunc(other, hops, same) }) {
 			found.hops = append(found.hops, hops)
 		}
 		found.warnings = append(found.warnings, warnings...)

@@ -40,12 +40,12 @@ type Change struct {
 
 // Path is that from one version which clusters ask for.
 type Path struct {
-	From string `json:"from"`
-	Hops []Hop  `json:"hops"`
+	From string    `json:"from"`
+	Hops []PathHop `json:"hops"`
 }
 
-// Hop is one of a path.
-type Hop struct {
+// PathHop is one of a path.
+type PathHop struct {
 	Version string `json:"version"`
 	Reason  string `json:"reason"`
 	Notes   string `json:"notes,omitempty"`
@@ -115,7 +115,7 @@ func (s *survey) update(ctx context.Context, to string) (Change, error) {
 	for _, hops := range found.hops {
 		path := Path{From: hops[0].From.String()}
 		for _, hop := range hops {
-			path.Hops = append(path.Hops, Hop{hop.Release.Version.String(), hop.Reason, hop.Release.Spec.Notes})
+			path.Hops = append(path.Hops, PathHop{hop.Release.Version.String(), hop.Reason, hop.Release.Spec.Notes})
 		}
 		change.Paths = append(change.Paths, path)
 	}

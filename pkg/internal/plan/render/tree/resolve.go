@@ -32,11 +32,11 @@ func (t *Tree) resolve(name string, links int) (entry, error) {
 		if !parent.info.IsDir() {
 			return entry{}, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 		}
-		return t.follow(path.Join(parent.path, path.Base(name)), links)
+		return t.resolveLinks(path.Join(parent.path, path.Base(name)), links)
 	})
 }
 
-func (t *Tree) follow(name string, links int) (entry, error) {
+func (t *Tree) resolveLinks(name string, links int) (entry, error) {
 	info, err := fs.Lstat(t.fsys, name)
 	if err != nil || info.Mode()&fs.ModeSymlink == 0 {
 		return entry{name, info}, err

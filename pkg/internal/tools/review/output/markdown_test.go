@@ -31,7 +31,7 @@ func TestTextStaysText(t *testing.T) {
 	const hostile = "</code>\x1b[2J\n\n# x"
 	r := &review.Review{Groups: []*review.Group{{
 		Clusters: []string{hostile}, Name: "a", Hazards: []hazard.Hazard{{Message: hostile}},
-		Hops: []review.Hop{{Notes: hostile, Steps: []string{hostile}, Added: []review.Object{{ID: object.ID{Name: hostile}}}}},
+		Hops: []review.HopChanges{{Notes: hostile, Steps: []string{hostile}, Added: []review.Object{{ID: object.ID{Name: hostile}}}}},
 	}}}
 	if comment := Markdown(r); strings.Contains(comment+Text(r), "\x1b") || strings.Contains(comment, "\n# x") || strings.Count(comment, "</code>") != 1 {
 		t.Error(comment)
@@ -51,7 +51,7 @@ func TestWhatIsCutFirst(t *testing.T) {
 	} {
 		r := &review.Review{}
 		for range c.groups {
-			g := &review.Group{Clusters: []string{"a"}, Name: "shop", Hops: []review.Hop{{}}}
+			g := &review.Group{Clusters: []string{"a"}, Name: "shop", Hops: []review.HopChanges{{}}}
 			for i := range c.objects {
 				g.Hops[0].Changed = append(g.Hops[0].Changed, review.Object{ID: object.ID{Name: fmt.Sprint(i)}, Diff: strings.Repeat("+é\n", 500)})
 			}

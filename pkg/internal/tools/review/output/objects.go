@@ -24,7 +24,7 @@ type relabelling struct {
 }
 
 // listings has workloads first among the objects that change, and CRDs last.
-func listings(hop review.Hop) (listed []listing, relabelled []*relabelling) {
+func listings(hop review.HopChanges) (listed []listing, relabelled []*relabelling) {
 	var workloads, others, crds []review.Object
 	byKeys := map[string]*relabelling{}
 	for _, o := range hop.Changed {
@@ -99,7 +99,7 @@ func variants(o review.Object, limit int) string {
 // shownVariants is how many of an object's variants a comment has.
 const shownVariants = 4
 
-func addObjects(section *part, hop review.Hop, flagged map[string]bool) {
+func addObjects(section *part, hop review.HopChanges, flagged map[string]bool) {
 	list := section.add(&part{rank: stepRank, open: "\n<details><summary>Objects: " + tally(hop) + "</summary>\n" +
 		"<blockquote>\n", close: "</blockquote>\n</details>\n"})
 	listed, relabelled := listings(hop)

@@ -112,7 +112,7 @@ func imageLine(i review.Image) string {
 	return i.From + " → " + i.To
 }
 
-func tally(hop review.Hop) string {
+func tally(hop review.HopChanges) string {
 	text := fmt.Sprintf("%d added, %d changed, %d removed", len(hop.Added), len(hop.Changed), len(hop.Removed))
 	if len(hop.Kept) > 0 {
 		text += fmt.Sprintf(", %d kept", len(hop.Kept))

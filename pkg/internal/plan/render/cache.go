@@ -7,17 +7,17 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
 )
 
-// Shelf keeps components for use in other renderings without a cluster. Finding one takes the same
+// ComponentCache keeps components for use in other renderings without a cluster. Finding one takes the same
 // time however many it holds. The zero value is empty, and it is safe for concurrent use.
-type Shelf struct {
+type ComponentCache struct {
 	mu   sync.Mutex
-	rows map[shelfKey][]*row
+	rows map[cacheKey][]*row
 	// outputs has charts by what their templates printed, which is often the same for other values.
 	outputs map[string]Component
 }
 
 // A chart renders differently on an install and on an upgrade, so the installed revisions are in its key.
-type shelfKey struct{ path, revisions string }
+type cacheKey struct{ path, revisions string }
 
 // A row has the components of one path that read and asked the same, by their recipes.
 type row struct {
@@ -26,11 +26,11 @@ type row struct {
 	byRecipe sync.Map
 }
 
-func (r *renderer) shelfKey(s *source) shelfKey {
+func (r *renderer) shelfKey(s *source) cacheKey {
 	if s.format != helmChart {
-		return shelfKey{path: s.path}
+		return cacheKey{path: s.path}
 	}
-	return shelfKey{s.path, digest(r.Installed.revisions())}
+	return cacheKey{s.path, digest(r.Installed.revisions())}
 }
 
 func (r *renderer) outputKey(s *source, output string) string {
@@ -75,7 +75,7 @@ func (r *renderer) shelve(d *draft) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.rows == nil {
-		s.rows = map[shelfKey][]*row{}
+		s.rows = map[cacheKey][]*row{}
 		s.outputs = map[string]Component{}
 	}
 	at := slices.IndexFunc(s.rows[key], func(other *row) bool { return other.shape == shape })

@@ -17,16 +17,16 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// patience is how long an installation waits for another's plan, before it takes that as unknown.
-const patience = 30 * time.Second
+// planTimeout is how long an installation waits for another's plan, before it takes that as unknown.
+const planTimeout = 30 * time.Second
 
 // afterLimit is how long a plan that has passed a limit of rendering stands, unless a commit or retry comes.
 const afterLimit = 10 * time.Minute
 
 var errStillPlanning = errors.New("it is still being planned")
 
-// Outlook is what a commit wants of an installation, from one position.
-type Outlook struct {
+// PlanResult is what a commit wants of an installation, from one position.
+type PlanResult struct {
 	decide.Desired
 	Position record.Position
 	// Answers has what decisions in mid-hop have had rendered. Only the installation itself uses it.
@@ -37,7 +37,7 @@ type Outlook struct {
 	wanted *decide.Wanted
 	// leftRunning has the objects of an installation that the commit does not list.
 	leftRunning map[object.ID]bool
-	// missed is set once another installation has gone on without it. The board's lock guards it.
+	// missed is set once another installation has gone on without it. The registry's lock guards it.
 	missed bool
 	// ready is closed once the fields above are set.
 	ready chan struct{}
@@ -47,15 +47,15 @@ type Outlook struct {
 }
 
 // Abandoned reports whether a slow rendering was ended, as its commit is no longer the newest. The outlook then says nothing.
-func (o *Outlook) Abandoned() bool { return o.ctx != nil && o.ctx.Err() != nil }
+func (o *PlanResult) Abandoned() bool { return o.ctx != nil && o.ctx.Err() != nil }
 
 // Own returns an installation's outlook, for its own decisions.
-func (b *Board) Own(ctx context.Context, name string, wanted *decide.Wanted) (*Outlook, error) {
-	b.mu.Lock()
-	m := b.members[name]
-	failedBriefly := m.outlook != nil && m.outlook.isReady() && cluster.Transient(m.outlook.Err)
-	o := b.outlook(name, wanted, m.expired || failedBriefly)
-	b.mu.Unlock()
+func (r *Registry) Own(ctx context.Context, name string, wanted *decide.Wanted) (*PlanResult, error) {
+	r.mu.Lock()
+	m := r.members[name]
+	failedBriefly := m.planned != nil && m.planned.isReady() && cluster.Transient(m.planned.Err)
+	o := r.startPlanning(name, wanted, m.expired || failedBriefly)
+	r.mu.Unlock()
 	select {
 	case <-ctx.Done():
 		return nil, ctx.Err()
@@ -66,43 +66,43 @@ func (b *Board) Own(ctx context.Context, name string, wanted *decide.Wanted) (*O
 
 // Drop makes an installation plan again, if some of what it has rendered is stale. A plan that has passed a limit of
 // rendering stands for a while, unless all is stale.
-func (b *Board) Drop(name string, stale requeue.Stale) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	m := b.members[name]
-	switch last := m.outlook; {
+func (r *Registry) Drop(name string, stale requeue.Stale) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	m := r.members[name]
+	switch last := m.planned; {
 	case stale == requeue.AllStale:
-		m.outlook = nil
+		m.planned = nil
 	case stale == requeue.NothingStale:
-	case last == nil, !last.isReady(), !last.OverLimit(), b.now().Sub(last.Started) > afterLimit:
+	case last == nil, !last.isReady(), !last.OverLimit(), r.now().Sub(last.Started) > afterLimit:
 		m.expired = true
 	}
 }
 
-// outlook starts to plan, unless that was done for this commit and position. Anyone
+// startPlanning starts to plan, unless that was done for this commit and position. Anyone
 // may start it for anyone, so that none waits for a busy installation to catch up.
-func (b *Board) outlook(name string, wanted *decide.Wanted, again bool) *Outlook {
-	m := cmp.Or(b.members[name], &member{}) // It may just have left.
-	last := m.outlook
+func (r *Registry) startPlanning(name string, wanted *decide.Wanted, again bool) *PlanResult {
+	m := cmp.Or(r.members[name], &member{}) // It may just have left.
+	last := m.planned
 	if last != nil && last.wanted == wanted && last.Position == m.position && !again {
 		return last
 	}
-	o := &Outlook{Position: m.position, Answers: decide.Answers{}, Started: b.now(),
+	o := &PlanResult{Position: m.position, Answers: decide.Answers{}, Started: r.now(),
 		wanted: wanted, ready: make(chan struct{}), slow: make(chan struct{})}
-	b.watchSpeed(o, last != nil && last.tookTooLong())
-	m.outlook = o
+	r.watchSpeed(o, last != nil && last.tookTooLong())
+	m.planned = o
 	m.expired = false
 	var earlier *plan.Plan
 	if last != nil && last.isReady() {
 		earlier = last.Plan
 	}
 	go func() {
-		b.plan(o, wanted.Entry(name), earlier)
-		b.mu.Lock()
-		defer b.mu.Unlock()
+		r.plan(o, wanted.Entry(name), earlier)
+		r.mu.Lock()
+		defer r.mu.Unlock()
 		close(o.ready)
 		if o.missed {
-			b.moved()
+			r.moved()
 		}
 	}()
 	return o
@@ -111,15 +111,15 @@ func (b *Board) outlook(name string, wanted *decide.Wanted, again bool) *Outlook
 // watchSpeed gives an outlook its context. Only a slow rendering is ended by a new commit, so that
 // frequent commits starve none. One that is suspect counts as slow from its start, so that a bad
 // template delays the others only at its first commit.
-func (b *Board) watchSpeed(o *Outlook, suspect bool) {
+func (r *Registry) watchSpeed(o *PlanResult, suspect bool) {
 	markSlow := sync.OnceFunc(func() { close(o.slow) })
 	if suspect {
 		markSlow()
 	}
-	ctx, abandon := context.WithCancel(context.WithoutCancel(b.ctx)) // A child of the board's would stay in memory as long as that.
+	ctx, abandon := context.WithCancel(context.WithoutCancel(r.ctx)) // A child of the registry's would stay in memory as long as that.
 	o.ctx = render.OnSlow(ctx, sync.OnceFunc(func() {
 		markSlow()
-		end := b.ctx
+		end := r.ctx
 		if o.wanted != nil && o.wanted.Current != nil {
 			end = o.wanted.Current
 		}
@@ -127,12 +127,12 @@ func (b *Board) watchSpeed(o *Outlook, suspect bool) {
 	}))
 }
 
-func (b *Board) plan(o *Outlook, entry *catalog.Entry, earlier *plan.Plan) {
+func (r *Registry) plan(o *PlanResult, entry *catalog.Entry, earlier *plan.Plan) {
 	if entry == nil {
 		o.leftRunning = plan.IDs(o.Position.End())
 		return
 	}
-	planner, err := b.planner(o.ctx, o.wanted, entry)
+	planner, err := r.planner(o.ctx, o.wanted, entry)
 	if err != nil {
 		o.Err = err
 		return
@@ -141,7 +141,7 @@ func (b *Board) plan(o *Outlook, entry *catalog.Entry, earlier *plan.Plan) {
 }
 
 // tookTooLong reports whether the planning passed a limit, or was slow and has not ended by itself.
-func (o *Outlook) tookTooLong() bool {
+func (o *PlanResult) tookTooLong() bool {
 	if o.isReady() {
 		return o.Abandoned() || o.OverLimit()
 	}
@@ -153,7 +153,7 @@ func (o *Outlook) tookTooLong() bool {
 	}
 }
 
-func (o *Outlook) isReady() bool {
+func (o *PlanResult) isReady() bool {
 	select {
 	case <-o.ready:
 		return true
@@ -164,36 +164,36 @@ func (o *Outlook) isReady() bool {
 
 // await returns an outlook once it is ready. If that takes too long, it returns one whose target is unknown.
 // For an installation that matters little, a slow rendering is too long already.
-func (b *Board) await(ctx context.Context, o *Outlook, matters func() bool) *Outlook {
+func (r *Registry) await(ctx context.Context, o *PlanResult, matters func() bool) *PlanResult {
 	select {
 	case <-o.ready:
 		return o
 	case <-ctx.Done():
 	case <-o.slow:
-	case <-time.After(patience - b.now().Sub(o.Started)):
+	case <-time.After(planTimeout - r.now().Sub(o.Started)):
 	}
 	if matters() {
-		b.awaitPatiently(ctx, o)
+		r.awaitPatiently(ctx, o)
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if o.isReady() {
 		return o
 	}
 	o.missed = true
-	return &Outlook{Position: o.Position, Desired: decide.Desired{Err: errStillPlanning}}
+	return &PlanResult{Position: o.Position, Desired: decide.Desired{Err: errStillPlanning}}
 }
 
-func (b *Board) awaitPatiently(ctx context.Context, o *Outlook) {
+func (r *Registry) awaitPatiently(ctx context.Context, o *PlanResult) {
 	select {
 	case <-o.ready:
 	case <-ctx.Done():
-	case <-time.After(patience - b.now().Sub(o.Started)):
+	case <-time.After(planTimeout - r.now().Sub(o.Started)):
 	}
 }
 
 // wants reports whether the installation's target has an object. Known is false if that cannot be told.
-func (o *Outlook) wants(id object.ID) (wants, known bool) {
+func (o *PlanResult) wants(id object.ID) (wants, known bool) {
 	switch {
 	case o.Position.Unknown, o.Err != nil, o.Plan != nil && o.Plan.Err() != nil:
 		return false, false

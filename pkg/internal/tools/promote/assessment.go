@@ -15,22 +15,22 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// verdict is how one release stands on the early clusters.
-type verdict struct {
+// assessment is how one release stands on the early clusters.
+type assessment struct {
 	release *catalog.Release
 	soaked  bool
 	// heard counts the clusters with a fresh report.
 	heard     int
-	standings []Standing
+	standings []Holdup
 	// until is zero unless time is all that is lacking.
 	until time.Time
 }
 
-func (s *subject) judge(release *catalog.Release) verdict {
-	v := verdict{release: release}
+func (s *subject) judge(release *catalog.Release) assessment {
+	v := assessment{release: release}
 	silent := s.silent()
 	heard := map[string]bool{}
-	var awaited []Standing
+	var awaited []Holdup
 	for _, m := range s.early {
 		if m.reading.State != report.Fresh {
 			continue
@@ -44,13 +44,13 @@ func (s *subject) judge(release *catalog.Release) verdict {
 	v.heard = len(heard)
 	v.soaked = enough && len(awaited) == 0
 	v.standings = append(awaited, silent...)
-	if enough && len(awaited) > 0 && !slices.ContainsFunc(awaited, func(w Standing) bool { return w.Until.IsZero() }) {
-		v.until = slices.MaxFunc(awaited, func(a, b Standing) int { return a.Until.Compare(b.Until) }).Until
+	if enough && len(awaited) > 0 && !slices.ContainsFunc(awaited, func(w Holdup) bool { return w.Until.IsZero() }) {
+		v.until = slices.MaxFunc(awaited, func(a, b Holdup) int { return a.Until.Compare(b.Until) }).Until
 	}
 	return v
 }
 
-func (v verdict) endsBefore(other verdict) bool {
+func (v assessment) endsBefore(other assessment) bool {
 	return !v.until.IsZero() && (other.until.IsZero() || v.until.Before(other.until))
 }
 

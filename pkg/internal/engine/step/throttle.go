@@ -8,16 +8,16 @@ const (
 	longestGap  = 2 * time.Second
 )
 
-// paced is the outcome of the last look at something that was not done.
-type paced struct {
+// throttled is the outcome of the last look at something that was not done.
+type throttled struct {
 	outcome    Outcome
 	since, due time.Time
 }
 
-// Pace calls look, which lists what no watch tells of, unless its last outcome was not done and is recent. It looks
+// Throttle calls look, which lists what no watch tells of, unless its last outcome was not done and is recent. It looks
 // soon at first, less often as the wait goes on, and never for more than a fifth of the time. An outcome that is
 // done is always fresh.
-func (t *Timer) Pace(name string, look func() (Outcome, error)) (Outcome, error) {
+func (t *Timer) Throttle(name string, look func() (Outcome, error)) (Outcome, error) {
 	began := t.Now()
 	last, waits := t.paced[name]
 	if waits && began.Before(last.due) {
@@ -36,7 +36,7 @@ func (t *Timer) Pace(name string, look func() (Outcome, error)) (Outcome, error)
 	last.outcome = outcome.WakeBy(now.Add(max(gap, 4*now.Sub(began))))
 	last.due = last.outcome.Wake
 	if t.paced == nil {
-		t.paced = map[string]paced{}
+		t.paced = map[string]throttled{}
 	}
 	t.paced[name] = last
 	return last.outcome, nil

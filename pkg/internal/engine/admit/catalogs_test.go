@@ -175,10 +175,10 @@ type question struct {
 
 // situation is a cluster's installations under one commit, with their plans.
 type situation struct {
-	board    *peers.Board
+	board    *peers.Registry
 	wanted   *decide.Wanted
 	position record.Position
-	outlook  *peers.Outlook
+	outlook  *peers.PlanResult
 }
 
 // plan plans once for each commit and position.
@@ -200,7 +200,7 @@ func (s *shelf) plan(c commit, position record.Position, busMoved bool) situatio
 		return plan.Planner{Context: planner.Context, Repository: planner.Repository, Cluster: planner.Cluster, Entry: entry}, nil
 	}
 	made := situation{
-		board:    peers.NewBoard(planner.Context, "state", func() time.Time { return noon }, plannerOf),
+		board:    peers.NewRegistry(planner.Context, "state", func() time.Time { return noon }, plannerOf),
 		wanted:   &decide.Wanted{Repository: planner.Repository, Cluster: planner.Cluster},
 		position: position,
 	}

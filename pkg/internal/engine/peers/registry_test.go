@@ -17,7 +17,7 @@ import (
 )
 
 func TestOnlyOneClaimOfAMomentHolds(t *testing.T) {
-	b := NewBoard(t.Context(), "state", time.Now, nil)
+	b := NewRegistry(t.Context(), "state", time.Now, nil)
 	b.Join("a", record.Position{})
 	b.Join("b", record.Position{})
 	a := b.Others("a", &decide.Wanted{}).Snapshot(t.Context())
@@ -39,10 +39,10 @@ func TestPlanningHoldsUpNobodyElse(t *testing.T) {
 		t.Fatal(err)
 	}
 	var late atomic.Bool
-	now := func() time.Time { return time.Unix(0, 0).Add(map[bool]time.Duration{true: patience}[late.Load()]) }
+	now := func() time.Time { return time.Unix(0, 0).Add(map[bool]time.Duration{true: planTimeout}[late.Load()]) }
 	planned := errors.New("planned")
 	wanted := &decide.Wanted{Repository: repository, Cluster: cluster}
-	b := NewBoard(t.Context(), "state", now, func(_ context.Context, _ *decide.Wanted, entry *catalog.Entry) (plan.Planner, error) {
+	b := NewRegistry(t.Context(), "state", now, func(_ context.Context, _ *decide.Wanted, entry *catalog.Entry) (plan.Planner, error) {
 		if entry.Name == "slow" {
 			<-t.Context().Done()
 		}

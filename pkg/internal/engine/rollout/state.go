@@ -17,16 +17,16 @@ import (
 // Reader returns a unit as it is now, or nil if it is gone.
 type Reader func(context.Context, Unit) (*unstructured.Unstructured, error)
 
-// Standing says whether a unit may start now: Pending if so, and otherwise Deferred or Held, and why.
-func (r *Rollout) Standing(ctx context.Context, unit Unit, read Reader) (State, step.Outcome, error) {
-	state, why, err := r.standing(ctx, unit, read)
+// StateOf says whether a unit may start now: Pending if so, and otherwise Deferred or Held, and why.
+func (r *Rollout) StateOf(ctx context.Context, unit Unit, read Reader) (State, step.Outcome, error) {
+	state, why, err := r.stateOf(ctx, unit, read)
 	if why.Awaits == "" && !why.Done() {
 		why = why.For(step.AwaitsUnit)
 	}
 	return state, why, err
 }
 
-func (r *Rollout) standing(ctx context.Context, unit Unit, read Reader) (State, step.Outcome, error) {
+func (r *Rollout) stateOf(ctx context.Context, unit Unit, read Reader) (State, step.Outcome, error) {
 	if state, why := r.listed(unit); state == Held {
 		return state, why, nil
 	}

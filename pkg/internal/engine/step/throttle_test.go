@@ -11,7 +11,7 @@ func TestPaceKeepsOnlyWhatIsNotDone(t *testing.T) {
 	looks := 0
 	answer := Is(Working, "not yet")
 	ask := func() Outcome {
-		outcome, _ := timer.Pace("a", func() (Outcome, error) {
+		outcome, _ := timer.Throttle("a", func() (Outcome, error) {
 			looks++
 			now = now.Add(time.Second)
 			return answer, nil

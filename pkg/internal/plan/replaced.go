@@ -8,9 +8,9 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// Passage is a release that a hop was going to, until another took its place.
+// ReplacedHop is a release that a hop was going to, until another took its place.
 // The hop must end as if it had stopped there on its way.
-type Passage struct {
+type ReplacedHop struct {
 	Version version.Version `json:"version"`
 	// Ran is set if the release may have changed the product's data.
 	Ran bool `json:"ran,omitempty"`
@@ -20,7 +20,7 @@ type Passage struct {
 
 // Start returns the version whose data the hop starts from. A first install has none, until a release of it has run.
 func (h Hop) Start() version.Version {
-	if at := slices.IndexFunc(h.Through, func(p Passage) bool { return p.Ran }); h.From.IsZero() && at >= 0 {
+	if at := slices.IndexFunc(h.Through, func(p ReplacedHop) bool { return p.Ran }); h.From.IsZero() && at >= 0 {
 		return h.Through[at].Version
 	}
 	return h.From
@@ -51,5 +51,5 @@ func (h Hop) runs(a api.Action) (from version.Version, runs bool) {
 
 // passed reports whether a passage has finished a step.
 func (h Hop) passed(key Key) bool {
-	return slices.ContainsFunc(h.Through, func(p Passage) bool { return slices.Contains(p.Finished, key) })
+	return slices.ContainsFunc(h.Through, func(p ReplacedHop) bool { return slices.Contains(p.Finished, key) })
 }

@@ -13,8 +13,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// Board has the position of every installation of a cluster. It is safe for concurrent use.
-type Board struct {
+// Registry has the position of every installation of a cluster. It is safe for concurrent use.
+type Registry struct {
 	// ctx ends all planning.
 	ctx       context.Context
 	namespace string
@@ -34,65 +34,65 @@ type Planner func(context.Context, *decide.Wanted, *catalog.Entry) (plan.Planner
 
 type member struct {
 	position record.Position
-	outlook  *Outlook
+	planned  *PlanResult
 	// expired is set if the member must plan again. The others may go on using its outlook.
 	expired bool
 	// wake is called at the next move, while the member waits for one.
 	wake func()
 }
 
-// NewBoard returns one for the installations of a state namespace.
-func NewBoard(ctx context.Context, namespace string, now func() time.Time, planner Planner) *Board {
-	return &Board{ctx: ctx, namespace: namespace, now: now, planner: planner, members: map[string]*member{}}
+// NewRegistry returns one for the installations of a state namespace.
+func NewRegistry(ctx context.Context, namespace string, now func() time.Time, planner Planner) *Registry {
+	return &Registry{ctx: ctx, namespace: namespace, now: now, planner: planner, members: map[string]*member{}}
 }
 
 // Join adds an installation.
-func (b *Board) Join(name string, position record.Position) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.members[name] = &member{position: position}
-	b.moved()
+func (r *Registry) Join(name string, position record.Position) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.members[name] = &member{position: position}
+	r.moved()
 }
 
 // Leave removes an installation.
-func (b *Board) Leave(name string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	delete(b.members, name)
-	b.moved()
+func (r *Registry) Leave(name string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.members, name)
+	r.moved()
 }
 
 // Size returns the number of installations.
-func (b *Board) Size() int {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return len(b.members)
+func (r *Registry) Size() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.members)
 }
 
 // Moves returns a count that changes whenever an installation moves.
-func (b *Board) Moves() int {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.moves
+func (r *Registry) Moves() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.moves
 }
 
 // Publish sets an installation's position.
-func (b *Board) Publish(name string, position record.Position) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.place(name, position)
+func (r *Registry) Publish(name string, position record.Position) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.place(name, position)
 }
 
-func (b *Board) place(name string, position record.Position) {
-	if m := b.members[name]; m.position != position {
+func (r *Registry) place(name string, position record.Position) {
+	if m := r.members[name]; m.position != position {
 		m.position = position
-		b.moved()
+		r.moved()
 	}
 }
 
-func (b *Board) moved() {
-	b.moves++
-	for _, m := range b.members {
+func (r *Registry) moved() {
+	r.moves++
+	for _, m := range r.members {
 		if m.wake != nil {
 			m.wake()
 			m.wake = nil
@@ -101,12 +101,12 @@ func (b *Board) moved() {
 }
 
 // Notify calls wake, which must not block, once there has been a move since Moves returned seen.
-func (b *Board) Notify(name string, seen int, wake func()) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if seen != b.moves {
+func (r *Registry) Notify(name string, seen int, wake func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if seen != r.moves {
 		wake()
 		return
 	}
-	b.members[name].wake = wake
+	r.members[name].wake = wake
 }
