@@ -32,17 +32,17 @@ func (e *Engine) Apply(ctx context.Context, wanted Wanted) ([]status.Report, err
 	defer stop()
 	go e.pollSpecs(running)
 	// Those that wait for others go again, for as long as anyone moves.
-	for going := loops; len(going) > 0 && ctx.Err() == nil; {
+	for pending := loops; len(pending) > 0 && ctx.Err() == nil; {
 		before := e.registry.Moves()
 		var round sync.WaitGroup
-		for _, l := range going {
-			round.Go(func() { l.settle(running) })
+		for _, l := range pending {
+			round.Go(func() { l.runUntilIdle(running) })
 		}
 		round.Wait()
 		if e.registry.Moves() == before {
 			break
 		}
-		going = slices.DeleteFunc(slices.Clone(loops), func(l *loop) bool { return !l.requeue.OnPeers })
+		pending = slices.DeleteFunc(slices.Clone(loops), func(l *loop) bool { return !l.requeue.OnPeers })
 	}
 	reports := make([]status.Report, len(loops))
 	for i, l := range loops {
@@ -82,8 +82,8 @@ func (e *Engine) pollSpecs(ctx context.Context) {
 	}
 }
 
-// settle makes passes until there is no use in waiting.
-func (l *loop) settle(ctx context.Context) {
+// runUntilIdle makes passes until there is no use in waiting.
+func (l *loop) runUntilIdle(ctx context.Context) {
 	for {
 		l.reconcile(ctx)
 		switch state := l.result.State.State; {

@@ -19,14 +19,14 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// renderingLife is how long the renderings of a change of course that was refused are used, while the hop goes on.
-const renderingLife = 30 * time.Second
+// renderingMaxAge is how long the renderings of a change of course that was refused are used, while the hop goes on.
+const renderingMaxAge = 30 * time.Second
 
 // proceed takes the installation towards its target. Its result is Ready when there is no hop to take.
 func (p *pass) proceed(ctx context.Context) passResult {
 	switch {
 	case p.wanted == nil:
-		return p.carryOn(ctx)
+		return p.continueWithoutCommit(ctx)
 	case p.wanted.Err != nil:
 		p.memory.timer.Reset()
 		return refusal(problem.Because(problem.ClusterFileUnusable, p.wanted.Err))
@@ -47,24 +47,24 @@ func (p *pass) proceed(ctx context.Context) passResult {
 		}
 	}
 	if admission.Decision.Kind == decide.Continue && admission.Result.Passed() {
-		result = withClosedWays(result, admission)
+		result = withRejectedAlternatives(result, admission)
 	}
 
 	result.stale = max(result.stale, admission.Result.Stale)
-	renderingsAreOld := admission.GaveWayToRefusal && p.began.Sub(p.planned.Started) >= renderingLife
+	renderingsAreOld := admission.GaveWayToRefusal && p.began.Sub(p.planned.Started) >= renderingMaxAge
 	if result.State.State == step.Blocked || result.transient || renderingsAreOld {
 		result.stale = max(result.stale, requeue.ChartsStale)
 	}
-	standing := result
-	standing.Warnings = slices.Clone(p.work.Warnings)
-	standing.Wake = time.Time{}
-	standing.stale = requeue.NothingStale
-	p.tried = &standing
+	repeatable := result
+	repeatable.Warnings = slices.Clone(p.work.Warnings)
+	repeatable.Wake = time.Time{}
+	repeatable.stale = requeue.NothingStale
+	p.tried = &repeatable
 	return result
 }
 
-// withClosedWays adds, to the result of a hop that goes on, why it was not left, and what could change that.
-func withClosedWays(result passResult, admission admit.Admission) passResult {
+// withRejectedAlternatives adds, to the result of a hop that goes on, why it was not left, and what could change that.
+func withRejectedAlternatives(result passResult, admission admit.Admission) passResult {
 	if result.State.State == step.Failed {
 		result.Outcome = admission.Decision.Explain(result.Outcome)
 	}
@@ -189,12 +189,12 @@ func (p *pass) changeCourse(ctx context.Context, admission admit.Admission) pass
 	p.work.Warnings.Add(admission.Result.Warnings...)
 	switch hop := r.Journal.Hop; kind {
 	case decide.Adopt:
-		p.doing = "adopting " + r.Version().String()
+		p.activity = "adopting " + r.Version().String()
 		return p.saveEnded(ctx, status.HopID{Kind: plan.Adopt, To: r.Version()}, p.began)
 	case decide.Retarget:
-		p.doing = "taking in a new commit"
+		p.activity = "taking in a new commit"
 	default:
-		p.doing = "starting"
+		p.activity = "starting"
 		p.emit(status.Event{Kind: status.HopBegan, Hop: hopOf(hop), Detail: hop.Reason}, api.PhaseUpgrading)
 	}
 	if err := p.save(ctx); err != nil {

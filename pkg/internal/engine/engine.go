@@ -62,10 +62,10 @@ type Engine struct {
 	registry *peers.Registry
 
 	latest atomic.Pointer[commit]
-	// warned has the warnings that every status shows.
-	warned atomic.Pointer[status.Warnings]
-	// changed is when a hop last ended, or a commit or a retry came, by the clock that discovery uses.
-	changed atomic.Pointer[time.Time]
+	// sharedWarnings has the warnings that every status shows.
+	sharedWarnings atomic.Pointer[status.Warnings]
+	// discoveryOutdatedAt is when a hop last ended, or a commit or a retry came, by the clock that discovery uses.
+	discoveryOutdatedAt atomic.Pointer[time.Time]
 	// refreshes is for render.Live.
 	refreshes sync.Map
 
@@ -84,8 +84,8 @@ func New(ctx context.Context, client *cluster.Client, options Options) (*Engine,
 	}
 	e := &Engine{Options: options, client: client, store: records, loops: map[string]*loop{}}
 	e.latest.Store(&commit{})
-	e.changed.Store(&time.Time{})
-	e.warned.Store(&status.Warnings{})
+	e.discoveryOutdatedAt.Store(&time.Time{})
+	e.sharedWarnings.Store(&status.Warnings{})
 	e.cache = live.New(ctx, client, func(name string) { e.wake(name, signal{}) })
 	e.registry = peers.NewRegistry(ctx, options.Namespace, options.Now, e.Planner)
 	return e, nil
@@ -112,13 +112,13 @@ func (e *Engine) wakeAll(why signal) {
 // as a new Wanted has every product plan again.
 func (e *Engine) Warn(topic status.Topic, text string) {
 	for {
-		last := e.warned.Load()
+		last := e.sharedWarnings.Load()
 		if known, found := (*last)[topic]; found && known == text {
 			return
 		}
 		next := maps.Clone(*last)
 		next[topic] = text
-		if e.warned.CompareAndSwap(last, &next) {
+		if e.sharedWarnings.CompareAndSwap(last, &next) {
 			if text != "" || (*last)[topic] != "" || topic == status.AboutGit {
 				e.wakeAll(signal{})
 			}
@@ -210,8 +210,8 @@ func (e *Engine) notice(installations []*api.Installation) {
 func (e *Engine) selected(wanted *Wanted) ([]*loop, error) {
 	loops := e.all()
 	for _, name := range wanted.Only {
-		one := &Wanted{Cluster: wanted.Cluster, Only: []string{name}}
-		if !slices.ContainsFunc(loops, func(l *loop) bool { return one.Selects(l.name) }) {
+		onlyThis := &Wanted{Cluster: wanted.Cluster, Only: []string{name}}
+		if !slices.ContainsFunc(loops, func(l *loop) bool { return onlyThis.Selects(l.name) }) {
 			return nil, wanted.Cluster.Lacks(name)
 		}
 	}

@@ -46,8 +46,8 @@ func (p *pass) execute(ctx context.Context) execute.Progress {
 		p.work.LaterUnknown = next == nil || next.Err() != nil
 		p.work.Later = laterReleases(next)
 	}
-	p.doing = "starting"
-	return p.executor.Advance(ctx, func(name string) { p.doing = name })
+	p.activity = "starting"
+	return p.executor.Advance(ctx, func(name string) { p.activity = name })
 }
 
 // laterReleases returns those that a plan, which may be nil, goes to.
@@ -86,7 +86,7 @@ func (p *pass) finish(ctx context.Context) passResult {
 	p.memory.preflightWarnings = nil
 	p.memory.checked = nil
 	p.engine.outdateDiscovery()
-	p.doing = hop.String() + " is done"
+	p.activity = hop.String() + " is done"
 	return p.saveEnded(ctx, hopOf(hop), hop.Started)
 }
 
@@ -99,15 +99,16 @@ func (p *pass) saveEnded(ctx context.Context, hop status.HopID, started time.Tim
 	return requeueNow
 }
 
-// carryOn is for a pass with no commit. Once a pull has failed, it takes a hop that was
+// continueWithoutCommit is for a pass with no commit. Once a pull has failed, it takes a hop that was
 // going well as far as the record allows, so that what the hop has stopped starts again.
-func (p *pass) carryOn(ctx context.Context) passResult {
+func (p *pass) continueWithoutCommit(ctx context.Context) passResult {
 	hop := p.work.Record.Journal.Hop
 	phase := p.stored.file.Stored.Status.Phase
-	well := phase == api.PhaseUpgrading || phase == api.PhaseWaiting || (phase == api.PhaseFailed && p.wasWithoutCommit)
-	going := hop != nil && !hop.Failed && !hop.Stopped && hop.Kind != plan.Uninstall && well
+	failedWithoutCommit := phase == api.PhaseFailed && p.wasWithoutCommit
+	wasGoingWell := phase == api.PhaseUpgrading || phase == api.PhaseWaiting || failedWithoutCommit
+	hopMayContinue := hop != nil && !hop.Failed && !hop.Stopped && hop.Kind != plan.Uninstall
 	pullFailed := p.engine.warnings()[status.AboutGit] != ""
-	if !going || !p.engine.CarryOn || !pullFailed {
+	if !hopMayContinue || !wasGoingWell || !p.engine.CarryOn || !pullFailed {
 		return p.unchanged()
 	}
 	result := resultOf(p.execute(ctx).Outcome)

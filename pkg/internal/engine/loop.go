@@ -89,7 +89,7 @@ func (l *loop) reconcile(ctx context.Context) {
 		e.registry.Notify(l.name, moves, func() { l.inbox.send(signal{peers: true}) })
 	}
 	if ctx.Err() == nil && !result.now {
-		l.tell(p, result)
+		l.reportResult(p, result)
 	}
 }
 
@@ -126,7 +126,8 @@ func (l *loop) refresh(ctx context.Context, why signal) error {
 	}
 	defer func() { e.registry.Drop(l.name, stale) }()
 	due := !l.requeue.At.IsZero() && !e.Now().Before(l.requeue.At)
-	reopen := s.failed != nil || (s.unusable != nil && due) // It may have been restored.
+	mayBeRestored := s.unusable != nil && due // Someone may have restored an unusable record since the last pass.
+	reopen := s.failed != nil || mayBeRestored
 	if reopen || why.installation {
 		installation, err := e.store.Get(ctx, l.name)
 		if err == nil && (reopen || !s.file.Refresh(installation)) {
@@ -149,8 +150,8 @@ func (l *loop) refresh(ctx context.Context, why signal) error {
 	return nil
 }
 
-// tell reports how a pass ended. The pass is nil if the Installation could not be read.
-func (l *loop) tell(p *pass, result passResult) {
+// reportResult reports how a pass ended. The pass is nil if the Installation could not be read.
+func (l *loop) reportResult(p *pass, result passResult) {
 	if p == nil && l.memory.stored.file != nil {
 		p = l.newPass()
 	}

@@ -74,7 +74,7 @@ func TestHopThatGoesOnWakesForWhatCouldReplaceIt(t *testing.T) {
 		Reconsider: step.Outcome{Peers: true, Wake: opens, Remedies: []problem.Remedy{approve}},
 	}
 	for _, state := range []step.State{step.Failed, step.Held, step.Working} {
-		got := withClosedWays(resultOf(step.Outcome{State: state}), admission)
+		got := withRejectedAlternatives(resultOf(step.Outcome{State: state}), admission)
 		if !got.Peers || got.Wake != opens || got.Remedies[len(got.Remedies)-1].String() != approve.String() {
 			t.Errorf("got %+v", got)
 		}

@@ -36,13 +36,13 @@ func (p *pass) plan(ctx context.Context) error {
 	if p.entry == nil {
 		return nil
 	}
-	outlook, err := p.engine.registry.Own(ctx, p.work.Name, p.wanted)
+	result, err := p.engine.registry.Own(ctx, p.work.Name, p.wanted)
 	if err != nil {
 		return err
 	}
-	p.planned = outlook
-	if outlook.Plan != nil {
-		p.work.Target = outlook.Plan.To
+	p.planned = result
+	if result.Plan != nil {
+		p.work.Target = result.Plan.To
 	}
 	return nil
 }
@@ -59,16 +59,16 @@ func (p *pass) observe(ctx context.Context) (drift.Survey, error) {
 	survey := p.checker.Survey(ctx, !s.recordChecked)
 	s.recordChecked = survey.Disagreement == nil
 	disagreement := problem.Because(problem.RecordOutdated, survey.Disagreement)
-	if disputed := disagreement != nil && !cluster.Transient(disagreement); disputed != s.disputed {
-		s.disputed = disputed
+	if contradicted := disagreement != nil && !cluster.Transient(disagreement); contradicted != s.contradicted {
+		s.contradicted = contradicted
 		p.publishPosition()
 		return survey, cmp.Or(p.plan(ctx), disagreement)
 	}
 	return survey, disagreement
 }
 
-// tidy finishes what earlier passes have left, whatever the commit wants. It returns how the objects then stand.
-func (p *pass) tidy(ctx context.Context, survey drift.Survey) (drift.Survey, error) {
+// finishEarlierWork finishes what earlier passes have left, whatever the commit wants. It returns how the objects then stand.
+func (p *pass) finishEarlierWork(ctx context.Context, survey drift.Survey) (drift.Survey, error) {
 	survey.Note(p.work.Record)
 	if err := p.spendApprovals(ctx); err != nil {
 		return survey, err

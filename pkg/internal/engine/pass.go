@@ -55,10 +55,10 @@ type pass struct {
 	// tried is the result of this pass's try to go on, or nil. Rechecked is as in requeue.Pass.
 	tried     *passResult
 	rechecked time.Duration
-	// misdirected is set if the commit is read through another cluster's file.
-	misdirected bool
-	// doing names the work that the pass is at, for the status of a save. It is "" outside a hop.
-	doing string
+	// wrongClusterFile is set if the commit is read through another cluster's file.
+	wrongClusterFile bool
+	// activity names the work that the pass is at, for the status of a save. It is "" outside a hop.
+	activity string
 }
 
 func newPass(e *Engine, name string, m *memory, inbox *inbox) *pass {
@@ -129,13 +129,13 @@ func (p *pass) run(ctx context.Context) passResult {
 	}
 	survey, err := p.observe(ctx)
 	if err == nil {
-		survey, err = p.tidy(ctx, survey)
+		survey, err = p.finishEarlierWork(ctx, survey)
 	}
 	if err != nil {
 		return refusal(err).polled()
 	}
 	result := p.proceed(ctx)
-	p.doing = ""
+	p.activity = ""
 	p.work.Warnings.Add(p.work.Record.Journal.Unchecked...)
 	if result.now || p.stored.failed != nil {
 		return result
@@ -161,7 +161,7 @@ func (p *pass) halted(ctx context.Context) (passResult, bool) {
 		return refusal(problem.Because(problem.RecordUnusable, p.stored.unusable)).polled(), true
 	}
 	if err := p.bindClusterFile(); err != nil {
-		p.misdirected = true
+		p.wrongClusterFile = true
 		result := refusal(err)
 		result.Peers = true
 		return result, true
@@ -176,7 +176,7 @@ func (p *pass) halted(ctx context.Context) (passResult, bool) {
 	_ = p.plan(ctx) // For the status's target and path alone.
 	switch {
 	case p.entry == nil && p.wanted != nil && p.wanted.Err == nil:
-		return p.dropped(), true
+		return p.unlistedResult(), true
 	case p.work.Spec.Paused:
 		resume := problem.Run("to go on", problem.Resume(p.work.Name))
 		paused := step.Is(step.Held, "paused; %s", resume).For(step.AwaitsResume)
@@ -188,7 +188,7 @@ func (p *pass) halted(ctx context.Context) (passResult, bool) {
 	return p.unchanged(), true
 }
 
-func (p *pass) dropped() passResult {
+func (p *pass) unlistedResult() passResult {
 	if p.work.Record.Release() == nil {
 		return resultOf(step.Is(step.Done, "not installed"))
 	}

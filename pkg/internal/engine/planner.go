@@ -19,7 +19,7 @@ func (e *Engine) Planner(ctx context.Context, wanted *Wanted, entry *catalog.Ent
 	if entry.Err != nil {
 		return planner, entry.Err
 	}
-	served, err := e.client.Kinds.Since(ctx, *e.changed.Load())
+	served, err := e.client.Kinds.Since(ctx, *e.discoveryOutdatedAt.Load())
 	if err != nil {
 		return planner, err
 	}

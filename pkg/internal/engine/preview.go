@@ -60,22 +60,23 @@ func (p *pass) preview(ctx context.Context) (*plan.Plan, error) {
 	if err := p.mayPreview(ctx); err != nil {
 		return nil, err
 	}
-	if p.work.Record.Journal.Hop != nil || (p.work.Record.Installed == nil && p.work.Entry.Adopt != "") {
+	awaitsAdoption := p.work.Record.Installed == nil && p.work.Entry.Adopt != ""
+	if p.work.Record.Journal.Hop != nil || awaitsAdoption {
 		if err := p.previewCourse(ctx); err != nil {
 			return nil, err
 		}
 	}
-	onward := p.planned.Plan
-	if p.work.Record.Journal.Hop == nil || onward == nil {
-		return onward, p.planned.Err
+	later := p.planned.Plan
+	if p.work.Record.Journal.Hop == nil || later == nil {
+		return later, p.planned.Err
 	}
-	under := p.work.Record.UnderWay()
-	if under.Kind != plan.Rollback {
-		under.Reason = "it is under way"
+	underWay := p.work.Record.UnderWay()
+	if underWay.Kind != plan.Rollback {
+		underWay.Reason = "it is under way"
 	}
 	return &plan.Plan{
-		Name: p.work.Name, Product: onward.Product, From: under.From, To: onward.To, Final: onward.Final, Warnings: onward.Warnings,
-		Hops: append([]plan.Hop{under}, onward.Hops...),
+		Name: p.work.Name, Product: later.Product, From: underWay.From, To: later.To, Final: later.Final, Warnings: later.Warnings,
+		Hops: append([]plan.Hop{underWay}, later.Hops...),
 	}, nil
 }
 
@@ -95,7 +96,7 @@ func (p *pass) mayPreview(ctx context.Context) error {
 	if latest, failed := p.engine.store.Get(ctx, p.work.Name); failed != nil || p.stored.file.Refresh(latest) {
 		return cmp.Or(failed, err)
 	}
-	p.stored.disputed = false
+	p.stored.contradicted = false
 	p.publishPosition()
 	return p.plan(ctx)
 }

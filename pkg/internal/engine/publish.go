@@ -18,8 +18,8 @@ import (
 const (
 	// progressInterval is the least time between two statuses that differ only in how far a step has come.
 	progressInterval = 2 * time.Second
-	// quietTrouble is how long a server may keep failing before the status says so.
-	quietTrouble = 30 * time.Second
+	// transientGracePeriod is how long a server may keep failing before the status says so.
+	transientGracePeriod = 30 * time.Second
 )
 
 // redactor returns a redactor that knows every release that a message could be about.
@@ -61,10 +61,10 @@ func (p *pass) unchanged() passResult {
 
 // save stores the record in the midst of a pass. Outside a hop, the status stays as it is.
 func (p *pass) save(ctx context.Context) error {
-	if p.doing == "" {
+	if p.activity == "" {
 		return p.store(ctx, p.stored.file.Stored.Status)
 	}
-	return p.store(ctx, p.status(status.Of(step.Is(step.Working, "%s", p.doing))))
+	return p.store(ctx, p.status(status.Of(step.Is(step.Working, "%s", p.activity))))
 }
 
 func (p *pass) store(ctx context.Context, next api.InstallationStatus) error {
@@ -82,18 +82,18 @@ func (p *pass) publishPosition() { p.engine.registry.Publish(p.work.Name, p.stor
 // conclude stores what the pass has changed, and the status. Earlier passes have met transient errors for a time.
 func (p *pass) conclude(ctx context.Context, result passResult, transientFor time.Duration) passResult {
 	s := p.stored
-	lasting := result.transient && transientFor > quietTrouble
+	lasting := result.transient && transientFor > transientGracePeriod
 	if lasting {
 		result.Phase = api.PhaseBlocked
 	}
-	usable := s.unusable == nil && !s.disputed && s.file.Stored.Status.Record != nil
+	usable := s.unusable == nil && !s.contradicted && s.file.Stored.Status.Record != nil
 	var err error
 	switch {
 	case result.now, errors.Is(s.unusable, store.ErrNewer):
 		return result
 	case usable && (s.record.Changed() || s.file.Incomplete()):
 		err = p.store(ctx, p.status(result.State))
-	case result.withoutCommit, s.disputed:
+	case result.withoutCommit, s.contradicted:
 		result, err = p.publish(ctx, result)
 	case p.wanted == nil && s.exists(): // For want of a commit to answer, nothing else changes.
 		err = publishWarnings(ctx, s.file, p.engine.warnings())
@@ -119,7 +119,7 @@ func publishWarnings(ctx context.Context, file *store.File, warnings status.Warn
 // worthStoring reports whether an installation that has no Installation yet gets one.
 // Another cluster's file must leave none behind.
 func (p *pass) worthStoring(result passResult) bool {
-	return p.entry != nil && !p.misdirected && result.Phase != api.PhaseUninstalled
+	return p.entry != nil && !p.wrongClusterFile && result.Phase != api.PhaseUninstalled
 }
 
 // publish stores the status. Mere progress is stored only now and then, and a mere commit after the others' work.
@@ -161,7 +161,7 @@ func (p *pass) emit(event status.Event, phase api.Phase) {
 
 // announce tells of work that is about to keep the pass busy, unless it was the last to be told of.
 func (p *pass) announce(what string) {
-	p.doing = what
+	p.activity = what
 	if what != p.memory.announced {
 		p.memory.announced = what
 		p.engine.Observe(status.Event{Kind: status.StepBegan, Report: p.report(status.Of(step.Is(step.Working, "%s", what)))})

@@ -38,19 +38,19 @@ func (e *Engine) Serve(ctx context.Context, commits <-chan Wanted) error {
 		e.store.WatchDeletions(ctx, func(name, secret string) { e.wake(name, signal{deleted: []string{secret}}) })
 	})
 	var keys inputWatch
-	replaced := func() {}
+	cancelPrevious := func() {}
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
 		case wanted := <-commits:
-			current, replace := context.WithCancel(ctx)
+			current, cancel := context.WithCancel(ctx)
 			wanted.Current = current
 			e.outdateDiscovery()
 			added := e.addLoops(&wanted, nil)
 			e.latest.Store(&commit{&wanted, e.Now().Add(time.Duration(e.registry.Size()) * headStart)})
-			replaced()
-			replaced = replace
+			cancelPrevious()
+			cancelPrevious = cancel
 			start(added)
 			start(e.addLoops(&wanted, nil)) // A loop may have retired before it saw the commit.
 			e.wakeAll(signal{})

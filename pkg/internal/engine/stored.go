@@ -21,8 +21,8 @@ type stored struct {
 	failed error
 	// recordChecked is set once the cluster has been searched for objects that the record lacks, and has none.
 	recordChecked bool
-	// disputed is set while the cluster contradicts the record.
-	disputed bool
+	// contradicted is set while the cluster contradicts the record.
+	contradicted bool
 }
 
 // openStored reads the record of an Installation, which is nil if there is none. A fault of the record itself is no
@@ -92,7 +92,7 @@ func (s *stored) exists() bool { return s.file.Stored.UID != "" }
 // position returns what the other installations may know of the record.
 func (s *stored) position() record.Position {
 	position := s.record.Position()
-	if s.unusable != nil || s.disputed {
+	if s.unusable != nil || s.contradicted {
 		return record.Position{Unknown: true, Product: s.file.Stored.Spec.Product, Cluster: position.Cluster}
 	}
 	return position

@@ -23,12 +23,12 @@ func (e *Engine) Verdicts(ctx context.Context, installation *api.Installation) (
 		return nil, nil
 	}
 	p := l.newPass()
-	verdicts, err := p.view.Verdicts(ctx)
+	healths, err := p.view.Verdicts(ctx)
 	if err != nil {
 		return nil, errors.New(p.hide(err.Error()))
 	}
-	for i := range verdicts {
-		verdicts[i].Message = p.hide(verdicts[i].Message)
+	for i := range healths {
+		healths[i].Message = p.hide(healths[i].Message)
 	}
-	return verdicts, nil
+	return healths, nil
 }

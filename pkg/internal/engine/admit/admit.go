@@ -128,8 +128,8 @@ func Admit(ctx context.Context, facts Facts, d decide.Decision) Admission {
 		switch {
 		case a.Result.CatchUpFirst:
 			a.Decision = a.Decision.AfterCatchUp()
-		case givesWay(a.Decision, a.Result):
-			a.giveWay(facts.Now)
+		case fallsBack(a.Decision, a.Result):
+			a.fallBack(facts.Now)
 		default:
 			return a
 		}
@@ -150,9 +150,9 @@ func check(ctx context.Context, facts Facts, d decide.Decision) Result {
 	return all
 }
 
-// givesWay reports whether a decision that a gate has stopped is followed by its Else. A hop that cannot be replaced
+// fallsBack reports whether a decision that a gate has stopped is followed by its Else. A hop that cannot be replaced
 // goes on, and so does one whose new values wait for a window.
-func givesWay(d decide.Decision, r Result) bool {
+func fallsBack(d decide.Decision, r Result) bool {
 	switch {
 	case d.Else == nil, r.Passed(), cluster.Transient(r.Refused):
 		return false
@@ -164,7 +164,7 @@ func givesWay(d decide.Decision, r Result) bool {
 	return d.Kind == retarget && r.Wait.Awaits == step.AwaitsWindow
 }
 
-func (a *Admission) giveWay(now time.Time) {
+func (a *Admission) fallBack(now time.Time) {
 	reason := a.Result.Wait.Message
 	if a.Result.Refused != nil {
 		reason = a.Result.Refused.Error()

@@ -21,30 +21,30 @@ func adoptionGate(ctx context.Context, facts Facts, _ decide.Decision) Result {
 		return Result{NothingToDo: true, Checked: found.Release}
 	}
 	id := found.Release.Scope.Version.String() + "/" + plan.ApproveAdoption
-	if err := errors.Join(found.Reconciled, doubtOf(found, facts, id)); err != nil {
+	if err := errors.Join(found.Reconciled, checkAdoptedVersion(found, facts, id)); err != nil {
 		return Result{Refused: err, Checked: found.Release}
 	}
 	return Result{Adoption: &found.Adoption, Spends: id, Checked: found.Release}
 }
 
-// doubtOf says why what runs may not be the release that adopt names, unless the approval of this ID lifts that.
-func doubtOf(found adopt.Found, facts Facts, id string) error {
+// checkAdoptedVersion says why what runs may not be the release that adopt names, unless the approval of this ID lifts that.
+func checkAdoptedVersion(found adopt.Found, facts Facts, id string) error {
 	at := found.Release.Scope.Version
 	approve := problem.Approve(facts.Name, id)
-	doubt := &problem.Problem{Approval: id}
+	refusal := &problem.Problem{Approval: id}
 	switch {
 	case !found.Maybe.IsZero() && !plan.Approves(facts.ApprovedInSpec, id): // An approval in git would stay there, as the adopt has.
-		doubt.Cause = fmt.Errorf("adopt says %s, but the objects that Hopwise wrote fit %s as well, "+
+		refusal.Cause = fmt.Errorf("adopt says %s, but the objects that Hopwise wrote fit %s as well, "+
 			"and the way there has a migration that may have run", at, found.Maybe)
-		doubt.Remedies = []problem.Remedy{problem.Run("set adopt to the version that runs; if that is "+at.String(), approve)}
+		refusal.Remedies = []problem.Remedy{problem.Run("set adopt to the version that runs; if that is "+at.String(), approve)}
 	case found.Differences != "" && !facts.Approvals.Has(at, plan.ApproveAdoption):
-		doubt.Cause = fmt.Errorf("adopt says %s, but that is not what runs:\n%s", at, found.Differences)
-		doubt.Remedies = []problem.Remedy{
+		refusal.Cause = fmt.Errorf("adopt says %s, but that is not what runs:\n%s", at, found.Differences)
+		refusal.Remedies = []problem.Remedy{
 			problem.Edit("set adopt to the version that runs, with the values and images that it was installed with"),
 			problem.Run("or, to give the objects what git says", approve),
 		}
 	default:
 		return nil
 	}
-	return doubt
+	return refusal
 }

@@ -15,10 +15,10 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// shelf is a small catalog of the product shop.
-type shelf struct {
+// testCatalog is a small catalog of the product shop.
+type testCatalog struct {
 	name     string
-	releases []shelved
+	releases []testRelease
 	// stop is a major version that no path may skip, or 0.
 	stop uint64
 	// rollback is the entry's onFailure.
@@ -46,25 +46,25 @@ type closable struct {
 	adopt bool
 }
 
-// shelved is a release. It has the components db and app, and each has a fix: the next patch version, with the same rules.
-type shelved struct {
+// testRelease is a release. It has the components db and app, and each has a fix: the next patch version, with the same rules.
+type testRelease struct {
 	version string
 	// migrate has the fields of its migration, beside name and job. It has none if that is "".
 	migrate     string
 	downgradeTo string
 }
 
-func shelves() []*shelf {
+func testCatalogs() []*testCatalog {
 	const always, once, late = "before: db", "before: db, from: '<2.0.0'", "after: db"
-	migrating := []shelved{{"1.0.0", "", ""}, {"2.0.0", always, ""}, {"2.1.0", always, ""}}
-	minors := []shelved{{"1.0.0", "", ""}, {"1.1.0", "", ""}, {"1.2.0", "", ""}}
-	return []*shelf{
+	migrating := []testRelease{{"1.0.0", "", ""}, {"2.0.0", always, ""}, {"2.1.0", always, ""}}
+	minors := []testRelease{{"1.0.0", "", ""}, {"1.1.0", "", ""}, {"1.2.0", "", ""}}
+	return []*testCatalog{
 		{name: "each release migrates", releases: migrating},
-		{name: "one migration in two releases", releases: []shelved{{"1.0.0", "", ""}, {"2.0.0", once, ""}, {"2.1.0", once, ""}}},
-		{name: "a stop", stop: 2, releases: []shelved{{"1.0.0", "", ""}, {"2.0.0", "", ""}, {"3.0.0", late, ""}}},
-		{name: "a migration that is a stop", rollback: true, releases: []shelved{{"1.0.0", "", ""}, {"2.0.0", late, ""}, {"3.0.0", "", ""}}},
-		{name: "ways back", rollback: true, releases: []shelved{{"1.0.0", "", ""}, {"2.0.0", always, "1.x"}, {"3.0.0", "", "2.x"}}},
-		{name: "guards", guarded: true, releases: []shelved{{"1.0.0", "", ""}, {"2.0.0", "", ""}, {"2.1.0", always, ""}}},
+		{name: "one migration in two releases", releases: []testRelease{{"1.0.0", "", ""}, {"2.0.0", once, ""}, {"2.1.0", once, ""}}},
+		{name: "a stop", stop: 2, releases: []testRelease{{"1.0.0", "", ""}, {"2.0.0", "", ""}, {"3.0.0", late, ""}}},
+		{name: "a migration that is a stop", rollback: true, releases: []testRelease{{"1.0.0", "", ""}, {"2.0.0", late, ""}, {"3.0.0", "", ""}}},
+		{name: "ways back", rollback: true, releases: []testRelease{{"1.0.0", "", ""}, {"2.0.0", always, "1.x"}, {"3.0.0", "", "2.x"}}},
+		{name: "guards", guarded: true, releases: []testRelease{{"1.0.0", "", ""}, {"2.0.0", "", ""}, {"2.1.0", always, ""}}},
 		{name: "a freeze", gates: closable{freeze: true}, releases: migrating},
 		{name: "a second product", gates: closable{bus: true}, releases: migrating},
 		{name: "a policy and slow Jobs", gates: closable{policy: true}, releases: migrating},
@@ -90,21 +90,21 @@ type commit struct {
 func fixOf(v string) string { return strings.TrimRight(v, "0123456789") + "1" }
 
 // at returns the commit's releases, in order.
-func (s *shelf) at(c commit) []shelved {
-	var releases []shelved
+func (s *testCatalog) at(c commit) []testRelease {
+	var releases []testRelease
 	for i, r := range s.releases {
 		if i == 2 && c.Copied {
 			r.migrate = s.releases[1].migrate
 		}
 		releases = append(releases, r)
 		if strings.Contains(c.Fixes, r.version) {
-			releases = append(releases, shelved{fixOf(r.version), r.migrate, r.downgradeTo})
+			releases = append(releases, testRelease{fixOf(r.version), r.migrate, r.downgradeTo})
 		}
 	}
 	return releases
 }
 
-func (s *shelf) files(c commit) fstest.MapFS {
+func (s *testCatalog) files(c commit) fstest.MapFS {
 	files := fstest.MapFS{}
 	write := func(name, format string, args ...any) {
 		files[name] = &fstest.MapFile{Data: fmt.Appendf(nil, format, args...)}
@@ -175,21 +175,21 @@ type question struct {
 
 // situation is a cluster's installations under one commit, with their plans.
 type situation struct {
-	board    *peers.Registry
+	registry *peers.Registry
 	wanted   *decide.Wanted
 	position record.Position
-	outlook  *peers.PlanResult
+	planned  *peers.PlanResult
 }
 
 // plan plans once for each commit and position.
-func (s *shelf) plan(c commit, position record.Position, busMoved bool) situation {
+func (s *testCatalog) plan(c commit, position record.Position, busMoved bool) situation {
 	q := question{c, position.Kind, inputs(position.Installed), inputs(position.Target), busMoved}
 	if s.situation == nil {
 		s.planners = map[commit]plan.Planner{}
 		s.situation = map[question]situation{}
 	}
 	if known, found := s.situation[q]; found {
-		known.board.Publish("shop", known.position) // A claim has moved it.
+		known.registry.Publish("shop", known.position) // A claim has moved it.
 		return known
 	}
 	planner := s.planner(c)
@@ -200,26 +200,26 @@ func (s *shelf) plan(c commit, position record.Position, busMoved bool) situatio
 		return plan.Planner{Context: planner.Context, Repository: planner.Repository, Cluster: planner.Cluster, Entry: entry}, nil
 	}
 	made := situation{
-		board:    peers.NewRegistry(planner.Context, "state", func() time.Time { return noon }, plannerOf),
+		registry: peers.NewRegistry(planner.Context, "state", func() time.Time { return noon }, plannerOf),
 		wanted:   &decide.Wanted{Repository: planner.Repository, Cluster: planner.Cluster},
 		position: position,
 	}
-	made.board.Join("shop", position)
+	made.registry.Join("shop", position)
 	if s.gates.bus {
 		bus := must(plannerOf(planner.Context, made.wanted, made.wanted.Entry("bus")))
 		release := must(bus.Product()).Releases[0]
 		if busMoved {
 			release = must(bus.Product()).Releases[1]
 		}
-		made.board.Join("bus", record.Position{Installed: must(bus.Render(release))})
+		made.registry.Join("bus", record.Position{Installed: must(bus.Render(release))})
 	}
-	made.outlook = must(made.board.Own(planner.Context, "shop", made.wanted))
+	made.planned = must(made.registry.Own(planner.Context, "shop", made.wanted))
 	s.situation[q] = made
 	return made
 }
 
 // planner has rendered every release, and its copies share those.
-func (s *shelf) planner(c commit) plan.Planner {
+func (s *testCatalog) planner(c commit) plan.Planner {
 	if planner, known := s.planners[c]; known {
 		return planner
 	}

@@ -16,8 +16,8 @@ func ClusterFile(facts Facts, wanted *decide.Wanted) Result {
 	name := wanted.Cluster.Name
 	own := facts.Record.Cluster()
 	followed := facts.Others.ClusterFiles()
-	joins := own == "" && (len(followed) == 0 || slices.Contains(followed, name))
-	if own == name || joins {
+	joinsOthers := own == "" && (len(followed) == 0 || slices.Contains(followed, name))
+	if own == name || joinsOthers {
 		return Result{}
 	}
 	files, err := wanted.Repository.ClusterNames()

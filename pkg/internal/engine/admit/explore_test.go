@@ -98,7 +98,7 @@ var (
 // atTheGates returns the events that close a gate, or open it again.
 func (w *world) atTheGates(ctx context.Context) []event {
 	var events []event
-	gates := w.shelf.gates
+	gates := w.catalog.gates
 	if gates.freeze {
 		events = append(events, committing("the freeze changes", func(c *commit) { c.Frozen = !c.Frozen }))
 	}
@@ -145,7 +145,7 @@ type exploration struct {
 
 // starts returns the worlds that a search begins with: a first install that has just begun, one that has ended, and
 // the same with the next hop begun. A product to adopt is found as it was installed, edited, or not at all.
-func (x *exploration) starts(ctx context.Context, s *shelf, f fault) ([]*world, error) {
+func (x *exploration) starts(ctx context.Context, s *testCatalog, f fault) ([]*world, error) {
 	w := newWorld(s, f)
 	x.reached = w.reached
 	var worlds []*world
@@ -171,7 +171,7 @@ func (x *exploration) starts(ctx context.Context, s *shelf, f fault) ([]*world, 
 }
 
 // explore goes breadth first, and returns the first broken promise.
-func (x *exploration) explore(ctx context.Context, s *shelf, f fault, events int) error {
+func (x *exploration) explore(ctx context.Context, s *testCatalog, f fault, events int) error {
 	x.seen = map[string]bool{}
 	x.recovers = map[string]bool{}
 	worlds, err := x.starts(ctx, s, f)
@@ -319,7 +319,7 @@ func (w *world) fixing() event {
 	return committing("add the fixes, and ask for the newest", func(c *commit) {
 		c.Fixes = c.Fixes + c.Withdrawn
 		c.Absent = false
-		releases := w.shelf.at(*c)
+		releases := w.catalog.at(*c)
 		c.Version = releases[len(releases)-1].version
 	})
 }
@@ -332,7 +332,7 @@ func TestEverySequenceOfEvents(t *testing.T) {
 		{lag: true}:    {"begin gives way to catch up", "catch up"},
 		{adopt: true}:  {"adopt", "adopt gives way to begin"},
 	}
-	for _, s := range shelves() {
+	for _, s := range testCatalogs() {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			var x exploration
@@ -354,9 +354,9 @@ func TestEverySequenceOfEvents(t *testing.T) {
 
 func TestExplorationFindsFaultsThatArePutBack(t *testing.T) {
 	for _, c := range []struct {
-		fault fault
-		shelf int
-		want  string
+		fault   fault
+		catalog int
+		want    string
 	}{
 		{carriesActions, 0, "is skipped between 1.0.0 and 2."},
 		{forgetsWorkloads, 2, "the stop 2.x is skipped between 1.0.0 and 3.0.0"},
@@ -364,7 +364,7 @@ func TestExplorationFindsFaultsThatArePutBack(t *testing.T) {
 		{skipsGatesInMidHop, 7, "starts with the old bus"},
 		{skipsGatesInMidHop, 8, "is taken "},
 	} {
-		err := new(exploration).explore(t.Context(), shelves()[c.shelf], c.fault, 4)
+		err := new(exploration).explore(t.Context(), testCatalogs()[c.catalog], c.fault, 4)
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}

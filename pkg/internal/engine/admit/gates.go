@@ -134,18 +134,18 @@ func describe(d decide.Decision) string {
 
 // lagGate lets a catch-up start only if one of its units can, and an upgrade only if it leaves no unit too far behind.
 func lagGate(ctx context.Context, facts Facts, d decide.Decision) Result {
-	catching := &d
+	catchUpDecision := &d
 	subject := "units are behind"
 	var next version.Version
 	if d.Kind == begin {
-		catching = d.CatchUp
+		catchUpDecision = d.CatchUp
 		next = d.Hop().To
 		subject = "the hop to " + next.String() + " would leave units too far behind"
 	}
-	if catching == nil {
+	if catchUpDecision == nil {
 		return Result{}
 	}
-	why, startable, err := facts.Cluster.Stragglers(ctx, catching.Hop(), next)
+	why, startable, err := facts.Cluster.Stragglers(ctx, catchUpDecision.Hop(), next)
 	switch {
 	case err != nil:
 		return Result{Refused: err}
@@ -179,23 +179,23 @@ func preflightGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 	}
 	steps = slices.DeleteFunc(steps, func(s plan.Step) bool { return carriesOver(facts.Record.Journal.Hop, s, d.Kind) })
 	warnings, err := facts.Cluster.Preflight(ctx, hop, steps, d.Checks)
-	return Result{Refused: err, Checked: hop.Release, Warnings: append(warnings, strayNames(facts.Entry, steps)...)}
+	return Result{Refused: err, Checked: hop.Release, Warnings: append(warnings, unknownUnitWarnings(facts.Entry, steps)...)}
 }
 
 // carriesOver reports whether a step is an action that the hop under way, which may be nil, has begun, and that does
 // not start anew after a decision of this kind.
-func carriesOver(under *record.HopProgress, s plan.Step, kind decide.Kind) bool {
+func carriesOver(underWay *record.HopProgress, s plan.Step, kind decide.Kind) bool {
 	switch {
-	case under == nil, s.Verb != plan.Act, under.Steps[s.Key] == nil, kind == interrupt:
+	case underWay == nil, s.Verb != plan.Act, underWay.Steps[s.Key] == nil, kind == interrupt:
 		return false
-	case under.Unproven != nil && s.Action.Job != "": // A fix to a Job that never started is tried too.
+	case underWay.Unproven != nil && s.Action.Job != "": // A fix to a Job that never started is tried too.
 		return false
 	}
-	return kind != replace || !under.Done(s.Key)
+	return kind != replace || !underWay.Done(s.Key)
 }
 
-// strayNames warns of those under hold and defer that no unit has. Live units are not known in advance.
-func strayNames(entry api.Entry, steps []plan.Step) []string {
+// unknownUnitWarnings warns of those under hold and defer that no unit has. Live units are not known in advance.
+func unknownUnitWarnings(entry api.Entry, steps []plan.Step) []string {
 	var units []*object.Object
 	for _, s := range steps {
 		if s.Action.Rollout != nil {

@@ -15,7 +15,7 @@ import (
 // play returns a world in which 1.0.0 was installed, and these events have happened since.
 func play(t *testing.T, gates closable, events ...event) *world {
 	t.Helper()
-	s := &shelf{gates: gates, releases: shelves()[0].releases}
+	s := &testCatalog{gates: gates, releases: testCatalogs()[0].releases}
 	w, err := newWorld(s, noFault).after(t.Context(), asking("1.0.0"))
 	for err == nil && w.goesOn() {
 		w, err = w.after(t.Context(), finishing)
@@ -97,7 +97,7 @@ func (m marked) KeptData(context.Context, *render.Release) (map[object.ID]string
 }
 
 func TestKeptDataGate(t *testing.T) {
-	w := newWorld(shelves()[0], noFault)
+	w := newWorld(testCatalogs()[0], noFault)
 	w.Commit.Version = "2.0.0"
 	install := w.admit(t.Context()).Decision
 	for mark, refused := range map[string]bool{"": false, "shop/2.0.0": false, "other/1.0.0": false, "shop/1.0.0": true, "shop/3.0.0": true} {

@@ -30,11 +30,11 @@ func keptDataGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 		if left.IsZero() || left.Equal(hop.To) {
 			continue
 		}
-		remark := id.Kubectl("annotate --overwrite", object.KeptVersionAnnotation+"="+product+"/"+hop.To.String())
+		annotate := id.Kubectl("annotate --overwrite", object.KeptVersionAnnotation+"="+product+"/"+hop.To.String())
 		return Result{Refused: problem.New(
 			fmt.Errorf("%s was left at %s by an uninstall, and an install of %s would skip the hops in between", id, left, hop.To),
 			problem.Edit(fmt.Sprintf("set the version to %s, and change it once that is installed", left)),
-			problem.Run("or, if the data already suits "+hop.To.String(), remark),
+			problem.Run("or, if the data already suits "+hop.To.String(), annotate),
 		)}
 	}
 	return Result{Warnings: warnings}
@@ -43,12 +43,12 @@ func keptDataGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 // leftAt returns the version that an object's data was left at, or zero. For an object with no mark, such as a claim
 // that Hopwise might not write, the history has it.
 func leftAt(r *record.Record, product, mark string) version.Version {
-	marked, text, _ := strings.Cut(mark, "/")
-	if uninstall, found := r.Uninstalled(); marked == "" && found {
-		marked = product
+	markedProduct, text, _ := strings.Cut(mark, "/")
+	if uninstall, found := r.Uninstalled(); markedProduct == "" && found {
+		markedProduct = product
 		text = uninstall.From
 	}
-	if marked != product {
+	if markedProduct != product {
 		return version.Version{}
 	}
 	left, _ := version.Parse(text)

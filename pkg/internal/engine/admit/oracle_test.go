@@ -31,18 +31,18 @@ func (o *oracle) clone() oracle {
 	return oracle{maps.Clone(o.Live), o.Data, o.Begun, maps.Clone(o.Migrated), o.BackedUp}
 }
 
-func (r shelved) once() bool { return strings.Contains(r.migrate, "from:") }
+func (r testRelease) once() bool { return strings.Contains(r.migrate, "from:") }
 
 // migration is the same for two releases whose migrations do the same work.
-func (r shelved) migration() string {
+func (r testRelease) migration() string {
 	if r.once() {
 		return "the migration from below 2.0.0"
 	}
 	return "the migration of " + r.version
 }
 
-func find(releases []shelved, v version.Version) shelved {
-	return releases[slices.IndexFunc(releases, func(r shelved) bool { return r.version == v.String() })]
+func find(releases []testRelease, v version.Version) testRelease {
+	return releases[slices.IndexFunc(releases, func(r testRelease) bool { return r.version == v.String() })]
 }
 
 // changeCourse is a change of course that has passed its gates.
@@ -77,7 +77,7 @@ func (o *oracle) migrate(w *world, v version.Version, succeeds bool) error {
 	if o.Migrated[migration] {
 		return fmt.Errorf("%s runs twice", migration)
 	}
-	if w.shelf.guarded && !o.BackedUp {
+	if w.catalog.guarded && !o.BackedUp {
 		return fmt.Errorf("%s runs with no backup", migration)
 	}
 	o.Begun = v
@@ -104,7 +104,7 @@ func (o *oracle) start(w *world, v version.Version, announced bool) error {
 	if o.Data.IsZero() {
 		o.Data = v
 	}
-	if w.shelf.gates.bus && !w.Cluster.BusMoved && v.String() >= "2.1.0" {
+	if w.catalog.gates.bus && !w.Cluster.BusMoved && v.String() >= "2.1.0" {
 		return fmt.Errorf("%s starts with the old bus", v)
 	}
 	for _, from := range []version.Version{o.Begun, o.Data} {
@@ -136,7 +136,7 @@ func (o *oracle) goBackTo(w *world, v version.Version) {
 }
 
 func (o *oracle) noStopBefore(w *world, v version.Version) error {
-	if stop := w.shelf.stop; !o.Data.IsZero() && o.Data.Major() < stop && stop < v.Major() {
+	if stop := w.catalog.stop; !o.Data.IsZero() && o.Data.Major() < stop && stop < v.Major() {
 		return fmt.Errorf("the stop %d.x is skipped between %s and %s", stop, o.Data, v)
 	}
 	return nil
@@ -161,14 +161,14 @@ func (o *oracle) prune(w *world, release *render.Release, deleted []*object.Obje
 
 // arrive wants each migration on the way to have run. A later release's stands in for an earlier one's, and never the other way.
 func (o *oracle) arrive(w *world, v version.Version) error {
-	between := slices.DeleteFunc(w.releases(), func(r shelved) bool {
+	between := slices.DeleteFunc(w.releases(), func(r testRelease) bool {
 		at := version.MustParse(r.version)
 		return at.Compare(o.Data) <= 0 || at.Compare(v) > 0 || r.migrate == ""
 	})
 	for i, r := range between {
 		// A fix may have come into the catalog after the hop began, so it counts only as the hop's end.
 		due := (!r.once() || o.Data.Major() < 2) && (strings.HasSuffix(r.version, ".0") || r.version == v.String())
-		if due && !slices.ContainsFunc(between[i:], func(by shelved) bool { return o.Migrated[by.migration()] }) {
+		if due && !slices.ContainsFunc(between[i:], func(by testRelease) bool { return o.Migrated[by.migration()] }) {
 			return fmt.Errorf("%s is skipped between %s and %s", r.migration(), o.Data, v)
 		}
 	}

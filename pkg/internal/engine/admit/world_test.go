@@ -19,10 +19,10 @@ import (
 
 // world is a record, a commit and a cluster. The cluster is a model: a step is one event.
 type world struct {
-	shelf  *shelf
-	fault  fault
-	record *record.Record
-	events []string
+	catalog *testCatalog
+	fault   fault
+	record  *record.Record
+	events  []string
 	// decision is the last one, which did not change course, and gate the result that stopped it, if one did.
 	decision decide.Decision
 	gate     Result
@@ -54,14 +54,14 @@ const (
 
 var noon = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 
-func newWorld(s *shelf, f fault) *world {
+func newWorld(s *testCatalog, f fault) *world {
 	return &world{
-		shelf: s, fault: f, record: record.New(), reached: map[string]bool{},
+		catalog: s, fault: f, record: record.New(), reached: map[string]bool{},
 		Oracle: oracle{Live: map[string]string{}, Migrated: map[string]bool{}},
 	}
 }
 
-func (w *world) releases() []shelved { return w.shelf.at(w.Commit) }
+func (w *world) releases() []testRelease { return w.catalog.at(w.Commit) }
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -145,20 +145,20 @@ func (w *world) settle(ctx context.Context) error {
 
 // admit decides, and takes the decision through the real gates.
 func (w *world) admit(ctx context.Context) Admission {
-	at := w.shelf.plan(w.Commit, w.record.Position(), w.Cluster.BusMoved)
+	at := w.catalog.plan(w.Commit, w.record.Position(), w.Cluster.BusMoved)
 	ran := !w.Oracle.Data.IsZero() && w.record.Installed == nil && w.fault != forgetsWorkloads
-	d := decide.Resolve(ctx, w.record, at.outlook.Desired, decide.Facts{Retry: w.Retry, Failure: w.Failure, Ran: ran}, at.outlook.Answers)
+	d := decide.Resolve(ctx, w.record, at.planned.Desired, decide.Facts{Retry: w.Retry, Failure: w.Failure, Ran: ran}, at.planned.Answers)
 	// To try gates that cannot close would only take time.
-	skips := w.shelf.gates == closable{} || (w.fault == skipsGatesInMidHop && w.record.Journal.Hop != nil)
+	skips := w.catalog.gates == closable{} || (w.fault == skipsGatesInMidHop && w.record.Journal.Hop != nil)
 	if skips {
 		return Admission{Decision: d}
 	}
 	facts := Facts{
 		Name: "shop", Record: w.record, Calendar: at.wanted.Cluster.Calendar, Now: noon,
 		Approvals: step.Approvals{Installation: "shop", IDs: w.Approved}, ApprovedInSpec: w.Approved,
-		Others: at.board.Others("shop", at.wanted), Cluster: clusterOf{w, at.outlook.Desired},
+		Others: at.registry.Others("shop", at.wanted), Cluster: clusterOf{w, at.planned.Desired},
 	}
-	if p := at.outlook.Plan; p != nil {
+	if p := at.planned.Plan; p != nil {
 		facts.Approvals.Target = p.To
 	}
 	if w.Cluster.JobRuns {

@@ -90,8 +90,9 @@ func (c *source) Present(o *object.Object) (changeset.Present, error) {
 		}
 	}
 	entry := c.record.Inventory.Get(o.ID)
+	adoptedAsItIs := entry != nil && entry.State == record.Adopting && !entry.Differs
 	switch {
-	case c.leavesAdopted && entry != nil && entry.State == record.Adopting && !entry.Differs:
+	case c.leavesAdopted && adoptedAsItIs:
 		return changeset.Present{Content: o}, nil
 	case !entry.Settled():
 		return changeset.Present{}, nil

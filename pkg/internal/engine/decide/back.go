@@ -12,8 +12,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// undo says why the hop under way cannot go back to its start, or is nil.
-func (s situation) undo() error {
+// whyNoUndo says why the hop under way cannot go back to its start, or is nil.
+func (s situation) whyNoUndo() error {
 	if s.Installed == nil {
 		return errors.New("a first install has nothing to go back to")
 	}
@@ -49,7 +49,7 @@ func (s situation) undo() error {
 
 // turnBack returns to the start of the hop, if that is allowed and the target can be reached from there.
 func (s situation) turnBack(ctx context.Context, target plan.Target) Decision {
-	err := s.undo()
+	err := s.whyNoUndo()
 	if err == nil {
 		if _, err = s.inquiry.plan(s.Installed); err == nil {
 			return s.rollBack("the target is now " + target.Version.String())
@@ -60,8 +60,8 @@ func (s situation) turnBack(ctx context.Context, target plan.Target) Decision {
 		return s.goOn(ctx).remark(err.Error())
 	}
 	remedy := fmt.Sprintf("to finish it, set the version to %s or higher", s.hop.To)
-	if s.withdrawal() != "" {
-		remedy = s.waysOut(ctx)
+	if s.withdrawalReason() != "" {
+		remedy = s.describeWaysOut(ctx)
 	}
 	return refuse(fmt.Errorf("the target is now %s, but %s is under way, and %w", target.Version, s.hop, err), remedy)
 }
@@ -79,7 +79,7 @@ func (s situation) rollBack(why string) Decision {
 	}
 	hop := plan.Hop{
 		Kind: plan.Rollback, From: start, To: start, Reason: why,
-		Release: s.Installed, Previous: s.Installed, Undoes: s.touched(),
+		Release: s.Installed, Previous: s.Installed, Undoes: s.touchedComponents(),
 	}
 	if jobs := s.hooksNotUndone(); len(jobs) > 0 {
 		repeats = strings.TrimSpace(fmt.Sprintf("%s\n%s had run the hooks %s, and %s has no rollback hook to undo what they did",
@@ -90,8 +90,8 @@ func (s situation) rollBack(why string) Decision {
 	return d
 }
 
-// touched returns the installed components that the hop under way has begun to change.
-func (s situation) touched() []string {
+// touchedComponents returns the installed components that the hop under way has begun to change.
+func (s situation) touchedComponents() []string {
 	if s.hop.Kind == plan.Uninstall {
 		return nil
 	}
@@ -120,8 +120,11 @@ func (s situation) hooksNotUndone() (names []string) {
 		return slices.Contains(h.Events, "pre-rollback") || slices.Contains(h.Events, "post-rollback")
 	}
 	for key, progress := range s.hop.Steps {
-		if key.Kind != plan.HooksStep || len(progress.Targets) == 0 ||
-			!progress.Targets[0].Runs() || progress.Targets[0].UID == "" {
+		if key.Kind != plan.HooksStep || len(progress.Targets) == 0 {
+			continue
+		}
+		createdJobOrPod := progress.Targets[0].Runs() && progress.Targets[0].UID != ""
+		if !createdJobOrPod {
 			continue
 		}
 		if before, _ := s.componentsOf(key); before == nil || !slices.ContainsFunc(before.Hooks, undoes) {
@@ -137,13 +140,15 @@ func (s situation) onFailure() Decision {
 	goOn := Decision{Kind: Continue}
 	// A change that began as a rollback has nothing better to go back to.
 	undoing := hop.Kind == plan.Rollback || (hop.Kind == plan.Change && s.Journal.RolledBack != nil)
+	wantsRollback := s.Failure != "" && s.entry.Spec.OnFailure == "rollback"
+	keepsRelease := hop.Kind == plan.CatchUp || hop.Kind == plan.Refresh
 	switch {
-	case s.Failure == "" || s.entry.Spec.OnFailure != "rollback" || undoing || hop.Kind == plan.CatchUp || hop.Kind == plan.Refresh:
+	case !wantsRollback || undoing || keepsRelease:
 		return goOn
 	case hop.Pruning():
 		return goOn.remark("no rollback, as the release is healthy, and only its prune is left")
 	}
-	if err := s.undo(); err != nil {
+	if err := s.whyNoUndo(); err != nil {
 		return goOn.remark("no rollback, as " + err.Error())
 	}
 	d := s.rollBack(hop.String() + " failed")

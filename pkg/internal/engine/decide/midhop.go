@@ -57,8 +57,8 @@ func (s situation) release(v version.Version) *catalog.Release {
 	return nil
 }
 
-// withdrawal returns why the release that the hop is going to was withdrawn, or "".
-func (s situation) withdrawal() string {
+// withdrawalReason returns why the release that the hop is going to was withdrawn, or "".
+func (s situation) withdrawalReason() string {
 	if release := s.release(s.hop.To); release != nil && !s.hop.To.Equal(s.hop.From) {
 		return release.Spec.Withdrawn
 	}
@@ -67,8 +67,8 @@ func (s situation) withdrawal() string {
 
 // goOn is the decision where the hop keeps its version.
 func (s situation) goOn(ctx context.Context) Decision {
-	if why := s.withdrawal(); why != "" {
-		return refuse(fmt.Errorf("%s is under way, but %s is withdrawn: %s", s.hop, s.hop.To, why), s.waysOut(ctx))
+	if why := s.withdrawalReason(); why != "" {
+		return refuse(fmt.Errorf("%s is under way, but %s is withdrawn: %s", s.hop, s.hop.To, why), s.describeWaysOut(ctx))
 	}
 	if d := s.retarget(s.Installed, s.release(s.hop.To)); d.Kind != Continue {
 		return d
@@ -76,20 +76,20 @@ func (s situation) goOn(ctx context.Context) Decision {
 	return s.onFailure()
 }
 
-// waysOut says what would let a withdrawn hop be left.
-func (s situation) waysOut(ctx context.Context) string {
+// describeWaysOut says what would let a withdrawn hop be left.
+func (s situation) describeWaysOut(ctx context.Context) string {
 	way := "to go on, set the version to a higher release"
-	if starts := s.starts(); len(starts) > 0 {
+	if starts := s.startVersions(); len(starts) > 0 {
 		var names []string
 		for _, v := range starts {
 			names = append(names, v.String())
 		}
 		way += " that can be reached from " + strings.Join(names, " and from ")
 	}
-	for _, key := range s.begun(ctx) {
+	for _, key := range s.begunSteps(ctx) {
 		way += ", and that has the " + key.String()
 	}
-	if s.undo() == nil {
+	if s.whyNoUndo() == nil {
 		way += fmt.Sprintf("; or to %s, to go back", s.hop.From)
 	}
 	return way
@@ -108,10 +108,11 @@ func (s situation) retarget(from *render.Release, release *catalog.Release) Deci
 	if err != nil {
 		return refuse(err)
 	}
-	if back := s.Journal.RolledBack; rendered.Inputs == hop.Release.Inputs || (back != nil && rendered.Inputs == back.Inputs) {
+	failedBefore := s.Journal.RolledBack != nil && rendered.Inputs == s.Journal.RolledBack.Inputs
+	if rendered.Inputs == hop.Release.Inputs || failedBefore {
 		return unchanged
 	}
-	if hop.Kind == plan.Change && rendered.Inputs == s.Installed.Inputs && s.undo() == nil {
+	if hop.Kind == plan.Change && rendered.Inputs == s.Installed.Inputs && s.whyNoUndo() == nil {
 		return s.rollBack("the change was reverted")
 	}
 	hop.Release = rendered
@@ -135,7 +136,7 @@ func (s situation) uninstall() Decision {
 		}
 		return Decision{Kind: Interrupt, Plan: p}
 	case !s.entry.Spec.Absent && (s.Installed != nil || s.Journal.Interrupted != nil):
-		return s.callOff()
+		return s.cancelUninstall()
 	}
 	if d := s.retarget(from, s.release(s.hop.From)); d.Kind == Retarget {
 		return d
@@ -143,11 +144,11 @@ func (s situation) uninstall() Decision {
 	return Decision{Kind: Continue} // The recorded release will do.
 }
 
-func (s situation) callOff() Decision {
+func (s situation) cancelUninstall() Decision {
 	interrupted := s.Journal.Interrupted
 	var obstacle error
 	if interrupted == nil {
-		obstacle = s.undo()
+		obstacle = s.whyNoUndo()
 	} else if s.hop.Barrier() != "" {
 		obstacle = fmt.Errorf("it cannot go back: the action %s has begun", s.hop.Barrier())
 	}

@@ -72,17 +72,17 @@ func (s situation) betweenHops() Decision {
 		return rest
 	}
 	hop := p.Hops[0]
-	back := s.Journal.RolledBack
+	rolledBack := s.Journal.RolledBack
 	d := Decision{Kind: Begin, Plan: p, Warnings: p.Warnings}
 	if hop.Kind == plan.Upgrade && hop.Release != nil {
 		d.Checks = hop.Release.Checks
 		d.CatchUp = s.catchUp()
 	}
-	if back != nil && hop.Release != nil && hop.Release.Inputs == back.Inputs &&
-		s.Retry <= back.Retry && hop.Kind != plan.Uninstall {
-		stay := Decision{Kind: AwaitRetry, Err: errors.New(back.Message), Warnings: p.Warnings, Else: &d}
-		stay.Remedies = []problem.Remedy{problem.Run("to try it again, commit a fix, or", problem.Retry(s.entry.Name))}
-		return stay.remark(s.Journal.Repeats)
+	failedBefore := rolledBack != nil && hop.Release != nil && hop.Release.Inputs == rolledBack.Inputs
+	if failedBefore && s.Retry <= rolledBack.Retry && hop.Kind != plan.Uninstall {
+		awaitRetry := Decision{Kind: AwaitRetry, Err: errors.New(rolledBack.Message), Warnings: p.Warnings, Else: &d}
+		awaitRetry.Remedies = []problem.Remedy{problem.Run("to try it again, commit a fix, or", problem.Retry(s.entry.Name))}
+		return awaitRetry.remark(s.Journal.Repeats)
 	}
 	return d
 }

@@ -18,15 +18,15 @@ import (
 // replace puts the highest release that fits in the place of the hop under way. With none, the decision is otherwise.
 func (s situation) replace(ctx context.Context, target *catalog.Release, otherwise Decision) Decision {
 	hop := s.hop
-	repairs := s.hop.Failed || s.withdrawal() != ""
+	repairs := s.hop.Failed || s.withdrawalReason() != ""
 	// A hop that can finish does, once it has begun to write what cannot be undone.
 	if !repairs && (hop.Barrier() != "" || hop.To.Equal(hop.From)) {
 		return otherwise
 	}
-	closed := ""
-	if starts := s.starts(); repairs && len(starts) > 0 && target.Version.Compare(hop.To) > 0 {
+	whyNot := ""
+	if starts := s.startVersions(); repairs && len(starts) > 0 && target.Version.Compare(hop.To) > 0 {
 		if err := route.Allowed(target.Product, starts[0], target); err != nil {
-			closed = s.whyNotReplaced(target, err)
+			whyNot = s.whyNotReplaced(target, err)
 		}
 	}
 	for _, candidate := range s.candidates(target) {
@@ -36,15 +36,15 @@ func (s situation) replace(ctx context.Context, target *catalog.Release, otherwi
 			d.Else = &otherwise
 			return d
 		}
-		closed = fmt.Sprintf("%s cannot take its place: %v", candidate.Version, err)
+		whyNot = fmt.Sprintf("%s cannot take its place: %v", candidate.Version, err)
 	}
-	return otherwise.remark(closed)
+	return otherwise.remark(whyNot)
 }
 
 // whyNotReplaced explains why the catalog allows no hop past the one under way. How to open such a way matters only if
 // that hop may not finish.
 func (s situation) whyNotReplaced(target *catalog.Release, refusal error) string {
-	if s.withdrawal() != "" {
+	if s.withdrawalReason() != "" {
 		return fmt.Sprintf("%s cannot take its place: %v", target.Version, refusal)
 	}
 	cause := refusal.Error()
@@ -54,22 +54,22 @@ func (s situation) whyNotReplaced(target *catalog.Release, refusal error) string
 	return fmt.Sprintf("this hop cannot be skipped on the way to %s: %s", target.Version, cause)
 }
 
-// through returns the releases that a replacement would have passed.
-func (s situation) through() []plan.ReplacedHop {
-	passage := s.hop.AsReplaced()
-	passage.Ran = passage.Ran || s.Ran
-	return append(slices.Clone(s.hop.Through), passage)
+// replacedHops returns the releases that a replacement would have passed.
+func (s situation) replacedHops() []plan.ReplacedHop {
+	replaced := s.hop.AsReplaced()
+	replaced.Ran = replaced.Ran || s.Ran
+	return append(slices.Clone(s.hop.Through), replaced)
 }
 
-// starts returns the versions whose data the cluster may hold. A replacement must be one hop from each.
-func (s situation) starts() []version.Version {
+// startVersions returns the versions whose data the cluster may hold. A replacement must be one hop from each.
+func (s situation) startVersions() []version.Version {
 	var versions []version.Version
 	if !s.hop.From.IsZero() {
 		versions = append(versions, s.hop.From)
 	}
-	for _, passage := range s.through() {
-		if passage.Ran && !slices.Contains(versions, passage.Version) {
-			versions = append(versions, passage.Version)
+	for _, replaced := range s.replacedHops() {
+		if replaced.Ran && !slices.Contains(versions, replaced.Version) {
+			versions = append(versions, replaced.Version)
 		}
 	}
 	return versions
@@ -77,7 +77,7 @@ func (s situation) starts() []version.Version {
 
 // candidates returns the target, and the releases on the way to it, highest first, that can be reached from the hop's start.
 func (s situation) candidates(target *catalog.Release) []*catalog.Release {
-	starts := s.starts()
+	starts := s.startVersions()
 	if len(starts) == 0 || target.Version.Compare(s.hop.To) < 0 {
 		return []*catalog.Release{target}
 	}
@@ -96,10 +96,10 @@ func (s situation) replaceBy(ctx context.Context, candidate, target *catalog.Rel
 	if err != nil {
 		return Decision{}, err
 	}
-	if back := s.Journal.RolledBack; back != nil && back.Inputs == hop.Release.Inputs {
+	if rolledBack := s.Journal.RolledBack; rolledBack != nil && rolledBack.Inputs == hop.Release.Inputs {
 		return Decision{}, errors.New("it has failed, and is being rolled back")
 	}
-	if at := s.stranded(hop.Release); !at.IsZero() {
+	if at := s.versionTooFarBehind(hop.Release); !at.IsZero() {
 		return Decision{}, fmt.Errorf("it could leave units at %s too far behind", at)
 	}
 	restart, err := s.carryOver(ctx, hop)
@@ -120,15 +120,15 @@ func (s situation) hopTo(candidate *catalog.Release) (plan.Hop, error) {
 	if err != nil {
 		return hop, err
 	}
-	hop.Through = s.through()
-	for _, start := range s.starts() {
+	hop.Through = s.replacedHops()
+	for _, start := range s.startVersions() {
 		switch {
 		case start.Equal(s.hop.From):
 		case start.Equal(s.hop.To):
-			var onward plan.Hop
-			if onward, err = s.oneHop(s.Target, candidate); hop.Kind == plan.Install {
-				hop.Release = onward.Release
-				hop.Reason = onward.Reason // Its charts see an upgrade.
+			var later plan.Hop
+			if later, err = s.oneHop(s.Target, candidate); hop.Kind == plan.Install {
+				hop.Release = later.Release
+				hop.Reason = later.Reason // Its charts see an upgrade.
 			}
 		default:
 			err = route.Allowed(candidate.Product, start, candidate)
@@ -151,14 +151,15 @@ func (s situation) oneHop(from *render.Release, to *catalog.Release) (plan.Hop, 
 	return hops[0], hops[0].Err
 }
 
-// begun returns the steps with actions that a replacement must have: those that the hop or its passages have begun.
+// begunSteps returns the steps with actions that a replacement must have: those that the hop or its passages have begun.
 // What a change at the same version, or a first install, has finished is behind it.
-func (s situation) begun(ctx context.Context) []plan.Key {
+func (s situation) begunSteps(ctx context.Context) []plan.Key {
 	var keys []plan.Key
 	start := s.UnderWay().Start()
-	for _, passage := range s.through() {
-		for _, key := range passage.Finished {
-			if key.Kind == plan.ActionStep && !start.IsZero() && passage.Version.Compare(start) > 0 && !slices.Contains(keys, key) {
+	for _, replaced := range s.replacedHops() {
+		aboveStart := !start.IsZero() && replaced.Version.Compare(start) > 0
+		for _, key := range replaced.Finished {
+			if key.Kind == plan.ActionStep && aboveStart && !slices.Contains(keys, key) {
 				keys = append(keys, key)
 			}
 		}
@@ -172,15 +173,16 @@ func (s situation) begun(ctx context.Context) []plan.Key {
 		if s.hop.Unproven != nil && step.Action.Job != "" && !progress.Done {
 			continue // Its Job has not started.
 		}
-		if !progress.Done || (step.Verb == plan.RollOut && !s.hop.To.Equal(s.hop.From)) {
+		rollsOutNewVersion := step.Verb == plan.RollOut && !s.hop.To.Equal(s.hop.From)
+		if !progress.Done || rollsOutNewVersion {
 			keys = append(keys, step.Key)
 		}
 	}
-	return slices.DeleteFunc(keys, s.onlyGuards)
+	return slices.DeleteFunc(keys, s.isSafeguard)
 }
 
-// onlyGuards reports whether a step is a backup, a verify or a cluster's own wait, which has no say in the path.
-func (s situation) onlyGuards(key plan.Key) bool {
+// isSafeguard reports whether a step is a backup, a verify or a cluster's own wait, which has no say in the path.
+func (s situation) isSafeguard(key plan.Key) bool {
 	if key.Kind != plan.ActionStep {
 		return false
 	}
@@ -189,7 +191,10 @@ func (s situation) onlyGuards(key plan.Key) bool {
 		return true
 	}
 	a := s.Target.Actions[at]
-	return a.Create != nil || a.Verify != nil || (!catalog.Migrates(a) && slices.Contains(s.Target.FromCluster.Actions, a.Name))
+	if a.Create != nil || a.Verify != nil {
+		return true
+	}
+	return !catalog.Migrates(a) && slices.Contains(s.Target.FromCluster.Actions, a.Name)
 }
 
 // carryOver refuses a hop that lacks a step which has begun. It returns the patches and deletes
@@ -199,7 +204,7 @@ func (s situation) carryOver(ctx context.Context, hop plan.Hop) (restart []plan.
 	if err != nil {
 		return nil, err
 	}
-	for _, key := range s.begun(ctx) {
+	for _, key := range s.begunSteps(ctx) {
 		runs := slices.ContainsFunc(steps, func(step plan.Step) bool { return step.Key == key && step.Acts() })
 		at := slices.IndexFunc(hop.Release.Actions,
 			func(a api.Action) bool { return key.Kind == plan.ActionStep && a.Name == key.Name })
@@ -207,7 +212,9 @@ func (s situation) carryOver(ctx context.Context, hop plan.Hop) (restart []plan.
 			return nil, fmt.Errorf("it lacks the %s, which has begun", key)
 		}
 		if progress := s.hop.Steps[key]; at >= 0 && progress != nil && !progress.Done {
-			if a := hop.Release.Actions[at]; (a.Patch != nil || a.Delete != nil) && catalog.RunsOn(a, catalog.Upgrade, s.hop.To) {
+			a := hop.Release.Actions[at]
+			patchesOrDeletes := a.Patch != nil || a.Delete != nil
+			if patchesOrDeletes && catalog.RunsOn(a, catalog.Upgrade, s.hop.To) {
 				restart = append(restart, key)
 			}
 		}
@@ -226,9 +233,9 @@ func (s situation) newChecks(hop plan.Hop) []api.Check {
 	})
 }
 
-// stranded returns a version that units may be at, and that is beyond the lag of a
+// versionTooFarBehind returns a version that units may be at, and that is beyond the lag of a
 // release which would take the place of the hop under way. No unit can catch up in between.
-func (s situation) stranded(release *render.Release) version.Version {
+func (s situation) versionTooFarBehind(release *render.Release) version.Version {
 	to := release.Scope.Version
 	var versions []version.Version
 	for _, earlier := range s.Inventory.Lagging {

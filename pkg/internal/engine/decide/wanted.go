@@ -78,12 +78,13 @@ func Desire(planner plan.Planner, position record.Position, earlier *plan.Plan) 
 		func(r *render.Release) bool { return r == nil })
 	planner.UnderWay = position.Target
 	d := Desired{Planner: &planner}
-	onward := d.From(position.End())
-	onward.Earlier = slices.Concat(onward.Earlier, withoutCharts(earlier))
-	d.Plan, d.Err = onward.Plan()
-	if planner.Cluster.Reports != nil && d.Err == nil && len(d.Plan.Hops) == 0 && position.Kind == "" {
-		if product, _ := planner.Product(); product != nil && product.Release(onward.From) != nil {
-			d.Digest = plan.FilesDigest(planner.Repository.Files(), product.Release(onward.From))
+	later := d.From(position.End())
+	later.Earlier = slices.Concat(later.Earlier, withoutCharts(earlier))
+	d.Plan, d.Err = later.Plan()
+	atTarget := d.Err == nil && len(d.Plan.Hops) == 0 && position.Kind == ""
+	if planner.Cluster.Reports != nil && atTarget {
+		if product, _ := planner.Product(); product != nil && product.Release(later.From) != nil {
+			d.Digest = plan.FilesDigest(planner.Repository.Files(), product.Release(later.From))
 		}
 	}
 	return d

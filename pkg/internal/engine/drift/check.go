@@ -91,7 +91,7 @@ func (c *Checker) check(ctx context.Context, entry *record.Entry) (result, error
 		return result{}, nil
 	case entry.State == record.Drifted:
 		return result{item: item, finding: Changed}, nil
-	case last.item == item && same(last.against, entry.Baseline):
+	case last.item == item && sameBaseline(last.against, entry.Baseline):
 		return last, nil
 	}
 	entry.CompleteBaseline(func() record.Baseline { return owned.BaselineOf(item, entry.Ignore, entry.Ruled) })
@@ -108,7 +108,7 @@ func (c *Checker) check(ctx context.Context, entry *record.Entry) (result, error
 	return r, nil
 }
 
-func same(a, b record.Baseline) bool {
+func sameBaseline(a, b record.Baseline) bool {
 	return a.Fields == b.Fields && a.Values == b.Values && a.Written == b.Written
 }
 
@@ -120,7 +120,7 @@ func (c *Checker) compare(ctx context.Context, entry *record.Entry, item *live.I
 	sameObject := item.UID == entry.UID && now.Fields == entry.Fields
 	rewritten := ours && now.Written != entry.Written // Hopwise has applied it at another time than the entry says.
 	switch {
-	case sameObject && same(now, entry.Baseline):
+	case sameObject && sameBaseline(now, entry.Baseline):
 		return result{}, nil
 	case item.UID == entry.UID && !sameObject && !rewritten:
 		return c.compareReplicas(ctx, entry, now, item)

@@ -17,11 +17,11 @@ import (
 )
 
 const (
-	// freeRepairs is how often in a row an object is repaired at once. After that the delay doubles each time.
-	freeRepairs = 5
-	maxDelay    = 5 * time.Minute
-	// calm is how long an object must stay repaired for its count to start again.
-	calm = 30 * time.Second
+	// immediateRepairs is how often in a row an object is repaired at once. After that the delay doubles each time.
+	immediateRepairs = 5
+	maxDelay         = 5 * time.Minute
+	// repairCountResetAfter is how long an object must stay repaired for its count to start again.
+	repairCountResetAfter = 30 * time.Second
 )
 
 // Repairer writes drifted objects back to their recorded content.
@@ -86,11 +86,11 @@ func (r *Repairer) Repair(ctx context.Context, entries []*record.Entry) Repair {
 		result.Err = errors.Join(result.Err, r.rewrite(ctx, due))
 	}
 	for id, c := range r.memory.conflicts {
-		if over := c.next.Add(calm); now.After(over) {
+		if resetAt := c.next.Add(repairCountResetAfter); now.After(resetAt) {
 			delete(r.memory.conflicts, id)
 		} else if c.warning != "" {
 			result.Warning = max(result.Warning, c.warning)
-			wake = wake.WakeBy(over.Add(time.Second))
+			wake = wake.WakeBy(resetAt.Add(time.Second))
 		}
 	}
 	result.Wake = wake.Wake
@@ -100,7 +100,7 @@ func (r *Repairer) Repair(ctx context.Context, entries []*record.Entry) Repair {
 // rewrite marks the entries first, so that a write that a kill leaves unrecorded is not taken for a sign of an older record.
 func (r *Repairer) rewrite(ctx context.Context, entries []*record.Entry) error {
 	for _, entry := range entries {
-		r.count(ctx, entry.Object)
+		r.countRepair(ctx, entry.Object)
 		r.pass.Record.Inventory.IntendRepair(entry)
 	}
 	r.memory.Settling = true
@@ -128,16 +128,16 @@ func (r *Repairer) rewrite(ctx context.Context, entries []*record.Entry) error {
 	return nil
 }
 
-// count notes a repair, and once they keep coming, asks the server who is undoing them.
-func (r *Repairer) count(ctx context.Context, o *object.Object) {
+// countRepair notes a repair, and once they keep coming, asks the server who is undoing them.
+func (r *Repairer) countRepair(ctx context.Context, o *object.Object) {
 	c := cmp.Or(r.memory.conflicts[o.ID], &conflict{})
 	r.memory.conflicts[o.ID] = c
 	c.repairs++
 	c.next = r.pass.Timer.Now()
-	if c.repairs < freeRepairs {
+	if c.repairs < immediateRepairs {
 		return
 	}
-	c.next = c.next.Add(min(time.Second<<min(c.repairs-freeRepairs, 10), maxDelay))
+	c.next = c.next.Add(min(time.Second<<min(c.repairs-immediateRepairs, 10), maxDelay))
 	c.warning = cmp.Or(c.warning, fmt.Sprintf("%s keeps being changed or deleted, so its repair backs off", o.ID))
 	if changes, err := r.view.Changes(ctx, r.pass.Record.Release(), o); err == nil {
 		if manager, field := r.view.Applier.Rival(ctx, changes[0]); manager != "" {

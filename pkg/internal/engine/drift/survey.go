@@ -76,9 +76,9 @@ func (c *Checker) repairable(entry *record.Entry) bool {
 
 // strays looks among the kinds that are watched anyway. Had a later release replaced
 // every object of those kinds, some would be missing, and then it looks further.
-func (c *Checker) strays(ctx context.Context, further bool) error {
+func (c *Checker) strays(ctx context.Context, searchCommonKinds bool) error {
 	var kinds []schema.GroupVersionKind
-	if further {
+	if searchCommonKinds {
 		kinds = applier.CommonKinds
 	}
 	items, err := c.view.Applier.Applied(ctx, record.Objects(c.pass.Record.Inventory.Where(c.repairable)), kinds...)
@@ -113,6 +113,7 @@ func (s Survey) Copies(release *render.Release) []*record.Entry {
 	staying := plan.IDs(release)
 	return slices.DeleteFunc(slices.Clone(s.Changed), func(e *record.Entry) bool {
 		intact, copied := s.copies[e]
-		return !copied || (!intact && !staying[e.Object.ID])
+		belongsToOthers := !intact && !staying[e.Object.ID]
+		return !copied || belongsToOthers
 	})
 }

@@ -19,8 +19,8 @@ type Others struct {
 	registry *Registry
 	self     string
 	wanted   *decide.Wanted
-	// patient waits for slow plans too.
-	patient bool
+	// waitForAll waits for slow plans too.
+	waitForAll bool
 }
 
 // Others returns that of the named installation. Wanted is nil if there is no commit.
@@ -30,7 +30,7 @@ func (r *Registry) Others(self string, wanted *decide.Wanted) Others {
 
 // Patiently returns a way to ask that waits for every slow plan, and not only for those of related installations.
 func (o Others) Patiently() Others {
-	o.patient = true
+	o.waitForAll = true
 	return o
 }
 
@@ -39,7 +39,9 @@ func (o Others) Named(inventory string) string {
 	name, here := strings.CutPrefix(inventory, o.registry.namespace+"/")
 	o.registry.mu.Lock()
 	defer o.registry.mu.Unlock()
-	if m := o.registry.members[name]; here && m != nil && name != o.self && m.position != (record.Position{}) {
+	m := o.registry.members[name]
+	hasPosition := m != nil && m.position != (record.Position{})
+	if here && name != o.self && hasPosition {
 		return name
 	}
 	return ""
@@ -58,9 +60,9 @@ func (o Others) Wants(ctx context.Context, name string, id object.ID) bool {
 		return true
 	}
 	o.registry.mu.Lock()
-	outlook := o.registry.startPlanning(name, o.wanted, false)
+	result := o.registry.startPlanning(name, o.wanted, false)
 	o.registry.mu.Unlock()
-	wants, known := o.registry.await(ctx, outlook, func() bool { return true }).wants(id)
+	wants, known := o.registry.await(ctx, result, func() bool { return true }).wants(id)
 	return wants || !known
 }
 
@@ -99,7 +101,7 @@ func (o Others) Snapshot(ctx context.Context) *Snapshot {
 	}
 	o.registry.mu.Unlock()
 	for i, p := range s.peers {
-		s.peers[i].PlanResult = o.registry.await(ctx, p.PlanResult, func() bool { return o.patient || s.related(p) })
+		s.peers[i].PlanResult = o.registry.await(ctx, p.PlanResult, func() bool { return o.waitForAll || s.related(p) })
 	}
 	return s
 }
@@ -112,12 +114,12 @@ func (s *Snapshot) Claim(position record.Position) bool {
 	if registry.moves != s.moves {
 		return false
 	}
-	registry.place(s.others.self, position)
+	registry.setPosition(s.others.self, position)
 	return true
 }
 
-// going reports whether a peer will follow its plan in this run.
-func (s *Snapshot) going(p peer) bool {
+// followsPlan reports whether a peer will follow its plan in this run.
+func (s *Snapshot) followsPlan(p peer) bool {
 	return s.others.wanted.Selects(p.name) && !p.Position.Unknown && p.Plan != nil && p.Plan.Err() == nil
 }
 
@@ -131,7 +133,7 @@ func (s *Snapshot) Coming() []*render.Release {
 		if p.Position.Target != nil {
 			releases = append(releases, p.Position.Target)
 		}
-		if s.going(p) {
+		if s.followsPlan(p) {
 			for _, hop := range p.Plan.Hops {
 				releases = append(releases, hop.Release)
 			}
@@ -162,7 +164,8 @@ func (s *Snapshot) Renamed() error {
 			continue
 		}
 		for _, old := range s.peers {
-			if (fresh.name == s.others.self || old.name == s.others.self) && fresh.takesFrom(old) {
+			involvesSelf := fresh.name == s.others.self || old.name == s.others.self
+			if involvesSelf && fresh.takesFrom(old) {
 				return fmt.Errorf("%s would take over the objects of %s as a first install, and so could skip hops\n"+
 					"to rename it: drop %[2]s from the cluster file, delete the Installation %[3]s/%[2]s, and give %[1]s adopt: %[4]s",
 					fresh.name, old.name, s.others.registry.namespace, old.Position.Installed.Scope.Version)
@@ -179,6 +182,7 @@ func (p peer) takesFrom(old peer) bool {
 	}
 	return slices.ContainsFunc(installed.Objects(), func(o *object.Object) bool {
 		kept, known := old.wants(o.ID)
-		return !o.ID.Shared() && p.Plan.Ends(o.ID) && !kept && known
+		givenUp := known && !kept
+		return !o.ID.Shared() && p.Plan.Ends(o.ID) && givenUp
 	})
 }

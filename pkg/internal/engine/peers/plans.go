@@ -20,8 +20,8 @@ import (
 // planTimeout is how long an installation waits for another's plan, before it takes that as unknown.
 const planTimeout = 30 * time.Second
 
-// afterLimit is how long a plan that has passed a limit of rendering stands, unless a commit or retry comes.
-const afterLimit = 10 * time.Minute
+// overLimitRetryDelay is how long a plan that has passed a limit of rendering stands, unless a commit or retry comes.
+const overLimitRetryDelay = 10 * time.Minute
 
 var errStillPlanning = errors.New("it is still being planned")
 
@@ -47,20 +47,20 @@ type PlanResult struct {
 }
 
 // Abandoned reports whether a slow rendering was ended, as its commit is no longer the newest. The outlook then says nothing.
-func (o *PlanResult) Abandoned() bool { return o.ctx != nil && o.ctx.Err() != nil }
+func (p *PlanResult) Abandoned() bool { return p.ctx != nil && p.ctx.Err() != nil }
 
 // Own returns an installation's outlook, for its own decisions.
 func (r *Registry) Own(ctx context.Context, name string, wanted *decide.Wanted) (*PlanResult, error) {
 	r.mu.Lock()
 	m := r.members[name]
 	failedBriefly := m.planned != nil && m.planned.isReady() && cluster.Transient(m.planned.Err)
-	o := r.startPlanning(name, wanted, m.expired || failedBriefly)
+	result := r.startPlanning(name, wanted, m.expired || failedBriefly)
 	r.mu.Unlock()
 	select {
 	case <-ctx.Done():
 		return nil, ctx.Err()
-	case <-o.ready:
-		return o, nil
+	case <-result.ready:
+		return result, nil
 	}
 }
 
@@ -74,7 +74,7 @@ func (r *Registry) Drop(name string, stale requeue.Stale) {
 	case stale == requeue.AllStale:
 		m.planned = nil
 	case stale == requeue.NothingStale:
-	case last == nil, !last.isReady(), !last.OverLimit(), r.now().Sub(last.Started) > afterLimit:
+	case last == nil, !last.isReady(), !last.OverLimit(), r.now().Sub(last.Started) > overLimitRetryDelay:
 		m.expired = true
 	}
 }
@@ -87,75 +87,75 @@ func (r *Registry) startPlanning(name string, wanted *decide.Wanted, again bool)
 	if last != nil && last.wanted == wanted && last.Position == m.position && !again {
 		return last
 	}
-	o := &PlanResult{Position: m.position, Answers: decide.Answers{}, Started: r.now(),
+	result := &PlanResult{Position: m.position, Answers: decide.Answers{}, Started: r.now(),
 		wanted: wanted, ready: make(chan struct{}), slow: make(chan struct{})}
-	r.watchSpeed(o, last != nil && last.tookTooLong())
-	m.planned = o
+	r.watchSpeed(result, last != nil && last.tookTooLong())
+	m.planned = result
 	m.expired = false
 	var earlier *plan.Plan
 	if last != nil && last.isReady() {
 		earlier = last.Plan
 	}
 	go func() {
-		r.plan(o, wanted.Entry(name), earlier)
+		r.plan(result, wanted.Entry(name), earlier)
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		close(o.ready)
-		if o.missed {
+		close(result.ready)
+		if result.missed {
 			r.moved()
 		}
 	}()
-	return o
+	return result
 }
 
 // watchSpeed gives an outlook its context. Only a slow rendering is ended by a new commit, so that
 // frequent commits starve none. One that is suspect counts as slow from its start, so that a bad
 // template delays the others only at its first commit.
-func (r *Registry) watchSpeed(o *PlanResult, suspect bool) {
-	markSlow := sync.OnceFunc(func() { close(o.slow) })
-	if suspect {
+func (r *Registry) watchSpeed(result *PlanResult, wasSlow bool) {
+	markSlow := sync.OnceFunc(func() { close(result.slow) })
+	if wasSlow {
 		markSlow()
 	}
 	ctx, abandon := context.WithCancel(context.WithoutCancel(r.ctx)) // A child of the registry's would stay in memory as long as that.
-	o.ctx = render.OnSlow(ctx, sync.OnceFunc(func() {
+	result.ctx = render.OnSlow(ctx, sync.OnceFunc(func() {
 		markSlow()
 		end := r.ctx
-		if o.wanted != nil && o.wanted.Current != nil {
-			end = o.wanted.Current
+		if result.wanted != nil && result.wanted.Current != nil {
+			end = result.wanted.Current
 		}
 		context.AfterFunc(end, abandon)
 	}))
 }
 
-func (r *Registry) plan(o *PlanResult, entry *catalog.Entry, earlier *plan.Plan) {
+func (r *Registry) plan(result *PlanResult, entry *catalog.Entry, earlier *plan.Plan) {
 	if entry == nil {
-		o.leftRunning = plan.IDs(o.Position.End())
+		result.leftRunning = plan.IDs(result.Position.End())
 		return
 	}
-	planner, err := r.planner(o.ctx, o.wanted, entry)
+	planner, err := r.planner(result.ctx, result.wanted, entry)
 	if err != nil {
-		o.Err = err
+		result.Err = err
 		return
 	}
-	o.Desired = decide.Desire(planner, o.Position, earlier)
+	result.Desired = decide.Desire(planner, result.Position, earlier)
 }
 
 // tookTooLong reports whether the planning passed a limit, or was slow and has not ended by itself.
-func (o *PlanResult) tookTooLong() bool {
-	if o.isReady() {
-		return o.Abandoned() || o.OverLimit()
+func (p *PlanResult) tookTooLong() bool {
+	if p.isReady() {
+		return p.Abandoned() || p.OverLimit()
 	}
 	select {
-	case <-o.slow:
+	case <-p.slow:
 		return true
 	default:
 		return false
 	}
 }
 
-func (o *PlanResult) isReady() bool {
+func (p *PlanResult) isReady() bool {
 	select {
-	case <-o.ready:
+	case <-p.ready:
 		return true
 	default:
 		return false
@@ -164,41 +164,41 @@ func (o *PlanResult) isReady() bool {
 
 // await returns an outlook once it is ready. If that takes too long, it returns one whose target is unknown.
 // For an installation that matters little, a slow rendering is too long already.
-func (r *Registry) await(ctx context.Context, o *PlanResult, matters func() bool) *PlanResult {
+func (r *Registry) await(ctx context.Context, result *PlanResult, matters func() bool) *PlanResult {
 	select {
-	case <-o.ready:
-		return o
+	case <-result.ready:
+		return result
 	case <-ctx.Done():
-	case <-o.slow:
-	case <-time.After(planTimeout - r.now().Sub(o.Started)):
+	case <-result.slow:
+	case <-time.After(planTimeout - r.now().Sub(result.Started)):
 	}
 	if matters() {
-		r.awaitPatiently(ctx, o)
+		r.awaitUntilTimeout(ctx, result)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if o.isReady() {
-		return o
+	if result.isReady() {
+		return result
 	}
-	o.missed = true
-	return &PlanResult{Position: o.Position, Desired: decide.Desired{Err: errStillPlanning}}
+	result.missed = true
+	return &PlanResult{Position: result.Position, Desired: decide.Desired{Err: errStillPlanning}}
 }
 
-func (r *Registry) awaitPatiently(ctx context.Context, o *PlanResult) {
+func (r *Registry) awaitUntilTimeout(ctx context.Context, result *PlanResult) {
 	select {
-	case <-o.ready:
+	case <-result.ready:
 	case <-ctx.Done():
-	case <-time.After(planTimeout - r.now().Sub(o.Started)):
+	case <-time.After(planTimeout - r.now().Sub(result.Started)):
 	}
 }
 
 // wants reports whether the installation's target has an object. Known is false if that cannot be told.
-func (o *PlanResult) wants(id object.ID) (wants, known bool) {
+func (p *PlanResult) wants(id object.ID) (wants, known bool) {
 	switch {
-	case o.Position.Unknown, o.Err != nil, o.Plan != nil && o.Plan.Err() != nil:
+	case p.Position.Unknown, p.Err != nil, p.Plan != nil && p.Plan.Err() != nil:
 		return false, false
-	case o.Plan == nil:
-		return o.leftRunning[id], true
+	case p.Plan == nil:
+		return p.leftRunning[id], true
 	}
-	return o.Plan.Ends(id), true
+	return p.Plan.Ends(id), true
 }

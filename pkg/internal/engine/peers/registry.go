@@ -80,10 +80,10 @@ func (r *Registry) Moves() int {
 func (r *Registry) Publish(name string, position record.Position) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.place(name, position)
+	r.setPosition(name, position)
 }
 
-func (r *Registry) place(name string, position record.Position) {
+func (r *Registry) setPosition(name string, position record.Position) {
 	if m := r.members[name]; m.position != position {
 		m.position = position
 		r.moved()

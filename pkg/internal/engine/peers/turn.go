@@ -27,9 +27,11 @@ func (s *Snapshot) Turn(p *plan.Plan) (wait string, err error) {
 		if !other.Position.Unknown || other.name == self.Name {
 			continue
 		}
-		required := func(m plan.Member) bool { return requires(m, members[i]) }
-		moves := !self.Stages[0].Version.Equal(self.Stages[1].Version)
-		if required(self) || (moves && s.mayRequire(members[i], self)) || (err != nil && slices.ContainsFunc(members, required)) {
+		requiresOther := func(m plan.Member) bool { return requires(m, members[i]) }
+		changesVersion := !self.Stages[0].Version.Equal(self.Stages[1].Version)
+		mayBreakOther := func() bool { return changesVersion && s.mayRequire(members[i], self) }
+		mayExplainRefusal := err != nil && slices.ContainsFunc(members, requiresOther)
+		if requiresOther(self) || mayBreakOther() || mayExplainRefusal {
 			return fmt.Sprintf("the version of %s is unknown, as its record cannot be used; "+
 				"see hopwise status %[1]s", other.name), nil
 		}
@@ -43,7 +45,7 @@ func (s *Snapshot) member(p peer) plan.Member {
 	if m.Moving {
 		m.Stages = append(m.Stages, plan.StageOf(p.Position.End()))
 	}
-	if s.going(p) {
+	if s.followsPlan(p) {
 		m.AddPlan(p.Plan)
 	}
 	return m
@@ -83,5 +85,8 @@ func (s *Snapshot) related(other peer) bool {
 	at := slices.IndexFunc(s.peers, func(p peer) bool { return p.name == s.others.self })
 	self := plan.Member{Name: s.others.self, Product: s.product(s.peers[at])}
 	member := plan.Member{Name: other.name, Product: s.product(other)}
-	return s.others.wanted != nil && (self.Product == member.Product || s.mayRequire(self, member) || s.mayRequire(member, self))
+	if s.others.wanted == nil {
+		return false
+	}
+	return self.Product == member.Product || s.mayRequire(self, member) || s.mayRequire(member, self)
 }

@@ -19,8 +19,8 @@ const (
 	retry    = "retry"
 )
 
-// acts returns what a person has done, going by the settings before and after.
-func acts(before, after api.InstallationSpec) (entries []api.AuditEntry) {
+// userActions returns what a person has done, going by the settings before and after.
+func userActions(before, after api.InstallationSpec) (entries []api.AuditEntry) {
 	for _, id := range after.Approved {
 		if !slices.Contains(before.Approved, id) {
 			entries = append(entries, api.AuditEntry{Kind: approve, ID: id})
@@ -40,14 +40,14 @@ func acts(before, after api.InstallationSpec) (entries []api.AuditEntry) {
 	return entries
 }
 
-func latest(entries []api.AuditEntry) []api.AuditEntry {
+func trimAudit(entries []api.AuditEntry) []api.AuditEntry {
 	return entries[max(len(entries)-maxAudit, 0):]
 }
 
 // NoteCommand adds to an Installation's spec what a command has changed in it. User is "" if the server does not name one.
 func NoteCommand(installation *api.Installation, before api.InstallationSpec, user string, now time.Time) {
 	spec := &installation.Spec
-	for _, entry := range acts(before, *spec) {
+	for _, entry := range userActions(before, *spec) {
 		entry.Time = Stamp(now)
 		entry.By = user
 		entry.Generation = installation.Generation + 1
@@ -55,7 +55,7 @@ func NoteCommand(installation *api.Installation, before api.InstallationSpec, us
 		if user == "" {
 			entry.How = "the API server did not tell the command who ran it"
 		}
-		spec.Commands = latest(append(spec.Commands, entry))
+		spec.Commands = trimAudit(append(spec.Commands, entry))
 	}
 }
 
@@ -77,10 +77,10 @@ func (o Observation) audit(s *api.InstallationStatus) {
 	s.Steering.Retry = spec.Retry
 	add := func(entry api.AuditEntry) {
 		entry.Time = Stamp(o.Now)
-		s.Audit = latest(append(slices.Clone(s.Audit), entry))
+		s.Audit = trimAudit(append(slices.Clone(s.Audit), entry))
 	}
 	was := api.InstallationSpec{Approved: last.Steering.Approved, Paused: last.Steering.Paused, Retry: last.Steering.Retry}
-	for _, entry := range acts(was, spec) {
+	for _, entry := range userActions(was, spec) {
 		noted := slices.ContainsFunc(spec.Commands, func(command api.AuditEntry) bool {
 			return command.Kind == entry.Kind && command.ID == entry.ID && command.Generation > last.ObservedGeneration
 		})
@@ -100,7 +100,7 @@ func (o Observation) audit(s *api.InstallationStatus) {
 		return
 	}
 	was = api.InstallationSpec{Approved: last.Steering.ApprovedInGit, Paused: last.Steering.PausedInGit}
-	for _, act := range acts(was, api.InstallationSpec{Approved: entry.Approved, Paused: entry.Paused}) {
+	for _, act := range userActions(was, api.InstallationSpec{Approved: entry.Approved, Paused: entry.Paused}) {
 		act.By = o.Author
 		act.Commit = s.Commit
 		act.How = "the author of the first commit that Hopwise saw with it"

@@ -39,7 +39,7 @@ func (r *Record) justEnded(commit string) bool {
 func (r *Record) begin(hop plan.Hop, at Origin) {
 	next := &HopProgress{Kind: hop.Kind, From: hop.From, To: hop.To, Reason: hop.Reason, Undoes: hop.Undoes, Commit: at.Commit, Started: at.Now}
 	if old := r.Journal.Hop; old != nil {
-		r.remember(old, ResultReplaced, "by "+hop.String(), at.Now)
+		r.addHistory(old, ResultReplaced, "by "+hop.String(), at.Now)
 		r.Journal.Epoch++
 		next.Leftovers = slices.Clone(old.Leftovers)
 		next.Approved = slices.Clone(old.Approved)
@@ -89,7 +89,7 @@ func (r *Record) Retarget(hop plan.Hop, at Origin) {
 func (r *Record) Replace(hop plan.Hop, restart []plan.Key, at Origin) {
 	old := r.Journal.Hop
 	old.forgetUnstarted()
-	r.remember(old, ResultReplaced, "by "+hop.To.String(), at.Now)
+	r.addHistory(old, ResultReplaced, "by "+hop.To.String(), at.Now)
 	if old.Pruning() {
 		old.applyAgain()
 	}
@@ -141,7 +141,7 @@ func (r *Record) Interrupt(uninstall plan.Hop, at Origin) {
 func (r *Record) Resume(at Origin) {
 	uninstall := r.Journal.Hop
 	hop := r.Journal.Interrupted.Hop
-	r.remember(uninstall, ResultReplaced, "by "+hop.String(), at.Now)
+	r.addHistory(uninstall, ResultReplaced, "by "+hop.String(), at.Now)
 	hop.Leftovers = uninstall.Leftovers
 	hop.Approved = uninstall.Approved
 	// What approved this uninstall does not approve the next.
@@ -165,13 +165,13 @@ func (r *Record) Resume(at Origin) {
 // Fail notes a step's failure. It reports whether that is news.
 func (r *Record) Fail(step plan.Key, message string, now time.Time) bool {
 	hop := r.Journal.Hop
-	news := !hop.Failed
+	isNewFailure := !hop.Failed
 	hop.Failed = true
 	hop.FailedAt = step
-	if news {
-		r.remember(hop, ResultFailed, message, now)
+	if isNewFailure {
+		r.addHistory(hop, ResultFailed, message, now)
 	}
-	return news
+	return isNewFailure
 }
 
 // Finish records the version of the hop under way.
@@ -196,7 +196,7 @@ func (r *Record) Finish(now time.Time) {
 	}
 	r.forgetCaughtUp()
 	r.Inventory.endHop()
-	r.remember(hop, ResultDone, message, now)
+	r.addHistory(hop, ResultDone, message, now)
 }
 
 // Adoption is a product that was found installed.
@@ -214,5 +214,5 @@ func (r *Record) Adopt(found Adoption, at Origin) {
 	for _, entry := range found.Entries {
 		r.Inventory.put(entry)
 	}
-	r.remember(&HopProgress{Kind: plan.Adopt, To: found.Release.Scope.Version, Commit: at.Commit, Started: at.Now}, ResultDone, "", at.Now)
+	r.addHistory(&HopProgress{Kind: plan.Adopt, To: found.Release.Scope.Version, Commit: at.Commit, Started: at.Now}, ResultDone, "", at.Now)
 }

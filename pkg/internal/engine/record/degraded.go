@@ -36,7 +36,8 @@ func DegradationOf(s api.InstallationStatus) Degradation {
 		d.Since = c.LastTransitionTime.Time
 		d.Lasting = c.Reason != reasonRecent
 	}
-	if s.Phase == api.PhaseDegraded && s.Since != nil && (d.Since.IsZero() || s.Since.Time.Before(d.Since)) {
+	phaseHasTime := s.Phase == api.PhaseDegraded && s.Since != nil
+	if phaseHasTime && (d.Since.IsZero() || s.Since.Time.Before(d.Since)) {
 		d.Since = s.Since.Time
 	}
 	return d

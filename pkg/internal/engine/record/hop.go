@@ -121,7 +121,8 @@ func (h *HopProgress) FinishUnit(unit plan.Key, hash string) {
 // Reopen makes a step run again from its start, but for its units in flight.
 func (h *HopProgress) Reopen(step plan.Key) {
 	maps.DeleteFunc(h.Steps, func(key plan.Key, s *Step) bool {
-		return key == step || (key.Step() == step && key.Part == "" && s.Done)
+		finishedUnit := key.Step() == step && key.Part == "" && s.Done
+		return key == step || finishedUnit
 	})
 }
 
@@ -227,7 +228,8 @@ func (h *HopProgress) AsReplaced() plan.ReplacedHop {
 		p.Ran = h.Unproven.Ran
 	}
 	for _, key := range h.Steps.keys() {
-		if key == key.Step() && h.Done(key) && (key.Kind == plan.ActionStep || key.Kind == plan.HooksStep) {
+		actionOrHooks := key.Kind == plan.ActionStep || key.Kind == plan.HooksStep
+		if key == key.Step() && h.Done(key) && actionOrHooks {
 			p.Finished = append(p.Finished, key)
 		}
 	}
@@ -241,7 +243,8 @@ func (h *HopProgress) applyAgain() {
 		if key.Applies() {
 			s.Done = false
 		}
-		if key.Kind == plan.RolloutStep && key.Object != "" && key.Part == "" && s.Done {
+		isUnit := key.Kind == plan.RolloutStep && key.Object != "" && key.Part == ""
+		if isUnit && s.Done {
 			delete(h.Steps, key) // The inventory tells which units are up to date.
 		}
 	}

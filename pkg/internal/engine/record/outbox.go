@@ -34,7 +34,7 @@ func (o Observation) fillOutbox(s *api.InstallationStatus) {
 		return
 	}
 	box.addHops(newEntries(last.History, s.History))
-	box.addStanding()
+	box.addStateEvents()
 	s.Outbox = &box.Outbox
 }
 
@@ -60,10 +60,11 @@ func (o *outbox) addHops(ended []api.HistoryEntry) {
 	for _, entry := range ended {
 		from, _ := version.Parse(entry.From) // Either is zero where the hop has none.
 		to, _ := version.Parse(entry.To)
+		rollbackAfterFailure := entry.Kind == string(plan.Rollback) && journal.RolledBack != nil
 		switch hop := plan.Describe(plan.Kind(entry.Kind), from, to); {
 		case entry.Result == ResultFailed:
 			o.addFailure(hop + " has failed: " + entry.Message)
-		case entry.Result == ResultDone && (entry.Kind != string(plan.Rollback) || journal.RolledBack == nil):
+		case entry.Result == ResultDone && !rollbackAfterFailure:
 			o.addEvent(api.Event{Kind: "finished", Hop: entry.Kind, Message: hop + " is done"})
 		}
 	}
@@ -91,7 +92,7 @@ func (o *outbox) statusCommand() string { return "hopwise status " + o.observed.
 // digits are what differs between two messages of one trouble, such as a metric's value.
 var digits = regexp.MustCompile(`[-+\d.]+(e[-+]\d+)?`)
 
-func (o *outbox) addStanding() {
+func (o *outbox) addStateEvents() {
 	s := o.status
 	for _, id := range s.Approvals {
 		if !slices.Contains(o.Approvals, id) {
@@ -132,7 +133,8 @@ func (o *outbox) addEvent(event api.Event) {
 	event.Target = o.status.Target
 	event.Commit = o.status.Commit
 	for _, receiver := range o.Receivers {
-		if slices.Contains(receiver.Events, event.Kind) || (len(receiver.Events) == 0 && event.Kind != "started") {
+		wantedByDefault := len(receiver.Events) == 0 && event.Kind != "started"
+		if slices.Contains(receiver.Events, event.Kind) || wantedByDefault {
 			event.To = append(event.To, receiver.Secret)
 		}
 	}

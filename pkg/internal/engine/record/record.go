@@ -102,7 +102,7 @@ const (
 	ResultReplaced = "Replaced"
 )
 
-func (r *Record) remember(hop *HopProgress, result, message string, now time.Time) {
+func (r *Record) addHistory(hop *HopProgress, result, message string, now time.Time) {
 	r.History = append(slices.Clone(r.History[max(len(r.History)+1-maxHistory, 0):]), api.HistoryEntry{
 		Time: Stamp(now), Started: Stamp(hop.Started), Kind: string(hop.Kind), From: hop.From.String(), To: hop.To.String(),
 		Result: result, Commit: hop.Commit, Message: message, Created: slices.Clone(hop.Created[:min(len(hop.Created), maxCreated)]),

@@ -27,25 +27,29 @@ func (o Observation) soak(s *api.InstallationStatus) {
 	if s.Digest == "" && last.Version == at && !changing {
 		s.Digest = last.Digest
 	}
-	ready := s.Phase == api.PhaseReady && (o.Digest != "" || (!o.HasCommit && s.Digest != ""))
-	ready = ready || (o.Installed == api.PhaseReady && s.Digest != "")
+	usesLastDigest := !o.HasCommit && s.Digest != ""
+	readyAtRest := s.Phase == api.PhaseReady && (o.Digest != "" || usesLastDigest)
+	readyWhileWaiting := o.Installed == api.PhaseReady && s.Digest != ""
+	ready := readyAtRest || readyWhileWaiting
 	degraded := DegradationOf(*s)
-	briefly := !degraded.Since.IsZero() && !degraded.Lasting
-	faulty := degraded.Lasting || (s.Phase == api.PhaseFailed && s.Target == at)
+	brieflyUnhealthy := !degraded.Since.IsZero() && !degraded.Lasting
+	failedAtThisVersion := s.Phase == api.PhaseFailed && s.Target == at
+	faulty := degraded.Lasting || failedAtThisVersion
 	s.Soaks = slices.Clone(last.Soaks)
-	lasts := false
+	spanContinues := false
 	for i := range s.Soaks {
 		soak := &s.Soaks[i]
 		soak.Broken = soak.Broken || (faulty && soak.Version == at)
 		if soak.Until != nil {
 			continue
 		}
-		lasts = (ready || briefly) && soak.Version == at && soak.Digest == s.Digest
-		if !lasts {
+		sameRelease := soak.Version == at && soak.Digest == s.Digest
+		spanContinues = sameRelease && (ready || brieflyUnhealthy)
+		if !spanContinues {
 			soak.Until = new(Stamp(o.Now))
 		}
 	}
-	if ready && !lasts {
+	if ready && !spanContinues {
 		s.Soaks = keepLongest(s.Soaks, at, s.Digest)
 		begun := api.Soak{Version: at, Digest: s.Digest, Since: Stamp(o.Now)}
 		s.Soaks = append(s.Soaks[max(len(s.Soaks)+1-maxSoaks, 0):], begun)
@@ -58,10 +62,11 @@ func keepLongest(soaks []api.Soak, version, digest string) []api.Soak {
 	var longest *api.Soak
 	var kept []api.Soak
 	for i, s := range soaks {
+		canCount := s.Digest == digest && !s.Broken
 		switch {
 		case s.Version != version:
 			kept = append(kept, s)
-		case s.Digest == digest && !s.Broken && (longest == nil || length(s) > length(*longest)):
+		case canCount && (longest == nil || length(s) > length(*longest)):
 			longest = &soaks[i]
 		}
 	}

@@ -72,10 +72,11 @@ func Branch(cluster string) string {
 	for i, c := range []byte(cluster) {
 		rest := cluster[i+1:]
 		safeDot := c == '.' && i > 0 && rest != "" && rest != "lock" && rest[0] != '.'
+		alphanumeric := ('0' <= c && c <= '9') || ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z')
 		switch {
 		case c == '/':
 			name.WriteByte('+')
-		case safeDot, c == '-', c == '_', '0' <= c && c <= '9', 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z':
+		case safeDot, c == '-', c == '_', alphanumeric:
 			name.WriteByte(c)
 		default:
 			fmt.Fprintf(&name, "%%%02X", c)

@@ -95,7 +95,8 @@ func (s *Scheduler) After(p Pass) Requeue {
 		s.backOff(p)
 	}
 	wake := p.Outcome.WakeBy(s.retryAt)
-	if p.Transient || (p.Outcome.Poll && s.retryAt.IsZero()) {
+	pollsWithoutBackoff := p.Outcome.Poll && s.retryAt.IsZero()
+	if p.Transient || pollsWithoutBackoff {
 		// No watch will tell of this. Ask soon at first, and less often as the wait goes on.
 		wake = wake.WakeBy(now.Add(min(max(now.Sub(s.since)/4, minPoll), maxPoll)))
 	}

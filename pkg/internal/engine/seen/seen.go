@@ -114,7 +114,7 @@ func (w waiter) await(ctx context.Context, r Resource) (step.Outcome, error) {
 	}
 	outcome, err := w.reaction(ctx, r)
 	if outcome.Done() && err == nil {
-		w.pass.Timer.Stop(silenceOf(r))
+		w.pass.Timer.Stop(silenceTimerName(r))
 		r.Seen()
 	}
 	return outcome, err
@@ -153,18 +153,18 @@ func (w waiter) reaction(ctx context.Context, r Resource) (step.Outcome, error) 
 			return step.Outcome{}, err
 		}
 	}
-	return w.silence(r), nil
+	return w.awaitSilence(r), nil
 }
 
-func silenceOf(r Resource) string {
+func silenceTimerName(r Resource) string {
 	return fmt.Sprint("silence of ", r.Live.GetUID(), " at ", r.Live.GetGeneration())
 }
 
-// silence counts after settle, unless the operator might then never see this stop. Its time is not stored, so a
+// awaitSilence counts after settle, unless the operator might then never see this stop. Its time is not stored, so a
 // restart begins it anew.
-func (w waiter) silence(r Resource) step.Outcome {
+func (w waiter) awaitSilence(r Resource) step.Outcome {
 	now := w.pass.Timer.Now()
-	end := w.pass.Timer.Since(silenceOf(r)).Add(w.pass.Settle())
+	end := w.pass.Timer.Since(silenceTimerName(r)).Add(w.pass.Settle())
 	if now.Before(end) && r.Unseen.StatusReacted(r.Live) {
 		return step.Settles("its controller has reacted, and its status does not say whether it has finished this change", now, end)
 	}
@@ -177,7 +177,7 @@ func (w waiter) silence(r Resource) step.Outcome {
 	if w.pass.Offline {
 		return step.Is(step.Held, "no controller has reacted to its change; the hop goes on once git can be read").For(step.AwaitsCommit)
 	}
-	at := slices.IndexFunc(w.pass.Later, func(later *render.Release) bool { return changes(later, r) })
+	at := slices.IndexFunc(w.pass.Later, func(later *render.Release) bool { return changesAgain(later, r) })
 	if at < 0 && w.pass.LaterUnknown {
 		return w.pass.Approval(plan.ApproveUnconfirmed, fmt.Sprintf("no controller has reacted to its change within %s, "+
 			"and the rest of the path, which may change it again, cannot be rendered\ncheck that the operator runs", w.pass.Settle()))
@@ -193,8 +193,8 @@ func (w waiter) silence(r Resource) step.Outcome {
 		w.pass.Settle(), w.pass.Later[at].Scope.Version, r.Live.GetKind()))
 }
 
-// changes reports whether a later release gives a resource another spec, or may patch it.
-func changes(later *render.Release, r Resource) bool {
+// changesAgain reports whether a later release gives a resource another spec, or may patch it.
+func changesAgain(later *render.Release, r Resource) bool {
 	id := object.IDOf(r.Live)
 	for _, a := range later.Actions {
 		if a.Patch != nil && expr.MayMatch(plan.Selector(a, later.Scope.Namespace), id) {

@@ -207,7 +207,8 @@ func (c Context) describeState(s *api.InstallationStatus, state State) {
 	if s.Phase == api.PhaseReady {
 		s.Message = cmp.Or(s.Message, strings.Join(s.Warnings, "\n"))
 	}
-	if hop := c.Record.Journal.Hop; hop != nil && s.Phase != api.PhaseBlocked && s.Message != "" && c.Wanted != nil {
+	needsHopLabel := s.Phase != api.PhaseBlocked && s.Message != "" && c.Wanted != nil
+	if hop := c.Record.Journal.Hop; hop != nil && needsHopLabel {
 		label := strings.TrimPrefix(hop.String(), "the ")
 		if hop.Kind == plan.Upgrade {
 			label = fmt.Sprintf("hop %d of %d, to %s", s.HopsDone+1, s.HopsDone+len(s.Path), hop.To)

@@ -41,9 +41,9 @@ func TestBuild(t *testing.T) {
 		step.Failed:  {api.PhaseFailed, "hop 2 of 2, to 2.0.0: ***", "Stalled"},
 		step.Blocked: {api.PhaseBlocked, "***", "Stalled"},
 	} {
-		standing := Of(step.Is(state, "hunter2"))
-		standing.Warnings = []string{"hunter2 again"}
-		s := Build(c, standing)
+		passState := Of(step.Is(state, "hunter2"))
+		passState.Warnings = []string{"hunter2 again"}
+		s := Build(c, passState)
 		if s.Phase != want.phase || s.Message != want.message || !meta.IsStatusConditionTrue(s.Conditions, want.condition) {
 			t.Errorf("got %+v, want %+v", s, want)
 		}

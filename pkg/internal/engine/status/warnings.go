@@ -25,14 +25,14 @@ type Warnings map[Topic]string
 
 // In returns a status with these warnings in the place of earlier ones, which another process may have written.
 func (w Warnings) In(s api.InstallationStatus) api.InstallationStatus {
-	repeats := s.Phase == api.PhaseReady && s.Message == strings.Join(s.Warnings, "\n")
+	messageIsWarnings := s.Phase == api.PhaseReady && s.Message == strings.Join(s.Warnings, "\n")
 	for _, topic := range slices.Sorted(maps.Keys(w)) {
 		s.Warnings = topic.Without(s.Warnings)
 		if w[topic] != "" {
 			s.Warnings = append(s.Warnings, string(topic)+": "+terminal.Clip(w[topic], maxMessage))
 		}
 	}
-	if repeats {
+	if messageIsWarnings {
 		s.Message = strings.Join(s.Warnings, "\n")
 	}
 	return s

@@ -19,13 +19,13 @@ type throttled struct {
 // done is always fresh.
 func (t *Timer) Throttle(name string, look func() (Outcome, error)) (Outcome, error) {
 	began := t.Now()
-	last, waits := t.paced[name]
+	last, waits := t.throttles[name]
 	if waits && began.Before(last.due) {
 		return last.outcome, nil
 	}
 	outcome, err := look()
 	if outcome.Done() || err != nil {
-		delete(t.paced, name)
+		delete(t.throttles, name)
 		return outcome, err
 	}
 	if !waits {
@@ -35,9 +35,9 @@ func (t *Timer) Throttle(name string, look func() (Outcome, error)) (Outcome, er
 	gap := min(max(now.Sub(last.since)/4, shortestGap), longestGap)
 	last.outcome = outcome.WakeBy(now.Add(max(gap, 4*now.Sub(began))))
 	last.due = last.outcome.Wake
-	if t.paced == nil {
-		t.paced = map[string]throttled{}
+	if t.throttles == nil {
+		t.throttles = map[string]throttled{}
 	}
-	t.paced[name] = last
+	t.throttles[name] = last
 	return last.outcome, nil
 }

@@ -21,15 +21,15 @@ func Timeout(text api.Duration) time.Duration {
 
 // Timer times steps. It is not stored, so each run gives a step its whole timeout.
 type Timer struct {
-	Now     func() time.Time
-	started map[string]time.Time
-	paced   map[string]throttled
+	Now       func() time.Time
+	started   map[string]time.Time
+	throttles map[string]throttled
 }
 
 // Reset gives every step its whole timeout again.
 func (t *Timer) Reset() {
 	t.started = nil
-	t.paced = nil
+	t.throttles = nil
 }
 
 // Stop makes a step's time begin anew when it is next started.

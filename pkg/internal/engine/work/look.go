@@ -73,9 +73,9 @@ type cause struct {
 }
 
 const (
-	// moment is how long a workload may be unhealthy before anyone asks why.
-	moment    = 500 * time.Millisecond
-	maxCauses = 256
+	// explainDelay is how long a workload may be unhealthy before anyone asks why.
+	explainDelay = 500 * time.Millisecond
+	maxCauses    = 256
 )
 
 // Explain returns why a workload is not healthy, as the end of a sentence, and when to ask again. That takes several
@@ -84,11 +84,11 @@ func (p *Pass) Explain(ctx context.Context, u *unstructured.Unstructured, urgent
 	now := p.Timer.Now()
 	c, known := p.Causes[u.GetUID()]
 	if !known || c.generation != u.GetGeneration() || now.Sub(c.due) > time.Minute {
-		c = cause{generation: u.GetGeneration(), since: now, due: now.Add(moment)}
+		c = cause{generation: u.GetGeneration(), since: now, due: now.Add(explainDelay)}
 	}
 	if !now.Before(c.due) || (urgent && c.text == "") {
 		c.text = p.Explainer().Workload(ctx, u)
-		c.due = now.Add(min(max(now.Sub(c.since)/4, moment), time.Minute))
+		c.due = now.Add(min(max(now.Sub(c.since)/4, explainDelay), time.Minute))
 	}
 	if len(p.Causes) >= maxCauses {
 		clear(p.Causes)
