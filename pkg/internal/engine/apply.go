@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// transientTimeout is how long a single run bears with a server that keeps failing.
+	// transientTimeout is how long Apply keeps trying while the server gives transient errors.
 	transientTimeout = 2 * time.Minute
-	// specInterval is how often a single run looks for a pause or an approval. It needs no right to watch.
+	// specInterval is how often Apply polls for a pause or an approval. It polls so that it needs no right to watch.
 	specInterval = time.Second
 )
 
-// Apply reconciles once, and returns how each installation stands.
+// Apply reconciles once, and returns a report for each installation.
 func (e *Engine) Apply(ctx context.Context, wanted Wanted) ([]status.Report, error) {
 	if err := e.start(ctx, &wanted); err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func (e *Engine) Apply(ctx context.Context, wanted Wanted) ([]status.Report, err
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	go e.pollSpecs(running)
-	// Those that wait for others go again, for as long as anyone moves.
+	// The loops that wait for other installations run again, for as long as any installation moves.
 	for pending := loops; len(pending) > 0 && ctx.Err() == nil; {
 		before := e.registry.Moves()
 		var round sync.WaitGroup
@@ -51,7 +51,7 @@ func (e *Engine) Apply(ctx context.Context, wanted Wanted) ([]status.Report, err
 	return reports, ctx.Err()
 }
 
-// start defines the Installation's CRD and reads the records. It bears with a server's passing troubles.
+// start defines the Installation's CRD and reads the records. It tries again after a transient error.
 func (e *Engine) start(ctx context.Context, wanted *Wanted) error {
 	for delay := 100 * time.Millisecond; ; delay *= 2 {
 		err := e.store.Define(ctx, e.Version)
@@ -100,7 +100,7 @@ func (l *loop) runUntilIdle(ctx context.Context) {
 	}
 }
 
-// PublishWarnings stores, after Apply, what Warn has added since.
+// PublishWarnings is called after Apply. It stores the warnings that Warn has added since then.
 func (e *Engine) PublishWarnings(ctx context.Context) error {
 	for _, l := range e.all() {
 		if s := &l.memory.stored; s.failed == nil && s.unusable == nil && s.exists() {

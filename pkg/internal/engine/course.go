@@ -19,7 +19,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// renderingMaxAge is how long the renderings of a change of course that was refused are used, while the hop goes on.
+// renderingMaxAge is how long the renderings for a refused change of course are reused while the hop goes on.
 const renderingMaxAge = 30 * time.Second
 
 // proceed takes the installation towards its target. Its result is Ready when there is no hop to take.
@@ -40,7 +40,7 @@ func (p *pass) proceed(ctx context.Context) passResult {
 	}
 	wasFailing := p.memory.failure != ""
 	result := p.act(ctx, admission)
-	if p.memory.failure != "" && !wasFailing { // Other ways are open to a hop that has failed.
+	if p.memory.failure != "" && !wasFailing { // A failed hop allows other decisions, such as a rollback.
 		admission = p.admit(ctx)
 		if admission.Decision.Kind != decide.Continue {
 			result = p.act(ctx, admission)
@@ -63,7 +63,8 @@ func (p *pass) proceed(ctx context.Context) passResult {
 	return result
 }
 
-// withRejectedAlternatives adds, to the result of a hop that goes on, why it was not left, and what could change that.
+// withRejectedAlternatives extends the result of a hop that goes on. It adds why no other decision was taken, and what
+// could change that.
 func withRejectedAlternatives(result passResult, admission admit.Admission) passResult {
 	if result.State.State == step.Failed {
 		result.Outcome = admission.Decision.Explain(result.Outcome)
@@ -74,7 +75,7 @@ func withRejectedAlternatives(result passResult, admission admit.Admission) pass
 	return result
 }
 
-// admit decides what comes next, and takes that through the gates.
+// admit decides what comes next, and takes the decision through the gates.
 func (p *pass) admit(ctx context.Context) admit.Admission {
 	d, facts, err := p.decide(ctx)
 	if err != nil {
@@ -122,7 +123,7 @@ func (p *pass) facts() admit.Facts {
 	}
 }
 
-// act acts on an admission.
+// act carries out the admitted decision, or returns the refusal or the wait that stopped it.
 func (p *pass) act(ctx context.Context, admission admit.Admission) passResult {
 	d := admission.Decision
 	gate := admission.Result
@@ -150,13 +151,13 @@ func (p *pass) act(ctx context.Context, admission admit.Admission) passResult {
 	default:
 		return p.changeCourse(ctx, admission)
 	}
-	p.memory.timer.Reset() // The hop's steps do not run meanwhile, so their time does not either.
+	p.memory.timer.Reset() // The hop's steps do not run meanwhile, so their timeouts do not run either.
 	result.Outcome = result.WakeBy(admission.Reconsider.Wake)
 	result.Peers = result.Peers || admission.Reconsider.Peers
 	return result
 }
 
-// awaitJobs deletes the Jobs that have not started, and waits for the end of all.
+// awaitJobs deletes the Jobs that have not started, and waits for all Jobs to end.
 func (p *pass) awaitJobs(ctx context.Context, gate admit.Result) passResult {
 	if len(gate.Stop) == 0 {
 		return resultOf(p.memory.timer.Limit("jobs", gate.Timeout, gate.Wait))
@@ -176,7 +177,7 @@ func (p *pass) apply(admission admit.Admission) {
 	admission.Decision.Apply(p.work.Record, record.Origin{Commit: commit, Now: p.engine.Now()})
 }
 
-// changeCourse applies a decision to the record, and stores that before anything is written by it.
+// changeCourse applies a decision to the record, and stores the record before the decision leads to any other write.
 func (p *pass) changeCourse(ctx context.Context, admission admit.Admission) passResult {
 	p.apply(admission)
 	r := p.work.Record

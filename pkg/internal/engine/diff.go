@@ -15,8 +15,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/textdiff"
 )
 
-// Diff returns, an object each, what the next hop would change in the live
-// cluster, by server-side dry run. With no hop to take, that is the drift.
+// Diff returns one diff for each object that the next hop would change in the live cluster. It uses a server-side dry
+// run. If there is no hop to take, the diffs show the drift.
 func (p Preview) Diff(ctx context.Context) ([]string, error) {
 	if p.Err != nil {
 		return nil, p.Err
@@ -61,7 +61,7 @@ func (p Preview) differences(ctx context.Context, hop plan.Hop) ([]changes.Diffe
 	return finder.Differences(ctx, hop, set)
 }
 
-// AddedByHand names the fields that kubectl has added, which no hop removes, and so no diff shows.
+// AddedByHand names the fields that kubectl has added. No hop removes these fields, so no diff shows them.
 func (p Preview) AddedByHand(ctx context.Context) []string {
 	return p.pass.view.AddedByHand(ctx)
 }

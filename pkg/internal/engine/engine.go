@@ -1,5 +1,6 @@
-// Package engine brings a cluster to what a repository wants. Each installation has a loop, which makes pass
-// after pass. A pass observes, decides, admits and executes, each by a package below this one, and never waits.
+// Package engine brings a cluster to what a repository wants. Each installation has a loop, which makes pass after
+// pass. A pass observes, decides, admits and executes, and never waits. Each of these stages has its own package below
+// this one.
 package engine
 
 import (
@@ -29,25 +30,25 @@ import (
 type Options struct {
 	// Namespace holds the state.
 	Namespace string
-	// Version is this program's, for requires.hopwise.
+	// Version is the version of this program. It is checked against requires.hopwise.
 	Version version.Version
 	Now     func() time.Time
-	// Settle is for a release that has no settle of its own. At zero, silence counts at once.
+	// Settle is the settle time for a release that sets none. At zero, a hop does not wait for a silent controller.
 	Settle time.Duration
 	// Unattended gives every approval, and skips timed waits, for a rehearsal.
 	Unattended bool
 	// CarryOn lets every hop under way go on from its record while there is no commit.
 	CarryOn bool
-	// AddKeys adds the keys for SOPS files that this process has of its own. It may be nil.
+	// AddKeys adds this process's own keys for SOPS files. It may be nil.
 	AddKeys func(*sops.Keys) error
-	// Observe is told of progress, by several loops at once. It may be nil.
+	// Observe receives progress events. Several loops may call it at once. It may be nil.
 	Observe func(status.Event)
 }
 
 // Wanted is what one commit wants of the cluster.
 type Wanted = decide.Wanted
 
-// commit is a Wanted, with the time from which a status that has no other news names it.
+// commit is a Wanted, with the earliest time at which to store a status whose only change is the commit.
 type commit struct {
 	*Wanted
 	announceAt time.Time
@@ -64,9 +65,9 @@ type Engine struct {
 	latest atomic.Pointer[commit]
 	// sharedWarnings has the warnings that every status shows.
 	sharedWarnings atomic.Pointer[status.Warnings]
-	// discoveryOutdatedAt is when a hop last ended, or a commit or a retry came, by the clock that discovery uses.
+	// discoveryOutdatedAt is when a hop last ended, or a commit or a retry came. It uses the same clock as discovery.
 	discoveryOutdatedAt atomic.Pointer[time.Time]
-	// refreshes is for render.Live.
+	// refreshes is the cache that every render.Live shares, so that a refresh does not repeat earlier work.
 	refreshes sync.Map
 
 	mu    sync.Mutex
@@ -108,8 +109,8 @@ func (e *Engine) wakeAll(why signal) {
 	}
 }
 
-// Warn shows a warning in every status, until it is called with "" for the same topic. A warning is no part of Wanted,
-// as a new Wanted has every product plan again.
+// Warn shows a warning in every status, until it is called with "" for the same topic. Warnings are not part of Wanted,
+// because a new Wanted makes every product plan again.
 func (e *Engine) Warn(topic status.Topic, text string) {
 	for {
 		last := e.sharedWarnings.Load()
@@ -143,14 +144,14 @@ func (e *Engine) retire(l *loop) bool {
 	return true
 }
 
-// all returns the loops by name.
+// all returns the loops, sorted by name.
 func (e *Engine) all() []*loop {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return slices.SortedFunc(maps.Values(e.loops), func(a, b *loop) int { return strings.Compare(a.name, b.name) })
 }
 
-// addLoops gives each Installation and each entry a loop, and returns those that are new.
+// addLoops gives each Installation and each entry a loop, and returns the loops that are new.
 func (e *Engine) addLoops(wanted *Wanted, installations []*api.Installation) []*loop {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -173,7 +174,7 @@ func (e *Engine) addLoops(wanted *Wanted, installations []*api.Installation) []*
 	return added
 }
 
-// open reads every record, so that each loop knows where the others stand before it moves.
+// open reads every record, so that each loop knows the positions of the other installations before it moves.
 func (e *Engine) open(ctx context.Context, wanted *Wanted) error {
 	installations, err := e.store.List(ctx)
 	if err != nil {
@@ -196,7 +197,7 @@ func byName(installations []*api.Installation) map[string]*api.Installation {
 	return named
 }
 
-// notice wakes each loop whose Installation has a new spec, or has come or gone.
+// notice wakes each loop whose Installation has a new spec, or was created or deleted.
 func (e *Engine) notice(installations []*api.Installation) {
 	byName := byName(installations)
 	for _, l := range e.all() {
@@ -206,7 +207,7 @@ func (e *Engine) notice(installations []*api.Installation) {
 	}
 }
 
-// selected returns the loops that Only picks, or an error if one of its names picks none.
+// selected returns the loops that wanted.Only selects. It returns an error if a name in Only selects no loop.
 func (e *Engine) selected(wanted *Wanted) ([]*loop, error) {
 	loops := e.all()
 	for _, name := range wanted.Only {

@@ -41,7 +41,7 @@ func (p *pass) execute(ctx context.Context) execute.Progress {
 	if next != nil && len(next.Hops) > 0 && next.Hops[0].Kind == plan.Upgrade {
 		p.work.Next = next.Hops[0].To
 	}
-	// A rollback returns to where the product has been, which is no stop on a path.
+	// A rollback returns to a version that the product has already run, so it is not a stop on a path.
 	if p.work.Record.Journal.Hop.Kind != plan.Rollback {
 		p.work.LaterUnknown = next == nil || next.Err() != nil
 		p.work.Later = laterReleases(next)
@@ -50,7 +50,7 @@ func (p *pass) execute(ctx context.Context) execute.Progress {
 	return p.executor.Advance(ctx, func(name string) { p.activity = name })
 }
 
-// laterReleases returns those that a plan, which may be nil, goes to.
+// laterReleases returns the releases that a plan goes to. The plan may be nil.
 func laterReleases(next *plan.Plan) []*render.Release {
 	if next == nil {
 		return nil
@@ -79,7 +79,7 @@ func (p *pass) fail(progress execute.Progress) passResult {
 func (p *pass) finish(ctx context.Context) passResult {
 	r := p.work.Record
 	hop := r.Journal.Hop
-	// Like any other, an approval to pass windows is spent with the hop.
+	// Like any other approval, an approval to run outside a window is spent when the hop ends.
 	r.Approve(r.Target.Scope.Version.String()+"/"+plan.OutsideWindow, nil, p.work.Spec.Approved)
 	r.Finish(p.engine.Now())
 	p.memory.startOver()
@@ -90,7 +90,7 @@ func (p *pass) finish(ctx context.Context) passResult {
 	return p.saveEnded(ctx, hopOf(hop), hop.Started)
 }
 
-// saveEnded stores a hop as done, and then tells of that.
+// saveEnded stores a hop as done, and then emits the event for its end.
 func (p *pass) saveEnded(ctx context.Context, hop status.HopID, started time.Time) passResult {
 	if err := p.save(ctx); err != nil {
 		return refusal(err)
@@ -99,8 +99,8 @@ func (p *pass) saveEnded(ctx context.Context, hop status.HopID, started time.Tim
 	return requeueNow
 }
 
-// continueWithoutCommit is for a pass with no commit. Once a pull has failed, it takes a hop that was
-// going well as far as the record allows, so that what the hop has stopped starts again.
+// continueWithoutCommit handles a pass that has no commit. Once a pull has failed, it continues a hop that was going
+// well, as far as the record allows. That way, whatever the hop has stopped is started again.
 func (p *pass) continueWithoutCommit(ctx context.Context) passResult {
 	hop := p.work.Record.Journal.Hop
 	phase := p.stored.file.Stored.Status.Phase

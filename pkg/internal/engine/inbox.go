@@ -12,21 +12,22 @@ import (
 
 // signal says why a loop is woken. Its zero value is a change to a live object, or to a warning.
 type signal struct {
-	// installation is set if the Installation may have changed, and inputs if its valuesFrom or the keys for SOPS have.
+	// installation is set if the Installation may have changed. inputs is set if its valuesFrom or the keys for SOPS
+	// may have changed.
 	installation, inputs bool
 	// peers is set if another installation has moved.
 	peers bool
-	// deleted has Secrets of the record that are gone.
+	// deleted names the Secrets of the record that were deleted.
 	deleted []string
 }
 
 // isNews reports whether the signal could change a decision that was refused.
 func (s signal) isNews() bool { return s.installation || s.inputs || s.peers }
 
-// inbox is all of a loop that other goroutines touch.
+// inbox is the only part of a loop that other goroutines touch.
 type inbox struct {
 	wake chan struct{}
-	// paused is the spec's, as last noticed. It stops writes in the midst of a pass.
+	// paused is the Installation's spec.paused, as last noticed. It stops writes in the middle of a pass.
 	paused atomic.Bool
 
 	mu         sync.Mutex
@@ -57,7 +58,8 @@ func (i *inbox) take() signal {
 	return s
 }
 
-// notice reports whether an Installation, which is nil if there is none, has another spec than at the last call.
+// notice reports whether the Installation's spec has changed since the last call. The Installation is nil if it does
+// not exist.
 func (i *inbox) notice(installation *api.Installation) bool {
 	installation = cmp.Or(installation, &api.Installation{})
 	i.paused.Store(installation.Spec.Paused)
@@ -69,7 +71,7 @@ func (i *inbox) notice(installation *api.Installation) bool {
 	return changed
 }
 
-// knowsInstallation reports whether the last notice was of an Installation that exists.
+// knowsInstallation reports whether the Installation existed at the last call of notice.
 func (i *inbox) knowsInstallation() bool {
 	i.mu.Lock()
 	defer i.mu.Unlock()

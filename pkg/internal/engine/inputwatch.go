@@ -21,7 +21,7 @@ type inputWatch struct {
 	stop    context.CancelFunc
 }
 
-// watch watches these objects, and no longer those of an earlier call.
+// watch watches these objects, and stops watching the objects of an earlier call.
 func (w *inputWatch) watch(ctx context.Context, e *Engine, account string, ids []object.ID, changed func()) {
 	if slices.Equal(ids, w.ids) && account == w.account {
 		return

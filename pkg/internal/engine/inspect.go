@@ -14,7 +14,8 @@ type Inspection struct {
 	Err error
 }
 
-// Inspect holds each selected entry against the live objects, by its name, even where a gate would refuse its adoption.
+// Inspect compares each selected entry with the live objects, even if a gate would refuse its adoption. It returns the
+// inspections by the name of the entry.
 func (e *Engine) Inspect(ctx context.Context, wanted Wanted) (map[string]Inspection, error) {
 	if err := e.open(ctx, &wanted); err != nil {
 		return nil, err

@@ -14,7 +14,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/sops"
 )
 
-// keys returns those for SOPS files: this process's own, and those of the Secret that the cluster file names.
+// keys returns the keys for SOPS files: this process's own keys, and the keys in the Secret that the cluster file
+// names.
 func (e *Engine) keys(ctx context.Context, decryption *api.Decryption) (keys sops.Keys, err error) {
 	keys.Remedy = "put the key in a Secret, and name that under decryption in the cluster file; apply and diff also take SOPS_AGE_KEY_FILE"
 	if e.AddKeys != nil {
@@ -38,7 +39,7 @@ func (e *Engine) keys(ctx context.Context, decryption *api.Decryption) (keys sop
 	case err != nil:
 		return keys, err
 	}
-	// One key that cannot be read must not block the files that another opens.
+	// One key that cannot be read must not block the files that another key decrypts.
 	for _, name := range slices.Sorted(maps.Keys(data)) {
 		if err := keys.Add(name, data[name]); err != nil {
 			keys.Remedy = fmt.Sprintf("correct the key %s of the Secret %s: %v", name, secret, err)

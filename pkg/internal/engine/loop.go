@@ -21,14 +21,15 @@ type loop struct {
 	memory memory
 
 	scheduler requeue.Scheduler
-	// requeue and result are the last pass's, and wanted and retry what that pass saw.
+	// requeue and result come from the last pass. wanted and retry are the commit and the spec.retry that it saw.
 	requeue requeue.Requeue
 	result  passResult
 	wanted  *Wanted
 	retry   int64
-	// tried is the result of the last try to go on. The status repeats it until the requeue's RetryAt.
+	// tried is the result of the last attempt to move towards the target. The status repeats it until the requeue's
+	// RetryAt.
 	tried passResult
-	// report is how the installation last stood.
+	// report is the latest report on the installation.
 	report status.Report
 }
 
@@ -39,7 +40,7 @@ func newLoop(e *Engine, name string) *loop {
 	return l
 }
 
-// open reads the record of an Installation, which is nil if there is none.
+// open reads the record of an Installation. The Installation is nil if it does not exist.
 func (l *loop) open(ctx context.Context, installation *api.Installation) error {
 	opened, err := openStored(ctx, l.engine.store, l.name, installation)
 	if err != nil {

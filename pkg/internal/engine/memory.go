@@ -25,22 +25,22 @@ type memory struct {
 
 	// failure is the message of the step that failed in the last pass, if one did.
 	failure string
-	// preflightWarnings are those of the hop under way.
+	// preflightWarnings are the warnings from the preflight of the hop under way.
 	preflightWarnings []string
-	// checked is the release of the last preflight, whose refusal may quote it.
+	// checked is the release of the last preflight, kept because a refusal may quote the release's secrets.
 	checked *render.Release
 
-	// published is when the status was last stored, and announced the work that was last told of.
+	// published is when the status was last stored. announced is the work that was last announced.
 	published time.Time
 	announced string
 	redactor  status.Redactor
-	// values are those of valuesFrom, as last read.
+	// values are the values from valuesFrom, as last read.
 	values []render.Layer
 	// helmChecked is the commit at which Helm's own record was last looked for.
 	helmChecked *Wanted
 }
 
-// startOver gives every step that is not done a new attempt, with its whole time.
+// startOver gives every step that is not done a new attempt, with its whole timeout.
 func (m *memory) startOver() {
 	m.timer.Reset()
 	m.runs.Cancel()

@@ -13,7 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// bindClusterFile binds the record to the commit's cluster file, unless that is another cluster's.
+// bindClusterFile binds the record to the commit's cluster file, unless that file belongs to another cluster.
 func (p *pass) bindClusterFile() error {
 	if p.entry == nil || p.engine.Unattended {
 		return nil
@@ -31,7 +31,7 @@ func (p *pass) bindClusterFile() error {
 	return nil
 }
 
-// plan takes the installation's outlook, if the commit has an entry for it.
+// plan fetches the installation's PlanResult, if the commit has an entry for the installation.
 func (p *pass) plan(ctx context.Context) error {
 	if p.entry == nil {
 		return nil
@@ -47,7 +47,7 @@ func (p *pass) plan(ctx context.Context) error {
 	return nil
 }
 
-// observe plans, and holds the record against the cluster. An error means that the record must not be acted on.
+// observe plans, and compares the record with the cluster. An error means that the record must not be acted on.
 func (p *pass) observe(ctx context.Context) (drift.Survey, error) {
 	s := p.stored
 	if release := s.record.Release(); release != nil && !s.recordChecked {
@@ -67,7 +67,8 @@ func (p *pass) observe(ctx context.Context) (drift.Survey, error) {
 	return survey, disagreement
 }
 
-// finishEarlierWork finishes what earlier passes have left, whatever the commit wants. It returns how the objects then stand.
+// finishEarlierWork finishes what earlier passes have left, whatever the commit wants. It returns the survey, with any
+// objects that now need repair added.
 func (p *pass) finishEarlierWork(ctx context.Context, survey drift.Survey) (drift.Survey, error) {
 	survey.Note(p.work.Record)
 	if err := p.spendApprovals(ctx); err != nil {
@@ -89,7 +90,7 @@ func (p *pass) finishEarlierWork(ctx context.Context, survey drift.Survey) (drif
 	return survey, p.stored.failed
 }
 
-// spendApprovals takes those that were used out of the spec, so that they do not approve a later hop.
+// spendApprovals takes the used approvals out of the spec, so that they do not approve a later hop.
 func (p *pass) spendApprovals(ctx context.Context) error {
 	used := func(given string) bool {
 		return slices.ContainsFunc(p.work.Record.Journal.Spent, func(id string) bool { return plan.Approves([]string{given}, id) })

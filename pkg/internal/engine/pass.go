@@ -30,10 +30,10 @@ type pass struct {
 	stored *stored
 	began  time.Time
 
-	// wanted is nil while there is no commit, and entry while that has none for the installation.
+	// wanted is nil while there is no commit. entry is nil while the commit has no entry for the installation.
 	wanted *Wanted
 	entry  *catalog.Entry
-	// announceAt is the time from which a status that has no other news names the commit.
+	// announceAt is the earliest time at which to store a status whose only change is the commit.
 	announceAt time.Time
 	access     record.Access
 
@@ -45,19 +45,21 @@ type pass struct {
 	changes  changes.Finder
 	executor *execute.Executor
 
-	// lastTry is set for a pass that only repairs drift. It is the result of the last try to go on.
+	// lastTry is set for a pass that only repairs drift. It is the result of the last attempt to move towards the
+	// target.
 	lastTry *passResult
 	// wasWithoutCommit is set if the last pass went on with a hop, though it had no commit.
 	wasWithoutCommit bool
 
 	// planned is zero until the pass has planned.
 	planned *peers.PlanResult
-	// tried is the result of this pass's try to go on, or nil. Rechecked is as in requeue.Pass.
+	// tried is the result of this pass's attempt to move towards the target, or nil if it made no attempt. rechecked is
+	// the value for requeue.Pass.Rechecked.
 	tried     *passResult
 	rechecked time.Duration
 	// wrongClusterFile is set if the commit is read through another cluster's file.
 	wrongClusterFile bool
-	// activity names the work that the pass is at, for the status of a save. It is "" outside a hop.
+	// activity names what the pass is doing, for the status that save stores. It is "" outside a hop.
 	activity string
 }
 
@@ -91,7 +93,7 @@ func newPass(e *Engine, name string, m *memory, inbox *inbox) *pass {
 	return p
 }
 
-// accessOf returns how an installation may be written to. Where the commit does not say, the record does.
+// accessOf returns how an installation may be written to. If the commit is missing or unusable, the record decides.
 func accessOf(wanted *Wanted, entry *catalog.Entry, r *record.Record) record.Access {
 	switch {
 	case wanted == nil, wanted.Err != nil, entry != nil && entry.Err != nil:
@@ -123,7 +125,7 @@ func newApplier(e *Engine, name string, access record.Access, inbox *inbox) *app
 // run observes the cluster, takes the installation towards its target, and repairs what has drifted.
 func (p *pass) run(ctx context.Context) passResult {
 	if result, halted := p.halted(ctx); halted {
-		p.memory.timer.Reset() // A step's time does not run while it cannot.
+		p.memory.timer.Reset() // A step's timeout does not run while the step is halted.
 		p.memory.runs.Cancel()
 		return result
 	}
@@ -155,7 +157,7 @@ func (p *pass) run(ctx context.Context) passResult {
 	return result
 }
 
-// halted gives the result for an installation that must not be written to.
+// halted reports whether the installation must not be written to, and returns the result for that case.
 func (p *pass) halted(ctx context.Context) (passResult, bool) {
 	if p.stored.unusable != nil {
 		return refusal(problem.Because(problem.RecordUnusable, p.stored.unusable)).polled(), true
@@ -173,7 +175,7 @@ func (p *pass) halted(ctx context.Context) (passResult, bool) {
 	if hop := p.work.Record.Journal.Hop; hop != nil && p.wanted != nil {
 		hop.SetStopped(true)
 	}
-	_ = p.plan(ctx) // For the status's target and path alone.
+	_ = p.plan(ctx) // The plan is only needed for the target and the path in the status.
 	switch {
 	case p.entry == nil && p.wanted != nil && p.wanted.Err == nil:
 		return p.unlistedResult(), true
@@ -199,7 +201,7 @@ func (p *pass) unlistedResult() passResult {
 	return resultOf(step.Outcome{})
 }
 
-// repair leaves alone a product that is being uninstalled.
+// repair repairs drift, unless the product is being uninstalled.
 func (p *pass) repair(ctx context.Context, survey drift.Survey) drift.Repair {
 	if hop := p.work.Record.Journal.Hop; hop != nil && hop.Kind == plan.Uninstall && len(hop.Steps) > 0 {
 		return drift.Repair{}

@@ -13,7 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/sops"
 )
 
-// Planner returns one for a first install, which knows the cluster and the entry's valuesFrom.
+// Planner returns a planner for a first install. The planner knows the cluster and the entry's valuesFrom.
 func (e *Engine) Planner(ctx context.Context, wanted *Wanted, entry *catalog.Entry) (plan.Planner, error) {
 	planner := plan.Planner{Context: ctx, Repository: wanted.Repository, Cluster: wanted.Cluster, Entry: entry}
 	if entry.Err != nil {
@@ -33,7 +33,7 @@ func (e *Engine) Planner(ctx context.Context, wanted *Wanted, entry *catalog.Ent
 	}
 	planner.Live.Keys = sync.OnceValues(func() (sops.Keys, error) { return e.keys(ctx, wanted.Cluster.Decryption) })
 	if planner.ValuesFrom, err = valuesFrom(ctx, client, &planner); entry.Spec.Absent && !cluster.Transient(err) {
-		err = nil // An uninstall can do with the recorded release.
+		err = nil // An uninstall can use the recorded release.
 	}
 	return planner, err
 }

@@ -19,12 +19,12 @@ import (
 // Preview is what a run would do for one installation. It decides and admits as a run does, on a record that is never stored.
 type Preview struct {
 	Name string
-	// Plan starts with the hop under way, if there is one. It is nil where Err says why.
+	// Plan starts with the hop under way, if there is one. If Plan is nil, Err says why.
 	Plan *plan.Plan
 	Err  error
 
 	pass *pass
-	// refusal is Err with its reason, its remedies and its secrets.
+	// refusal is the error behind Err. It still has its reason and its remedies, and its secrets are not hidden.
 	refusal error
 	// adopts is set if the plan starts from an adoption that is still to be made.
 	adopts bool
@@ -80,7 +80,7 @@ func (p *pass) preview(ctx context.Context) (*plan.Plan, error) {
 	}, nil
 }
 
-// mayPreview refuses what a run would before any decision.
+// mayPreview returns the refusals that a real run would give before it makes any decision.
 func (p *pass) mayPreview(ctx context.Context) error {
 	if p.stored.unusable != nil {
 		return p.stored.unusable
@@ -92,7 +92,7 @@ func (p *pass) mayPreview(ctx context.Context) error {
 	if survey.Disagreement == nil {
 		return err
 	}
-	// With no lease, an agent may have moved on since the record was read.
+	// A preview holds no lease, so an agent may have changed the record since it was read.
 	if latest, failed := p.engine.store.Get(ctx, p.work.Name); failed != nil || p.stored.file.Refresh(latest) {
 		return cmp.Or(failed, err)
 	}
@@ -108,7 +108,7 @@ func (p *pass) previewCourse(ctx context.Context) error {
 		return err
 	}
 	if d.Kind == decide.Adopt {
-		d.Else = &decide.Decision{Kind: decide.Rest} // The first hop is for Check.
+		d.Else = &decide.Decision{Kind: decide.Rest} // Check takes the first hop through the gates later.
 	}
 	admission := admit.Admit(ctx, facts, d)
 	p.memory.checked = admission.Result.Checked
@@ -130,8 +130,8 @@ func (p Preview) AdoptionDiffers() bool {
 	return slices.ContainsFunc(problem.Summarize(p.refusal).Approvals, func(id string) bool { return path.Base(id) == plan.ApproveAdoption })
 }
 
-// Check takes the next hop through the gates. The report's phase is Ready if they would let it start, or
-// there is none. For a product that is not installed it is then Pending.
+// Check takes the next hop through the gates. The report's phase is Ready if the gates would let the hop start, or if
+// there is no hop. For a product that is not installed yet, the phase is Pending in place of Ready.
 func (p Preview) Check(ctx context.Context) status.Report {
 	result := p.check(ctx)
 	if result.transient {

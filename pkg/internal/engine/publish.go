@@ -52,14 +52,14 @@ func (p *pass) status(state status.State) api.InstallationStatus {
 	}, state)
 }
 
-// unchanged leaves the status as it is, for want of a commit to answer.
+// unchanged returns a result that leaves the status as it is, for a pass that has no commit to act on.
 func (p *pass) unchanged() passResult {
 	state := status.StateOf(p.stored.file.Stored.Status)
 	p.work.Warnings.Add(state.Warnings...)
 	return passResult{State: state}
 }
 
-// save stores the record in the midst of a pass. Outside a hop, the status stays as it is.
+// save stores the record in the middle of a pass. Outside a hop, the status stays as it is.
 func (p *pass) save(ctx context.Context) error {
 	if p.activity == "" {
 		return p.store(ctx, p.stored.file.Stored.Status)
@@ -76,10 +76,11 @@ func (p *pass) store(ctx context.Context, next api.InstallationStatus) error {
 	return nil
 }
 
-// publishPosition tells the other installations where this one is.
+// publishPosition tells the other installations the position of this installation.
 func (p *pass) publishPosition() { p.engine.registry.Publish(p.work.Name, p.stored.position()) }
 
-// conclude stores what the pass has changed, and the status. Earlier passes have met transient errors for a time.
+// conclude stores what the pass has changed, and the status. transientFor is how long the earlier passes have met
+// transient errors.
 func (p *pass) conclude(ctx context.Context, result passResult, transientFor time.Duration) passResult {
 	s := p.stored
 	lasting := result.transient && transientFor > transientGracePeriod
@@ -95,7 +96,7 @@ func (p *pass) conclude(ctx context.Context, result passResult, transientFor tim
 		err = p.store(ctx, p.status(result.State))
 	case result.withoutCommit, s.contradicted:
 		result, err = p.publish(ctx, result)
-	case p.wanted == nil && s.exists(): // For want of a commit to answer, nothing else changes.
+	case p.wanted == nil && s.exists(): // Without a commit, only the warnings can change.
 		err = publishWarnings(ctx, s.file, p.engine.warnings())
 	case result.transient && !lasting, p.wanted == nil, !s.exists() && !p.worthStoring(result):
 	default:
@@ -116,13 +117,14 @@ func publishWarnings(ctx context.Context, file *store.File, warnings status.Warn
 	return file.Publish(ctx, next)
 }
 
-// worthStoring reports whether an installation that has no Installation yet gets one.
-// Another cluster's file must leave none behind.
+// worthStoring reports whether to create the Installation object for an installation that has none yet. A run with
+// another cluster's file must not leave an Installation behind.
 func (p *pass) worthStoring(result passResult) bool {
 	return p.entry != nil && !p.wrongClusterFile && result.Phase != api.PhaseUninstalled
 }
 
-// publish stores the status. Mere progress is stored only now and then, and a mere commit after the others' work.
+// publish stores the status. If only the progress has changed, it does so at most once in progressInterval. If only the
+// commit has changed, it waits until announceAt, so that installations with real work go first.
 func (p *pass) publish(ctx context.Context, result passResult) (passResult, error) {
 	file := p.stored.file
 	next := p.status(result.State)
@@ -159,7 +161,8 @@ func (p *pass) emit(event status.Event, phase api.Phase) {
 	p.engine.Observe(event)
 }
 
-// announce tells of work that is about to keep the pass busy, unless it was the last to be told of.
+// announce emits an event for work that is about to keep the pass busy. It does not announce the same work twice in a
+// row.
 func (p *pass) announce(what string) {
 	p.activity = what
 	if what != p.memory.announced {

@@ -53,7 +53,7 @@ func (p *pass) atRest(ctx context.Context, repair drift.Repair) passResult {
 	return result
 }
 
-// whileWaiting judges the release that runs on while a hop waits to begin.
+// whileWaiting judges the release that keeps running while a hop waits to begin.
 func (p *pass) whileWaiting(ctx context.Context, result passResult, repair drift.Repair) passResult {
 	if p.work.Record.Journal.Hop != nil || p.work.Record.Installed == nil || p.wanted == nil {
 		return result
@@ -73,7 +73,8 @@ func (p *pass) whileWaiting(ctx context.Context, result passResult, repair drift
 	return result
 }
 
-// health judges the installed release. If that is unhealthy, it asks to be woken when that will have lasted.
+// health judges the installed release. If the release is unhealthy, the outcome asks for a pass at the time when that
+// starts to count as lasting.
 func (p *pass) health(ctx context.Context, repair drift.Repair) (owned.Rest, error) {
 	degraded := record.DegradationOf(p.stored.file.Stored.Status)
 	rest, err := p.view.AtRest(ctx, owned.LastStatus{Degraded: !degraded.Since.IsZero(), Lasting: degraded.Lasting})

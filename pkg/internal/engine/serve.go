@@ -10,11 +10,12 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// headStart is how long, for each installation, those that a commit changes have the server
-// to themselves. It is about what the server spends on a status, which all the others then write.
+// headStart, times the number of installations, is how long the installations that a commit changes have the server to
+// themselves. After that, all other installations write the new commit to their status. headStart is about the time
+// that the server needs for one status.
 const headStart = 10 * time.Millisecond
 
-// Serve reconciles until ctx ends, to each commit as it comes. Before the first, it repairs drift.
+// Serve reconciles until ctx ends, to each commit as it comes. Before the first commit, it repairs drift.
 func (e *Engine) Serve(ctx context.Context, commits <-chan Wanted) error {
 	if err := e.start(ctx, nil); err != nil {
 		return err

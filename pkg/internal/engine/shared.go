@@ -8,13 +8,13 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 )
 
-// warnings returns those that every status shows.
+// warnings returns the warnings that every status shows.
 func (e *Engine) warnings() status.Warnings { return *e.sharedWarnings.Load() }
 
 // outdateDiscovery makes the next plan ask the server what it serves.
 func (e *Engine) outdateDiscovery() { e.discoveryOutdatedAt.Store(new(time.Now())) }
 
-// discoveryMaxAge is how long discovery's answer is taken for the present, unless it was outdated since.
+// discoveryMaxAge is how long an answer from discovery is reused, unless outdateDiscovery is called.
 const discoveryMaxAge = 2 * time.Second
 
 func (e *Engine) served(ctx context.Context) (*cluster.Served, error) {

@@ -17,16 +17,17 @@ type stored struct {
 	record *record.Record
 	// unusable says why the record cannot be read.
 	unusable error
-	// failed is set once a read or write of it has. What is stored is then unknown, and the next pass opens it again.
+	// failed is set once a read or write of the record has failed. What is stored is then unknown, and the next pass
+	// opens the record again.
 	failed error
-	// recordChecked is set once the cluster has been searched for objects that the record lacks, and has none.
+	// recordChecked is set once a search of the cluster has found no objects that the record lacks.
 	recordChecked bool
 	// contradicted is set while the cluster contradicts the record.
 	contradicted bool
 }
 
-// openStored reads the record of an Installation, which is nil if there is none. A fault of the record itself is no
-// error here: it makes the record unusable.
+// openStored reads the record of an Installation. The Installation is nil if it does not exist. A fault in the record
+// itself is not returned as an error: it makes the record unusable.
 func openStored(ctx context.Context, records *store.Store, name string, installation *api.Installation) (stored, error) {
 	if installation == nil {
 		installation = &api.Installation{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: records.Namespace}}

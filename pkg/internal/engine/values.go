@@ -54,7 +54,7 @@ func valuesFrom(ctx context.Context, client *cluster.Client, planner *plan.Plann
 	return layers, nil
 }
 
-// readValues gives no parser's message, which could quote the Secret.
+// readValues reads the values under a key. Its errors never include the parser's message, which could quote the Secret.
 func readValues(ctx context.Context, client *cluster.Client, id object.ID, key string) (api.Values, error) {
 	holder, err := client.Read(ctx, id, "v1")
 	if apierrors.IsForbidden(err) {

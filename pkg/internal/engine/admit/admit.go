@@ -20,9 +20,9 @@ import (
 // gate is one condition.
 type gate struct {
 	check func(context.Context, Facts, decide.Decision) Result
-	// reason is that of its refusals.
+	// reason is the reason that the gate's refusals carry.
 	reason problem.Reason
-	// applies has the decisions that must pass it.
+	// applies has the decisions that must pass the gate.
 	applies []decide.Kind
 }
 
@@ -37,8 +37,9 @@ const (
 	resume    = decide.Resume
 )
 
-// gates is in the order in which they are tried. Going back needs neither a window nor a preflight, nor leave from
-// other products: they have counted on its start all along. Only a dry run checks a decision to continue.
+// gates lists the gates in the order in which they are tried. A rollback needs no window and no preflight. It does not
+// wait for other products either, because they have counted the hop's start version all along. Only a dry run checks a
+// decision to continue.
 var gates = []gate{
 	{adoptionGate, problem.AdoptionRefused, []decide.Kind{adoption}},
 	{pathGate, problem.PathRefused, []decide.Kind{begin, retarget, replace, interrupt}},
@@ -56,7 +57,7 @@ type Result struct {
 	// Refused is why the decision cannot be taken, and Wait why it cannot be taken yet.
 	Refused error
 	Wait    step.Outcome
-	// Timeout, unless zero, is how long that wait is worth sitting out.
+	// Timeout, unless zero, is how long that wait may last before it is left to a person.
 	Timeout time.Duration
 	// NothingToDo is set if the decision turns out to be needless.
 	NothingToDo bool
@@ -100,17 +101,19 @@ func Results(ctx context.Context, facts Facts, d decide.Decision) iter.Seq[Resul
 
 // Admission is what came of a decision.
 type Admission struct {
-	// Decision is the one that stands: that which was asked about, or one that it gave way to.
+	// Decision is the final decision: either the decision that Admit was given, or a fallback that took its place.
 	Decision decide.Decision
-	// Result is that of the gate which stopped the decision. If that passes, the decision is to be applied.
+	// Result is the result of the gate that stopped the decision. If Result has passed, the caller applies the
+	// decision.
 	Result Result
-	// Reconsider says what could open a way that was closed, where a decision gave way to another.
+	// Reconsider is set if a fallback took the place of a decision. It says what could let that decision through later.
 	Reconsider step.Outcome
-	// GaveWayToRefusal is set if that way was refused, and not only delayed.
+	// GaveWayToRefusal is set if that decision was refused, and not only delayed.
 	GaveWayToRefusal bool
 }
 
-// recheckInterval is how long a change of course that was refused may rest, while the hop under way goes on.
+// recheckInterval is how long to wait before a refused change of course is tried again. The hop under way goes on
+// meanwhile.
 const recheckInterval = 30 * time.Second
 
 // Admit takes a decision through its gates, and then claims its place among the other installations.
@@ -137,7 +140,7 @@ func Admit(ctx context.Context, facts Facts, d decide.Decision) Admission {
 	return a
 }
 
-// check returns the result of the first gate that stops a decision, with what the earlier ones have found.
+// check returns the result of the first gate that stops a decision, with the warnings of the earlier gates.
 func check(ctx context.Context, facts Facts, d decide.Decision) Result {
 	var all Result
 	for result := range Results(ctx, facts, d) {
@@ -151,7 +154,7 @@ func check(ctx context.Context, facts Facts, d decide.Decision) Result {
 }
 
 // fallsBack reports whether a decision that a gate has stopped is followed by its Else. A hop that cannot be replaced
-// goes on, and so does one whose new values wait for a window.
+// goes on, and so does a hop whose new values wait for a window.
 func fallsBack(d decide.Decision, r Result) bool {
 	switch {
 	case d.Else == nil, r.Passed(), cluster.Transient(r.Refused):
@@ -180,8 +183,8 @@ func (a *Admission) fallBack(now time.Time) {
 	a.Result = Result{Checked: a.Result.Checked}
 }
 
-// claim makes the hop known to the other installations. Requires is checked again in
-// the same atomic step, since any of them may have moved while the gates were tried.
+// claim makes the hop known to the other installations. Requires is checked again in the same atomic step, since any
+// installation may have moved while the gates were tried.
 func (a *Admission) claim(ctx context.Context, facts Facts) {
 	if a.Result.Adoption != nil {
 		a.Decision.Adoption = *a.Result.Adoption

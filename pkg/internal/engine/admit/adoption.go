@@ -27,13 +27,15 @@ func adoptionGate(ctx context.Context, facts Facts, _ decide.Decision) Result {
 	return Result{Adoption: &found.Adoption, Spends: id, Checked: found.Release}
 }
 
-// checkAdoptedVersion says why what runs may not be the release that adopt names, unless the approval of this ID lifts that.
+// checkAdoptedVersion returns an error if what runs may not be the release that adopt names. The approval with this ID
+// overrides the check.
 func checkAdoptedVersion(found adopt.Found, facts Facts, id string) error {
 	at := found.Release.Scope.Version
 	approve := problem.Approve(facts.Name, id)
 	refusal := &problem.Problem{Approval: id}
 	switch {
-	case !found.Maybe.IsZero() && !plan.Approves(facts.ApprovedInSpec, id): // An approval in git would stay there, as the adopt has.
+	case !found.Maybe.IsZero() && !plan.Approves(facts.ApprovedInSpec, id):
+		// Only an approval in the spec counts. An approval in git would stay there, just as adopt has stayed.
 		refusal.Cause = fmt.Errorf("adopt says %s, but the objects that Hopwise wrote fit %s as well, "+
 			"and the way there has a migration that may have run", at, found.Maybe)
 		refusal.Remedies = []problem.Remedy{problem.Run("set adopt to the version that runs; if that is "+at.String(), approve)}

@@ -9,9 +9,9 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
 )
 
-// ClusterFile comes before any decision. It refuses a commit that is read through another cluster file than the record's,
-// while that file still exists, as that is how one cluster gets another's versions. If it passes, the record is to
-// follow the commit's file.
+// ClusterFile is checked before any decision. It refuses a commit that is read through a different cluster file than
+// the one that the record follows, as long as the record's file still exists. That mistake would give one cluster the
+// versions of another cluster. If the check passes, the caller binds the record to the commit's file.
 func ClusterFile(facts Facts, wanted *decide.Wanted) Result {
 	name := wanted.Cluster.Name
 	own := facts.Record.Cluster()
@@ -42,7 +42,8 @@ func ClusterFile(facts Facts, wanted *decide.Wanted) Result {
 	}}
 }
 
-// joinCluster is for a new installation in a cluster whose others follow other files.
+// joinCluster checks a new installation in a cluster whose other installations follow different cluster files. It
+// refuses if one of those files still exists.
 func joinCluster(name string, followed, files []string) Result {
 	at := slices.IndexFunc(followed, func(file string) bool { return slices.Contains(files, file) })
 	if at < 0 {

@@ -19,11 +19,11 @@ import (
 
 // Facts are all that a gate may know.
 type Facts struct {
-	// Name is the installation's.
+	// Name is the name of the installation.
 	Name   string
 	Record *record.Record
 	Entry  api.Entry
-	// Approvals has all that are given, and ApprovedInSpec those that hopwise approve has given.
+	// Approvals has all approvals that were given. ApprovedInSpec has the approvals that hopwise approve has given.
 	Approvals      step.Approvals
 	ApprovedInSpec []string
 	Calendar       window.Calendar
@@ -44,10 +44,10 @@ type Cluster interface {
 	Served(context.Context) (*cluster.Served, error)
 	// Installed looks for the release that the entry's adopt names.
 	Installed(context.Context) (adopt.Found, error)
-	// Stragglers is as in the package rollout.
+	// Stragglers looks at the units that a catch-up would move. See rollout.Stragglers.
 	Stragglers(ctx context.Context, catchUp plan.Hop, next version.Version) (why step.Outcome, startable bool, err error)
 	// KeptData returns the existing objects in which a release would find data, each with the mark of its version or "".
 	KeptData(context.Context, *render.Release) (marks map[object.ID]string, warnings []string, err error)
-	// Preflight holds a hop's remaining steps, and its checks, against the cluster.
+	// Preflight tests a hop's remaining steps, and its checks, against the cluster.
 	Preflight(context.Context, plan.Hop, []plan.Step, []api.Check) (warnings []string, err error)
 }

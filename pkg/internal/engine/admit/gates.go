@@ -34,10 +34,10 @@ func pathGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 	if err = errors.Join(err, others.Renamed()); err != nil || awaited == "" {
 		return Result{Refused: err}
 	}
-	if turn := awaitTurn(others, facts, d); !turn.Passed() { // That is the plainer reason.
+	if turn := awaitTurn(others, facts, d); !turn.Passed() { // An unmet requirement is the clearer reason to show.
 		return turn
 	}
-	// Whether the kind is namespaced was a guess.
+	// The kind is not defined yet, so the rendering had to guess whether it is namespaced. Render again later.
 	return Result{Wait: awaitProduct("waiting for another product to define " + awaited), Stale: requeue.AllStale}
 }
 
@@ -45,7 +45,7 @@ func awaitProduct(message string) step.Outcome {
 	return step.Outcome{State: step.Held, Message: message, Awaits: step.AwaitsProduct, Peers: true}
 }
 
-// requiresGate checks that the hop finds what it requires, and breaks nothing that others do.
+// requiresGate checks that the hop finds what it requires, and breaks nothing that other products require.
 func requiresGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 	return awaitTurn(facts.Others.Snapshot(ctx), facts, d)
 }
@@ -81,7 +81,7 @@ func windowGate(_ context.Context, facts Facts, d decide.Decision) Result {
 	return Result{Wait: facts.Approvals.AwaitWindow(closure, hop.Release.Scope.Version)}
 }
 
-// sameWork reports whether two renderings write the same, though their rules or timeouts may differ.
+// sameWork reports whether two renderings write the same things, though their rules or timeouts may differ.
 func sameWork(a, b *render.Release) bool {
 	work := func(r *render.Release) []any {
 		return []any{plan.Digest(r.Objects()), plan.Digest(r.Hooks()), r.Actions, r.Jobs, r.Scope.Values}
@@ -89,11 +89,11 @@ func sameWork(a, b *render.Release) bool {
 	return object.DigestOf(work(a)) == object.DigestOf(work(b))
 }
 
-// jobTimeout is how long apply sits out a Job, before it leaves the wait to a person.
+// jobTimeout is how long apply waits for a Job before it leaves the wait to a person.
 const jobTimeout = 30 * time.Second
 
-// jobsGate lets no hop be left while one of its Jobs or hooks runs. A hop that keeps the step takes the Job along.
-// A Job that has not started is deleted, as it could start at any moment.
+// jobsGate keeps the installation in its hop while one of the hop's Jobs or hooks runs. A retarget that keeps the step
+// also keeps the Job. A Job that has not started is deleted, as it could start at any moment.
 func jobsGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 	steps, err := d.Hop().Steps(ctx)
 	if err != nil {
@@ -132,7 +132,8 @@ func describe(d decide.Decision) string {
 	return d.Hop().String()
 }
 
-// lagGate lets a catch-up start only if one of its units can, and an upgrade only if it leaves no unit too far behind.
+// lagGate lets a catch-up start only if one of its units can start, and an upgrade only if it leaves no unit too far
+// behind.
 func lagGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 	catchUpDecision := &d
 	subject := "units are behind"
@@ -182,8 +183,8 @@ func preflightGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 	return Result{Refused: err, Checked: hop.Release, Warnings: append(warnings, unknownUnitWarnings(facts.Entry, steps)...)}
 }
 
-// carriesOver reports whether a step is an action that the hop under way, which may be nil, has begun, and that does
-// not start anew after a decision of this kind.
+// carriesOver reports whether a step is an action that the hop under way has begun, and that does not start again after
+// a decision of this kind. underWay is nil if there is no hop.
 func carriesOver(underWay *record.HopProgress, s plan.Step, kind decide.Kind) bool {
 	switch {
 	case underWay == nil, s.Verb != plan.Act, underWay.Steps[s.Key] == nil, kind == interrupt:
@@ -194,7 +195,8 @@ func carriesOver(underWay *record.HopProgress, s plan.Step, kind decide.Kind) bo
 	return kind != replace || !underWay.Done(s.Key)
 }
 
-// unknownUnitWarnings warns of those under hold and defer that no unit has. Live units are not known in advance.
+// unknownUnitWarnings warns about the names under hold and defer that match no unit. Live units are not known in
+// advance.
 func unknownUnitWarnings(entry api.Entry, steps []plan.Step) []string {
 	var units []*object.Object
 	for _, s := range steps {

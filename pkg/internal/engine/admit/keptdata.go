@@ -40,8 +40,8 @@ func keptDataGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 	return Result{Warnings: warnings}
 }
 
-// leftAt returns the version that an object's data was left at, or zero. For an object with no mark, such as a claim
-// that Hopwise might not write, the history has it.
+// leftAt returns the version that an object's data was left at, or zero. If the object has no mark, the version comes
+// from the history. An example is a volume claim that Hopwise was not allowed to write.
 func leftAt(r *record.Record, product, mark string) version.Version {
 	markedProduct, text, _ := strings.Cut(mark, "/")
 	if uninstall, found := r.Uninstalled(); markedProduct == "" && found {

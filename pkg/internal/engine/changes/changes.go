@@ -45,8 +45,8 @@ func (f Finder) OfStep(ctx context.Context, hop plan.Hop, objects []*object.Obje
 	return changeset.OfWrites(objects, before)
 }
 
-// OfRepair returns what a repair of the installed release would write. Only a hop applies an object that was adopted
-// as it is.
+// OfRepair returns what a repair of the installed release would write. A repair leaves out an object that was adopted
+// unchanged: only a hop applies such an object.
 func (f Finder) OfRepair(ctx context.Context, hop plan.Hop) (changeset.ChangeSet, error) {
 	objects := hop.Release.Objects()
 	f.View.Warm(ctx, objects)
@@ -58,7 +58,7 @@ func (f Finder) OfRepair(ctx context.Context, hop plan.Hop) (changeset.ChangeSet
 	return changeset.Of(hop, objects, before)
 }
 
-// source is the source of one change set, and lasts no longer than its context.
+// source tells the package changeset what exists now, for one change set. It must not outlive its context.
 type source struct {
 	View    *owned.View
 	Checker *drift.Checker
@@ -66,7 +66,7 @@ type source struct {
 	hop     plan.Hop
 	record  *record.Record
 	others  func() *peers.Snapshot
-	// sharedCRDs has those that someone else goes on writing, each with a warning or "".
+	// sharedCRDs has the CRDs that someone else goes on writing, each with a warning or "".
 	sharedCRDs map[object.ID]string
 
 	leavesDisturbed, leavesAdopted bool

@@ -16,7 +16,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 )
 
-// Difference is a live object before and after a hop. Either is nil where it does not exist.
+// Difference is a live object before and after a hop. Before or After is nil if the object does not exist then.
 type Difference struct{ Before, After *unstructured.Unstructured }
 
 // Differences returns what a change set would make of the live objects, by server-side dry run.
@@ -59,7 +59,8 @@ func (f Finder) written(ctx context.Context, hop plan.Hop, set changeset.ChangeS
 	return differences, err
 }
 
-// deleted leaves out what a mark on the live object, or a rule's condition, would keep.
+// deleted returns the differences for the objects that the hop deletes. It leaves out an object that a mark on the live
+// object, or a rule's condition, would keep.
 func (f Finder) deleted(ctx context.Context, hop plan.Hop, set changeset.ChangeSet) ([]Difference, error) {
 	var entries []*record.Entry
 	for _, departure := range set.Departures {

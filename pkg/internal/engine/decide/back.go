@@ -12,7 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// whyNoUndo says why the hop under way cannot go back to its start, or is nil.
+// whyNoUndo says why the hop under way cannot go back to its start, or returns nil if it can.
 func (s situation) whyNoUndo() error {
 	if s.Installed == nil {
 		return errors.New("a first install has nothing to go back to")
@@ -20,7 +20,7 @@ func (s situation) whyNoUndo() error {
 	hop := s.UnderWay()
 	downgradeTo := s.Target.DowngradeTo
 	if release := s.release(hop.To); release != nil {
-		downgradeTo = release.Spec.DowngradeTo // A commit may have opened the way.
+		downgradeTo = release.Spec.DowngradeTo // A newer commit may have widened downgradeTo.
 	}
 	var actions []string
 	if s.hop.Barrier() != "" {
@@ -105,7 +105,8 @@ func (s situation) touchedComponents() []string {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-// componentsOf returns the component that a step is about, in the installed release and in the hop's. Before may be nil.
+// componentsOf returns the component that a step is about, in the installed release and in the hop's release. before
+// may be nil.
 func (s situation) componentsOf(key plan.Key) (before, after *render.Component) {
 	at := slices.IndexFunc(s.Target.Components, func(c render.Component) bool { return c.Name == key.Name })
 	if at < 0 || (key.Kind != plan.HooksStep && !key.Step().Applies()) {
@@ -114,7 +115,7 @@ func (s situation) componentsOf(key plan.Key) (before, after *render.Component) 
 	return plan.Counterpart(s.Installed, s.Target.Components[at]), &s.Target.Components[at]
 }
 
-// hooksNotUndone names the Jobs and Pods that the hop has run as hooks of components that have none for a rollback.
+// hooksNotUndone names the Jobs and Pods that the hop has run as hooks, for the components that have no rollback hook.
 func (s situation) hooksNotUndone() (names []string) {
 	undoes := func(h render.Hook) bool {
 		return slices.Contains(h.Events, "pre-rollback") || slices.Contains(h.Events, "post-rollback")

@@ -15,15 +15,15 @@ import (
 // Kind says what an installation does next.
 type Kind string
 
-// The kinds. Those from Adopt on change the record's course, and must be admitted first.
+// The kinds. Adopt and the kinds after it change the record's course, and must be admitted first.
 const (
-	// Rest has no hop to take.
+	// Rest means that there is no hop to take.
 	Rest Kind = "rest"
 	// Continue goes on with the hop under way.
 	Continue Kind = "continue"
 	// Refuse writes nothing until git or a person changes something.
 	Refuse Kind = "refuse"
-	// AwaitRetry does not take a hop again that failed and was rolled back.
+	// AwaitRetry holds back a hop that failed and was rolled back, so that it is not taken again.
 	AwaitRetry Kind = "await retry"
 
 	// Adopt records a product that is already installed.
@@ -34,13 +34,13 @@ const (
 	CatchUp Kind = "catch up"
 	// Retarget gives the hop under way its release as the newest commit renders it.
 	Retarget Kind = "retarget"
-	// Replace puts a hop to another version in the place of the one under way.
+	// Replace puts a hop to another version in the place of the hop under way.
 	Replace Kind = "replace"
 	// RollBack returns to the start of the hop under way.
 	RollBack Kind = "roll back"
 	// Interrupt sets the hop under way aside for an uninstall.
 	Interrupt Kind = "uninstall"
-	// Resume calls that uninstall off.
+	// Resume cancels that uninstall, and goes on with the interrupted hop.
 	Resume Kind = "resume"
 )
 
@@ -54,21 +54,23 @@ type Decision struct {
 	Kind Kind
 	// Plan starts with the hop that the decision takes or changes.
 	Plan *plan.Plan
-	// Checks are those that the hop has yet to pass.
+	// Checks are the checks that the hop has yet to pass.
 	Checks []api.Check
-	// Repairs is set if the hop under way has failed or is withdrawn, so that this waits for no window.
+	// Repairs is set if the hop under way has failed or is withdrawn, in which case the decision does not wait for a
+	// window.
 	Repairs bool
-	// Else is what to do if this is not admitted, or has nothing to do. For AwaitRetry it is what retry does. It may be nil.
+	// Else is the fallback if this decision is not admitted, or has nothing to do. For AwaitRetry, Else is the decision
+	// that a retry leads to. It may be nil.
 	Else *Decision
 	// CatchUp is what must come first if Begin would leave units too far behind. It may be nil.
 	CatchUp *Decision
 	// Adoption is filled in by the gate that finds it.
 	Adoption record.Adoption
 
-	// Err is why the decision is Refuse or AwaitRetry, and Remedies what would end that.
+	// Err is why the decision is Refuse or AwaitRetry. Remedies say how to get past it.
 	Err      error
 	Remedies []problem.Remedy
-	// Remarks say why other ways are closed.
+	// Remarks say why other decisions were not possible.
 	Remarks  []string
 	Warnings []string
 
@@ -79,7 +81,7 @@ type Decision struct {
 	ran     bool
 }
 
-// Hop returns the one that the decision takes or changes.
+// Hop returns the hop that the decision takes or changes.
 func (d Decision) Hop() plan.Hop { return d.Plan.Hops[0] }
 
 func take(kind Kind, hop plan.Hop) Decision {
@@ -101,7 +103,7 @@ func (d Decision) remark(text string) Decision {
 	return d
 }
 
-// Otherwise returns Else, for a decision that a gate has refused for a reason.
+// Otherwise returns Else, with the reason why a gate stopped this decision as a remark or a warning.
 func (d Decision) Otherwise(reason string) Decision {
 	next := *d.Else
 	next.ran = d.ran
@@ -122,7 +124,8 @@ func (d Decision) AfterCatchUp() Decision {
 	return first
 }
 
-// Position returns where a record is once the decision, which changes its course, has been applied.
+// Position returns the position that a record will have once the decision is applied. The decision must be one that
+// changes course.
 func (d Decision) Position(r *record.Record) record.Position {
 	position := r.Position()
 	if d.Kind == Adopt {
@@ -146,7 +149,8 @@ func (d Decision) Refusal() error {
 	return p
 }
 
-// Explain adds, to the failure of a hop that continues, why other ways are closed, and a remedy if it has none.
+// Explain extends the failure of a hop that continues. It adds why other decisions were not possible, and a remedy if
+// the failure has none.
 func (d Decision) Explain(failure step.Outcome) step.Outcome {
 	failure.Message = strings.Join(append([]string{failure.Message}, d.Remarks...), "\n")
 	if len(failure.Remedies) > 0 {

@@ -12,7 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// inMidHop holds the hop under way against the commit.
+// inMidHop compares the hop under way with the commit, and decides what to do.
 func (s situation) inMidHop(ctx context.Context) Decision {
 	if err := s.desired.From(s.Target).SameProduct(); err != nil {
 		return refuse(err)
@@ -38,7 +38,8 @@ func (s situation) inMidHop(ctx context.Context) Decision {
 	return s.goOn(ctx)
 }
 
-// target resolves the entry's version, which may name either end of the hop though the catalog has lost it.
+// target resolves the entry's version, which may name either end of the hop even if the catalog no longer has that
+// release.
 func (s situation) target(planner *plan.Planner) (plan.Target, error) {
 	target, err := planner.Target(s.hop.To)
 	if err != nil && !s.hop.From.IsZero() {
@@ -49,7 +50,7 @@ func (s situation) target(planner *plan.Planner) (plan.Target, error) {
 	return target, err
 }
 
-// release returns the catalog's for a version, or nil.
+// release returns the catalog's release for a version, or nil.
 func (s situation) release(v version.Version) *catalog.Release {
 	if product, _ := s.desired.Planner.Product(); product != nil {
 		return product.Release(v)
@@ -76,7 +77,7 @@ func (s situation) goOn(ctx context.Context) Decision {
 	return s.onFailure()
 }
 
-// describeWaysOut says what would let a withdrawn hop be left.
+// describeWaysOut says how a person can leave a hop whose release is withdrawn.
 func (s situation) describeWaysOut(ctx context.Context) string {
 	way := "to go on, set the version to a higher release"
 	if starts := s.startVersions(); len(starts) > 0 {
@@ -99,7 +100,7 @@ func (s situation) describeWaysOut(ctx context.Context) string {
 func (s situation) retarget(from *render.Release, release *catalog.Release) Decision {
 	hop := s.UnderWay()
 	unchanged := Decision{Kind: Continue}
-	// These bring nothing from git, so they finish as they are, unless they need a fix.
+	// These kinds of hop bring nothing from git, so they finish as they are, unless they need a fix.
 	restores := hop.Kind == plan.CatchUp || hop.Kind == plan.Rollback || hop.Kind == plan.Refresh
 	if release == nil || (restores && !s.hop.Failed) {
 		return unchanged
@@ -141,7 +142,7 @@ func (s situation) uninstall() Decision {
 	if d := s.retarget(from, s.release(s.hop.From)); d.Kind == Retarget {
 		return d
 	}
-	return Decision{Kind: Continue} // The recorded release will do.
+	return Decision{Kind: Continue} // The uninstall can use the recorded release.
 }
 
 func (s situation) cancelUninstall() Decision {

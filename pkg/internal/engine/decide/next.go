@@ -16,7 +16,7 @@ import (
 
 // Facts are what a decision needs to know beyond the record and the commit.
 type Facts struct {
-	// Retry is the Installation's.
+	// Retry is the Installation's spec.retry.
 	Retry int64
 	// Failure is the message of a step that is failing right now.
 	Failure string
@@ -30,7 +30,7 @@ type situation struct {
 	Facts
 	desired Desired
 	entry   *catalog.Entry
-	// hop is the one under way.
+	// hop is the hop under way, or nil.
 	hop     *record.HopProgress
 	inquiry *inquiry
 }
@@ -87,7 +87,8 @@ func (s situation) betweenHops() Decision {
 	return d
 }
 
-// catchUp returns nil if the installed release lets no unit lag.
+// catchUp returns the decision to move the units that are behind. It returns nil if the installed release lets no unit
+// lag.
 func (s situation) catchUp() *Decision {
 	if s.Installed == nil || !slices.ContainsFunc(s.Installed.Components, mayLag) {
 		return nil

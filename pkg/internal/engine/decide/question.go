@@ -21,7 +21,8 @@ type Question struct {
 type topic int
 
 const (
-	// aboutRendering asks for one release, aboutPath for the hops to one, and aboutPlan for the plan to the entry's target.
+	// aboutRendering asks for one release, aboutPath for the hops to a release, and aboutPlan for the plan to the
+	// entry's target.
 	aboutRendering topic = iota
 	aboutPath
 	aboutPlan
@@ -35,7 +36,7 @@ type Answer struct {
 	err     error
 }
 
-// Answers are renderings of one Desired. They hold for as long as that does.
+// Answers are renderings of one Desired. They are valid for as long as that Desired is.
 type Answers map[Question]Answer
 
 // Answer renders what a question asks for.
@@ -52,7 +53,7 @@ func (d Desired) Answer(q Question) Answer {
 	return a
 }
 
-// Resolve calls Next until that has no question left, and adds each answer to those that it is given.
+// Resolve calls Next until Next has no question left. It adds each new answer to answers.
 func Resolve(ctx context.Context, r *record.Record, desired Desired, facts Facts, answers Answers) Decision {
 	for {
 		d, question := Next(ctx, r, desired, facts, answers)
@@ -66,7 +67,7 @@ func Resolve(ctx context.Context, r *record.Record, desired Desired, facts Facts
 // errUnanswered stands in for an answer. A decision that has met it is never returned.
 var errUnanswered = errors.New("it has not been rendered yet")
 
-// inquiry has the answers so far, and the first question that had none.
+// inquiry has the answers so far, and the first question that had no answer.
 type inquiry struct {
 	answers Answers
 	open    *Question

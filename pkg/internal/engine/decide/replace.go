@@ -15,11 +15,12 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// replace puts the highest release that fits in the place of the hop under way. With none, the decision is otherwise.
+// replace puts the highest release that fits in the place of the hop under way. If no release fits, it returns the
+// decision otherwise.
 func (s situation) replace(ctx context.Context, target *catalog.Release, otherwise Decision) Decision {
 	hop := s.hop
 	repairs := s.hop.Failed || s.withdrawalReason() != ""
-	// A hop that can finish does, once it has begun to write what cannot be undone.
+	// A healthy hop is left to finish if it has begun to write what cannot be undone, or if it keeps the version.
 	if !repairs && (hop.Barrier() != "" || hop.To.Equal(hop.From)) {
 		return otherwise
 	}
@@ -41,8 +42,8 @@ func (s situation) replace(ctx context.Context, target *catalog.Release, otherwi
 	return otherwise.remark(whyNot)
 }
 
-// whyNotReplaced explains why the catalog allows no hop past the one under way. How to open such a way matters only if
-// that hop may not finish.
+// whyNotReplaced explains why the catalog does not allow skipping the hop under way. It includes the remedy only if the
+// hop's release is withdrawn, because the hop may then not finish.
 func (s situation) whyNotReplaced(target *catalog.Release, refusal error) string {
 	if s.withdrawalReason() != "" {
 		return fmt.Sprintf("%s cannot take its place: %v", target.Version, refusal)
@@ -54,14 +55,15 @@ func (s situation) whyNotReplaced(target *catalog.Release, refusal error) string
 	return fmt.Sprintf("this hop cannot be skipped on the way to %s: %s", target.Version, cause)
 }
 
-// replacedHops returns the releases that a replacement would have passed.
+// replacedHops returns the hops whose place a replacement would take: the hop under way, after the hops that it has
+// replaced.
 func (s situation) replacedHops() []plan.ReplacedHop {
 	replaced := s.hop.AsReplaced()
 	replaced.Ran = replaced.Ran || s.Ran
 	return append(slices.Clone(s.hop.Through), replaced)
 }
 
-// startVersions returns the versions whose data the cluster may hold. A replacement must be one hop from each.
+// startVersions returns the versions whose data the cluster may hold. A replacement must be one hop from each of them.
 func (s situation) startVersions() []version.Version {
 	var versions []version.Version
 	if !s.hop.From.IsZero() {
@@ -151,8 +153,9 @@ func (s situation) oneHop(from *render.Release, to *catalog.Release) (plan.Hop, 
 	return hops[0], hops[0].Err
 }
 
-// begunSteps returns the steps with actions that a replacement must have: those that the hop or its passages have begun.
-// What a change at the same version, or a first install, has finished is behind it.
+// begunSteps returns the steps with actions that a replacement must have. These are the steps that the hop under way,
+// or a hop that it replaced, has begun. A step that a change at the same version or a first install has finished is not
+// needed again.
 func (s situation) begunSteps(ctx context.Context) []plan.Key {
 	var keys []plan.Key
 	start := s.UnderWay().Start()
@@ -164,7 +167,7 @@ func (s situation) begunSteps(ctx context.Context) []plan.Key {
 			}
 		}
 	}
-	steps, _ := s.UnderWay().Steps(ctx) // The hop has run by them.
+	steps, _ := s.UnderWay().Steps(ctx) // There is no error: the hop is already running these steps.
 	for _, step := range steps {
 		progress := s.hop.Steps[step.Key]
 		if progress == nil || !step.Acts() || slices.Contains(keys, step.Key) {
@@ -181,13 +184,13 @@ func (s situation) begunSteps(ctx context.Context) []plan.Key {
 	return slices.DeleteFunc(keys, s.isSafeguard)
 }
 
-// isSafeguard reports whether a step is a backup, a verify or a cluster's own wait, which has no say in the path.
+// isSafeguard reports whether a step is a backup, a verify or a cluster's own wait, which does not limit the path.
 func (s situation) isSafeguard(key plan.Key) bool {
 	if key.Kind != plan.ActionStep {
 		return false
 	}
 	at := slices.IndexFunc(s.Target.Actions, func(a api.Action) bool { return a.Name == key.Name })
-	if at < 0 { // An earlier replacement could do without it.
+	if at < 0 { // An earlier replacement has already dropped the action.
 		return true
 	}
 	a := s.Target.Actions[at]
@@ -222,7 +225,8 @@ func (s situation) carryOver(ctx context.Context, hop plan.Hop) (restart []plan.
 	return restart, nil
 }
 
-// newChecks leaves out those that the hop under way has passed, and may itself have made false.
+// newChecks returns the checks of a replacement. It leaves out the checks that the hop under way has passed, because
+// that hop may itself have made them false.
 func (s situation) newChecks(hop plan.Hop) []api.Check {
 	if !hop.Upgrades() {
 		return nil
@@ -233,8 +237,8 @@ func (s situation) newChecks(hop plan.Hop) []api.Check {
 	})
 }
 
-// versionTooFarBehind returns a version that units may be at, and that is beyond the lag of a
-// release which would take the place of the hop under way. No unit can catch up in between.
+// versionTooFarBehind returns a version that units may be at, and that is beyond the maxLag of a release which would
+// replace the hop under way. No unit can catch up between the two hops. It returns zero if there is no such version.
 func (s situation) versionTooFarBehind(release *render.Release) version.Version {
 	to := release.Scope.Version
 	var versions []version.Version

@@ -16,16 +16,18 @@ import (
 // Wanted is what one commit wants of the cluster.
 type Wanted struct {
 	Repository *catalog.Repository
-	// Commit and Author are those of the snapshot. Use Origin for what was read from it.
+	// Commit and Author describe the snapshot of the repository. Use Origin to describe the files that were read from
+	// it.
 	Commit, Author string
-	// Edited reports whether a file that has been read so far differs from the commit's. It is nil if none can.
+	// Edited reports whether a file that has been read so far differs from the file in the commit. Edited is nil if no
+	// file can differ.
 	Edited func() bool
-	// Cluster is nil where Err says why its file cannot be read.
+	// Cluster is nil if the cluster file cannot be read. Err then says why.
 	Cluster *catalog.Cluster
 	Err     error
 	// Only narrows the work to these installations or products.
 	Only []string
-	// Current ends when another commit takes this one's place. It is nil if none can.
+	// Current ends when another commit replaces this commit. It is nil if that cannot happen.
 	Current context.Context
 }
 
@@ -52,7 +54,7 @@ func (w *Wanted) Entry(name string) *catalog.Entry {
 	return w.Cluster.Entries[at]
 }
 
-// Selects reports whether Only leaves an installation in.
+// Selects reports whether Only includes an installation.
 func (w *Wanted) Selects(name string) bool {
 	if w == nil || len(w.Only) == 0 || slices.Contains(w.Only, name) {
 		return true
@@ -63,12 +65,13 @@ func (w *Wanted) Selects(name string) bool {
 
 // Desired is what a commit wants of one installation. It is never changed once made.
 type Desired struct {
-	// Planner is as it was set up, to be copied. It is nil where Err says why.
+	// Planner is the planner as it was set up. Use From to get a copy. If Planner is nil, Err says why.
 	Planner *plan.Planner
-	// Plan leads from the end of the hop under way to the target. It is nil where Err says why.
+	// Plan leads from the end of the hop under way to the target. If Plan is nil, Err says why.
 	Plan *plan.Plan
 	Err  error
-	// Digest stands for the files of the installed release, if the cluster reports, and the release is as they render.
+	// Digest is the digest of the installed release's files. It is set only if the cluster sends reports, and the
+	// installed release is what those files render to.
 	Digest string
 }
 
@@ -90,7 +93,7 @@ func Desire(planner plan.Planner, position record.Position, earlier *plan.Plan) 
 	return d
 }
 
-// OverLimit reports whether a rendering was too slow or too large, as it would be again.
+// OverLimit reports whether a rendering was too slow or too large, so that another try would fail too.
 func (d Desired) OverLimit() bool {
 	return errors.Is(d.Err, render.ErrLimit) || (d.Plan != nil && errors.Is(d.Plan.Err(), render.ErrLimit))
 }

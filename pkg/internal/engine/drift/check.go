@@ -1,5 +1,5 @@
-// Package drift holds the live objects against the record, and repairs them. The
-// record is believed only as far as the cluster bears it out.
+// Package drift compares the live objects with the record, and repairs them. The record is trusted only as far as the
+// cluster confirms it.
 package drift
 
 import (
@@ -23,18 +23,18 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 )
 
-// Finding is how an object stands to its entry.
+// Finding is the result of comparing a live object with its entry.
 type Finding int
 
 // The findings.
 const (
-	// Intact has its recorded content.
+	// Intact means that the object has its recorded content.
 	Intact Finding = iota
-	// Changed was altered or deleted by someone else.
+	// Changed means that someone else has altered or deleted the object.
 	Changed
-	// Restored has its recorded content, and was created again from a copy.
+	// Restored means that the object has its recorded content, and was created again from a copy.
 	Restored
-	// Unrecorded has other content, which Hopwise itself has written.
+	// Unrecorded means that the object has other content, which Hopwise itself has written.
 	Unrecorded
 )
 
@@ -61,7 +61,7 @@ func NewChecker(view *owned.View, memory *Memory) *Checker {
 	return &Checker{pass: view.Pass, view: view, memory: memory}
 }
 
-// result is what was made of one state of a live object.
+// result is the cached finding for one state of a live object.
 type result struct {
 	item    *live.Item
 	against record.Baseline
@@ -70,7 +70,7 @@ type result struct {
 	rebased *record.Baseline
 }
 
-// Check says how the object of a settled entry stands.
+// Check compares the live object of a settled entry with that entry.
 func (c *Checker) Check(ctx context.Context, entry *record.Entry) (Finding, error) {
 	r, err := c.check(ctx, entry)
 	return r.finding, err
@@ -157,8 +157,9 @@ func (c *Checker) ours(item *live.Item) bool {
 	return item.Owned.Any() && object.Text(item.Object, "metadata", "annotations", object.OwnerAnnotation) == c.view.Applier.Inventory
 }
 
-// ownValuesDiffer finds a write of Hopwise's that the time does not show, as that has whole seconds: a field
-// that Hopwise still owns has another value. A Secret's may, as a write to stringData takes no field of data.
+// ownValuesDiffer detects a write by Hopwise that the time in managedFields does not show, because that time has only
+// whole seconds. The sign is that a field which Hopwise still owns has another value. Secrets are left out: a write to
+// stringData changes a field of data without taking it from Hopwise.
 func ownValuesDiffer(entry *record.Entry, current, applied *unstructured.Unstructured) bool {
 	if entry.State != record.Applied || entry.Altered || entry.Object.ID.GroupKind() == object.Secret {
 		return false

@@ -31,7 +31,7 @@ type Repairer struct {
 	checker *Checker
 	writer  *owned.Writer
 	memory  *Memory
-	// repaired is told of each object.
+	// repaired is called with each object that was repaired.
 	repaired func(object.ID)
 }
 
@@ -60,7 +60,7 @@ type Repair struct {
 	Err       error
 }
 
-// Repair writes those of the entries that have still drifted.
+// Repair checks the entries again, and writes the objects that are still drifted.
 func (r *Repairer) Repair(ctx context.Context, entries []*record.Entry) Repair {
 	var result Repair
 	var due []*record.Entry
@@ -97,7 +97,8 @@ func (r *Repairer) Repair(ctx context.Context, entries []*record.Entry) Repair {
 	return result
 }
 
-// rewrite marks the entries first, so that a write that a kill leaves unrecorded is not taken for a sign of an older record.
+// rewrite writes the recorded content of the entries. It marks the entries first. If the process is killed before a
+// write is recorded, the mark shows that the write is no sign of an outdated record.
 func (r *Repairer) rewrite(ctx context.Context, entries []*record.Entry) error {
 	for _, entry := range entries {
 		r.countRepair(ctx, entry.Object)
@@ -128,7 +129,7 @@ func (r *Repairer) rewrite(ctx context.Context, entries []*record.Entry) error {
 	return nil
 }
 
-// countRepair notes a repair, and once they keep coming, asks the server who is undoing them.
+// countRepair notes a repair, and once repairs keep coming, asks the server who is undoing them.
 func (r *Repairer) countRepair(ctx context.Context, o *object.Object) {
 	c := cmp.Or(r.memory.conflicts[o.ID], &conflict{})
 	r.memory.conflicts[o.ID] = c

@@ -15,7 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// Survey is how all of an installation's objects stand.
+// Survey is the result of comparing all of an installation's objects with the record.
 type Survey struct {
 	// Changed has the objects to repair.
 	Changed []*record.Entry
@@ -74,8 +74,9 @@ func (c *Checker) repairable(entry *record.Entry) bool {
 	return entry.Settled() && (!entry.Disturbed || c.pass.Record.Journal.Hop == nil)
 }
 
-// strays looks among the kinds that are watched anyway. Had a later release replaced
-// every object of those kinds, some would be missing, and then it looks further.
+// strays looks for objects that Hopwise wrote and the record lacks, among the kinds that are watched anyway. If a later
+// release had replaced every object of those kinds, some recorded objects would be missing. For that case,
+// searchCommonKinds makes it search the common kinds too.
 func (c *Checker) strays(ctx context.Context, searchCommonKinds bool) error {
 	var kinds []schema.GroupVersionKind
 	if searchCommonKinds {
@@ -91,10 +92,11 @@ func (c *Checker) strays(ctx context.Context, searchCommonKinds bool) error {
 			strays = append(strays, &object.Object{ID: id, Version: item.GroupVersionKind().Version})
 		}
 	}
-	return c.view.Ownership().CheckStrays(ctx, strays) // The cache may still have one that was just deleted.
+	return c.view.Ownership().CheckStrays(ctx, strays) // The cache may still have an object that was just deleted.
 }
 
-// Note takes into the record what needs no repair: objects that only look different, or are now another installation's.
+// Note takes into the record what needs no repair: objects that only look different, or are now owned by another
+// installation.
 func (s Survey) Note(r *record.Record) {
 	for entry, baseline := range s.rebased {
 		r.Inventory.Rebase(entry, baseline)
@@ -104,8 +106,9 @@ func (s Survey) Note(r *record.Record) {
 	}
 }
 
-// Copies returns the objects to repair before a hop to a release, which may be nil. Hopwise owns no field of a copy,
-// and so could drop none. One that was altered, and that the release lacks, is someone else's by now.
+// Copies returns the objects to repair before a hop to a release, which may be nil. Hopwise owns no field of a copy, so
+// the hop could not remove any field. A copy that was altered, and that the release lacks, belongs to someone else by
+// now.
 func (s Survey) Copies(release *render.Release) []*record.Entry {
 	if len(s.copies) == 0 {
 		return nil

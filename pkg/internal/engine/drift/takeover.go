@@ -12,9 +12,9 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 )
 
-// TakeOver marks the objects that were adopted. It comes after the record is stored, so that a kill
-// leaves none unaccounted for. It returns those that are now to be repaired: they are missing, or a
-// person has accepted what git says of them.
+// TakeOver marks the objects that were adopted. It runs after the record is stored, so that a kill leaves no marked
+// object that the record lacks. It returns the entries that must now be repaired: their objects are missing, or a
+// person has accepted the content from git for them.
 func (r *Repairer) TakeOver(ctx context.Context) ([]*record.Entry, error) {
 	inventory := r.pass.Record.Inventory
 	entries := inventory.Where(func(e *record.Entry) bool { return e.State == record.Adopting })

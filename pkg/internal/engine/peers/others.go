@@ -14,21 +14,21 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// Others is one installation's way to ask about the rest, under one commit.
+// Others is one installation's way to ask about the other installations, under one commit.
 type Others struct {
 	registry *Registry
 	self     string
 	wanted   *decide.Wanted
-	// waitForAll waits for slow plans too.
+	// waitForAll is set to wait for the slow plans of unrelated installations too.
 	waitForAll bool
 }
 
-// Others returns that of the named installation. Wanted is nil if there is no commit.
+// Others returns the named installation's view of the other installations. wanted is nil if there is no commit.
 func (r *Registry) Others(self string, wanted *decide.Wanted) Others {
 	return Others{registry: r, self: self, wanted: wanted}
 }
 
-// Patiently returns a way to ask that waits for every slow plan, and not only for those of related installations.
+// Patiently returns a way to ask that waits for every slow plan, and not only for the plans of related installations.
 func (o Others) Patiently() Others {
 	o.waitForAll = true
 	return o
@@ -47,14 +47,15 @@ func (o Others) Named(inventory string) string {
 	return ""
 }
 
-// Release returns the one that an installation has or is going to, or nil.
+// Release returns the release that an installation has or is going to, or nil.
 func (o Others) Release(name string) *render.Release {
 	o.registry.mu.Lock()
 	defer o.registry.mu.Unlock()
 	return cmp.Or(o.registry.members[name], &member{}).position.End()
 }
 
-// Wants reports whether an installation keeps an object, or may. With no commit, any may.
+// Wants reports whether an installation keeps an object, or may keep it. If there is no commit, any installation may
+// keep it.
 func (o Others) Wants(ctx context.Context, name string, id object.ID) bool {
 	if o.wanted == nil {
 		return true
@@ -66,7 +67,7 @@ func (o Others) Wants(ctx context.Context, name string, id object.ID) bool {
 	return wants || !known
 }
 
-// ClusterFiles returns the names of those that the records follow, sorted.
+// ClusterFiles returns the names of the cluster files that the records follow, sorted.
 func (o Others) ClusterFiles() []string {
 	o.registry.mu.Lock()
 	defer o.registry.mu.Unlock()
@@ -80,7 +81,8 @@ func (o Others) ClusterFiles() []string {
 	return names
 }
 
-// Snapshot is every installation's outlook, this one's too, with the positions of one moment.
+// Snapshot has the PlanResult of every installation, including the installation that asks, with the positions of one
+// moment.
 type Snapshot struct {
 	others Others
 	peers  []peer
@@ -92,7 +94,7 @@ type peer struct {
 	*PlanResult
 }
 
-// Snapshot takes one.
+// Snapshot takes a snapshot of all installations. It starts any planning that is missing, and waits for the plans.
 func (o Others) Snapshot(ctx context.Context) *Snapshot {
 	o.registry.mu.Lock()
 	s := &Snapshot{others: o, moves: o.registry.moves}
@@ -106,7 +108,7 @@ func (o Others) Snapshot(ctx context.Context) *Snapshot {
 	return s
 }
 
-// Claim sets the installation's position, unless anyone has moved since the snapshot was taken.
+// Claim sets the installation's position, unless any installation has moved since the snapshot was taken.
 func (s *Snapshot) Claim(position record.Position) bool {
 	registry := s.others.registry
 	registry.mu.Lock()
@@ -142,7 +144,8 @@ func (s *Snapshot) Coming() []*render.Release {
 	return releases
 }
 
-// NewOwner returns the other installation whose target has an object, or else one whose target cannot be known.
+// NewOwner returns, as sure, the other installation whose target has an object. If there is none, it returns, as maybe,
+// an installation whose target cannot be known.
 func (s *Snapshot) NewOwner(id object.ID) (sure, maybe string) {
 	for _, p := range s.peers {
 		switch wants, known := p.wants(id); {
@@ -156,8 +159,8 @@ func (s *Snapshot) NewOwner(id object.ID) (sure, maybe string) {
 	return "", maybe
 }
 
-// Renamed refuses both sides where a first install would take the objects
-// of another installation of its product, and so skip its hops.
+// Renamed returns an error if a first install would take the objects of another installation of the same product, and
+// so skip its hops. Both installations get the error.
 func (s *Snapshot) Renamed() error {
 	for _, fresh := range s.peers {
 		if fresh.Position.Installed != nil || fresh.Plan == nil || fresh.Plan.Final == nil {

@@ -17,10 +17,11 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// planTimeout is how long an installation waits for another's plan, before it takes that as unknown.
+// planTimeout is how long an installation waits for the plan of another installation, before it treats that plan as
+// unknown.
 const planTimeout = 30 * time.Second
 
-// overLimitRetryDelay is how long a plan that has passed a limit of rendering stands, unless a commit or retry comes.
+// overLimitRetryDelay is how long a plan that has exceeded a rendering limit is kept, unless a commit or a retry comes.
 const overLimitRetryDelay = 10 * time.Minute
 
 var errStillPlanning = errors.New("it is still being planned")
@@ -29,27 +30,28 @@ var errStillPlanning = errors.New("it is still being planned")
 type PlanResult struct {
 	decide.Desired
 	Position record.Position
-	// Answers has what decisions in mid-hop have had rendered. Only the installation itself uses it.
+	// Answers has the renderings that decisions in mid-hop have asked for. Only the installation itself uses it.
 	Answers decide.Answers
-	// Started is when the planning did.
+	// Started is when the planning started.
 	Started time.Time
 
 	wanted *decide.Wanted
 	// leftRunning has the objects of an installation that the commit does not list.
 	leftRunning map[object.ID]bool
-	// missed is set once another installation has gone on without it. The registry's lock guards it.
+	// missed is set once another installation has gone on without this result. The registry's lock guards it.
 	missed bool
 	// ready is closed once the fields above are set.
 	ready chan struct{}
-	// slow is closed once one of its renderings is, and ctx ends if the commit is then replaced.
+	// slow is closed once a rendering turns out to be slow. After that, ctx ends if the commit is replaced.
 	slow chan struct{}
 	ctx  context.Context
 }
 
-// Abandoned reports whether a slow rendering was ended, as its commit is no longer the newest. The outlook then says nothing.
+// Abandoned reports whether a slow rendering was ended, as its commit is no longer the newest. The result must then be
+// ignored.
 func (p *PlanResult) Abandoned() bool { return p.ctx != nil && p.ctx.Err() != nil }
 
-// Own returns an installation's outlook, for its own decisions.
+// Own returns an installation's PlanResult, for its own decisions.
 func (r *Registry) Own(ctx context.Context, name string, wanted *decide.Wanted) (*PlanResult, error) {
 	r.mu.Lock()
 	m := r.members[name]
@@ -64,8 +66,8 @@ func (r *Registry) Own(ctx context.Context, name string, wanted *decide.Wanted) 
 	}
 }
 
-// Drop makes an installation plan again, if some of what it has rendered is stale. A plan that has passed a limit of
-// rendering stands for a while, unless all is stale.
+// Drop makes an installation plan again, if some of what it has rendered is stale. A plan that has exceeded a rendering
+// limit is kept for a while, unless everything is stale.
 func (r *Registry) Drop(name string, stale requeue.Stale) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -79,8 +81,8 @@ func (r *Registry) Drop(name string, stale requeue.Stale) {
 	}
 }
 
-// startPlanning starts to plan, unless that was done for this commit and position. Anyone
-// may start it for anyone, so that none waits for a busy installation to catch up.
+// startPlanning starts to plan, unless that was done for this commit and position. Any installation may start the
+// planning of any other, so that no installation waits for a busy installation to catch up.
 func (r *Registry) startPlanning(name string, wanted *decide.Wanted, again bool) *PlanResult {
 	m := cmp.Or(r.members[name], &member{}) // It may just have left.
 	last := m.planned
@@ -108,15 +110,16 @@ func (r *Registry) startPlanning(name string, wanted *decide.Wanted, again bool)
 	return result
 }
 
-// watchSpeed gives an outlook its context. Only a slow rendering is ended by a new commit, so that
-// frequent commits starve none. One that is suspect counts as slow from its start, so that a bad
-// template delays the others only at its first commit.
+// watchSpeed gives a PlanResult its context. A new commit ends only a slow rendering, so that frequent commits cannot
+// keep a plan from finishing. If the last planning was slow, this planning counts as slow from its start. So a bad
+// template delays the other installations only at its first commit.
 func (r *Registry) watchSpeed(result *PlanResult, wasSlow bool) {
 	markSlow := sync.OnceFunc(func() { close(result.slow) })
 	if wasSlow {
 		markSlow()
 	}
-	ctx, abandon := context.WithCancel(context.WithoutCancel(r.ctx)) // A child of the registry's would stay in memory as long as that.
+	// A child of the registry's context would stay in memory for as long as that context does.
+	ctx, abandon := context.WithCancel(context.WithoutCancel(r.ctx))
 	result.ctx = render.OnSlow(ctx, sync.OnceFunc(func() {
 		markSlow()
 		end := r.ctx
@@ -140,7 +143,7 @@ func (r *Registry) plan(result *PlanResult, entry *catalog.Entry, earlier *plan.
 	result.Desired = decide.Desire(planner, result.Position, earlier)
 }
 
-// tookTooLong reports whether the planning passed a limit, or was slow and has not ended by itself.
+// tookTooLong reports whether the planning exceeded a limit, or was slow and has not ended by itself.
 func (p *PlanResult) tookTooLong() bool {
 	if p.isReady() {
 		return p.Abandoned() || p.OverLimit()
@@ -162,8 +165,8 @@ func (p *PlanResult) isReady() bool {
 	}
 }
 
-// await returns an outlook once it is ready. If that takes too long, it returns one whose target is unknown.
-// For an installation that matters little, a slow rendering is too long already.
+// await returns a PlanResult once it is ready. If that takes too long, it returns a PlanResult whose target is unknown.
+// If matters returns false, await gives up as soon as a rendering is slow.
 func (r *Registry) await(ctx context.Context, result *PlanResult, matters func() bool) *PlanResult {
 	select {
 	case <-result.ready:

@@ -25,7 +25,7 @@ type Registry struct {
 
 	mu      sync.Mutex
 	members map[string]*member
-	// moves counts the changes to what anyone knows of anyone.
+	// moves counts the changes to what the installations know about each other.
 	moves int
 }
 
@@ -35,13 +35,13 @@ type Planner func(context.Context, *decide.Wanted, *catalog.Entry) (plan.Planner
 type member struct {
 	position record.Position
 	planned  *PlanResult
-	// expired is set if the member must plan again. The others may go on using its outlook.
+	// expired is set if the member must plan again. The other members may go on using its PlanResult.
 	expired bool
 	// wake is called at the next move, while the member waits for one.
 	wake func()
 }
 
-// NewRegistry returns one for the installations of a state namespace.
+// NewRegistry returns a registry for the installations of a state namespace.
 func NewRegistry(ctx context.Context, namespace string, now func() time.Time, planner Planner) *Registry {
 	return &Registry{ctx: ctx, namespace: namespace, now: now, planner: planner, members: map[string]*member{}}
 }

@@ -9,7 +9,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// Turn says what the installation must wait for before it takes the first hop of a plan, or why it never can.
+// Turn says what the installation must wait for before it takes the first hop of a plan, or why it can never take that
+// hop.
 func (s *Snapshot) Turn(p *plan.Plan) (wait string, err error) {
 	var self plan.Member
 	members := make([]plan.Member, len(s.peers))

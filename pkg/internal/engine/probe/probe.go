@@ -69,7 +69,7 @@ func (c Cluster) Stragglers(ctx context.Context, catchUp plan.Hop, next version.
 	})
 }
 
-// Preflight holds a hop's remaining steps, and its checks, against the cluster.
+// Preflight tests a hop's remaining steps, and its checks, against the cluster.
 func (c Cluster) Preflight(ctx context.Context, hop plan.Hop, steps []plan.Step, checks []api.Check) ([]string, error) {
 	c.pass.Announce("checking " + hop.String())
 	set, err := c.changes.Of(ctx, hop, objectsOf(steps))

@@ -21,9 +21,9 @@ import (
 )
 
 const (
-	// timeout is that of one query.
+	// timeout is the timeout of one query.
 	timeout = 10 * time.Second
-	// maxAnswer is far above the size of one series.
+	// maxAnswer limits the size of an answer, in bytes. It is far above the size of one series.
 	maxAnswer = 1 << 20
 )
 
@@ -60,8 +60,8 @@ func Query(ctx context.Context, server api.Prometheus, login map[string][]byte, 
 	return value, checkWhole(transport.answer)
 }
 
-// checkWhole refuses what the client library passes over: VictoriaMetrics' mark of a partial answer, and a missing
-// value, which it reads as 0.
+// checkWhole refuses what the client library ignores: VictoriaMetrics' mark of a partial answer, and a missing value,
+// which it reads as 0.
 func checkWhole(body []byte) error {
 	var answer struct {
 		IsPartial bool

@@ -19,7 +19,7 @@ const (
 	retry    = "retry"
 )
 
-// userActions returns what a person has done, going by the settings before and after.
+// userActions returns what a person has done, judging by the settings before and after.
 func userActions(before, after api.InstallationSpec) (entries []api.AuditEntry) {
 	for _, id := range after.Approved {
 		if !slices.Contains(before.Approved, id) {
@@ -44,7 +44,8 @@ func trimAudit(entries []api.AuditEntry) []api.AuditEntry {
 	return entries[max(len(entries)-maxAudit, 0):]
 }
 
-// NoteCommand adds to an Installation's spec what a command has changed in it. User is "" if the server does not name one.
+// NoteCommand adds audit entries to an Installation's spec for what a command has changed in that spec. user is "" if
+// the server does not name the user.
 func NoteCommand(installation *api.Installation, before api.InstallationSpec, user string, now time.Time) {
 	spec := &installation.Spec
 	for _, entry := range userActions(before, *spec) {
@@ -84,8 +85,8 @@ func (o Observation) audit(s *api.InstallationStatus) {
 		noted := slices.ContainsFunc(spec.Commands, func(command api.AuditEntry) bool {
 			return command.Kind == entry.Kind && command.ID == entry.ID && command.Generation > last.ObservedGeneration
 		})
-		// Hopwise itself takes out an approval that is spent.
 		entry.How = "the Installation was edited; the API server's audit log says by whom"
+		// A withdrawal is not noted, because Hopwise itself takes out an approval that is spent.
 		if !noted && entry.Kind != withdraw && last.ObservedGeneration < o.Stored.Generation {
 			add(entry)
 		}

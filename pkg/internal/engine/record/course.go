@@ -20,7 +20,7 @@ type Origin struct {
 	Now    time.Time
 }
 
-// Begin records a hop, with the whole of its release, as the one under way.
+// Begin records a hop, with the whole of its release, as the hop under way.
 func (r *Record) Begin(hop plan.Hop, at Origin) {
 	r.Journal.RolledBack = nil
 	r.Journal.Repeats = ""
@@ -30,7 +30,7 @@ func (r *Record) Begin(hop plan.Hop, at Origin) {
 	r.begin(hop, at)
 }
 
-// justEnded reports whether the last hop was an upgrade by this commit, so that the next one is on the same path.
+// justEnded reports whether the last hop was an upgrade by this commit, so that the next hop is on the same path.
 func (r *Record) justEnded(commit string) bool {
 	n := len(r.History)
 	return n > 0 && r.History[n-1].Commit == commit && r.History[n-1].Kind == string(plan.Upgrade)
@@ -49,8 +49,8 @@ func (r *Record) begin(hop plan.Hop, at Origin) {
 	r.Journal.Hop = next
 }
 
-// hopID is the same when a hop is taken again from the same objects after a lost
-// record, so that its Jobs are found. After a reinstall or a way back it differs.
+// hopID is the same when a hop is taken again from the same objects after a lost record, so that its Jobs are found.
+// After a reinstall or a return to an earlier version, the ID differs.
 func (r *Record) hopID(hop plan.Hop, now time.Time) string {
 	seed := fmt.Appendf(nil, "%s %s %s %s %d", r.Inventory.ID, hop.Kind, hop.From, hop.To, r.Journal.Epoch)
 	for _, entry := range r.Inventory.Sorted() {
@@ -68,7 +68,7 @@ func (r *Record) hopID(hop plan.Hop, now time.Time) string {
 func (r *Record) Retarget(hop plan.Hop, at Origin) {
 	h := r.Journal.Hop
 	if h.Kind == plan.Change && !reflect.DeepEqual(hop.Release.Scope.Values, r.Target.Scope.Values) {
-		// Had the change finished, these values would have been another, with its own run of each action.
+		// If the change had finished, these values would have been a second change, with its own run of each action.
 		for _, key := range h.AsReplaced().Finished {
 			maps.DeleteFunc(h.Steps, func(inner plan.Key, _ *Step) bool { return inner.Step() == key })
 		}
@@ -83,9 +83,9 @@ func (r *Record) Retarget(hop plan.Hop, at Origin) {
 	}
 }
 
-// Replace puts a hop to another version in the place of the one under way. What the old one has
-// finished is in the hop's Through, which decides the actions that run. Restart has the patches
-// and deletes that were part of the way through their targets, and that the new release does anew.
+// Replace puts a hop to another version in the place of the hop under way. What the old hop has finished is in the new
+// hop's Through, which decides the actions that run. restart has the patches and deletes that were part of the way
+// through their targets, and that the new release runs again.
 func (r *Record) Replace(hop plan.Hop, restart []plan.Key, at Origin) {
 	old := r.Journal.Hop
 	old.forgetUnstarted()
@@ -101,7 +101,7 @@ func (r *Record) Replace(hop plan.Hop, restart []plan.Key, at Origin) {
 	}
 	for key, s := range old.Steps {
 		finished := key.Kind == plan.ActionStep && old.Done(key.Step())
-		if !finished && key.Kind != plan.HooksStep { // Hooks are the new chart's own.
+		if !finished && key.Kind != plan.HooksStep { // The new chart runs its own hooks.
 			next.Steps[key] = s
 		} else if s.TTL != nil && s.Targets[0].UID != "" {
 			next.Leave(s.Targets[0])
@@ -123,7 +123,8 @@ func (h *HopProgress) restartTargets(key plan.Key) {
 	h.Restart(key, s.Started).Choose("", inFlight)
 }
 
-// RollBack puts a hop to the recorded release in the place of the one under way. Failure is nil unless onFailure asks for it.
+// RollBack puts a hop to the recorded release in the place of the hop under way. failure is nil unless onFailure has
+// asked for the rollback.
 func (r *Record) RollBack(hop plan.Hop, failure *Failure, repeats string, at Origin) {
 	r.Journal.RolledBack = cmp.Or(failure, r.Journal.RolledBack)
 	r.Journal.Repeats = repeats
@@ -137,14 +138,14 @@ func (r *Record) Interrupt(uninstall plan.Hop, at Origin) {
 	r.begin(uninstall, at)
 }
 
-// Resume calls an uninstall off, and goes on with the hop that it had interrupted.
+// Resume cancels an uninstall, and goes on with the hop that it had interrupted.
 func (r *Record) Resume(at Origin) {
 	uninstall := r.Journal.Hop
 	hop := r.Journal.Interrupted.Hop
 	r.addHistory(uninstall, ResultReplaced, "by "+hop.String(), at.Now)
 	hop.Leftovers = uninstall.Leftovers
 	hop.Approved = uninstall.Approved
-	// What approved this uninstall does not approve the next.
+	// What approved this uninstall does not approve the next uninstall.
 	ofUninstall := func(id string) bool { return !strings.HasPrefix(id, hop.To.String()+"/") }
 	for _, id := range hop.Approved {
 		if ofUninstall(id) {
@@ -162,7 +163,7 @@ func (r *Record) Resume(at Origin) {
 	r.Journal.Interrupted = nil
 }
 
-// Fail notes a step's failure. It reports whether that is news.
+// Fail notes a step's failure. It reports whether the failure is new.
 func (r *Record) Fail(step plan.Key, message string, now time.Time) bool {
 	hop := r.Journal.Hop
 	isNewFailure := !hop.Failed

@@ -23,13 +23,14 @@ const (
 
 // Degradation is what a status says of an unhealthy release.
 type Degradation struct {
-	// Since is when it became so. It is zero if the release is healthy.
+	// Since is when the release became unhealthy. It is zero if the release is healthy.
 	Since time.Time
-	// Lasting is set once that has lasted, or a container keeps restarting.
+	// Lasting is set once the release has been unhealthy for degradedFor, or a container keeps restarting.
 	Lasting bool
 }
 
-// DegradationOf reads a status. One that an earlier Hopwise wrote has only the phase.
+// DegradationOf reads the degradation from a status. A status that an earlier Hopwise wrote has only the phase, and no
+// condition.
 func DegradationOf(s api.InstallationStatus) Degradation {
 	var d Degradation
 	if c := meta.FindStatusCondition(s.Conditions, degradedCondition); c != nil {
@@ -43,7 +44,8 @@ func DegradationOf(s api.InstallationStatus) Degradation {
 	return d
 }
 
-// Due returns when a release that is unhealthy now will have been so for long. It is zero if it already has.
+// Due returns when a release that is unhealthy now will have been unhealthy for degradedFor. It returns zero if the
+// degradation already counts as lasting.
 func (d Degradation) Due(now time.Time) time.Time {
 	due := cmp.Or(d.Since, now).Add(degradedFor)
 	if d.Lasting || !now.Before(due) {
@@ -52,7 +54,7 @@ func (d Degradation) Due(now time.Time) time.Time {
 	return due
 }
 
-// noteDegraded keeps the condition, which times an unhealthy release across restarts and changes of phase.
+// noteDegraded maintains the Degraded condition, which times an unhealthy release across restarts and changes of phase.
 func (o Observation) noteDegraded(s *api.InstallationStatus) {
 	if s.Phase != api.PhaseDegraded && !s.Degraded {
 		meta.RemoveStatusCondition(&s.Conditions, degradedCondition)

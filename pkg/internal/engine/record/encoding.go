@@ -21,7 +21,7 @@ type Raw struct {
 type Encoded struct {
 	// A release that has not changed since it was stored has the same pointer as then.
 	Installed, Target *StoredRelease
-	// Inventory and Journal are JSON. Either is nil where there is nothing to say.
+	// Inventory and Journal are JSON. Either is nil if there is nothing to store.
 	Inventory, Journal json.RawMessage
 }
 

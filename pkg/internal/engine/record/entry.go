@@ -14,21 +14,21 @@ type State string
 
 // The states.
 const (
-	// Pending is about to get its content, and may or may not have it.
+	// Pending means that the object is about to get its content, and may or may not have it.
 	Pending State = "pending"
-	// Applied has been given its content.
+	// Applied means that the object has been given its content.
 	Applied State = "applied"
-	// Drifted had lost its content, and is about to be repaired, or has just been.
+	// Drifted means that the object had lost its content, and is about to be repaired or has just been repaired.
 	Drifted State = "drifted"
-	// Adopting was found installed, and is about to get Hopwise's marks.
+	// Adopting means that the object was found installed, and is about to get Hopwise's marks.
 	Adopting State = "adopting"
-	// Adopted has those marks, and Hopwise has yet to apply it.
+	// Adopted means that the object has those marks, and Hopwise has yet to apply it.
 	Adopted State = "adopted"
-	// Removing has left the release, and may have been deleted.
+	// Removing means that the object has left the release, and may have been deleted.
 	Removing State = "removing"
-	// Kept has left the release, and stays for the entry's Reason.
+	// Kept means that the object has left the release, and stays for the entry's Reason.
 	Kept State = "kept"
-	// Deleted was deleted by an action, and stays so until its component is next applied.
+	// Deleted means that an action has deleted the object. It stays deleted until its component is next applied.
 	Deleted State = "deleted"
 )
 
@@ -39,18 +39,18 @@ type Entry struct {
 	State  State          `json:"state"`
 	// UID is empty until a write has been seen to succeed.
 	UID types.UID `json:"uid,omitempty"`
-	// Stage is the place of the object's component in its release. Objects are deleted in reverse.
+	// Stage is the place of the object's component in its release. Objects are deleted in reverse order.
 	Stage int `json:"stage,omitempty"`
 	Baseline
 	// Differs is set, until the object is taken over, if it was adopted though it does not have its content.
 	Differs bool `json:"differs,omitempty"`
-	// Healthy is set once cli-utils has seen the object healthy, with this content or an earlier one.
+	// Healthy is set once cli-utils has seen the object healthy, with this content or earlier content.
 	Healthy bool `json:"healthy,omitempty"`
 	// Respecified is set from when a hop gives an existing object another spec until that hop ends.
 	Respecified bool `json:"respecified,omitempty"`
 	// Unseen is set from when a hop changes a custom resource until its controller is known to have seen that.
 	Unseen *reaction.Baseline `json:"unseen,omitempty"`
-	// Workloads has those that a custom resource controlled when it was deleted.
+	// Workloads has the workloads that a custom resource controlled when it was deleted.
 	Workloads []object.ID `json:"workloads,omitempty"`
 	// Prune is the rule that the object had when it was last in a release.
 	Prune string `json:"prune,omitempty"`
@@ -58,20 +58,22 @@ type Entry struct {
 	Behind string `json:"behind,omitempty"`
 	// Reason says why an object that has left the release is still here.
 	Reason string `json:"kept,omitempty"`
-	// Counted is set once a prune that was small, or approved, was to delete the object.
+	// Counted is set once the object was part of a prune that was small or was approved. Its deletion then needs no
+	// approval.
 	Counted bool `json:"counted,omitempty"`
 	// Inherited is set while the hop under way has taken an object that existed outside the installed release.
 	Inherited bool `json:"inherited,omitempty"`
 	// Disturbed is set by an action, and holds off drift repair until the component is applied.
 	Disturbed bool `json:"disturbed,omitempty"`
-	// Altered is set when a hop has ended with that change in place. The baseline is then what the action left.
+	// Altered is set when a hop has ended with an action's change still in place. The baseline is then what the action
+	// left.
 	Altered bool `json:"altered,omitempty"`
-	// Finished marks a Job that succeeded, and Failure says why one failed. Either may then vanish.
+	// Finished marks a Job that succeeded, and Failure says why a Job failed. In both cases the Job may then vanish.
 	Finished bool   `json:"finished,omitempty"`
 	Failure  string `json:"failure,omitempty"`
 	// SmallClaims is set for a StatefulSet whose claims could not be expanded to the size of its templates.
 	SmallClaims bool `json:"smallClaims,omitempty"`
-	// TTL is a Job's, held back until its outcome is stored.
+	// TTL is a Job's ttlSecondsAfterFinished. It is held back until the Job's outcome is stored.
 	TTL *int64 `json:"ttl,omitempty"`
 }
 

@@ -10,8 +10,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// migrate fills in what format 1 stored otherwise. There, steps were keyed by the
-// names that people see, and an entry's state followed from which of its fields were empty.
+// migrate fills in what format 1 stored differently. There, steps were keyed by the names that people see, and an
+// entry's state followed from which of its fields were empty.
 func (r *Record) migrate(entries []storedEntry, journal []byte) error {
 	for i := range entries {
 		entries[i].State = entries[i].format1State()
@@ -110,8 +110,8 @@ func parseFormat1Key(name string, steps map[string]*Step) (plan.Key, error) {
 }
 
 // CompleteBaseline is the part of the migration that needs the cluster. Format 1 has no digest of an object's values,
-// and no time of its last write, so those are taken as they are when the object is first seen. That alone is no
-// reason to store the record.
+// and no time of its last write, so both are taken as they are when the object is first seen. That alone is no reason
+// to store the record.
 func (e *Entry) CompleteBaseline(live func() Baseline) {
 	if e.Values == "" {
 		now := live()

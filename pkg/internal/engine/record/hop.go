@@ -25,17 +25,18 @@ type HopProgress struct {
 	Reason  string          `json:"reason,omitempty"`
 	Commit  string          `json:"commit,omitempty"`
 	Started time.Time       `json:"started"`
-	// Steps has those that have begun.
+	// Steps has the steps that have begun.
 	Steps Steps `json:"progress,omitempty"`
-	// Through has the releases whose place To has taken.
+	// Through has the hops that this hop has replaced.
 	Through []plan.ReplacedHop `json:"through,omitempty"`
-	// Undoes is as in plan.Hop.
+	// Undoes names the components that a rollback takes back, as in plan.Hop.
 	Undoes []string `json:"undoes,omitempty"`
-	// Irreversible names the first job, patch or delete action to have begun, of any of those releases.
+	// Irreversible names the first job, patch or delete action to have begun, in this hop or in a hop that it has
+	// replaced.
 	Irreversible string `json:"irreversible,omitempty"`
-	// Ran is set once To itself may have changed the product's data.
+	// Ran is set once the release at To may have changed the product's data.
 	Ran bool `json:"ran,omitempty"`
-	// Unproven is set while only Jobs that were never seen to start have made Irreversible and Ran what they are.
+	// Unproven is set while Irreversible and Ran have their values only because of Jobs that were never seen to start.
 	Unproven *Unproven `json:"unproven,omitempty"`
 	// Restarts is set if the hop starts or restarts pods.
 	Restarts bool `json:"restarts,omitempty"`
@@ -46,11 +47,12 @@ type HopProgress struct {
 	FailedAt plan.Key `json:"failedAt,omitzero"`
 	// Stopped is set while the newest commit holds the hop back, for a run that cannot reach git.
 	Stopped bool `json:"stopped,omitempty"`
-	// Leftovers has failed Jobs, and the objects that came with Jobs, for when the hop ends.
+	// Leftovers has failed Jobs, and the objects that came with Jobs, to be cleaned up when the hop ends.
 	Leftovers []Target `json:"litter,omitempty"`
 	// Approved has the IDs of the approvals that the hop has used.
 	Approved []string `json:"approved,omitempty"`
-	// Created names the objects that create actions have made, and Completed those of them that ended well.
+	// Created names the objects that create actions have made, and Completed names the objects among them that ended
+	// well.
 	Created   []string `json:"created,omitempty"`
 	Completed []string `json:"completed,omitempty"`
 }
@@ -88,7 +90,7 @@ func (i *Interrupted) Planned(installed *render.Release) plan.Hop {
 // String names the hop in a sentence.
 func (h *HopProgress) String() string { return plan.Describe(h.Kind, h.From, h.To) }
 
-// Begin returns a step's progress, and notes that it has begun if it had not.
+// Begin returns a step's progress, and notes that it has begun if it is new.
 func (h *HopProgress) Begin(key plan.Key, now time.Time) *Step {
 	if s := h.Steps[key]; s != nil {
 		return s
@@ -118,7 +120,7 @@ func (h *HopProgress) FinishUnit(unit plan.Key, hash string) {
 	h.Steps[unit].FinishWith(hash)
 }
 
-// Reopen makes a step run again from its start, but for its units in flight.
+// Reopen makes a step run again from its start, except for its units in flight.
 func (h *HopProgress) Reopen(step plan.Key) {
 	maps.DeleteFunc(h.Steps, func(key plan.Key, s *Step) bool {
 		finishedUnit := key.Step() == step && key.Part == "" && s.Done
@@ -126,7 +128,7 @@ func (h *HopProgress) Reopen(step plan.Key) {
 	})
 }
 
-// MarkIrreversible notes, before it writes, that a patch or delete action has begun.
+// MarkIrreversible notes, before the action writes, that a patch or delete action has begun.
 func (h *HopProgress) MarkIrreversible(action string) {
 	h.Irreversible = cmp.Or(h.Irreversible, action)
 	h.Ran = true
@@ -153,7 +155,8 @@ func (h *HopProgress) MarkStarted(key plan.Key) {
 	}
 }
 
-// Barrier names the first action that has changed something for good, or is "". A Job that never started has not.
+// Barrier names the first action that has changed something for good, or is "". A Job that never started has changed
+// nothing.
 func (h *HopProgress) Barrier() string {
 	if h.Unproven != nil {
 		return h.Unproven.Irreversible
@@ -161,7 +164,8 @@ func (h *HopProgress) Barrier() string {
 	return h.Irreversible
 }
 
-// forgetUnstarted is for a hop that is left, once its Jobs that never started are gone.
+// forgetUnstarted restores Irreversible and Ran to their values from before the Jobs that never started. It is called
+// when the hop is left, once those Jobs are gone.
 func (h *HopProgress) forgetUnstarted() {
 	if h.Unproven != nil {
 		h.Irreversible = h.Unproven.Irreversible
@@ -181,7 +185,7 @@ func (h *HopProgress) MarkRan() {
 // MarkRestarts notes that the hop starts or restarts pods.
 func (h *HopProgress) MarkRestarts() { h.Restarts = true }
 
-// SetOperands notes those that the hop waits for.
+// SetOperands notes the operands that the hop waits for.
 func (h *HopProgress) SetOperands(operands Operands) { h.Operands = &operands }
 
 // SetStopped notes whether the newest commit holds the hop back.
@@ -221,7 +225,7 @@ func (h *HopProgress) DescribeCompleted() string {
 		", ") + "; Hopwise restores nothing by itself"
 }
 
-// AsReplaced returns what the hop has done of its release, for when another takes its place.
+// AsReplaced returns what the hop has done of its release, for when another hop takes its place.
 func (h *HopProgress) AsReplaced() plan.ReplacedHop {
 	p := plan.ReplacedHop{Version: h.To, Ran: h.Ran}
 	if h.Unproven != nil {
@@ -236,7 +240,8 @@ func (h *HopProgress) AsReplaced() plan.ReplacedHop {
 	return p
 }
 
-// applyAgain is for when objects that the hop has applied may have been deleted since.
+// applyAgain makes the hop apply its objects again. It is needed when objects that the hop has applied may have been
+// deleted since.
 func (h *HopProgress) applyAgain() {
 	delete(h.Steps, plan.Prune)
 	for key, s := range h.Steps {

@@ -24,8 +24,8 @@ type Inventory struct {
 	Lagging map[string]LaggingRelease
 
 	entries map[object.ID]*Entry
-	// changed is set while the inventory differs from the stored one, and intended has
-	// the objects that may not be written meanwhile.
+	// changed is set while the inventory differs from the stored inventory. intended has the objects that must not be
+	// written until the inventory is stored.
 	changed  bool
 	intended map[object.ID]bool
 }
@@ -60,7 +60,7 @@ func (inv *Inventory) Where(test func(*Entry) bool) []*Entry {
 	return found
 }
 
-// Entries returns those of the objects that have one.
+// Entries returns the entries of the objects. It skips an object that has no entry.
 func (inv *Inventory) Entries(objects []*object.Object) []*Entry {
 	var entries []*Entry
 	for _, o := range objects {
@@ -160,7 +160,7 @@ func (inv *Inventory) IntendRepair(entry *Entry) {
 }
 
 // restore notes that the objects of a release, which may be nil, are to be put back after their removal had begun.
-// Those that are gone come back only with recreate: past a point of no return, the old version must not run again.
+// Objects that are gone come back only with recreate: past a point of no return, the old version must not run again.
 func (inv *Inventory) restore(release *render.Release, recreate bool) {
 	if release == nil {
 		return
@@ -191,7 +191,7 @@ func (inv *Inventory) Confirm(entry *Entry, uid types.UID, baseline Baseline) {
 	})
 }
 
-// ConfirmAdopted notes that an object has Hopwise's marks. One that had already left the release stays kept.
+// ConfirmAdopted notes that an object has Hopwise's marks. An object that had already left the release stays kept.
 func (inv *Inventory) ConfirmAdopted(entry *Entry, uid types.UID, baseline Baseline) {
 	inv.update(entry, func(e *Entry) {
 		e.State = Adopted
@@ -206,7 +206,8 @@ func (inv *Inventory) ConfirmAdopted(entry *Entry, uid types.UID, baseline Basel
 	}
 }
 
-// ConfirmMissing notes that an adopted object does not exist. A Job has run, and anything else is created as drift.
+// ConfirmMissing notes that an adopted object does not exist. A missing Job is taken to have run. Any other object is
+// created by drift repair.
 func (inv *Inventory) ConfirmMissing(entry *Entry) {
 	switch {
 	case entry.Reason != "":
@@ -221,12 +222,12 @@ func (inv *Inventory) ConfirmMissing(entry *Entry) {
 	}
 }
 
-// Rebase is for an object that looks different, and still has its content.
+// Rebase sets a new baseline for an object that looks different, and still has its content.
 func (inv *Inventory) Rebase(entry *Entry, baseline Baseline) {
 	inv.update(entry, func(e *Entry) { e.Baseline = baseline })
 }
 
-// Reconciled takes the result of a run's wait.
+// Reconciled notes the result of a cli-utils run's wait for an object.
 func (inv *Inventory) Reconciled(entry *Entry, uid types.UID, healthy bool) {
 	inv.update(entry, func(e *Entry) {
 		e.UID = cmp.Or(e.UID, uid)
@@ -272,7 +273,8 @@ func (inv *Inventory) AcceptAction(entry *Entry, left *Baseline) {
 	})
 }
 
-// Restage gives an entry its place and prune rule in the release that is being recorded, for when it leaves a later one.
+// Restage gives an entry its place and prune rule in the release that is being recorded, for when it leaves a later
+// release.
 func (inv *Inventory) Restage(entry *Entry, stage int, prune string) {
 	if entry.Stage != stage || entry.Prune != prune || entry.Inherited {
 		entry.Stage = stage

@@ -10,15 +10,16 @@ import (
 
 // Journal is the part of the record that changes with each step.
 type Journal struct {
-	// Hop is the one under way, or nil.
+	// Hop is the hop under way, or nil.
 	Hop *HopProgress `json:"hop,omitempty"`
-	// Interrupted is the hop whose place an uninstall has taken. It goes on if the uninstall is called off.
+	// Interrupted is the hop whose place an uninstall has taken. It goes on if the uninstall is canceled.
 	Interrupted *Interrupted `json:"interrupted,omitempty"`
 	// RolledBack keeps a failed hop from being taken again as it is.
 	RolledBack *Failure `json:"rolledBack,omitempty"`
 	// Repeats warns, from a rollback until the next hop, of actions that had run and will run again.
 	Repeats string `json:"repeats,omitempty"`
-	// Unchecked says what the latest hops went on without evidence of. The status shows it until a later commit begins a hop.
+	// Unchecked lists what the latest hops could not confirm before they went on. The status shows it until a later
+	// commit begins a hop.
 	Unchecked []string `json:"unchecked,omitempty"`
 	// Spent has approvals that were used, and are yet to be taken out of the Installation's spec.
 	Spent []string `json:"spent,omitempty"`
@@ -26,9 +27,10 @@ type Journal struct {
 	Epoch int `json:"epoch,omitempty"`
 	// Helm is NAMESPACE/NAME of the Helm release that was adopted, while Helm's record of it remains.
 	Helm string `json:"helm,omitempty"`
-	// Cluster names the cluster file that the record follows, where that is not the one its release was rendered for.
+	// Cluster names the cluster file that the record follows, if that is not the file that its release was rendered
+	// for.
 	Cluster string `json:"cluster,omitempty"`
-	// Access is as git last gave it, for a run that cannot reach git.
+	// Access is the access that git last gave, kept for a run that cannot reach git.
 	Access Access `json:"manner,omitzero"`
 }
 
@@ -65,7 +67,7 @@ type Access struct {
 
 // Failure is a hop that failed and was rolled back.
 type Failure struct {
-	// Inputs is the failed release's, and Retry the spec's at the time.
+	// Inputs is the Inputs of the failed release. Retry is the Installation's spec.retry at the time of the failure.
 	Inputs  string `json:"inputs"`
 	Retry   int64  `json:"retry,omitempty"`
 	Message string `json:"message"`
@@ -84,7 +86,7 @@ func (r *Record) BindTo(cluster string) {
 // maxUnchecked keeps a status short.
 const maxUnchecked = 5
 
-// NoteUnchecked notes something that the hop under way goes on without evidence of.
+// NoteUnchecked notes something that the hop under way could not confirm before it went on.
 func (r *Record) NoteUnchecked(text string) {
 	text = r.Journal.Hop.String() + " " + text
 	if notes := r.Journal.Unchecked; !slices.Contains(notes, text) {
@@ -95,11 +97,11 @@ func (r *Record) NoteUnchecked(text string) {
 // ForgetHelm notes that Helm's own record of what was adopted is gone.
 func (r *Record) ForgetHelm() { r.Journal.Helm = "" }
 
-// ForgetRollback is for when git no longer asks for the hop that was rolled back.
+// ForgetRollback forgets the hop that was rolled back. It is called when git no longer asks for that hop.
 func (r *Record) ForgetRollback() { r.Journal.RolledBack = nil }
 
-// Approve reports whether an approval has been given, in git or in the spec, and notes that it is used. A
-// hop keeps one to its end. After that it is spent, so that it does not approve a later hop.
+// Approve reports whether an approval has been given, in git or in the spec, and notes that it is used. A hop keeps an
+// approval until the hop ends. After that the approval is spent, so that it does not approve a later hop.
 func (r *Record) Approve(id string, inGit, inSpec []string) bool {
 	hop := r.Journal.Hop
 	switch {
@@ -114,7 +116,7 @@ func (r *Record) Approve(id string, inGit, inSpec []string) bool {
 	return true
 }
 
-// Spend uses up an approval of the spec at once, and reports whether there was one.
+// Spend uses up an approval of the spec at once, and reports whether the spec had that approval.
 func (r *Record) Spend(id string, inSpec []string) bool {
 	given := r.Unspent(id, inSpec)
 	if given {

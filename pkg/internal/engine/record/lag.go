@@ -17,7 +17,7 @@ type LaggingRelease struct {
 	Objects []object.ID     `json:"objects"`
 }
 
-// VersionOf returns the version that a unit is at, which is zero for one that is new.
+// VersionOf returns the version that a unit is at, which is zero for a new unit.
 func (r *Record) VersionOf(id object.ID) version.Version {
 	entry := r.Inventory.Get(id)
 	switch {
@@ -29,7 +29,8 @@ func (r *Record) VersionOf(id object.ID) version.Version {
 	return r.Version()
 }
 
-// NoteLag records, for objects whose step is at its end, the release that each one left behind is at.
+// NoteLag is called with the objects of a step that is at its end. For each object that was left behind, it records the
+// release that the object is still at.
 func (r *Record) NoteLag(objects []*object.Object) {
 	inv := r.Inventory
 	for _, o := range objects {
@@ -74,7 +75,7 @@ func (r *Record) forgetCaughtUp() {
 	}
 }
 
-// Leaving returns all that was ever recorded, and that neither a hop's release nor a lagging unit's has.
+// Leaving returns the entries whose objects are neither in a hop's release, nor in a release that a lagging unit is at.
 func (r *Record) Leaving(hop plan.Hop) []*Entry {
 	staying := changeset.Staying(hop)
 	if hop.Kind != plan.Uninstall {

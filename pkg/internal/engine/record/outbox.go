@@ -54,7 +54,8 @@ func newEntries(before, after []api.HistoryEntry) []api.HistoryEntry {
 	return after
 }
 
-// addHops passes over the rollback of a hop that has failed, as that is part of the failure.
+// addHops adds the events for hops that have ended or started. It skips the rollback of a failed hop, as that rollback
+// is part of the failure.
 func (o *outbox) addHops(ended []api.HistoryEntry) {
 	journal := o.observed.Record.Journal
 	for _, entry := range ended {
@@ -89,7 +90,7 @@ func (o *outbox) addFailure(message string) {
 
 func (o *outbox) statusCommand() string { return "hopwise status " + o.observed.Stored.Name }
 
-// digits are what differs between two messages of one trouble, such as a metric's value.
+// digits matches the numbers that differ between two messages about the same problem, such as a metric's value.
 var digits = regexp.MustCompile(`[-+\d.]+(e[-+]\d+)?`)
 
 func (o *outbox) addStateEvents() {
@@ -105,7 +106,7 @@ func (o *outbox) addStateEvents() {
 	switch {
 	case s.Phase == api.PhaseFailed && o.Trouble != "failed":
 		o.addFailure(s.Message)
-	case o.observed.Transient && o.observed.Now.Sub(s.Since.Time) < degradedFor: // Nobody is told of what passes.
+	case o.observed.Transient && o.observed.Now.Sub(s.Since.Time) < degradedFor: // A brief error sends no event.
 	case s.Phase == api.PhaseBlocked && o.Trouble != blocked:
 		o.Trouble = blocked
 		o.add("blocked", s.Message, o.statusCommand())

@@ -21,11 +21,11 @@ const (
 	maxCreated = 100
 )
 
-// Record is all that is stored about one installation, but for how it stands right now.
+// Record is all that is stored about one installation, except for its current status.
 type Record struct {
 	// Installed is the release of the recorded version, or nil.
 	Installed *render.Release
-	// Target is the release of the hop under way. An uninstall has the one that it removes.
+	// Target is the release of the hop under way. An uninstall has the release that it removes.
 	Target    *render.Release
 	Inventory *Inventory
 	Journal   Journal
@@ -50,10 +50,10 @@ func (r *Record) Version() version.Version {
 	return r.Installed.Scope.Version
 }
 
-// Release returns the one whose rules hold now, or nil if nothing is installed or being installed.
+// Release returns the release whose rules apply now, or nil if nothing is installed or being installed.
 func (r *Record) Release() *render.Release { return cmp.Or(r.Target, r.Installed) }
 
-// UnderWay returns the hop under way, as a plan has it. There must be one.
+// UnderWay returns the hop under way, as a plan has it. A hop must be under way.
 func (r *Record) UnderWay() plan.Hop { return r.Journal.Hop.planned(r.Target, r.Installed) }
 
 // Cluster returns the name of the cluster file that the record follows, or "" if it has nothing installed.
@@ -67,7 +67,7 @@ func (r *Record) Cluster() string {
 // Position is what other installations may know of a record.
 type Position struct {
 	Installed, Target *render.Release
-	// Kind is that of the hop under way, or "".
+	// Kind is the kind of the hop under way, or "".
 	Kind    plan.Kind
 	Cluster string
 	// Unknown is set if the record cannot be read or trusted. Product is then all that is known.
@@ -84,7 +84,7 @@ func (r *Record) Position() Position {
 	return p
 }
 
-// End returns the release at the end of the hop under way, or else the installed one.
+// End returns the release at the end of the hop under way, or else the installed release.
 func (p Position) End() *render.Release {
 	switch p.Kind {
 	case "":
@@ -109,7 +109,8 @@ func (r *Record) addHistory(hop *HopProgress, result, message string, now time.T
 	})
 }
 
-// Stamp has the precision that the server keeps, so that a stored status equals the one that was sent.
+// Stamp truncates a time to the precision that the server keeps, so that a stored status equals the status that was
+// sent.
 func Stamp(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }
 
 // Uninstalled returns the history's entry for the uninstall, if that was the last thing to happen.

@@ -94,7 +94,8 @@ type storedMemo struct {
 // Version returns the release's version.
 func (s *StoredRelease) Version() string { return s.Scope.Version.String() }
 
-// UnmarshalJSON keeps the integers in values and patches exact, and gives no values as a rendering does.
+// UnmarshalJSON keeps the integers in values and patches exact, and reads missing values as an empty map, as a
+// rendering has them.
 func (s *StoredRelease) UnmarshalJSON(data []byte) error {
 	type fields StoredRelease
 	s.Scope.Values = api.Values{}

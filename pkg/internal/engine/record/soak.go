@@ -10,9 +10,9 @@ import (
 // maxSoaks is how many spans are kept.
 const maxSoaks = 20
 
-// soak keeps, for each recent version, the last span of time for which the installation was Ready at it, and the
-// longest sound one before that, so that a pause or a change of values does not undo a finished soak. It keeps
-// none for a cluster that does not report, and goes by the last status where there is no commit to tell.
+// soak keeps two spans of time for each recent version. One is the last span in which the installation was Ready at
+// that version. The other is the longest unbroken span before it, so that a pause or a change of values does not undo a
+// finished soak. It keeps no spans for a cluster that does not report. If there is no commit, it uses the last status.
 //
 // A span lasts while the release is only briefly unhealthy, and while the next hop only waits. Otherwise a cluster with a weekly
 // window would never finish a soak under daily commits.
@@ -56,7 +56,8 @@ func (o Observation) soak(s *api.InstallationStatus) {
 	}
 }
 
-// keepLongest drops a version's spans, which have all ended, but for the longest that can still count.
+// keepLongest drops the spans of a version, except for the longest span that can still count. All of these spans have
+// ended.
 func keepLongest(soaks []api.Soak, version, digest string) []api.Soak {
 	length := func(s api.Soak) time.Duration { return s.Until.Sub(s.Since.Time) }
 	var longest *api.Soak

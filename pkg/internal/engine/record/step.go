@@ -22,15 +22,17 @@ type Steps map[plan.Key]*Step
 type Step struct {
 	Started time.Time `json:"started"`
 	Done    bool      `json:"done,omitempty"`
-	// Hash is of what the step was last given to do.
+	// Hash is the hash of what the step was last given to do.
 	Hash string `json:"hash,omitempty"`
-	// Failure is set while the step must not go on by itself, and Retry is the spec's at that time.
+	// Failure is set while the step must not go on by itself, and Retry is the Installation's spec.retry at the time of
+	// the failure.
 	Failure string `json:"failure,omitempty"`
 	Retry   int64  `json:"retry,omitempty"`
-	// Attempt counts the runs of a Job or hook before this one, and Token marks the object of this one.
+	// Attempt counts the earlier runs of a Job or hook. Token marks the object of the current run.
 	Attempt int    `json:"attempt,omitempty"`
 	Token   string `json:"token,omitempty"`
-	// Idle has the pods of a Job that had not started when they were last seen. Lost counts those that went so.
+	// Idle has the pods of a Job that had not started when they were last seen. Lost counts the pods that went away
+	// without starting.
 	Idle []types.UID `json:"idle,omitempty"`
 	Lost int         `json:"lost,omitempty"`
 	// NeverRan is set once a Job has ended, or is being deleted, with none of its containers started.
@@ -39,7 +41,7 @@ type Step struct {
 	Stopped bool `json:"stopped,omitempty"`
 	// Targets are the live objects that the step writes.
 	Targets []Target `json:"targets,omitempty"`
-	// TTL is a Job's, held back until it is recorded as done.
+	// TTL is a Job's ttlSecondsAfterFinished. It is held back until the Job is recorded as done.
 	TTL *int64 `json:"ttl,omitempty"`
 	// Unit is a rollout's unit as it was at its start, since the change may delete it.
 	Unit json.RawMessage `json:"unit,omitempty"`
@@ -51,7 +53,7 @@ type Step struct {
 
 // Target is a live object that a step writes.
 type Target struct {
-	// Workloads has those that a custom resource controlled before the write.
+	// Workloads has the workloads that a custom resource controlled before the write.
 	Workloads []object.ID `json:"workloads,omitempty"`
 	object.ID `json:",inline"`
 	Version   string    `json:"version"`
@@ -78,7 +80,7 @@ func (s *Step) FinishWith(hash string) {
 // Finished reports whether the step, which may be nil, is done for this content.
 func (s *Step) Finished(hash string) bool { return s != nil && s.Done && s.Hash == hash }
 
-// Unfinish is for a step that has new content to apply.
+// Unfinish marks a step as not done, because it has new content to apply.
 func (s *Step) Unfinish() { s.Done = false }
 
 // Fail keeps the first cause, and the spec's retry at that time.
@@ -104,8 +106,8 @@ func (s *Step) NoteIdle(pods []types.UID, lost int) {
 // NoteNeverRan notes that a Job is over, and that none of its containers has started.
 func (s *Step) NoteNeverRan() { s.NeverRan = true }
 
-// Stop notes that Hopwise is about to delete a Job that has not started.
-// Stuck says that none of its pods could start meanwhile, so that it counts as never run even if nobody watches it go.
+// Stop notes that Hopwise is about to delete a Job that has not started. Stuck says that none of its pods could start
+// meanwhile, so that the Job counts as never run even if nobody watches it go.
 func (s *Step) Stop(stuck bool) {
 	s.NeverRan = stuck
 	s.Stopped = true
@@ -132,14 +134,14 @@ func (s *Step) ReleaseTTL() { s.TTL = nil }
 // Task is an object that a step creates once: a Job, or a hook.
 type Task struct {
 	Object *object.Object
-	// Name returns the object's, given a token that is unique to the attempt.
+	// Name returns the object's name, given a token that is unique to the attempt.
 	Name func(token string) string
-	// Hash tells whether a fix has changed it.
+	// Hash shows whether a fix has changed the task.
 	Hash string
 	TTL  *int64
 }
 
-// BeginTask notes an attempt, with the name of its object, before that is created.
+// BeginTask notes an attempt, with the name of its object, before the object is created.
 func (h *HopProgress) BeginTask(key plan.Key, task Task, attempt int, now time.Time) {
 	s := h.Restart(key, now)
 	s.Hash = task.Hash
@@ -151,8 +153,8 @@ func (h *HopProgress) BeginTask(key plan.Key, task Task, attempt int, now time.T
 	s.Targets = []Target{target}
 }
 
-// BeginCreate notes an attempt of a create action, with the names of its objects, before any is created. The time
-// goes into the names, so that an older backup is never taken for this one, even after a lost record.
+// BeginCreate notes an attempt of a create action, with the names of its objects, before any object is created. The
+// time goes into the names, so that an older backup is never mistaken for this backup, even after a lost record.
 func (h *HopProgress) BeginCreate(key plan.Key, objects []Task, hash string, now time.Time) *Step {
 	attempt := 0
 	if earlier := h.Steps[key]; earlier != nil {
@@ -194,7 +196,7 @@ type storedStep struct {
 	Step
 }
 
-// MarshalJSON gives a list, as a key is no string.
+// MarshalJSON writes the steps as a list, because their keys are not strings.
 func (s Steps) MarshalJSON() ([]byte, error) {
 	list := make([]storedStep, 0, len(s))
 	for _, key := range s.keys() {
@@ -214,5 +216,5 @@ func (s *Steps) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// NoteWorkloads notes those that a custom resource controls before it is written.
+// NoteWorkloads notes the workloads that a custom resource controls before it is written.
 func (t *Target) NoteWorkloads(workloads []object.ID) { t.Workloads = workloads }

@@ -14,16 +14,18 @@ type Observation struct {
 	// Stored is the Installation, with its last status.
 	Stored *api.Installation
 	Record *Record
-	// HasCommit is false while there is none. Cluster is then nil, as it is if its file cannot be read.
+	// HasCommit is false while there is no commit. Cluster is nil then, and also if the cluster file cannot be read.
 	HasCommit bool
 	Cluster   *catalog.Cluster
 	// Entry is nil if the commit has no usable entry for the installation.
 	Entry *api.Entry
-	// Author is the commit's, or "" for files that are not committed.
+	// Author is the author of the commit, or "" for files that are not committed.
 	Author string
-	// Digest stands for the files of the installed release, if the release is as they render.
+	// Digest is the digest of the installed release's files. It is set only if the release is what those files render
+	// to.
 	Digest string
-	// Installed is Ready or Degraded for a release that runs on while the next hop waits to begin. Otherwise it is empty.
+	// Installed is Ready or Degraded for a release that keeps running while the next hop waits to begin. Otherwise it
+	// is empty.
 	Installed api.Phase
 	// Restarting is set if a container of the installed release keeps restarting.
 	Restarting bool
@@ -34,7 +36,7 @@ type Observation struct {
 	Now  time.Time
 }
 
-// Continue carries that state from the last status into the next, which is otherwise complete.
+// Continue carries that state from the last status into the next status, which is otherwise complete.
 func (o Observation) Continue(next *api.InstallationStatus) {
 	o.audit(next)
 	o.noteDegraded(next)

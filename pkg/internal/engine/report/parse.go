@@ -27,7 +27,7 @@ var (
 	}
 )
 
-// Parse reads a report, which anyone who can push may have written. No text of the result can steer a terminal.
+// Parse reads a report, which anyone who can push may have written. No text of the result can control a terminal.
 func Parse(data []byte, cluster string, now time.Time) (*Report, error) {
 	var r Report
 	err := json.Unmarshal(data, &r)

@@ -13,7 +13,7 @@ import (
 const (
 	// File is the report's name in its branch.
 	File = "report.json"
-	// Format is raised when a reader of the earlier one would misread a report. New keys alone do not raise it.
+	// Format is raised when a reader of the earlier format would misread a report. New keys alone do not raise it.
 	Format = 1
 	// MaxSize is in bytes.
 	MaxSize = 1 << 20
@@ -23,7 +23,7 @@ const (
 	FreshFor = time.Hour
 )
 
-// Report is how one cluster stood at one moment.
+// Report is the state of one cluster at one moment.
 type Report struct {
 	Format     int            `json:"format"`
 	Cluster    string         `json:"cluster"`
@@ -34,7 +34,7 @@ type Report struct {
 	Products   []Installation `json:"products"`
 }
 
-// Installation is what status shows of one, and what promote needs.
+// Installation is what the status command shows of an installation, and what promote needs to know of it.
 type Installation struct {
 	status.Report
 	Digest string       `json:"digest,omitempty"`
@@ -46,7 +46,7 @@ type Installation struct {
 	Unchecked bool `json:"unchecked,omitempty"`
 }
 
-// HopOutcome is the outcome of one, as in the history.
+// HopOutcome is the outcome of one hop, as in the history.
 type HopOutcome struct {
 	Time   time.Time `json:"time"`
 	Kind   string    `json:"kind"`
@@ -65,8 +65,8 @@ func (r *Report) Find(name string) *Installation {
 	return nil
 }
 
-// Branch returns a cluster's. Git cannot have both status/eu and status/eu/prod, so a slash becomes a plus.
-// Whatever else git might refuse is percent-encoded, and no two names give the same branch.
+// Branch returns the name of a cluster's status branch. Git cannot have both status/eu and status/eu/prod, so a slash
+// becomes a plus. Whatever else git might refuse is percent-encoded, and no two names give the same branch.
 func Branch(cluster string) string {
 	var name strings.Builder
 	for i, c := range []byte(cluster) {

@@ -43,16 +43,18 @@ func Of(stored *api.Installation) Installation {
 	return in
 }
 
-// containerMessage follows a pod's reason. A container that has ended may have put the end of its log there.
+// containerMessage matches the text after a pod's reason. A container that has ended may have put the end of its log
+// there.
 var containerMessage = regexp.MustCompile(`(; pod \S+: \w+): .*?( \(image \S+\))?$`)
 
-// summary is a message's first line. The later ones can hold a pod's log, or the values of fields that differ.
+// summary is a message's first line. The later lines can hold a pod's log, or the values of fields that differ.
 func summary(message string) string {
 	first, _, _ := strings.Cut(message, "\n")
 	return terminal.Clip(containerMessage.ReplaceAllString(first, "$1$2"), maxText)
 }
 
-// fewerUnits returns a copy. Those that are done are the first to be left out, and then those that have not begun.
+// fewerUnits returns a copy with at most limit units. It first leaves out units that are done, and then units that have
+// not begun.
 func fewerUnits(units []api.UnitStatus, limit int) []api.UnitStatus {
 	units = slices.Clone(units)
 	for _, state := range []string{"Done", "Pending"} {
@@ -68,7 +70,7 @@ func fewerUnits(units []api.UnitStatus, limit int) []api.UnitStatus {
 	return units[:min(len(units), limit)]
 }
 
-// Encode leaves out units, if that is what it takes to stay within MaxSize.
+// Encode returns the report as JSON. It leaves out units if that is what it takes to stay within MaxSize.
 func (r Report) Encode() ([]byte, error) {
 	r.Format = Format
 	r.Products = append([]Installation{}, r.Products...)

@@ -19,13 +19,14 @@ const (
 	AllStale
 )
 
-// Requeue is when the next pass is. A new commit, a new spec, a change of valuesFrom or of a live object starts one too.
+// Requeue is when the next pass is. A new commit, a new spec, a change of valuesFrom or of a live object starts a pass
+// too.
 type Requeue struct {
 	// Now asks for the next pass at once.
 	Now bool
 	// At is when the next pass is at the latest. It is zero if time changes nothing.
 	At time.Time
-	// Gap is the least time before the next pass, so that a stream of changes leaves the cores to others.
+	// Gap is the least time before the next pass, so that a stream of changes leaves CPU time for other work.
 	Gap time.Duration
 	// OnPeers asks for a pass when another installation moves.
 	OnPeers bool
@@ -36,8 +37,8 @@ type Requeue struct {
 	Stale Stale
 }
 
-// OnlyRepairs reports whether a pass that begins now leaves the course as it is. News is anything that has woken it,
-// other than a live object or the time.
+// OnlyRepairs reports whether a pass that begins now leaves the course as it is. News is anything that has woken the
+// loop, other than a live object or the time.
 func (r Requeue) OnlyRepairs(now time.Time, news bool) bool { return !news && now.Before(r.RetryAt) }
 
 // Pass is what a pass tells the scheduler.
@@ -47,9 +48,10 @@ type Pass struct {
 	// Now, and Stale, are as in Requeue.
 	Now   bool
 	Stale Stale
-	// Transient is set if the server has failed, and may well not next time.
+	// Transient is set if the server gave an error that is likely to go away.
 	Transient bool
-	// Tried is set if the outcome is that of trying to go on, and OnlyRepaired if the pass made no such try.
+	// Tried is set if the outcome comes from an attempt to move towards the target. OnlyRepaired is set if the pass
+	// only repaired drift, and made no such attempt.
 	Tried, OnlyRepaired bool
 	// NewCommit is set for the first pass of a commit.
 	NewCommit bool
@@ -64,13 +66,13 @@ const (
 	maxBackoff   = 30 * time.Second
 	minPoll      = 100 * time.Millisecond
 	maxPoll      = 5 * time.Second
-	// gapPerObject is some ten times what a pass spends on an object that has not changed.
+	// gapPerObject is about ten times what a pass spends on an object that has not changed.
 	gapPerObject = 20 * time.Microsecond
 )
 
 // Scheduler knows how long a wait has gone on. Its zero value is ready.
 type Scheduler struct {
-	// message is that of the last pass, and since is when it last changed.
+	// message is the message of the last pass, and since is when it last changed.
 	message string
 	since   time.Time
 	// transientSince is zero unless the last pass met a transient error.

@@ -29,17 +29,17 @@ type Resource struct {
 	Live     *unstructured.Unstructured
 	State    health.State
 	Evidence rules.Evidence
-	// Unseen is how it was when the hop changed it. It is nil if no reaction is awaited.
+	// Unseen is how the resource was when the hop changed it. It is nil if no reaction is awaited.
 	Unseen *reaction.Baseline
-	// Changed is set if the hop has given it another spec.
+	// Changed is set if the hop has given the resource another spec.
 	Changed bool
-	// Content is what the release gives it. It is nil for the target of a patch.
+	// Content is the resource's content in the release. It is nil for the target of a patch.
 	Content *object.Object
 	// Seen is called once no reaction is awaited any more.
 	Seen func()
 }
 
-// Baseline returns how a custom resource is before it changes. It is nil if it is new.
+// Baseline returns how a custom resource is before it changes. u is nil if the resource is new.
 func Baseline(
 	ctx context.Context, p *work.Pass, u *unstructured.Unstructured, policy rules.Policy, scope []string,
 ) (*reaction.Baseline, error) {
@@ -123,7 +123,7 @@ func (w waiter) await(ctx context.Context, r Resource) (step.Outcome, error) {
 // Unfinished is the wait for a workload that a custom resource controls.
 func Unfinished(ctx context.Context, p *work.Pass, unfinished workload.Workload) step.Outcome {
 	var cause string
-	if u, _ := p.Observer.Read(ctx, unfinished.ID, "v1"); u != nil { // It only explains.
+	if u, _ := p.Observer.Read(ctx, unfinished.ID, "v1"); u != nil { // The read only adds an explanation.
 		cause, _ = p.Explain(ctx, u, p.Record.Journal.Hop == nil)
 	}
 	return step.Is(step.Working, "its %s %s%s", unfinished.ID, unfinished.Trouble, cause)
@@ -160,8 +160,9 @@ func silenceTimerName(r Resource) string {
 	return fmt.Sprint("silence of ", r.Live.GetUID(), " at ", r.Live.GetGeneration())
 }
 
-// awaitSilence counts after settle, unless the operator might then never see this stop. Its time is not stored, so a
-// restart begins it anew.
+// awaitSilence waits for a controller that shows no clear reaction. After the settle time, silence counts as success,
+// unless the operator might then never see this stop of the path. The start of the wait is not stored, so a restart
+// begins the wait again.
 func (w waiter) awaitSilence(r Resource) step.Outcome {
 	now := w.pass.Timer.Now()
 	end := w.pass.Timer.Since(silenceTimerName(r)).Add(w.pass.Settle())

@@ -14,7 +14,7 @@ type EventKind int
 
 // The kinds.
 const (
-	// Stands tells how a pass ended.
+	// Stands reports how a pass ended.
 	Stands EventKind = iota
 	StepBegan
 	HopBegan
@@ -28,19 +28,19 @@ const (
 type Event struct {
 	Kind EventKind
 	Report
-	// Hop is set for the three kinds that are about one.
+	// Hop is set for the three kinds of event that are about a hop.
 	Hop HopID
-	// Detail is the reason for a hop that began, or the message of one that failed.
+	// Detail is the reason for a hop that began, or the message of a hop that failed.
 	Detail string
 	// Took is how long a hop that ended took.
 	Took time.Duration
-	// Object is the one that was repaired.
+	// Object is the object that was repaired.
 	Object object.ID
 	// Awaits says what the installation waits for, where its phase is Waiting.
 	Awaits step.Awaited
 }
 
-// HopID identifies one.
+// HopID identifies a hop.
 type HopID struct {
 	Kind     plan.Kind
 	From, To version.Version

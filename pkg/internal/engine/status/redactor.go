@@ -33,7 +33,7 @@ func (r *Redactor) Hide(text string) string {
 	return terminal.Clip(r.Secrets().Hide(text), maxMessage)
 }
 
-// Secrets returns them all.
+// Secrets returns all secrets that the redactor knows.
 func (r *Redactor) Secrets() *redact.Secrets {
 	if r.secrets != nil {
 		return r.secrets
@@ -65,7 +65,7 @@ func (r *Redactor) add(release *render.Release) {
 	for _, a := range release.Actions {
 		r.secrets.AddPublic(a.Name)
 		if catalog.FileOf(a) != "" {
-			// Rendering has run this template once, so it ends.
+			// Rendering has already run this template once, so the template is known to end.
 			own, _ := release.File(context.Background(), a, render.Moment{From: release.Scope.Version})
 			objects = append(objects, own...)
 		}

@@ -8,7 +8,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
 )
 
-// Report is how one installation stands. Its JSON is that of the status command.
+// Report is the state of one installation. Its JSON form is the output of the status command.
 type Report struct {
 	Name      string           `json:"name"`
 	Product   string           `json:"product"`
@@ -29,9 +29,9 @@ type Report struct {
 	Degraded   bool      `json:"degraded,omitempty"`
 	// InHop is set while a hop is under way.
 	InHop bool `json:"inHop,omitempty"`
-	// CanRetry is set if hopwise retry is among its remedies.
+	// CanRetry is set if hopwise retry is among the installation's remedies.
 	CanRetry bool `json:"-"`
-	// LookedAt is when an agent last looked after the cluster. It is zero where apply does that.
+	// LookedAt is when an agent last looked after the cluster. It is zero if apply looks after the cluster.
 	LookedAt time.Time `json:"lookedAt,omitzero"`
 }
 
@@ -57,7 +57,7 @@ func ReportOf(installation *api.Installation) Report {
 	return r
 }
 
-// Looked adds when the cluster was last looked after, and a warning, which may be "", about that.
+// Looked adds the time when the cluster was last looked after, and a warning about that time. The warning may be "".
 func (r Report) Looked(at time.Time, warning string) Report {
 	r.LookedAt = at
 	if warning != "" {

@@ -1,4 +1,4 @@
-// Package status says how an installation stands: in its Installation, in reports, and as events. It is pure.
+// Package status describes the state of an installation: in its Installation, in reports, and as events. It is pure.
 package status
 
 import (
@@ -30,10 +30,11 @@ const (
 // State is how a pass has ended, or how far it has come.
 type State struct {
 	step.Outcome
-	// Phase is empty where the stored one stays.
+	// Phase is empty if the stored phase stays as it is.
 	Phase    api.Phase
 	Warnings []string
-	// Installed is Ready or Degraded for a release that runs on while the next hop waits to begin. Otherwise it is empty.
+	// Installed is Ready or Degraded for a release that keeps running while the next hop waits to begin. Otherwise it
+	// is empty.
 	Installed api.Phase
 	// Restarting is set if a container of the installed release keeps restarting.
 	Restarting bool
@@ -69,10 +70,10 @@ type Context struct {
 	// Stored is the Installation, with its last status.
 	Stored *api.Installation
 	Record *record.Record
-	// Wanted is nil if there is no commit. Desired is zero if that has no entry for the installation.
+	// Wanted is nil if there is no commit. Desired is zero if the commit has no entry for the installation.
 	Wanted  *decide.Wanted
 	Desired decide.Desired
-	// Warnings are those that every status shows.
+	// Warnings are the warnings that every status shows.
 	Warnings Warnings
 	// Hide takes secrets out of a text.
 	Hide func(string) string
@@ -181,7 +182,7 @@ func (c Context) describePath(s *api.InstallationStatus) {
 	}
 }
 
-// doneSteps names them in the order in which they began.
+// doneSteps names the steps that are done, in the order in which they began.
 func doneSteps(hop *record.HopProgress) []string {
 	var keys []plan.Key
 	for key, progress := range hop.Steps {

@@ -9,7 +9,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
-// Topic is what a warning of the whole process is about. The warning begins with it.
+// Topic is what a warning of the whole process is about. The warning begins with its topic.
 type Topic string
 
 // The topics.
@@ -20,10 +20,11 @@ const (
 	AboutReports       Topic = "reports"
 )
 
-// Warnings are those that every status shows. A topic is missing until it has been tried, and "" if all is well.
+// Warnings are the warnings that every status shows. A topic is missing until it has been tried, and "" if all is well.
 type Warnings map[Topic]string
 
-// In returns a status with these warnings in the place of earlier ones, which another process may have written.
+// In returns a status with these warnings in the place of earlier warnings on the same topics, which another process
+// may have written.
 func (w Warnings) In(s api.InstallationStatus) api.InstallationStatus {
 	messageIsWarnings := s.Phase == api.PhaseReady && s.Message == strings.Join(s.Warnings, "\n")
 	for _, topic := range slices.Sorted(maps.Keys(w)) {
@@ -38,7 +39,7 @@ func (w Warnings) In(s api.InstallationStatus) api.InstallationStatus {
 	return s
 }
 
-// Without returns a copy of some warnings, less those about the topic.
+// Without returns a copy of the warnings, without the warnings about the topic.
 func (t Topic) Without(warnings []string) []string {
 	return slices.DeleteFunc(slices.Clone(warnings), func(warning string) bool { return strings.HasPrefix(warning, string(t)+": ") })
 }

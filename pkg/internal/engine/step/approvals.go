@@ -10,10 +10,11 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// Approvals are those that an installation has been given. Asking about one does not use it up.
+// Approvals are the approvals that an installation has been given. Asking about an approval does not use it up.
 type Approvals struct {
 	Installation string
-	// IDs has those in git, those in the Installation's spec, and those that the hop under way has used.
+	// IDs has the approvals from git, the approvals from the Installation's spec, and the approvals that the hop under
+	// way has used.
 	IDs []string
 	// Target is the version at the end of the path. It is zero if that is not known.
 	Target version.Version
@@ -24,8 +25,8 @@ func (a Approvals) Has(at version.Version, name string) bool {
 	return plan.Approves(a.IDs, at.String()+"/"+name)
 }
 
-// AwaitWindow is the wait of a change to a version for a window to open, or for a freeze to end. It is done if a person
-// has let that version, or the target, through.
+// AwaitWindow returns the outcome of a change to a version that must wait for a window to open, or for a freeze to end.
+// The outcome is done if a person has let that version, or the target, through.
 func (a Approvals) AwaitWindow(closure window.Closure, to version.Version) Outcome {
 	target := cmp.Or(a.Target, to)
 	if a.Has(to, plan.OutsideWindow) || a.Has(target, plan.OutsideWindow) {

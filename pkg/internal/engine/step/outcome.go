@@ -1,6 +1,5 @@
-// Package step has the answer that every step gives. No step blocks while it
-// waits: it does what it can, says how it stands, and is asked again. So
-// resuming after a kill is the same as going on.
+// Package step has the answer that every step gives. No step blocks while it waits: it does what it can, reports its
+// state, and is asked again. So resuming after a kill is the same as going on.
 package step
 
 import (
@@ -13,22 +12,22 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
 )
 
-// State is how a step stands. Where steps run side by side, the highest speaks for them.
+// State is the state of a step. Where steps run side by side, the highest state counts for all of them.
 type State int
 
 // The states.
 const (
-	// Done needs no more.
+	// Done means that the step has nothing left to do.
 	Done State = iota
-	// Held waits for a person or a window, so that there is no use in sitting it out.
+	// Held means that the step waits for a person or a window, so apply does not keep waiting for it.
 	Held
-	// Waiting waits for a condition, and never fails.
+	// Waiting means that the step waits for a condition. Such a wait never fails.
 	Waiting
-	// Failed has gone wrong.
+	// Failed means that the step has gone wrong.
 	Failed
-	// Working waits for the cluster, and fails if that takes too long.
+	// Working means that the step waits for the cluster. It fails if that takes too long.
 	Working
-	// Blocked was refused before it wrote anything.
+	// Blocked means that the step was refused before it wrote anything.
 	Blocked
 )
 
@@ -47,7 +46,7 @@ const (
 	AwaitsCommit    Awaited = "commit"
 )
 
-// AllAwaited lists them.
+// AllAwaited lists every value of Awaited.
 var AllAwaited = []Awaited{AwaitsApproval, AwaitsCondition, AwaitsWindow, AwaitsUnit, AwaitsProduct, AwaitsJob, AwaitsResume, AwaitsCommit}
 
 // Outcome is a state, and what the user needs to know of it.
@@ -55,7 +54,7 @@ type Outcome struct {
 	State State
 	// Message is for people. It ends with a line for each of the remedies.
 	Message string
-	// Reason may be empty. The status then takes one from the state.
+	// Reason may be empty. The status then takes its reason from the state.
 	Reason   problem.Reason
 	Remedies []problem.Remedy
 	// Wake is when to ask again at the latest. It is zero if time changes nothing.
@@ -68,9 +67,9 @@ type Outcome struct {
 	Awaits Awaited
 	// Until is when the wait ends by itself, where that is known.
 	Until time.Time
-	// Settling is set for a wait of settle, which does not count against a step's timeout.
+	// Settling is set for a wait for the settle time, which does not count against a step's timeout.
 	Settling bool
-	// Approvals has the IDs of those that are awaited.
+	// Approvals has the IDs of the approvals that are awaited.
 	Approvals []string
 	// Units shows a rollout.
 	Units []api.UnitStatus
@@ -81,7 +80,7 @@ func Is(state State, format string, args ...any) Outcome {
 	return Outcome{State: state, Message: fmt.Sprintf(format, args...)}
 }
 
-// Done reports whether the step needs no more.
+// Done reports whether the step has nothing left to do.
 func (o Outcome) Done() bool { return o.State == Done }
 
 // With returns o with more remedies.
@@ -151,14 +150,14 @@ func (o Outcome) For(what Awaited) Outcome {
 	return o
 }
 
-// Settles is a wait of settle that ends at a moment.
+// Settles returns the outcome of a wait for the settle time, which lasts until end.
 func Settles(message string, now, end time.Time) Outcome {
 	outcome := Is(Waiting, "%s; %s left", message, (end.Sub(now) + time.Second - 1).Truncate(time.Second))
 	outcome.Settling = true
 	return outcome.EndsAt(end).For(AwaitsCondition)
 }
 
-// NeedsApproval is the wait for one.
+// NeedsApproval returns the outcome of a wait for an approval.
 func NeedsApproval(installation, id, text string) Outcome {
 	outcome := Is(Held, "needs approval: %s", text).With(problem.Run("to give it", problem.Approve(installation, id)))
 	outcome.Approvals = []string{id}

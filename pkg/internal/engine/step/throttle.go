@@ -2,7 +2,7 @@ package step
 
 import "time"
 
-// These bound the time between two looks at what no watch tells of.
+// These bound the time between two looks at something that no watch reports.
 const (
 	shortestGap = 25 * time.Millisecond
 	longestGap  = 2 * time.Second
@@ -14,9 +14,9 @@ type throttled struct {
 	since, due time.Time
 }
 
-// Throttle calls look, which lists what no watch tells of, unless its last outcome was not done and is recent. It looks
-// soon at first, less often as the wait goes on, and never for more than a fifth of the time. An outcome that is
-// done is always fresh.
+// Throttle calls look, which lists something that no watch reports. If the last outcome is recent and was not done,
+// Throttle returns that outcome instead. It looks often at first, less often as the wait goes on, and never for more
+// than a fifth of the time. An outcome that is done is always fresh.
 func (t *Timer) Throttle(name string, look func() (Outcome, error)) (Outcome, error) {
 	began := t.Now()
 	last, waits := t.throttles[name]

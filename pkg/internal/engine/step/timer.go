@@ -8,7 +8,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
 )
 
-// DefaultTimeout is for a step that names none.
+// DefaultTimeout is for a step that names no timeout.
 const DefaultTimeout = 5 * time.Minute
 
 // Timeout parses a checked duration.
@@ -46,8 +46,8 @@ func (t *Timer) Since(name string) time.Time {
 	return t.started[name]
 }
 
-// Limit returns outcome as it stands after the step's timeout: work has failed,
-// and a wait is no longer worth sitting out. Either may still end well later.
+// Limit applies a step's timeout to its outcome. After the timeout, Working becomes Failed, and Waiting becomes Held.
+// In both cases the step may still succeed later.
 func (t *Timer) Limit(name string, timeout time.Duration, outcome Outcome) Outcome {
 	if outcome.State == Done || outcome.State == Held || outcome.Settling {
 		t.Stop(name)

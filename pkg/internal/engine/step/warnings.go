@@ -8,7 +8,7 @@ const maxWarnings = 20
 // Warnings collects what one pass finds worth knowing.
 type Warnings []string
 
-// Add leaves out what is empty, or was said before.
+// Add adds warnings. It leaves out a warning that is empty, or was added before.
 func (w *Warnings) Add(warnings ...string) {
 	for _, warning := range warnings {
 		if warning != "" && !slices.Contains(*w, warning) && len(*w) < maxWarnings {

@@ -50,7 +50,8 @@ func (p *Pass) Pods(ctx context.Context, workloads []object.ID) (workload.Pods, 
 	return pods, err
 }
 
-// mayNotSeePods warns of a refusal. The agent has every right, but a person who runs apply may not.
+// mayNotSeePods reports whether an error is Forbidden, and adds a warning if it is. The agent has every right, but a
+// person who runs apply may not.
 func (p *Pass) mayNotSeePods(err error) bool {
 	if apierrors.IsForbidden(err) {
 		p.Warnings.Add("old pods, restarts and operators' workloads are not waited for: " + err.Error())
@@ -58,7 +59,7 @@ func (p *Pass) mayNotSeePods(err error) bool {
 	return apierrors.IsForbidden(err)
 }
 
-// Explainer returns one that hides the installation's secrets.
+// Explainer returns an explainer that hides the installation's secrets.
 func (p *Pass) Explainer() workload.Explainer {
 	return workload.Explainer{Observer: p.Observer, Client: p.Client, Hide: p.Hide}
 }
@@ -79,7 +80,7 @@ const (
 )
 
 // Explain returns why a workload is not healthy, as the end of a sentence, and when to ask again. That takes several
-// requests, so it asks only once the workload has had a moment, unless it is urgent, and then ever less often.
+// requests, so it asks only after explainDelay, unless urgent is set, and then less and less often.
 func (p *Pass) Explain(ctx context.Context, u *unstructured.Unstructured, urgent bool) (string, time.Time) {
 	now := p.Timer.Now()
 	c, known := p.Causes[u.GetUID()]

@@ -26,12 +26,12 @@ import (
 
 // Pass is one look at an installation, with the commit and the Installation as they were at its start.
 type Pass struct {
-	// Name is the installation's.
+	// Name is the name of the installation.
 	Name   string
 	Record *record.Record
 	// Client has the installation's rights.
 	Client *cluster.Client
-	// Observer has Hopwise's own.
+	// Observer has Hopwise's own rights.
 	Observer *cluster.Client
 	Timer    *step.Timer
 	Calendar window.Calendar
@@ -39,13 +39,13 @@ type Pass struct {
 	Target version.Version
 	// Later has the releases that the path goes to after the hop under way.
 	Later []*render.Release
-	// Next is the version of the upgrade after the one under way, or zero.
+	// Next is the version of the upgrade after the hop under way, or zero.
 	Next version.Version
 	// LaterUnknown is set if the rest of the path cannot be planned or rendered.
 	LaterUnknown bool
-	// Offline is set while there is no commit. The steps that need one then wait.
+	// Offline is set while there is no commit. The steps that need a commit then wait.
 	Offline bool
-	// DefaultSettle is for a release that has no settle of its own.
+	// DefaultSettle is the settle time for a release that sets none.
 	DefaultSettle time.Duration
 	// Causes keeps the explanations of earlier passes, and Hide takes the installation's secrets out of a text.
 	Causes Causes
@@ -66,10 +66,10 @@ type Pass struct {
 	surveys map[string]*workload.Survey
 }
 
-// Settle returns that of the release whose rules hold now.
+// Settle returns the settle time of the release whose rules apply now.
 func (p *Pass) Settle() time.Duration {
 	settle, err := time.ParseDuration(string(p.Record.Release().Settle))
-	if err != nil { // It was checked, so it is empty.
+	if err != nil { // The duration was validated earlier, so an error means that it is empty.
 		return p.DefaultSettle
 	}
 	return settle
@@ -83,7 +83,8 @@ func (p *Pass) VarsOf(hop plan.Hop) expr.Vars {
 	return vars
 }
 
-// GuardVars is VarsOf with promql, for checks, actions and rollouts. Rules lack it, as they are also evaluated at rest.
+// GuardVars is VarsOf with promql, for checks, actions and rollouts. Rules cannot use promql, as they are also
+// evaluated at rest.
 func (p *Pass) GuardVars(hop plan.Hop) expr.Vars {
 	vars := p.VarsOf(hop)
 	vars.Metrics = p.Metrics
@@ -99,7 +100,7 @@ func (p *Pass) Approval(name, text string) step.Outcome {
 	return step.NeedsApproval(p.Name, id, text)
 }
 
-// Approvals returns those that the installation has been given.
+// Approvals returns the approvals that the installation has been given.
 func (p *Pass) Approvals() step.Approvals {
 	ids := slices.Concat(p.Entry.Approved, p.Spec.Approved)
 	if hop := p.Record.Journal.Hop; hop != nil {
@@ -108,10 +109,10 @@ func (p *Pass) Approvals() step.Approvals {
 	return step.Approvals{Installation: p.Name, IDs: ids, Target: p.Target}
 }
 
-// Skips reports whether a condition is passed over. A rehearsal does not ask Prometheus, which watches another cluster.
+// Skips reports whether a condition is skipped. A rehearsal does not ask Prometheus, which watches another cluster.
 func (p *Pass) Skips(condition string) bool { return p.Unattended && expr.Queries(condition) }
 
-// UnderWay returns the run of the hop under way. There must be one.
+// UnderWay returns the run of the hop under way. A hop must be under way.
 func (p *Pass) UnderWay() *Run {
 	return &Run{Pass: p, Hop: p.Record.UnderWay(), Progress: p.Record.Journal.Hop}
 }
@@ -126,7 +127,7 @@ type Run struct {
 // Vars returns what CEL sees.
 func (r *Run) Vars() expr.Vars { return r.Pass.GuardVars(r.Hop) }
 
-// Begin returns a step's progress, and notes that it has begun if it had not.
+// Begin returns a step's progress, and notes that it has begun if it is new.
 func (r *Run) Begin(key plan.Key) *record.Step { return r.Progress.Begin(key, r.Pass.Timer.Now()) }
 
 // Limit applies a step's timeout to its outcome.
@@ -148,7 +149,7 @@ func Note(s *record.Step, outcome step.Outcome) step.Outcome {
 	return outcome
 }
 
-// OutcomeFromError turns a step's error into its outcome. A passing trouble is waited out until the step's timeout.
+// OutcomeFromError turns a step's error into its outcome. A transient error is retried until the step's timeout.
 func OutcomeFromError(outcome step.Outcome, err error) step.Outcome {
 	switch {
 	case err == nil:
