@@ -40,7 +40,8 @@ Without --git-secret, SSH uses ssh-agent and ~/.ssh. HTTPS_PROXY and NO_PROXY se
 	c.repository.register(cmd)
 	c.connection.register(cmd)
 	c.connection.registerConcurrency(cmd)
-	// The agent's Deployment always passes the first two, and check refuses the others.
+	// The agent's Deployment always passes --ref and --cluster, even if they are empty. The method check refuses an
+	// empty value for the other flags.
 	allowEmpty(cmd, "ref", "cluster", "git-secret", "trusted-keys-secret", "webhook-secret")
 	return cmd
 }

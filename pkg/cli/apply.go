@@ -81,7 +81,7 @@ func (f *connectionFlags) apply(ctx context.Context, wanted engine.Wanted, progr
 	}.Run(ctx, wanted)
 }
 
-// statusOf returns the exit status for how installations stand.
+// statusOf returns the exit status for the phases of the installations.
 func statusOf(reports []status.Report) error {
 	var status error
 	for _, r := range reports {

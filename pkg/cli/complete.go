@@ -21,10 +21,11 @@ type typed struct {
 	args []string
 }
 
-// completer returns the words that may come next. Where it fails, there are none.
+// completer returns the words that may come next. If it fails, it returns no words.
 type completer func(typed) []string
 
-// addCompletion serves every command by the words of its usage line, and by its flags' names.
+// addCompletion adds shell completion to every command, based on the words of its usage line and the names of its
+// flags.
 func addCompletion(cmd *cobra.Command) {
 	for _, child := range cmd.Commands() {
 		addCompletion(child)
@@ -37,7 +38,7 @@ func addCompletion(cmd *cobra.Command) {
 		"cluster": typed.clusters, "context": typed.contexts, "from": typed.versions, "to": typed.targets, "version": typed.targets,
 	} {
 		if cmd.Flag(flag) != nil {
-			_ = cmd.RegisterFlagCompletionFunc(flag, words.complete) // It fails where the command has its own.
+			_ = cmd.RegisterFlagCompletionFunc(flag, words.complete) // This fails if the flag already has a completion.
 		}
 	}
 }
@@ -60,7 +61,7 @@ func completeArgument(cmd *cobra.Command, args []string, prefix string) ([]strin
 		return completer(func(typed) []string { return releases.Recipes() }).complete(cmd, args, prefix)
 	case "DIR":
 		return nil, cobra.ShellCompDirectiveFilterDirs
-	case "", "VERSION": // That of add is a new one.
+	case "", "VERSION": // The VERSION of add is a new version, so there is nothing to offer.
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	return nil, cobra.ShellCompDirectiveDefault

@@ -9,13 +9,13 @@ import (
 )
 
 func (t typed) flag(name string) string {
-	value, _ := t.cmd.Flags().GetString(name) // A command may lack it.
+	value, _ := t.cmd.Flags().GetString(name) // A command may lack the flag.
 	return value
 }
 
 func (t typed) fromRepository(words func(checkout) []string) (found []string) {
 	flags := repositoryFlags{source: source.Options{Repo: t.flag("repo")}}
-	if t.cmd.Flag("cluster") != nil { // The --ref and --path of add are its source's.
+	if t.cmd.Flag("cluster") != nil { // In add, --ref and --path describe the source, and not the repository.
 		flags.source.Ref = t.flag("ref")
 		flags.source.Path = t.flag("path")
 	}
@@ -47,7 +47,8 @@ func (t typed) contexts() []string {
 	return slices.Sorted(maps.Keys(config.Contexts))
 }
 
-// products come from the repository for a command that reads one, and else from the cluster.
+// products returns the names of products: from the repository if the command reads a repository, and otherwise from the
+// cluster.
 func (t typed) products() (names []string) {
 	if fleet, _ := t.cmd.Flags().GetBool("fleet"); t.cmd.Flag("repo") != nil && (fleet || t.cmd.Name() != "status") {
 		names = t.fromRepository(t.productsIn)
@@ -60,7 +61,8 @@ func (t typed) products() (names []string) {
 	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(t.args, name) })
 }
 
-// productsIn leaves out those that the cluster lacks, where the command would refuse them.
+// productsIn returns the product names of a repository. It leaves out the products that the cluster file lacks, if the
+// command would refuse them.
 func (t typed) productsIn(c checkout) []string {
 	names, _ := c.ProductNames()
 	cluster, err := c.Cluster(t.flag("cluster"))
@@ -79,7 +81,7 @@ func (t typed) productsIn(c checkout) []string {
 func (t typed) versions() []string { return t.releases(true) }
 func (t typed) targets() []string  { return t.releases(false) }
 
-// releases are those of the product that is named, or of the cluster's only one, in ascending order.
+// releases returns the versions of the named product, or of the cluster's only product, in ascending order.
 func (t typed) releases(withdrawnToo bool) []string {
 	return t.fromRepository(func(c checkout) (versions []string) {
 		name := append(slices.Clone(t.args), "")[0]

@@ -44,7 +44,7 @@ func (f *connectionFlags) register(cmd *cobra.Command) {
 	f.concurrency = defaultConcurrency
 }
 
-// registerConcurrency is for the commands that apply objects.
+// registerConcurrency adds --concurrency, for the commands that apply objects.
 func (f *connectionFlags) registerConcurrency(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.concurrency, "concurrency", defaultConcurrency, "the most requests in flight at once, watches aside")
 }
@@ -55,7 +55,7 @@ func (f *connectionFlags) loader() clientcmd.ClientConfig {
 	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: f.context})
 }
 
-// client sends no request.
+// client returns a client for the cluster, without sending a request.
 func (f *connectionFlags) client() (*cluster.Client, error) {
 	if f.concurrency < 1 {
 		return nil, usagef("--concurrency must be at least 1")
@@ -75,9 +75,9 @@ func (f *connectionFlags) client() (*cluster.Client, error) {
 	return cluster.Connect(config, f.concurrency)
 }
 
-// explain gives a kubeconfig's fault its remedy.
+// explain adds a remedy to an error about the kubeconfig.
 func (f *connectionFlags) explain(err error) error {
-	raw, _ := f.loader().RawConfig() // One that cannot be read has no contexts.
+	raw, _ := f.loader().RawConfig() // A kubeconfig that cannot be read has no contexts.
 	contexts := slices.Sorted(maps.Keys(raw.Contexts))
 	switch {
 	case f.context != "" && len(contexts) > 0 && raw.Contexts[f.context] == nil:
@@ -125,7 +125,7 @@ func (f *connectionFlags) store() (*store.Store, error) {
 }
 
 func (f *connectionFlags) engineOptions(observe func(status.Event)) engine.Options {
-	settle, _ := defaultSettle() // client refuses one that is not valid.
+	settle, _ := defaultSettle() // The method client refuses a value that is not valid.
 	return engine.Options{
 		Settle:    settle,
 		Namespace: f.namespace,
@@ -136,7 +136,7 @@ func (f *connectionFlags) engineOptions(observe func(status.Event)) engine.Optio
 	}
 }
 
-// defaultSettle returns the settle of a release that has none of its own.
+// defaultSettle returns the settle time for a release that does not set its own.
 func defaultSettle() (time.Duration, error) {
 	text := cmp.Or(strings.TrimSpace(os.Getenv("HOPWISE_SETTLE")), "30s")
 	settle, err := time.ParseDuration(text)

@@ -19,7 +19,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/tools/fleet"
 )
 
-// fleetFlags turn status to the clusters' reports.
+// fleetFlags make the status command read the clusters' reports.
 type fleetFlags struct {
 	wanted     bool
 	repository repositoryFlags
@@ -74,9 +74,10 @@ func (c *statusCommand) showFleet(cmd *cobra.Command, names []string) error {
 	return c.format.print(out, reportedView{clusters}, func(w io.Writer) { printFleet(w, clusters, time.Now(), paletteFor(out)) })
 }
 
-// reportedVersions is given the base of a review, so that a change cannot send its reader, and a token, to another server.
+// reportedVersions returns a function that looks up the versions that the clusters report. It reads the cluster files
+// from the base of a review, so that the change under review cannot send the reader, and its token, to another server.
 func reportedVersions(cmd *cobra.Command, base fs.FS) (func(cluster, installation string) (version.Version, bool), error) {
-	clusters, _, err := fleet.Load(catalog.Open(base)) // The review tells of files that cannot be read.
+	clusters, _, err := fleet.Load(catalog.Open(base)) // The review reports files that cannot be read.
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +90,7 @@ func reportedVersions(cmd *cobra.Command, base fs.FS) (func(cluster, installatio
 		}
 		versions[c.Name] = map[string]version.Version{}
 		for _, in := range reading.Report.Products {
-			versions[c.Name][in.Name], _ = version.Parse(in.Version) // It is empty if nothing is installed.
+			versions[c.Name][in.Name], _ = version.Parse(in.Version) // The version is empty if nothing is installed.
 		}
 	})
 	if len(silent) > 0 {

@@ -56,7 +56,7 @@ func printFleet(w io.Writer, clusters []fleet.Cluster, now time.Time, colors pal
 	}
 }
 
-// grouped says once what is true of many clusters.
+// grouped collects clusters by message, so that a message that is true of many clusters is printed once.
 type grouped struct {
 	texts []string
 	names map[string][]string

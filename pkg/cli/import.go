@@ -51,7 +51,7 @@ It ends by comparing what it wrote with the live objects, and prints the steps t
 	flags.BoolVar(&c.printSecrets, "print-secrets",
 		false, "write only the Secrets that an import without --age asks for, to a pipe")
 	exclude(cmd, "print-secrets", "age")
-	_ = cmd.RegisterFlagCompletionFunc("version", cobra.NoFileCompletions) // It is not one that the catalog has.
+	_ = cmd.RegisterFlagCompletionFunc("version", cobra.NoFileCompletions) // The catalog does not have this version yet.
 	return cmd
 }
 

@@ -9,7 +9,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/tools/importer"
 )
 
-// steps returns what the reader does next, in order. Each is a sentence, and then its commands, a line each.
+// steps returns what the reader does next, in order. Each step is a sentence, and then one line for each command.
 func (c *importCommand) steps(added []*importer.Imported, result importer.Result) (steps []string) {
 	var secrets, stops, records []string
 	for _, i := range added {
@@ -47,7 +47,8 @@ func (c *importCommand) steps(added []*importer.Imported, result importer.Result
 	return steps
 }
 
-// sourceForSecrets does not repeat the source, which may have a login in it.
+// sourceForSecrets returns a placeholder for --source, if the flag is needed. It does not repeat the real source, which
+// may have a login in it.
 func (c *importCommand) sourceForSecrets(i *importer.Imported) string {
 	if c.request.Source != "" && i.Reconciler != nil {
 		return " --source SOURCE"

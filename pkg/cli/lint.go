@@ -52,12 +52,12 @@ func (c *lintCommand) run(cmd *cobra.Command, repository checkout, names []strin
 	return err
 }
 
-// subfolder is the way from the top of the git repository, where GitHub starts its paths, to releases/ and clusters/.
+// subfolder returns the path from the top of the git repository, where GitHub starts its paths, to releases/ and clusters/.
 func (c *lintCommand) subfolder(repository checkout) string {
 	dir := repository.source.Dir()
 	for top := dir; top != filepath.Dir(top) && dir != ""; top = filepath.Dir(top) {
 		if _, err := os.Stat(filepath.Join(top, ".git")); err == nil {
-			relative, _ := filepath.Rel(top, dir) // One is within the other.
+			relative, _ := filepath.Rel(top, dir) // This cannot fail, as dir is within top.
 			return filepath.ToSlash(relative)
 		}
 	}

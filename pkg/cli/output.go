@@ -70,7 +70,7 @@ func listOf[T any](items []T) products[T] { return products[T]{append([]T{}, ite
 
 // about puts an installation's name in front of a message, and indents the rest of it.
 func about(name, message string) string {
-	if strings.HasPrefix(message, name+": ") { // As a path's own errors are.
+	if strings.HasPrefix(message, name+": ") { // The errors of a path already start with the name.
 		return terminal.Text(message)
 	}
 	return name + ": " + terminal.Indent(message, "  ")

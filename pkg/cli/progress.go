@@ -12,7 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
 )
 
-// plainInterval is how long a step runs before a pipe is told, and told again, what it waits for.
+// plainInterval is the least time between two lines that say what a running step waits for, if the output is a pipe.
 const plainInterval = 2 * time.Second
 
 // progress shows events: on a terminal with a live line for each installation, and in a pipe as plain lines.

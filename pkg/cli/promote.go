@@ -61,7 +61,8 @@ func (c *promoteCommand) run(cmd *cobra.Command, repository checkout, files []st
 	return cmp.Or(err, statusOfDecisions(decisions))
 }
 
-// promotionsOf takes each file as relative to the current folder or else to the repository. No files select all.
+// promotionsOf returns the promotions of the given files, or all promotions if no file is given. A file's path is
+// relative to the current folder, or else to the repository.
 func promotionsOf(repository *catalog.Repository, root string, files []string) (promotions []*catalog.Promotion, err error) {
 	known, err := repository.FilesWithPromotion()
 	if err != nil {

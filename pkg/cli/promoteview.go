@@ -38,7 +38,8 @@ func printDecisions(w io.Writer, decisions []promote.Decision, dryRun bool) {
 	}
 }
 
-// describeClusters gives those with one reason one line, with the latest of their times.
+// describeClusters returns one line for each reason, with the clusters that have that reason and the latest of their
+// times.
 func describeClusters(standings []promote.Holdup) []string {
 	latest := map[string]time.Time{}
 	for _, s := range standings {

@@ -43,7 +43,7 @@ func newRender() *cobra.Command {
 	return cmd
 }
 
-// run prints nothing unless everything renders, so that no pipe applies a part.
+// run prints no objects unless every product renders, so that a pipe never applies only a part of them.
 func (c *renderCommand) run(cmd *cobra.Command, repository checkout, names []string) error {
 	if c.review.given(cmd) {
 		return c.review.run(cmd, repository, c.repository.cluster, names)

@@ -7,7 +7,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/tools/bootstrap"
 )
 
-// reportsLogin is the user's own, for a status repository. SSH has ssh-agent and ~/.ssh instead.
+// reportsLogin returns the user's own login for a status repository. SSH uses ssh-agent and ~/.ssh instead.
 func reportsLogin(url string) map[string][]byte {
 	password := os.Getenv("HOPWISE_REPORTS_PASSWORD")
 	if password == "" || gitssh.Is(url) {
@@ -16,7 +16,7 @@ func reportsLogin(url string) map[string][]byte {
 	return map[string][]byte{"username": []byte(os.Getenv("HOPWISE_REPORTS_USERNAME")), "password": []byte(password)}
 }
 
-// reportsFlags are those of bootstrap that fill the Secret which reports.secret names.
+// reportsFlags returns the flags of bootstrap that fill the Secret which reports.secret names.
 func reportsFlags() secretFlags {
 	flags := secretFlags{
 		{name: "identity-file", key: "identity", usage: "the SSH private key that pushes reports, or signs them"},

@@ -31,7 +31,7 @@ func (p palette) phase(phase api.Phase) string {
 	return cmp.Or(color, terminal.Red).Paint(string(phase))
 }
 
-// printOutcomes prints how each installation stands after a run.
+// printOutcomes prints the state of each installation after a run.
 func printOutcomes(w io.Writer, reports []status.Report, colors palette) {
 	if len(reports) == 0 {
 		fmt.Fprintln(w, noProducts)

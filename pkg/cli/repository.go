@@ -33,7 +33,7 @@ type checkout struct {
 	snapshot *source.Snapshot
 }
 
-// read calls use with the repository, which can be read until it returns.
+// read calls use with the repository, which can be read until use returns.
 func (f *repositoryFlags) read(ctx context.Context, use func(checkout) error) error {
 	s, err := source.Open(f.source)
 	if err != nil {
@@ -60,8 +60,8 @@ func (f *repositoryFlags) wanted(ctx context.Context, names []string, use func(e
 	})
 }
 
-// at returns the cluster, and its entries of these names. With a version, they are
-// set to it, and a product that no cluster file speaks for stands on its own.
+// at returns the cluster, and its entries with these names. If a version is given, the entries are set to that version.
+// A single product for which no cluster file can be chosen gets a default cluster.
 func (f *repositoryFlags) at(c checkout, names []string, version string) (*catalog.Cluster, []*catalog.Entry, error) {
 	known, _ := c.ClusterNames()
 	cluster, err := c.Cluster(f.cluster)

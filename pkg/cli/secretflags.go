@@ -14,7 +14,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/tools/bootstrap"
 )
 
-// maxSecret is Kubernetes' limit.
+// maxSecret is Kubernetes' limit on the size of a Secret.
 const maxSecret = 1 << 20
 
 // secretFlag gives one key of one of the agent's Secrets.
@@ -31,7 +31,7 @@ type secretForm int
 
 const (
 	wholeFile secretForm = iota
-	oneLine              // a file, less its line's end
+	oneLine              // a file, without its final line break
 	argument             // never a secret, as others can see a command line
 )
 
@@ -71,7 +71,7 @@ func (f secretFlags) given() secretFlags {
 	return slices.DeleteFunc(slices.Clone(f), func(flag secretFlag) bool { return flag.value == "" })
 }
 
-// named has the Secrets that the flags speak of, with no data.
+// named returns the Secrets that the given flags refer to, with no data.
 func (f secretFlags) named() bootstrap.Secrets {
 	secrets := bootstrap.Secrets{}
 	for _, flag := range f.given() {

@@ -77,7 +77,8 @@ func (c *statusCommand) print(w io.Writer, reports []status.Report, colors palet
 	})
 }
 
-// lastLook is zero for one who may read the Installations, and not the lease.
+// lastLook reads from the lease when an agent was last at work. The result is zero for a user who may read the
+// Installations, but not the lease.
 func (f *connectionFlags) lastLook(ctx context.Context) lease.Look {
 	client, err := f.client()
 	if err != nil {
@@ -95,7 +96,8 @@ func reportsOf(installations []*api.Installation, look lease.Look) []status.Repo
 	return reports
 }
 
-// installations returns those that have one of the names, as their own or their product's. No names select all.
+// installations returns the Installations whose own name, or whose product's name, is among names. If names is empty,
+// it returns all Installations.
 func (f *connectionFlags) installations(ctx context.Context, names []string) ([]*api.Installation, error) {
 	records, err := f.store()
 	if err != nil {

@@ -74,7 +74,8 @@ func printContexts(w io.Writer, clusters []fleet.Context, colors palette) {
 	}
 }
 
-// installationNames has at least one column, for what is said of a whole cluster.
+// installationNames returns the table's columns. There is always at least one column, for what is said of a whole
+// cluster.
 func installationNames(clusters []fleet.Context) []string {
 	var names []string
 	for _, cluster := range clusters {

@@ -15,7 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/tools/fleet/page"
 )
 
-// page prints it, or serves it until Ctrl-C.
+// page prints the status page, or serves it until Ctrl-C.
 func (c *statusCommand) page(cmd *cobra.Command, names []string) error {
 	if c.watch {
 		return usagef("--watch cannot show a page; to keep one current, give --serve 127.0.0.1:8080")
@@ -63,7 +63,7 @@ func (c *statusCommand) askOneContext(ctx context.Context, names []string) ([]fl
 	if err != nil {
 		return nil, err
 	}
-	config, _ := c.connection.loader().RawConfig() // In a pod there is none, and so no context.
+	config, _ := c.connection.loader().RawConfig() // In a pod there is no kubeconfig, and so no context.
 	name := cmp.Or(c.connection.context, config.CurrentContext)
 	return []fleet.Context{{Context: name, Products: reportsOf(installations, c.connection.lastLook(ctx))}}, nil
 }

@@ -26,7 +26,8 @@ const (
 
 // watch prints the status again whenever it reads differently. A product that is not installed yet is waited for.
 func (c *statusCommand) watch(cmd *cobra.Command, names []string) error {
-	// The watch tells of no error, and is silent until the cluster has the CRD.
+	// The Installations are listed first, because the watch reports no errors, and is silent until the cluster has the
+	// CRD.
 	first, err := c.connection.installations(cmd.Context(), nil)
 	if err != nil {
 		return err
@@ -46,7 +47,7 @@ func (c *statusCommand) watch(cmd *cobra.Command, names []string) error {
 		defer mu.Unlock()
 		change()
 		var text bytes.Buffer
-		_ = c.print(&text, reportsOf(named(latest, names), look), paletteFor(out)) // Reports always encode, and a buffer takes all.
+		_ = c.print(&text, reportsOf(named(latest, names), look), paletteFor(out)) // Reports always encode, and a buffer never fails.
 		if !bytes.Equal(text.Bytes(), shown) {
 			fmt.Fprint(out, c.separator(out, shown == nil), text.String())
 			shown = text.Bytes()
@@ -58,7 +59,7 @@ func (c *statusCommand) watch(cmd *cobra.Command, names []string) error {
 		reportOutages(ctx, records, cmd.ErrOrStderr(), func(ctx context.Context) {
 			now := c.connection.lastLook(ctx)
 			show(func() {
-				if now.AgentGone != look.AgentGone { // A renewal alone is no news.
+				if now.AgentGone != look.AgentGone { // A mere renewal of the lease is not worth printing.
 					look = now
 				}
 			})
@@ -78,7 +79,7 @@ func (c *statusCommand) watch(cmd *cobra.Command, names []string) error {
 }
 
 // reportOutages says when the cluster stops answering, and when it is back, as a watch is
-// equally silent when nothing changes. It calls answered whenever the cluster has.
+// equally silent when nothing changes. It calls answered whenever the cluster has answered.
 func reportOutages(ctx context.Context, records *store.Store, w io.Writer, answered func(context.Context)) {
 	for away := false; ; {
 		select {

@@ -108,7 +108,8 @@ It writes all or nothing, and a second run changes nothing.`,
 	return cmd
 }
 
-// checkUpdate also makes --bump, which is relative to the current folder or else to the repository, a path in the repository.
+// checkUpdate checks the flags of update. It also turns --bump, which is relative to the current folder or else to the
+// repository, into a path in the repository.
 func checkUpdate(options *update.Options, request update.Request) error {
 	if options.To != "" && len(request.Products) != 1 {
 		return usagef("--to is for one product; name it, as in: hopwise update shop --to %s", options.To)

@@ -20,9 +20,9 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // The annotations of a flag.
 const (
-	// excludes has the flags that cannot be given with it.
+	// excludes has the flags that cannot be given together with this flag.
 	excludes = "excludes"
-	// mayBeEmpty is set where an empty value is taken, or is checked by the command.
+	// mayBeEmpty is set where an empty value is accepted, or is checked by the command.
 	mayBeEmpty = "may-be-empty"
 )
 
@@ -36,7 +36,8 @@ func allowEmpty(cmd *cobra.Command, flags ...string) {
 	}
 }
 
-// checkUsage refuses what is empty, as an unset variable after --context must not select the current cluster.
+// checkUsage refuses empty flags and arguments, and flags that exclude each other. For example, an unset variable after
+// --context must not select the current cluster.
 func checkUsage(cmd *cobra.Command, args []string) error {
 	var faults []error
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
@@ -63,7 +64,7 @@ func arguments(cmd *cobra.Command) []string {
 	return strings.Fields(line)[1:]
 }
 
-// asInUsage takes the arguments that the command's usage line names.
+// asInUsage accepts only the arguments that the command's usage line names.
 func asInUsage(cmd *cobra.Command, args []string) error {
 	words := arguments(cmd)
 	switch {
@@ -105,7 +106,8 @@ func unknownFlag(cmd *cobra.Command, err *pflag.NotExistError) error {
 	return fmt.Errorf("%w\n  %s", err, catalog.Suggest("--"+name, known))
 }
 
-// checkTopics makes help and completion refuse a word that they do not know. Cobra's own exit 0.
+// checkTopics makes help and completion refuse a word that they do not know. By default, Cobra's commands exit with 0
+// for such a word.
 func checkTopics(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()

@@ -10,7 +10,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/store"
 )
 
-// ownVersion is what requires.hopwise is held against.
+// ownVersion is this program's version, which requires.hopwise is checked against.
 const ownVersion = "0.2.0"
 
 type versionView struct {

@@ -43,7 +43,7 @@ func New(w io.Writer) *Screen {
 // Live reports whether Set shows anything.
 func (s *Screen) Live() bool { return s.live }
 
-// Print prints text for good.
+// Print prints text that stays on the screen.
 func (s *Screen) Print(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -82,7 +82,8 @@ func (s *Screen) redraw(above string) {
 	columns, rows := s.size()
 	s.drawn = 0
 	for _, key := range slices.Sorted(maps.Keys(s.lines)) {
-		// A line that would take more than three rows is cut, and none wraps by itself, so that all can be erased.
+		// A line that would take more than three rows is cut. The terminal never has to wrap a line, so that all rows
+		// can be erased.
 		for row := range slices.Chunk(clip([]rune(s.lines[key]), 3*(columns-1)), columns-1) {
 			if s.drawn < rows-1 {
 				out.WriteString(string(row) + "\n")

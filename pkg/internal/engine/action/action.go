@@ -27,12 +27,12 @@ type Runner struct {
 type call struct {
 	Runner
 	key plan.Key
-	// raw has its templates, and action has them filled in.
+	// raw is the action with its templates, and action is the same action with the templates filled in.
 	raw, action api.Action
 	subject     *rollout.Subject
 }
 
-// Advance does what it can of an action. Subject is nil outside a rollout.
+// Advance takes an action as far as it can without blocking. Subject is nil outside a rollout.
 func (r Runner) Advance(ctx context.Context, key plan.Key, a api.Action, subject *rollout.Subject) step.Outcome {
 	if s := r.Progress.Steps[key]; s != nil && s.Done && !r.outdated(s, a) {
 		return r.Limit(key, step.DefaultTimeout, work.OutcomeFromError(step.Outcome{}, r.releaseTTL(ctx, s)))
@@ -46,7 +46,7 @@ func (r Runner) Advance(ctx context.Context, key plan.Key, a api.Action, subject
 	if s := r.Progress.Steps[key]; s != nil {
 		work.Note(s, outcome)
 	}
-	if c.action.Rollout != nil && outcome.Units != nil { // Each unit has its own time.
+	if c.action.Rollout != nil && outcome.Units != nil { // Each unit has its own timeout.
 		r.Pass.Timer.Stop(key.String())
 		return outcome
 	}
@@ -72,7 +72,7 @@ func (c call) advance(ctx context.Context) (step.Outcome, error) {
 	return c.write(ctx)
 }
 
-// timeout comes on top of the time for which a condition must hold.
+// timeout returns the action's timeout, plus the time for which its condition must hold.
 func (c call) timeout() time.Duration { return step.Timeout(c.action.Timeout) + c.lasting() }
 
 func (c call) moment() render.Moment {

@@ -22,11 +22,11 @@ func (c call) lasting() time.Duration {
 	} else if c.action.Wait != nil {
 		text = c.action.Wait.For
 	}
-	length, _ := time.ParseDuration(string(text)) // It was checked, or is empty.
+	length, _ := time.ParseDuration(string(text)) // The text was validated earlier, or is empty.
 	return length
 }
 
-// interval is how often the condition is looked at while it must hold.
+// interval returns how often the condition is evaluated.
 func (c call) interval() time.Duration {
 	if c.lasting() == 0 {
 		return 2 * time.Second
@@ -34,7 +34,7 @@ func (c call) interval() time.Duration {
 	return min(max(c.lasting()/20, 250*time.Millisecond), 10*time.Second)
 }
 
-// maxLap is the longest time between two looks that counts as watched.
+// maxLap is the longest gap between two evaluations that still counts as time in which the condition held.
 const maxLap = time.Minute
 
 func (c call) wait(ctx context.Context, s *record.Step) step.Outcome {
@@ -70,7 +70,8 @@ func (c call) sleep(s *record.Step) step.Outcome {
 	return outcome.EndsAt(end).For(step.AwaitsCondition)
 }
 
-// verify stays failed once its condition was false, until a retry or a fix. While that is unknown, it waits.
+// verify runs a verify action. Once its condition was false, the action stays failed until a retry or a fix. While the
+// result of the condition is unknown, the action waits.
 func (c call) verify(ctx context.Context) step.Outcome {
 	s := c.Begin(c.key)
 	expect := c.action.Verify.Expect
@@ -96,7 +97,7 @@ func (c call) verify(ctx context.Context) step.Outcome {
 	return c.lookAgain(expect, "cannot verify "+why)
 }
 
-// verified stands for a verify action and for all that the hop has applied before it.
+// verified returns a digest of a verify action and of everything that the hop has applied before that action.
 func (r Runner) verified(a api.Action) string {
 	parts := []any{a.Verify}
 	if plan.Mentions(a.Verify, "values") || plan.Mentions(a.Verify, ".Values") {
@@ -119,7 +120,8 @@ func (r Runner) outdated(s *record.Step, a api.Action) bool {
 	return a.Verify != nil && s.Hash != r.verified(a)
 }
 
-// evaluate also returns what an error means for the step. That is done if there was none.
+// evaluate evaluates a condition. Failure is what an error means for the step. It is a done outcome if there was no
+// error.
 func (c call) evaluate(ctx context.Context, condition string) (truth rules.Truth, why string, failure step.Outcome) {
 	if c.Pass.Skips(condition) {
 		return rules.True, condition, failure
@@ -131,7 +133,8 @@ func (c call) evaluate(ctx context.Context, condition string) (truth rules.Truth
 	return truth, why, work.OutcomeFromError(step.Outcome{}, err)
 }
 
-// count adds the time since the condition was last seen to hold, by this process. So a restart never shortens the wait.
+// count adds up how long the condition has held, and is done once that is long enough. It adds only the time since this
+// process last saw the condition hold, so a restart never shortens the wait.
 func (c call) count(s *record.Step, message string) step.Outcome {
 	s.SetHeld(s.Held + c.Pass.Timer.Lap(c.lapName(), maxLap))
 	left := c.lasting() - s.Held
@@ -150,7 +153,8 @@ func (c call) stopCounting(s *record.Step, held time.Duration) {
 
 func (c call) lapName() string { return c.key.String() + " holds" }
 
-// lookAgain spares Prometheus the quick polls that suit the API server.
+// lookAgain returns a waiting outcome that has the condition evaluated again. A condition that queries Prometheus is
+// evaluated at the action's interval, because the quick polls are meant for the API server.
 func (c call) lookAgain(condition, message string) step.Outcome {
 	outcome := step.Is(step.Waiting, "%s", message).For(step.AwaitsCondition)
 	if expr.Queries(condition) {

@@ -17,7 +17,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// create makes a file's objects, once for each attempt, and waits until they have ended well.
+// create creates the objects of the action's file, once for each attempt, and waits until they have succeeded.
 func (c call) create(ctx context.Context) (step.Outcome, error) {
 	objects, err := c.Hop.Release.File(ctx, c.action, c.moment())
 	if err != nil {
@@ -47,7 +47,7 @@ func (c call) create(ctx context.Context) (step.Outcome, error) {
 			return step.Outcome{}, fmt.Errorf("%s: %w", t.ID, err)
 		}
 		if outcome.State == step.Failed {
-			s.ClearFailure() // This cause says more than an earlier timeout.
+			s.ClearFailure() // This cause is more useful than an earlier timeout.
 			return c.Fail(s, t.String()+" "+outcome.Message), nil
 		}
 		if !outcome.Done() {
@@ -56,7 +56,7 @@ func (c call) create(ctx context.Context) (step.Outcome, error) {
 	}
 	all = c.Limit(c.key, c.timeout(), all)
 	if !all.Done() && (all.State == step.Failed || s.Failure != "") {
-		return c.Fail(s, all.Message).Polled(), nil // One that is only slow may yet end well.
+		return c.Fail(s, all.Message).Polled(), nil // An object that is only slow may still succeed.
 	}
 	return all, nil
 }
@@ -69,7 +69,7 @@ func (c call) named(objects []*object.Object) []record.Task {
 	return tasks
 }
 
-// findCreated notes the objects whose creation a kill has left unrecorded.
+// findCreated records the objects that were created just before the process was killed, and so have no recorded UID.
 func (c call) findCreated(ctx context.Context, s *record.Step) error {
 	for i, t := range s.Targets {
 		if t.UID != "" {
@@ -100,7 +100,7 @@ func (c call) advanceCreated(ctx context.Context, t *record.Target, content func
 			metav1.CreateOptions{FieldManager: object.ActionManager, FieldValidation: metav1.FieldValidationStrict})
 	}
 	switch {
-	case apierrors.IsAlreadyExists(err): // The request was sent again, and the first had arrived.
+	case apierrors.IsAlreadyExists(err): // The request was sent twice, and the first request had arrived.
 		return step.Is(step.Working, "is being created"), nil
 	case err != nil:
 		return step.Outcome{}, err

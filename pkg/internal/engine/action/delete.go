@@ -16,7 +16,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// delete is done when the target is gone, and a workload's pods with it.
+// delete deletes a target. It is done when the target is gone, and the pods of its workloads are gone too.
 func (r Runner) delete(ctx context.Context, t *record.Target) (step.Outcome, error) {
 	u, err := r.read(ctx, *t)
 	if u != nil && u.GetDeletionTimestamp() == nil {
@@ -57,7 +57,8 @@ func (r Runner) remove(ctx context.Context, u *unstructured.Unstructured) error 
 }
 
 func (r Runner) evict(ctx context.Context, pod *unstructured.Unstructured) error {
-	// A budget that is still being worked out says to come back in ten seconds, and no step may block.
+	// While a PodDisruptionBudget is still being computed, the server says to retry in ten seconds. No step may block,
+	// so the client must not wait and send the request again.
 	pods, err := r.Pass.Client.Unresent(http.StatusTooManyRequests).Resource(ctx, pod.GroupVersionKind(), pod.GetNamespace())
 	if err != nil {
 		return err

@@ -33,12 +33,14 @@ func (r Runner) Hooks(ctx context.Context, s plan.Step) step.Outcome {
 			return outcome
 		}
 	}
-	// As in Helm, these go only once all have run, since a later hook may use an earlier one.
+	// As in Helm, hooks that succeeded are deleted only once all hooks have run, since a later hook may use an earlier
+	// hook.
 	err := r.deleteHooks(ctx, s, hook.Succeeded, s.Hooks...)
 	return work.Note(progress, r.Limit(s.Key, s.Timeout, work.OutcomeFromError(step.Outcome{}, err)))
 }
 
-// leaveHooks notes those that are to go once all have run, for if the hop ends another way.
+// leaveHooks records as leftovers the hooks that are to be deleted once all hooks have run. They are then cleaned up
+// even if the hop ends without running the rest.
 func (r Runner) leaveHooks(s plan.Step, succeeded []render.Hook) {
 	for _, h := range succeeded {
 		if slices.Contains(h.DeletePolicies, hook.Succeeded) {
@@ -57,12 +59,14 @@ func (r Runner) hookTask(s plan.Step, h render.Hook) task {
 	}
 	if o.ID.Name == "" {
 		prefix := o.Content().GetGenerateName()
-		t.name = func(token string) string { return prefix[:min(len(prefix), 55)] + token } // A Job's has at most 63 characters.
+		// A Job's name has at most 63 characters.
+		t.name = func(token string) string { return prefix[:min(len(prefix), 55)] + token }
 	}
 	return t
 }
 
-// deleteHooks deletes those that have a policy, once their outcome is stored.
+// deleteHooks deletes the hooks that have the given delete policy, except those that hold data. It stores their outcome
+// first.
 func (r Runner) deleteHooks(ctx context.Context, s plan.Step, policy string, hooks ...render.Hook) error {
 	for _, h := range slices.Backward(hooks) {
 		if !slices.Contains(h.DeletePolicies, policy) || h.Object.ID.HoldsData() {

@@ -38,13 +38,15 @@ func (c call) job(ctx context.Context) (step.Outcome, error) {
 	}.advance(ctx)
 }
 
-// nameOf keeps a name to 63 characters, as that of a Job or a backup goes into a label.
+// nameOf returns a function that names an object for one attempt. The name has at most 63 characters, because the name
+// of a Job or a backup goes into a label.
 func (c call) nameOf(o *object.Object) func(token string) string {
 	base := cmp.Or(o.ID.Name, o.Content().GetGenerateName(), c.action.Name)
 	return func(token string) string { return strings.TrimRight(base[:min(len(base), 54)], "-.") + "-" + token }
 }
 
-// support applies the other objects of a Job's file. One that exists, and that no action made, is used as it is.
+// support applies the other objects of a Job's file. An object that exists, and that no action created, is used as it
+// is.
 func (c call) support(ctx context.Context, objects []*object.Object) error {
 	for _, o := range objects {
 		current, err := c.Pass.Client.Read(ctx, o.ID, o.Version)
@@ -58,13 +60,13 @@ func (c call) support(ctx context.Context, objects []*object.Object) error {
 	return nil
 }
 
-// Tidy deletes the objects that came with the hop's Jobs, but for any that hold data, and lets failed Jobs expire.
+// Tidy deletes the objects that came with the hop's Jobs, except objects that hold data. It gives failed Jobs a TTL.
 func (r Runner) Tidy(ctx context.Context) error {
 	for _, t := range r.Progress.Leftovers {
 		current, err := r.Pass.Client.Read(ctx, t.ID, t.Version)
 		switch {
 		case current == nil:
-		case t.UID != "": // A Job.
+		case t.UID != "": // Only a Job is recorded with its UID.
 			err = r.releaseTTL(ctx, &record.Step{Targets: []record.Target{t}, TTL: new(defaultTTL)})
 		case !t.HoldsData() && r.Pass.Record.Inventory.Get(t.ID) == nil && r.made(current):
 			err = r.Pass.Client.Delete(ctx, current, metav1.DeletePropagationBackground)

@@ -17,7 +17,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// Patch fills a patch action in for one object, and sends it if the object is still as it was read.
+// Patch fills in the templates of a patch action for one object, and sends the patch. The patch takes effect only if
+// the object is still as it was read.
 func Patch(
 	ctx context.Context,
 	client *cluster.Client,
@@ -38,7 +39,7 @@ func Patch(
 	return nil, reworded{err, secrets.Hide(wholeObject.ReplaceAllString(err.Error(), ""))}
 }
 
-// wholeObject is how the server starts its refusal of an unknown field: with all of the patched object.
+// wholeObject matches the start of the server's refusal of an unknown field, which quotes the whole patched object.
 var wholeObject = regexp.MustCompile(`^.*? is invalid: patch: Invalid value: "(\\.|[^"\\])*": `)
 
 type reworded struct {

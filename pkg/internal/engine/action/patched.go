@@ -27,8 +27,8 @@ func idsOf(objects []*unstructured.Unstructured) []object.ID {
 	return ids
 }
 
-// noteBaseline notes how a workload or a custom resource is before it is patched or deleted. A resource that is unhealthy by then
-// is not waited for at the end of the hop, as the patch is not what is wrong with it.
+// noteBaseline records the state of a workload or a custom resource before it is patched or deleted. The end of the hop
+// does not wait for a resource that is already unhealthy, because the patch is not the cause.
 func (c call) noteBaseline(ctx context.Context, t *record.Target, u *unstructured.Unstructured, scope []string) error {
 	if t.Custom() {
 		survey, err := c.Pass.Survey(ctx, scope)
@@ -93,8 +93,9 @@ func (c call) oldPodsGone(ctx context.Context, s *record.Step) (step.Outcome, er
 	})
 }
 
-// AwaitStopped comes before a Job or a hook. It is done once the custom resources that the hop has patched have had
-// time to react, and none of their pods is still to stop. Their health may have to wait for that Job.
+// AwaitStopped is called before a Job or a hook starts. It is done once the custom resources that the hop has patched
+// have had time to react, and none of their pods still has to stop. It does not wait for their health, because they may
+// become healthy only after that Job.
 func (r Runner) AwaitStopped(ctx context.Context) (step.Outcome, error) {
 	var all step.Outcome
 	for _, s := range r.Progress.Steps {
@@ -165,7 +166,7 @@ func (r Runner) AwaitPatched(ctx context.Context) (step.Outcome, error) {
 		}
 		var resources []seen.Resource
 		for i, u := range current {
-			// One that its component has applied since no longer has the patch.
+			// If the resource's component has applied it since, the resource no longer has the patch.
 			if entry := r.Pass.Record.Inventory.Get(targets[i].ID); u == nil || (entry != nil && !entry.Disturbed) {
 				targets[i].NoteUnseen(nil)
 				continue

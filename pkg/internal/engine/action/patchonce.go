@@ -22,12 +22,13 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// patchAll first stores how each target looks, if the patch cannot run twice.
+// patchAll patches every target. If the patch is not safe to run twice, it first stores a digest of each target.
 func (c call) patchAll(ctx context.Context, s *record.Step) (step.Outcome, error) {
 	if s.Failure != "" && !s.Retried(c.Pass.Spec.Retry) {
 		return c.Fail(s, ""), nil
 	}
-	// After a server error the patch may have arrived. Sent again, it would meet a conflict, which reads as if it had not.
+	// After a server error the patch may have arrived. If the client sent it again, the answer would be a conflict,
+	// which looks as if the patch had not arrived.
 	client := c.Pass.Client.Unresent(http.StatusInternalServerError)
 	unsent, err := c.markTargets(ctx, s)
 	if err != nil {
@@ -67,7 +68,8 @@ func (c call) patchAll(ctx context.Context, s *record.Step) (step.Outcome, error
 
 var errUnknown = errors.New("it has changed since the patch was sent, and whether the patch arrived cannot be known")
 
-// markTargets returns those that it marked, to which the patch has surely not been sent.
+// markTargets stores a digest of each target, if the patch is not safe to run twice. It returns the targets that it
+// marked in this call. The patch has certainly not been sent to those targets.
 func (c call) markTargets(ctx context.Context, s *record.Step) (map[types.UID]bool, error) {
 	unsent := map[types.UID]bool{}
 	retried := s.Retried(c.Pass.Spec.Retry)

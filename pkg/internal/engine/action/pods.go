@@ -20,14 +20,14 @@ import (
 
 // run is one attempt of a task, as the cluster has it.
 type run struct {
-	// current is the attempt's object, or nil. Stranger is another object that has its name, or nil.
+	// current is the attempt's object, or nil. stranger is another object with the same name, or nil.
 	current, stranger *unstructured.Unstructured
 	pods              []*corev1.Pod
-	// started is set if one of its containers has started, or may have.
+	// started is set if one of the attempt's containers has started, or may have started.
 	started bool
 }
 
-// runningPod names a pod that has not ended, or is "".
+// runningPod returns the name of a pod that has not ended, or "".
 func (r run) runningPod() string {
 	for _, pod := range r.pods {
 		if !podstate.Ended(pod) {
@@ -40,7 +40,7 @@ func (r run) runningPod() string {
 // stuck reports whether none of the attempt's pods is about to start.
 func (r run) stuck() bool { return !slices.ContainsFunc(r.pods, podstate.Starting) }
 
-// look reads a task's object and its pods, and notes in the record whether it has started.
+// look reads a task's object and its pods, and notes in the record whether the task has started.
 func (r Runner) look(ctx context.Context, key plan.Key, s *record.Step) (run, error) {
 	var found run
 	target := &s.Targets[0]
@@ -73,7 +73,8 @@ func (r Runner) look(ctx context.Context, key plan.Key, s *record.Step) (run, er
 	return found, nil
 }
 
-// watchedGap is the longest time between two looks in which a pod that had not started is taken not to have run and gone.
+// watchedGap is the longest gap between two reads of a task's pods that still counts as continuous watching. If a pod
+// that had not started disappears within this gap, it is assumed that the pod never ran.
 const watchedGap = 10 * time.Second
 
 // mayHaveStarted is false only on evidence: every pod that the task has had was seen not to start.
@@ -102,7 +103,7 @@ func (r Runner) mayHaveStarted(key plan.Key, s *record.Step, found run) bool {
 	}
 	s.NoteIdle(idle, len(gone))
 	if found.current != nil && object.Number(found.current.Object, "status", "failed") > int64(s.Lost+ended) {
-		return true // It has had a pod that nobody saw.
+		return true // The Job has had a pod that was never seen.
 	}
 	if found.current == nil || health.Finished(found.current) {
 		s.NoteNeverRan()

@@ -12,8 +12,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// Review looks at each Job and hook that the hop has begun, whichever step it is at. It marks those
-// that have succeeded as done, and returns those that still run. It writes nothing to the cluster.
+// Review reads each Job and hook that the hop has begun, whichever step the hop is at. It marks the Jobs and hooks that
+// have succeeded as done, and returns those that still run. It writes nothing to the cluster.
 func (r Runner) Review(ctx context.Context) ([]step.Job, error) {
 	var running []step.Job
 	for key, s := range r.Progress.Steps {
@@ -40,7 +40,7 @@ func (r Runner) Review(ctx context.Context) ([]step.Job, error) {
 }
 
 // Stop deletes Jobs and hooks that have not started, so that they never do. Review tells when they are gone, and
-// whether one has started after all.
+// whether any of them has started after all.
 func (r Runner) Stop(ctx context.Context, jobs []step.Job) error {
 	for _, job := range jobs {
 		s := r.Progress.Steps[job.Key]

@@ -23,7 +23,7 @@ import (
 // otherServers is how long the other API servers of a cluster are given to learn of a CRD's new storage version.
 const otherServers = time.Second
 
-// Storing returns the live CRDs that a storageVersion action is about: those that it selects and that serve its version.
+// Storing returns the live CRDs that a storageVersion action selects, and that serve the action's version.
 func Storing(ctx context.Context, client *cluster.Client, a api.Action, vars expr.Vars) ([]crd.Definition, error) {
 	selected, err := Select(ctx, client, plan.Selector(a, ""), vars)
 	var definitions []crd.Definition
@@ -56,7 +56,8 @@ func CheckStorage(ctx context.Context, client *cluster.Client, definitions []crd
 	return nil
 }
 
-// AllowLoss turns the refusal of a CRD's harm to existing objects into one that an approval lifts.
+// AllowLoss takes an error which says that a CRD would harm existing objects, and turns it into a refusal that an
+// approval can lift. It returns any other error unchanged.
 func AllowLoss(err error, installation string, at version.Version) error {
 	if !errors.Is(err, livecrd.ErrHarm) {
 		return err
@@ -67,7 +68,8 @@ func AllowLoss(err error, installation string, at version.Version) error {
 	}
 }
 
-// storageVersion keeps no progress of its own: the CRDs say how far it has come, and each part of it can be repeated.
+// storageVersion runs a storageVersion action. It records no progress of its own: the CRDs show how far the action has
+// come, and each part of it can be repeated.
 func (c call) storageVersion(ctx context.Context) (step.Outcome, error) {
 	to := c.action.StorageVersion.To
 	settling := c.key.String() + " settles"

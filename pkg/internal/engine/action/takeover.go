@@ -16,7 +16,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/order"
 )
 
-// MayReplace refuses a hook whose name a stranger's object has. A hook that Helm or Argo CD left behind is none.
+// MayReplace refuses a hook if an object that belongs to someone else has the hook's name. A hook that Helm or Argo CD
+// left behind may be replaced.
 func MayReplace(installation string, inventory *record.Inventory, hook *object.Object, live metav1.Object) error {
 	labels := live.GetLabels()
 	annotations := live.GetAnnotations()
@@ -40,8 +41,9 @@ func MayReplace(installation string, inventory *record.Inventory, hook *object.O
 		hook.ID, hook.ID.Kubectl("label --overwrite", object.InstallationLabel+"="+installation))
 }
 
-// clearConflict deals with an earlier object of the task's name. One that only holds settings is changed in
-// place, as pods may be using it: a new ServiceAccount would end their tokens. Any other is deleted.
+// clearConflict deals with an earlier object that has the task's name. An object that holds data or only settings is
+// changed in place, as pods may be using it: a new ServiceAccount would invalidate their tokens. Any other object is
+// deleted and created again.
 func (t task) clearConflict(ctx context.Context, s *record.Step, earlier *unstructured.Unstructured) (step.Outcome, error) {
 	id := s.Targets[0].ID
 	if !t.made(earlier) {
@@ -67,7 +69,7 @@ func (t task) clearConflict(ctx context.Context, s *record.Step, earlier *unstru
 	return t.create(ctx, s)
 }
 
-// mustReplace reports whether the server refuses a change in place, and would take the object anew.
+// mustReplace reports whether the server refuses a change in place, but would accept the object if it were created again.
 func (t task) mustReplace(ctx context.Context, refusal error) bool {
 	if !apierrors.IsInvalid(refusal) || t.object.ID.HoldsData() {
 		return false
@@ -77,7 +79,8 @@ func (t task) mustReplace(ctx context.Context, refusal error) bool {
 	return apierrors.IsAlreadyExists(err)
 }
 
-// inherit gives the hook the fields of whoever installed the object, so that those that it lacks are removed.
+// inherit makes the hook own the fields of whoever installed the object, so that fields that the hook lacks are
+// removed.
 func (t task) inherit(ctx context.Context, earlier *unstructured.Unstructured) error {
 	if id := t.object.ID; t.made(earlier) || id.Shared() ||
 		(id.HoldsData() && t.Pass.Record.Inventory.Get(id) == nil) || t.alsoOrdinary() {
@@ -90,12 +93,13 @@ func (t task) inherit(ctx context.Context, earlier *unstructured.Unstructured) e
 	return err
 }
 
-// alsoOrdinary reports whether the release has the hook's object among the others too.
+// alsoOrdinary reports whether the release also has the hook's object as an ordinary object.
 func (t task) alsoOrdinary() bool {
 	return t.Pass.Record.Inventory.Get(t.object.ID) != nil && plan.IDs(t.Hop.Release)[t.object.ID]
 }
 
-// leaveInventory ends the repair and the prune of an object that has become a hook. It is stored before the hook is written.
+// leaveInventory takes an object that has become a hook out of the inventory, so that it is no longer repaired or
+// pruned. The inventory is stored before the hook is written.
 func (t task) leaveInventory(ctx context.Context) error {
 	if !t.isHook || t.Pass.Record.Inventory.Get(t.object.ID) == nil || t.alsoOrdinary() {
 		return nil

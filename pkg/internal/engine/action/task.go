@@ -26,15 +26,15 @@ type task struct {
 	key     plan.Key
 	object  *object.Object
 	timeout time.Duration
-	// hash tells whether a fix has changed it.
+	// hash tells whether a fix has changed the task.
 	hash string
-	// name returns the object's, given a token that is unique to the attempt.
+	// name returns the object's name, given a token that is unique to the attempt.
 	name func(token string) string
-	// action names the one whose Job it is. It is "" for a hook.
+	// action is the name of the action that the Job belongs to. It is "" for a hook.
 	action string
-	// isHook lets it take the place of an earlier object of that name.
+	// isHook lets the object replace an earlier object with the same name.
 	isHook bool
-	// ttl is for a Job that sets none.
+	// ttl is the TTL for a Job that sets no TTL of its own.
 	ttl *int64
 	// prepare is called before the object is created.
 	prepare func(context.Context) error
@@ -68,7 +68,7 @@ func (t task) advance(ctx context.Context) (step.Outcome, error) {
 	return t.create(ctx, s)
 }
 
-// beginAgain starts the next attempt, once no pod of the last one runs.
+// beginAgain starts the next attempt, once no pod of the last attempt runs.
 func (t task) beginAgain(ctx context.Context, s *record.Step, last run) (step.Outcome, error) {
 	if pod := last.runningPod(); pod != "" {
 		return step.Is(step.Working, "the pod %s of the last attempt is still stopping", pod).Polled(), nil
@@ -97,7 +97,8 @@ func (r Runner) discard(ctx context.Context, u *unstructured.Unstructured) (step
 	return outcome.In(object.IDOf(u).String()), err
 }
 
-// create leaves out a Job's TTL, so that it cannot vanish before it is recorded as done.
+// create creates the task's object. It leaves out a Job's TTL, so that the Job cannot vanish before it is recorded as
+// done.
 func (t task) create(ctx context.Context, s *record.Step) (step.Outcome, error) {
 	if err := t.leaveInventory(ctx); err != nil {
 		return step.Outcome{}, err
@@ -170,7 +171,7 @@ func (t task) watch(ctx context.Context, s *record.Step, run run) (step.Outcome,
 			s.Stop(run.stuck())
 		}
 		return t.replace(ctx, s, run.current)
-	case s.Retried(t.Pass.Spec.Retry): // It still runs, and a second one must not run beside it.
+	case s.Retried(t.Pass.Spec.Retry): // This attempt still runs, and a second attempt must not run beside it.
 		s.ClearFailure()
 	}
 	if !run.started && result.Message == "is running" {
@@ -184,7 +185,7 @@ func (t task) watch(ctx context.Context, s *record.Step, run run) (step.Outcome,
 	return outcome, nil
 }
 
-// replace stops a run that a fix has made useless. The next attempt begins once it is gone.
+// replace stops a run that a fix has made useless. The next attempt begins once the old object is gone.
 func (t task) replace(ctx context.Context, s *record.Step, current *unstructured.Unstructured) (step.Outcome, error) {
 	if s.Failure == "" {
 		t.Fail(s, "it was stopped, to run in its new form")
@@ -200,7 +201,7 @@ func (t task) replace(ctx context.Context, s *record.Step, current *unstructured
 	return t.advance(ctx)
 }
 
-// releaseTTL gives a Job that is recorded as done its TTL.
+// releaseTTL sets the TTL of a Job that is recorded as done.
 func (r Runner) releaseTTL(ctx context.Context, s *record.Step) error {
 	if s.TTL == nil {
 		return nil

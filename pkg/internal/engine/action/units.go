@@ -21,7 +21,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// liveUnits is a patch or delete as a rollout's work.
+// liveUnits implements rollout.Work for a patch or delete action.
 type liveUnits struct {
 	call
 	targets map[object.ID]record.Target
@@ -41,7 +41,8 @@ func (w liveUnits) Current(ctx context.Context, unit rollout.Unit) (*unstructure
 	return w.read(ctx, w.targets[unit.ID])
 }
 
-// Change sends a patch that can run twice again if a fix has changed it, so that the fix reaches a unit that it broke.
+// Change patches or deletes one unit. If a fix has changed a patch that is safe to run twice, the patch is sent again,
+// so that the fix reaches a unit that the old patch broke.
 func (w liveUnits) Change(ctx context.Context, key plan.Key, unit rollout.Unit) (step.Outcome, error) {
 	s := w.Progress.Steps[key]
 	inputs := w.Hop.Release.Inputs
@@ -75,7 +76,7 @@ func (w liveUnits) Settled(ctx context.Context, unit rollout.Unit, before *unstr
 	return w.awaitPatched(ctx, w.patched(unit), u)
 }
 
-// Seen has nothing to wait for but the controller of a patched custom resource, as Change has waited for old pods.
+// Seen waits only for the controller of a patched custom resource, because Change has already waited for old pods.
 func (w liveUnits) Seen(ctx context.Context, unit rollout.Unit, holds bool) (step.Outcome, error) {
 	target := w.patched(unit)
 	if !holds && target.Unseen.EndsWithTrouble() {
@@ -96,7 +97,7 @@ func (w liveUnits) patched(unit rollout.Unit) *record.Target {
 	return &w.Progress.Steps[w.key.For(unit.ID).At(plan.ChangePart, "")].Targets[0]
 }
 
-// replaced is done when a deleted pod's controller has a ready one in its place.
+// replaced is done when a deleted pod's controller has a ready pod in its place.
 func (w liveUnits) replaced(ctx context.Context, old *unstructured.Unstructured) (step.Outcome, error) {
 	ref := metav1.GetControllerOf(old)
 	if old.GroupVersionKind().GroupKind() != object.Pod || ref == nil || ref.Kind == "Job" {

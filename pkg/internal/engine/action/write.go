@@ -34,7 +34,8 @@ func (c call) write(ctx context.Context) (step.Outcome, error) {
 	return c.writeAll(ctx, s)
 }
 
-// choose records the targets. If a fix has changed the selector, those that were written stay written.
+// choose selects the targets and records them. If a fix has changed the selector, the targets that were already written
+// stay in the record.
 func (c call) choose(ctx context.Context, sel api.Selector) (*record.Step, error) {
 	selected, err := Select(ctx, c.Pass.Client, sel, c.vars())
 	if err != nil {
@@ -77,7 +78,7 @@ func (c call) choose(ctx context.Context, sel api.Selector) (*record.Step, error
 	return s, c.Pass.Save(ctx)
 }
 
-// commit notes what follows from writing targets. It must be saved before they are written.
+// commit records the consequences of writing the targets. The record must be saved before the targets are written.
 func (c call) commit(targets []record.Target) {
 	for _, t := range targets {
 		c.Progress.MarkIrreversible(c.action.Name)
@@ -102,7 +103,7 @@ func (c call) writeAll(ctx context.Context, s *record.Step) (step.Outcome, error
 	return c.oldPodsGone(ctx, s)
 }
 
-// eachTarget works on the targets that are not done, side by side.
+// eachTarget works on the targets that are not done, in parallel.
 func (c call) eachTarget(
 	ctx context.Context, s *record.Step, do func(context.Context, *record.Target) (step.Outcome, error),
 ) (step.Outcome, error) {
@@ -127,7 +128,7 @@ func (c call) eachTarget(
 	return all, err
 }
 
-// read returns a target, or nil if it is gone, even if another object has its name.
+// read returns a target's live object. It returns nil if that object is gone, even if another object now has its name.
 func (r Runner) read(ctx context.Context, t record.Target) (*unstructured.Unstructured, error) {
 	u, err := r.Pass.Client.Read(ctx, t.ID, t.Version)
 	if u != nil && u.GetUID() != t.UID {

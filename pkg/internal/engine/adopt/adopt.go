@@ -25,17 +25,18 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// Claim is an entry's adopt, which says that a release is installed.
+// Claim is the adopt field of a cluster file's entry, which says that a release is already installed.
 type Claim struct {
 	View    *owned.View
 	Desired decide.Desired
 }
 
-// Found is what a claim comes to.
+// Found is the result of inspecting a claim.
 type Found struct {
 	// Adoption has no entries if none of the release's objects exist.
 	record.Adoption
-	// Maybe is a later version that the objects fit too, and that a migration leads to. It is zero if there is none.
+	// Maybe is a later version that the objects also fit, and whose path includes a migration. It is zero if there is
+	// no such version.
 	Maybe version.Version
 	// Differences says which fields the release would change. It is "" if there are none.
 	Differences string
@@ -53,8 +54,8 @@ type candidate struct {
 	leftovers []*record.Entry
 }
 
-// Inspect refuses a claim that the cluster contradicts. Otherwise an adopt that
-// was left in a file would replay old hops after a lost record.
+// Inspect compares the claim with the cluster, and refuses a claim that the cluster contradicts. Otherwise an adopt
+// that was left in a file would replay old hops after the record is lost.
 func (c Claim) Inspect(ctx context.Context) (found Found, err error) {
 	planner := c.Desired.From(nil)
 	product, err := planner.Product()
@@ -97,7 +98,7 @@ func (c Claim) Inspect(ctx context.Context) (found Found, err error) {
 	return found, err
 }
 
-// some keeps a list short enough to leave a status room for the remedy.
+// some joins lines into a list that is short enough to leave room for the remedy in a status.
 func some(lines []string) string {
 	const shown = 15
 	var kept []string
@@ -123,7 +124,8 @@ func stillReconciled(release candidate, reconcilers []gitops.Reconciler) error {
 	return errors.Join(errs...)
 }
 
-// look renders a release twice, to learn which objects have random values, and gives it the live ones. Beside may be nil.
+// look renders a release twice, to learn which objects have random values, and replaces those values with the live
+// values. The search for leftovers also covers the kinds in beside, which may be nil.
 func (c Claim) look(
 	ctx context.Context, planner *plan.Planner, release *catalog.Release, beside *render.Release,
 ) (found candidate, err error) {

@@ -13,8 +13,9 @@ import (
 
 var podAnnotations = []string{"spec", "template", "metadata", "annotations"}
 
-// keepChecksums gives pods' annotations their live values where a first install draws them at random. A chart's checksum of
-// a random Secret is such a one: once lookup finds the Secret, it is steady, but never again what the install wrote.
+// keepChecksums gives the annotations of pod templates their live values where a first install produces random values.
+// An example is a chart's checksum of a random Secret: once lookup finds the Secret, the checksum is stable, but it
+// never again equals what the install wrote.
 func (c *candidate) keepChecksums(planner *plan.Planner, release *catalog.Release) (err error) {
 	differs := func(o *object.Object) bool {
 		return c.current[o.ID] != nil && !maps.Equal(annotationsOf(o.Content()), annotationsOf(c.current[o.ID]))
@@ -25,7 +26,7 @@ func (c *candidate) keepChecksums(planner *plan.Planner, release *catalog.Releas
 	first := annotationsAtInstall(planner, release)
 	second := annotationsAtInstall(planner, release)
 	for i := range c.Components {
-		objects := c.Components[i].Objects // KeepRandom has copied them.
+		objects := c.Components[i].Objects // KeepRandom has copied the objects.
 		for k, o := range objects {
 			if first[o.ID] == nil || second[o.ID] == nil || !differs(o) {
 				continue
@@ -34,7 +35,7 @@ func (c *candidate) keepChecksums(planner *plan.Planner, release *catalog.Releas
 			annotations := annotationsOf(content)
 			for key, live := range annotationsOf(c.current[o.ID]) {
 				if _, set := annotations[key]; set && first[o.ID][key] != second[o.ID][key] {
-					// It cannot fail, as the map is there.
+					// This cannot fail, as the map of annotations exists.
 					_ = unstructured.SetNestedField(content.Object, live, append(slices.Clip(podAnnotations), key)...)
 				}
 			}
@@ -46,7 +47,8 @@ func (c *candidate) keepChecksums(planner *plan.Planner, release *catalog.Releas
 	return nil
 }
 
-// annotationsAtInstall returns none for a chart that cannot do without lookup.
+// annotationsAtInstall returns the annotations of each pod template, as a first install renders them. It returns no
+// annotations for a chart that cannot be rendered without lookup.
 func annotationsAtInstall(planner *plan.Planner, release *catalog.Release) map[object.ID]map[string]string {
 	blind := planner.Later()
 	live := *planner.Live

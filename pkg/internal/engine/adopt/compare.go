@@ -21,7 +21,7 @@ import (
 type comparison struct {
 	// contradictions show that another version runs, or that another installation has the objects. No approval lifts them.
 	contradictions []string
-	// differences has a line for each field that the release sets, and whose live value is another.
+	// differences has a line for each field that the release sets, and whose live value is different.
 	differences []string
 	differing   map[object.ID]bool
 }
@@ -29,7 +29,7 @@ type comparison struct {
 func (c comparison) fits() bool { return len(c.contradictions)+len(c.differences) == 0 }
 
 // compare asks the server what an apply would change, so that defaults and webhooks are allowed for.
-// Fitting has the hashes of content that is known to fit.
+// The set fitting has the hashes of content that is known to fit.
 func (c Claim) compare(ctx context.Context, release candidate, fitting map[string]bool) (comparison, error) {
 	found := comparison{differing: map[object.ID]bool{}}
 	var present []*object.Object
@@ -95,7 +95,7 @@ func firstLine(err error) string {
 	return line
 }
 
-// sameContent leaves a Job's TTL aside, which is applied only once the Job has ended.
+// sameContent compares two objects. It ignores a Job's TTL, which is applied only once the Job has ended.
 func sameContent(applied, current *unstructured.Unstructured) bool {
 	if object.IDOf(current).GroupKind() == object.Job {
 		fields.Drop(applied, []string{object.TTLPointer})
@@ -104,7 +104,8 @@ func sameContent(applied, current *unstructured.Unstructured) bool {
 	return fields.SameContent(applied, current)
 }
 
-// differingFields shows a value only if it is an image, a number or a truth value. Any other live text may be a password.
+// differingFields returns a line for each field that differs. A line shows the value only if it is an image, a number
+// or a boolean, because any other live text may be a password.
 func differingFields(applied, current *unstructured.Unstructured) (lines []string) {
 	id := object.IDOf(current)
 	missing := ""

@@ -21,7 +21,8 @@ func HelmRemembers(ctx context.Context, client *cluster.Client, release string) 
 	return len(records) > 0, err
 }
 
-// helmRevisions returns that of each release in a namespace, as a chart may put it in a name or a label.
+// helmRevisions returns the revision of each Helm release in a namespace, as a chart may put the revision in a name or
+// a label.
 func helmRevisions(ctx context.Context, client *cluster.Client, reconcilers []gitops.Reconciler, namespace string) (map[string]int, error) {
 	revisions, err := storedRevisions(ctx, client, namespace)
 	if err != nil {
@@ -57,7 +58,7 @@ func storedRevisions(ctx context.Context, client *cluster.Client, namespace stri
 	}
 	revisions := map[string]int{}
 	for _, u := range records {
-		revisions[u.GetLabels()["name"]], _ = strconv.Atoi(u.GetLabels()["version"]) // Zero stands for none.
+		revisions[u.GetLabels()["name"]], _ = strconv.Atoi(u.GetLabels()["version"]) // Zero means no revision.
 	}
 	return revisions, err
 }

@@ -19,14 +19,15 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// writtenByHopwise reports whether an object, or the one that it is a copy of, got its content from Hopwise.
+// writtenByHopwise reports whether an object, or the object that it is a copy of, got its content from Hopwise.
 func writtenByHopwise(u *unstructured.Unstructured) bool {
 	annotations := u.GetAnnotations()
 	return u.GetLabels()[object.InstallationLabel] != "" &&
 		annotations[object.OwnerAnnotation] != "" && annotations[object.AdoptedAnnotation] == ""
 }
 
-// lost returns the label and the inventory annotation of the installation whose record is gone. It may have had another name.
+// lost returns the label and the inventory annotation of the installation whose record is gone. That installation may
+// have had another name.
 func (r candidate) lost() (name, inventory string) {
 	for _, o := range r.Objects() {
 		if u := r.current[o.ID]; u != nil && !o.ID.Shared() && writtenByHopwise(u) {
@@ -36,13 +37,13 @@ func (r candidate) lost() (name, inventory string) {
 	return "", ""
 }
 
-// keptKinds are those in which a prune most likely kept something.
+// keptKinds are the kinds of objects that a prune has most likely kept.
 var keptKinds = []schema.GroupVersionKind{
 	object.Claim.WithVersion("v1"), object.Volume.WithVersion("v1"), object.CRD.WithVersion("v1"), object.Secret.WithVersion("v1"),
 }
 
-// leftovers returns what the lost installation wrote, and the release lacks. One
-// that a prune would keep has that as its Reason.
+// leftovers returns entries for the objects that the lost installation wrote, and that the release lacks. If a prune
+// would keep an object, the Reason of its entry says why.
 func (c Claim) leftovers(ctx context.Context, release candidate, beside *render.Release) ([]*record.Entry, error) {
 	lost := *c.View.Applier
 	like := release.Objects()
@@ -71,7 +72,8 @@ func (c Claim) leftovers(ctx context.Context, release candidate, beside *render.
 	return entries, nil
 }
 
-// leftover records only the object's metadata, as its content is never applied.
+// leftover returns the entry for one leftover object. The entry has only the object's metadata, as its content is never
+// applied.
 func (c Claim) leftover(ctx context.Context, release *render.Release, item *live.Item) (*record.Entry, error) {
 	u := &unstructured.Unstructured{}
 	u.SetGroupVersionKind(item.GroupVersionKind())
@@ -90,8 +92,9 @@ func (c Claim) leftover(ctx context.Context, release *render.Release, item *live
 	return &record.Entry{Object: o, State: record.Adopting, UID: item.UID, Prune: policy.Prune, Reason: fate.Kept}, err
 }
 
-// alsoFits returns a later version that the objects do not contradict, and whose way from the claimed one writes
-// what objects do not show. It asks only after a lost record, since Hopwise may then have gone that way before.
+// alsoFits returns a later version that the objects do not contradict, and whose path from the claimed version runs a
+// migration. The objects do not show whether a migration has run. It searches only after a lost record, since only then
+// may Hopwise have taken that path before.
 func (c Claim) alsoFits(ctx context.Context, release candidate, claimed *catalog.Release) (version.Version, error) {
 	if name, _ := release.lost(); name == "" {
 		return version.Version{}, nil
@@ -120,7 +123,7 @@ func (c Claim) alsoFits(ctx context.Context, release candidate, claimed *catalog
 func migrates(ctx context.Context, hops []plan.Hop) bool {
 	writes := func(a api.Action) bool { return plan.Step{Action: a}.Writes() }
 	return slices.ContainsFunc(hops, func(hop plan.Hop) bool {
-		steps, _ := hop.Steps(ctx) // A hop that has none was never taken.
+		steps, _ := hop.Steps(ctx) // A hop whose steps cannot be worked out was never taken.
 		return slices.ContainsFunc(steps, func(s plan.Step) bool {
 			return s.Verb == plan.RunHooks || slices.ContainsFunc(s.Actions(), writes)
 		})

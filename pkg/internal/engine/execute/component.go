@@ -13,7 +13,7 @@ import (
 )
 
 // component applies a step's objects wave by wave, and waits for their health.
-// One that is done runs again only if its objects have changed.
+// A step that is done runs again only if its objects have changed.
 func (e *Executor) component(ctx context.Context, run *work.Run, s plan.Step) (step.Outcome, error) {
 	hash := plan.Digest(s.Objects)
 	if run.Progress.Steps[s.Key].Finished(hash) {
@@ -47,7 +47,8 @@ func (e *Executor) component(ctx context.Context, run *work.Run, s plan.Step) (s
 	return step.Outcome{}, nil
 }
 
-// mark puts the objects that a step will write in the inventory, once in each attempt. They are stored before the first write.
+// mark puts the objects that a step will write in the inventory, once in each attempt. The inventory is stored before
+// the first write.
 func (e *Executor) mark(ctx context.Context, run *work.Run, key plan.Key, stage int, objects []*object.Object) error {
 	if e.attempt.marked[key] {
 		return nil

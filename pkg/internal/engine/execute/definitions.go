@@ -17,8 +17,8 @@ func rewriteKey(definition *object.Object) plan.Key {
 	return plan.Key{Kind: plan.RewriteStep, Name: definition.ID.Name}
 }
 
-// prepareDefinitions comes before a step's CRDs change. It checks them against
-// the objects as earlier steps have left them, and rewrites those whose version is being dropped.
+// prepareDefinitions is called before a step changes its CRDs. It checks the CRDs against the objects as earlier steps
+// have left them, and rewrites the objects that are stored in a version that is being dropped.
 func (e *Executor) prepareDefinitions(ctx context.Context, run *work.Run, objects []*object.Object) error {
 	changing := slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool {
 		return o.ID.GroupKind() != object.CRD || e.pass.Record.Inventory.Get(o.ID).Holds(o) ||
@@ -36,8 +36,8 @@ func (e *Executor) prepareDefinitions(ctx context.Context, run *work.Run, object
 	return err
 }
 
-// checksObjectsAgain reports whether the preflight's check may not hold: a rollback has
-// none, and an action may have migrated the objects.
+// checksObjectsAgain reports whether the preflight's check of existing objects may not hold: a rollback has no such
+// check, and an action may have migrated the objects.
 func (e *Executor) checksObjectsAgain(run *work.Run) bool {
 	return run.Hop.Kind == plan.Rollback ||
 		slices.ContainsFunc(e.attempt.steps, func(s plan.Step) bool { return s.Verb == plan.Act || s.Verb == plan.RunHooks })

@@ -1,5 +1,5 @@
-// Package execute takes the steps of the hop under way. No step blocks while it waits: it does
-// what it can, says how it stands, and is asked again. It decides nothing about the course.
+// Package execute takes the steps of the hop under way. No step blocks while it waits: it does what it can, reports its
+// state, and is called again. The package does not decide which hop to take.
 package execute
 
 import (
@@ -31,7 +31,7 @@ type Executor struct {
 	attempt *Attempt
 }
 
-// Attempt is what this process has done of a hop, since that last changed course or was retried. It outlasts a pass.
+// Attempt is what this process has done of a hop, since the hop last changed course or was retried. It outlasts a pass.
 // Its zero value gives every step that is not done a new attempt.
 type Attempt struct {
 	steps []plan.Step
@@ -40,7 +40,7 @@ type Attempt struct {
 	marked map[plan.Key]bool
 	// early has the webhook configurations that were written before their backend was healthy.
 	early map[object.ID]bool
-	// pointOfNoReturn is the place of the step that the pull of the hop's images comes before, or -1.
+	// pointOfNoReturn is the index of the step before which the hop's images are pulled, or -1.
 	pointOfNoReturn int
 	pull            pull
 	steady          steady
@@ -54,12 +54,13 @@ func New(finder changes.Finder, writer *owned.Writer, attempt *Attempt) *Executo
 // Progress is how far a call of Advance has come.
 type Progress struct {
 	step.Outcome
-	// Step is the one that it stands at. It is zero before the first, and while the health of the whole is awaited.
+	// Step is the step that the hop is at. It is zero before the first step, and while the hop waits for the whole
+	// release to be healthy.
 	Step plan.Key
 }
 
-// Advance runs the steps in order, then waits until the whole is healthy and steady, and only then prunes.
-// It is done when the hop is ready to be recorded. Working is told the name of each step that it comes to.
+// Advance runs the steps in order, then waits until the whole release is healthy and steady, and only then prunes. It
+// is done when the hop is ready to be recorded. It calls working with the name of each step that it reaches.
 func (e *Executor) Advance(ctx context.Context, working func(name string)) Progress {
 	run := e.pass.UnderWay()
 	if err := e.prepare(ctx, run); err != nil {
@@ -149,8 +150,8 @@ func (e *Executor) awaitStopped(ctx context.Context, run *work.Run, s plan.Step)
 	return run.Limit(s.Key, s.Timeout, work.OutcomeFromError(action.Runner{Run: run}.AwaitStopped(ctx)))
 }
 
-// begin comes before a step's first run. If a fix has put an action before
-// steps that have begun, those start anew, to put back what it disturbs.
+// begin is called before a step's first run. If a fix has put an action before steps that have begun, those steps start
+// again, to restore what the action changes.
 func (e *Executor) begin(run *work.Run, s plan.Step, later []plan.Step) {
 	e.pass.Announce(s.Key.String())
 	for _, next := range later {
@@ -170,7 +171,7 @@ func (e *Executor) step(ctx context.Context, run *work.Run, s plan.Step) step.Ou
 	case plan.RollOut:
 		outcome, err := e.rollOut(ctx, run, s)
 		if err == nil {
-			e.pass.Timer.Stop(s.Key.String()) // Each unit has its own time.
+			e.pass.Timer.Stop(s.Key.String()) // Each unit has its own timeout.
 			return outcome
 		}
 		return run.Limit(s.Key, s.Timeout, work.OutcomeFromError(outcome, err))
@@ -185,7 +186,8 @@ func (e *Executor) step(ctx context.Context, run *work.Run, s plan.Step) step.Ou
 	return run.Limit(s.Key, s.Timeout, work.OutcomeFromError(e.component(ctx, run, s)))
 }
 
-// hooksHint follows the timeout of a component whose hooks wait for its health, which may in turn wait for them.
+// hooksHint returns a remedy for a component that has timed out before its hooks. The hooks wait for the component's
+// health, and that health may in turn need the hooks.
 func hooksHint(s plan.Step, later []plan.Step, outcome step.Outcome) []problem.Remedy {
 	if s.Key.Kind != plan.ComponentStep || s.NoWait || outcome.Reason != problem.TimedOut || len(later) == 0 {
 		return nil
@@ -199,7 +201,7 @@ func hooksHint(s plan.Step, later []plan.Step, outcome step.Outcome) []problem.R
 		next.Key.Event, next.HookKey(next.Hooks[0]).Object))}
 }
 
-// caughtUp returns a release's objects, less the units that lag.
+// caughtUp returns a release's objects, without the units that lag.
 func (e *Executor) caughtUp(release *render.Release) []*object.Object {
 	return slices.DeleteFunc(release.Objects(), func(o *object.Object) bool {
 		entry := e.pass.Record.Inventory.Get(o.ID)
@@ -212,13 +214,13 @@ var awaitsCommit = Progress{
 		"it goes on once git can be read").For(step.AwaitsCommit),
 }
 
-// needsCommit picks out a step that is not done, and that holds, windows or another installation's target have a say in.
+// needsCommit reports whether a step is not done, and depends on holds, windows or another installation's target.
 func (e *Executor) needsCommit(ctx context.Context, run *work.Run, s plan.Step) bool {
 	if (s.Verb == plan.Act && run.Progress.Done(s.Key)) || run.Progress.Steps[s.Key].Finished(plan.Digest(s.Objects)) {
 		return false
 	}
 	return s.Rollout != nil || s.Action.Rollout != nil || slices.ContainsFunc(s.Objects, func(o *object.Object) bool {
-		item, _ := e.view.Live(ctx, o) // The step meets the same error.
+		item, _ := e.view.Live(ctx, o) // The step itself will report the same error.
 		return item != nil && item.Installation != e.pass.Name && !o.ID.Shared()
 	})
 }

@@ -30,7 +30,7 @@ func (e *Executor) finish(ctx context.Context, run *work.Run) error {
 	return e.restage(ctx, run.Hop.Release)
 }
 
-// unmarkKept is for what an uninstall had kept, and the release uses again.
+// unmarkKept removes the kept mark from the objects that an uninstall had kept, and that the release uses again.
 func (e *Executor) unmarkKept(ctx context.Context, run *work.Run) (err error) {
 	var used []*unstructured.Unstructured
 	if run.Hop.Kind == plan.Install {
@@ -53,8 +53,8 @@ func (e *Executor) unmarkKept(ctx context.Context, run *work.Run) (err error) {
 	return nil
 }
 
-// restage gives each entry its place and prune rule in the release, for when it
-// leaves a later one. From now on, drift is measured from what an action left.
+// restage gives each entry its stage and its prune rule in this release, which are needed if a later release drops the
+// object. If an action has changed an object, drift is from now on measured from what the action left.
 func (e *Executor) restage(ctx context.Context, release *render.Release) error {
 	inventory := e.pass.Record.Inventory
 	for stage, c := range release.Components {

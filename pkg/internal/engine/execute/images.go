@@ -27,17 +27,19 @@ const schedulingTime = 10 * time.Second
 
 // pull is what an attempt knows of the pods that pull the hop's images.
 type pull struct {
-	// wanted is worked out once, and hash stands for it.
+	// wanted is worked out once, and hash is its digest.
 	wanted []plan.Pull
 	hash   string
-	// created has the names of the pods that this attempt has made, and over those whose pull needs no more.
+	// created has the names of the pods that this attempt has created. over has the names of the pods whose pull needs
+	// no more work.
 	created, over map[string]bool
 }
 
-// pullImages comes before the steps from a hop's point of no return on. It is done once nodes have pulled their images.
-// A pod whose command does not exist does that, so none of their code runs, and the node's own credentials count.
+// pullImages is called at a hop's point of no return, with the steps from that point on. It is done once nodes have
+// pulled the images of those steps. A pod whose command does not exist pulls them, so no code of the images runs, and
+// the node's own credentials are used.
 func (e *Executor) pullImages(ctx context.Context, run *work.Run, steps []plan.Step) step.Outcome {
-	// Once that point is passed, a failed pull could save nothing.
+	// Once the point of no return is passed, it is too late for a failed pull to prevent any harm.
 	first := steps[0]
 	guards := !first.Writes() && first.Verb == plan.Act
 	if run.Progress.Barrier() != "" || (run.Progress.Steps[first.Key] != nil && !guards && run.Progress.Unproven == nil) {
@@ -80,7 +82,8 @@ func (e *Executor) awaitPulls(ctx context.Context, run *work.Run) (step.Outcome,
 		pods[i] = pullPod(wanted, e.pass.Name, run.Progress.ID)
 		run.Progress.Leave(record.Target{ID: podID(pods[i]), Version: "v1"})
 	}
-	if len(p.created)+len(p.over) == 0 { // So that the end of the hop deletes any that a kill leaves behind.
+	// The pods are stored first, so that the end of the hop deletes any pod that is left if the process is killed.
+	if len(p.created)+len(p.over) == 0 {
 		e.pass.Announce(plan.Images.String())
 		run.Begin(plan.Images).Unfinish()
 		if err := e.pass.Save(ctx); err != nil {
@@ -145,7 +148,8 @@ func (e *Executor) awaitPull(ctx context.Context, wanted plan.Pull, pod *corev1.
 	return step.Is(step.Working, "waiting for a node to pull %s", terminal.Some(images, 3)), nil
 }
 
-// ensurePod returns the live pod. One that an earlier attempt has left is replaced, as its failure may be out of date.
+// ensurePod returns the live pod, and creates it if needed. A pod that an earlier attempt has left is replaced, as its
+// failure may be out of date.
 func (e *Executor) ensurePod(ctx context.Context, pod *corev1.Pod) (*corev1.Pod, error) {
 	if e.attempt.pull.created[pod.Name] {
 		live, err := e.pass.Observer.Core().Pods(pod.Namespace).Get(ctx, pod.Name, metav1.GetOptions{})
@@ -158,7 +162,7 @@ func (e *Executor) ensurePod(ctx context.Context, pod *corev1.Pod) (*corev1.Pod,
 	}
 	live, err := create()
 	if apierrors.IsForbidden(err) && strings.Contains(err.Error(), "serviceaccount") && strings.HasSuffix(err.Error(), "not found") {
-		pod.Spec.ServiceAccountName = "" // It comes with the hop.
+		pod.Spec.ServiceAccountName = "" // The hop will create the ServiceAccount later.
 		live, err = create()
 	}
 	if apierrors.IsForbidden(err) { // A quota or a policy may ask for limits.
@@ -180,7 +184,7 @@ func (e *Executor) ensurePod(ctx context.Context, pod *corev1.Pod) (*corev1.Pod,
 	return live, err
 }
 
-// deletePod bears with an account that may not, as that pod runs nothing.
+// deletePod deletes a pull's pod. It is no error if the account may not delete pods, because that pod runs nothing.
 func (e *Executor) deletePod(ctx context.Context, pod *corev1.Pod) error {
 	err := e.pass.Client.Core().Pods(pod.Namespace).Delete(ctx, pod.Name, *metav1.NewDeleteOptions(0))
 	if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {

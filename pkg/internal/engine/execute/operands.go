@@ -25,13 +25,13 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
-// operand is an object of one of the product's CRDs, whoever made it, at one look.
+// operand is the state, at one moment, of an object of one of the product's CRDs, whoever created the object.
 type operand struct {
 	id object.ID
 	workload.Owner
-	// health is by its own status.
+	// health is judged from the object's own status.
 	health step.Outcome
-	// digest changes while its operator works on it.
+	// digest changes while the operator works on the object.
 	digest string
 }
 
@@ -40,7 +40,8 @@ func hasOperands(run *work.Run) bool {
 	return run.Progress.Restarts && operands != nil && len(operands.UIDs) > 0
 }
 
-// noteOperands records the objects of the product's CRDs that control workloads, and are healthy. It names the others.
+// noteOperands records the objects of the product's CRDs that control workloads, and are healthy. It names the
+// unhealthy objects in a note, as the hop does not wait for them.
 func (e *Executor) noteOperands(ctx context.Context, run *work.Run) error {
 	objects := run.Hop.Release.Objects()
 	if e.pass.Record.Installed != nil {
@@ -83,7 +84,8 @@ func (e *Executor) noteOperands(ctx context.Context, run *work.Run) error {
 	return nil
 }
 
-// listOperands judges the objects of some kinds that are wanted, a page at a time, and keeps only the verdicts.
+// listOperands judges the wanted objects of the given kinds, a page at a time. It keeps only the results, and not the
+// objects.
 func (e *Executor) listOperands(
 	ctx context.Context, run *work.Run, survey *workload.Survey, kinds []metav1.GroupKind, wanted func(types.UID) bool,
 ) ([]operand, error) {
@@ -114,7 +116,7 @@ func (e *Executor) listOperands(
 	return operands, nil
 }
 
-// watchOperands is done if the operands that were healthy before the hop are healthy now. It notes any that has changed.
+// watchOperands is done if the operands that were healthy before the hop are healthy now. It notes each operand that has changed.
 func (e *Executor) watchOperands(ctx context.Context, run *work.Run) (step.Outcome, error) {
 	survey, err := e.pass.Survey(ctx, workload.Everywhere)
 	if err != nil {
@@ -146,8 +148,8 @@ func (e *Executor) watchOperands(ctx context.Context, run *work.Run) (step.Outco
 	return first, nil
 }
 
-// noteChange begins settle anew for an operand that has changed. The first change of each also begins the timeout anew,
-// as an operator may take its resources one after the other.
+// noteChange restarts the settle time if an operand has changed. The first change of each operand also restarts the
+// timeout, as an operator may work on its resources one after the other.
 func (e *Executor) noteChange(o operand) {
 	s := &e.attempt.steady
 	if s.operands == nil {

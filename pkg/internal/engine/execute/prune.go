@@ -17,7 +17,7 @@ import (
 // pruneInterval is how often a prune rule's CEL is tried again at rest.
 const pruneInterval = 15 * time.Second
 
-// prune deletes all that was ever recorded, and that neither the release nor a lagging unit's has.
+// prune deletes every recorded object that is neither in the hop's release nor in the release of a lagging unit.
 func (e *Executor) prune(ctx context.Context, run *work.Run) (step.Outcome, error) {
 	leaving := e.pass.Record.Leaving(run.Hop)
 	if len(leaving) == 0 {
@@ -40,7 +40,7 @@ func (e *Executor) prune(ctx context.Context, run *work.Run) (step.Outcome, erro
 	return outcome, err
 }
 
-// beginRemoval stores that objects may be deleted from now on, for if the hop goes back.
+// beginRemoval stores that objects may be deleted from now on, in case the hop is rolled back.
 func (e *Executor) beginRemoval(ctx context.Context, run *work.Run, key plan.Key, entries []*record.Entry) error {
 	run.Begin(key)
 	for _, entry := range entries {
@@ -49,8 +49,9 @@ func (e *Executor) beginRemoval(ctx context.Context, run *work.Run, key plan.Key
 	return e.pass.Save(ctx)
 }
 
-// approvePrune waits for approval if the deletions that no earlier call has counted are many. So it
-// does not matter when an object's fate changes, as it does if the product that was to take it goes back.
+// approvePrune waits for approval if there are many deletions that no earlier call has counted. So it does not matter
+// at what time an object's fate changes. The fate changes, for example, if the product that was to take the object over
+// is rolled back.
 func (e *Executor) approvePrune(
 	ctx context.Context, kind plan.Kind, leaving []*record.Entry, others *peers.Snapshot,
 ) (step.Outcome, error) {
@@ -96,7 +97,8 @@ func (e *Executor) pruning() bool {
 	return hop != nil && hop.Pruning()
 }
 
-// PruneKept looks again, at rest, at what an earlier prune kept. It asks the server only about those whose fate has changed.
+// PruneKept checks again, at rest, the objects that an earlier prune kept. It asks the server only about the objects
+// whose fate has changed.
 func (e *Executor) PruneKept(ctx context.Context) (step.Outcome, error) {
 	kept := e.pass.Record.Inventory.Where(func(entry *record.Entry) bool { return entry.State == record.Kept })
 	if len(kept) == 0 {

@@ -21,27 +21,28 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 )
 
-// steady is what an attempt knows of the time in which the whole hop must stay healthy. None of it is stored, so
-// a restart begins that time anew.
+// steady is what an attempt knows of the settle time, in which the whole hop must stay healthy. None of it is stored,
+// so the settle time starts again when the process restarts.
 type steady struct {
-	// done is set once the time is over.
+	// done is set once the settle time is over.
 	done bool
-	// since is when the hop was last seen to be unhealthy, or to change. It is zero while it is unhealthy.
+	// since is when the hop was last seen to be unhealthy, or to change. It is zero while the hop is unhealthy.
 	since time.Time
-	// settled is added to the timeout once the time has begun, as it does not count against that.
+	// settled is added to the timeout once the settle time has begun, as settling does not count against the timeout.
 	settled time.Duration
 	// restarts has the count of each pod's restarts, from when the hop was first healthy.
 	restarts map[types.UID]int32
-	// crash says which container has restarted since. The hop has failed until it has then been steady.
+	// crash says which container has restarted since then. The hop counts as failed until it has been steady again.
 	crash string
-	// operands has a digest of each at the last look, and moved has those that were ever seen to change.
+	// operands has the last digest of each operand. moved has the operands that were ever seen to change.
 	operands map[types.UID]string
 	moved    map[types.UID]bool
 	// changing names the operand that has changed last.
 	changing string
 }
 
-// noteRestarts comes before a hop's first write. It notes whether that restarts pods and, if it may, which operands are healthy.
+// noteRestarts is called before a hop's first write. It notes whether the hop restarts pods. If the hop may restart
+// pods, it also notes which operands are healthy.
 func (e *Executor) noteRestarts(ctx context.Context, run *work.Run, steps []plan.Step) error {
 	if run.Hop.Fresh() || run.Hop.Kind == plan.Uninstall {
 		return nil
@@ -101,14 +102,14 @@ func (e *Executor) awaitSteady(ctx context.Context, run *work.Run, timeout time.
 	return e.limitSteady(outcome, timeout)
 }
 
-// limitSteady gives a hop its timeout on top of settle, however often that begins anew.
+// limitSteady gives a hop its timeout on top of the settle time, however often the settle time starts again.
 func (e *Executor) limitSteady(outcome step.Outcome, timeout time.Duration) step.Outcome {
 	s := &e.attempt.steady
 	if !outcome.Settling || s.since.IsZero() {
 		return e.pass.Timer.Limit("health", timeout+s.settled, outcome)
 	}
 	s.settled = e.pass.Settle()
-	// A time that began within the timeout may run to its end.
+	// A settle time that began within the timeout may run to its end.
 	if s.since.After(e.pass.Timer.Since("health").Add(timeout)) {
 		return step.Is(step.Failed, "timed out after %s: it does not stay healthy and unchanged for %s%s",
 			timeout, e.pass.Settle(), s.changing).
@@ -118,13 +119,14 @@ func (e *Executor) limitSteady(outcome step.Outcome, timeout time.Duration) step
 	return outcome
 }
 
-// mustStayHealthy reports whether something would go on from a hop whose new pods crash soon after their start.
+// mustStayHealthy reports whether the hop must watch for new pods that crash soon after their start. That matters if a
+// later hop may follow, or if a failure would roll the hop back.
 func (e *Executor) mustStayHealthy(run *work.Run) bool {
 	canGoBack := e.pass.Entry.OnFailure == "rollback" && run.Hop.Kind != plan.Rollback && !run.Hop.Fresh()
 	return run.Progress.Restarts && e.pass.Settle() > 0 && (len(e.pass.Later) > 0 || e.pass.LaterUnknown || canGoBack)
 }
 
-// lookSteady takes one look at the pods and the operands. Healthy says whether the release's own objects are.
+// lookSteady checks the pods and the operands once. Healthy says whether the release's own objects are healthy.
 func (e *Executor) lookSteady(ctx context.Context, run *work.Run, healthy bool) (step.Outcome, error) {
 	s := &e.attempt.steady
 	message := "it must stay healthy, with no container restarting"
@@ -155,7 +157,7 @@ func (e *Executor) lookSteady(ctx context.Context, run *work.Run, healthy bool) 
 	return step.Outcome{}, nil
 }
 
-// watchRestarts notes a container of the release, or of its custom resources, that has restarted since the last look.
+// watchRestarts notes a container of the release, or of its custom resources, that has restarted since the last check.
 func (e *Executor) watchRestarts(ctx context.Context, run *work.Run) error {
 	var entries []*record.Entry
 	var ids []object.ID

@@ -34,8 +34,8 @@ func (e *Executor) uninstall(ctx context.Context, run *work.Run, s plan.Step) (s
 	return work.Note(run.Begin(s.Key), outcome), nil
 }
 
-// markKept ends an uninstall. What it keeps is marked, so that it is not taken for an
-// earlier install, and so that a later one knows which version its data was left at.
+// markKept ends an uninstall. It marks the objects that are kept, so that they are not mistaken for an earlier install,
+// and so that a later install knows which version the data was left at.
 func (e *Executor) markKept(ctx context.Context, run *work.Run, others *peers.Snapshot) (step.Outcome, error) {
 	entries := e.pass.Record.Inventory.Sorted()
 	current, err := e.writer.ForgetGone(ctx, entries)
@@ -67,14 +67,15 @@ func (e *Executor) markKept(ctx context.Context, run *work.Run, others *peers.Sn
 	release := run.Hop.Release.Scope.Product + "/" + e.dataVersion(ctx, run).String()
 	for _, u := range slices.Concat(kept, claims) {
 		err := e.view.Applier.MarkKept(ctx, u, release)
-		if err != nil && (current[object.IDOf(u)] != nil || !apierrors.IsForbidden(err)) { // The history stands in for a claim's mark.
+		// If Hopwise may not mark a claim, the history is used in place of the mark.
+		if err != nil && (current[object.IDOf(u)] != nil || !apierrors.IsForbidden(err)) {
 			return step.Outcome{}, err
 		}
 	}
 	return step.Outcome{}, nil
 }
 
-// claimsOf returns those of the StatefulSets among objects, as far as Hopwise may see them.
+// claimsOf returns the PersistentVolumeClaims of the StatefulSets among objects, as far as Hopwise may read them.
 func (e *Executor) claimsOf(ctx context.Context, objects []*object.Object) ([]*unstructured.Unstructured, error) {
 	claims, err := e.view.Applier.Observer.ClaimsOf(ctx, objects)
 	if apierrors.IsForbidden(err) {
@@ -84,7 +85,7 @@ func (e *Executor) claimsOf(ctx context.Context, objects []*object.Object) ([]*u
 }
 
 // dataVersion returns the version that an uninstall leaves the data at. That is the
-// one that an interrupted hop was going to, if that hop had run all its migrations.
+// version that an interrupted hop was going to, if that hop had run all its migrations.
 func (e *Executor) dataVersion(ctx context.Context, run *work.Run) version.Version {
 	interrupted := e.pass.Record.Journal.Interrupted
 	if interrupted == nil || interrupted.Hop.Irreversible == "" {

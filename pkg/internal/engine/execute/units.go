@@ -32,7 +32,7 @@ func (e *Executor) rollOut(ctx context.Context, run *work.Run, s plan.Step) (ste
 	return outcome, err
 }
 
-// componentUnits is the applying of a component's objects as a rollout's work.
+// componentUnits implements rollout.Work by applying a component's objects.
 type componentUnits struct {
 	executor *Executor
 	run      *work.Run
@@ -55,7 +55,7 @@ func (c componentUnits) Settled(ctx context.Context, unit rollout.Unit, _ *unstr
 	return c.executor.writer.Await(ctx, []*object.Object{unit.Content})
 }
 
-// Seen takes the unit for healthy, as the rollout's own condition says so.
+// Seen treats the unit as healthy when the rollout's own condition holds.
 func (c componentUnits) Seen(ctx context.Context, unit rollout.Unit, holds bool) (step.Outcome, error) {
 	return c.executor.writer.AwaitSeen(ctx, unit.Content, holds)
 }

@@ -13,11 +13,12 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/order"
 )
 
-// backendGrace is how long a webhook's configuration waits for its backend, before that is taken to need the configuration.
+// backendGrace is how long a webhook configuration waits for its backend. After that, the backend is assumed to need
+// the configuration in order to start.
 const backendGrace = 3 * time.Second
 
-// waves returns those of a step. The admission policies that exist already come
-// first, as their new form may be what allows the rest.
+// waves returns the waves of a step. The admission policies that exist already come first, as their new form may be
+// what allows the other objects.
 func (e *Executor) waves(s plan.Step) ([]order.Wave, error) {
 	waves, err := order.Waves(s.Objects)
 	var policies order.Wave
@@ -56,8 +57,9 @@ func (e *Executor) wave(ctx context.Context, wave order.Wave) (step.Outcome, err
 	return e.writer.Write(ctx, unwritten)
 }
 
-// writeWebhooks is for an operator that starts only once its webhook configuration exists. One that
-// could stop the whole cluster's writes while its backend is down waits until that has at least started.
+// writeWebhooks writes webhook configurations before their backend is healthy, because some operators start only once
+// their configuration exists. A configuration that could block writes in the whole cluster while its backend is down
+// waits until the backend has at least started.
 func (e *Executor) writeWebhooks(ctx context.Context, unwritten, needs []*object.Object, waiting step.Outcome) (step.Outcome, error) {
 	for _, o := range unwritten {
 		if !order.OnlyAwaitsBackend(o) {

@@ -10,7 +10,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Runs has the runs of cli-utils that still wait for what they wrote. They outlast a pass. Its zero value has none.
+// Runs has the runs of cli-utils that still wait for what they wrote. They outlast a pass. The zero value has no runs.
 type Runs struct {
 	open []*applier.Run
 }
@@ -62,7 +62,7 @@ func (w *Writer) Await(ctx context.Context, objects []*object.Object) (step.Outc
 	return outcome, w.replaceStuckPods(ctx, objects)
 }
 
-// Report tells each open run how its objects stand, and takes the results of those whose waits are then over.
+// Report tells each open run the health of its objects, and collects the results of the runs whose waits are then over.
 func (w *Writer) Report(ctx context.Context) error {
 	inventory := w.pass.Record.Inventory
 	w.runs.end(func(run *applier.Run) bool { return !w.stillWanted(run) })

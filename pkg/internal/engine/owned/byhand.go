@@ -11,7 +11,7 @@ import (
 )
 
 // AddedByHand names, a line for each object, the fields that kubectl has added to the
-// installed release. They are no drift, and stay.
+// installed release. These fields do not count as drift, and they stay.
 func (v *View) AddedByHand(ctx context.Context) []string {
 	const shown = 10
 	var lines []string
@@ -19,7 +19,7 @@ func (v *View) AddedByHand(ctx context.Context) []string {
 		if entry.State != record.Applied {
 			continue
 		}
-		item, _ := v.Live(ctx, entry.Object) // Its health meets the same error.
+		item, _ := v.Live(ctx, entry.Object) // The health check reports the same error.
 		if item == nil || item.Copied || len(item.ByHand) == 0 {
 			continue
 		}

@@ -14,10 +14,11 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// Stay says why an object that has left the release is not deleted. It is zero if the object is.
+// Stay says why an object that has left the release is not deleted. It is zero if the object is deleted.
 type Stay struct {
 	Reason string
-	// ForNow is set if it will be deleted once a rule's CEL holds, or a doubt is lifted. Polled is set for the former.
+	// ForNow is set if the object will be deleted once a rule's CEL holds, or once a doubt is resolved. Polled is set
+	// if it waits for the CEL.
 	ForNow, Polled bool
 }
 
@@ -60,7 +61,8 @@ func (v *View) Stays(ctx context.Context, release *render.Release, entry *record
 	return Stay{Reason: fate.Doubt, ForNow: fate.Doubt != ""}, nil
 }
 
-// ReadOwn reads entries' objects afresh, and leaves out those that are gone, or are no longer the installation's.
+// ReadOwn reads the entries' objects from the server. It leaves out the objects that are gone, or that no longer belong
+// to the installation.
 func (v *View) ReadOwn(ctx context.Context, entries []*record.Entry) (map[object.ID]*unstructured.Unstructured, error) {
 	current, err := v.Applier.Observer.ReadAll(ctx, record.Objects(entries))
 	if err != nil {
@@ -74,8 +76,8 @@ func (v *View) ReadOwn(ctx context.Context, entries []*record.Entry) (map[object
 	return current, nil
 }
 
-// owns reports whether a live object is the one that an entry records. Its UID
-// may differ only if Hopwise itself wrote it, just before a kill.
+// owns reports whether a live object is the object that an entry records. Its UID may differ only if Hopwise itself
+// wrote it, just before the process was killed.
 func (v *View) owns(entry *record.Entry, u *unstructured.Unstructured) bool {
 	owner := u.GetAnnotations()[object.OwnerAnnotation]
 	if owner != "" && owner != v.Applier.Inventory {

@@ -74,7 +74,7 @@ func (v *View) judge(ctx context.Context, o *object.Object, item *live.Item) (ju
 	return j, err
 }
 
-// unhealthy is false for a status that says nothing. Whether that silence counts is for the package seen to say.
+// unhealthy is false for a status that says nothing. The package seen decides whether to wait for such a status.
 func (j judgement) unhealthy() bool {
 	return j.result.State == health.Progressing || j.result.State == health.Failed
 }
@@ -103,7 +103,8 @@ type judged struct {
 	judgement
 }
 
-// judgeAll returns those of the objects that are unhealthy by their own status, and the custom resources that are not.
+// judgeAll returns the objects that are unhealthy by their own status and, separately, the custom resources that are
+// not unhealthy.
 func (v *View) judgeAll(ctx context.Context, objects []*object.Object) (unhealthy, custom []judged, err error) {
 	inHop := v.Pass.Record.Journal.Hop != nil
 	for _, o := range objects {
@@ -167,7 +168,8 @@ func (v *View) healthy(ctx context.Context, objects []*object.Object) (step.Outc
 	return seen.Await(ctx, v.Pass, resources)
 }
 
-// describe names the object that is worst off, with the cause that its pods give.
+// describe names the first object that has failed, or else the first unhealthy object, with the cause that its pods
+// give.
 func (v *View) describe(ctx context.Context, unhealthy []judged, total int) step.Outcome {
 	worst := unhealthy[max(slices.IndexFunc(unhealthy, func(j judged) bool { return j.result.State == health.Failed }), 0)]
 	id := worst.entry.Object.ID

@@ -12,7 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Vanished says how a missing Job ended, if it did. An end that nobody saw is never a success.
+// Vanished says how a missing Job ended, if it has ended. A Job that was not seen to end never counts as a success.
 func (v *View) Vanished(ctx context.Context, entry *record.Entry) (result health.Result, ended bool, err error) {
 	switch {
 	case entry.Object.ID.GroupKind() != object.Job, !entry.Settled():
@@ -40,7 +40,7 @@ func (v *View) JobFailed(ctx context.Context, entry *record.Entry) (bool, error)
 	return j.result.State == health.Failed, err
 }
 
-// NoteJobs records how the components' Jobs have ended. Once that is stored, each gets its TTL.
+// NoteJobs records how the components' Jobs have ended. Once that is stored, each Job gets its TTL.
 func (w *Writer) NoteJobs(ctx context.Context) error {
 	jobs := w.pass.Record.Inventory.Where(func(e *record.Entry) bool { return e.Object.ID.GroupKind() == object.Job && e.Settled() })
 	for _, entry := range jobs {

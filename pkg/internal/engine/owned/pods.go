@@ -24,7 +24,7 @@ func (v *View) oldPodsGone(ctx context.Context, objects []*object.Object) (step.
 			continue
 		}
 		ids = append(ids, o.ID)
-		if item, _ := v.Live(ctx, o); item != nil { // Its health has met the same error.
+		if item, _ := v.Live(ctx, o); item != nil { // The health check has met the same error.
 			changed[o.ID] = item.Owned.Applied
 		}
 	}
@@ -43,7 +43,7 @@ func (v *View) oldPodsGone(ctx context.Context, objects []*object.Object) (step.
 }
 
 // Started reports whether a workload or hook of the hop under way may have run. What an
-// operator makes of a custom resource cannot be seen, so one that exists counts.
+// operator makes of a custom resource cannot be seen, so a custom resource counts as started once it exists.
 func (v *View) Started(ctx context.Context) (bool, error) {
 	var workloads []record.Target
 	for _, s := range v.Pass.Record.Journal.Hop.Steps {
@@ -71,7 +71,7 @@ func (v *View) Started(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-// AnyStarted reports whether a pod of one of the objects has.
+// AnyStarted reports whether a pod of one of the objects has started.
 func (v *View) AnyStarted(ctx context.Context, objects []*object.Object) (bool, error) {
 	for _, o := range objects {
 		if o.ID.HasPods() {

@@ -21,7 +21,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/order"
 )
 
-// Remove deletes entries' objects in reverse order, each group gone before the next. It notes why any stays.
+// Remove deletes the entries' objects in reverse order. Each group must be gone before the next group is deleted. If an
+// object stays, Remove notes why.
 func (w *Writer) Remove(ctx context.Context, entries []*record.Entry, others *peers.Snapshot) (step.Outcome, error) {
 	stages := map[int][]*object.Object{}
 	for _, entry := range entries {
@@ -78,7 +79,8 @@ func (w *Writer) removeGroup(ctx context.Context, group []*record.Entry, others 
 	return w.awaitGone(ctx, doomed, current)
 }
 
-// delete first notes the workloads that custom resources take along, as nothing says so afterwards.
+// delete deletes objects. It first notes the workloads that will be deleted together with custom resources, because
+// they cannot be found afterwards.
 func (w *Writer) delete(ctx context.Context, objects []*unstructured.Unstructured) error {
 	var custom []object.ID
 	for _, u := range objects {
@@ -135,7 +137,7 @@ func (w *Writer) awaitGone(
 	return all, nil
 }
 
-// workloadsOf returns those whose pods go with an entry's object.
+// workloadsOf returns the workloads whose pods are deleted together with an entry's object.
 func workloadsOf(entry *record.Entry) []object.ID {
 	if id := entry.Object.ID; id.HasPods() && id.GroupKind() != object.Pod && entry.State == record.Removing {
 		return []object.ID{id}
@@ -143,7 +145,7 @@ func workloadsOf(entry *record.Entry) []object.ID {
 	return entry.Workloads
 }
 
-// podLeftBy names a pod that still runs for an object that is gone, or is "".
+// podLeftBy returns the name of a pod that still runs for an object that is gone, or "".
 func (w *Writer) podLeftBy(ctx context.Context, entry *record.Entry, scope []string) (string, error) {
 	workloads := workloadsOf(entry)
 	if len(workloads) == 0 {
@@ -156,7 +158,8 @@ func (w *Writer) podLeftBy(ctx context.Context, entry *record.Entry, scope []str
 	return survey.PodLeftBy(entry.UID, workloads), nil
 }
 
-// keepClaims reports whether an object may now be deleted. A StatefulSet takes its claims along only under prune: always.
+// keepClaims detaches a StatefulSet's claims, and reports whether the object may now be deleted. The claims are deleted
+// together with the StatefulSet only under prune: always.
 func (w *Writer) keepClaims(ctx context.Context, entry *record.Entry, u *unstructured.Unstructured) (safe bool, err error) {
 	policy, err := w.view.Policy(ctx, w.pass.Record.Release(), entry.Object)
 	if err != nil || cmp.Or(policy.Prune, entry.Prune) == rules.PruneAlways {
@@ -165,7 +168,7 @@ func (w *Writer) keepClaims(ctx context.Context, entry *record.Entry, u *unstruc
 	return stateful.DetachClaims(ctx, w.pass.Client, u)
 }
 
-// ForgetGone is ReadOwn, and drops from the inventory what that leaves out.
+// ForgetGone returns what ReadOwn returns, and drops from the inventory the entries that ReadOwn leaves out.
 func (w *Writer) ForgetGone(ctx context.Context, entries []*record.Entry) (map[object.ID]*unstructured.Unstructured, error) {
 	current, err := w.view.ReadOwn(ctx, entries)
 	for _, entry := range entries {

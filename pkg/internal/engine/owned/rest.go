@@ -28,22 +28,25 @@ type Rest struct {
 	Restarting bool
 }
 
-// restLook is the last look at a release's pods. It stands until its outcome's Wake, or until the live objects change.
+// restLook is the result of the last check of a release's pods. It is valid until its outcome's Wake, or until the live
+// objects change.
 type restLook struct {
 	Rest
-	// of stands for the live objects, and earliest is when a change to those may bring the next look.
+	// digest is a digest of the live objects. earliest is the earliest time at which a change to them causes a new
+	// check.
 	of       string
 	earliest time.Time
 }
 
 // LastStatus is what the last status said of a release.
 type LastStatus struct {
-	// Degraded is set if it was unhealthy, and Lasting if people have been told of that.
+	// Degraded is set if the release was unhealthy, and Lasting is set if people have been told so.
 	Degraded, Lasting bool
 }
 
-// AtRest judges the installed release. A pod that is added or replaced is no fault while another is ready. A container
-// that keeps restarting is one, even at a moment when it is ready. A healthy release of plain workloads costs no request.
+// AtRest judges the installed release. A pod that is added or replaced is not a fault while another pod is ready. A
+// container that keeps restarting is a fault, even at a moment when it is ready. A healthy release of plain workloads
+// costs no request.
 func (v *View) AtRest(ctx context.Context, earlier LastStatus) (Rest, error) {
 	objects := v.Pass.Record.Installed.Objects()
 	unhealthy, custom, err := v.judgeAll(ctx, objects)
@@ -132,7 +135,8 @@ func (v *View) lookAtPods(ctx context.Context, objects []*object.Object, unhealt
 	return Rest{Outcome: again}, nil
 }
 
-// crashLoop finds a container that keeps restarting. Once people have been told, any recent crash keeps that up.
+// crashLoop finds a container that keeps restarting. Once people have been told that the release is unhealthy, any
+// recent crash is enough to keep it unhealthy.
 func (v *View) crashLoop(ctx context.Context, survey *workload.Survey, earlier LastStatus) Rest {
 	now := v.Pass.Timer.Now()
 	for _, entry := range v.Pass.Record.Inventory.Where(func(e *record.Entry) bool { return e.Settled() }) {

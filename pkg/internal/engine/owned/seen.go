@@ -14,7 +14,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 )
 
-// NoteBaselines notes how the custom resources that a step is about to write are now, so that a reaction can be told.
+// NoteBaselines notes the present state of the custom resources that a step is about to write, so that the reaction of
+// their controllers can be recognised.
 func (w *Writer) NoteBaselines(ctx context.Context, objects []*object.Object) error {
 	var entries []*record.Entry
 	var ids []object.ID
@@ -47,7 +48,8 @@ func (w *Writer) NoteBaselines(ctx context.Context, objects []*object.Object) er
 	return nil
 }
 
-// AwaitSeen is for an object whose health another condition stands in for. Holds says whether that does.
+// AwaitSeen waits for the controller and the old pods of an object whose health is judged by another condition. Holds
+// says whether that condition holds.
 func (w *Writer) AwaitSeen(ctx context.Context, o *object.Object, holds bool) (step.Outcome, error) {
 	entry := w.pass.Record.Inventory.Get(o.ID)
 	item, err := w.view.Live(ctx, o)

@@ -14,8 +14,9 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// expandClaims follows the write of each StatefulSet, and says for each whether claims stay smaller than its templates.
-// A passing trouble becomes the write's own, so that both are tried again.
+// expandClaims expands the claims of each StatefulSet that was just written. It reports, for each StatefulSet, whether
+// claims stay smaller than its templates. A transient error becomes the error of the write, so that the write and the
+// expansion are both tried again.
 func (w *Writer) expandClaims(ctx context.Context, results []applier.Result) map[object.ID]bool {
 	small := map[object.ID]bool{}
 	for i, r := range results {
@@ -34,7 +35,7 @@ func (w *Writer) expandClaims(ctx context.Context, results []applier.Result) map
 	return small
 }
 
-// WarnOfClaims names those that could not be expanded, for as long as they are too small.
+// WarnOfClaims warns of the claims that could not be expanded, for as long as they are too small.
 func (v *View) WarnOfClaims(ctx context.Context) {
 	for _, entry := range v.Pass.Record.Inventory.Where(func(e *record.Entry) bool { return e.SmallClaims && e.Settled() }) {
 		claims, err := stateful.SmallClaims(ctx, v.Applier.Observer, entry.Object)
@@ -46,8 +47,8 @@ func (v *View) WarnOfClaims(ctx context.Context) {
 	}
 }
 
-// replaceStuckPods is for StatefulSets, whose controller waits for a broken pod for
-// ever, though a fix has replaced its template.
+// replaceStuckPods deletes a StatefulSet's broken pod after a fix has replaced the template. The StatefulSet controller
+// would otherwise wait for that pod for ever.
 func (w *Writer) replaceStuckPods(ctx context.Context, objects []*object.Object) error {
 	for _, o := range objects {
 		if entry := w.pass.Record.Inventory.Get(o.ID); o.ID.GroupKind() != object.StatefulSet || !entry.Holds(o) {

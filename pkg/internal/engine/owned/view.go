@@ -1,5 +1,5 @@
-// Package owned is an installation's live objects: how each stands, what becomes of
-// it when it leaves, and the writing of them. A View only reads; a Writer writes.
+// Package owned handles an installation's live objects: it judges their health, decides what becomes of an object that
+// leaves the release, and writes them. A View only reads; a Writer writes.
 package owned
 
 import (
@@ -34,8 +34,8 @@ type View struct {
 	Memo *Memo
 }
 
-// Memo keeps what one pass has worked out about a release's objects for the next, so that a pass costs little more
-// than a look at each object. Its zero value is ready.
+// Memo keeps what one pass has worked out about a release's objects for the next pass, so that a pass costs little more
+// than reading each object from the cache. Its zero value is ready to use.
 type Memo struct {
 	release  *render.Release
 	hashes   map[string]bool
@@ -44,7 +44,7 @@ type Memo struct {
 	// lateBinding has, by storage class, whether claims wait for their first consumer.
 	lateBinding map[string]bool
 	rest        restLook
-	// lagging has since when each object has been unhealthy though all its pods are ready.
+	// lagging has, for each object, the time since which it has been unhealthy although all its pods are ready.
 	lagging map[object.ID]time.Time
 }
 
@@ -59,7 +59,7 @@ func (v *View) current() *Memo {
 	return v.Memo
 }
 
-// has reports whether the release has this very content.
+// has reports whether the release has exactly this content.
 func (m *Memo) has(o *object.Object) bool {
 	if m.hashes == nil {
 		m.hashes = map[string]bool{}
@@ -81,12 +81,12 @@ func (v *View) Warm(ctx context.Context, objects []*object.Object) {
 	}
 }
 
-// Live returns an object as the cache has it, or nil if there is none with Hopwise's label.
+// Live returns an object as the cache has it, or nil if no such object has Hopwise's label.
 func (v *View) Live(ctx context.Context, o *object.Object) (*live.Item, error) {
 	return v.Applier.Cache.Get(ctx, o.ID, o.Version)
 }
 
-// LiveOrContent returns an object as the cache has it, or else as the release does.
+// LiveOrContent returns an object as the cache has it, or else as the release has it.
 func (v *View) LiveOrContent(ctx context.Context, o *object.Object) (*unstructured.Unstructured, error) {
 	item, err := v.Live(ctx, o)
 	if item == nil {
@@ -155,8 +155,9 @@ func (v *View) isRepair() bool {
 	return hop == nil || hop.Kind == plan.Refresh
 }
 
-// keepsStorage reports whether an object is a CRD whose write is not meant to change its storage version. A
-// repair never is. A hop is only if it goes back, or if its release stores another version than the one before.
+// keepsStorage reports whether an object is a CRD whose write is not meant to change its storage version. A repair is
+// never meant to change it. A hop is meant to change it only if the hop goes back, or if its release has another
+// storage version than the installed release.
 func (v *View) keepsStorage(kind plan.Kind, o *object.Object) bool {
 	if o.ID.GroupKind() != object.CRD || v.Pass.Record.Installed == nil {
 		return false
@@ -194,13 +195,14 @@ func (v *View) Ownership() preflight.Ownership {
 	return preflight.Ownership{Applier: v.Applier, Inventory: v.Pass.Record.Inventory, Others: v.Others}
 }
 
-// BaselineOf returns how an object looks, less the fields at some pointers, of which the first ruled come from rules.
+// BaselineOf returns the baseline of a live object, without the fields at the pointers in ignore. Ruled is how many of
+// those pointers, counted from the start, come from rules.
 func BaselineOf(item *live.Item, ignore []string, ruled int) record.Baseline {
 	b := record.Baseline{Fields: item.Fingerprint(ignore), Values: item.Owned.Values(item.Object, ignore), Ignore: ignore, Ruled: ruled}
 	if !item.Owned.Applied.IsZero() {
 		b.Written = item.Owned.Applied.Unix()
 	}
-	// Who owns replicas is kept apart, after a +, as an autoscaler may turn out to.
+	// The ownership of replicas is kept apart, after a +, because an autoscaler may turn out to own that field.
 	if _, scales := fields.At(item.Object, rules.Replicas); scales {
 		b.Fields = item.Fingerprint(append(slices.Clip(ignore), rules.Replicas)) + "+" + b.Fields[:6]
 	}

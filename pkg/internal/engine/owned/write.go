@@ -28,7 +28,7 @@ type Writer struct {
 	runs *Runs
 }
 
-// NewWriter returns a writer for one pass. The runs outlast it.
+// NewWriter returns a writer for one pass. The runs outlast the pass.
 func NewWriter(view *View, runs *Runs) *Writer {
 	return &Writer{pass: view.Pass, view: view, runs: runs}
 }
@@ -68,7 +68,7 @@ func (w *Writer) awaitingReaction(ctx context.Context, objects []*object.Object)
 		if w.pass.Record.Inventory.Get(o.ID).Unseen == nil {
 			continue
 		}
-		if item, _ := w.view.Live(ctx, o); item != nil { // makeWay has met the same error.
+		if item, _ := w.view.Live(ctx, o); item != nil { // clearConflicts has met the same error.
 			before[o.ID] = item.Unstructured
 		}
 	}
@@ -131,8 +131,9 @@ func (i intent) StoreIntent(ctx context.Context, ids []object.ID) error {
 	return nil
 }
 
-// clearConflicts refuses to write over a stranger's object, however late that has appeared. It deletes
-// a Job that failed or was a hook, so that it runs again, and inherits any other hook, or what was handed over by its label.
+// clearConflicts refuses to write over an object that belongs to someone else, however late that object has appeared.
+// It deletes a Job that failed or was a hook, so that the Job runs again. It takes over any other object that was a
+// hook, and any object that was handed over by its label.
 func (w *Writer) clearConflicts(ctx context.Context, objects []*object.Object) (step.Outcome, error) {
 	if err := w.view.Ownership().Check(ctx, objects); err != nil {
 		return step.Outcome{}, err

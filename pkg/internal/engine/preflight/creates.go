@@ -12,8 +12,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// dryRunCreates tries the create actions that open the hop, as a backup does. The answer
-// for a later one may depend on the steps before it.
+// dryRunCreates does a dry run of the create actions at the start of the hop, such as a backup. The answer for a later
+// create action may depend on the steps before it.
 func (h *HopCheck) dryRunCreates(ctx context.Context) error {
 	var errs []error
 	for _, s := range h.Steps {

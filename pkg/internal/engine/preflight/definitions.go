@@ -22,8 +22,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// definitions checks each CRD that changes against the objects that exist. Where
-// an earlier action may migrate them, that is left to the CRD's own step.
+// definitions checks each CRD that changes against the objects that exist. If an earlier action may migrate the
+// objects, the check is left to the CRD's own step.
 func (h *HopCheck) definitions(ctx context.Context) error {
 	changes := slices.DeleteFunc(slices.Clone(h.changes), func(c change) bool {
 		return c.Object.ID.GroupKind() != object.CRD || h.touchedBefore(ctx, c.step, c.Object.ID, false)
@@ -70,7 +70,7 @@ func CheckObjects(
 	return action.AllowLoss(livecrd.CheckObjects(ctx, a.Observer, live, next, futures(r, hop, departures)), a.Installation, hop.To)
 }
 
-// storageVersions checks each such action that no earlier step could change the answer for.
+// storageVersions checks each storageVersion action, unless an earlier step could change the result.
 func (h *HopCheck) storageVersions(ctx context.Context) error {
 	for i, s := range h.Steps {
 		if s.Action.StorageVersion == nil ||
@@ -93,7 +93,8 @@ func (h *HopCheck) storageVersions(ctx context.Context) error {
 	return nil
 }
 
-// futures takes an object to stay as it is, unless the hop is sure to write it or to prune it.
+// futures returns a function that says what the hop does to an object. An object is assumed to stay as it is, unless
+// the hop is sure to write it or to prune it.
 func futures(r *record.Record, hop plan.Hop, departures []changeset.Departure) func(object.ID) livecrd.Future {
 	known := map[object.ID]livecrd.Future{}
 	for _, c := range hop.Release.Components {
@@ -113,8 +114,8 @@ func futures(r *record.Record, hop plan.Hop, departures []changeset.Departure) f
 	return func(id object.ID) livecrd.Future { return known[id] }
 }
 
-// touchedBefore reports whether an action before a step may write an object, or
-// any of its kind if id has no name. With jobs, a Job counts as writing anything.
+// touchedBefore reports whether an action before the step at an index may write an object, or any object of its kind if
+// id has no name. If jobs is set, a Job or a hook counts as writing every object.
 func (h *HopCheck) touchedBefore(ctx context.Context, at int, id object.ID, jobs bool) bool {
 	return slices.ContainsFunc(h.Steps[:at], func(s plan.Step) bool {
 		if !s.Writes() || s.Action.Job != "" {

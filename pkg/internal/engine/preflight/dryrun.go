@@ -29,11 +29,12 @@ func (h *HopCheck) findRedefined() map[schema.GroupKind]int {
 	return steps
 }
 
-// everyObjectUpTo is the size of a first install above which only one object of each
-// shape has a dry run, as that would double its time.
+// everyObjectUpTo is the size of a first install above which only one object of each shape has a dry run. A dry run of
+// every object would double the time of the install.
 const everyObjectUpTo = 200
 
-// dryRun leaves out what the hop's earlier actions would change the answer for. Where its own CRDs would, it judges by those.
+// dryRun does a dry run of the hop's writes. It skips an object if an earlier action of the hop would change the
+// answer. If the hop changes an object's CRD, the object is checked against the new CRD instead.
 func (h *HopCheck) dryRun(ctx context.Context) error {
 	steps := map[object.ID]int{}
 	shapes := map[string]bool{}
@@ -83,7 +84,7 @@ func (h *HopCheck) askServer(ctx context.Context, changes []applier.Change, step
 	return refusal(append(errs, h.mayRecreate(ctx, recreated))...)
 }
 
-// about gives a refusal, which may be nil, its file and its remedy.
+// about adds the object's file, its ID and a remedy to an error. It returns nil if the error is nil.
 func about(o *object.Object, err error) error {
 	if err == nil {
 		return nil
@@ -146,7 +147,7 @@ var (
 // answer returns the server's refusal of a dry run, unless the real run will not meet it.
 func (h *HopCheck) answer(ctx context.Context, err error, step int, id object.ID) error {
 	switch {
-	case err == nil, cluster.Absent(err): // Its namespace or role comes with the hop.
+	case err == nil, cluster.Absent(err): // The hop will create the object's namespace or role.
 		return nil
 	case livecrd.AwaitsRewrite(err):
 		return nil
@@ -154,13 +155,13 @@ func (h *HopCheck) answer(ctx context.Context, err error, step int, id object.ID
 		return nil
 	}
 	if match := unreachableWebhook.FindStringSubmatch(err.Error()); match != nil {
-		if h.Fresh() { // It may belong to a product that is being installed beside this one.
+		if h.Fresh() { // The webhook may belong to a product that is being installed at the same time.
 			h.warnings = append(h.warnings,
 				fmt.Sprintf("the webhook %s cannot be reached, so what it guards had no dry run", match[1]))
 			return nil
 		}
 		if h.ownWebhook(match[1]) == nil {
-			return errors.New(err.Error()) // Not to be waited out, whatever its status.
+			return errors.New(err.Error()) // Drop the status, so that the error never counts as transient.
 		}
 		h.warnings = append(h.warnings,
 			fmt.Sprintf("the product's webhook %s cannot be reached, so what it guards had no dry run", match[1]))
@@ -179,7 +180,7 @@ func (h *HopCheck) answer(ctx context.Context, err error, step int, id object.ID
 	return err
 }
 
-// ownWebhook returns the product's configuration that has a webhook, or nil.
+// ownWebhook returns the product's webhook configuration that has the named webhook, or nil.
 func (h *HopCheck) ownWebhook(name string) *object.Object {
 	for entry := range h.Inventory.All() {
 		if strings.HasSuffix(entry.Object.ID.Kind, "WebhookConfiguration") &&

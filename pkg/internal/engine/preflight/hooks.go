@@ -12,7 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// hooks returns those that the hop runs, with the place of each one's step.
+// hooks returns the hooks that the hop runs, each with the index of its step.
 func (h *HopCheck) hooks() (all []change) {
 	for i, s := range h.Steps {
 		for _, hook := range s.Hooks {
@@ -22,7 +22,7 @@ func (h *HopCheck) hooks() (all []change) {
 	return all
 }
 
-// checkHooks refuses a hook that would replace a stranger's object.
+// checkHooks refuses a hook that would replace someone else's object.
 func (h *HopCheck) checkHooks(ctx context.Context) error {
 	named := slices.DeleteFunc(h.hooks(), func(c change) bool { return c.Object.ID.Name == "" })
 	if len(named) == 0 {
@@ -52,7 +52,7 @@ func (h *HopCheck) dryRunHooks(ctx context.Context) error {
 	return h.tryAnew(ctx, objects)
 }
 
-// dryRunJobs does the same for the actions' Jobs, and the objects that come with them.
+// dryRunJobs finds what is wrong with the actions' Jobs themselves, and with the objects that come with them.
 func (h *HopCheck) dryRunJobs(ctx context.Context) error {
 	var objects []*object.Object
 	for _, s := range h.Steps {

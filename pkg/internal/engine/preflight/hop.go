@@ -29,7 +29,7 @@ const shown = 10
 // HopCheck is the preflight of the next hop, against the live cluster.
 type HopCheck struct {
 	plan.Hop
-	// Steps are those that are still to run.
+	// Steps are the steps that are still to run.
 	Steps []plan.Step
 	// ChangeSet is what those steps do, and Writes has its writes with their policies.
 	ChangeSet changeset.ChangeSet
@@ -45,12 +45,12 @@ type HopCheck struct {
 	warnings []string
 	// redefined has, by kind, the step that changes its CRD.
 	redefined map[schema.GroupKind]int
-	// blocked has the objects that need what a leaving one holds, and so have no dry run.
+	// blocked has the objects that need something that a leaving object holds, and so have no dry run.
 	blocked map[object.ID]bool
 	claims  map[object.ID][]string
 }
 
-// change is an object that the hop will write, and the place of the step that does.
+// change is an object that the hop will write, and the index of the step that writes it.
 type change struct {
 	applier.Change
 	step int
@@ -62,7 +62,7 @@ func (h *HopCheck) Run(ctx context.Context) ([]string, error) {
 	h.redefined = h.findRedefined()
 	wanted := h.ChangeSet.Written()
 	for _, shared := range h.ChangeSet.LeftToOthers {
-		wanted = append(wanted, shared.Object) // Unless it can be shared, that is a conflict.
+		wanted = append(wanted, shared.Object) // The object is a conflict unless it can be shared.
 		if shared.Warning != "" {
 			h.warnings = append(h.warnings, shared.Warning)
 		}
@@ -73,7 +73,7 @@ func (h *HopCheck) Run(ctx context.Context) ([]string, error) {
 		func() error { return h.checkHooks(ctx) },
 		func() error { return h.permissions(ctx, h.hopRights) },
 	)
-	if err := refusal(errs...); err != nil { // What follows would only repeat these in other words.
+	if err := refusal(errs...); err != nil { // The later checks would only repeat these errors.
 		return nil, err
 	}
 	known := refusal(h.storageVersions(ctx), h.checkLeaving(ctx))
@@ -97,7 +97,7 @@ func (h *HopCheck) dryRunAll(ctx context.Context) error {
 	return refusal(h.dryRun(ctx), h.dryRunJobs(ctx), h.dryRunPatches(ctx), h.dryRunCreates(ctx))
 }
 
-// refusal joins errors. A passing trouble goes alone, so that it is tried again.
+// refusal joins errors. A transient error is returned alone, so that the check is tried again.
 func refusal(errs ...error) error {
 	errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil })
 	if at := slices.IndexFunc(errs, cluster.Transient); at >= 0 {

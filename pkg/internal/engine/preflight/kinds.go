@@ -40,8 +40,9 @@ func (k kinds) serves(kind schema.GroupVersionKind) (served, known bool) {
 	return slices.Contains(versions, kind.Version), known
 }
 
-// missingKinds returns an object of each kind that is not served by the time of its component, or for one that an
-// action creates by the hop's end. One that has dryRun: false is left out, as an operator may define its kind.
+// missingKinds returns one object for each kind that will not be served when it is needed. A component needs its kinds
+// when it is applied. The kinds that actions create must be served by the end of the hop. An object that has dryRun:
+// false is left out, as an operator may define its kind.
 func missingKinds(
 	ctx context.Context, hop plan.Hop, created []*object.Object, served *cluster.Served, defined kinds,
 ) (map[schema.GroupVersionKind]*object.Object, error) {
@@ -57,7 +58,7 @@ func missingKinds(
 			if !known {
 				_, err := served.Mapping(o.GVK())
 				if ok = err == nil; !ok && !meta.IsNoMatchError(err) {
-					return nil, fmt.Errorf("%s: %s", o.ID, err.Error()) // A refusal, and not to be waited out.
+					return nil, fmt.Errorf("%s: %s", o.ID, err.Error()) // Not wrapped, so that it never counts as transient.
 				}
 			}
 			if ok || missing[o.GVK()] != nil {

@@ -14,7 +14,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 )
 
-// checkLeaving finds what a new object needs from one that goes only with the prune, and so only once the new one is healthy.
+// checkLeaving finds a new object that needs something that a leaving object holds. The leaving object is deleted only
+// by the prune, and the prune runs only once the new object is healthy.
 func (h *HopCheck) checkLeaving(ctx context.Context) error {
 	h.blocked = map[object.ID]bool{}
 	leaving := slices.DeleteFunc(slices.Clone(h.ChangeSet.Departures), func(d changeset.Departure) bool { return !rules.MayHold(d.Object.ID) })
@@ -75,7 +76,7 @@ func (h *HopCheck) deleteActionFor(s plan.Step, old *unstructured.Unstructured) 
 	return fmt.Sprintf("{name: make-way, before: %s,%s optional: true, delete: {select: {%s}}}", s.Key.Name, when, selector)
 }
 
-// accessModes returns those of the release's claims.
+// accessModes returns the access modes of the release's claims.
 func (h *HopCheck) accessModes() map[object.ID][]string {
 	if h.claims == nil {
 		h.claims = map[object.ID][]string{}

@@ -26,8 +26,8 @@ type Ownership struct {
 	Others    peers.Others
 }
 
-// Check refuses to write what exists and is not ours. It asks only about objects that were never seen to be written.
-// Who writes a CRD is for LeftToOthers.
+// Check refuses to write an object that exists and does not belong to the installation. It asks the server only about
+// objects that were never seen to be written. LeftToOthers decides who writes a CRD.
 func (w Ownership) Check(ctx context.Context, objects []*object.Object) error {
 	ids, found, err := w.probe(ctx, objects)
 	errs := []error{err}
@@ -57,7 +57,7 @@ func (w Ownership) probe(ctx context.Context, objects []*object.Object) ([]objec
 }
 
 // checkHop is Check for a whole hop. Where there is no record, an object that
-// exists is a sign of an earlier install, and jumping over it could skip a hop.
+// exists is a sign of an earlier install, and ignoring that install could skip a hop.
 func (w Ownership) checkHop(ctx context.Context, hop plan.Hop, objects []*object.Object) error {
 	ids, found, err := w.probe(ctx, objects)
 	if err != nil {
@@ -100,8 +100,8 @@ func (w Ownership) owner(live *metav1.ObjectMeta) string {
 	return w.Others.Named(live.Annotations[object.OwnerAnnotation])
 }
 
-// existing lets an object through only if another installation hands it over, an
-// uninstall kept it, or its label gives it to us.
+// existing accepts an object that exists only if another installation hands it over, an uninstall kept it, or its label
+// gives it to this installation.
 func (w Ownership) existing(ctx context.Context, id object.ID, live *metav1.ObjectMeta) error {
 	if owner := w.owner(live); owner != "" || object.Kept(live) {
 		return w.contested(ctx, id, owner)
@@ -121,7 +121,7 @@ func (w Ownership) existing(ctx context.Context, id object.ID, live *metav1.Obje
 	return problem.New(fmt.Errorf("%s exists, and belongs to %s", id, installer(live)), problem.Run(remedy, command))
 }
 
-// contested refuses an object that two installations both want for good.
+// contested refuses an object that two installations both want to keep.
 func (w Ownership) contested(ctx context.Context, id object.ID, other string) error {
 	if other == "" || !w.Others.Wants(ctx, other, id) || !w.Others.Wants(ctx, w.Applier.Installation, id) {
 		return nil

@@ -14,7 +14,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// Facts are what a path is held against.
+// Facts are what a path is checked against.
 type Facts struct {
 	Served *cluster.Served
 	// Hopwise is this program's version.
@@ -25,7 +25,7 @@ type Facts struct {
 
 // Path checks every hop: that it renders, that its kinds exist or are defined
 // on the way, and that it suits this Kubernetes and this Hopwise. It returns a
-// kind of the first hop that only another installation will bring, if there is one.
+// kind that the first hop needs and that only another installation will define, if there is such a kind.
 func Path(ctx context.Context, hops []plan.Hop, facts Facts) (awaited string, err error) {
 	var errs []error
 	defined := kinds{}

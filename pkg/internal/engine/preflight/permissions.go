@@ -18,7 +18,7 @@ import (
 
 type right = authorizationv1.ResourceAttributes
 
-// permissions lists, together, every right that collect asks for and the hop lacks.
+// permissions returns one error that lists every right that collect asks for and that the hop lacks.
 func (h *HopCheck) permissions(ctx context.Context, collect func(context.Context, rights) error) error {
 	client := h.Applier.Client
 	reviews, err := typedauthorizationv1.NewForConfigAndClient(client.Config, client.HTTP)
@@ -41,7 +41,7 @@ func (h *HopCheck) permissions(ctx context.Context, collect func(context.Context
 	lacking := map[string][]string{}
 	err = parallel.Each(ctx, client.Concurrency, slices.Collect(maps.Keys(needed)), func(ctx context.Context, asked right) error {
 		ok, err := allowed(ctx, asked)
-		for i := 0; !ok && err == nil && needed[asked][i] != ""; i++ { // A role may grant it by name.
+		for i := 0; !ok && err == nil && needed[asked][i] != ""; i++ { // A role may grant the right by name.
 			named := asked
 			named.Name = needed[asked][i]
 			if ok, err = allowed(ctx, named); !ok {

@@ -7,7 +7,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Judges reports whether the refusal of a write came from a policy, quota or limit.
+// Judges reports whether the refusal of a write came from the given policy, quota or limit.
 func Judges(policy, written object.ID, refusal error) bool {
 	says := func(text string) bool { return strings.Contains(refusal.Error(), text) }
 	switch here := policy.Namespace == written.Namespace; {
@@ -26,7 +26,8 @@ func Judges(policy, written object.ID, refusal error) bool {
 	return false
 }
 
-// changedPolicy returns what has refused an object, if the hop changes that by the object's step, or else nil.
+// changedPolicy returns the policy, parameter object or webhook configuration behind the refusal of an object, if the
+// hop changes it before the object is written. Otherwise it returns nil.
 func (h *HopCheck) changedPolicy(step int, id object.ID, refusal error) *object.Object {
 	var parameters []string
 	for entry := range h.Inventory.All() {

@@ -19,7 +19,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// rights has, for each right that is needed, the objects that it is needed for. An empty name stands for any.
+// rights has, for each right that is needed, the objects that it is needed for. An empty name stands for any object.
 type rights struct {
 	served  *cluster.Served
 	defined []crd.Definition

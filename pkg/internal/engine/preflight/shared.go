@@ -14,16 +14,17 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// LeftToOthers returns the CRDs among objects that exist and that someone else goes on writing, each with a warning or "".
-// Another installation's is taken only for a higher release of its product, or for one that extends it. So is one
-// that was created by hand. One that another tool manages is never taken.
+// LeftToOthers returns the CRDs among objects that exist and that someone else goes on writing, each with a warning or
+// "". The installation takes over another installation's CRD only if it has a higher release of the same product or,
+// for another product, if its CRD extends the live CRD. It takes over a CRD that was created by hand only if its CRD
+// extends that CRD. It never takes over a CRD that another tool manages.
 func (w Ownership) LeftToOthers(ctx context.Context, release *render.Release, objects []*object.Object) (map[object.ID]string, error) {
 	doubtful := map[object.ID]*object.Object{}
 	for _, o := range objects {
 		if o.ID.GroupKind() != object.CRD {
 			continue
 		}
-		item, _ := w.Applier.Cache.Get(ctx, o.ID, o.Version) // The probe meets the same error.
+		item, _ := w.Applier.Cache.Get(ctx, o.ID, o.Version) // The probe below reports the same error.
 		if item == nil || item.Installation != w.Applier.Installation {
 			doubtful[o.ID] = o
 		}

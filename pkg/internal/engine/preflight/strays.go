@@ -18,8 +18,8 @@ func (w Ownership) written(live *metav1.ObjectMeta) bool {
 	return fields.Applied(live.ManagedFields) && live.Annotations[object.OwnerAnnotation] == w.Applier.Inventory
 }
 
-// stray reports whether Hopwise wrote an object that the record lacks. One that
-// a prune would keep says nothing, as it may be left from before an adoption.
+// stray reports whether Hopwise wrote an object that the record lacks. An object that a prune would keep does not
+// count, as it may be left from before an adoption.
 func (w Ownership) stray(id object.ID, live *metav1.ObjectMeta) bool {
 	if w.Inventory.Get(id) != nil || !w.written(live) || live.DeletionTimestamp != nil || id.Shared() {
 		return false

@@ -11,7 +11,7 @@ import (
 )
 
 // OfComponent returns the rollout of a component's objects, with no work set yet.
-// Next is the version of the hop after this one, if there is one.
+// Next is the version of the hop after this hop, or zero if no hop follows.
 func OfComponent(run *work.Run, s plan.Step, next version.Version) *Rollout {
 	spec := *s.Rollout
 	objects := slices.Clone(s.Objects)
@@ -32,7 +32,7 @@ func OfComponent(run *work.Run, s plan.Step, next version.Version) *Rollout {
 			ID: o.ID, Content: o, Name: UnitName(o.ID, spans), Hash: o.Hash, Version: at.String(), Current: entry.Holds(o) &&
 				!entry.Disturbed,
 		}
-		if uses[unit.Name] > 1 { // Each needs an approval of its own.
+		if uses[unit.Name] > 1 { // Units with the same name each need an approval of their own.
 			unit.Name = o.ID.Kind + "/" + unit.Name
 		}
 		switch run.Hop.Kind {

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// State is how a unit stands. The words are those of the status.
+// State is the state of a unit. Its values are the words that the status shows.
 type State string
 
 // The states.
@@ -22,8 +22,8 @@ const (
 	Done     State = "Done"
 )
 
-// nextUnits returns the units to start. It asks standing about a pending unit only
-// when that unit's turn has come, and the answer is Pending, Deferred or Held.
+// nextUnits returns the indexes of the units to start. It calls stateOf for a pending unit only when that unit's turn
+// has come, and the answer is Pending, Deferred or Held.
 func nextUnits(states []State, concurrency int, standing func(i int) (State, error)) ([]int, error) {
 	if slices.Contains(states, Failed) {
 		return nil, nil
@@ -74,7 +74,7 @@ func Sort[T any](items []T, order string, describe func(T) (name string, labels 
 	})
 }
 
-// number puts text after all numbers.
+// number parses a label's value for sorting. Text that is not a number sorts after all numbers.
 func number(text string) float64 {
 	if n, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(n) {
 		return n

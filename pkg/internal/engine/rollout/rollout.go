@@ -18,13 +18,13 @@ import (
 // Unit is one object of a rollout.
 type Unit struct {
 	ID object.ID
-	// Name is as users give it.
+	// Name is the name that users call the unit by.
 	Name string
 	// Content is what the release gives a component's unit. It is nil for the unit of an action.
 	Content *object.Object
-	// Hash is of a component's unit's new content. One that is done runs again if it changes.
+	// Hash is the hash of the new content of a component's unit. A unit that is done runs again if the hash changes.
 	Hash string
-	// Version is the one that a component's unit is at.
+	// Version is the version that a component's unit is at.
 	Version string
 	// Current is set if the unit needs no change, Stays if this hop leaves it
 	// behind, and MayLag if the hop can end without it.
@@ -37,19 +37,20 @@ type Work interface {
 	Current(ctx context.Context, unit Unit) (*unstructured.Unstructured, error)
 	// Change makes the change, once, and is done when it has been made. Its progress goes under key.
 	Change(ctx context.Context, key plan.Key, unit Unit) (step.Outcome, error)
-	// Settled is the default for done. Before is the unit as it was at its start.
+	// Settled is used if the rollout has no done condition. Before is the unit as it was when its change started.
 	Settled(ctx context.Context, unit Unit, before *unstructured.Unstructured) (step.Outcome, error)
-	// Seen is told whether the rollout's own done holds. It is done unless that may speak of the time before the
-	// change, or the unit's old pods are still stopping.
+	// Seen is told whether the rollout's own done condition holds. It is done unless the condition may reflect the
+	// unit's state before the change, or the unit's old pods are still stopping.
 	Seen(ctx context.Context, unit Unit, holds bool) (step.Outcome, error)
 }
 
 // Subject is the unit that an action runs for.
 type Subject struct {
 	Name string
-	// Started tells this time from an earlier one, as a fix may roll a unit out again.
+	// Started tells this rollout of the unit from an earlier rollout, as a fix may roll a unit out again.
 	Started time.Time
-	// Fixed is for templates, and stays the same while the action runs. Current is for CEL.
+	// Fixed is the unit's object for templates, and stays the same while the action runs. Current is the unit's present
+	// object, for CEL.
 	Fixed, Current map[string]any
 }
 
@@ -61,7 +62,7 @@ type Rollout struct {
 	Timeout time.Duration
 	Units   []Unit
 	Work    Work
-	// Act runs one of beforeEach and afterEach.
+	// Act runs one action of beforeEach or afterEach.
 	Act func(ctx context.Context, key plan.Key, a api.Action, subject *Subject) step.Outcome
 }
 
@@ -73,7 +74,7 @@ func UnitName(id object.ID, spansNamespaces bool) string {
 	return id.Name
 }
 
-// Advance moves the units in flight on, and starts those whose turn has come.
+// Advance moves the units in flight on, and starts the units whose turn has come.
 func (r *Rollout) Advance(ctx context.Context) (step.Outcome, error) {
 	states := make([]State, len(r.Units))
 	outcomes := make([]step.Outcome, len(r.Units))
@@ -111,7 +112,7 @@ func (r *Rollout) Advance(ctx context.Context) (step.Outcome, error) {
 	}
 }
 
-// summary is done once nothing is in flight, and all that remains may lag.
+// summary combines the outcomes of the units. It is done once no unit is in flight, and all remaining units may lag.
 func (r *Rollout) summary(states []State, standings map[int]State, outcomes []step.Outcome) step.Outcome {
 	var all step.Outcome
 	var held []string

@@ -49,7 +49,7 @@ func (r *Rollout) stateOf(ctx context.Context, unit Unit, read Reader) (State, s
 		}
 	}
 	if r.Spec.Defer != "" && !r.Run.Pass.Skips(r.Spec.Defer) {
-		// A mistyped kind is an error here, since "not yet" would let the unit go.
+		// A mistyped kind is an error here, since "not yet" would let the unit start.
 		if deferred, err := expr.Eval(ctx, r.Spec.Defer, r.vars(u)); deferred || (err != nil && !errors.Is(err, expr.ErrNotYet)) {
 			why := step.Is(step.Held, "%s is deferred while %s", unit.Name, r.Spec.Defer).Polled()
 			if errors.Is(err, expr.ErrUnknown) {
@@ -62,7 +62,7 @@ func (r *Rollout) stateOf(ctx context.Context, unit Unit, read Reader) (State, s
 	return Pending, step.Outcome{}, nil
 }
 
-// listed is what the cluster file says of a unit.
+// listed returns the state that the cluster file's hold and defer lists give a unit.
 func (r *Rollout) listed(unit Unit) (State, step.Outcome) {
 	switch {
 	case Names(r.Run.Pass.Entry.Hold, unit.ID):

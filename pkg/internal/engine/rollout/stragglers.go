@@ -11,8 +11,9 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// Stragglers looks at the units that a catch-up would move. With a next version, it looks only at those that
-// a hop there would leave too far behind. It says that one can start, or why none can. It is done if there are none.
+// Stragglers checks the units that a catch-up would move. Given a next version, it checks only the units that a hop to
+// that version would leave too far behind. It reports that a unit can start, or else why no unit can. It is done if
+// there are no such units.
 func Stragglers(
 	ctx context.Context, pass *work.Pass, catchUp plan.Hop, next version.Version, read Reader,
 ) (all step.Outcome, startable bool, err error) {
@@ -38,7 +39,7 @@ func (r *Rollout) stragglers(ctx context.Context, next version.Version, read Rea
 		at := r.Run.Pass.Record.VersionOf(unit.ID)
 		lag := r.Spec.MaxLag
 		behind := !unit.Current && !unit.Stays && unit.MayLag
-		// One that is up to date moves within the next hop, unless something holds it.
+		// A unit that is up to date moves within the next hop, unless something holds it.
 		stretched := !next.IsZero() && unit.Current && lag != nil && at.Major() == next.Major() && !plan.WithinLag(lag, at, next)
 		if (behind || stretched) && !held {
 			state, why, err := r.StateOf(ctx, unit, read)

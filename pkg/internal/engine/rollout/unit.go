@@ -19,7 +19,8 @@ import (
 
 func (r *Rollout) key(unit Unit) plan.Key { return r.Key.For(unit.ID) }
 
-// recorded counts a unit that has failed as in flight, since it may yet recover.
+// recorded returns a unit's state according to the record. A unit that has failed counts as in flight, since it may
+// still recover.
 func (r *Rollout) recorded(unit Unit) State {
 	s := r.Run.Progress.Steps[r.key(unit)]
 	switch {
@@ -31,7 +32,7 @@ func (r *Rollout) recorded(unit Unit) State {
 	return Pending
 }
 
-// start stores that a unit is in flight, so that no kill lets more than concurrency be.
+// start stores that a unit is in flight, so that the concurrency limit holds even after the process is killed.
 func (r *Rollout) start(ctx context.Context, unit Unit) error {
 	current, err := r.Work.Current(ctx, unit)
 	if err != nil {
@@ -75,7 +76,7 @@ func (r *Rollout) advanceUnit(ctx context.Context, unit Unit) (State, step.Outco
 	case outcome.State == step.Failed:
 		s.Fail(outcome.Message, r.Run.Pass.Spec.Retry)
 	}
-	if s.Failure != "" { // It stops the others until it is done, in this run or a later one.
+	if s.Failure != "" { // A failed unit stops the other units until it is done, in this run or a later run.
 		return Failed, outcome.In(unit.Name)
 	}
 	return Changing, outcome.In(unit.Name)
@@ -103,7 +104,7 @@ func (r *Rollout) each(ctx context.Context, unit Unit, part plan.Part, actions [
 	return step.Outcome{}
 }
 
-// views returns the unit as it was recorded, and as it is, or was if it is gone.
+// views returns the unit as it was recorded, and as it is now. If the unit is gone, both are the recorded unit.
 func (r *Rollout) views(ctx context.Context, unit Unit) (fixed, current *unstructured.Unstructured, err error) {
 	fixed = &unstructured.Unstructured{}
 	if err := kjson.Unmarshal(r.Run.Progress.Steps[r.key(unit)].Unit, &fixed.Object); err != nil {
