@@ -11,18 +11,18 @@ import (
 	"hopwise.dev/hopwise/releases"
 )
 
-// completionPatience keeps a server that hangs from hanging the shell.
-const completionPatience = 5 * time.Second
+// completionTimeout keeps a server that hangs from hanging the shell.
+const completionTimeout = 5 * time.Second
 
-// typed is a command line that is being completed.
-type typed struct {
+// commandLine is a command line that is being completed.
+type commandLine struct {
 	ctx  context.Context
 	cmd  *cobra.Command
 	args []string
 }
 
 // completer returns the words that may come next. If it fails, it returns no words.
-type completer func(typed) []string
+type completer func(commandLine) []string
 
 // addCompletion adds shell completion to every command, based on the words of its usage line and the names of its
 // flags.
@@ -35,7 +35,11 @@ func addCompletion(cmd *cobra.Command) {
 	}
 	cmd.ValidArgsFunction = completeArgument
 	for flag, words := range map[string]completer{
-		"cluster": typed.clusters, "context": typed.contexts, "from": typed.versions, "to": typed.targets, "version": typed.targets,
+		"cluster": commandLine.clusters,
+		"context": commandLine.contexts,
+		"from":    commandLine.versions,
+		"to":      commandLine.targets,
+		"version": commandLine.targets,
 	} {
 		if cmd.Flag(flag) != nil {
 			_ = cmd.RegisterFlagCompletionFunc(flag, words.complete) // This fails if the flag already has a completion.
@@ -51,14 +55,14 @@ func completeArgument(cmd *cobra.Command, args []string, prefix string) ([]strin
 	}
 	switch word {
 	case "PRODUCT":
-		return completer(typed.products).complete(cmd, args, prefix)
+		return completer(commandLine.products).complete(cmd, args, prefix)
 	case "ID":
-		return completer(typed.approvals).complete(cmd, args, prefix)
+		return completer(commandLine.approvals).complete(cmd, args, prefix)
 	case "NAME":
 		if cmd.Name() == "import" {
-			return completer(typed.installedCharts).complete(cmd, args, prefix)
+			return completer(commandLine.installedCharts).complete(cmd, args, prefix)
 		}
-		return completer(func(typed) []string { return releases.Recipes() }).complete(cmd, args, prefix)
+		return completer(func(commandLine) []string { return releases.Recipes() }).complete(cmd, args, prefix)
 	case "DIR":
 		return nil, cobra.ShellCompDirectiveFilterDirs
 	case "", "VERSION": // The VERSION of add is a new version, so there is nothing to offer.
@@ -71,11 +75,11 @@ func completeArgument(cmd *cobra.Command, args []string, prefix string) ([]strin
 var plainWord = regexp.MustCompile(`^[\pL\pN_.,:/@+=-]+$`)
 
 func (words completer) complete(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-	ctx, cancel := context.WithTimeout(cmd.Context(), completionPatience)
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 	defer cancel()
 	var offered []string
 	seen := map[string]bool{}
-	for _, word := range words(typed{ctx, cmd, args}) {
+	for _, word := range words(commandLine{ctx, cmd, args}) {
 		if strings.HasPrefix(word, prefix) && plainWord.MatchString(word) && !seen[word] {
 			offered = append(offered, word)
 			seen[word] = true

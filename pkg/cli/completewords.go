@@ -8,68 +8,70 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/source"
 )
 
-func (t typed) flag(name string) string {
-	value, _ := t.cmd.Flags().GetString(name) // A command may lack the flag.
+func (line commandLine) flag(name string) string {
+	value, _ := line.cmd.Flags().GetString(name) // A command may lack the flag.
 	return value
 }
 
-func (t typed) fromRepository(words func(checkout) []string) (found []string) {
-	flags := repositoryFlags{source: source.Options{Repo: t.flag("repo")}}
-	if t.cmd.Flag("cluster") != nil { // In add, --ref and --path describe the source, and not the repository.
-		flags.source.Ref = t.flag("ref")
-		flags.source.Path = t.flag("path")
+func (line commandLine) fromRepository(words func(checkout) []string) (found []string) {
+	flags := repositoryFlags{source: source.Options{Repo: line.flag("repo")}}
+	if line.cmd.Flag("cluster") != nil { // In add, --ref and --path describe the source, and not the repository.
+		flags.source.Ref = line.flag("ref")
+		flags.source.Path = line.flag("path")
 	}
-	_ = flags.read(t.ctx, func(c checkout) error {
+	_ = flags.read(line.ctx, func(c checkout) error {
 		found = words(c)
 		return nil
 	})
 	return found
 }
 
-func (t typed) connection() *connectionFlags {
+func (line commandLine) connection() *connectionFlags {
 	return &connectionFlags{
-		kubeconfig:  t.flag("kubeconfig"),
-		context:     t.flag("context"),
-		namespace:   t.flag("state-namespace"),
+		kubeconfig:  line.flag("kubeconfig"),
+		context:     line.flag("context"),
+		namespace:   line.flag("state-namespace"),
 		concurrency: 1,
 	}
 }
 
-func (t typed) clusters() []string {
-	return t.fromRepository(func(c checkout) []string {
+func (line commandLine) clusters() []string {
+	return line.fromRepository(func(c checkout) []string {
 		names, _ := c.ClusterNames()
 		return names
 	})
 }
 
-func (t typed) contexts() []string {
-	config, _ := t.connection().loader().RawConfig()
+func (line commandLine) contexts() []string {
+	config, _ := line.connection().loader().RawConfig()
 	return slices.Sorted(maps.Keys(config.Contexts))
 }
 
 // products returns the names of products: from the repository if the command reads a repository, and otherwise from the
 // cluster.
-func (t typed) products() (names []string) {
-	if fleet, _ := t.cmd.Flags().GetBool("fleet"); t.cmd.Flag("repo") != nil && (fleet || t.cmd.Name() != "status") {
-		names = t.fromRepository(t.productsIn)
+func (line commandLine) products() (names []string) {
+	fleet, _ := line.cmd.Flags().GetBool("fleet")
+	readsRepository := line.cmd.Flag("repo") != nil && (fleet || line.cmd.Name() != "status")
+	if readsRepository {
+		names = line.fromRepository(line.productsIn)
 	} else {
-		for _, installation := range t.installations(nil) {
+		for _, installation := range line.installations(nil) {
 			names = append(names, installation.Name)
 		}
 	}
 	slices.Sort(names)
-	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(t.args, name) })
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(line.args, name) })
 }
 
 // productsIn returns the product names of a repository. It leaves out the products that the cluster file lacks, if the
 // command would refuse them.
-func (t typed) productsIn(c checkout) []string {
+func (line commandLine) productsIn(c checkout) []string {
 	names, _ := c.ProductNames()
-	cluster, err := c.Cluster(t.flag("cluster"))
-	if err != nil || t.cmd.Flag("cluster") == nil {
+	cluster, err := c.Cluster(line.flag("cluster"))
+	if err != nil || line.cmd.Flag("cluster") == nil {
 		return names
 	}
-	if t.flag("cluster") != "" || slices.Contains([]string{"apply", "agent", "diff"}, t.cmd.Name()) {
+	if line.flag("cluster") != "" || slices.Contains([]string{"apply", "agent", "diff"}, line.cmd.Name()) {
 		names = nil
 	}
 	for _, entry := range cluster.Entries {
@@ -78,15 +80,15 @@ func (t typed) productsIn(c checkout) []string {
 	return names
 }
 
-func (t typed) versions() []string { return t.releases(true) }
-func (t typed) targets() []string  { return t.releases(false) }
+func (line commandLine) versions() []string { return line.releases(true) }
+func (line commandLine) targets() []string  { return line.releases(false) }
 
 // releases returns the versions of the named product, or of the cluster's only product, in ascending order.
-func (t typed) releases(withdrawnToo bool) []string {
-	return t.fromRepository(func(c checkout) (versions []string) {
-		name := append(slices.Clone(t.args), "")[0]
-		if cluster, err := c.Cluster(t.flag("cluster")); err == nil {
-			if entries, _ := cluster.Select(t.args); len(entries) == 1 {
+func (line commandLine) releases(withdrawnToo bool) []string {
+	return line.fromRepository(func(c checkout) (versions []string) {
+		name := append(slices.Clone(line.args), "")[0]
+		if cluster, err := c.Cluster(line.flag("cluster")); err == nil {
+			if entries, _ := cluster.Select(line.args); len(entries) == 1 {
 				name = entries[0].Spec.Product
 			}
 		}
@@ -103,14 +105,14 @@ func (t typed) releases(withdrawnToo bool) []string {
 	})
 }
 
-func (t typed) approvals() (ids []string) {
-	for _, installation := range t.installations(t.args) {
+func (line commandLine) approvals() (ids []string) {
+	for _, installation := range line.installations(line.args) {
 		ids = append(ids, installation.Status.Approvals...)
 	}
 	return ids
 }
 
-func (t typed) installations(names []string) []*api.Installation {
-	found, _ := t.connection().installations(t.ctx, names)
+func (line commandLine) installations(names []string) []*api.Installation {
+	found, _ := line.connection().installations(line.ctx, names)
 	return found
 }

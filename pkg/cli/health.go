@@ -102,12 +102,12 @@ func (v *healthView) judgeInstallations(ctx context.Context, connection *connect
 		return err
 	}
 	for _, installation := range installations {
-		verdicts, err := e.Verdicts(ctx, installation)
+		objects, err := e.Verdicts(ctx, installation)
 		if err != nil {
 			return fmt.Errorf("%s: %w", installation.Name, err)
 		}
-		for _, verdict := range verdicts {
-			v.add(installation.Name, verdict.ID, verdict.Result)
+		for _, o := range objects {
+			v.add(installation.Name, o.ID, o.Result)
 		}
 	}
 	return nil

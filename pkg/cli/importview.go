@@ -82,12 +82,12 @@ func describeImported(i *importer.Imported, result importer.Result) []string {
 }
 
 // installedCharts completes the names that import takes.
-func (t typed) installedCharts() (names []string) {
-	client, err := t.connection().client()
+func (line commandLine) installedCharts() (names []string) {
+	client, err := line.connection().client()
 	if err != nil {
 		return nil
 	}
-	releases, _ := importer.Find(t.ctx, client, t.flag("namespace"))
+	releases, _ := importer.Find(line.ctx, client, line.flag("namespace"))
 	for _, r := range releases {
 		names = append(names, r.Name)
 	}

@@ -47,14 +47,15 @@ func (p *progress) observe(e status.Event) {
 	case status.Repaired:
 		p.say(about(e.Name, "repaired "+e.Object.String()))
 	case status.StepBegan, status.Stands:
-		p.stands(e)
+		p.showState(e)
 	}
 }
 
-func (p *progress) stands(e status.Event) {
+func (p *progress) showState(e status.Event) {
 	line, _, _ := strings.Cut(e.Message, "\n")
 	line = about(e.Name, line)
-	if e.Message == "" || (e.Phase != api.PhaseUpgrading && e.Phase != api.PhaseWaiting) {
+	inProgress := e.Phase == api.PhaseUpgrading || e.Phase == api.PhaseWaiting
+	if e.Message == "" || !inProgress {
 		line = ""
 	}
 	if p.screen.Live() {

@@ -77,7 +77,7 @@ func promotionsOf(repository *catalog.Repository, root string, files []string) (
 		if absolute, err := filepath.Abs(file); err == nil && root != "" {
 			folder, _ := filepath.EvalSymlinks(filepath.Dir(absolute)) // The repository's folder has no links in its path either.
 			relative, err := filepath.Rel(root, filepath.Join(folder, filepath.Base(absolute)))
-			if _, missing := os.Stat(absolute); err == nil && missing == nil && filepath.IsLocal(relative) {
+			if _, statErr := os.Stat(absolute); err == nil && statErr == nil && filepath.IsLocal(relative) {
 				name = filepath.ToSlash(relative)
 			}
 		}

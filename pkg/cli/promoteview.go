@@ -40,20 +40,20 @@ func printDecisions(w io.Writer, decisions []promote.Decision, dryRun bool) {
 
 // describeClusters returns one line for each reason, with the clusters that have that reason and the latest of their
 // times.
-func describeClusters(standings []promote.Holdup) []string {
+func describeClusters(holdups []promote.Holdup) []string {
 	latest := map[string]time.Time{}
-	for _, s := range standings {
-		if s.Until.After(latest[s.Reason]) {
-			latest[s.Reason] = s.Until
+	for _, h := range holdups {
+		if h.Until.After(latest[h.Reason]) {
+			latest[h.Reason] = h.Until
 		}
 	}
 	var reasons grouped
-	for _, s := range standings {
-		text := s.Reason
-		if until := latest[s.Reason]; !until.IsZero() {
+	for _, h := range holdups {
+		text := h.Reason
+		if until := latest[h.Reason]; !until.IsZero() {
 			text += " until " + until.Format(time.RFC3339)
 		}
-		reasons.add(s.Name, text)
+		reasons.add(h.Name, text)
 	}
 	lines := reasons.lines()
 	if len(lines) > mostReasons {

@@ -56,7 +56,7 @@ func writeRecipe(cmd *cobra.Command, repo, name string) error {
 	}
 	files, err := releases.Recipe(name)
 	for file, content := range files {
-		if own, missing := os.ReadFile(filepath.Join(root, filepath.FromSlash(file))); missing == nil &&
+		if own, readErr := os.ReadFile(filepath.Join(root, filepath.FromSlash(file))); readErr == nil &&
 			!bytes.Equal(own, content) {
 			return fmt.Errorf("%s already exists, and recipe never overwrites\n"+
 				"  move it away, write the recipe, and copy your own changes back", file)

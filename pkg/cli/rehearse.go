@@ -116,15 +116,15 @@ func (c *rehearseCommand) print(out io.Writer, product string, results []rehears
 	return c.format.print(out, rehearsalView{results}, func(w io.Writer) {
 		rows := [][]string{{"FROM", "TO", "PATH", "RESULT", "SECONDS"}}
 		for _, r := range results {
-			verdict := "passed"
+			result := "passed"
 			if len(r.Faults) > 0 {
-				verdict = "failed"
+				result = "failed"
 			} else if r.Skipped {
-				verdict = "skipped"
+				result = "skipped"
 			}
 			rows = append(
 				rows,
-				[]string{cmp.Or(r.From, "nothing"), r.To, cmp.Or(strings.Join(r.Path, ", "), "-"), verdict, fmt.Sprintf("%.1f", r.Seconds)},
+				[]string{cmp.Or(r.From, "nothing"), r.To, cmp.Or(strings.Join(r.Path, ", "), "-"), result, fmt.Sprintf("%.1f", r.Seconds)},
 			)
 		}
 		terminal.Table(w, rows)

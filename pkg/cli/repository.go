@@ -69,7 +69,11 @@ func (f *repositoryFlags) at(c checkout, names []string, version string) (*catal
 	if err == nil {
 		entries, err = cluster.Select(names)
 	}
-	if err != nil && f.cluster == "" && len(names) == 1 && (len(known) == 0 || (version != "" && (len(known) > 1 || cluster != nil))) {
+	noClusterFiles := len(known) == 0
+	// Either there are several cluster files to choose from, or the only cluster file lacks the product.
+	noFileFits := len(known) > 1 || cluster != nil
+	useDefault := noClusterFiles || (version != "" && noFileFits)
+	if err != nil && f.cluster == "" && len(names) == 1 && useDefault {
 		cluster, _ = catalog.DefaultCluster(names[0])
 		entries = cluster.Entries
 		err = nil

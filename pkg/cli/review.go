@@ -27,7 +27,8 @@ func (f *reviewFlags) register(cmd *cobra.Command) {
 }
 
 func (f *reviewFlags) given(cmd *cobra.Command) bool {
-	return cmd.Flags().Changed("base") || f.fleet || (cmd.Flags().Changed("output") && f.format.value != "yaml")
+	reviewFormat := cmd.Flags().Changed("output") && f.format.value != "yaml"
+	return cmd.Flags().Changed("base") || f.fleet || reviewFormat
 }
 
 func (f *reviewFlags) run(cmd *cobra.Command, repository checkout, cluster string, names []string) error {

@@ -81,7 +81,7 @@ func (c *statusCommand) watch(cmd *cobra.Command, names []string) error {
 // reportOutages says when the cluster stops answering, and when it is back, as a watch is
 // equally silent when nothing changes. It calls answered whenever the cluster has answered.
 func reportOutages(ctx context.Context, records *store.Store, w io.Writer, answered func(context.Context)) {
-	for away := false; ; {
+	for unreachable := false; ; {
 		select {
 		case <-ctx.Done():
 			return
@@ -95,13 +95,13 @@ func reportOutages(ctx context.Context, records *store.Store, w io.Writer, answe
 		cancel()
 		switch {
 		case ctx.Err() != nil:
-		case err != nil && !away:
+		case err != nil && !unreachable:
 			fmt.Fprintf(w, "the cluster cannot be read, so the last status may be out of date; "+
 				"still trying\n  %s\n", terminal.Line(err.Error()))
-		case err == nil && away:
+		case err == nil && unreachable:
 			fmt.Fprintln(w, "the cluster answers again")
 		}
-		away = err != nil
+		unreachable = err != nil
 	}
 }
 

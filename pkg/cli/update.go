@@ -32,14 +32,14 @@ It changes nothing. It exits with 1 only if an upstream cannot be asked.`,
 			if err != nil {
 				return err
 			}
-			standings, err := update.Outdated(cmd.Context(), request)
+			lags, err := update.Outdated(cmd.Context(), request)
 			if err != nil {
 				return err
 			}
-			err = output.print(cmd.OutOrStdout(), listOf(standings), func(w io.Writer) { printStandings(w, standings) })
-			for _, s := range standings {
-				if s.Error != "" {
-					cmd.PrintErrln(about(s.Name, s.Error))
+			err = output.print(cmd.OutOrStdout(), listOf(lags), func(w io.Writer) { printLags(w, lags) })
+			for _, lag := range lags {
+				if lag.Error != "" {
+					cmd.PrintErrln(about(lag.Name, lag.Error))
 					err = exitFailed
 				}
 			}
@@ -51,20 +51,20 @@ It changes nothing. It exits with 1 only if an upstream cannot be asked.`,
 	return cmd
 }
 
-func printStandings(w io.Writer, standings []update.Lag) {
+func printLags(w io.Writer, lags []update.Lag) {
 	rows := [][]string{{"PRODUCT", "CLUSTERS", "CATALOG", "UPSTREAM", "HOPS"}}
-	for _, s := range standings {
-		clusters := strings.Join(slices.Sorted(maps.Keys(s.Clusters)), ", ")
-		row := []string{s.Name, clusters, s.Catalog, s.Upstream, strings.Join(s.Hops, " -> ")}
+	for _, lag := range lags {
+		clusters := strings.Join(slices.Sorted(maps.Keys(lag.Clusters)), ", ")
+		row := []string{lag.Name, clusters, lag.Catalog, lag.Upstream, strings.Join(lag.Hops, " -> ")}
 		for i := range row {
 			row[i] = cmp.Or(terminal.Line(row[i]), "-")
 		}
 		rows = append(rows, row)
 	}
 	terminal.Table(w, rows)
-	for _, s := range standings {
-		for _, warning := range s.Warnings {
-			fmt.Fprintln(w, about(s.Name, "warning: "+warning))
+	for _, lag := range lags {
+		for _, warning := range lag.Warnings {
+			fmt.Fprintln(w, about(lag.Name, "warning: "+warning))
 		}
 	}
 }
@@ -114,7 +114,7 @@ func checkUpdate(options *update.Options, request update.Request) error {
 	if options.To != "" && len(request.Products) != 1 {
 		return usagef("--to is for one product; name it, as in: hopwise update shop --to %s", options.To)
 	}
-	if _, inexact := version.ParseWritten(options.To); options.To != "" && inexact != nil {
+	if _, parseErr := version.ParseWritten(options.To); options.To != "" && parseErr != nil {
 		if _, err := version.ParseRange(options.To); err != nil {
 			return usagef("--to: %w", err)
 		}
@@ -126,7 +126,7 @@ func checkUpdate(options *update.Options, request update.Request) error {
 	if absolute, err := filepath.Abs(name); err == nil {
 		folder, _ := filepath.EvalSymlinks(filepath.Dir(absolute)) // The repository's folder has no links in its path either.
 		relative, err := filepath.Rel(request.Root, filepath.Join(folder, filepath.Base(absolute)))
-		if _, missing := os.Stat(absolute); err == nil && missing == nil && filepath.IsLocal(relative) {
+		if _, statErr := os.Stat(absolute); err == nil && statErr == nil && filepath.IsLocal(relative) {
 			name = relative
 		}
 	}

@@ -42,7 +42,9 @@ func checkUsage(cmd *cobra.Command, args []string) error {
 	var faults []error
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		list, isList := flag.Value.(pflag.SliceValue)
-		if (flag.Value.String() == "" || (isList && slices.Contains(list.GetSlice(), ""))) && flag.Annotations[mayBeEmpty] == nil {
+		hasEmptyItem := isList && slices.Contains(list.GetSlice(), "")
+		empty := flag.Value.String() == "" || hasEmptyItem
+		if empty && flag.Annotations[mayBeEmpty] == nil {
 			faults = append(faults, fmt.Errorf("--%s: it is empty; give a value, or leave the flag out", flag.Name))
 		}
 		for _, other := range flag.Annotations[excludes] {

@@ -73,7 +73,7 @@ func (c call) advance(ctx context.Context) (step.Outcome, error) {
 }
 
 // timeout returns the action's timeout, plus the time for which its condition must hold.
-func (c call) timeout() time.Duration { return step.Timeout(c.action.Timeout) + c.lasting() }
+func (c call) timeout() time.Duration { return step.Timeout(c.action.Timeout) + c.holdDuration() }
 
 func (c call) moment() render.Moment {
 	m := render.Moment{From: c.Start}

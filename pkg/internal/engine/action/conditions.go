@@ -14,8 +14,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// lasting returns how long the action's condition must hold.
-func (c call) lasting() time.Duration {
+// holdDuration returns how long the action's condition must hold.
+func (c call) holdDuration() time.Duration {
 	var text api.Duration
 	if c.action.Verify != nil {
 		text = c.action.Verify.For
@@ -28,10 +28,10 @@ func (c call) lasting() time.Duration {
 
 // interval returns how often the condition is evaluated.
 func (c call) interval() time.Duration {
-	if c.lasting() == 0 {
+	if c.holdDuration() == 0 {
 		return 2 * time.Second
 	}
-	return min(max(c.lasting()/20, 250*time.Millisecond), 10*time.Second)
+	return min(max(c.holdDuration()/20, 250*time.Millisecond), 10*time.Second)
 }
 
 // maxLap is the longest gap between two evaluations that still counts as time in which the condition held.
@@ -42,7 +42,7 @@ func (c call) wait(ctx context.Context, s *record.Step) step.Outcome {
 	if until == "" {
 		return c.sleep(s)
 	}
-	if hash := object.DigestOf(until); s.Hash != hash && c.lasting() > 0 {
+	if hash := object.DigestOf(until); s.Hash != hash && c.holdDuration() > 0 {
 		s.Choose(hash, nil)
 		c.stopCounting(s, 0)
 	}
@@ -75,7 +75,7 @@ func (c call) sleep(s *record.Step) step.Outcome {
 func (c call) verify(ctx context.Context) step.Outcome {
 	s := c.Begin(c.key)
 	expect := c.action.Verify.Expect
-	hash := c.verified(c.raw)
+	hash := c.verifyDigest(c.raw)
 	if s.Hash != hash || s.Retried(c.Pass.Spec.Retry) {
 		s = c.Progress.Restart(c.key, c.Pass.Timer.Now())
 		s.Choose(hash, nil)
@@ -97,8 +97,8 @@ func (c call) verify(ctx context.Context) step.Outcome {
 	return c.lookAgain(expect, "cannot verify "+why)
 }
 
-// verified returns a digest of a verify action and of everything that the hop has applied before that action.
-func (r Runner) verified(a api.Action) string {
+// verifyDigest returns a digest of a verify action and of everything that the hop has applied before that action.
+func (r Runner) verifyDigest(a api.Action) string {
 	parts := []any{a.Verify}
 	if plan.Mentions(a.Verify, "values") || plan.Mentions(a.Verify, ".Values") {
 		parts = append(parts, r.Hop.Release.Scope.Values)
@@ -117,7 +117,7 @@ func (r Runner) verified(a api.Action) string {
 
 // outdated reports whether a step that is done has verified something that a fix has changed since.
 func (r Runner) outdated(s *record.Step, a api.Action) bool {
-	return a.Verify != nil && s.Hash != r.verified(a)
+	return a.Verify != nil && s.Hash != r.verifyDigest(a)
 }
 
 // evaluate evaluates a condition. Failure is what an error means for the step. It is a done outcome if there was no
@@ -137,7 +137,7 @@ func (c call) evaluate(ctx context.Context, condition string) (truth rules.Truth
 // process last saw the condition hold, so a restart never shortens the wait.
 func (c call) count(s *record.Step, message string) step.Outcome {
 	s.SetHeld(s.Held + c.Pass.Timer.Lap(c.lapName(), maxLap))
-	left := c.lasting() - s.Held
+	left := c.holdDuration() - s.Held
 	now := c.Pass.Timer.Now()
 	if left <= 0 || c.Pass.Unattended {
 		return step.Outcome{}

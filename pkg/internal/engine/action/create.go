@@ -25,15 +25,13 @@ func (c call) create(ctx context.Context) (step.Outcome, error) {
 	}
 	s := c.Progress.Steps[c.key]
 	hash := plan.Digest(objects)
-	unsent := func(t record.Target) bool { return t.UID == "" }
 	if s != nil && s.Hash != hash && s.Failure == "" {
 		if err := c.findCreated(ctx, s); err != nil {
 			return step.Outcome{}, err
 		}
 	}
-	// A fix to the file makes no second backup while the first is going well.
-	if s == nil || s.Retried(c.Pass.Spec.Retry) || (s.Hash != hash && (s.Failure != "" || slices.ContainsFunc(s.Targets, unsent))) {
-		s = c.Progress.BeginCreate(c.key, c.named(objects), hash, c.Pass.Timer.Now())
+	if c.needsNewAttempt(s, hash) {
+		s = c.Progress.BeginCreate(c.key, c.tasksOf(objects), hash, c.Pass.Timer.Now())
 		c.Pass.Timer.Stop(c.key.String())
 		if err := c.Pass.Save(ctx); err != nil {
 			return step.Outcome{}, err
@@ -61,7 +59,20 @@ func (c call) create(ctx context.Context) (step.Outcome, error) {
 	return all, nil
 }
 
-func (c call) named(objects []*object.Object) []record.Task {
+// needsNewAttempt reports whether a create action must begin, or begin again. The step is nil if it has not begun.
+// A fix to the file makes no second backup while the first backup is going well.
+func (c call) needsNewAttempt(s *record.Step, hash string) bool {
+	if s == nil || s.Retried(c.Pass.Spec.Retry) {
+		return true
+	}
+	if s.Hash == hash {
+		return false
+	}
+	unsent := func(t record.Target) bool { return t.UID == "" }
+	return s.Failure != "" || slices.ContainsFunc(s.Targets, unsent)
+}
+
+func (c call) tasksOf(objects []*object.Object) []record.Task {
 	tasks := make([]record.Task, len(objects))
 	for i, o := range objects {
 		tasks[i] = record.Task{Object: o, Name: c.nameOf(o)}

@@ -34,7 +34,7 @@ func (c call) job(ctx context.Context) (step.Outcome, error) {
 	return task{
 		Runner: c.Runner, key: c.key, object: job, timeout: c.timeout(), hash: hash, ttl: new(defaultTTL),
 		action: c.action.Name, name: c.nameOf(job),
-		prepare: func(ctx context.Context) error { return c.support(ctx, support) },
+		prepare: func(ctx context.Context) error { return c.applySupporting(ctx, support) },
 	}.advance(ctx)
 }
 
@@ -45,9 +45,9 @@ func (c call) nameOf(o *object.Object) func(token string) string {
 	return func(token string) string { return strings.TrimRight(base[:min(len(base), 54)], "-.") + "-" + token }
 }
 
-// support applies the other objects of a Job's file. An object that exists, and that no action created, is used as it
-// is.
-func (c call) support(ctx context.Context, objects []*object.Object) error {
+// applySupporting applies the other objects of a Job's file. An object that exists, and that no action created, is used
+// as it is.
+func (c call) applySupporting(ctx context.Context, objects []*object.Object) error {
 	for _, o := range objects {
 		current, err := c.Pass.Client.Read(ctx, o.ID, o.Version)
 		if err == nil && (current == nil || current.GetAnnotations()[object.RunAnnotation] != "") {
@@ -68,7 +68,7 @@ func (r Runner) Tidy(ctx context.Context) error {
 		case current == nil:
 		case t.UID != "": // Only a Job is recorded with its UID.
 			err = r.releaseTTL(ctx, &record.Step{Targets: []record.Target{t}, TTL: new(defaultTTL)})
-		case !t.HoldsData() && r.Pass.Record.Inventory.Get(t.ID) == nil && r.made(current):
+		case !t.HoldsData() && r.Pass.Record.Inventory.Get(t.ID) == nil && r.createdByAction(current):
 			err = r.Pass.Client.Delete(ctx, current, metav1.DeletePropagationBackground)
 		}
 		if err != nil {
@@ -78,7 +78,7 @@ func (r Runner) Tidy(ctx context.Context) error {
 	return nil
 }
 
-// made reports whether one of the installation's actions or hooks created an object.
-func (r Runner) made(u *unstructured.Unstructured) bool {
+// createdByAction reports whether one of the installation's actions or hooks created an object.
+func (r Runner) createdByAction(u *unstructured.Unstructured) bool {
 	return u.GetAnnotations()[object.RunAnnotation] != "" && u.GetLabels()[object.InstallationLabel] == r.Pass.Name
 }

@@ -167,7 +167,9 @@ func (r Runner) AwaitPatched(ctx context.Context) (step.Outcome, error) {
 		var resources []seen.Resource
 		for i, u := range current {
 			// If the resource's component has applied it since, the resource no longer has the patch.
-			if entry := r.Pass.Record.Inventory.Get(targets[i].ID); u == nil || (entry != nil && !entry.Disturbed) {
+			entry := r.Pass.Record.Inventory.Get(targets[i].ID)
+			appliedSince := entry != nil && !entry.Disturbed
+			if u == nil || appliedSince {
 				targets[i].NoteUnseen(nil)
 				continue
 			}

@@ -37,20 +37,20 @@ func (c call) patchAll(ctx context.Context, s *record.Step) (step.Outcome, error
 	var unknown sync.Map
 	outcome, err := c.eachTarget(ctx, s, func(ctx context.Context, t *record.Target) (step.Outcome, error) {
 		backoff := wait.Backoff{Steps: 10, Duration: 10 * time.Millisecond, Factor: 1.5, Jitter: 0.5}
-		sure := unsent[t.UID] || t.Before == ""
+		mayHaveArrived := !unsent[t.UID] && t.Before != ""
 		return step.Outcome{}, retry.RetryOnConflict(backoff, func() error {
 			u, err := c.read(ctx, *t)
 			if u == nil {
 				return err
 			}
-			if content, writes := marks(u); !sure && !strings.HasPrefix(t.Before, content) {
+			if content, writes := digestsOf(u); mayHaveArrived && !strings.HasPrefix(t.Before, content) {
 				if strings.HasSuffix(t.Before, writes) {
 					unknown.Store(t.UID, true)
 					return errUnknown
 				}
 				return nil
 			}
-			sure = true
+			mayHaveArrived = false
 			patched, err := Patch(ctx, client, c.Hop.Release, c.raw, c.moment(), u, false)
 			if err == nil && t.Unseen != nil {
 				t.NoteUnseen(t.Unseen.After(u, patched))
@@ -87,7 +87,7 @@ func (c call) markTargets(ctx context.Context, s *record.Step) (map[types.UID]bo
 			return nil, err
 		}
 		if u != nil {
-			content, writes := marks(u)
+			content, writes := digestsOf(u)
 			t.Mark(content + "/" + writes)
 			unsent[t.UID] = true
 		}
@@ -98,8 +98,8 @@ func (c call) markTargets(ctx context.Context, s *record.Step) (map[types.UID]bo
 	return unsent, c.Pass.Save(ctx)
 }
 
-// marks returns digests of what a patch can change in u, and of what actions have written to it.
-func marks(u *unstructured.Unstructured) (content, writes string) {
+// digestsOf returns digests of what a patch can change in u, and of what actions have written to it.
+func digestsOf(u *unstructured.Unstructured) (content, writes string) {
 	rest := maps.Clone(u.Object)
 	delete(rest, "status")
 	rest["metadata"] = []any{u.GetLabels(), u.GetAnnotations(), u.GetFinalizers(), u.GetOwnerReferences()}

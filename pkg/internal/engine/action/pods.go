@@ -20,9 +20,9 @@ import (
 
 // run is one attempt of a task, as the cluster has it.
 type run struct {
-	// current is the attempt's object, or nil. stranger is another object with the same name, or nil.
-	current, stranger *unstructured.Unstructured
-	pods              []*corev1.Pod
+	// current is the attempt's object, or nil. other is another object with the same name, or nil.
+	current, other *unstructured.Unstructured
+	pods           []*corev1.Pod
 	// started is set if one of the attempt's containers has started, or may have started.
 	started bool
 }
@@ -40,8 +40,8 @@ func (r run) runningPod() string {
 // stuck reports whether none of the attempt's pods is about to start.
 func (r run) stuck() bool { return !slices.ContainsFunc(r.pods, podstate.Starting) }
 
-// look reads a task's object and its pods, and notes in the record whether the task has started.
-func (r Runner) look(ctx context.Context, key plan.Key, s *record.Step) (run, error) {
+// readRun reads a task's object and its pods, and notes in the record whether the task has started.
+func (r Runner) readRun(ctx context.Context, key plan.Key, s *record.Step) (run, error) {
 	var found run
 	target := &s.Targets[0]
 	u, err := r.Pass.Client.Read(ctx, target.ID, target.Version)
@@ -52,7 +52,7 @@ func (r Runner) look(ctx context.Context, key plan.Key, s *record.Step) (run, er
 		found.current = u
 		target.Created(u.GetUID())
 	} else {
-		found.stranger = u
+		found.other = u
 	}
 	if !target.Runs() || target.UID == "" {
 		return found, nil

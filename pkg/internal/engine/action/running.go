@@ -20,7 +20,7 @@ func (r Runner) Review(ctx context.Context) ([]step.Job, error) {
 		if s.Token == "" || s.Done || !s.Targets[0].Runs() {
 			continue
 		}
-		run, err := r.look(ctx, key, s)
+		run, err := r.readRun(ctx, key, s)
 		if err != nil {
 			return nil, err
 		}

@@ -20,8 +20,9 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
-// otherServers is how long the other API servers of a cluster are given to learn of a CRD's new storage version.
-const otherServers = time.Second
+// storagePropagationDelay is how long the other API servers of a cluster are given to learn of a CRD's new storage
+// version.
+const storagePropagationDelay = time.Second
 
 // Storing returns the live CRDs that a storageVersion action selects, and that serve the action's version.
 func Storing(ctx context.Context, client *cluster.Client, a api.Action, vars expr.Vars) ([]crd.Definition, error) {
@@ -89,7 +90,7 @@ func (c call) storageVersion(ctx context.Context) (step.Outcome, error) {
 			return step.Outcome{}, err
 		}
 	}
-	waiting := c.Pass.Timer.Limit(settling, otherServers, step.Is(step.Working, "waiting for the server to store %s", to))
+	waiting := c.Pass.Timer.Limit(settling, storagePropagationDelay, step.Is(step.Working, "waiting for the server to store %s", to))
 	if waiting.State == step.Working {
 		return waiting, nil
 	}
@@ -131,7 +132,7 @@ func (c call) switchStorage(ctx context.Context, definitions []crd.Definition, t
 func (c call) beginStorage(ctx context.Context, definitions []crd.Definition) error {
 	c.Begin(c.key)
 	for _, live := range definitions {
-		c.commit([]record.Target{{ID: live.Object.ID}})
+		c.noteWrites([]record.Target{{ID: live.Object.ID}})
 	}
 	return c.Pass.Save(ctx)
 }

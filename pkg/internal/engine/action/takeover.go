@@ -25,8 +25,9 @@ func MayReplace(installation string, inventory *record.Inventory, hook *object.O
 	entry := inventory.Get(hook.ID)
 	const instance = "app.kubernetes.io/instance"
 	own := hook.Content().GetLabels()[instance]
-	leftBehind := annotations[object.HelmHookAnnotation]+annotations[object.ArgoHookAnnotation] != "" &&
-		(own == "" || labels[instance] == "" || labels[instance] == own)
+	wasHook := annotations[object.HelmHookAnnotation]+annotations[object.ArgoHookAnnotation] != ""
+	mayBeSameInstance := own == "" || labels[instance] == "" || labels[instance] == own
+	leftBehind := wasHook && mayBeSameInstance
 	switch {
 	case hook.ID.Shared(), entry != nil && entry.UID == live.GetUID():
 		return nil
@@ -46,7 +47,7 @@ func MayReplace(installation string, inventory *record.Inventory, hook *object.O
 // deleted and created again.
 func (t task) clearConflict(ctx context.Context, s *record.Step, earlier *unstructured.Unstructured) (step.Outcome, error) {
 	id := s.Targets[0].ID
-	if !t.made(earlier) {
+	if !t.createdByAction(earlier) {
 		if !t.isHook {
 			return step.Outcome{}, fmt.Errorf("%s already exists, and may not be replaced\ndelete it", id)
 		}
@@ -54,7 +55,8 @@ func (t task) clearConflict(ctx context.Context, s *record.Step, earlier *unstru
 			return step.Outcome{}, err
 		}
 	}
-	if id.HoldsData() || (order.IsSetting(id) && earlier.GetDeletionTimestamp() == nil) {
+	changeInPlace := id.HoldsData() || (order.IsSetting(id) && earlier.GetDeletionTimestamp() == nil)
+	if changeInPlace {
 		if err := t.inherit(ctx, earlier); err != nil {
 			return step.Outcome{}, err
 		}
@@ -82,8 +84,12 @@ func (t task) mustReplace(ctx context.Context, refusal error) bool {
 // inherit makes the hook own the fields of whoever installed the object, so that fields that the hook lacks are
 // removed.
 func (t task) inherit(ctx context.Context, earlier *unstructured.Unstructured) error {
-	if id := t.object.ID; t.made(earlier) || id.Shared() ||
-		(id.HoldsData() && t.Pass.Record.Inventory.Get(id) == nil) || t.alsoOrdinary() {
+	id := t.object.ID
+	if t.createdByAction(earlier) || id.Shared() {
+		return nil
+	}
+	unrecordedData := id.HoldsData() && t.Pass.Record.Inventory.Get(id) == nil
+	if unrecordedData || t.alsoOrdinary() {
 		return nil
 	}
 	managed, err := fields.Inherit(earlier, nil, object.ActionManager)

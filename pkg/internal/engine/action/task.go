@@ -49,21 +49,22 @@ func (t task) advance(ctx context.Context) (step.Outcome, error) {
 		return step.Outcome{}, t.releaseTTL(ctx, s)
 	}
 	target := &s.Targets[0]
-	run, err := t.look(ctx, t.key, s)
+	run, err := t.readRun(ctx, t.key, s)
 	if err != nil {
 		return step.Outcome{}, err
 	}
 	changed := s.Hash != t.hash
-	again := s.Stopped || s.Retried(t.Pass.Spec.Retry) || (changed && (s.Failure != "" || s.NeverRan))
+	fixed := changed && (s.Failure != "" || s.NeverRan)
+	runAgain := s.Stopped || s.Retried(t.Pass.Spec.Retry) || fixed
 	switch {
 	case run.current != nil:
 		return t.watch(ctx, s, run)
-	case target.UID == "" && changed, target.UID != "" && again:
+	case target.UID == "" && changed, target.UID != "" && runAgain:
 		return t.beginAgain(ctx, s, run)
 	case target.UID != "":
 		return t.Fail(s, target.String()+" was deleted before it was seen to finish, so its outcome cannot be known"), nil
-	case run.stranger != nil:
-		return t.clearConflict(ctx, s, run.stranger)
+	case run.other != nil:
+		return t.clearConflict(ctx, s, run.other)
 	}
 	return t.create(ctx, s)
 }

@@ -46,7 +46,8 @@ func (w liveUnits) Current(ctx context.Context, unit rollout.Unit) (*unstructure
 func (w liveUnits) Change(ctx context.Context, key plan.Key, unit rollout.Unit) (step.Outcome, error) {
 	s := w.Progress.Steps[key]
 	inputs := w.Hop.Release.Inputs
-	if s == nil || (s.Hash != inputs && w.raw.Patch != nil && plan.Repeatable(w.raw.Patch)) {
+	sendAgain := s != nil && s.Hash != inputs && w.raw.Patch != nil && plan.Repeatable(w.raw.Patch)
+	if s == nil || sendAgain {
 		target := w.targets[unit.ID]
 		u, err := w.read(ctx, target)
 		if u != nil {
@@ -57,7 +58,7 @@ func (w liveUnits) Change(ctx context.Context, key plan.Key, unit rollout.Unit) 
 		}
 		s = w.Progress.Restart(key, w.Pass.Timer.Now())
 		s.Choose(inputs, []record.Target{target})
-		w.commit(s.Targets)
+		w.noteWrites(s.Targets)
 		if err := w.Pass.Save(ctx); err != nil {
 			return step.Outcome{}, err
 		}

@@ -73,13 +73,13 @@ func (c call) choose(ctx context.Context, sel api.Selector) (*record.Step, error
 	s := c.Begin(c.key)
 	s.Choose(object.DigestOf(sel), targets)
 	if atOnce {
-		c.commit(s.Targets)
+		c.noteWrites(s.Targets)
 	}
 	return s, c.Pass.Save(ctx)
 }
 
-// commit records the consequences of writing the targets. The record must be saved before the targets are written.
-func (c call) commit(targets []record.Target) {
+// noteWrites records the consequences of writing the targets. The record must be saved before they are written.
+func (c call) noteWrites(targets []record.Target) {
 	for _, t := range targets {
 		c.Progress.MarkIrreversible(c.action.Name)
 		c.Pass.Record.Inventory.Disturb(t.ID)

@@ -75,7 +75,7 @@ func (c Claim) Inspect(ctx context.Context) (found Found, err error) {
 	if planner.Revisions, err = helmRevisions(ctx, c.View.Applier.Observer, reconcilers, planner.Entry.Namespace(product)); err != nil {
 		return found, err
 	}
-	release, err := c.look(ctx, planner, claimed, nil)
+	release, err := c.loadCandidate(ctx, planner, claimed, nil)
 	found.Release = release.Release
 	if err != nil || !slices.ContainsFunc(slices.Collect(maps.Values(release.current)), installed) {
 		return found, err
@@ -87,19 +87,19 @@ func (c Claim) Inspect(ctx context.Context) (found Found, err error) {
 	if len(compared.contradictions) > 0 {
 		return found, fmt.Errorf("adopt says %s, but that is not what runs:\n%s\n"+
 			"set adopt to the version that runs, with the values and images that it was installed with",
-			claimed.Version, some(slices.Concat(compared.contradictions, compared.differences)))
+			claimed.Version, shortList(slices.Concat(compared.contradictions, compared.differences)))
 	}
 	if found.Maybe, err = c.alsoFits(ctx, release, claimed); err != nil {
 		return found, err
 	}
 	found.Adoption, err = c.adoption(ctx, release, compared.differing, reconcilers)
-	found.Differences = some(compared.differences)
+	found.Differences = shortList(compared.differences)
 	found.Reconciled = stillReconciled(release, reconcilers)
 	return found, err
 }
 
-// some joins lines into a list that is short enough to leave room for the remedy in a status.
-func some(lines []string) string {
+// shortList joins lines into a list that is short enough to leave room for the remedy in a status.
+func shortList(lines []string) string {
 	const shown = 15
 	var kept []string
 	for _, line := range terminal.Few(lines, shown) {
@@ -124,9 +124,9 @@ func stillReconciled(release candidate, reconcilers []gitops.Reconciler) error {
 	return errors.Join(errs...)
 }
 
-// look renders a release twice, to learn which objects have random values, and replaces those values with the live
-// values. The search for leftovers also covers the kinds in beside, which may be nil.
-func (c Claim) look(
+// loadCandidate renders a release twice, to learn which objects have random values, and replaces those values with the
+// live values. The search for leftovers also covers the kinds in beside, which may be nil.
+func (c Claim) loadCandidate(
 	ctx context.Context, planner *plan.Planner, release *catalog.Release, beside *render.Release,
 ) (found candidate, err error) {
 	if found.Release, err = planner.Render(release); err != nil {
@@ -188,7 +188,9 @@ func (c Claim) adoption(
 				entry.Differs = differing[o.ID] && o.ID.GroupKind() != object.Job // A Job would run again.
 				adoption.Helm = cmp.Or(helmRecord(reconcilers, u), adoption.Helm)
 				// Only an apply gives Hopwise the fields of a restored copy, so that a later release can drop them.
-				if writtenByHopwise(u) && fields.Copied(u) && !release.volatile[o.ID] && o.ID.GroupKind() != object.Job {
+				restoredCopy := writtenByHopwise(u) && fields.Copied(u)
+				safeToApply := !release.volatile[o.ID] && o.ID.GroupKind() != object.Job
+				if restoredCopy && safeToApply {
 					entry.State = record.Drifted
 				}
 			}

@@ -50,13 +50,13 @@ func (c *candidate) keepChecksums(planner *plan.Planner, release *catalog.Releas
 // annotationsAtInstall returns the annotations of each pod template, as a first install renders them. It returns no
 // annotations for a chart that cannot be rendered without lookup.
 func annotationsAtInstall(planner *plan.Planner, release *catalog.Release) map[object.ID]map[string]string {
-	blind := planner.Later()
+	withoutLookup := planner.Later()
 	live := *planner.Live
 	live.Lookup = nil
-	blind.Live = &live
-	blind.Earlier = nil
+	withoutLookup.Live = &live
+	withoutLookup.Earlier = nil
 	all := map[object.ID]map[string]string{}
-	if rendered, err := blind.Render(release); err == nil {
+	if rendered, err := withoutLookup.Render(release); err == nil {
 		for _, o := range rendered.Objects() {
 			all[o.ID] = annotationsOf(o.Content())
 		}

@@ -153,8 +153,9 @@ func isMark(path fields.Path, current *unstructured.Unstructured) bool {
 		return false
 	}
 	key := strings.TrimPrefix(path[2], "f:")
-	return object.IsToolMark(key) ||
-		(key == gitops.InstanceLabel && slices.ContainsFunc(current.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool {
-			return strings.HasPrefix(e.Manager, "argocd")
-		}))
+	if object.IsToolMark(key) {
+		return true
+	}
+	byArgoCD := func(e metav1.ManagedFieldsEntry) bool { return strings.HasPrefix(e.Manager, "argocd") }
+	return key == gitops.InstanceLabel && slices.ContainsFunc(current.GetManagedFields(), byArgoCD)
 }

@@ -26,9 +26,9 @@ func writtenByHopwise(u *unstructured.Unstructured) bool {
 		annotations[object.OwnerAnnotation] != "" && annotations[object.AdoptedAnnotation] == ""
 }
 
-// lost returns the label and the inventory annotation of the installation whose record is gone. That installation may
-// have had another name.
-func (r candidate) lost() (name, inventory string) {
+// lostInstallation returns the label and the inventory annotation of the installation whose record is gone. That
+// installation may have had another name.
+func (r candidate) lostInstallation() (name, inventory string) {
 	for _, o := range r.Objects() {
 		if u := r.current[o.ID]; u != nil && !o.ID.Shared() && writtenByHopwise(u) {
 			return u.GetLabels()[object.InstallationLabel], u.GetAnnotations()[object.OwnerAnnotation]
@@ -47,7 +47,7 @@ var keptKinds = []schema.GroupVersionKind{
 func (c Claim) leftovers(ctx context.Context, release candidate, beside *render.Release) ([]*record.Entry, error) {
 	lost := *c.View.Applier
 	like := release.Objects()
-	lost.Installation, lost.Inventory = release.lost()
+	lost.Installation, lost.Inventory = release.lostInstallation()
 	if lost.Installation == "" || c.View.Others.Named(lost.Inventory) != "" {
 		return nil, nil
 	}
@@ -96,7 +96,7 @@ func (c Claim) leftover(ctx context.Context, release *render.Release, item *live
 // migration. The objects do not show whether a migration has run. It searches only after a lost record, since only then
 // may Hopwise have taken that path before.
 func (c Claim) alsoFits(ctx context.Context, release candidate, claimed *catalog.Release) (version.Version, error) {
-	if name, _ := release.lost(); name == "" {
+	if name, _ := release.lostInstallation(); name == "" {
 		return version.Version{}, nil
 	}
 	planner := c.Desired.From(release.Release)
@@ -109,7 +109,7 @@ func (c Claim) alsoFits(ctx context.Context, release candidate, claimed *catalog
 		if hops, err := planner.Path(later); err != nil || hops[len(hops)-1].Err != nil || !migrates(ctx, hops) {
 			continue
 		}
-		other, err := c.look(ctx, planner, later, release.Release)
+		other, err := c.loadCandidate(ctx, planner, later, release.Release)
 		if err != nil {
 			return version.Version{}, err
 		}

@@ -21,14 +21,16 @@ func rewriteKey(definition *object.Object) plan.Key {
 // have left them, and rewrites the objects that are stored in a version that is being dropped.
 func (e *Executor) prepareDefinitions(ctx context.Context, run *work.Run, objects []*object.Object) error {
 	changing := slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool {
-		return o.ID.GroupKind() != object.CRD || e.pass.Record.Inventory.Get(o.ID).Holds(o) ||
-			(!e.checksObjectsAgain(run) && livecrd.KeepsShape(ctx, e.view.Applier.Cache, crd.Read(o)))
+		if o.ID.GroupKind() != object.CRD || e.pass.Record.Inventory.Get(o.ID).Holds(o) {
+			return true
+		}
+		return !e.checksObjectsAgain(run) && livecrd.KeepsShape(ctx, e.view.Applier.Cache, crd.Read(o))
 	})
 	read := func(ctx context.Context, o *object.Object) (*crd.Definition, error) {
 		return livecrd.Read(ctx, e.view.Applier.Observer, o.ID)
 	}
-	lives, err := parallel.Map(ctx, e.pass.Client.Concurrency, changing, read)
-	for i, live := range lives {
+	liveDefinitions, err := parallel.Map(ctx, e.pass.Client.Concurrency, changing, read)
+	for i, live := range liveDefinitions {
 		if live != nil && err == nil {
 			err = e.prepareDefinition(ctx, run, *live, crd.Read(changing[i]))
 		}

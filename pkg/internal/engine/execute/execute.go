@@ -216,7 +216,8 @@ var awaitsCommit = Progress{
 
 // needsCommit reports whether a step is not done, and depends on holds, windows or another installation's target.
 func (e *Executor) needsCommit(ctx context.Context, run *work.Run, s plan.Step) bool {
-	if (s.Verb == plan.Act && run.Progress.Done(s.Key)) || run.Progress.Steps[s.Key].Finished(plan.Digest(s.Objects)) {
+	actionDone := s.Verb == plan.Act && run.Progress.Done(s.Key)
+	if actionDone || run.Progress.Steps[s.Key].Finished(plan.Digest(s.Objects)) {
 		return false
 	}
 	return s.Rollout != nil || s.Action.Rollout != nil || slices.ContainsFunc(s.Objects, func(o *object.Object) bool {

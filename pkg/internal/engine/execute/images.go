@@ -30,9 +30,9 @@ type pull struct {
 	// wanted is worked out once, and hash is its digest.
 	wanted []plan.Pull
 	hash   string
-	// created has the names of the pods that this attempt has created. over has the names of the pods whose pull needs
-	// no more work.
-	created, over map[string]bool
+	// created has the names of the pods that this attempt has created. finished has the names of the pods whose pull
+	// needs no more work.
+	created, finished map[string]bool
 }
 
 // pullImages is called at a hop's point of no return, with the steps from that point on. It is done once nodes have
@@ -41,14 +41,15 @@ type pull struct {
 func (e *Executor) pullImages(ctx context.Context, run *work.Run, steps []plan.Step) step.Outcome {
 	// Once the point of no return is passed, it is too late for a failed pull to prevent any harm.
 	first := steps[0]
-	guards := !first.Writes() && first.Verb == plan.Act
-	if run.Progress.Barrier() != "" || (run.Progress.Steps[first.Key] != nil && !guards && run.Progress.Unproven == nil) {
+	onlyGuards := !first.Writes() && first.Verb == plan.Act
+	changeBegun := run.Progress.Steps[first.Key] != nil && !onlyGuards && run.Progress.Unproven == nil
+	if run.Progress.Barrier() != "" || changeBegun {
 		return step.Outcome{}
 	}
 	p := &e.attempt.pull
 	if p.hash == "" {
 		wanted := run.Hop.Pulls(ctx, steps)
-		*p = pull{wanted: wanted, hash: object.DigestOf(wanted), created: map[string]bool{}, over: map[string]bool{}}
+		*p = pull{wanted: wanted, hash: object.DigestOf(wanted), created: map[string]bool{}, finished: map[string]bool{}}
 	}
 	if len(p.wanted) == 0 || run.Progress.Steps[plan.Images].Finished(p.hash) {
 		return step.Outcome{}
@@ -83,7 +84,7 @@ func (e *Executor) awaitPulls(ctx context.Context, run *work.Run) (step.Outcome,
 		run.Progress.Leave(record.Target{ID: podID(pods[i]), Version: "v1"})
 	}
 	// The pods are stored first, so that the end of the hop deletes any pod that is left if the process is killed.
-	if len(p.created)+len(p.over) == 0 {
+	if len(p.created)+len(p.finished) == 0 {
 		e.pass.Announce(plan.Images.String())
 		run.Begin(plan.Images).Unfinish()
 		if err := e.pass.Save(ctx); err != nil {
@@ -92,13 +93,13 @@ func (e *Executor) awaitPulls(ctx context.Context, run *work.Run) (step.Outcome,
 	}
 	var all, failed step.Outcome
 	for i, pod := range pods {
-		if p.over[pod.Name] {
+		if p.finished[pod.Name] {
 			continue
 		}
 		outcome, err := e.awaitPull(ctx, p.wanted[i], pod)
 		if err == nil && outcome.Done() {
 			err = e.deletePod(ctx, pod)
-			p.over[pod.Name] = err == nil
+			p.finished[pod.Name] = err == nil
 		}
 		if err != nil {
 			return step.Outcome{}, err
@@ -119,7 +120,7 @@ func (e *Executor) awaitPull(ctx context.Context, wanted plan.Pull, pod *corev1.
 	for _, container := range pod.Spec.Containers {
 		images = append(images, container.Image)
 	}
-	goOn := func(why string) (step.Outcome, error) {
+	skipPull := func(why string) (step.Outcome, error) {
 		e.pass.Record.NoteUnchecked(fmt.Sprintf("could not try to pull %s first: %s", terminal.Some(images, 3), why))
 		return step.Outcome{}, nil
 	}
@@ -130,11 +131,11 @@ func (e *Executor) awaitPull(ctx context.Context, wanted plan.Pull, pod *corev1.
 	case cluster.Transient(err):
 		return step.Outcome{}, err
 	case err != nil:
-		return goOn("its pod was refused: " + err.Error())
+		return skipPull("its pod was refused: " + err.Error())
 	}
 	switch state := podstate.PullOf(live); {
 	case len(state.Failed) > 0 && wanted.Awaits != "":
-		return goOn("the pull secret " + wanted.Awaits + " comes later in the hop")
+		return skipPull("the pull secret " + wanted.Awaits + " comes later in the hop")
 	case len(state.Failed) > 0:
 		return step.Is(step.Failed, "nothing that cannot be undone has begun, as the node %s cannot pull %s",
 			live.Spec.NodeName, terminal.Some(state.Failed, 3)), nil
@@ -143,7 +144,7 @@ func (e *Executor) awaitPull(ctx context.Context, wanted plan.Pull, pod *corev1.
 	case state.Unplaced == "":
 		return step.Is(step.Working, "the node %s is pulling %s", live.Spec.NodeName, terminal.Some(state.Pending, 3)), nil
 	case podstate.Ended(live), e.pass.Timer.Now().Sub(e.pass.Timer.Since("scheduling of "+pod.Name)) > max(e.pass.Settle(), schedulingTime):
-		return goOn(state.Unplaced)
+		return skipPull(state.Unplaced)
 	}
 	return step.Is(step.Working, "waiting for a node to pull %s", terminal.Some(images, 3)), nil
 }

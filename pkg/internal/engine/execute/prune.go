@@ -58,12 +58,13 @@ func (e *Executor) approvePrune(
 	if kind == plan.Uninstall {
 		return step.Outcome{}, nil
 	}
-	var doomed []*record.Entry
+	var toDelete []*record.Entry
 	total := len(plan.IDs(e.pass.Record.Installed))
 	for _, entry := range leaving {
 		// Going back, or leaving a first install, takes away only what the hop itself has made.
-		made := (kind == plan.Rollback || kind == plan.Install) && !entry.Inherited && entry.State != record.Kept
-		if entry.Counted || made {
+		undoesHop := kind == plan.Rollback || kind == plan.Install
+		madeByHop := !entry.Inherited && entry.State != record.Kept
+		if entry.Counted || (undoesHop && madeByHop) {
 			continue
 		}
 		departure, err := e.view.Departure(ctx, e.pass.Record.Release(), entry, nil, others)
@@ -73,20 +74,20 @@ func (e *Executor) approvePrune(
 		if !departure.Deleted() {
 			continue
 		}
-		doomed = append(doomed, entry)
+		toDelete = append(toDelete, entry)
 		if entry.Inherited || (entry.State == record.Kept && !e.pruning()) {
 			total++
 		}
 	}
-	if rules.LargePrune(len(doomed), total) {
+	if rules.LargePrune(len(toDelete), total) {
 		outcome := e.pass.Approval(plan.Prune.String(),
-			fmt.Sprintf("it would delete %d of the product's %d objects", len(doomed), total))
+			fmt.Sprintf("it would delete %d of the product's %d objects", len(toDelete), total))
 		outcome.Peers = true
 		if !outcome.Done() {
 			return outcome, nil
 		}
 	}
-	for _, entry := range doomed {
+	for _, entry := range toDelete {
 		e.pass.Record.Inventory.Count(entry)
 	}
 	return step.Outcome{}, nil

@@ -77,7 +77,7 @@ func (e *Executor) awaitSteady(ctx context.Context, run *work.Run, timeout time.
 	if outcome.Done() {
 		outcome = work.OutcomeFromError(action.Runner{Run: run}.AwaitPatched(ctx))
 	}
-	if outcome.Done() && (s.done || (!e.mustStayHealthy(run) && !hasOperands(run))) {
+	if outcome.Done() && (s.done || !e.needsSettleTime(run)) {
 		e.pass.Timer.Stop("health")
 		return outcome
 	}
@@ -86,11 +86,12 @@ func (e *Executor) awaitSteady(ctx context.Context, run *work.Run, timeout time.
 	}
 	if outcome.Done() || s.restarts != nil { // A container that has crashed may never be ready again.
 		healthy := outcome.Done()
-		look := work.OutcomeFromError(e.pass.Timer.Throttle("steady", func() (step.Outcome, error) { return e.lookSteady(ctx, run, healthy) }))
+		check := func() (step.Outcome, error) { return e.checkSteady(ctx, run, healthy) }
+		checked := work.OutcomeFromError(e.pass.Timer.Throttle("steady", check))
 		if healthy {
-			outcome = look
+			outcome = checked
 		}
-		outcome = outcome.WakeBy(look.Wake)
+		outcome = outcome.WakeBy(checked.Wake)
 	}
 	if outcome.Done() {
 		s.done = true
@@ -100,6 +101,11 @@ func (e *Executor) awaitSteady(ctx context.Context, run *work.Run, timeout time.
 		return step.Is(step.Failed, "%s", s.crash).WakeBy(outcome.Wake).WakeBy(e.pass.Timer.Now().Add(2 * time.Second))
 	}
 	return e.limitSteady(outcome, timeout)
+}
+
+// needsSettleTime reports whether a healthy hop must still watch its pods or its operands before it can end.
+func (e *Executor) needsSettleTime(run *work.Run) bool {
+	return e.mustStayHealthy(run) || hasOperands(run)
 }
 
 // limitSteady gives a hop its timeout on top of the settle time, however often the settle time starts again.
@@ -123,11 +129,12 @@ func (e *Executor) limitSteady(outcome step.Outcome, timeout time.Duration) step
 // later hop may follow, or if a failure would roll the hop back.
 func (e *Executor) mustStayHealthy(run *work.Run) bool {
 	canGoBack := e.pass.Entry.OnFailure == "rollback" && run.Hop.Kind != plan.Rollback && !run.Hop.Fresh()
-	return run.Progress.Restarts && e.pass.Settle() > 0 && (len(e.pass.Later) > 0 || e.pass.LaterUnknown || canGoBack)
+	hopMayFollow := len(e.pass.Later) > 0 || e.pass.LaterUnknown
+	return run.Progress.Restarts && e.pass.Settle() > 0 && (hopMayFollow || canGoBack)
 }
 
-// lookSteady checks the pods and the operands once. Healthy says whether the release's own objects are healthy.
-func (e *Executor) lookSteady(ctx context.Context, run *work.Run, healthy bool) (step.Outcome, error) {
+// checkSteady checks the pods and the operands once. Healthy says whether the release's own objects are healthy.
+func (e *Executor) checkSteady(ctx context.Context, run *work.Run, healthy bool) (step.Outcome, error) {
 	s := &e.attempt.steady
 	message := "it must stay healthy, with no container restarting"
 	if e.mustStayHealthy(run) {

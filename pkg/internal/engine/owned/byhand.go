@@ -23,11 +23,11 @@ func (v *View) AddedByHand(ctx context.Context) []string {
 		if item == nil || item.Copied || len(item.ByHand) == 0 {
 			continue
 		}
-		left := func(field string) bool {
+		ignored := func(field string) bool {
 			return slices.ContainsFunc(entry.Ignore,
 				func(pointer string) bool { return strings.HasPrefix(field, strings.ReplaceAll(pointer, "/", ".")) })
 		}
-		if names := slices.DeleteFunc(slices.Clone(item.ByHand), left); len(names) > 0 {
+		if names := slices.DeleteFunc(slices.Clone(item.ByHand), ignored); len(names) > 0 {
 			lines = append(lines, fmt.Sprintf("%s has fields that kubectl added, and that stay until they are removed by hand: %s",
 				entry.Object.ID, terminal.Clip(strings.Join(names, ", "), 500)))
 		}

@@ -83,5 +83,8 @@ func (v *View) owns(entry *record.Entry, u *unstructured.Unstructured) bool {
 	if owner != "" && owner != v.Applier.Inventory {
 		return false
 	}
-	return u.GetUID() == entry.UID || (owner != "" && fields.AppliedAlone(u, object.InstallationLabel))
+	if u.GetUID() == entry.UID {
+		return true
+	}
+	return owner != "" && fields.AppliedAlone(u, object.InstallationLabel)
 }

@@ -112,7 +112,10 @@ func (v *View) judgeAll(ctx context.Context, objects []*object.Object) (unhealth
 		if entry != nil && entry.Disturbed && !inHop {
 			v.Pass.Warnings.Add(o.ID.String() + " was changed or deleted by an action, and stays so until its component is next applied")
 		}
-		if entry == nil || (entry.Disturbed && (inHop || entry.State == record.Deleted)) {
+		if entry == nil {
+			continue
+		}
+		if entry.Disturbed && (inHop || entry.State == record.Deleted) {
 			continue
 		}
 		j, err := v.health(ctx, entry)
@@ -141,7 +144,8 @@ func (v *View) whyAwaited(ctx context.Context, objects []*object.Object) (step.O
 
 func (v *View) awaitUnhealthy(ctx context.Context, unhealthy []judged, total int) step.Outcome {
 	for _, j := range unhealthy {
-		if j.entry.Unseen.EndsWithTrouble() && j.entry.Unseen.Generation > 0 && j.entry.Settled() && j.item != nil {
+		reacted := j.entry.Unseen.EndsWithTrouble() && j.entry.Unseen.Generation > 0
+		if reacted && j.entry.Settled() && j.item != nil {
 			v.Pass.Record.Inventory.NoteUnseen(j.entry, nil)
 		}
 	}

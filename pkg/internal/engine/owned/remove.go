@@ -43,12 +43,12 @@ func (w *Writer) removeGroup(ctx context.Context, group []*record.Entry, others 
 	if err != nil {
 		return step.Outcome{}, err
 	}
-	var doomed []*record.Entry
+	var toRemove []*record.Entry
 	var deletions []*unstructured.Unstructured
 	for _, entry := range group {
 		u := current[entry.Object.ID]
 		if u == nil {
-			doomed = append(doomed, entry)
+			toRemove = append(toRemove, entry)
 			continue
 		}
 		stay, err := w.view.Stays(ctx, w.pass.Record.Release(), entry, u, others)
@@ -59,7 +59,7 @@ func (w *Writer) removeGroup(ctx context.Context, group []*record.Entry, others 
 			w.pass.Record.Inventory.Keep(entry, stay.Reason)
 			continue
 		}
-		doomed = append(doomed, entry)
+		toRemove = append(toRemove, entry)
 		if u.GetDeletionTimestamp() != nil {
 			continue
 		}
@@ -72,11 +72,11 @@ func (w *Writer) removeGroup(ctx context.Context, group []*record.Entry, others 
 		if err := w.delete(ctx, deletions); err != nil {
 			return step.Outcome{}, err
 		}
-		if current, err = w.view.ReadOwn(ctx, doomed); err != nil {
+		if current, err = w.view.ReadOwn(ctx, toRemove); err != nil {
 			return step.Outcome{}, err
 		}
 	}
-	return w.awaitGone(ctx, doomed, current)
+	return w.awaitGone(ctx, toRemove, current)
 }
 
 // delete deletes objects. It first notes the workloads that will be deleted together with custom resources, because

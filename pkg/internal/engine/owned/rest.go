@@ -28,13 +28,13 @@ type Rest struct {
 	Restarting bool
 }
 
-// restLook is the result of the last check of a release's pods. It is valid until its outcome's Wake, or until the live
+// restCheck is the result of the last check of a release's pods. It is valid until its outcome's Wake, or until the live
 // objects change.
-type restLook struct {
+type restCheck struct {
 	Rest
 	// digest is a digest of the live objects. earliest is the earliest time at which a change to them causes a new
 	// check.
-	of       string
+	digest   string
 	earliest time.Time
 }
 
@@ -65,25 +65,25 @@ func (v *View) AtRest(ctx context.Context, earlier LastStatus) (Rest, error) {
 			states = append(states, j.item.GetResourceVersion())
 		}
 	}
-	look := &v.current().rest
+	last := &v.current().rest
 	began := v.Pass.Timer.Now()
-	of := object.DigestOf([]any{states, earlier})
-	if look.of == of && (look.Wake.IsZero() || began.Before(look.Wake)) {
-		return look.Rest, nil
+	digest := object.DigestOf([]any{states, earlier})
+	if last.digest == digest && (last.Wake.IsZero() || began.Before(last.Wake)) {
+		return last.Rest, nil
 	}
-	if began.Before(look.earliest) {
-		return Rest{look.WakeBy(look.earliest), look.Restarting}, nil
+	if began.Before(last.earliest) {
+		return Rest{last.WakeBy(last.earliest), last.Restarting}, nil
 	}
-	rest, err := v.lookAtPods(ctx, objects, unhealthy, custom, earlier)
+	rest, err := v.checkPods(ctx, objects, unhealthy, custom, earlier)
 	if err != nil {
 		return Rest{}, err
 	}
 	now := v.Pass.Timer.Now()
-	*look = restLook{Rest: rest, of: of, earliest: now.Add(10 * now.Sub(began))}
+	*last = restCheck{Rest: rest, digest: digest, earliest: now.Add(10 * now.Sub(began))}
 	return rest, nil
 }
 
-func (v *View) lookAtPods(ctx context.Context, objects []*object.Object, unhealthy, custom []judged, earlier LastStatus) (Rest, error) {
+func (v *View) checkPods(ctx context.Context, objects []*object.Object, unhealthy, custom []judged, earlier LastStatus) (Rest, error) {
 	var ids []object.ID
 	for _, o := range objects {
 		if o.ID.KeepsPods() || o.ID.GroupKind() == object.Pod {
@@ -105,9 +105,9 @@ func (v *View) lookAtPods(ctx context.Context, objects []*object.Object, unhealt
 	}
 	var again step.Outcome
 	unhealthy = slices.DeleteFunc(unhealthy, func(j judged) bool {
-		excused, until := v.onlyReplacesPods(j, survey)
+		onlyReplacing, until := v.onlyReplacesPods(j, survey)
 		again = again.WakeBy(until)
-		return excused
+		return onlyReplacing
 	})
 	if len(unhealthy) > 0 {
 		outcome := v.describe(ctx, unhealthy, len(objects)).WakeBy(again.Wake)
@@ -145,8 +145,8 @@ func (v *View) crashLoop(ctx context.Context, survey *workload.Survey, earlier L
 			continue
 		}
 		for _, pod := range survey.PodsOf(id, entry.UID) {
-			unmended := earlier.Lasting && !pod.Stopping && now.Before(pod.CalmAt)
-			if !pod.KeepsRestarting(now) && !unmended {
+			crashedRecently := earlier.Lasting && !pod.Stopping && now.Before(pod.CalmAt)
+			if !pod.KeepsRestarting(now) && !crashedRecently {
 				continue
 			}
 			cause := v.Pass.Explainer().Crash(ctx, pod.Namespace, pod.Name)
@@ -161,7 +161,7 @@ func (v *View) crashLoop(ctx context.Context, survey *workload.Survey, earlier L
 }
 
 // onlyReplacesPods reports whether an object is unhealthy only because a pod of it comes or goes, and when to ask again.
-func (v *View) onlyReplacesPods(j judged, survey *workload.Survey) (excused bool, until time.Time) {
+func (v *View) onlyReplacesPods(j judged, survey *workload.Survey) (onlyReplacing bool, until time.Time) {
 	id := j.entry.Object.ID
 	now := v.Pass.Timer.Now()
 	if j.item == nil || j.result.State == health.Failed || j.item.GetDeletionTimestamp() != nil {

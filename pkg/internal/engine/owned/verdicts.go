@@ -27,7 +27,7 @@ func (v *View) Verdicts(ctx context.Context) ([]ObjectHealth, error) {
 			custom = append(custom, entry.Object.ID)
 		}
 	}
-	var verdicts []ObjectHealth
+	var results []ObjectHealth
 	for _, entry := range entries {
 		id := entry.Object.ID
 		j, err := v.health(ctx, entry)
@@ -45,7 +45,7 @@ func (v *View) Verdicts(ctx context.Context) ([]ObjectHealth, error) {
 		case j.unhealthy() && id.HasPods():
 			j.result.Message += v.Pass.Explainer().Workload(ctx, j.item.Unstructured)
 		}
-		verdicts = append(verdicts, ObjectHealth{id, j.result})
+		results = append(results, ObjectHealth{id, j.result})
 	}
-	return verdicts, nil
+	return results, nil
 }

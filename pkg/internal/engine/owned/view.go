@@ -43,7 +43,7 @@ type Memo struct {
 	health   map[object.ID]judgement
 	// lateBinding has, by storage class, whether claims wait for their first consumer.
 	lateBinding map[string]bool
-	rest        restLook
+	rest        restCheck
 	// lagging has, for each object, the time since which it has been unhealthy although all its pods are ready.
 	lagging map[object.ID]time.Time
 }
@@ -98,9 +98,9 @@ func (v *View) LiveOrContent(ctx context.Context, o *object.Object) (*unstructur
 // vars returns what a release's rules see.
 func (v *View) vars(release *render.Release) expr.Vars {
 	hop := plan.Hop{Release: release}
-	if under := v.Pass.Record.Journal.Hop; under != nil {
-		hop.From = under.From
-		hop.Through = under.Through
+	if underWay := v.Pass.Record.Journal.Hop; underWay != nil {
+		hop.From = underWay.From
+		hop.Through = underWay.Through
 	}
 	return v.Pass.VarsOf(hop)
 }
@@ -124,8 +124,8 @@ func (v *View) Policy(ctx context.Context, release *render.Release, o *object.Ob
 // Changes returns objects of a release with their policies, for the hop under way or for a repair.
 func (v *View) Changes(ctx context.Context, release *render.Release, objects ...*object.Object) ([]applier.Change, error) {
 	hop := plan.Hop{Release: release}
-	if under := v.Pass.Record.Journal.Hop; under != nil {
-		hop.Kind = under.Kind
+	if underWay := v.Pass.Record.Journal.Hop; underWay != nil {
+		hop.Kind = underWay.Kind
 	}
 	return v.changes(hop, objects, func(o *object.Object) (rules.Policy, error) { return v.Policy(ctx, release, o) })
 }

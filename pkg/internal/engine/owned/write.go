@@ -156,14 +156,14 @@ func (w *Writer) clearConflicts(ctx context.Context, objects []*object.Object) (
 			continue
 		}
 		wasHook := item.GetAnnotations()[object.RunAnnotation] != "" && health.Finished(item.Unstructured)
-		spent := wasHook || (o.ID.GroupKind() == object.Job && health.Ending(item.Unstructured).State == health.Failed)
-		if !spent && item.Owned.Any() {
+		mustDelete := wasHook || (o.ID.GroupKind() == object.Job && health.Ending(item.Unstructured).State == health.Failed)
+		if !mustDelete && item.Owned.Any() {
 			continue
 		}
 		if err := (intent{w.pass}).StoreIntent(ctx, []object.ID{o.ID}); err != nil {
 			return step.Outcome{}, err
 		}
-		if spent {
+		if mustDelete {
 			err = w.pass.Client.Delete(ctx, item.Unstructured, metav1.DeletePropagationBackground)
 		} else {
 			_, err = w.view.Applier.TakeOver(ctx, applier.Change{Object: o})
@@ -177,8 +177,8 @@ func (w *Writer) clearConflicts(ctx context.Context, objects []*object.Object) (
 
 // earlierRunEnded keeps a Job from running again beside a pod of its last run. The live Job is nil if it is gone.
 func (w *Writer) earlierRunEnded(ctx context.Context, entry *record.Entry, job *live.Item) (step.Outcome, error) {
-	over := job == nil || job.GetDeletionTimestamp() != nil || health.Finished(job.Unstructured)
-	if entry.UID == "" || !over {
+	ended := job == nil || job.GetDeletionTimestamp() != nil || health.Finished(job.Unstructured)
+	if entry.UID == "" || !ended {
 		return step.Outcome{}, nil
 	}
 	id := entry.Object.ID

@@ -45,5 +45,5 @@ func (h *HopCheck) dryRunCreate(ctx context.Context, o *object.Object) error {
 	if apierrors.IsNotFound(err) {
 		err = fmt.Errorf("%w\ncreate that, or correct the file", err)
 	}
-	return about(o, err)
+	return explainFor(o, err)
 }

@@ -115,11 +115,11 @@ func futures(r *record.Record, hop plan.Hop, departures []changeset.Departure) f
 }
 
 // touchedBefore reports whether an action before the step at an index may write an object, or any object of its kind if
-// id has no name. If jobs is set, a Job or a hook counts as writing every object.
-func (h *HopCheck) touchedBefore(ctx context.Context, at int, id object.ID, jobs bool) bool {
+// id has no name. If countJobs is set, a Job or a hook counts as writing every object.
+func (h *HopCheck) touchedBefore(ctx context.Context, at int, id object.ID, countJobs bool) bool {
 	return slices.ContainsFunc(h.Steps[:at], func(s plan.Step) bool {
 		if !s.Writes() || s.Action.Job != "" {
-			return jobs && (s.Writes() || s.Verb == plan.RunHooks)
+			return countJobs && (s.Writes() || s.Verb == plan.RunHooks)
 		}
 		filled, _ := h.Release.Fill(ctx, s.Action, render.Moment{From: s.From})
 		sel := plan.Selector(filled, h.Release.Scope.Namespace)

@@ -49,7 +49,7 @@ func (h *HopCheck) dryRun(ctx context.Context) error {
 			ofOwnKinds[id.GroupKind()] = append(ofOwnKinds[id.GroupKind()], c.Object)
 		case h.touchedBefore(ctx, c.step, id, false):
 		case h.Fresh() && len(h.changes) > everyObjectUpTo && !firstOfShape(shapes, c.Object):
-			errs = append(errs, about(c.Object, applier.CheckValues(c.Object)))
+			errs = append(errs, explainFor(c.Object, applier.CheckValues(c.Object)))
 		default:
 			changes = append(changes, c.Change)
 			steps[id] = c.step
@@ -79,13 +79,13 @@ func (h *HopCheck) askServer(ctx context.Context, changes []applier.Change, step
 			h.warnings = append(h.warnings,
 				fmt.Sprintf("%s: %s is removed, as it cannot stand beside what the release sets", r.Object.ID, field.Path))
 		}
-		errs = append(errs, about(r.Object, h.answer(ctx, answers[i], steps[r.Object.ID], r.Object.ID)))
+		errs = append(errs, explainFor(r.Object, h.realRefusal(ctx, answers[i], steps[r.Object.ID], r.Object.ID)))
 	}
 	return refusal(append(errs, h.mayRecreate(ctx, recreated))...)
 }
 
-// about adds the object's file, its ID and a remedy to an error. It returns nil if the error is nil.
-func about(o *object.Object, err error) error {
+// explainFor adds the object's file, its ID and a remedy to an error. It returns nil if the error is nil.
+func explainFor(o *object.Object, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -103,7 +103,7 @@ func (h *HopCheck) misfits(objects map[schema.GroupKind][]*object.Object) error 
 			if m.Unknown != "" {
 				m.Err = applier.UnknownField(m.Object, m.Unknown)
 			}
-			errs = append(errs, about(m.Object, m.Err))
+			errs = append(errs, explainFor(m.Object, m.Err))
 		}
 	}
 	return refusal(errs...)
@@ -144,8 +144,8 @@ var (
 	denyingWebhook     = regexp.MustCompile(`admission webhook "([^"]+)" denied`)
 )
 
-// answer returns the server's refusal of a dry run, unless the real run will not meet it.
-func (h *HopCheck) answer(ctx context.Context, err error, step int, id object.ID) error {
+// realRefusal returns the server's refusal of a dry run, unless the real run will not meet it.
+func (h *HopCheck) realRefusal(ctx context.Context, err error, step int, id object.ID) error {
 	switch {
 	case err == nil, cluster.Absent(err): // The hop will create the object's namespace or role.
 		return nil
@@ -168,7 +168,7 @@ func (h *HopCheck) answer(ctx context.Context, err error, step int, id object.ID
 		return nil
 	}
 	if match := denyingWebhook.FindStringSubmatch(err.Error()); match != nil {
-		if gate := h.ownWebhook(match[1]); gate != nil && h.touchedBefore(ctx, step, gate.ID, false) {
+		if webhook := h.ownWebhook(match[1]); webhook != nil && h.touchedBefore(ctx, step, webhook.ID, false) {
 			return nil
 		}
 	}

@@ -78,7 +78,7 @@ func (h *HopCheck) tryAnew(ctx context.Context, objects []*object.Object) error 
 		if _, later := h.redefined[o.ID.GroupKind()]; later {
 			return nil, nil
 		}
-		return about(o, h.Applier.TryAnew(ctx, o)), nil
+		return explainFor(o, h.Applier.TryAnew(ctx, o)), nil
 	})
 	return refusal(append(errs, err)...)
 }

@@ -23,8 +23,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 )
 
-// shown is how many faults of one sort a refusal lists.
-const shown = 10
+// maxListed is how many faults of one sort a refusal lists.
+const maxListed = 10
 
 // HopCheck is the preflight of the next hop, against the live cluster.
 type HopCheck struct {
@@ -76,12 +76,12 @@ func (h *HopCheck) Run(ctx context.Context) ([]string, error) {
 	if err := refusal(errs...); err != nil { // The later checks would only repeat these errors.
 		return nil, err
 	}
-	known := refusal(h.storageVersions(ctx), h.checkLeaving(ctx))
+	earlyRefusal := refusal(h.storageVersions(ctx), h.checkLeaving(ctx))
 	// The first list of a custom kind waits for the server's cache, so the dry run goes on meanwhile.
 	errs = parallel.Together(
-		func() error { return refusal(h.definitions(ctx), known) },
+		func() error { return refusal(h.definitions(ctx), earlyRefusal) },
 		func() error {
-			if known != nil {
+			if earlyRefusal != nil {
 				return nil
 			}
 			return h.dryRunAll(ctx)
@@ -103,8 +103,8 @@ func refusal(errs ...error) error {
 	if at := slices.IndexFunc(errs, cluster.Transient); at >= 0 {
 		return errs[at]
 	}
-	if len(errs) > shown {
-		errs = append(errs[:shown], errors.New(terminal.More(len(errs)-shown)))
+	if len(errs) > maxListed {
+		errs = append(errs[:maxListed], errors.New(terminal.More(len(errs)-maxListed)))
 	}
 	return errors.Join(errs...)
 }

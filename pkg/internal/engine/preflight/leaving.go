@@ -35,13 +35,13 @@ func (h *HopCheck) checkLeaving(ctx context.Context) error {
 	var errs []error
 	for _, c := range h.changes {
 		if len(holders) > 0 && rules.MayHold(c.Object.ID) {
-			errs = append(errs, h.contest(ctx, c, holders))
+			errs = append(errs, h.checkConflicts(ctx, c, holders))
 		}
 	}
 	return refusal(errs...)
 }
 
-func (h *HopCheck) contest(ctx context.Context, c change, holders []*unstructured.Unstructured) error {
+func (h *HopCheck) checkConflicts(ctx context.Context, c change, holders []*unstructured.Unstructured) error {
 	next := c.Object.Content()
 	for _, old := range holders {
 		hold, contested := rules.Contested(next, old, h.accessModes())

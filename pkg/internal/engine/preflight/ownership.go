@@ -42,7 +42,9 @@ func (w Ownership) Check(ctx context.Context, objects []*object.Object) error {
 func (w Ownership) probe(ctx context.Context, objects []*object.Object) ([]object.ID, map[object.ID]*metav1.ObjectMeta, error) {
 	var ids []object.ID
 	for _, o := range objects {
-		if entry := w.Inventory.Get(o.ID); (entry == nil || entry.UID == "") && !o.ID.Shared() && o.ID.GroupKind() != object.CRD {
+		entry := w.Inventory.Get(o.ID)
+		neverWritten := entry == nil || entry.UID == ""
+		if neverWritten && !o.ID.Shared() && o.ID.GroupKind() != object.CRD {
 			ids = append(ids, o.ID)
 		}
 	}
@@ -70,8 +72,8 @@ func (w Ownership) checkHop(ctx context.Context, hop plan.Hop, objects []*object
 	for _, id := range ids {
 		switch live := found[id]; {
 		case live == nil || object.Kept(live):
-			rival, _ := others.NewOwner(id)
-			errs = append(errs, w.contested(ctx, id, rival))
+			newOwner, _ := others.NewOwner(id)
+			errs = append(errs, w.contested(ctx, id, newOwner))
 		case unrecorded && w.owner(live) == "" && metav1.GetControllerOf(live) == nil:
 			earlier = append(earlier, id)
 		case w.stray(id, live):

@@ -29,13 +29,16 @@ func (h *HopCheck) dryRunPatches(ctx context.Context) error {
 			return err
 		}
 		sel := plan.Selector(filled, h.Release.Scope.Namespace)
-		if at, changes := redefined[sel.Kind]; (changes && at < i) || h.touchedBefore(ctx, i, object.ID{Kind: sel.Kind}, true) {
+		at, changes := redefined[sel.Kind]
+		redefinedEarlier := changes && at < i
+		if redefinedEarlier || h.touchedBefore(ctx, i, object.ID{Kind: sel.Kind}, true) {
 			continue
 		}
 		selected, err := action.Select(ctx, h.Applier.Client, sel, h.Vars)
 		// What an earlier component applies, or its controllers make, cannot be foreseen.
-		if err == nil && len(selected) == 0 && !filled.Optional &&
-			!slices.ContainsFunc(h.Steps[:i], func(s plan.Step) bool { return s.Action.Approval == "" }) {
+		unmatched := err == nil && len(selected) == 0 && !filled.Optional
+		isNotApproval := func(s plan.Step) bool { return s.Action.Approval == "" }
+		if unmatched && !slices.ContainsFunc(h.Steps[:i], isNotApproval) {
 			err = action.Unmatched(sel)
 		}
 		if err == nil && s.Action.Patch != nil {
@@ -66,7 +69,7 @@ func (h *HopCheck) dryRunPatch(ctx context.Context, step int, selected []*unstru
 		return nil
 	})
 	for i, u := range selected {
-		errs[i] = h.answer(ctx, errs[i], step, object.IDOf(u))
+		errs[i] = h.realRefusal(ctx, errs[i], step, object.IDOf(u))
 		if errs[i] != nil {
 			errs[i] = fmt.Errorf("%s: %w", object.IDOf(u), errs[i])
 		}

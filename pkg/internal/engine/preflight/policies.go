@@ -10,16 +10,16 @@ import (
 // Judges reports whether the refusal of a write came from the given policy, quota or limit.
 func Judges(policy, written object.ID, refusal error) bool {
 	says := func(text string) bool { return strings.Contains(refusal.Error(), text) }
-	switch here := policy.Namespace == written.Namespace; {
+	switch sameNamespace := policy.Namespace == written.Namespace; {
 	case policy.Custom():
 	case policy.Kind == "ValidatingAdmissionPolicy":
 		return says("ValidatingAdmissionPolicy '" + policy.Name + "'")
 	case policy.Kind == "ValidatingAdmissionPolicyBinding":
 		return says("with binding '" + policy.Name + "'")
 	case policy.Kind == "ResourceQuota":
-		return here && (says("quota: "+policy.Name+",") || says("quota: "+policy.Name+":"))
+		return sameNamespace && (says("quota: "+policy.Name+",") || says("quota: "+policy.Name+":"))
 	case policy.Kind == "LimitRange":
-		return here && (says(" usage per ") || says(" ratio per "))
+		return sameNamespace && (says(" usage per ") || says(" ratio per "))
 	case policy.Kind == object.Namespace.Kind:
 		return policy.Name == written.Namespace && says("violates PodSecurity")
 	}
@@ -41,9 +41,12 @@ func (h *HopCheck) changedPolicy(step int, id object.ID, refusal error) *object.
 	}
 	for _, c := range h.changes {
 		changed := c.Object.ID
-		// A webhook's configuration is written last in its step.
-		if (c.step <= step && changed != id && (Judges(changed, id, refusal) || slices.Contains(parameters, changed.Name))) ||
-			(c.step < step && webhook != nil && changed == webhook.ID) {
+		writtenInTime := c.step <= step && changed != id
+		if writtenInTime && (Judges(changed, id, refusal) || slices.Contains(parameters, changed.Name)) {
+			return c.Object
+		}
+		// A webhook's configuration is written last in its step, so only an earlier step is in time.
+		if c.step < step && webhook != nil && changed == webhook.ID {
 			return c.Object
 		}
 	}

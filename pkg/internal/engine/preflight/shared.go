@@ -48,8 +48,10 @@ func (w Ownership) share(
 ) error {
 	entry := w.Inventory.Get(o.ID)
 	owner := w.owner(meta)
-	ours := meta.Labels[object.InstallationLabel] == w.Applier.Installation ||
-		(owner == "" && (object.Kept(meta) || (entry != nil && entry.UID == meta.UID)))
+	labelled := meta.Labels[object.InstallationLabel] == w.Applier.Installation
+	recorded := entry != nil && entry.UID == meta.UID
+	keptOrRecorded := object.Kept(meta) || recorded
+	ours := labelled || (owner == "" && keptOrRecorded)
 	if ours || (owner != "" && !w.Others.Wants(ctx, owner, o.ID)) {
 		return nil
 	}

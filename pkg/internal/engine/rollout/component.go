@@ -15,22 +15,23 @@ import (
 func OfComponent(run *work.Run, s plan.Step, next version.Version) *Rollout {
 	spec := *s.Rollout
 	objects := slices.Clone(s.Objects)
-	spans := (spec.Select != nil && spec.Select.Namespace == "*") ||
+	selectsAllNamespaces := spec.Select != nil && spec.Select.Namespace == "*"
+	spansNamespaces := selectsAllNamespaces ||
 		slices.ContainsFunc(objects, func(o *object.Object) bool { return o.ID.Namespace != objects[0].ID.Namespace })
 	Sort(objects, cmp.Or(spec.Order, "listed"), func(o *object.Object) (string, map[string]string) {
-		return UnitName(o.ID, spans), o.Content().GetLabels()
+		return UnitName(o.ID, spansNamespaces), o.Content().GetLabels()
 	})
 	r := &Rollout{Run: run, Key: s.Key, Spec: spec, Timeout: s.Timeout}
 	uses := map[string]int{}
 	for _, o := range objects {
-		uses[UnitName(o.ID, spans)]++
+		uses[UnitName(o.ID, spansNamespaces)]++
 	}
 	for _, o := range objects {
 		entry := run.Pass.Record.Inventory.Get(o.ID)
 		at := run.Pass.Record.VersionOf(o.ID)
 		unit := Unit{
-			ID: o.ID, Content: o, Name: UnitName(o.ID, spans), Hash: o.Hash, Version: at.String(), Current: entry.Holds(o) &&
-				!entry.Disturbed,
+			ID: o.ID, Content: o, Name: UnitName(o.ID, spansNamespaces), Hash: o.Hash, Version: at.String(),
+			Current: entry.Holds(o) && !entry.Disturbed,
 		}
 		if uses[unit.Name] > 1 { // Units with the same name each need an approval of their own.
 			unit.Name = o.ID.Kind + "/" + unit.Name

@@ -24,7 +24,7 @@ const (
 
 // nextUnits returns the indexes of the units to start. It calls stateOf for a pending unit only when that unit's turn
 // has come, and the answer is Pending, Deferred or Held.
-func nextUnits(states []State, concurrency int, standing func(i int) (State, error)) ([]int, error) {
+func nextUnits(states []State, concurrency int, stateOf func(i int) (State, error)) ([]int, error) {
 	if slices.Contains(states, Failed) {
 		return nil, nil
 	}
@@ -39,7 +39,7 @@ func nextUnits(states []State, concurrency int, standing func(i int) (State, err
 		if states[i] != Pending {
 			continue
 		}
-		state, err := standing(i)
+		state, err := stateOf(i)
 		if err != nil || state == Held {
 			return start, err
 		}

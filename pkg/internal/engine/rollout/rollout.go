@@ -84,13 +84,13 @@ func (r *Rollout) Advance(ctx context.Context) (step.Outcome, error) {
 			states[i], outcomes[i] = r.advanceUnit(ctx, unit)
 		}
 	}
-	standings := map[int]State{}
+	checkedStates := map[int]State{}
 	for {
 		start, err := nextUnits(states, r.Spec.Concurrency, func(i int) (state State, err error) {
-			state = standings[i]
+			state = checkedStates[i]
 			if state == "" {
 				state, outcomes[i], err = r.StateOf(ctx, r.Units[i], r.Work.Current)
-				standings[i] = state
+				checkedStates[i] = state
 			}
 			return state, err
 		})
@@ -98,7 +98,7 @@ func (r *Rollout) Advance(ctx context.Context) (step.Outcome, error) {
 			return step.Outcome{}, err
 		}
 		if len(start) == 0 {
-			return r.summary(states, standings, outcomes), nil
+			return r.summary(states, checkedStates, outcomes), nil
 		}
 		for _, i := range start {
 			if slices.Contains(states, Failed) {
@@ -113,7 +113,7 @@ func (r *Rollout) Advance(ctx context.Context) (step.Outcome, error) {
 }
 
 // summary combines the outcomes of the units. It is done once no unit is in flight, and all remaining units may lag.
-func (r *Rollout) summary(states []State, standings map[int]State, outcomes []step.Outcome) step.Outcome {
+func (r *Rollout) summary(states []State, checkedStates map[int]State, outcomes []step.Outcome) step.Outcome {
 	var all step.Outcome
 	var held []string
 	unfinished := false
@@ -121,7 +121,7 @@ func (r *Rollout) summary(states []State, standings map[int]State, outcomes []st
 		state := states[i]
 		outcome := outcomes[i]
 		if state == Pending {
-			state = standings[i]
+			state = checkedStates[i]
 			if state == "" {
 				state, outcome = r.listed(unit)
 			}
@@ -129,7 +129,10 @@ func (r *Rollout) summary(states []State, standings map[int]State, outcomes []st
 		if outcome.State == step.Held {
 			held = append(held, outcome.Message)
 		}
-		unfinished = unfinished || (states[i] != Done && (states[i] != Pending || !unit.MayLag))
+		mayBeLeft := states[i] == Pending && unit.MayLag
+		if states[i] != Done && !mayBeLeft {
+			unfinished = true
+		}
 		if unit.Stays && state == Done {
 			state = Pending
 		} else if state == Done && unit.Version != "" {

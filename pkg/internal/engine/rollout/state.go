@@ -50,7 +50,9 @@ func (r *Rollout) stateOf(ctx context.Context, unit Unit, read Reader) (State, s
 	}
 	if r.Spec.Defer != "" && !r.Run.Pass.Skips(r.Spec.Defer) {
 		// A mistyped kind is an error here, since "not yet" would let the unit start.
-		if deferred, err := expr.Eval(ctx, r.Spec.Defer, r.vars(u)); deferred || (err != nil && !errors.Is(err, expr.ErrNotYet)) {
+		deferred, err := expr.Eval(ctx, r.Spec.Defer, r.vars(u))
+		failed := err != nil && !errors.Is(err, expr.ErrNotYet)
+		if deferred || failed {
 			why := step.Is(step.Held, "%s is deferred while %s", unit.Name, r.Spec.Defer).Polled()
 			if errors.Is(err, expr.ErrUnknown) {
 				why.Message = fmt.Sprintf("%s (%v)", why.Message, err)

@@ -40,8 +40,9 @@ func (r *Rollout) stragglers(ctx context.Context, next version.Version, read Rea
 		lag := r.Spec.MaxLag
 		behind := !unit.Current && !unit.Stays && unit.MayLag
 		// A unit that is up to date moves within the next hop, unless something holds it.
-		stretched := !next.IsZero() && unit.Current && lag != nil && at.Major() == next.Major() && !plan.WithinLag(lag, at, next)
-		if (behind || stretched) && !held {
+		nextLimitsLag := !next.IsZero() && lag != nil
+		wouldLagTooFar := nextLimitsLag && unit.Current && at.Major() == next.Major() && !plan.WithinLag(lag, at, next)
+		if (behind || wouldLagTooFar) && !held {
 			state, why, err := r.StateOf(ctx, unit, read)
 			if err != nil || (state == Pending && behind) {
 				return outcome, err == nil, err

@@ -42,13 +42,13 @@ func (r *Rollout) start(ctx context.Context, unit Unit) error {
 	s.Choose(unit.Hash, nil)
 	if current == nil {
 		s.Finish()
-	} else if err := remember(s, current); err != nil {
+	} else if err := recordUnit(s, current); err != nil {
 		return err
 	}
 	return r.Run.Pass.Save(ctx)
 }
 
-func remember(s *record.Step, u *unstructured.Unstructured) error {
+func recordUnit(s *record.Step, u *unstructured.Unstructured) error {
 	u = u.DeepCopy()
 	u.SetManagedFields(nil)
 	data, err := json.Marshal(u.Object)
@@ -62,12 +62,12 @@ func (r *Rollout) advanceUnit(ctx context.Context, unit Unit) (State, step.Outco
 	if s.Done {
 		return Done, step.Outcome{}
 	}
-	outcome := r.each(ctx, unit, plan.BeforePart, r.Spec.BeforeEach)
+	outcome := r.runActions(ctx, unit, plan.BeforePart, r.Spec.BeforeEach)
 	if outcome.Done() {
 		outcome = r.Run.Limit(key, r.Timeout, work.OutcomeFromError(r.change(ctx, unit)))
 	}
 	if outcome.Done() {
-		outcome = r.each(ctx, unit, plan.AfterPart, r.Spec.AfterEach)
+		outcome = r.runActions(ctx, unit, plan.AfterPart, r.Spec.AfterEach)
 	}
 	switch {
 	case outcome.Done():
@@ -82,7 +82,7 @@ func (r *Rollout) advanceUnit(ctx context.Context, unit Unit) (State, step.Outco
 	return Changing, outcome.In(unit.Name)
 }
 
-func (r *Rollout) each(ctx context.Context, unit Unit, part plan.Part, actions []api.Action) step.Outcome {
+func (r *Rollout) runActions(ctx context.Context, unit Unit, part plan.Part, actions []api.Action) step.Outcome {
 	for _, a := range actions {
 		key := r.key(unit).At(part, a.Name)
 		if s := r.Run.Progress.Steps[key]; s != nil && s.Done && s.TTL == nil {
@@ -132,7 +132,7 @@ func (r *Rollout) change(ctx context.Context, unit Unit) (step.Outcome, error) {
 		return outcome, err
 	}
 	s.FinishWith(unit.Hash)
-	return step.Outcome{}, remember(r.Run.Progress.Steps[r.key(unit)], current)
+	return step.Outcome{}, recordUnit(r.Run.Progress.Steps[r.key(unit)], current)
 }
 
 func (r *Rollout) settled(ctx context.Context, unit Unit, before, current *unstructured.Unstructured) (step.Outcome, error) {
