@@ -11,7 +11,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Selector returns that of a patch, delete or storageVersion, with its namespace defaulted.
+// Selector returns the selector of a patch, delete or storageVersion action, with its namespace defaulted.
 func Selector(a api.Action, namespace string) api.Selector {
 	if a.StorageVersion != nil {
 		sel := a.StorageVersion.Select
@@ -52,7 +52,7 @@ func Approves(given []string, id string) bool {
 
 var listPosition = regexp.MustCompile(`/(-|\d+)$`)
 
-// Mentions reports whether a name, such as .Object, stands in any string of a part of an action.
+// Mentions reports whether a name, such as .Object, appears in any string of a part of an action.
 func Mentions(part any, name string) bool {
 	text, _ := json.Marshal(part) // It was decoded from YAML.
 	return strings.Contains(string(text), name)

@@ -31,7 +31,7 @@ func apisOf(release *render.Release) (serves map[schema.GroupKind][]string, uses
 	return serves, uses
 }
 
-// usesAPIOf reports whether, at any of their stages, a member has objects of a kind that another defines.
+// usesAPIOf reports whether, at any of their stages, a member has objects of a kind that another member defines.
 func (m Member) usesAPIOf(other Member) bool {
 	for _, stage := range m.Stages {
 		for kind := range stage.Uses {
@@ -54,8 +54,8 @@ func unserved(user, provider Stage) (kinds []schema.GroupVersionKind) {
 	return kinds
 }
 
-// apiObstacle says how a member's next hop would leave objects, its own or another's, in a
-// version that is not served. It is "" if it would not.
+// apiObstacle says how a member's next hop would leave objects, its own or another member's, in an API version that is
+// not served. It returns "" if the hop would not do so.
 func (g group) apiObstacle(at position, i int) string {
 	now := g[i].Stages[at[i]]
 	next := g[i].Stages[at[i]+1]
@@ -64,7 +64,7 @@ func (g group) apiObstacle(at position, i int) string {
 			if j == i {
 				break
 			}
-			// What is broken already is not this hop's doing.
+			// An API that is already not served is not the fault of this hop.
 			for _, kind := range unserved(other, next) {
 				if !slices.Contains(unserved(other, now), kind) {
 					return describeUse(g[j], other, kind, g[i], next)
@@ -80,7 +80,8 @@ func (g group) apiObstacle(at position, i int) string {
 	return ""
 }
 
-// servedAt reports whether a member serves an API wherever it counts as being, as one of several that share a CRD may.
+// servedAt reports whether some member serves an API at every stage that the member occupies. Several members may share
+// a CRD, and it is enough that one of them serves the API.
 func (g group) servedAt(at position, kind schema.GroupVersionKind) bool {
 	return slices.ContainsFunc(g.everyone(), func(i int) bool {
 		return !slices.ContainsFunc(g.occupied(at, i),

@@ -23,5 +23,5 @@ func Describe(kind Kind, from, to version.Version) string {
 	return fmt.Sprintf("the %s at %s", kind, to)
 }
 
-// String is Describe.
+// String names the hop in a sentence, as Describe does.
 func (h Hop) String() string { return Describe(h.Kind, h.From, h.To) }

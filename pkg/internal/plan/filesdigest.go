@@ -12,8 +12,9 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// FilesDigest stands for what the catalog has for a release, whatever the cluster: its folder, the product's shared folders,
-// whatever else its components and actions name, and its rules, less those that only speak of paths or to people.
+// FilesDigest returns a digest of what the catalog has for a release, whatever the cluster. It covers the release's
+// folder, the product's shared folders, any other files that the components and actions name, and the release's spec.
+// It leaves out the fields of the spec that only affect paths, or are only notes for people.
 func FilesDigest(files fs.FS, release *catalog.Release) string {
 	spec := release.Spec
 	product := path.Dir(release.Dir)

@@ -7,8 +7,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// hooks returns the steps that run a component's hooks at moment: pre- or post-. There are two where
-// an install that has run becomes an upgrade, and the install's own hooks have yet to finish.
+// hooks returns the steps that run a component's hooks at a moment, which is "pre-" or "post-". There are two steps if
+// an install that has run becomes an upgrade, and the install's own hooks have not finished yet.
 func (h Hop) hooks(c render.Component, moment string) []Step {
 	if len(c.Hooks) == 0 {
 		return nil
@@ -43,7 +43,7 @@ func (h Hop) hooks(c render.Component, moment string) []Step {
 	return steps
 }
 
-// event says what the hop is to a component, in Helm's words. It is "" where no hook runs.
+// event returns Helm's name for what the hop does to a component, such as "upgrade". It returns "" if no hook runs.
 func (h Hop) event(c render.Component) string {
 	before := Counterpart(h.Previous, c)
 	switch {
@@ -63,8 +63,9 @@ func (h Hop) event(c render.Component) string {
 	return "upgrade"
 }
 
-// Counterpart returns what a release, which may be nil, has in the place of another's component, or nil.
-// For a chart that is the same chart. Otherwise it has the same name, or else one of the same objects.
+// Counterpart returns the component of a release that corresponds to c, which is from another release. It returns nil
+// if there is no such component, or if the release is nil. The counterpart of a chart is the same chart. The
+// counterpart of any other component has the same name, or else has one of the same objects.
 func Counterpart(release *render.Release, c render.Component) *render.Component {
 	if release == nil {
 		return nil

@@ -7,12 +7,12 @@ import (
 	"unicode/utf16"
 )
 
-// budget bounds a search, whose worst case is exponential in the linked
-// products. One that runs out counts as found: each hop is still checked as it starts.
+// searchBudget limits the positions that a search visits, because its worst case is exponential in the number of linked
+// products. A search that runs out of budget counts as successful: each hop is still checked when it starts.
 const budget = 20_000
 
-// Turn says whether the named member may take its next hop now. It returns what
-// the member must wait for, or an error if no order of the hops gets it to its end.
+// Turn says whether the named member may take its next hop now. It returns what the member must wait for, or an error
+// if no order of the hops gets the member to its last stage.
 func Turn(members []Member, name string) (wait string, err error) {
 	g := linked(members, name)
 	start := make(position, len(g))
@@ -35,7 +35,7 @@ func Turn(members []Member, name string) (wait string, err error) {
 	return "", nil
 }
 
-// linked returns the named member, first, and all that requirements or APIs link it to.
+// linked returns the named member first, and then every member that requirements or APIs link to it, directly or not.
 func linked(members []Member, name string) group {
 	all := group(members)
 	requires := func(i, j int) bool {
@@ -71,7 +71,7 @@ func (g group) everyone() []int {
 
 func (g group) ended(at position, i int) bool { return int(at[i]) == len(g[i].Stages)-1 }
 
-// finishes reports whether some order of hops gets all of who to their ends.
+// finishes reports whether some order of hops gets each of the given members to its last stage.
 func (g group) finishes(start position, who []int) bool {
 	seen := map[string]bool{}
 	var search func(at position) bool
@@ -90,8 +90,8 @@ func (g group) finishes(start position, who []int) bool {
 	return search(start)
 }
 
-// withoutHopeless keeps the members that cannot finish where they are, as they
-// will be refused. It returns an error if the first member is one of them.
+// withoutUnreachableStages returns a group in which the members that cannot finish stay where they are, because their
+// hops will be refused. It returns an error if the first member is one of them.
 func (g group) withoutHopeless() (group, error) {
 	start := make(position, len(g))
 	rest := slices.Clone(g)
@@ -110,7 +110,8 @@ func (g group) withoutHopeless() (group, error) {
 	}
 }
 
-// deadlock goes as far as it can, says what stops each member there, and looks in whole for a stop that would help.
+// deadlock returns the error for a group that cannot finish. It takes hops until no more are possible, and says what
+// blocks each member there. It then looks in the original group for a stop that would help.
 func (g group) deadlock(whole group) error {
 	at := make(position, len(g))
 	for {

@@ -37,17 +37,17 @@ const (
 	AfterPart   Part = "after"
 )
 
-// Key identifies a step of a hop, or a step within one.
+// Key identifies a step of a hop, or a smaller step within such a step.
 type Key struct {
 	Kind StepKind `json:"kind"`
-	// Name is that of the component, action or CRD.
+	// Name is the name of the component, action or CRD.
 	Name string `json:"name,omitempty"`
 	// Event is Helm's name for when hooks run, such as pre-upgrade.
 	Event string `json:"event,omitempty"`
 	// Object names one unit of a rollout, or one hook.
 	Object string `json:"object,omitempty"`
 	Part   Part   `json:"part,omitempty"`
-	// Action is the one that runs before or after a unit.
+	// Action names the action that runs before or after a unit.
 	Action string `json:"action,omitempty"`
 }
 
@@ -63,20 +63,20 @@ func (k Key) For(id object.ID) Key {
 	return k
 }
 
-// At returns the key of one part of a unit's change. Action is empty but for BeforePart and AfterPart.
+// At returns the key of one part of a unit's change. The action is empty except for BeforePart and AfterPart.
 func (k Key) At(part Part, action string) Key {
 	k.Part = part
 	k.Action = action
 	return k
 }
 
-// Step returns the key of the hop's own step that k is within, which may be k.
+// Step returns the key of the hop's top-level step that contains k. That may be k itself.
 func (k Key) Step() Key { return Key{Kind: k.Kind, Name: k.Name, Event: k.Event} }
 
-// Unit returns the key of the unit that k is a part of, which may be k.
+// Unit returns the key of the unit that k is a part of. That may be k itself.
 func (k Key) Unit() Key { return k.At("", "") }
 
-// Applies reports whether the key is that of a step that applies objects.
+// Applies reports whether the key identifies a step that applies objects.
 func (k Key) Applies() bool {
 	return k.Object == "" && (k.Kind == CRDsStep || k.Kind == ComponentStep || k.Kind == RolloutStep)
 }
@@ -96,7 +96,7 @@ func (k Key) String() string {
 	return text
 }
 
-// Prefix returns the words that stand before a step's name.
+// Prefix returns the words that come before a step's name.
 func (k StepKind) Prefix() string {
 	switch k {
 	case CRDsStep:

@@ -17,7 +17,7 @@ func CheckOrder(release *render.Release) error {
 			delete(later, o.ID)
 		}
 		for _, o := range c.Objects {
-			needs, _ := order.DependsOn(o) // Waves reports one that is malformed.
+			needs, _ := order.DependsOn(o) // Waves reports an annotation that is malformed.
 			if at := slices.IndexFunc(needs, func(id object.ID) bool { return later[id] }); at >= 0 {
 				return fmt.Errorf("%s: %s depends on %s, which is in a later component\n"+
 					"move one of them", o.Source, o.ID, needs[at])

@@ -42,7 +42,7 @@ func whose(fromCluster bool) string {
 	return ""
 }
 
-// Leaving counts the objects that the previous release has, and the hop's lacks.
+// Leaving counts the objects that the previous release has, and that the hop's release lacks.
 func (h Hop) Leaving() int {
 	left := IDs(h.Previous)
 	if h.Release != nil {
@@ -67,7 +67,7 @@ func (h Hop) describe(ctx context.Context, s Step) string {
 	switch s.Verb {
 	case Act:
 		a := s.Action
-		// What valuesFrom gives must not be shown, so the templates then stay as they are.
+		// Values from valuesFrom must not be shown, so a release that has secrets keeps its templates unfilled.
 		if filled, err := h.Release.Fill(ctx, a, render.Moment{From: h.From}); err == nil && len(h.Release.Secrets) == 0 {
 			a = filled
 		}

@@ -1,5 +1,5 @@
-// Package plan says what an installation will go through: its hops, each one
-// rendered, and their steps. Every command that shows or runs a hop asks it.
+// Package plan says what an installation will go through: its hops, the rendered release of each hop, and their steps.
+// Every command that shows or runs a hop uses this package.
 package plan
 
 import (
@@ -48,25 +48,26 @@ type Plan struct {
 	final   map[object.ID]bool
 }
 
-// Hop is one move.
+// Hop is one move of an installation, such as an upgrade from one version to the next.
 type Hop struct {
 	Kind     Kind
 	From, To version.Version
 	// Reason says why the hop cannot be skipped.
 	Reason string
 	Notes  string
-	// Release is what the hop applies, or for an uninstall what it removes. It is nil where Err says why.
+	// Release is what the hop applies, or for an uninstall what it removes. If it is nil, Err says why.
 	Release *render.Release
 	Err     error
 	// Previous is the release at From, where that is known.
 	Previous *render.Release
-	// Through has the releases whose place it has taken in mid-hop, in order.
+	// Through lists, in order, the hops that this hop has replaced while they were under way.
 	Through []ReplacedHop
 	// Undoes names the components that a rollback takes back, and whose rollback hooks it runs.
 	Undoes []string
-	// Warnings are about the whole path, and are on its first hop.
+	// Warnings are about the whole path, and only the path's first hop has them.
 	Warnings []string
-	// Untested is set if either could not be rendered, so that the CRDs' stored versions were not compared.
+	// Untested is set if Previous or Release could not be rendered, so that the stored versions of their CRDs were not
+	// compared.
 	Untested bool
 }
 
@@ -87,7 +88,7 @@ func (p *Plan) Ends(id object.ID) bool {
 	return p.final[id]
 }
 
-// IDs returns the objects of a release, which may be nil.
+// IDs returns the IDs of a release's objects. The release may be nil.
 func IDs(release *render.Release) map[object.ID]bool {
 	ids := map[object.ID]bool{}
 	if release != nil {

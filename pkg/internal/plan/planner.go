@@ -16,18 +16,18 @@ import (
 
 // Planner plans for one entry of a cluster. It renders each release at most once.
 type Planner struct {
-	// Context ends its renderings.
+	// Context cancels the planner's renderings.
 	Context    context.Context
 	Repository *catalog.Repository
 	Cluster    *catalog.Cluster
 	Entry      *catalog.Entry
 	// From is the installed version, and is zero before a first install.
 	From version.Version
-	// Installed is the recorded release at From. Offline it is nil, and the catalog's stands in.
+	// Installed is the recorded release at From. Offline it is nil, and the catalog's release is used instead.
 	Installed *render.Release
 	// UnderWay is the release of a hop that has begun, or nil.
 	UnderWay *render.Release
-	// These are as in render.Input.
+	// These fields have the same meaning as in render.Input.
 	Live       *render.Live
 	ValuesFrom []render.Layer
 	Revisions  map[string]int
@@ -53,12 +53,12 @@ type rendering struct {
 	err     error
 }
 
-// Target is what an entry's version comes to.
+// Target is what an entry's version resolves to.
 type Target struct {
 	Version version.Version
 	// Release is nil where the entry names a recorded version that the catalog no longer has.
 	Release *catalog.Release
-	// Floating is set for a channel or range, which never takes a cluster down.
+	// Floating is set for a channel or range, which never downgrades a cluster.
 	Floating bool
 }
 
@@ -73,7 +73,7 @@ func (p *Planner) Product() (*catalog.Product, error) {
 	return product, err
 }
 
-// Target resolves the entry's version. Recorded is one that may be named though the catalog lacks it.
+// Target resolves the entry's version. The entry may name the recorded version even if the catalog lacks it.
 func (p *Planner) Target(recorded version.Version) (Target, error) {
 	if p.Entry.Err != nil {
 		return Target{}, p.Entry.Err
@@ -190,7 +190,7 @@ func whyChanged(before, after *render.Release) string {
 	return "its values or files have changed"
 }
 
-// uninstall prefers the newest commit's release, so that a fix to its actions takes effect.
+// uninstall plans an uninstall. It prefers the newest commit's release, so that a fix to its actions takes effect.
 func (p *Planner) uninstall(plan *Plan) *Plan {
 	if p.From.IsZero() {
 		return plan
@@ -240,8 +240,9 @@ func (p *Planner) Path(to *catalog.Release) ([]Hop, error) {
 	return hops, err
 }
 
-// storedVersion asks the cluster, if there is one, which version a CRD stores now. Where the hop under way may be
-// what has changed that, it does not: that hop is then the bridge, and must finish.
+// storedVersion asks the cluster which version a CRD stores now. It returns "" if there is no cluster. It also returns
+// "" if the hop under way may have changed the stored version: that hop is then the bridge between the two versions,
+// and must finish.
 func (p *Planner) storedVersion(recorded crd.Definition) string {
 	bridges := func(d crd.Definition) bool {
 		return d.Kind == recorded.Kind && slices.Contains(d.Versions, recorded.Storage)
@@ -251,7 +252,7 @@ func (p *Planner) storedVersion(recorded crd.Definition) string {
 		return ""
 	}
 	live, _ := p.Live.Lookup(object.CRD.Group+"/v1", object.CRD.Kind, "",
-		recorded.Object.ID.Name) // Without it, the release is believed.
+		recorded.Object.ID.Name) // If the lookup fails, the release's storage version is used.
 	return crd.StorageOf(live)
 }
 

@@ -9,7 +9,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// CheckPlatform checks a release against the server's version, as it reports it, and Hopwise's own.
+// CheckPlatform checks a release's requirements against the version that the API server reports, and against the
+// version of Hopwise.
 func CheckPlatform(release *render.Release, kubernetes string, hopwise version.Version) error {
 	var errs []error
 	if wanted := release.Requires.Kubernetes; wanted != "" {

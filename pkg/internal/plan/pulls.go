@@ -13,7 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// Pull is images that a hop brings, with all that decides whether a node can pull them.
+// Pull is a set of images that a hop brings, with everything that decides whether a node can pull them.
 type Pull struct {
 	Namespace string
 	// Pod has the account, pull secrets and placement, and a container with each image and its pull policy.
@@ -25,8 +25,8 @@ type Pull struct {
 // maxImages keeps the pod of one pull small.
 const maxImages = 50
 
-// Pulls returns the images that some steps would start pods with, and that the release before does not run in the
-// same way. Workloads with the same account, pull secrets and placement share a pull.
+// Pulls returns the images that the given steps would start pods with, and that the previous release does not run in
+// the same way. Workloads with the same account, pull secrets and placement share a pull.
 func (h Hop) Pulls(ctx context.Context, steps []Step) []Pull {
 	known := map[string]bool{}
 	earlier := map[object.ID]string{}
@@ -92,7 +92,7 @@ func (h Hop) written(ctx context.Context, steps []Step) []*object.Object {
 
 func (p Pull) key() string { return object.DigestOf([]any{p.Namespace, p.Pod}) }
 
-// newImages returns the containers whose images are not yet known for a pull, and adds them to those that are.
+// newImages returns the containers whose images are not yet known for a pull, and marks those images as known.
 func newImages(known map[string]bool, pull Pull, containers []corev1.Container) []corev1.Container {
 	var fresh []corev1.Container
 	key := pull.key()
@@ -105,7 +105,8 @@ func newImages(known map[string]bool, pull Pull, containers []corev1.Container) 
 	return fresh
 }
 
-// pullOf returns a workload's pull, as yet without containers, and its containers. Coming has what is yet to be written.
+// pullOf returns a workload's pull, which has no containers yet, and the workload's containers. The map coming holds
+// the objects that have not been written yet.
 func pullOf(o *object.Object, coming map[object.ID]*object.Object) (Pull, []corev1.Container) {
 	var spec corev1.PodSpec
 	content, _ := object.PodTemplate(o.Content())["spec"].(map[string]any)
@@ -117,7 +118,8 @@ func pullOf(o *object.Object, coming map[object.ID]*object.Object) (Pull, []core
 	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil {
 		pull.Pod.Affinity = &corev1.Affinity{NodeAffinity: spec.Affinity.NodeAffinity}
 	}
-	// An account lends its pull secrets to a pod that has none. One that is yet to be written cannot.
+	// A pod with no pull secrets gets those of its service account. An account that has not been written yet cannot
+	// supply them, so they are copied here.
 	accountID := object.ID{Kind: "ServiceAccount", Namespace: o.ID.Namespace, Name: cmp.Or(spec.ServiceAccountName, "default")}
 	if account := coming[accountID]; account != nil && len(spec.ImagePullSecrets) == 0 {
 		for _, secret := range object.Maps(account.Content().Object, "imagePullSecrets") {

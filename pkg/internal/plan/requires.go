@@ -13,14 +13,14 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// Member is one installation among those that go side by side.
+// Member is one of the installations of a cluster, whose hops must be ordered among each other.
 type Member struct {
 	Name, Product string
-	// Stages has where it is, and then the end of each hop.
+	// Stages holds the member's current stage, and then the stage at the end of each hop.
 	Stages []Stage
-	// Moving is set while it is between its first two stages.
+	// Moving is set while the member is between its first two stages.
 	Moving bool
-	// Skipped has the releases that its path passes over.
+	// Skipped lists the releases that the member's path skips.
 	Skipped []Stage
 }
 
@@ -28,7 +28,8 @@ type Member struct {
 type Stage struct {
 	Version  version.Version
 	Requires map[string]version.Range
-	// Serves has the versions of each kind that its CRDs define, and Uses its objects of kinds that they do not.
+	// Serves holds the served versions of each kind that the release's CRDs define. Uses holds the release's custom
+	// resources whose kinds those CRDs do not define.
 	Serves map[schema.GroupKind][]string
 	Uses   map[schema.GroupVersionKind][]object.ID
 }
@@ -51,7 +52,7 @@ func newStage(v version.Version, requires map[string]string) Stage {
 	return stage
 }
 
-// Stage returns where the hop ends.
+// Stage returns the stage at which the hop ends.
 func (h Hop) Stage() Stage {
 	if h.Kind == Uninstall {
 		return Stage{}
@@ -76,18 +77,19 @@ func (m *Member) AddPlan(p *Plan) {
 	}
 }
 
-// group is members that requirements link, and position has the stage that each is at.
+// A group is a list of members that requirements link. A position holds the index of the stage that each member is at.
 type (
 	group    []Member
 	position []uint16
 )
 
-// provides reports whether a member answers to a name under requires: an installation's, or else a product's.
+// provides reports whether a name under requires refers to member i. The name is an installation's name or, if no
+// installation has that name, a product's name.
 func (g group) provides(i int, name string) bool {
 	return g[i].Name == name || (g[i].Product == name && !slices.ContainsFunc(g, func(m Member) bool { return m.Name == name }))
 }
 
-// occupied returns the stages that a member counts as: both ends, in mid-hop.
+// occupied returns the stages that a member counts as. A member in mid-hop counts as both ends of the hop.
 func (g group) occupied(at position, i int) []Stage {
 	if g[i].Moving && at[i] == 0 {
 		return g[i].Stages[:2]
@@ -95,7 +97,7 @@ func (g group) occupied(at position, i int) []Stage {
 	return g[i].Stages[at[i] : at[i]+1]
 }
 
-// met reports whether a requirement of member i holds, and what is installed of it.
+// met reports whether a requirement of member i holds, and describes what is installed of the required product.
 func (g group) met(at position, i int, name string, wanted version.Range) (bool, string) {
 	found := ""
 	for j := range g {
@@ -117,7 +119,7 @@ func (g group) met(at position, i int, name string, wanted version.Range) (bool,
 	return true, found
 }
 
-// obstacle says why a member cannot take its next hop now, or is "".
+// obstacle says why a member cannot take its next hop now. It returns "" if the member can.
 func (g group) obstacle(at position, i int) string {
 	if g[i].Moving && at[i] == 0 {
 		return ""

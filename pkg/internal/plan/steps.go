@@ -22,26 +22,26 @@ type Verb int
 const (
 	// Apply applies Objects, and waits for their health.
 	Apply Verb = iota
-	// RollOut does so a few at a time.
+	// RollOut applies Objects a few at a time, and waits for their health.
 	RollOut
 	// Act runs Action.
 	Act
 	// RunHooks runs Hooks.
 	RunHooks
-	// AwaitHealth waits for that of Awaited, which an earlier step has applied.
+	// AwaitHealth waits for the health of Awaited, which an earlier step has applied.
 	AwaitHealth
 	// Remove deletes Objects, for an uninstall.
 	Remove
 )
 
-// Step is one step of a hop. Pruning, and recording the version, follow the last.
+// Step is one step of a hop. Pruning, and recording the version, follow the last step.
 type Step struct {
 	Key Key
 	// From is the version that the step's actions see as the hop's start.
 	From    version.Version
 	Verb    Verb
 	Timeout time.Duration
-	// Stage is the place of the step's component in the release.
+	// Stage is the index of the step's component in the release.
 	Stage   int
 	Objects []*object.Object
 	// NoWait ends an Apply without waiting for health. A later step then has its objects as Awaited.
@@ -72,13 +72,13 @@ func (s Step) HookKey(hook render.Hook) Key {
 	return key
 }
 
-// Has reports whether a key is that of the step, or of something that it runs.
+// Has reports whether a key identifies the step, or something that the step runs.
 func (s Step) Has(key Key) bool {
 	return s.Key == key.Step() &&
 		(s.Verb != RunHooks || slices.ContainsFunc(s.Hooks, func(hook render.Hook) bool { return s.HookKey(hook) == key }))
 }
 
-// Actions returns the step's own action, and those that its units run.
+// Actions returns the step's own action, and the actions that its units run.
 func (s Step) Actions() []api.Action {
 	var actions []api.Action
 	if s.Verb == Act {
@@ -122,7 +122,8 @@ func (h Hop) Steps(ctx context.Context) ([]Step, error) {
 	return h.guard(append(steps, h.actions(func(a api.Action) bool { return !placed(a) && catalog.ComesAfter(a) })...)), nil
 }
 
-// actions has none for a kind that is not one of when's words.
+// actions returns a step for each action that the hop runs and that the filter accepts. No action runs for a kind of
+// hop that an action's when field cannot name.
 func (h Hop) actions(here func(api.Action) bool) []Step {
 	var steps []Step
 	for _, a := range h.Release.Actions {
@@ -183,7 +184,7 @@ func notInCRDsFolder(o *object.Object) bool {
 	return o.ID.GroupKind() != object.CRD || !strings.Contains(o.Source, "crds/")
 }
 
-// split parts a component's units from the rest. A first install has no rollout.
+// split separates a component's rollout units from its other objects. A first install has no rollout.
 func (h Hop) split(ctx context.Context, c render.Component) (rest, units []*object.Object, err error) {
 	if c.Rollout == nil || h.Fresh() {
 		return c.Objects, nil, nil
@@ -220,7 +221,7 @@ func (h Hop) Alters() bool {
 		Digest(h.Release.Objects()) != Digest(h.Previous.Objects()) || Digest(h.Release.Hooks()) != Digest(h.Previous.Hooks())
 }
 
-// Digest stands for the content of objects.
+// Digest returns a digest of the content of objects.
 func Digest(objects []*object.Object) string {
 	var hashes []byte
 	for _, o := range objects {
@@ -229,7 +230,7 @@ func Digest(objects []*object.Object) string {
 	return object.Digest(hashes)
 }
 
-// WithinLag reports whether a unit may be at a version while its product is at another.
+// WithinLag reports whether a unit may be at one version while its product is at another version.
 func WithinLag(maxLag *int, unit, product version.Version) bool {
 	return maxLag != nil && !unit.IsZero() && unit.Major() == product.Major() && product.Minor() <= unit.Minor()+uint64(*maxLag)
 }

@@ -20,7 +20,7 @@ import (
 // CRDChange is a CRD that two releases both have, with different content.
 type CRDChange struct{ Before, After crd.Definition }
 
-// CRDChanges compares the CRDs of objects with those of the release before, which may be nil.
+// CRDChanges compares the CRDs among objects with the CRDs of the previous release, which may be nil.
 func CRDChanges(before *render.Release, objects []*object.Object) []CRDChange {
 	if before == nil {
 		return nil
@@ -40,10 +40,10 @@ func CRDChanges(before *render.Release, objects []*object.Object) []CRDChange {
 	return changes
 }
 
-// Route finds paths, under the catalog's rules and those that CRDs bring.
+// Route finds paths, under the catalog's rules and the rules that follow from CRDs.
 type Route struct {
-	// Rendered returns a version's release. With nil, that has no say, and with an error
-	// it is passed by where the path can do without it.
+	// Rendered returns a version's release. If the release is nil, its CRDs put no limit on the path. If there is an
+	// error, the path avoids that version where it can.
 	Rendered func(version.Version) (*render.Release, error)
 	// Stored, if set, returns the version that the cluster stores a CRD's objects in now, or "".
 	Stored func(crd.Definition) string
@@ -51,7 +51,8 @@ type Route struct {
 	Allows func(from, to version.Version) error
 }
 
-// Find prefers a path in whose every hop each CRD serves some version on both sides. With no such path, it warns.
+// Find returns a path. It prefers a path in which, for every hop, each CRD serves a common version before and after the
+// hop. If there is no such path, it returns warnings.
 func (r Route) Find(ctx context.Context, request route.Request) (hops []route.Move, warnings []string, err error) {
 	pair := func(from, to version.Version) (before, after *render.Release) {
 		before, _ = r.Rendered(from)
@@ -94,7 +95,8 @@ func (r Route) Find(ctx context.Context, request route.Request) (hops []route.Mo
 	return hops, warnings, nil
 }
 
-// servedOnBothSides passes what cannot be rendered.
+// servedOnBothSides returns an error if a CRD serves no common version in the two releases. It accepts a release that
+// cannot be rendered.
 func servedOnBothSides(before, after *render.Release) error {
 	if after == nil {
 		return nil
@@ -109,8 +111,8 @@ func servedOnBothSides(before, after *render.Release) error {
 	return nil
 }
 
-// storedVersionsKept passes what cannot be rendered. For the first hop, the cluster
-// knows better than the release what is stored.
+// storedVersionsKept returns an error if a hop drops the version that a CRD's objects are stored in. It accepts a
+// release that cannot be rendered. For the first hop, the cluster knows better than the release what is stored.
 func (r Route) storedVersionsKept(ctx context.Context, before, after *render.Release, first bool) error {
 	if after == nil {
 		return nil
@@ -140,7 +142,8 @@ func (r Route) storedVersionsKept(ctx context.Context, before, after *render.Rel
 	return nil
 }
 
-// bridged reports whether an action, before a CRD is applied, deletes it or makes it store a version that stays.
+// bridged reports whether, before a CRD is applied, an action deletes the CRD or makes it store a version that the new
+// release keeps.
 func bridged(ctx context.Context, c CRDChange, from version.Version, after *render.Release) bool {
 	place := func(name string) int {
 		return slices.IndexFunc(after.Components, func(c render.Component) bool { return c.Name == name })
@@ -163,6 +166,6 @@ func bridged(ctx context.Context, c CRDChange, from version.Version, after *rend
 			return expr.MayMatch(filled.Delete.Select, c.After.Object.ID)
 		}
 		matches, err := expr.Matches(ctx, Selector(filled, ""), c.Before.Object.Content(), Hop{Release: after, From: from}.Vars())
-		return matches || err != nil // One that needs the cluster is judged when it runs.
+		return matches || err != nil // A selector that needs the cluster is checked when the action runs.
 	})
 }

@@ -7,20 +7,21 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// Turns answers Turn for each member of one cluster. It looks once for an order of all the hops, in which each
-// member minds only its neighbours. Turn's own search is left for the members that this does not settle.
+// Turns answers Turn for each member of one cluster. It looks once for an order of all the hops, and checks each hop
+// only against the member's neighbours. It uses Turn's own search only for the members that this order does not decide.
 type Turns struct {
 	members []Member
 	byName  map[string]int
-	// near has, for each member, itself and then all that have a say in its hops.
+	// neighbours holds, for each member, the member itself and then every member that can affect its hops.
 	near [][]int
-	// moved has, for each member, the places of its hops in the order that was found.
+	// hopPlaces holds, for each member, the places of its hops in the order that was found.
 	moved [][]int
-	// stuck is set for a member that the order leaves short of its end, and for all that are linked to one.
+	// stuck is set for a member that does not reach its last stage in that order, and for every member that is linked
+	// to such a member.
 	stuck []bool
 }
 
-// NewTurns finds the order.
+// NewTurns looks for an order of all the members' hops.
 func NewTurns(members []Member) *Turns {
 	t := &Turns{members: members, byName: map[string]int{}, moved: make([][]int, len(members)), stuck: make([]bool, len(members))}
 	for i, m := range members {
@@ -36,7 +37,7 @@ func NewTurns(members []Member) *Turns {
 	return t
 }
 
-// Turn is the function of that name, for a member that has a hop to take.
+// Turn answers the same question as the function Turn. The named member must have a hop to take.
 func (t *Turns) Turn(name string) (wait string, err error) {
 	i := t.byName[name]
 	if !t.stuck[i] {
@@ -77,7 +78,7 @@ func (t *Turns) link() {
 		}
 	}
 	for i, m := range t.members {
-		if len(t.near[i]) > 0 { // Whether it meets a requirement also depends on the others that answer to its names.
+		if len(t.near[i]) > 0 { // Whether it meets a requirement also depends on members that share its names.
 			join(i, slices.Concat(answers[m.Name], answers[m.Product]))
 		}
 	}
@@ -87,7 +88,8 @@ func (t *Turns) link() {
 	}
 }
 
-// obstacle is that of a member's next hop, given the stage that each member is at.
+// obstacle says why a member cannot take its next hop, given the stage that each member is at. It returns "" if the
+// member can.
 func (t *Turns) obstacle(i int, stageOf func(int) int) string {
 	g := make(group, len(t.near[i]))
 	at := make(position, len(t.near[i]))
@@ -98,7 +100,7 @@ func (t *Turns) obstacle(i int, stageOf func(int) int) string {
 	return g.obstacle(at, 0)
 }
 
-// order lets the members take one hop each in turn. One that must wait is tried again when a neighbour has moved.
+// order lets the members take one hop each in turn. A member that must wait is tried again when a neighbour has moved.
 func (t *Turns) order() {
 	queue := group(t.members).everyone()
 	queued := slices.Repeat([]bool{true}, len(t.members))

@@ -9,21 +9,22 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// Obstacles are what keeps a hop from being undone. There are none if it can be.
+// Obstacles are what keeps a hop from being undone. They are empty if the hop can be undone.
 type Obstacles struct {
 	// Actions names the job, patch and delete actions.
 	Actions []string
-	// Storage has the CRDs whose objects are stored in another version.
+	// Storage lists the CRDs whose storage version the hop changes.
 	Storage []CRDChange
-	// Unreadable is one of those whose earlier form does not list that version. No downgradeTo gets past it.
+	// Unreadable is one of those CRDs whose earlier form does not list the new storage version. No downgradeTo
+	// overrides this obstacle.
 	Unreadable *CRDChange
 }
 
 // Any reports whether there is no way back.
 func (o Obstacles) Any() bool { return len(o.Actions)+len(o.Storage) > 0 }
 
-// Undo says whether the hop can go back to its start, once these writing actions have begun and
-// these objects were applied. DowngradeTo is its release's, as the newest commit has it.
+// Undo says whether the hop can go back to its start, once these writing actions have begun and these objects were
+// applied. The downgradeTo argument is that field of the hop's release, as the newest commit has it.
 func (h Hop) Undo(actions []string, applied []*object.Object, downgradeTo string) Obstacles {
 	o := Obstacles{Actions: actions}
 	for _, c := range CRDChanges(h.Previous, applied) {
@@ -41,8 +42,8 @@ func (h Hop) Undo(actions []string, applied []*object.Object, downgradeTo string
 	return o
 }
 
-// Irreversible says what keeps the hop from being undone once its steps have all run. The
-// review's hazard and when: [irreversible] both go by it.
+// Irreversible says what keeps the hop from being undone once its steps have all run. Both the review's hazard and the
+// actions with when: [irreversible] are based on it.
 func (h Hop) Irreversible(steps []Step) Obstacles {
 	if !h.Upgrades() && h.Kind != Change {
 		return Obstacles{}
@@ -58,8 +59,8 @@ func (h Hop) Irreversible(steps []Step) Obstacles {
 	return h.Undo(writing, h.Release.Objects(), h.Release.DowngradeTo)
 }
 
-// PointOfNoReturn returns the place of the first step that cannot be undone, or of the backup that guards it, or -1.
-// A hook that is a Job or a Pod counts, as charts migrate data in those.
+// PointOfNoReturn returns the index of the first step that cannot be undone, or of the backup that guards that step. It
+// returns -1 if there is no such step. A hook that is a Job or a Pod counts, as charts migrate data in such hooks.
 func (h Hop) PointOfNoReturn(steps []Step) int {
 	if !h.Upgrades() && h.Kind != Change {
 		return -1
@@ -78,8 +79,9 @@ func (h Hop) PointOfNoReturn(steps []Step) int {
 	})
 }
 
-// guard puts the actions for a hop that cannot be undone before all its steps. One that has finished stands
-// for any release that takes the hop's place: a second backup would be of a product that is half migrated.
+// guard puts the actions with when: [irreversible] before all other steps, if the hop cannot be undone. Once such an
+// action has finished, it also counts for any release that replaces the hop's release: a second backup would be of a
+// product that is half migrated.
 func (h Hop) guard(steps []Step) []Step {
 	var guards []Step
 	for _, a := range h.Release.Actions {

@@ -23,7 +23,7 @@ type ChangeSet struct {
 
 // Write is an object that a hop applies.
 type Write struct {
-	// Before is nil for an object that is created. It is the same content as After for one that has drifted.
+	// Before is nil for an object that is created. It has the same content as After for an object that has drifted.
 	Before, After *object.Object
 }
 
@@ -58,11 +58,11 @@ func (d Departure) Deleted() bool { return d.Fate.Kept == "" }
 
 // Present is what is known, before a hop, of an object that the hop's release has.
 type Present struct {
-	// Content is what the object was last given. It is nil if it has none yet.
+	// Content is what was last applied to the object. It is nil if nothing has been applied yet.
 	Content *object.Object
-	// Stale is set if it must be written even where the release has that same content.
+	// Stale is set if the object must be written even if the release has that same content.
 	Stale bool
-	// Others is set if someone else goes on writing it. Warning is then as in Shared.
+	// Others is set if someone else goes on writing the object. Warning then has the same meaning as in Shared.
 	Others  bool
 	Warning string
 }
@@ -70,13 +70,13 @@ type Present struct {
 // Source tells what is there before a hop: a cluster with its record, or an earlier release.
 type Source interface {
 	Present(*object.Object) (Present, error)
-	// Existing returns the objects that the installation has, less those that lagging units still need.
+	// Existing returns the objects that the installation has, except the objects that lagging units still need.
 	Existing() []*object.Object
 	// Leaving returns what decides the fate of an object. DepartureOf adds what the release says.
 	Leaving(*object.Object) (rules.Leaving, error)
 }
 
-// Of returns the change set of a hop. Objects are those of its release that are still to be looked at.
+// Of returns the change set of a hop. The objects argument lists the release's objects that still need to be examined.
 func Of(hop plan.Hop, objects []*object.Object, source Source) (ChangeSet, error) {
 	if hop.Kind == plan.Uninstall {
 		objects = nil

@@ -11,15 +11,15 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// edge says that an object is applied once another is healthy.
+// edge says that an object is applied once another object is healthy.
 type edge struct {
 	from, first *object.Object
-	// declared is set for a depends-on annotation. What is only inferred gives way to those.
+	// declared is set for a depends-on annotation. An inferred edge is dropped if it contradicts the declared edges.
 	declared bool
 }
 
-// objectGraph is cli-utils' graph of a component. Its Sort is quadratic, so objects
-// that only their kind gives a place share one vertex.
+// objectGraph is cli-utils' graph of a component. Its Sort is quadratic, so objects that are ordered only by their kind
+// share one vertex.
 type objectGraph struct {
 	*graph.Graph
 	// single has the objects with a vertex of their own.
@@ -64,7 +64,7 @@ func metadata(id object.ID) cliobject.ObjMetadata {
 	return cliobject.ObjMetadata{GroupKind: id.GroupKind(), Namespace: id.Namespace, Name: id.Name}
 }
 
-// tierVertex stands for the start of a tier. It has no kind, so it is no object's.
+// tierVertex returns the vertex for the start of a tier. It has no kind, so it cannot be the vertex of an object.
 func tierVertex(tier int) cliobject.ObjMetadata {
 	return cliobject.ObjMetadata{Name: strconv.Itoa(tier)}
 }
@@ -76,7 +76,7 @@ func (g objectGraph) vertex(o *object.Object) cliobject.ObjMetadata {
 	return cliobject.ObjMetadata{GroupKind: o.ID.GroupKind()}
 }
 
-// needs returns the objects that must be healthy before those of a vertex are applied.
+// needs returns the objects that must be healthy before the objects of a vertex are applied.
 func (g objectGraph) needs(v cliobject.ObjMetadata) []*object.Object {
 	var objects []*object.Object
 	for _, first := range g.Dependencies(v) {

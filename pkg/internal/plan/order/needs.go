@@ -45,7 +45,7 @@ type builder struct {
 	defined map[schema.GroupKind]crd.Definition
 }
 
-// edgesOf returns what the author declared, and then what is inferred.
+// edgesOf returns the edges that the author declared, and then the inferred edges.
 func edgesOf(objects []*object.Object) ([]edge, error) {
 	b := &builder{nil, objects, make(map[object.ID]*object.Object, len(objects)), map[schema.GroupKind]crd.Definition{}}
 	for _, o := range objects {
@@ -100,8 +100,8 @@ func (b *builder) inferred(o *object.Object) {
 	}
 }
 
-// guard puts objects after their gate. Settings and workloads of the core and
-// apps groups never wait for one, since its backend may need any of them.
+// guard puts objects after their gate, which is a webhook configuration or an APIService. Settings, and workloads of
+// the core, apps and batch groups, never wait for a gate, since the gate's backend may need any of them.
 func (b *builder) guard(gate *object.Object, guarded func(*object.Object) bool) {
 	for _, o := range b.objects {
 		if tier(o.ID.GroupKind()) == workloads && !slices.Contains([]string{"", "apps", "batch"}, o.ID.Group) && guarded(o) {

@@ -11,7 +11,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Waves sorts objects. Each of Argo CD's sync waves is sorted by itself, and waits until the one before it is healthy.
+// Waves sorts objects. Each of Argo CD's sync waves is sorted by itself, and waits until the earlier sync waves are
+// healthy.
 func Waves(objects []*object.Object) ([]Wave, error) {
 	numbers, err := syncWaves(objects)
 	if len(numbers) == 0 || err != nil {
@@ -36,8 +37,9 @@ func Waves(objects []*object.Object) ([]Wave, error) {
 	return all, nil
 }
 
-// syncWaves returns each object's, or none if no object names one. A Namespace or CRD with
-// none is in the first, and nothing is in an earlier one than what it depends on.
+// syncWaves returns the sync wave of each object, or nil if no object names a sync wave. A Namespace or CRD that names
+// no sync wave is in the first wave. It is an error if an object is in an earlier wave than an object that it depends
+// on.
 func syncWaves(objects []*object.Object) (map[object.ID]int, error) {
 	numbers := map[object.ID]int{}
 	first := 0

@@ -11,14 +11,14 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Wave is applied after the waves before it, once Needs are healthy. Nothing
-// else is waited for, since a claim, say, gets healthy only with its consumer.
+// Wave is applied after the waves before it, once Needs are healthy. Nothing else is waited for: a
+// PersistentVolumeClaim, for example, may get healthy only once a pod uses it.
 type Wave struct {
 	Objects []*object.Object
 	Needs   []*object.Object
 }
 
-// The least wave of each kind. Pods must not start before what they read has changed.
+// The tiers, which give the earliest wave of each kind. Pods must not start before what they read has changed.
 const (
 	containers = iota
 	settings

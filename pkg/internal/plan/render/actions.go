@@ -85,7 +85,7 @@ func (r *renderer) loadFile(a api.Action, m Moment, f *actionFiller) error {
 			"encrypt it with --encrypted-regex '^(data|stringData)$'", file)
 	}
 	if seen := f.action.sees; template.IsTemplate(file) && (slices.Contains(seen, "From") || slices.Contains(seen, "Unit")) {
-		return limitOnly(err) // Other faults may be for want of what is known only when it runs.
+		return limitOnly(err) // Other faults may come from values that are known only when the action runs.
 	}
 	return err
 }

@@ -16,10 +16,11 @@ import (
 // renders differently is random, or from the clock.
 const FarSkew = 397*24*time.Hour + 13*time.Hour + 31*time.Minute + 31*time.Second
 
-// random stands for a value that differs from one rendering to the next.
+// random replaces a value that differs from one rendering to the next.
 const random = "(random value)"
 
-// markRandom returns first, less the objects whose names are random, and with a mark wherever second differs.
+// markRandom compares two renderings. It returns the objects of the first, with a mark in place of each value that
+// differs in the second. It leaves out the objects whose names are random.
 func markRandom(first, second []*object.Object) ([]*object.Object, error) {
 	var marked []*object.Object
 	others := byID(second)
@@ -70,8 +71,9 @@ func byID(objects []*object.Object) map[object.ID]*object.Object {
 	return index
 }
 
-// additions returns a component's objects with what after has and before lacks, and says what else differs.
-// An addition is a new object, or a new field, that runs no Job, restarts no pod and holds no random value.
+// additions returns a component's objects, plus what after has and before lacks. It also describes the other
+// differences, which must wait. An addition is a new object, or a new field, that runs no Job, restarts no pod and
+// holds no random value.
 func additions(release *Release, c Component, before, after []*object.Object) (objects []*object.Object, waiting []string) {
 	objects = slices.Clone(c.Objects)
 	was := byID(before)
@@ -106,7 +108,8 @@ func additions(release *Release, c Component, before, after []*object.Object) (o
 	return objects, waiting
 }
 
-// addFields returns own with the fields that after adds to before, and whether after differs in more.
+// addFields returns own, plus the fields that after has and before lacks. It also reports whether after differs from
+// before in other ways.
 func addFields(own, before, after *object.Object) (_ *object.Object, rest bool) {
 	if own.ID.Runs() || own.Version != after.Version {
 		return own, true
@@ -132,7 +135,7 @@ func addMissing(own, before, after map[string]any) (rest bool) {
 		ownMap, _ := own[key].(map[string]any)
 		switch _, has := own[key]; {
 		case reflect.DeepEqual(was, is), reflect.DeepEqual(own[key], is):
-		case key == "template" || key == "selector": // The one restarts pods, and the other picks them.
+		case key == "template" || key == "selector": // A template restarts pods, and a selector picks them.
 			rest = true
 		case wasMap != nil && isMap != nil && ownMap != nil:
 			rest = addMissing(ownMap, wasMap, isMap) || rest

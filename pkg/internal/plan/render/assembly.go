@@ -53,7 +53,8 @@ func (a *assembly) add(d *draft) (err error) {
 	return err
 }
 
-// stillFits checks what an earlier rendering took from the components around it.
+// stillFits reports whether what a reused component took from the other components still holds: which kinds are
+// namespaced, and the repeated objects that it left to earlier components.
 func (a *assembly) stillFits(d *draft) bool {
 	return !slices.ContainsFunc(d.Objects, a.kinds.misplaced) &&
 		!slices.ContainsFunc(d.Hooks, func(h Hook) bool { return a.kinds.misplaced(h.Object) }) &&

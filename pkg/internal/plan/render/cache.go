@@ -7,19 +7,19 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
 )
 
-// ComponentCache keeps components for use in other renderings without a cluster. Finding one takes the same
-// time however many it holds. The zero value is empty, and it is safe for concurrent use.
+// ComponentCache keeps components for use in other renderings without a cluster. Finding a component takes the same
+// time however many the cache holds. The zero value is an empty cache, and it is safe for concurrent use.
 type ComponentCache struct {
 	mu   sync.Mutex
 	rows map[cacheKey][]*row
-	// outputs has charts by what their templates printed, which is often the same for other values.
+	// outputs holds chart components by what their templates printed, which is often the same for other values.
 	outputs map[string]Component
 }
 
 // A chart renders differently on an install and on an upgrade, so the installed revisions are in its key.
 type cacheKey struct{ path, revisions string }
 
-// A row has the components of one path that read and asked the same, by their recipes.
+// A row holds, by recipe, the components of one path that read the same files and asked the same questions.
 type row struct {
 	shape    string
 	sample   Component
@@ -37,7 +37,7 @@ func (r *renderer) outputKey(s *source, output string) string {
 	return digest(s.path, output, r.out.Scope.Namespace, orNil(r.out.Patches), orNil(r.out.Images))
 }
 
-// fromShelf returns the component that s would give again, or nil.
+// fromCache returns the cached component that s would give again, or nil.
 func (r *renderer) fromShelf(s *source, others []manifest.Definition) *draft {
 	if r.Shelf == nil {
 		return nil
@@ -64,7 +64,7 @@ func (r *renderer) withOutput(s *source, output string) (c Component, found bool
 	return c, found
 }
 
-// shelve keeps a finished draft.
+// addToCache stores a finished draft in the cache, if there is a cache.
 func (r *renderer) shelve(d *draft) {
 	if r.Shelf == nil {
 		return

@@ -8,7 +8,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
 )
 
-// renderComponents drafts every component before it finishes any, because one's CRDs decide another's namespaces.
+// renderComponents drafts every component before it finishes any, because the CRDs of one component decide which
+// objects of another component are namespaced.
 func (r *renderer) renderComponents() error {
 	var sources []*source
 	var errs []error
@@ -41,8 +42,8 @@ func (r *renderer) renderComponents() error {
 	return r.overlay.Unmatched(a.patched, r.out.jobsMention)
 }
 
-// draftAll leaves the charts for last, since they see the CRDs of the whole
-// release, and drafts one again if a later chart brought a CRD that it asked about.
+// draftAll leaves the charts for last, since they see the CRDs of the whole release. It drafts a chart again if a later
+// chart brought a CRD that the earlier chart asked about.
 func (r *renderer) draftAll(sources []*source) ([]*draft, error) {
 	drafts := make([]*draft, len(sources))
 	errs := make([]error, len(sources))
@@ -62,7 +63,7 @@ func (r *renderer) draftAll(sources []*source) ([]*draft, error) {
 	return drafts, errors.Join(errs...)
 }
 
-// draft is given the CRDs of the release's other components.
+// draft reuses or renders one component. The others argument lists the CRDs of the release's other components.
 func (r *renderer) draft(s *source, others []manifest.Definition) (*draft, error) {
 	if d := r.reuse(s, others); d != nil {
 		return d, r.reopen(d.Component)

@@ -13,9 +13,9 @@ import (
 // decrypter is what a rendering has learnt from SOPS files. It is safe for concurrent use.
 type decrypter struct {
 	mu sync.Mutex
-	// plain has each that was opened, by its name.
+	// plain holds the content of each file that was opened, by the file's name.
 	plain map[string]sops.Plain
-	// unseen has those of which, offline, a document was left out.
+	// unseen names the files from which a document was left out, because it cannot be read offline.
 	unseen []string
 }
 
@@ -33,8 +33,8 @@ func (r *renderer) read(name string) ([]byte, error) {
 	return plain.Content, err
 }
 
-// readChartFile decrypts nothing, as a chart may hold encrypted files for other tools.
-// Its own values would reach the cluster as ciphertext.
+// readChartFile decrypts nothing, as a chart may hold encrypted files for other tools. It refuses an encrypted
+// values.yaml, because those values would reach the cluster as ciphertext.
 func (r *renderer) readChartFile(name string) ([]byte, error) {
 	data, err := r.tree.Read(name)
 	if err != nil || path.Base(name) != "values.yaml" {
@@ -47,7 +47,7 @@ func (r *renderer) readChartFile(name string) ([]byte, error) {
 	return data, nil
 }
 
-// open gives placeholders where there is no cluster.
+// open decrypts a SOPS file. If there is no cluster, it returns placeholders for the encrypted values.
 func (r *renderer) open(file *sops.File) (plain sops.Plain, err error) {
 	leftOut := 0
 	if r.Live == nil || r.Live.Keys == nil {

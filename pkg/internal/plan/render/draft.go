@@ -18,8 +18,8 @@ import (
 // maxOutput is the most that a component's files may come to once filled in.
 const maxOutput = 256 << 20
 
-// draft is a component before the rest of the release is known: taken whole
-// from an earlier rendering, or else with docs and hooks that are still to be finished.
+// draft is a component before the rest of the release is known. Either it is taken whole from an earlier rendering, or
+// it has docs and hooks that are still to be finished.
 type draft struct {
 	Component
 	source *source

@@ -18,10 +18,9 @@ type Moment struct {
 	Unit, Object map[string]any
 }
 
-// Fill fills in an action's templates, and checks the result. It leaves a
-// patch's merge and json as they are when m has no Object, and always leaves
-// the rollout's beforeEach and afterEach. Give it the action as the release
-// has it each time, never a result of its own: values are not templates.
+// Fill fills in an action's templates, and checks the result. It leaves a patch's merge and json as they are when m has
+// no Object, and always leaves the rollout's beforeEach and afterEach. Always pass the action as the release has it,
+// never an action that Fill has returned: values must not be read as templates.
 func (r *Release) Fill(ctx context.Context, a api.Action, m Moment) (api.Action, error) {
 	f, err := r.newActionFiller(ctx, a, m)
 	if err == nil {
@@ -96,7 +95,7 @@ func (f *actionFiller) fill(a api.Action) (api.Action, error) {
 	return a, errors.Join(f.errs...)
 }
 
-// own points field at a copy, and says whether it is set.
+// copyIfSet points a field at a copy of its value, and reports whether the field is set.
 func own[T any](field **T) bool {
 	if *field != nil {
 		*field = new(**field)

@@ -16,7 +16,7 @@ import (
 // filler fills in templates from one scope, in a child process, and notes what they see of it. It is safe for concurrent use.
 type filler struct {
 	scope template.Scope
-	// dryRun only parses and checks them.
+	// dryRun makes the filler only parse and check the templates.
 	dryRun bool
 
 	mu   sync.Mutex
@@ -54,7 +54,7 @@ func fillInChild(_ *child.Parent, in filling) (out filling, err error) {
 	return out, onceFilledIn(err)
 }
 
-// onceFilledIn says that a fault of YAML is in a template's output, whose lines may be others.
+// onceFilledIn adds to a YAML error that it is in a template's output, whose line numbers may differ from the template's.
 func onceFilledIn(err error) error {
 	if e, ok := errors.AsType[*yamlfile.Error](err); ok && e.Line > 0 {
 		e.Message = "once filled in, " + e.Message
@@ -72,7 +72,7 @@ func (f *filler) fill(ctx context.Context, in filling) (filling, error) {
 	return out, err
 }
 
-// file returns one that is no template as it is.
+// file fills in a file. It returns a file that is not a template as it is.
 func (f *filler) file(ctx context.Context, name string, data []byte) ([]byte, error) {
 	if !template.IsTemplate(name) {
 		return data, nil
@@ -89,7 +89,7 @@ func (f *filler) text(ctx context.Context, in filling) (string, error) {
 	return out.Text, err
 }
 
-// fields returns a copy that holds JSON types only.
+// fields returns a filled-in copy of a map. The copy holds JSON types only.
 func (f *filler) fields(ctx context.Context, place string, fields map[string]any) (map[string]any, error) {
 	if !strings.Contains(fmt.Sprint(fields), "{{") {
 		return asJSON(fields)

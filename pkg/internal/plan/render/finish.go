@@ -24,7 +24,8 @@ type finisher struct {
 	mayGenerate func(*manifest.Doc) bool
 }
 
-// finishAll gives nil for a doc that is faulty or that a patch deleted. It also numbers the patches that matched.
+// finishAll returns an object for each doc, or nil for a doc that is faulty or that a patch deleted. It also returns
+// the indexes of the patches that matched.
 func (f finisher) finishAll(ctx context.Context, docs []*manifest.Doc) ([]*object.Object, []int, error) {
 	objects := make([]*object.Object, len(docs))
 	touched := make([]bool, len(docs))
@@ -51,7 +52,7 @@ func (f finisher) finishAll(ctx context.Context, docs []*manifest.Doc) ([]*objec
 	return objects, slices.Compact(slices.Sorted(slices.Values(slices.Concat(matched...)))), err
 }
 
-// patch sets the objects at some places to the docs there, once patched.
+// patch patches the docs at the given indexes, and stores the results at the same indexes of objects.
 func (f finisher) patch(ctx context.Context, places []int, docs []*manifest.Doc, objects []*object.Object) ([]int, error) {
 	request := patchRequest{Patches: f.release.Patches, Images: f.release.Images}
 	for _, at := range places {

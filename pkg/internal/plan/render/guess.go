@@ -7,8 +7,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// GuessError is the error of a rendering without a cluster that may well succeed with one:
-// each of its faults is in a chart that had been given a guess.
+// GuessError is the error of a rendering without a cluster that may well succeed with a cluster: each of its faults is
+// in a chart that had been given a guess.
 type GuessError struct {
 	catalog.Errors
 	Guess chart.Guess
@@ -38,7 +38,7 @@ func (e GuessError) Remedy() string {
 	return "to find out, run hopwise apply --dry-run against the cluster"
 }
 
-// guessed is the fault of one such chart.
+// guessed is the fault of one chart that had been given a guess.
 type guessed struct {
 	error
 	guess chart.Guess
@@ -52,7 +52,7 @@ func (r *renderer) markGuess(err error, result *chart.Result) error {
 	return guessed{err, result.Guess}
 }
 
-// guessBehind returns a guess if every fault in a tree of errors has one, and otherwise "".
+// guessBehind returns a guess if every fault in a tree of errors has a guess, and otherwise "".
 func guessBehind(err error) (guess chart.Guess) {
 	joined, isJoined := err.(interface{ Unwrap() []error })
 	if !isJoined {

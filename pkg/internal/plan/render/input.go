@@ -19,23 +19,24 @@ type Input struct {
 	Release *catalog.Release
 	Cluster *catalog.Cluster
 	Entry   *catalog.Entry
-	// ValuesFrom has the entry's, in order. Offline there are none.
+	// ValuesFrom holds the values of the entry's valuesFrom, in order. Offline it is empty.
 	ValuesFrom []Layer
 	// Live is nil offline.
 	Live *Live
 	// Installed is the release that the cluster has, or that the hop before
 	// brings. A chart that it holds is rendered as an upgrade.
 	Installed *Release
-	// Earlier are renderings that may be used again. A component whose inputs are
-	// unchanged is taken from the first that has it, so that random values stay put.
+	// Earlier lists renderings that may be used again. A component whose inputs are unchanged is taken from the first
+	// rendering that has it, so that random values do not change.
 	Earlier []*Release
-	// Shelf, if set, is tried after Earlier, and is given what is rendered now. It is for use without a cluster.
+	// Shelf is an optional cache of components. It is tried after Earlier, and is given the components that are
+	// rendered now. It is for use without a cluster.
 	Shelf *ComponentCache
 	// Skew is added to the clock that charts see.
 	Skew time.Duration
-	// Revisions has, by release name, that of each chart which Helm has installed and which is being adopted.
+	// Revisions holds, by release name, the revision of each chart that Helm has installed and that is being adopted.
 	Revisions map[string]int
-	// Unchecked is set if some values are made up, so that no schema need hold.
+	// Unchecked is set if some values are made up, so that they are not checked against any schema.
 	Unchecked bool
 }
 
@@ -53,9 +54,9 @@ type Live struct {
 	Kinds map[schema.GroupVersionKind]bool
 	// Down has the versions of groups that are registered, and do not answer.
 	Down []schema.GroupVersion
-	// Refreshes, if set, spares Refresh the work that it has done before.
+	// Refreshes, if set, caches the work of Refresh, so that it is not done again.
 	Refreshes *sync.Map
-	// Keys returns those for SOPS files. It is called only when one is read.
+	// Keys returns the keys for SOPS files. It is called only when such a file is read.
 	Keys func() (sops.Keys, error)
 	// Lookup serves a chart's lookup: an object, a list when name is empty, or
 	// an empty map when there is no such object or kind.

@@ -15,8 +15,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// File renders an action's file. That of a job gives any other objects that it has, and
-// then its one Job. That Job, and any object of a create, has no name if it uses generateName.
+// File renders an action's file. For a job action, it returns the file's other objects first, and then its one Job.
+// That Job, and any object of a create action, has no name if it uses generateName.
 func (r *Release) File(ctx context.Context, a api.Action, m Moment) ([]*object.Object, error) {
 	name := catalog.FileOf(a)
 	text, found := r.Jobs[name]
@@ -81,7 +81,7 @@ func jobLast(file string, objects []*object.Object) ([]*object.Object, error) {
 	return append(others, jobs[0]), nil
 }
 
-// kinds are those that the release's own CRDs and objects tell of.
+// kinds says which kinds are namespaced, as far as the release's own CRDs and objects show.
 func (r *Release) kinds() kinds {
 	k := newKinds(nil, r.definitions())
 	for _, o := range r.Objects() {

@@ -9,7 +9,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// KeepRandom returns a release in which each value that differs from another rendering of it is as the live objects have it.
+// KeepRandom returns a copy of the release in which each random value is taken from the live objects. A value is random
+// if it differs in again, which is a second rendering of the release.
 func (r *Release) KeepRandom(again *Release, live map[object.ID]*unstructured.Unstructured) (*Release, error) {
 	kept := *r
 	others := byID(again.Objects())
@@ -57,7 +58,8 @@ func keepRandom(first, second, live any) any {
 	return live
 }
 
-// counterpart finds a list's item among the live ones: by its name if it has one, as a webhook may have added others.
+// counterpart finds a list's item in the live list. An item with a name is found by its name and not by its index, as a
+// webhook may have added other items.
 func counterpart(item any, at int, live []any) any {
 	nameOf := func(item any) string {
 		content, _ := item.(map[string]any)

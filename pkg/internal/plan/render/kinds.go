@@ -35,7 +35,8 @@ func (k kinds) place(doc *manifest.Doc, namespace string) {
 	}
 }
 
-// misplaced is false for an unknown kind, so that an API that is down changes nothing.
+// misplaced reports whether an object has a namespace though its kind is cluster-scoped, or the reverse. It is false
+// for an unknown kind, so that an API that is down changes nothing.
 func (k kinds) misplaced(o *object.Object) bool {
 	namespaced, known := k[o.ID.GroupKind()]
 	return known && namespaced != (o.ID.Namespace != "")

@@ -25,7 +25,8 @@ func (r *renderer) lookup(s *source, args [4]string) (map[string]any, error) {
 	return found, err
 }
 
-// ownerOf returns the release name of the chart that has an object, which is s unless the installed release says otherwise.
+// ownerOf returns the release name of the chart that has an object. That chart is s, unless the installed release has
+// the object in another chart.
 func (r *renderer) ownerOf(id object.ID, s *source) string {
 	if r.Installed != nil {
 		for _, c := range r.Installed.Components {
@@ -38,12 +39,12 @@ func (r *renderer) ownerOf(id object.ID, s *source) string {
 	return r.releaseName(s)
 }
 
-// revisions returns that of each chart of a release, which may be nil.
+// revisions returns the revision of each chart of a release. The release may be nil.
 func (r *Release) revisions() map[string]int {
 	revisions := map[string]int{}
 	if r != nil {
 		for _, c := range r.Components {
-			revisions[c.Chart] = cmp.Or(c.Memo.Revision, 2) // Hopwise 0.1.0 recorded none, and never gave a higher one.
+			revisions[c.Chart] = cmp.Or(c.Memo.Revision, 2) // Hopwise 0.1.0 recorded no revision, and never went above 2.
 		}
 	}
 	return revisions

@@ -7,7 +7,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render/tree"
 )
 
-// What a child asks of the repository.
+// The questions that a child process asks about the repository.
 const (
 	statQuestion = child.Question[string, fileStat]("stat")
 	readQuestion = child.Question[string, []byte]("read")

@@ -33,7 +33,7 @@ func (p Platform) asked(questions []string) Platform {
 	return Platform{p.Kubernetes, p.apis().Answers(questions)}
 }
 
-// platformOf returns the cluster's. A group that does not answer keeps the answers that it gave before.
+// platformOf returns the cluster's platform. An API group that does not answer keeps the answers that it gave before.
 func platformOf(in Input) Platform {
 	version := cmp.Or(in.Cluster.KubernetesVersion, chart.DefaultKubernetesVersion)
 	apis := chart.APIs{}
@@ -59,7 +59,7 @@ func platformOf(in Input) Platform {
 	return Platform{"v" + strings.TrimPrefix(version, "v"), slices.Sorted(maps.Keys(apis))}
 }
 
-// answered returns what the charts of a release, which may be nil, were told that a version of a group has.
+// answered returns the APIs of a group version that the release's charts were told exist. The release may be nil.
 func (r *Release) answered(version schema.GroupVersion) (apis []string) {
 	if r == nil {
 		return nil
@@ -67,7 +67,7 @@ func (r *Release) answered(version schema.GroupVersion) (apis []string) {
 	for _, c := range r.Components {
 		told := c.Memo.Platform.APIs
 		if c.Memo.Platform.Kubernetes == "" {
-			told = c.Memo.Asked // With no answers on record, a yes removes nothing.
+			told = c.Memo.Asked // With no answers on record, assume yes, which removes no object.
 		}
 		for _, api := range told {
 			if strings.HasPrefix(api+"/", version.String()+"/") {

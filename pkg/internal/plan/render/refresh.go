@@ -16,7 +16,7 @@ import (
 
 // Refreshed is what a change of the platform, such as a new version of Kubernetes or a new API, does to an installed release.
 type Refreshed struct {
-	// Release is the installed one with what its charts now add, or nil if they add nothing.
+	// Release is the installed release with what its charts now add, or nil if they add nothing.
 	Release *Release
 	// Reason says what has changed, if there is a Release.
 	Reason string
@@ -24,7 +24,8 @@ type Refreshed struct {
 	Warnings []string
 }
 
-// Refresh is for a release that Render has found unchanged. It changes no value of it, and draws no random one.
+// Refresh finds what a change of the platform adds to a release that Render has found unchanged. It changes no existing
+// value of the release, and generates no new random value.
 func Refresh(ctx context.Context, in Input, unchanged *Release) Refreshed {
 	r := newRenderer(ctx, in)
 	r.out = new(*unchanged)
@@ -59,7 +60,8 @@ func Refresh(ctx context.Context, in Input, unchanged *Release) Refreshed {
 	return result
 }
 
-// platformChange says how the cluster differs from the one that a component was rendered for, or "".
+// platformChange says how the cluster differs from the platform that a component was rendered for. It returns "" if
+// there is no difference.
 func (r *renderer) platformChange(c Component) string {
 	if !c.IsChart() || r.Live == nil {
 		return ""
@@ -80,13 +82,14 @@ func (r *renderer) platformChange(c Component) string {
 	return strings.Join(changes, " and ")
 }
 
-// comparison is a component as it renders on its recorded platform, and on the present one.
+// comparison is a component as it renders on its recorded platform, and on the present platform.
 type comparison struct {
 	key           string
 	before, after []*object.Object
 }
 
-// renderOnBoth returns only the objects that differ. It remembers them, as the question comes again with each commit.
+// renderOnBoth renders a component on its recorded platform and on the present platform, and returns only the objects
+// that differ. It caches them, as the same question is asked with each commit.
 func (r *renderer) renderOnBoth(i int) (before, after []*object.Object, err error) {
 	c := r.out.Components[i]
 	name := r.out.Scope.Name + "/" + c.Name

@@ -24,15 +24,15 @@ type Release struct {
 	Actions []api.Action `json:"actions,omitempty"`
 	// Jobs has the text of each file that an action names, by the name that it gives.
 	Jobs map[string]string `json:"jobs,omitempty"`
-	// Patches and Images are the cluster's, with each patch inline, for those Jobs.
+	// Patches and Images come from the cluster file, with each patch inline. They are kept for the files in Jobs.
 	Patches []api.KustomizePatch `json:"patches,omitempty"`
 	Images  []api.Image          `json:"images,omitempty"`
-	// Rules are the release's, then the cluster's.
+	// Rules lists the release's rules, and then the cluster's rules.
 	Rules       []api.Rule   `json:"rules,omitempty"`
 	Checks      []api.Check  `json:"checks,omitempty"`
 	Requires    api.Requires `json:"requires,omitzero"`
 	DowngradeTo string       `json:"downgradeTo,omitempty"`
-	// Settle is the entry's, or else the release's. It is empty if neither has one.
+	// Settle comes from the entry, or else from the release. It is empty if neither sets it.
 	Settle api.Duration `json:"settle,omitempty"`
 	// FromCluster names the components, checks and actions that are the cluster's own.
 	FromCluster catalog.Additions `json:"fromCluster,omitzero"`
@@ -41,13 +41,14 @@ type Release struct {
 	Inputs string `json:"inputs"`
 	// Secrets are the texts among Scope.Values that came from a Secret or an encrypted file, which no error may quote.
 	Secrets []string `json:"secrets,omitempty"`
-	// Decrypted are the texts that were encrypted in any of its files.
+	// Decrypted are the texts that were encrypted in any of the release's files.
 	Decrypted []string `json:"decrypted,omitempty"`
 	// SecretInputs is a digest of valuesFrom alone, to say why a change was made.
 	SecretInputs string `json:"secretInputs,omitempty"`
 }
 
-// UnmarshalJSON keeps the integers in values and patches exact, and gives no values as Render does.
+// UnmarshalJSON keeps the integers in values and patches exact. A release with no values gets an empty map, as it does
+// from Render.
 func (r *Release) UnmarshalJSON(data []byte) error {
 	type fields Release
 	r.Scope.Values = api.Values{}
@@ -91,7 +92,7 @@ type Component struct {
 	Memo Memo `json:"memo,omitzero"`
 }
 
-// Hook is an object that is written at some events, and is not kept as the others are.
+// Hook is an object that is written at some events, and is not kept as the release's other objects are.
 type Hook struct {
 	// Events has Helm's names, such as pre-upgrade.
 	Events []string `json:"events"`
@@ -123,7 +124,7 @@ func (r *Release) Hooks() []*object.Object {
 // IsChart reports whether the component is a chart.
 func (c Component) IsChart() bool { return c.Chart != "" }
 
-// Warnings returns those of its rendering. The release may be nil.
+// Warnings returns the warnings from rendering the release. The release may be nil.
 func (r *Release) Warnings() (all []string) {
 	if r != nil {
 		for _, c := range r.Components {
@@ -133,7 +134,7 @@ func (r *Release) Warnings() (all []string) {
 	return all
 }
 
-// All returns the component's objects, and then those of its hooks.
+// All returns the component's objects, and then the objects of its hooks.
 func (c Component) All() []*object.Object {
 	all := slices.Clip(c.Objects)
 	for _, h := range c.Hooks {

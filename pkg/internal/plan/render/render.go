@@ -20,9 +20,9 @@ type renderer struct {
 	Input
 	ctx      context.Context
 	platform Platform
-	// release is the catalog's, with what the entry adds.
+	// release is the catalog's release, with what the entry adds.
 	release *catalog.Release
-	// shadow is set if the secret values are altered.
+	// shadow is set for a shadow rendering, in which the secret values are altered.
 	shadow bool
 	decrypter
 	out     *Release

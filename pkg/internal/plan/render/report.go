@@ -12,7 +12,7 @@ import (
 // fault matches how the packages below write an error: "FILE:LINE: cause; remedy".
 var fault = regexp.MustCompile(`(?s)^(?:([^:\s]+/[^:]*?)(?::(\d+))?: )?(.*?)(?:(?:; |\n  )([^;\n]*))?$`)
 
-// report gives errors the form of the catalog's, each once, with no secret in them.
+// report converts errors to the form of the catalog's errors. It lists each error once, with no secret in it.
 func (r *Release) report(err error) error {
 	hider := r.hider()
 	var list catalog.Errors
@@ -39,7 +39,7 @@ func (r *Release) report(err error) error {
 	return list
 }
 
-// limitErrors are those of a rendering that has passed a limit.
+// limitErrors are the errors of a rendering that has exceeded a limit.
 type limitErrors struct{ catalog.Errors }
 
 func (e limitErrors) Unwrap() []error { return []error{e.Errors} }

@@ -13,33 +13,34 @@ import (
 type Memo struct {
 	// Recipe is a digest of what the component was made from, the other components aside.
 	Recipe string `json:"recipe"`
-	// Sees has the names in the scope that its templates could read.
+	// Sees has the names in the scope that the component's templates could read.
 	Sees []string `json:"sees,omitempty"`
-	// Asked is what its chart asked of the cluster's APIs.
+	// Asked lists the APIs that the component's chart asked about.
 	Asked []string `json:"asked,omitempty"`
-	// Platform has the answers, and the version of Kubernetes. It is zero in the records of Hopwise 0.1.0.
+	// Platform has the answers to Asked, and the version of Kubernetes. It is zero in the records of Hopwise 0.1.0.
 	Platform Platform `json:"platform,omitzero"`
 	// Revision is the chart's .Release.Revision.
 	Revision int `json:"revision,omitempty"`
-	// Warnings are those of its rendering.
+	// Warnings are the warnings from rendering the component.
 	Warnings []string `json:"warnings,omitempty"`
-	// Traced is set if Derived is known. That has the texts in its objects that change when a value of valuesFrom does.
+	// Traced is set if Derived is known. Derived lists the texts in the component's objects that change when a secret
+	// value changes.
 	Traced  bool     `json:"traced,omitempty"`
 	Derived []string `json:"derived,omitempty"`
-	// Encrypted has those of its files that SOPS has encrypted.
+	// Encrypted lists the component's files that SOPS has encrypted.
 	Encrypted []string `json:"encrypted,omitempty"`
-	// Defines has its CRDs.
+	// Defines lists the component's CRDs.
 	Defines []manifest.Definition `json:"defines,omitempty"`
-	// Patched numbers the cluster's patches that matched in it.
+	// Patched holds the indexes of the cluster's patches that matched in the component.
 	Patched []int `json:"patched,omitempty"`
-	// Repeats has the hash of each object that it left to an earlier component.
+	// Repeats has the hash of each object that the component left to an earlier component.
 	Repeats []string `json:"repeats,omitempty"`
 	// Observed is known only without a cluster, and is never stored.
 	Observed chart.Observed `json:"-"`
 }
 
-// recipe digests s as it is now, going by what c read and saw when it was rendered.
-// For a chart, the digest also depends on a platform, and on the CRDs of the other components.
+// recipe returns a function that digests s as it is now, based on what c read and saw when it was rendered. For a
+// chart, the digest also depends on a platform, and on the CRDs of the other components.
 func (r *renderer) recipe(s *source, c *Component) func(Platform, []manifest.Definition) string {
 	parts := []any{s.format, s.path, c.Reads, r.ids(c.Reads), r.out.Scope.Namespace, orNil(r.out.Patches), orNil(r.out.Images)}
 	scope := r.out.Scope.with(s.values)
@@ -51,7 +52,7 @@ func (r *renderer) recipe(s *source, c *Component) func(Platform, []manifest.Def
 	}
 	digestWith := object.DigestAfter(append(parts, s.values, r.releaseName(s)))
 	return func(on Platform, others []manifest.Definition) string {
-		// Its own CRDs count as there, so that installing them changes nothing.
+		// The chart's own CRDs count as installed, so that installing them changes nothing.
 		return digestWith(on.Kubernetes, on.apis().With(others).With(c.Memo.Defines).Answers(c.Memo.Asked))
 	}
 }
@@ -66,8 +67,8 @@ func (r *renderer) ids(files []string) []string {
 	return ids
 }
 
-// madeFrom reports whether s would give c again. With a cluster, that is on the platform that c
-// was rendered for: no commit has changed it, and what it would now render is for Refresh to find.
+// madeFrom reports whether s would give c again. With a cluster, it compares on the platform that c was rendered for,
+// because a change of the platform is not a commit. Refresh finds what c would render on the present platform.
 func (r *renderer) madeFrom(s *source, c *Component, others []manifest.Definition) bool {
 	if s.format != kustomization && !slices.Equal(c.Reads, s.files) {
 		return false

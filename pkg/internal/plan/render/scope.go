@@ -24,7 +24,7 @@ func asJSON(fields map[string]any) (map[string]any, error) {
 	return copied, kjson.Unmarshal(data, &copied)
 }
 
-// with returns what a template sees when its .Values are values, which hold JSON types only.
+// with returns what a template sees when its .Values are the given values, which must hold JSON types only.
 func (s Scope) with(values map[string]any) template.Scope {
 	labels := map[string]any{}
 	for name, value := range s.Cluster.Labels {

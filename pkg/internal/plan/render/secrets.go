@@ -20,7 +20,8 @@ func secretTexts(texts []string) []string {
 	return longestFirst(slices.DeleteFunc(texts, func(text string) bool { return len(text) < minSecret }))
 }
 
-// longestFirst is the order in which to hide texts, so that one within another does not leave the rest showing.
+// longestFirst sorts texts into the order in which to hide them. If a text within a longer text were hidden first, the
+// rest of the longer text would still show.
 func longestFirst(texts []string) []string {
 	slices.SortFunc(texts, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	return slices.Compact(texts)
@@ -57,8 +58,8 @@ func (r *Release) hider() *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 }
 
-// Hides returns a test for the texts of an object that the release, which may be nil, has made from secret values.
-// Where that was not traced, any may be.
+// Hides returns a function that reports whether a text of an object was made from secret values. The release may be
+// nil. If the secret values were not traced, every text counts as secret.
 func (r *Release) Hides(id object.ID) func(text string) bool {
 	if r == nil {
 		return func(string) bool { return false }

@@ -32,7 +32,7 @@ type source struct {
 	// files is empty for a kustomization, whose files only a build can tell.
 	files  []string
 	values map[string]any
-	// redraft is set once an earlier component has turned out not to fit among the others.
+	// redraft is set once the reused form of the component has turned out not to fit among the other components.
 	redraft bool
 }
 

@@ -22,7 +22,7 @@ var (
 	schemaTask    = child.Define("schema", time.Minute, checkInChild)
 	chartTask     = child.Define("chart", time.Minute, renderChartInChild)
 	overlayTask   = child.Define("overlay", time.Minute, patchInChild)
-	kustomizeTask = child.Define("kustomize", 5*time.Minute, buildInChild) // Its own time grows faster than its input.
+	kustomizeTask = child.Define("kustomize", 5*time.Minute, buildInChild) // Kustomize's time grows faster than its input.
 )
 
 // ErrLimit matches the error of a rendering that was too slow or too large, or that crashed.
@@ -56,8 +56,8 @@ const lookupQuestion = child.Question[[4]string, map[string]any]("lookup")
 // outputQuestion asks whether the parent has the objects of a chart's output already.
 const outputQuestion = child.Question[string, bool]("output")
 
-// sharedGCPercent keeps the collector from going over what a child remembers for
-// each small chart. The memory limit still holds.
+// sharedGCPercent keeps the garbage collector from scanning a child's cache again for each small chart. The memory
+// limit still holds.
 const sharedGCPercent = 300
 
 func renderChartInChild(parent *child.Parent, r chartRequest) (*chart.Result, error) {
@@ -120,7 +120,8 @@ type patchRequest struct {
 	Docs    []*manifest.Doc
 }
 
-// patched has a doc with no Object for each that was deleted or could not be patched, and the patches that matched.
+// patched holds the patched docs, and the indexes of the patches that matched. A doc that was deleted or could not be
+// patched has no Object.
 type patched struct {
 	Docs    []*manifest.Doc
 	Matched []int

@@ -12,10 +12,11 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// A secret is found by where it goes, not by how it looks: the release is rendered a second
-// time, with other secret values, and whatever differs was made from one, in any encoding.
+// A secret is found by where it goes, not by how it looks. The release is rendered a second time, with other secret
+// values: that is the shadow rendering. Whatever differs in it was made from a secret value, in any encoding.
 
-// renderShadow renders with the secret values altered. What does not read them is taken from earlier, which may be nil.
+// renderShadow renders with the secret values altered. Components that do not read those values are taken from earlier,
+// which may be nil.
 func (r *renderer) renderShadow(earlier *Release) (*Release, error) {
 	in := r.Input
 	in.Earlier = []*Release{earlier}
@@ -75,7 +76,8 @@ func nextOfKind(r rune) rune {
 	return r
 }
 
-// trace notes in each component what it has made of the secret values. If the shadow cannot be rendered, that stays unknown.
+// trace notes in each component which texts it has made from the secret values. If the shadow rendering fails, those
+// texts stay unknown.
 func (r *renderer) trace() {
 	fresh := func(c Component) bool { return r.drafted[c.Name] }
 	if !r.hasSecretValues() || !slices.ContainsFunc(r.out.Components, fresh) {

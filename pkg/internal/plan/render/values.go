@@ -45,7 +45,7 @@ func (r *renderer) mergeValues() (err error) {
 	return err
 }
 
-// hasSecretValues is false offline, where there are only placeholders.
+// hasSecretValues reports whether any of the values is secret. It is false offline, where there are only placeholders.
 func (r *renderer) hasSecretValues() bool {
 	return (r.Live != nil && len(r.Entry.Encrypted()) > 0) ||
 		slices.ContainsFunc(r.ValuesFrom, func(l Layer) bool { return l.Secret })

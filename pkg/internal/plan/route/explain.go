@@ -112,7 +112,7 @@ func (s *sweep) refusalOfMigration(n *node) (refusal, func(version.Version) bool
 	}, owner.version.Equal
 }
 
-// unusable describes the highest skipped release that would help, unless one of them can be used.
+// unusable describes the highest skipped release that would help. It returns "" if any release that would help is usable.
 func unusable(skipped []node, helps func(version.Version) bool) string {
 	var aside string
 	for _, n := range skipped {

@@ -28,7 +28,7 @@ type node struct {
 	usable bool
 }
 
-// An action is one that runs on upgrades.
+// An action is a release's action that runs on upgrades.
 type action struct {
 	name   string
 	number int
@@ -50,7 +50,7 @@ func newGraph(p *catalog.Product, from version.Version, to *catalog.Release) *gr
 	return g
 }
 
-// between returns the releases above one version and below another.
+// between returns the releases above one version and below another version.
 func between(p *catalog.Product, from, to version.Version) []*catalog.Release {
 	above := p.Releases[sort.Search(len(p.Releases), func(i int) bool { return p.Releases[i].Version.Compare(from) > 0 }):]
 	return above[:sort.Search(len(above), func(i int) bool { return above[i].Version.Compare(to) >= 0 })]
@@ -99,7 +99,7 @@ func (g *graph) rangeOf(text string) version.Range {
 
 func (g *graph) target() int { return len(g.nodes) - 1 }
 
-// hopsFrom returns the set of nodes that the rules let one reach from a node in one hop.
+// hopsFrom returns the set of nodes that the rules allow as the end of one hop from a node.
 func (g *graph) hopsFrom(from int) *big.Int {
 	hops := new(big.Int)
 	s := g.sweepFrom(from)

@@ -24,15 +24,15 @@ type Request struct {
 	// From is zero when nothing is installed. It need not be in the catalog.
 	From version.Version
 	To   *catalog.Release
-	// DowngradeTo is the installed release's, from the record. It is used when the catalog lacks that release.
+	// DowngradeTo is the installed release's downgradeTo, from the record. It is used when the catalog lacks that release.
 	DowngradeTo *string
 	// Test, when set, is a rule too costly to try on every pair of versions. It
 	// sees only the upward hops of candidate paths, once each. Its error says why a hop is not allowed.
 	Test func(from, to version.Version) error
 }
 
-// Find returns the path with the fewest hops; among those, the one with the
-// highest first hop, then the highest second, and so on.
+// Find returns the path with the fewest hops. Among such paths, it returns the path with the highest first hop, then
+// the highest second hop, and so on.
 func Find(req Request) ([]Move, error) {
 	switch order := req.From.Compare(req.To.Version); {
 	case order == 0:
@@ -69,7 +69,7 @@ func Allowed(p *catalog.Product, from version.Version, to *catalog.Release) erro
 // Declared reports whether the stops, upgradeFrom and the product's own rules allow an upward hop, whatever its actions.
 func Declared(from version.Version, to *catalog.Release) bool {
 	g := emptyGraph(to.Product, from)
-	// Of the releases on the way, only the later patches of the start have a say.
+	// Of the releases on the way, only the later patches of the starting version affect the answer.
 	for _, r := range between(to.Product, from, to.Version) {
 		if !r.Version.SameMinor(from) || !to.Product.LatestPatchFirst {
 			break

@@ -36,9 +36,8 @@ func (s *search) run() ([]Move, error) {
 	}
 }
 
-// furthest returns the best path to the highest node that can be reached. It
-// goes breadth first and tries higher nodes first, so the first way that it
-// finds to a node has the fewest hops, and the highest among those.
+// furthest returns the best path to the highest node that can be reached. It goes breadth first and tries higher nodes
+// first. So the first path that it finds to a node has the fewest hops, and has the highest hops among such paths.
 func (s *search) furthest() []int {
 	parents := make([]int, len(s.nodes))
 	var seen, fresh big.Int
@@ -64,7 +63,7 @@ func (s *search) furthest() []int {
 	return path
 }
 
-// passes tests the path's hops, and takes the first that fails out of the graph.
+// passes tests the path's hops, and removes the first hop that fails from the graph.
 func (s *search) passes(path []int) bool {
 	for i := 1; i < len(path) && s.test != nil; i++ {
 		from := path[i-1]
@@ -82,8 +81,8 @@ func (s *search) passes(path []int) bool {
 	return true
 }
 
-// describe gives as each hop's reason what forbids going straight to the next.
-// Something does, or there would be a shorter path.
+// describe returns the moves of a path. The reason for each hop is the rule that forbids going straight to the next
+// version of the path. There is always such a rule, or there would be a shorter path.
 func (s *search) describe(path []int) []Move {
 	hops := make([]Move, len(path)-1)
 	for i := range hops {
@@ -95,7 +94,7 @@ func (s *search) describe(path []int) []Move {
 	return hops
 }
 
-// refusal says why a hop that is not in the graph is not.
+// refusal says why a hop is not in the graph.
 func (s *search) refusal(from, to int) refusal {
 	if why, refused := s.explain(from, to); refused {
 		return why

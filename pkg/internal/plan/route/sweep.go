@@ -7,15 +7,15 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// A sweep holds the rules for hops from one version. It goes up through the
-// releases and remembers the migrations of those that it skips, so that trying
-// every hop from that version takes one pass.
+// A sweep holds the rules for hops from one version. It goes up through the releases and remembers the migrations of
+// the releases that it skips, so that trying every hop from that version takes one pass.
 type sweep struct {
 	*graph
 	from version.Version
-	// nextStop is the stop above from that ends first. A hop that passes any stop passes this one.
+	// nextStop is the stop above from that ends first. A hop that passes any stop also passes this stop.
 	nextStop *catalog.Stop
-	// latestPatch is the highest usable release above from in its minor, where the product must leave a minor from that.
+	// latestPatch is the highest usable release above from in the same minor version. It is set only if the product has
+	// latestPatchFirst.
 	latestPatch *node
 	// owedBy has, for each action's number, the first skipped node that would have run it.
 	owedBy []*node

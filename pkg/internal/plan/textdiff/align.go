@@ -13,8 +13,8 @@ const maxDepth = 12
 // A pair is a line of each document.
 type pair struct{ before, after int }
 
-// edits pins the lines that occur once on each side, and leaves udiff the gaps
-// between them. Alone, udiff gives up after a hundred changes and replaces all the rest.
+// edits first matches the lines that occur once on each side, and gives udiff only the gaps between them. Alone, udiff
+// gives up after a hundred changes and replaces all the rest.
 func edits(before, after *document) []udiff.Edit {
 	return gap(before, after, pair{}, pair{len(before.lines), len(after.lines)}, 0)
 }

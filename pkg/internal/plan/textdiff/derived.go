@@ -9,12 +9,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// HideWhere hides, in both objects, each value that is secret in either, and each key that is. Either may be nil.
+// HideWhere hides, in both objects, each value that is secret in either object. It also hides each key that is secret.
+// Either object may be nil.
 func HideWhere(before, after *unstructured.Unstructured, wasSecret, isSecret func(string) bool) {
 	var sides [2]map[string]any
 	for i, u := range []*unstructured.Unstructured{before, after} {
 		if u != nil {
-			// The diff's heading needs these.
+			// The diff's heading needs the kind, namespace and name, so they are restored.
 			defer func(kind schema.GroupVersionKind, namespace, name string) {
 				u.SetGroupVersionKind(kind)
 				u.SetNamespace(namespace)
@@ -35,7 +36,7 @@ func HideWhere(before, after *unstructured.Unstructured, wasSecret, isSecret fun
 	}}
 	h.maps(sides[0], sides[1])
 	for i, secret := range []func(string) bool{wasSecret, isSecret} {
-		if !secret("") { // Where every text may be secret, the keys are the kind's own.
+		if !secret("") { // If every text may be secret, the keys are taken as the kind's own field names.
 			hideKeys(sides[i], secret)
 		}
 	}

@@ -19,7 +19,7 @@ type line struct {
 	start, indent int
 	// parent is -1 at the top.
 	parent int
-	// key stands for the line's text and that of all its parents.
+	// key is a hash of the line's text and the text of all its parents.
 	key uint64
 }
 

@@ -23,8 +23,8 @@ func maskSecret(before, after map[string]any) {
 	}
 }
 
-// maskApplied hides the annotations in which kubectl and kapp keep a copy of
-// the object. In a Secret it holds the values, and elsewhere it only repeats the diff.
+// maskApplied hides the annotations in which kubectl and kapp keep a copy of the object. In a Secret that copy holds
+// the values, and elsewhere it only repeats the diff.
 func maskApplied(before, after map[string]any) {
 	mask(child(child(before, "metadata"), "annotations"), child(child(after, "metadata"), "annotations"), func(key string) bool {
 		return strings.Contains(key, "last-applied") || key == "kapp.k14s.io/original"

@@ -16,13 +16,13 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
 )
 
-// DefaultKubernetesVersion is the one that client-go is made for.
+// DefaultKubernetesVersion is the version that client-go is made for.
 const DefaultKubernetesVersion = "v1.37.0"
 
 // APIs is a set of GROUP/VERSION and GROUP/VERSION/KIND, as in .Capabilities.APIVersions.
 type APIs map[string]bool
 
-// DefaultAPIs are those that a version of Kubernetes serves by itself.
+// DefaultAPIs returns the APIs that a version of Kubernetes serves by itself.
 func DefaultAPIs(kubernetes string) APIs {
 	v, _ := version.ParseKubernetes(kubernetes) // The catalog has checked it.
 	apis, _ := defaultAPIs.Get(v.Minor(), func() (APIs, error) {
@@ -69,7 +69,7 @@ func (a APIs) Answers(asked []string) []string {
 	return found
 }
 
-// capabilities is Helm's, with a list of APIs that can tell what it was asked.
+// capabilities is Helm's .Capabilities, with a list of APIs that can record what it was asked.
 type capabilities struct {
 	KubeVersion common.KubeVersion
 	APIVersions any

@@ -51,8 +51,8 @@ func execute(c *helm.Chart, top common.Values, in Input, observed *Observed) (ma
 
 const atFunc, markerSuffix = "_at", "\x01"
 
-// addMarkers puts a template beside each, which prints nothing and says that the other is next.
-// Helm runs a folder's templates in reverse order of their names.
+// addMarkers puts a marker template beside each template. The marker prints nothing, and reports that its template runs
+// next. This works because Helm runs a folder's templates in reverse order of their names.
 func addMarkers(c *helm.Chart) {
 	for _, member := range family(c) {
 		member.Templates = slices.Clip(member.Templates) // Aliases of a subchart share the list.
@@ -64,7 +64,7 @@ func addMarkers(c *helm.Chart) {
 }
 
 var (
-	// errorPlace drops the column.
+	// errorPlace matches a place in one of Helm's errors. Its group leaves out the column.
 	errorPlace = regexp.MustCompile(`([^\s(:"]+/templates/[^\s:]+:\d+)(?::\d+)?`)
 	errorLead  = regexp.MustCompile(`^(?:(?:execution|parse) error at \([^)]*\):|\S+/templates/\S+)\s*`)
 	// tplText is a value that Helm quotes, and that may be a secret.
@@ -90,7 +90,7 @@ func explain(err error, dir string) error {
 	return fmt.Errorf("%s: %s; %s", place, strings.TrimRight(strings.Join(strings.Fields(message), " "), "."), remedy)
 }
 
-// remedyFor goes by how Helm begins its errors, which have no types.
+// remedyFor chooses a remedy by how Helm's error begins, as Helm's errors have no types.
 func remedyFor(message string) string {
 	switch {
 	case strings.HasPrefix(message, "execution error at"): // The chart called required or fail.
@@ -101,7 +101,7 @@ func remedyFor(message string) string {
 	return "give the chart the value that this line expects, or correct the template"
 }
 
-// inRepository replaces the chart's name, with which Helm's paths begin, by its place.
+// inRepository replaces the chart's name, with which Helm's paths begin, by the chart's path in the repository.
 func inRepository(dir, name string) string {
 	_, rest, _ := strings.Cut(name, "/")
 	return dir + "/" + rest

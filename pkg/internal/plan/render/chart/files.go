@@ -27,7 +27,7 @@ func isArchive(t *tree.Tree, name string) bool {
 	return err == nil && !info.IsDir() && (strings.HasSuffix(lower, ".tgz") || strings.HasSuffix(lower, ".tar.gz"))
 }
 
-// Files lists a chart's files, less those that .helmignore or skip names.
+// Files lists a chart's files, except the files that .helmignore or skip excludes.
 func Files(t *tree.Tree, dir string, skip func(name string) bool) ([]string, error) {
 	if isArchive(t, dir) {
 		return []string{dir}, nil

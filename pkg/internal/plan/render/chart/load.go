@@ -30,8 +30,8 @@ var (
 	templateFile   = regexp.MustCompile(`^(charts/[^/]+/)*templates/`)
 )
 
-// unpacker gathers a chart's files. It opens the archives of subcharts itself,
-// because Helm would give each a size limit of its own.
+// unpacker gathers a chart's files. It opens the archives of subcharts itself, because Helm would give each archive a
+// size limit of its own.
 type unpacker struct {
 	place string
 	files []*archive.BufferedFile
@@ -104,7 +104,7 @@ func (u *unpacker) add(name string, data []byte) error {
 		}
 	}
 	if isSettings || templateFile.MatchString(name) {
-		// Helm takes a template in any encoding, so one that is not text stays as it is.
+		// Helm takes a template in any encoding, so a template that is not text stays as it is.
 		if text, err := yamlfile.Text(data); err == nil {
 			data = text
 		}
@@ -113,7 +113,8 @@ func (u *unpacker) add(name string, data []byte) error {
 	return nil
 }
 
-// checkDependencies also sorts the subcharts, which Helm loads in a random order.
+// checkDependencies refuses a chart whose dependencies are not in charts/. It also sorts the subcharts, which Helm
+// loads in a random order.
 func checkDependencies(c *helm.Chart, place string) error {
 	subcharts := c.Dependencies()
 	slices.SortFunc(subcharts, func(a, b *helm.Chart) int {

@@ -19,7 +19,7 @@ func asInValuesFile(n int64) any {
 	return n
 }
 
-// numbers are those among a chart's values that stay integers, though the chart expects floats.
+// numbers is the set of numbers among a chart's values that stay integers, though the chart expects floats.
 type numbers map[int64]bool
 
 func largeNumbers(values map[string]any) numbers {
@@ -33,7 +33,7 @@ func largeNumbers(values map[string]any) numbers {
 	return large
 }
 
-// asFloat returns any other value as it is.
+// asFloat converts one of the large numbers to a float. It returns any other value as it is.
 func (large numbers) asFloat(value any) any {
 	if n, ok := value.(int64); ok && large[n] {
 		return float64(n)
@@ -41,7 +41,7 @@ func (large numbers) asFloat(value any) any {
 	return value
 }
 
-// pass lets the numbers pass for floats, in each function that could tell them apart.
+// treatAsFloats makes the numbers behave as floats, in each template function that could tell them from floats.
 func (large numbers) pass(funcs gotemplate.FuncMap) {
 	if len(large) == 0 {
 		return
@@ -60,7 +60,7 @@ func (large numbers) pass(funcs gotemplate.FuncMap) {
 	funcs["printf"] = large.printf
 }
 
-// comparison calls text/template's own, which only a template can reach.
+// comparison wraps a comparison function of text/template, which only a template can call.
 func (large numbers) comparison(name string) func(a any, others ...any) (bool, error) {
 	builtin := gotemplate.Must(gotemplate.New(name).Parse("{{" + name + " .A .B}}"))
 	return func(a any, others ...any) (bool, error) {

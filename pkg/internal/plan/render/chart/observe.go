@@ -11,7 +11,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render/template"
 )
 
-// A Guess is something that only a cluster can tell a chart, and that is made up where there is none.
+// A Guess is something that only a cluster can tell a chart, and that is made up when there is no cluster.
 type Guess string
 
 // The guesses.
@@ -23,11 +23,11 @@ const (
 
 // Observed is what a chart did while it was rendered without a cluster.
 type Observed struct {
-	// Repeatable is set if it used neither chance nor the clock.
+	// Repeatable is set if the chart used neither random values nor the clock.
 	Repeatable bool
-	// LookedUp has the objects that it asked for. One with no name is a list.
+	// LookedUp lists the objects that the chart asked for. An ID with no name is a request for a list.
 	LookedUp []object.ID
-	// Guess is one that the last template to run was given, and so may be why it failed.
+	// Guess is a guess that the last template to run was given, and so may be why that template failed.
 	Guess Guess
 }
 
@@ -64,7 +64,7 @@ func (o *Observed) denied(api string) {
 	}
 }
 
-// Custom reports whether one of Result.Asked is about an API that is not Kubernetes' own.
+// Custom reports whether an item of Result.Asked is about an API that is not built into Kubernetes.
 func Custom(api string) bool {
 	group, _, _ := strings.Cut(api, "/")
 	return strings.Contains(group, ".") && object.ID{Group: group}.Custom()

@@ -19,7 +19,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
-// addCRDs keeps the first of two that have one name, as Helm creates only what is not there yet.
+// addCRDs adds the objects of crds/. Of two objects with the same name it keeps the first, as Helm creates only what is
+// not there yet.
 func (r *Result) addCRDs(c *helm.Chart, in Input) error {
 	var errs []error
 	taken := map[object.ID]*manifest.Doc{}
@@ -89,7 +90,7 @@ func parseOutput(file, output string) ([]*manifest.Doc, error) {
 	var docs []*manifest.Doc
 	parts := releaseutil.SplitManifests(output)
 	for i := range len(parts) {
-		more, err := parse(file, []byte(parts["manifest-"+strconv.Itoa(i)]+"\n")) // Helm ends each with one newline.
+		more, err := parse(file, []byte(parts["manifest-"+strconv.Itoa(i)]+"\n")) // Helm ends each document with one newline.
 		if err != nil {
 			return nil, fmt.Errorf("%w (lines count from the start of document %d of the template's output)", err, i+1)
 		}

@@ -26,7 +26,7 @@ type Input struct {
 
 	Values                 map[string]any
 	ReleaseName, Namespace string
-	// Revisions has that of each chart that the cluster has, by its Result.ID.
+	// Revisions holds the revision of each chart that the cluster has, by the chart's Result.ID.
 	Revisions map[string]int
 	// Adopted, unless zero, is the revision that Helm has installed.
 	Adopted           int
@@ -36,7 +36,7 @@ type Input struct {
 	Skew time.Duration
 	// Unchecked leaves out the chart's schemas.
 	Unchecked bool
-	// Offline is set where there is no cluster, and Shared where the chart may be rendered for many.
+	// Offline is set if there is no cluster, and Shared if the chart may be rendered for many clusters.
 	Offline, Shared bool
 	// Content, for a shared chart, is a digest of its files.
 	Content string
@@ -44,7 +44,7 @@ type Input struct {
 	Tree tree.Reader `json:"-"`
 	// Lookup is nil offline.
 	Lookup func(apiVersion, kind, namespace, name string) (map[string]any, error) `json:"-"`
-	// At is told of each file as the work comes to it.
+	// At is called with the name of each file when the work reaches that file.
 	At func(file string) `json:"-"`
 }
 
@@ -53,10 +53,10 @@ type Result struct {
 	// ID is RELEASE-NAME/CHART-NAME.
 	ID       string
 	Revision int
-	// Docs are those of crds/, then the rest in Helm's order, hooks among them.
+	// Docs lists the objects of crds/, and then the other objects in Helm's order, including hooks.
 	Docs     []*manifest.Doc
 	Warnings []string
-	// Asked is what the chart asked of APIs, sorted.
+	// Asked lists the APIs that the chart asked about, sorted.
 	Asked []string
 	// Observed is filled in offline. Its Guess also comes with an error.
 	Observed
@@ -85,7 +85,8 @@ func Render(in Input) (*Result, error) {
 	return second, err
 }
 
-// renderOnce also returns the definitions in crds/, the only ones known before the templates run.
+// renderOnce renders the chart. It also returns the definitions in crds/, which are the only definitions known before
+// the templates run.
 func renderOnce(in Input) (*Result, []manifest.Definition, error) {
 	c, err := load(in)
 	if err != nil {
@@ -126,7 +127,8 @@ func renderOnce(in Input) (*Result, []manifest.Definition, error) {
 	return result, defined, result.addOutputs(outputs, in)
 }
 
-// topValues also removes from c the subcharts that the values turn off.
+// topValues returns the top-level values that the templates see. It also removes from c the subcharts that the values
+// turn off.
 func topValues(c *helm.Chart, in Input, kubernetes *common.KubeVersion, revision int) (common.Values, error) {
 	values := template.Copy(in.Values, asInValuesFile).(map[string]any)
 	if err := chartutil.ProcessDependencies(c, values); err != nil {

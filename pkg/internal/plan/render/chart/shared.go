@@ -20,7 +20,8 @@ import (
 // A chart that is rendered for many clusters spends most of its time reading and writing the same YAML,
 // such as its CRDs. With Input.Shared, the process remembers those results by their text.
 
-// A text below smallText is not worth remembering. All is forgotten once the texts come to maxRemembered.
+// A text shorter than smallText is not worth remembering. Everything is forgotten once the total size of the texts
+// would exceed maxRemembered.
 const smallText, maxRemembered = 1 << 10, 16 << 20
 
 type textKey struct{ job, text string }
@@ -39,7 +40,7 @@ func remember[T any](job, text string, work func() (T, error)) (T, error) {
 	return rememberSized(textKey{job, text}, work, func(T) int { return len(text) })
 }
 
-// rememberFiles spares the parent reading and sending a chart again. Content is "" for one that is not shared.
+// rememberFiles saves the parent from reading and sending a chart again. Content is "" for a chart that is not shared.
 func rememberFiles(content string, read func() ([]*archive.BufferedFile, error)) ([]*archive.BufferedFile, error) {
 	if content == "" {
 		return read()
@@ -52,7 +53,7 @@ func rememberFiles(content string, read func() ([]*archive.BufferedFile, error))
 	})
 	copies := make([]*archive.BufferedFile, len(files))
 	for i, f := range files {
-		copies[i] = new(*f) // Helm's loader renames those of subcharts.
+		copies[i] = new(*f) // Helm's loader renames the files of subcharts.
 	}
 	return copies, err
 }
@@ -75,13 +76,13 @@ func rememberSized[T any](key textKey, work func() (T, error), sizeOf func(T) in
 		remembered.results = map[textKey]any{}
 		remembered.bytes = 0
 	}
-	key.text = strings.Clone(key.text) // It may be part of a much longer one.
+	key.text = strings.Clone(key.text) // It may be part of a much longer string.
 	remembered.results[key] = result
 	remembered.bytes += size
 	return result, nil
 }
 
-// rememberYAML replaces two of Helm's functions by ones that give the same results.
+// rememberYAML replaces Helm's fromYaml and toYaml by functions that give the same results, and remember them.
 func rememberYAML(funcs gotemplate.FuncMap) {
 	funcs["fromYaml"] = func(text string) map[string]any {
 		parsed, _ := remember("fromYaml", text, func() (map[string]any, error) {
@@ -106,7 +107,7 @@ func rememberYAML(funcs gotemplate.FuncMap) {
 	}
 }
 
-// outputDigest stands for all that a chart's docs are parsed from.
+// outputDigest returns a digest of everything that a chart's docs are parsed from.
 func outputDigest(c *helm.Chart, outputs map[string]string) string {
 	sum := sha256.New()
 	for _, crd := range c.CRDObjects() {

@@ -12,16 +12,16 @@ import (
 const (
 	maxStack  = 32 << 20
 	maxMemory = 1 << 30
-	// slowAfter is how long a task runs before others stop waiting for it.
+	// slowAfter is how long a task runs before other tasks stop waiting for it.
 	slowAfter = time.Second
 	// idleFor is how long a child is kept for another task.
 	idleFor = 3 * time.Second
 )
 
-// ErrLimit matches the error of a task that passed a limit or crashed, and would again.
+// ErrLimit matches the error of a task that exceeded a limit or crashed, and would do so again.
 var ErrLimit = errors.New("a limit of rendering was passed")
 
-// limitError is one such.
+// limitError is an error that matches ErrLimit.
 type limitError struct {
 	place, cause string
 	memory       bool
@@ -33,10 +33,10 @@ func (e *limitError) Is(target error) bool { return target == ErrLimit }
 // memoryLimit leaves the parent half of GOMEMLIMIT, since both are in one container.
 func memoryLimit() int64 { return min(maxMemory, debug.SetMemoryLimit(-1)/2) }
 
-// outOfMemory is in the Go runtime's own report too.
+// outOfMemory is what a child prints when it exceeds its memory limit. The Go runtime's own report has the same words.
 const outOfMemory = "out of memory"
 
-// lastWords reads a child's stderr for the cause of its end. Nothing of it is shown, as it may quote a secret.
+// stderrScanner reads a child's stderr to find why the child ended. The text is never shown, as it may quote a secret.
 type lastWords struct{ memory, stack bool }
 
 func (w *lastWords) Write(p []byte) (int, error) {

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// children are those of this process.
+// children is the pool of this process's child processes.
 var children = &pool{slots: make(chan struct{}, runtime.GOMAXPROCS(0)), large: make(chan struct{}, 1)}
 
 // pool keeps children between tasks, and bounds how many work at once.
@@ -23,7 +23,8 @@ type pool struct {
 	idle []*process
 }
 
-// run gives a job a quarter of the memory first, so that several that grow without end do not take the machine's.
+// run gives a job a quarter of the memory first, so that several jobs that grow without end do not use up the machine's
+// memory.
 func (p *pool) run(ctx context.Context, j job) (message, error) {
 	j.request.Memory = memoryLimit() / 4
 	reply, err := p.runOnce(ctx, j)
@@ -80,7 +81,8 @@ func acquire(ctx context.Context, places chan struct{}) (release func(), err err
 	return nil, context.Cause(ctx)
 }
 
-// take returns the child that worked last, so that the others expire.
+// take returns the idle child that worked last, so that the other children expire. If no child is idle, it starts a new
+// child.
 func (p *pool) take() (*process, error) {
 	p.mu.Lock()
 	for len(p.idle) > 0 {

@@ -16,11 +16,11 @@ type process struct {
 	out    *gob.Encoder
 	in     *gob.Decoder
 	stderr lastWords
-	// expiry ends it, while it is idle.
+	// expiry ends the process when it has been idle for too long.
 	expiry *time.Timer
 }
 
-// program returns this one. Linux's link still leads to it after its file was replaced.
+// program returns the path of the running program. Linux's link still leads to the program after its file was replaced.
 func program() string {
 	const link = "/proc/self/exe"
 	if _, err := os.Stat(link); err == nil {
@@ -68,7 +68,7 @@ type job struct {
 	request message
 }
 
-// run has ended the process if it returns an error.
+// run runs a job in the process. If it returns an error, it has ended the process.
 func (p *process) run(ctx context.Context, j job) (message, error) {
 	limited, cancel := context.WithTimeout(ctx, j.limit)
 	defer cancel()

@@ -12,10 +12,10 @@ import (
 	"time"
 )
 
-// marker is in the environment of a child alone.
+// marker names an environment variable that is set only in a child.
 const marker = "HOPWISE_RENDERING_CHILD"
 
-// Parent is a task's way back.
+// Parent is a task's connection to the parent process.
 type Parent struct {
 	out      *gob.Encoder
 	messages chan message
@@ -49,7 +49,7 @@ func Serve() {
 	}
 }
 
-// receive goes on during a task, so that one that never ends does not outlive the parent.
+// receive keeps reading during a task, so that a task that never ends does not outlive the parent.
 func (p *Parent) receive() {
 	for in := gob.NewDecoder(os.Stdin); ; {
 		var m message
@@ -60,7 +60,7 @@ func (p *Parent) receive() {
 	}
 }
 
-// watch ends the process if it uses too much memory, and leaves a slow task one core.
+// watch ends the process if it uses too much memory, and limits a slow task to one core.
 func watch(memory int64) (stop func()) {
 	debug.SetMemoryLimit(memory * 3 / 4) // So that garbage alone does not pass the limit.
 	slow := time.AfterFunc(slowAfter, func() { runtime.GOMAXPROCS(1) })

@@ -27,7 +27,8 @@ func Define[In, Out any](name string, limit time.Duration, run func(*Parent, In)
 	return Task[In, Out]{name, limit}
 }
 
-// handler returns the output beside an error, as a part of it may still be of use.
+// handler wraps a function so that its input and output are encoded. It returns the output even with an error, as a
+// part of the output may still be of use.
 func handler[With, In, Out any](run func(With, In) (Out, error)) func(With, []byte) ([]byte, error) {
 	return func(with With, body []byte) ([]byte, error) {
 		var in In
@@ -50,7 +51,8 @@ type Call struct {
 	answers map[string]func(struct{}, []byte) ([]byte, error)
 }
 
-// Run runs the task, and kills it when ctx ends. An error of the task keeps its text, and those that were joined stay apart.
+// Run runs the task, and kills it when ctx ends. An error of the task keeps its text, and errors that were joined stay
+// separate.
 func (t Task[In, Out]) Run(ctx context.Context, call Call, in In) (out Out, err error) {
 	body, err := json.Marshal(in)
 	if err != nil {
@@ -69,7 +71,7 @@ func (t Task[In, Out]) Run(ctx context.Context, call Call, in In) (out Out, err 
 // Question is something that a task may ask its parent.
 type Question[In, Out any] string
 
-// Answer has a call answer the question.
+// Answer sets the function with which a call answers the question.
 func (q Question[In, Out]) Answer(call *Call, answer func(In) (Out, error)) {
 	if call.answers == nil {
 		call.answers = map[string]func(struct{}, []byte) ([]byte, error){}
@@ -77,7 +79,7 @@ func (q Question[In, Out]) Answer(call *Call, answer func(In) (Out, error)) {
 	call.answers[string(q)] = handler(func(_ struct{}, in In) (Out, error) { return answer(in) })
 }
 
-// Ask is for a task, which asks one question at a time.
+// Ask sends the question from a task to its parent, and waits for the answer. A task asks one question at a time.
 func (q Question[In, Out]) Ask(parent *Parent, in In) (out Out, err error) {
 	body, err := json.Marshal(in)
 	if err != nil {
@@ -96,8 +98,8 @@ func OnSlow(ctx context.Context, notify func()) context.Context {
 
 type stopKey struct{}
 
-// UntilLimit returns a context that ends once a task under it has passed a limit, with that error as
-// its cause. A release may have a hundred endless templates, and each would otherwise take its minute.
+// UntilLimit returns a context that ends once a task under it has exceeded a limit, with that error as its cause. A
+// release may have a hundred endless templates, and each would otherwise run for a minute.
 func UntilLimit(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	return context.WithValue(ctx, stopKey{}, cancel), func() { cancel(nil) }

@@ -12,8 +12,8 @@ const (
 	argoPolicy = "argocd.argoproj.io/hook-delete-policy"
 )
 
-// A sync is an install, an upgrade or a rollback: Argo CD does not tell them apart. But a rollback
-// that ran the old release's migration again would be one run twice, so these leave it out.
+// A sync is an install, an upgrade or a rollback: Argo CD does not tell them apart. But a rollback would run the old
+// release's migration a second time, so these events leave rollbacks out.
 var (
 	argoEvents = map[string][]string{
 		"PreSync": {"pre-install", "pre-upgrade"}, "PostSync": {"post-install", "post-upgrade"},
@@ -22,7 +22,8 @@ var (
 	argoPolicies = map[string]string{"BeforeHookCreation": BeforeCreation, "HookSucceeded": Succeeded, "HookFailed": Failed}
 )
 
-// fromArgo refuses what cannot be honoured. Ordinary has the other objects of the component.
+// fromArgo reads Argo CD's hook annotations, and refuses a hook that Hopwise cannot run as asked. The ordinary argument
+// lists the other objects of the component.
 func fromArgo(doc *manifest.Doc, ordinary []*manifest.Doc) (Hook, error) {
 	h := Hook{Doc: doc, weight: number(doc, object.WaveAnnotation), byArgo: true}
 	for _, phase := range words(doc, argoHook) {

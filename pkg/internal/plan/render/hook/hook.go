@@ -27,12 +27,12 @@ type Hook struct {
 	Doc                    *manifest.Doc
 
 	weight int
-	// byArgo is set if Argo CD's annotations made it one.
+	// byArgo is set if Argo CD's annotations made the object a hook.
 	byArgo bool
 }
 
-// Split parts the hooks, in the order in which they run, from the ordinary objects. Those that never run,
-// such as tests, are left out. Helm ignores Argo CD's annotations, and so they count only outside charts.
+// Split separates the hooks from the ordinary objects, and returns the hooks in the order in which they run. Hooks that
+// never run, such as tests, are left out. Helm ignores Argo CD's annotations, and so they count only outside charts.
 func Split(docs []*manifest.Doc, isChart bool) (ordinary []*manifest.Doc, hooks []Hook, err error) {
 	var forArgo []*manifest.Doc
 	for _, doc := range docs {
@@ -72,7 +72,7 @@ func words(doc *manifest.Doc, annotation string) []string {
 	return strings.Fields(strings.ReplaceAll(text, ",", " "))
 }
 
-// number is 0 for an annotation that is none, as in both tools.
+// number returns an annotation's number. It is 0 for an annotation that is not a number, as in Helm and Argo CD.
 func number(doc *manifest.Doc, annotation string) int {
 	value, _ := doc.Annotation(annotation)
 	n, _ := strconv.Atoi(fmt.Sprint(value))

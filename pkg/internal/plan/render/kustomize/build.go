@@ -33,7 +33,7 @@ func File(t tree.Reader, dir string) string {
 	return ""
 }
 
-// Fill fills in a file that is a template, and returns any other as it is.
+// Fill fills in a file that is a template, and returns any other file as it is.
 type Fill func(name string, data []byte, isYAML bool) ([]byte, error)
 
 // Build returns the objects of the kustomization in dir, and each path that it read or looked for.

@@ -7,7 +7,7 @@ import (
 
 const badOperation = "correct the operation's path, or narrow the patch's target"
 
-// remedies go by the text of kustomize's errors, which have no types.
+// remedies are chosen by the text of kustomize's errors, which have no types.
 var remedies = []struct{ cause, remedy string }{
 	{"already registered id", "list the object once, and change it with a patch"},
 	{"unable to find one of", "add a kustomization.yaml to that folder, or list its files"},

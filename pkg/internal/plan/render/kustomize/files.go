@@ -32,7 +32,7 @@ type files struct {
 	building       []string
 	loads, objects int
 	ownSchema      bool
-	// faults are kept because kustomize hides some, and buries the others.
+	// faults are kept because kustomize hides some errors, and wraps the others in long messages.
 	faults []error
 }
 

@@ -96,7 +96,7 @@ func (g *guard) paths(r role, names ...string) {
 	}
 }
 
-// base is local for an entry that may also be a folder, and so a git remote.
+// base does what local does, for an entry that may also be a folder, and so may be a git remote.
 func (g *guard) base(name string, r role) (string, bool) {
 	if gitRemote.MatchString(name) {
 		g.refuseRemote(name)

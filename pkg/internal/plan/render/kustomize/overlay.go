@@ -14,8 +14,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
 )
 
-// Overlay is a cluster's patches and images. It works on one object at a time,
-// so that its cost follows the objects that it changes, and the rest stay as they are.
+// Overlay is a cluster's patches and images. It works on one object at a time, so that its cost depends on the objects
+// that it changes, and the other objects stay as they are.
 type Overlay struct {
 	patches []*patch
 	images  []kio.Filter

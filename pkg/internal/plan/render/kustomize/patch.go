@@ -120,8 +120,8 @@ func (p *patch) apply(r *resource.Resource) error {
 	return r.ApplySmPatch(merge)
 }
 
-// Unmatched returns an error for each patch with no target that is not among
-// those matched, and whose kind is not one that mayCome later.
+// Unmatched returns an error for each patch that has no target and is not in matched. It skips a patch if mayCome
+// reports that an object of the patch's kind may come later.
 func (o *Overlay) Unmatched(matched []int, mayCome func(kind string) bool) error {
 	var errs []error
 	for i, p := range o.patches {

@@ -32,7 +32,7 @@ func (d *Doc) IsLocal() bool {
 	return found && value != "false" && value != false
 }
 
-// Check returns the faults of the object's metadata. With mayGenerate, generateName stands for a name.
+// Check returns the faults of the object's metadata. With mayGenerate, a generateName is accepted in place of a name.
 func (d *Doc) Check(mayGenerate bool) error {
 	if err := d.checkType(); err != nil {
 		return err

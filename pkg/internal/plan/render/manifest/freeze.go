@@ -47,8 +47,8 @@ func dropNullTimestamps(value any) {
 	}
 }
 
-// encodeStringData lets a key that leaves the manifest leave the Secret:
-// server-side apply tracks no owner for what stringData wrote.
+// encodeStringData moves stringData into data, so that a key that is removed from the manifest is removed from the
+// Secret. Server-side apply tracks no owner for what stringData wrote.
 func (d *Doc) encodeStringData() error {
 	if err := d.checkTexts(d.Object, "stringData"); err != nil {
 		return err

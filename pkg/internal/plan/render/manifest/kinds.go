@@ -14,7 +14,7 @@ type Definition struct {
 	Namespaced bool     `json:"namespaced,omitempty"`
 }
 
-// Definitions returns one for each CRD among docs, with the versions that it serves.
+// Definitions returns a Definition for each CRD among docs, with the versions that the CRD serves.
 func Definitions(docs []*Doc) []Definition {
 	var all []Definition
 	for _, d := range docs {

@@ -37,7 +37,7 @@ func (d *Doc) Errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %s: %s", d.Source, strings.TrimSpace(d.GetKind()+" "+d.GetName()), fmt.Sprintf(format, args...))
 }
 
-// Parse returns a file's objects, with lists expanded, beside the faults of all the others.
+// Parse returns a file's valid objects, with lists expanded, together with the faults of its other documents.
 func Parse(file string, data []byte) ([]*Doc, error) {
 	roots, err := yamlfile.Parse(file, data)
 	if err != nil {
@@ -94,7 +94,8 @@ func listItems(d *Doc) (items []any, isList bool) {
 	return items, isList && strings.HasSuffix(d.GetKind(), "List")
 }
 
-// inheritType types the items of a RoleList and the like, which the API server prints with no kind.
+// inheritType gives a kind and an apiVersion to an item of a list such as a RoleList. The API server prints such items
+// with no kind.
 func inheritType(item any, list *Doc) {
 	if content, ok := item.(map[string]any); ok && content["kind"] == nil && content["apiVersion"] == nil {
 		content["kind"] = strings.TrimSuffix(list.GetKind(), "List")
@@ -127,7 +128,7 @@ func (d *Doc) checkType() error {
 	return nil
 }
 
-// sent is a Doc on its way between processes. Unstructured's own JSON has no room for the source.
+// wireDoc is a Doc as it is sent between processes. Unstructured's own JSON has no room for the source.
 type sent struct {
 	Object map[string]any
 	Source string

@@ -14,7 +14,7 @@ func AppendYAML(out []byte, content map[string]any) []byte {
 	encoder := yaml.NewEncoder(buffer)
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()
-	_ = encoder.Encode(quoteAmbiguous(content)) // The content is JSON, and a buffer takes all.
+	_ = encoder.Encode(quoteAmbiguous(content)) // The content is JSON, and writing to a buffer cannot fail.
 	_ = encoder.Close()
 	return buffer.Bytes()
 }
@@ -26,8 +26,8 @@ func (q quoted) MarshalYAML() (any, error) {
 	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: string(q)}, nil
 }
 
-// quoteAmbiguous returns a copy of a value in which those texts are quoted that the library would not give back: the
-// merge key, and lines that begin with white space.
+// quoteAmbiguous returns a copy of a value, with quotes on the texts that the library would not read back unchanged:
+// the merge key, and texts of several lines that begin with white space.
 func quoteAmbiguous(value any) any {
 	switch value := value.(type) {
 	case string:

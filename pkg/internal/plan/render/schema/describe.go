@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/message"
 )
 
-// describer words the faults of values, which the user writes under some keys.
+// describer describes the faults of values. The field under holds the keys under which the user writes those values.
 type describer struct {
 	values map[string]any
 	under  []string
@@ -28,7 +28,7 @@ func (d describer) faults(e *jsonschema.ValidationError) []string {
 	}
 	switch k := e.ErrorKind.(type) {
 	case *kind.PropertyNames:
-		// The validator goes on to overwrite this one's location, so it cannot be shown.
+		// The validator later overwrites the location of this error, so the location cannot be shown.
 		return []string{fmt.Sprintf("%s: the key %q is not allowed by propertyNames", d.path(nil), k.Property)}
 	case *kind.AnyOf, *kind.OneOf:
 		if len(all) > 1 {
@@ -43,7 +43,7 @@ func (d describer) faults(e *jsonschema.ValidationError) []string {
 
 var plainKey = regexp.MustCompile(`^[\w-]+$`)
 
-// path reads as in values.ports[0].labels["example.com/tier"].
+// path formats a location, such as values.ports[0].labels["example.com/tier"].
 func (d describer) path(location []string) string {
 	text := strings.Join(slices.Concat([]string{"values"}, d.under), ".")
 	at := any(d.values)
@@ -65,7 +65,7 @@ func (d describer) path(location []string) string {
 	return text
 }
 
-// reason replaces the messages that quote the value.
+// reason describes a fault. It replaces the validator's messages that quote the value.
 func reason(k jsonschema.ErrorKind) string {
 	switch k := k.(type) {
 	case *kind.Pattern:

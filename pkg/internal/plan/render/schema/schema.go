@@ -16,11 +16,11 @@ import (
 // File is the schema's name, in a release and in a chart.
 const File = "values.schema.json"
 
-// Remedy is for any fault in the values. It lists the layers that can set one.
+// Remedy is the remedy for any fault in the values. It lists the layers that can set a value.
 const Remedy = "correct the values in release.yaml or product.yaml's defaults, or in the cluster file's values, valuesFor or valuesFrom"
 
-// Check returns each way in which values break the schema in data, which is from file.
-// A subchart's values are under some keys of the user's, which its faults then name.
+// Check returns each way in which values break the schema in data, which is from file. The user writes a subchart's
+// values under some keys. Those keys are given in under, and the faults name them.
 func Check(file string, data []byte, values map[string]any, under ...string) error {
 	compiled, err := compile(file, data)
 	if compiled == nil {

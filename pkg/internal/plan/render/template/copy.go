@@ -1,6 +1,6 @@
 package template
 
-// Copy copies a JSON value, with each integer as retype gives it.
+// Copy copies a JSON value, and converts each integer with retype.
 func Copy(value any, retype func(int64) any) any {
 	switch value := value.(type) {
 	case int64:

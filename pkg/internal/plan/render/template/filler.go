@@ -33,12 +33,12 @@ func (f *Filler) note(t *Template) {
 	}
 }
 
-// IsTemplate goes by a file's name.
+// IsTemplate reports whether a file is a template, by the file's name.
 func IsTemplate(name string) bool {
 	return strings.EqualFold(path.Ext(name), Suffix)
 }
 
-// File fills in a file that is a template, and returns any other as it is.
+// File fills in a file that is a template, and returns any other file as it is.
 func (f *Filler) File(name string, data []byte, isYAML bool) ([]byte, error) {
 	if !IsTemplate(name) {
 		return data, nil

@@ -22,7 +22,8 @@ type run struct {
 	out  bytes.Buffer
 }
 
-// funcs has only those that text could name, since adding all would cost more than most templates do.
+// funcs returns only the functions that text could name, since adding all of them would cost more than running most
+// templates.
 func (r *run) funcs(text string) gotemplate.FuncMap {
 	named := gotemplate.FuncMap{}
 	for name, f := range repeatable() {

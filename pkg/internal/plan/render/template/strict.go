@@ -22,7 +22,7 @@ var tolerant = []string{
 // uses is what a template reads of its scope.
 type uses struct {
 	text string
-	// lines has a line for each top-level name.
+	// lines holds, for each top-level name, a line on which the template uses it.
 	lines map[string]int
 	// whole is set when the scope itself is passed on.
 	whole bool
@@ -71,7 +71,8 @@ func (s strictness) branch(n *parse.BranchNode, body strictness, isTest bool) {
 	s.list(n.ElseList)
 }
 
-// pipe's result may be missing when mayLack is set. In a test, anything may be.
+// pipe rewrites a pipeline. Its result may be missing when mayLack is set. In the test of an if or a with, any value
+// may be missing.
 func (s strictness) pipe(pipe *parse.PipeNode, mayLack, inTest bool) {
 	if pipe == nil {
 		return

@@ -10,8 +10,8 @@ import (
 // maxEntries has room for a file for each object that a release may have, and for their folders.
 const maxEntries = 100_000
 
-// List returns the files under dir, by name within each folder, less the files
-// and folders that skip refuses. It follows symbolic links.
+// List returns the files under dir, sorted by name within each folder, except the files and folders that skip excludes.
+// It follows symbolic links.
 func (t *Tree) List(dir string, skip func(name string, info fs.FileInfo) bool) ([]string, error) {
 	l := lister{tree: t, skip: skip}
 	err := l.folder(dir, nil)
@@ -53,7 +53,7 @@ func (l *lister) folder(dir string, above []string) error {
 func (l *lister) child(name string, child fs.DirEntry, above []string) error {
 	info, err := l.tree.Stat(name)
 	if err != nil {
-		// An editor's lock file is a link to nothing, and is skipped like any other.
+		// An editor's lock file is a link to nothing, and can be skipped like any other file.
 		if link, linkErr := child.Info(); linkErr == nil && l.skip(name, link) {
 			return nil
 		}

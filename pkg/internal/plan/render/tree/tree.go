@@ -17,7 +17,7 @@ import (
 // maxBytes is the most that one release may read.
 const maxBytes = 256 << 20
 
-// Tree is safe for concurrent use.
+// Tree is a repository as one rendering reads it. It is safe for concurrent use.
 type Tree struct {
 	fsys    fs.FS
 	entries memo[entry]
@@ -31,7 +31,7 @@ func New(fsys fs.FS) *Tree {
 	return &Tree{fsys: fsys}
 }
 
-// Stat follows symbolic links.
+// Stat describes a file or folder. It follows symbolic links.
 func (t *Tree) Stat(name string) (fs.FileInfo, error) {
 	e, err := t.resolve(name, 0)
 	return e.info, err
@@ -57,7 +57,7 @@ func (t *Tree) Read(name string) ([]byte, error) {
 	})
 }
 
-// ID returns a file's git blob hash, or a word for what is there in its place.
+// ID returns a file's git blob hash. If there is no readable file, it returns "absent", "unreadable" or "folder".
 func (t *Tree) ID(name string) string {
 	id, _ := t.ids.get(name, func() (string, error) { return t.identify(name), nil })
 	return id
@@ -94,13 +94,14 @@ func (m *memo[T]) get(name string, find func() (T, error)) (T, error) {
 	return answer.(func() (T, error))()
 }
 
-// IsFolder follows symbolic links. Its error matches fs.ErrNotExist if nothing has the name.
+// IsFolder reports whether a name is a folder. It follows symbolic links. Its error matches fs.ErrNotExist if nothing
+// has the name.
 func (t *Tree) IsFolder(name string) (bool, error) {
 	info, err := t.Stat(name)
 	return err == nil && info.IsDir(), err
 }
 
-// Reader is a Tree, or a child process's way to its parent's.
+// Reader is a Tree, or a child process's access to its parent's Tree.
 type Reader interface {
 	Has(name string) bool
 	IsFolder(name string) (bool, error)
