@@ -61,6 +61,7 @@ func Mentions(part any, name string) bool {
 // Repeatable reports whether running a patch twice is the same as running it once.
 func Repeatable(patch *api.Patch) bool {
 	return !Mentions(patch, ".Object") && !slices.ContainsFunc(patch.JSON, func(op map[string]any) bool {
-		return op["op"] != "replace" && (op["op"] != "add" || listPosition.MatchString(object.Text(op, "path")))
+		setsField := op["op"] == "add" && !listPosition.MatchString(object.Text(op, "path"))
+		return op["op"] != "replace" && !setsField
 	})
 }

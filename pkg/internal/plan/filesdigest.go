@@ -41,13 +41,13 @@ func FilesDigest(files fs.FS, release *catalog.Release) string {
 	}
 	t := tree.New(files)
 	ids := map[string]string{}
-	isRules := func(name string, _ fs.FileInfo) bool {
+	isSpecOrHidden := func(name string, _ fs.FileInfo) bool {
 		return name == release.Dir+"/release.yaml" || name == release.Dir+"/release.yml" || strings.HasPrefix(path.Base(name), ".")
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		listed := []string{name}
 		if isFolder, _ := t.IsFolder(name); isFolder {
-			listed, _ = t.List(name, isRules) // What cannot be listed cannot be rendered, and so never runs.
+			listed, _ = t.List(name, isSpecOrHidden) // What cannot be listed cannot be rendered, and so never runs.
 		}
 		for _, file := range listed {
 			ids[file] = t.ID(file)

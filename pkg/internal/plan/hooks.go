@@ -14,28 +14,31 @@ func (h Hop) hooks(c render.Component, moment string) []Step {
 		return nil
 	}
 	events := []string{h.event(c)}
-	installed := func(moment string) bool {
-		return !h.Fresh() && h.passed(Key{Kind: HooksStep, Name: c.Name, Event: moment + "install"})
+	installHooksFinished := func(moment string) bool {
+		return !h.Fresh() && h.finishedByReplacedHop(Key{Kind: HooksStep, Name: c.Name, Event: moment + "install"})
 	}
-	if events[0] == "install" && h.Upgrades() && (h.Kind == Install || installed("pre-") || installed("post-")) {
+	continuesInstall := func() bool {
+		return h.Kind == Install || installHooksFinished("pre-") || installHooksFinished("post-")
+	}
+	if events[0] == "install" && h.Upgrades() && continuesInstall() {
 		events = append(events, "upgrade")
 	}
 	var steps []Step
-	left := slices.Clone(c.Hooks)
+	remaining := slices.Clone(c.Hooks)
 	for _, event := range events {
 		s := Step{Key: Key{Kind: HooksStep, Name: c.Name, Event: moment + event}, Verb: RunHooks, Timeout: c.Timeout}
-		if event == "install" && installed(moment) {
+		if event == "install" && installHooksFinished(moment) {
 			continue
 		}
 		var others []render.Hook
-		for _, hook := range left {
+		for _, hook := range remaining {
 			if slices.Contains(hook.Events, s.Key.Event) {
 				s.Hooks = append(s.Hooks, hook)
 			} else {
 				others = append(others, hook)
 			}
 		}
-		left = others
+		remaining = others
 		if len(s.Hooks) > 0 {
 			steps = append(steps, s)
 		}

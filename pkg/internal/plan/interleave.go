@@ -9,7 +9,7 @@ import (
 
 // searchBudget limits the positions that a search visits, because its worst case is exponential in the number of linked
 // products. A search that runs out of budget counts as successful: each hop is still checked when it starts.
-const budget = 20_000
+const searchBudget = 20_000
 
 // Turn says whether the named member may take its next hop now. It returns what the member must wait for, or an error
 // if no order of the hops gets the member to its last stage.
@@ -17,7 +17,7 @@ func Turn(members []Member, name string) (wait string, err error) {
 	g := linked(members, name)
 	start := make(position, len(g))
 	if !g.finishes(start, g.everyone()) {
-		if g, err = g.withoutHopeless(); err != nil {
+		if g, err = g.withoutUnreachableStages(); err != nil {
 			return "", err
 		}
 	}
@@ -72,11 +72,11 @@ func (g group) everyone() []int {
 func (g group) ended(at position, i int) bool { return int(at[i]) == len(g[i].Stages)-1 }
 
 // finishes reports whether some order of hops gets each of the given members to its last stage.
-func (g group) finishes(start position, who []int) bool {
+func (g group) finishes(start position, members []int) bool {
 	seen := map[string]bool{}
 	var search func(at position) bool
 	search = func(at position) bool {
-		if len(seen) > budget || !slices.ContainsFunc(who, func(i int) bool { return !g.ended(at, i) }) {
+		if len(seen) > searchBudget || !slices.ContainsFunc(members, func(i int) bool { return !g.ended(at, i) }) {
 			return true
 		}
 		key := string(utf16.Decode(at))
@@ -92,27 +92,27 @@ func (g group) finishes(start position, who []int) bool {
 
 // withoutUnreachableStages returns a group in which the members that cannot finish stay where they are, because their
 // hops will be refused. It returns an error if the first member is one of them.
-func (g group) withoutHopeless() (group, error) {
+func (g group) withoutUnreachableStages() (group, error) {
 	start := make(position, len(g))
 	rest := slices.Clone(g)
 	for {
-		hopeless := slices.IndexFunc(rest.everyone(), func(i int) bool { return !rest.finishes(start, []int{i}) })
+		stuck := slices.IndexFunc(rest.everyone(), func(i int) bool { return !rest.finishes(start, []int{i}) })
 		switch {
-		case hopeless < 0 && rest.finishes(start, rest.everyone()):
+		case stuck < 0 && rest.finishes(start, rest.everyone()):
 			return rest, nil
-		case hopeless <= 0:
+		case stuck <= 0:
 			return nil, rest.deadlock(g)
-		case rest[hopeless].Moving:
-			rest[hopeless].Stages = rest[hopeless].Stages[:2]
+		case rest[stuck].Moving:
+			rest[stuck].Stages = rest[stuck].Stages[:2]
 		default:
-			rest[hopeless].Stages = rest[hopeless].Stages[:1]
+			rest[stuck].Stages = rest[stuck].Stages[:1]
 		}
 	}
 }
 
 // deadlock returns the error for a group that cannot finish. It takes hops until no more are possible, and says what
 // blocks each member there. It then looks in the original group for a stop that would help.
-func (g group) deadlock(whole group) error {
+func (g group) deadlock(original group) error {
 	at := make(position, len(g))
 	for {
 		i := slices.IndexFunc(g.everyone(), func(i int) bool { return !g.ended(at, i) && g.obstacle(at, i) == "" })
@@ -127,21 +127,22 @@ func (g group) deadlock(whole group) error {
 			message += "\n" + g.obstacle(at, i)
 		}
 	}
-	return errors.New(message + "\n" + whole.remedy())
+	return errors.New(message + "\n" + original.remedy())
 }
 
 func (g group) remedy() string {
 	for i, m := range g {
 		for _, stop := range slices.Backward(m.Skipped) {
-			with := slices.Clone(g)
+			withStop := slices.Clone(g)
 			at := slices.IndexFunc(m.Stages, func(s Stage) bool { return s.Version.Compare(stop.Version) > 0 })
 			if at < 1 || (at == 1 && m.Moving) {
 				continue
 			}
+			// The stop was not rendered, so it is assumed to serve and use the same APIs as the stage after it.
 			stop.Serves = m.Stages[at].Serves
-			stop.Uses = m.Stages[at].Uses // It was not rendered, so it is not taken to help with those.
-			with[i].Stages = slices.Insert(slices.Clone(m.Stages), at, stop)
-			if with.finishes(make(position, len(g)), with.everyone()) {
+			stop.Uses = m.Stages[at].Uses
+			withStop[i].Stages = slices.Insert(slices.Clone(m.Stages), at, stop)
+			if withStop.finishes(make(position, len(g)), withStop.everyone()) {
 				return fmt.Sprintf("add %q to stops in releases/%s/product.yaml", stop.Version, m.Product)
 			}
 		}

@@ -19,23 +19,24 @@ func (h Hop) Outline(ctx context.Context) ([]string, error) {
 	}
 	var lines []string
 	for _, name := range h.checks() {
-		lines = append(lines, "check "+name+whose(slices.Contains(h.Release.FromCluster.Checks, name)))
+		lines = append(lines, "check "+name+clusterSuffix(slices.Contains(h.Release.FromCluster.Checks, name)))
 	}
 	for _, s := range steps {
 		for _, c := range CRDChanges(h.Previous, s.Objects) {
 			line := fmt.Sprintf("rewrite each stored %s as %s, before %s is dropped",
 				c.Before.Kind.Kind, c.Before.Storage, strings.Join(c.Before.Dropped(c.After), " and "))
-			if s.Verb != Remove && slices.Contains(c.After.Versions, c.Before.Storage) &&
-				len(c.Before.Dropped(c.After)) > 0 && !slices.Contains(lines, line) {
+			rewrites := s.Verb != Remove && slices.Contains(c.After.Versions, c.Before.Storage) &&
+				len(c.Before.Dropped(c.After)) > 0
+			if rewrites && !slices.Contains(lines, line) {
 				lines = append(lines, line)
 			}
 		}
-		lines = append(lines, s.Key.String()+": "+h.describe(ctx, s)+whose(h.FromCluster(s.Key)))
+		lines = append(lines, s.Key.String()+": "+h.describe(ctx, s)+clusterSuffix(h.FromCluster(s.Key)))
 	}
 	return lines, nil
 }
 
-func whose(fromCluster bool) string {
+func clusterSuffix(fromCluster bool) string {
 	if fromCluster {
 		return " (the cluster's)"
 	}
@@ -92,7 +93,7 @@ func describeAction(a api.Action) string {
 	case a.Create != nil:
 		return "create the objects of " + strings.TrimPrefix(a.Create.File, "/")
 	case a.Verify != nil:
-		return "verify " + lasting(a.Verify.Expect, a.Verify.For)
+		return "verify " + describeCondition(a.Verify.Expect, a.Verify.For)
 	case a.Patch != nil:
 		return "patch " + selector(a.Patch.Select)
 	case a.Delete != nil:
@@ -100,14 +101,14 @@ func describeAction(a api.Action) string {
 	case a.StorageVersion != nil:
 		return fmt.Sprintf("store the objects of %s as %s", selector(Selector(a, "")), a.StorageVersion.To)
 	case a.Wait != nil && a.Wait.Until != "":
-		return "wait until " + lasting(a.Wait.Until, a.Wait.For)
+		return "wait until " + describeCondition(a.Wait.Until, a.Wait.For)
 	case a.Wait != nil:
 		return "wait for " + string(a.Wait.Duration)
 	}
 	return "wait for approval: " + strings.TrimSpace(a.Approval)
 }
 
-func lasting(condition string, length api.Duration) string {
+func describeCondition(condition string, length api.Duration) string {
 	return strings.TrimSuffix(strings.Join(strings.Fields(condition), " ")+", for "+string(length), ", for ")
 }
 

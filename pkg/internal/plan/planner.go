@@ -83,21 +83,22 @@ func (p *Planner) Target(recorded version.Version) (Target, error) {
 		return Target{}, err
 	}
 	named, _ := version.Parse(p.Entry.Spec.Version)
-	if !recorded.IsZero() && named.Equal(recorded) && (product == nil || product.Release(named) == nil) {
+	namesRecorded := !recorded.IsZero() && named.Equal(recorded)
+	if namesRecorded && (product == nil || product.Release(named) == nil) {
 		return Target{Version: named}, nil
 	}
 	if product == nil {
 		_, err := p.Repository.Product(p.Entry.Spec.Product)
-		return Target{}, p.at("product", err)
+		return Target{}, p.errorAt("product", err)
 	}
 	release, floating, err := product.Resolve(p.Entry.Spec.Version)
 	if err != nil {
-		return Target{}, p.at("version", err)
+		return Target{}, p.errorAt("version", err)
 	}
 	return Target{release.Version, release, floating}, nil
 }
 
-func (p *Planner) at(field string, err error) error {
+func (p *Planner) errorAt(field string, err error) error {
 	if place := p.Entry.Place(field); place.File != "" {
 		return fmt.Errorf("%s: %w", place, err)
 	}
@@ -109,7 +110,7 @@ func (p *Planner) SameProduct() error {
 	if p.Installed == nil || p.Entry.Err != nil || p.Installed.Scope.Product == p.Entry.Spec.Product {
 		return nil
 	}
-	return p.at("product", fmt.Errorf("%s is an installation of %s, and cannot become one of %s\n"+
+	return p.errorAt("product", fmt.Errorf("%s is an installation of %s, and cannot become one of %s\n"+
 		"give the new one a name of its own",
 		p.Entry.Name, p.Installed.Scope.Product, p.Entry.Spec.Product))
 }
@@ -134,7 +135,7 @@ func (p *Planner) Plan() (*Plan, error) {
 	}
 	plan.To = target.Version
 	if plan.To.Equal(p.From) {
-		return p.stay(plan, target.Release)
+		return p.planSameVersion(plan, target.Release)
 	}
 	plan.product = target.Release.Product
 	if plan.Hops, err = p.Path(target.Release); err != nil {
@@ -145,7 +146,7 @@ func (p *Planner) Plan() (*Plan, error) {
 	return plan, nil
 }
 
-func (p *Planner) stay(plan *Plan, release *catalog.Release) (*Plan, error) {
+func (p *Planner) planSameVersion(plan *Plan, release *catalog.Release) (*Plan, error) {
 	plan.Final = p.Installed
 	if release == nil {
 		plan.Warnings = append(plan.Warnings,
@@ -247,12 +248,15 @@ func (p *Planner) storedVersion(recorded crd.Definition) string {
 	bridges := func(d crd.Definition) bool {
 		return d.Kind == recorded.Kind && slices.Contains(d.Versions, recorded.Storage)
 	}
-	if p.Live == nil || p.Live.Lookup == nil ||
-		(p.UnderWay != nil && p.UnderWay != p.Installed && slices.ContainsFunc(crd.Definitions(p.UnderWay.Objects()), bridges)) {
+	if p.Live == nil || p.Live.Lookup == nil {
 		return ""
 	}
-	live, _ := p.Live.Lookup(object.CRD.Group+"/v1", object.CRD.Kind, "",
-		recorded.Object.ID.Name) // If the lookup fails, the release's storage version is used.
+	inMidHop := p.UnderWay != nil && p.UnderWay != p.Installed
+	if inMidHop && slices.ContainsFunc(crd.Definitions(p.UnderWay.Objects()), bridges) {
+		return ""
+	}
+	// If the lookup fails, the release's storage version is used.
+	live, _ := p.Live.Lookup(object.CRD.Group+"/v1", object.CRD.Kind, "", recorded.Object.ID.Name)
 	return crd.StorageOf(live)
 }
 

@@ -21,7 +21,8 @@ type ReplacedHop struct {
 // Start returns the version whose data the hop starts from. A first install has no such version, until one of the
 // releases that it replaced has run.
 func (h Hop) Start() version.Version {
-	if at := slices.IndexFunc(h.Through, func(p ReplacedHop) bool { return p.Ran }); h.From.IsZero() && at >= 0 {
+	at := slices.IndexFunc(h.Through, func(replaced ReplacedHop) bool { return replaced.Ran })
+	if h.From.IsZero() && at >= 0 {
 		return h.Through[at].Version
 	}
 	return h.From
@@ -40,17 +41,18 @@ func (h Hop) Upgrades() bool {
 func (h Hop) runs(a api.Action) (from version.Version, runs bool) {
 	from = h.From
 	runs = catalog.RunsOn(a, string(h.Kind), h.From)
-	for _, p := range h.Through {
-		onward := p.Version.Compare(h.To) < 0 && catalog.RunsOn(a, string(Upgrade), p.Version)
-		if slices.Contains(p.Finished, Key{Kind: ActionStep, Name: a.Name}) || (p.Ran && !runs) {
-			from = p.Version
-			runs = onward
+	for _, replaced := range h.Through {
+		runsOnLaterUpgrade := replaced.Version.Compare(h.To) < 0 && catalog.RunsOn(a, string(Upgrade), replaced.Version)
+		finished := slices.Contains(replaced.Finished, Key{Kind: ActionStep, Name: a.Name})
+		if finished || (replaced.Ran && !runs) {
+			from = replaced.Version
+			runs = runsOnLaterUpgrade
 		}
 	}
 	return from, runs
 }
 
 // finishedByReplacedHop reports whether one of the replaced hops has finished a step.
-func (h Hop) passed(key Key) bool {
-	return slices.ContainsFunc(h.Through, func(p ReplacedHop) bool { return slices.Contains(p.Finished, key) })
+func (h Hop) finishedByReplacedHop(key Key) bool {
+	return slices.ContainsFunc(h.Through, func(replaced ReplacedHop) bool { return slices.Contains(replaced.Finished, key) })
 }

@@ -70,8 +70,8 @@ func (m *Member) AddPlan(p *Plan) {
 	}
 	for _, r := range p.product.Releases {
 		between := r.Version.Compare(p.From) > 0 && r.Version.Compare(p.To) < 0
-		if between && r.Spec.Withdrawn == "" && !r.Version.IsPrerelease() &&
-			!slices.ContainsFunc(p.Hops, func(h Hop) bool { return h.To.Equal(r.Version) }) {
+		usable := r.Spec.Withdrawn == "" && !r.Version.IsPrerelease()
+		if between && usable && !slices.ContainsFunc(p.Hops, func(h Hop) bool { return h.To.Equal(r.Version) }) {
 			m.Skipped = append(m.Skipped, newStage(r.Version, r.Spec.Requires.Products))
 		}
 	}

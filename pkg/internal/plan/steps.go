@@ -124,10 +124,10 @@ func (h Hop) Steps(ctx context.Context) ([]Step, error) {
 
 // actions returns a step for each action that the hop runs and that the filter accepts. No action runs for a kind of
 // hop that an action's when field cannot name.
-func (h Hop) actions(here func(api.Action) bool) []Step {
+func (h Hop) actions(filter func(api.Action) bool) []Step {
 	var steps []Step
 	for _, a := range h.Release.Actions {
-		if from, runs := h.runs(a); runs && here(a) {
+		if from, runs := h.runs(a); runs && filter(a) {
 			steps = append(steps, Step{Key: Key{Kind: ActionStep, Name: a.Name}, From: from, Verb: Act, Action: a})
 		}
 	}

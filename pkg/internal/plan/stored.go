@@ -86,8 +86,8 @@ func (r Route) Find(ctx context.Context, request route.Request) (hops []route.Mo
 		if err := allowed(from, to); err != nil {
 			return err
 		}
-		_, broken := r.Rendered(to)
-		return cmp.Or(broken, servedOnBothSides(pair(from, to)))
+		_, renderErr := r.Rendered(to)
+		return cmp.Or(renderErr, servedOnBothSides(pair(from, to)))
 	}
 	if better, err := route.Find(request); err == nil {
 		return better, nil, nil
@@ -119,8 +119,11 @@ func (r Route) storedVersionsKept(ctx context.Context, before, after *render.Rel
 	}
 	for _, c := range CRDChanges(before, after.Objects()) {
 		kept := func(stored string) bool { return slices.Contains(c.After.Versions, stored) }
-		if c.Before.Storage == "" || kept(c.Before.Storage) || bridged(ctx, c, before.Scope.Version, after) ||
-			(first && r.Stored != nil && kept(r.Stored(c.Before))) {
+		if c.Before.Storage == "" || kept(c.Before.Storage) || bridged(ctx, c, before.Scope.Version, after) {
+			continue
+		}
+		clusterStoresKeptVersion := first && r.Stored != nil && kept(r.Stored(c.Before))
+		if clusterStoresKeptVersion {
 			continue
 		}
 		err := fmt.Errorf("%s stores %s as %s, which %s drops",
@@ -145,24 +148,29 @@ func (r Route) storedVersionsKept(ctx context.Context, before, after *render.Rel
 // bridged reports whether, before a CRD is applied, an action deletes the CRD or makes it store a version that the new
 // release keeps.
 func bridged(ctx context.Context, c CRDChange, from version.Version, after *render.Release) bool {
-	place := func(name string) int {
+	componentIndex := func(name string) int {
 		return slices.IndexFunc(after.Components, func(c render.Component) bool { return c.Name == name })
 	}
-	own := slices.IndexFunc(after.Components,
+	crdComponent := slices.IndexFunc(after.Components,
 		func(component render.Component) bool { return slices.Contains(component.Objects, c.After.Object) })
 	return slices.ContainsFunc(after.Actions, func(a api.Action) bool {
-		moves := a.StorageVersion != nil && slices.Contains(c.Before.Served, a.StorageVersion.To) &&
-			slices.Contains(c.After.Versions, a.StorageVersion.To) &&
-			place(a.Before) <= own && place(a.After) < own
-		if (!moves && a.Delete == nil) || slices.Contains(after.FromCluster.Actions, a.Name) ||
-			!catalog.RunsOn(a, string(Upgrade), from) {
+		storesKeptVersion := a.StorageVersion != nil && slices.Contains(c.Before.Served, a.StorageVersion.To) &&
+			slices.Contains(c.After.Versions, a.StorageVersion.To)
+		runsBeforeCRD := func() bool {
+			return componentIndex(a.Before) <= crdComponent && componentIndex(a.After) < crdComponent
+		}
+		movesStorage := storesKeptVersion && runsBeforeCRD()
+		if !movesStorage && a.Delete == nil {
+			return false
+		}
+		if slices.Contains(after.FromCluster.Actions, a.Name) || !catalog.RunsOn(a, string(Upgrade), from) {
 			return false
 		}
 		filled, err := after.Fill(ctx, a, render.Moment{From: from})
 		if err != nil {
 			return false
 		}
-		if !moves {
+		if !movesStorage {
 			return expr.MayMatch(filled.Delete.Select, c.After.Object.ID)
 		}
 		matches, err := expr.Matches(ctx, Selector(filled, ""), c.Before.Object.Content(), Hop{Release: after, From: from}.Vars())

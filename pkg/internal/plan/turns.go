@@ -13,9 +13,9 @@ type Turns struct {
 	members []Member
 	byName  map[string]int
 	// neighbours holds, for each member, the member itself and then every member that can affect its hops.
-	near [][]int
+	neighbours [][]int
 	// hopPlaces holds, for each member, the places of its hops in the order that was found.
-	moved [][]int
+	hopPlaces [][]int
 	// stuck is set for a member that does not reach its last stage in that order, and for every member that is linked
 	// to such a member.
 	stuck []bool
@@ -23,14 +23,14 @@ type Turns struct {
 
 // NewTurns looks for an order of all the members' hops.
 func NewTurns(members []Member) *Turns {
-	t := &Turns{members: members, byName: map[string]int{}, moved: make([][]int, len(members)), stuck: make([]bool, len(members))}
+	t := &Turns{members: members, byName: map[string]int{}, hopPlaces: make([][]int, len(members)), stuck: make([]bool, len(members))}
 	for i, m := range members {
 		t.byName[m.Name] = i
 	}
 	t.link()
 	t.order()
 	for i, m := range members {
-		if len(t.moved[i]) < len(m.Stages)-1 {
+		if len(t.hopPlaces[i]) < len(m.Stages)-1 {
 			t.markStuck(i)
 		}
 	}
@@ -49,28 +49,28 @@ func (t *Turns) Turn(name string) (wait string, err error) {
 }
 
 func (t *Turns) link() {
-	answers := map[string][]int{}
+	providers := map[string][]int{}
 	defines := map[schema.GroupKind][]int{}
 	for i, m := range t.members {
-		answers[m.Name] = append(answers[m.Name], i)
-		answers[m.Product] = append(answers[m.Product], i)
+		providers[m.Name] = append(providers[m.Name], i)
+		providers[m.Product] = append(providers[m.Product], i)
 		for _, stage := range m.Stages {
 			for kind := range stage.Serves {
 				defines[kind] = append(defines[kind], i)
 			}
 		}
 	}
-	t.near = make([][]int, len(t.members))
+	t.neighbours = make([][]int, len(t.members))
 	join := func(i int, others []int) {
 		for _, j := range others {
-			t.near[i] = append(t.near[i], j)
-			t.near[j] = append(t.near[j], i)
+			t.neighbours[i] = append(t.neighbours[i], j)
+			t.neighbours[j] = append(t.neighbours[j], i)
 		}
 	}
 	for i, m := range t.members {
 		for _, stage := range m.Stages {
 			for name := range stage.Requires {
-				join(i, answers[name])
+				join(i, providers[name])
 			}
 			for kind := range stage.Uses {
 				join(i, defines[kind.GroupKind()])
@@ -78,22 +78,23 @@ func (t *Turns) link() {
 		}
 	}
 	for i, m := range t.members {
-		if len(t.near[i]) > 0 { // Whether it meets a requirement also depends on members that share its names.
-			join(i, slices.Concat(answers[m.Name], answers[m.Product]))
+		// Whether a member meets a requirement also depends on the other members that have its name or product.
+		if len(t.neighbours[i]) > 0 {
+			join(i, slices.Concat(providers[m.Name], providers[m.Product]))
 		}
 	}
-	for i, others := range t.near {
+	for i, others := range t.neighbours {
 		slices.Sort(others)
-		t.near[i] = append([]int{i}, slices.DeleteFunc(slices.Compact(others), func(j int) bool { return j == i })...)
+		t.neighbours[i] = append([]int{i}, slices.DeleteFunc(slices.Compact(others), func(j int) bool { return j == i })...)
 	}
 }
 
 // obstacle says why a member cannot take its next hop, given the stage that each member is at. It returns "" if the
 // member can.
 func (t *Turns) obstacle(i int, stageOf func(int) int) string {
-	g := make(group, len(t.near[i]))
-	at := make(position, len(t.near[i]))
-	for n, j := range t.near[i] {
+	g := make(group, len(t.neighbours[i]))
+	at := make(position, len(t.neighbours[i]))
+	for n, j := range t.neighbours[i] {
 		g[n] = t.members[j]
 		at[n] = uint16(stageOf(j))
 	}
@@ -108,11 +109,12 @@ func (t *Turns) order() {
 		i := queue[0]
 		queue = queue[1:]
 		queued[i] = false
-		if len(t.moved[i]) == len(t.members[i].Stages)-1 || t.obstacle(i, func(j int) int { return len(t.moved[j]) }) != "" {
+		ended := len(t.hopPlaces[i]) == len(t.members[i].Stages)-1
+		if ended || t.obstacle(i, func(j int) int { return len(t.hopPlaces[j]) }) != "" {
 			continue
 		}
-		t.moved[i] = append(t.moved[i], place)
-		for _, j := range slices.Backward(t.near[i]) {
+		t.hopPlaces[i] = append(t.hopPlaces[i], place)
+		for _, j := range slices.Backward(t.neighbours[i]) {
 			if !queued[j] {
 				queue = append(queue, j)
 				queued[j] = true
@@ -124,7 +126,7 @@ func (t *Turns) order() {
 func (t *Turns) markStuck(i int) {
 	if !t.stuck[i] {
 		t.stuck[i] = true
-		for _, j := range t.near[i] {
+		for _, j := range t.neighbours[i] {
 			t.markStuck(j)
 		}
 	}
@@ -132,15 +134,15 @@ func (t *Turns) markStuck(i int) {
 
 // mayGoFirst reports whether the order still works with a member's first hop moved to its front.
 func (t *Turns) mayGoFirst(i int) bool {
-	for _, j := range t.near[i][1:] {
-		for _, place := range t.moved[j] {
+	for _, j := range t.neighbours[i][1:] {
+		for _, place := range t.hopPlaces[j] {
 			stageOf := func(k int) int {
 				if k == i {
 					return 1
 				}
-				return sort.SearchInts(t.moved[k], place)
+				return sort.SearchInts(t.hopPlaces[k], place)
 			}
-			if place < t.moved[i][0] && t.obstacle(j, stageOf) != "" {
+			if place < t.hopPlaces[i][0] && t.obstacle(j, stageOf) != "" {
 				return false
 			}
 		}

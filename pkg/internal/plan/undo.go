@@ -36,7 +36,8 @@ func (h Hop) Undo(actions []string, applied []*object.Object, downgradeTo string
 			o.Unreadable = &c
 		}
 	}
-	if o.Unreadable == nil && h.Kind == Upgrade && downgradeTo != "" && catalog.Range(downgradeTo).Contains(h.From) {
+	allowsDowngrade := func() bool { return downgradeTo != "" && catalog.Range(downgradeTo).Contains(h.From) }
+	if o.Unreadable == nil && h.Kind == Upgrade && allowsDowngrade() {
 		return Obstacles{}
 	}
 	return o
@@ -94,7 +95,7 @@ func (h Hop) guard(steps []Step) []Step {
 	}
 	steps = slices.DeleteFunc(steps,
 		func(s Step) bool { return slices.ContainsFunc(guards, func(g Step) bool { return g.Key == s.Key }) })
-	return append(slices.DeleteFunc(guards, func(g Step) bool { return h.passed(g.Key) }), steps...)
+	return append(slices.DeleteFunc(guards, func(g Step) bool { return h.finishedByReplacedHop(g.Key) }), steps...)
 }
 
 // FromCluster reports whether a step of the hop is about one of the cluster's own components or actions.

@@ -43,7 +43,7 @@ func newGraph(objects []*object.Object) (objectGraph, error) {
 	}
 	for _, o := range objects {
 		g.AddVertex(g.vertex(o))
-		if t := tier(o.ID.GroupKind()); t > containers {
+		if t := tier(o.ID.GroupKind()); t > namespacesAndCRDs {
 			g.AddEdge(g.vertex(o), tierVertex(t))
 		}
 	}

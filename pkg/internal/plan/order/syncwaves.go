@@ -56,7 +56,7 @@ func syncWaves(objects []*object.Object) (map[object.ID]int, error) {
 		return nil, nil
 	}
 	for _, o := range objects {
-		if _, named := numbers[o.ID]; !named && tier(o.ID.GroupKind()) == containers {
+		if _, named := numbers[o.ID]; !named && tier(o.ID.GroupKind()) == namespacesAndCRDs {
 			numbers[o.ID] = first
 		} else if !named {
 			numbers[o.ID] = 0

@@ -20,7 +20,7 @@ type Wave struct {
 
 // The tiers, which give the earliest wave of each kind. Pods must not start before what they read has changed.
 const (
-	containers = iota
+	namespacesAndCRDs = iota
 	settings
 	bindings // Without the right to bind, a user is refused a binding whose role is not there yet.
 	workloads
@@ -48,7 +48,7 @@ var settingKinds = map[string][]string{
 func tier(kind schema.GroupKind) int {
 	switch {
 	case kind == object.CRD || kind == object.Namespace:
-		return containers
+		return namespacesAndCRDs
 	case slices.Contains(settingKinds[kind.Group], kind.Kind):
 		return settings
 	case kind.Group == "rbac.authorization.k8s.io":

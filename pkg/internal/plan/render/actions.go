@@ -48,8 +48,8 @@ func (r *renderer) loadAction(a api.Action, place string, forUnit bool) error {
 	f.action.dryRun = true
 	f.patch.dryRun = true
 	_, err = f.fill(a)
-	_, tried := r.out.Fill(r.ctx, a, m)
-	err = errors.Join(err, limitOnly(tried), r.loadFile(a, m, f), r.loadUnitActions(a.Rollout, place))
+	_, fillErr := r.out.Fill(r.ctx, a, m)
+	err = errors.Join(err, limitOnly(fillErr), r.loadFile(a, m, f), r.loadUnitActions(a.Rollout, place))
 	for _, name := range slices.Concat(f.action.sees, f.patch.sees) {
 		r.actionsSee[name] = true
 	}

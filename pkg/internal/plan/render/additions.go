@@ -93,9 +93,9 @@ func additions(release *Release, c Component, before, after []*object.Object) (o
 			objects = append(objects, o)
 		case at < 0:
 		default:
-			var rest bool
-			objects[at], rest = addFields(objects[at], cmp.Or(was[o.ID], objects[at]), o)
-			if rest {
+			var differsOtherwise bool
+			objects[at], differsOtherwise = addFields(objects[at], cmp.Or(was[o.ID], objects[at]), o)
+			if differsOtherwise {
 				waiting = append(waiting, "change "+o.ID.String())
 			}
 		}
@@ -110,23 +110,23 @@ func additions(release *Release, c Component, before, after []*object.Object) (o
 
 // addFields returns own, plus the fields that after has and before lacks. It also reports whether after differs from
 // before in other ways.
-func addFields(own, before, after *object.Object) (_ *object.Object, rest bool) {
+func addFields(own, before, after *object.Object) (_ *object.Object, differsOtherwise bool) {
 	if own.ID.Runs() || own.Version != after.Version {
 		return own, true
 	}
 	content := own.Content()
-	rest = addMissing(content.Object, before.Content().Object, after.Content().Object)
+	differsOtherwise = addMissing(content.Object, before.Content().Object, after.Content().Object)
 	added, err := object.New(content, own.Source)
 	if err != nil || added.Hash == own.Hash {
-		return own, rest || err != nil
+		return own, differsOtherwise || err != nil
 	}
-	return added, rest
+	return added, differsOtherwise
 }
 
-func addMissing(own, before, after map[string]any) (rest bool) {
+func addMissing(own, before, after map[string]any) (differsOtherwise bool) {
 	for key := range before {
 		_, stays := after[key]
-		rest = rest || !stays
+		differsOtherwise = differsOtherwise || !stays
 	}
 	for key, is := range after {
 		was, had := before[key]
@@ -136,14 +136,14 @@ func addMissing(own, before, after map[string]any) (rest bool) {
 		switch _, has := own[key]; {
 		case reflect.DeepEqual(was, is), reflect.DeepEqual(own[key], is):
 		case key == "template" || key == "selector": // A template restarts pods, and a selector picks them.
-			rest = true
+			differsOtherwise = true
 		case wasMap != nil && isMap != nil && ownMap != nil:
-			rest = addMissing(ownMap, wasMap, isMap) || rest
+			differsOtherwise = addMissing(ownMap, wasMap, isMap) || differsOtherwise
 		case had || has || strings.Contains(fmt.Sprint(is), random):
-			rest = true
+			differsOtherwise = true
 		default:
 			own[key] = is
 		}
 	}
-	return rest
+	return differsOtherwise
 }

@@ -26,7 +26,7 @@ type row struct {
 	byRecipe sync.Map
 }
 
-func (r *renderer) shelfKey(s *source) cacheKey {
+func (r *renderer) cacheKeyOf(s *source) cacheKey {
 	if s.format != helmChart {
 		return cacheKey{path: s.path}
 	}
@@ -38,12 +38,12 @@ func (r *renderer) outputKey(s *source, output string) string {
 }
 
 // fromCache returns the cached component that s would give again, or nil.
-func (r *renderer) fromShelf(s *source, others []manifest.Definition) *draft {
+func (r *renderer) fromCache(s *source, others []manifest.Definition) *draft {
 	if r.Shelf == nil {
 		return nil
 	}
 	r.Shelf.mu.Lock()
-	rows := r.Shelf.rows[r.shelfKey(s)]
+	rows := r.Shelf.rows[r.cacheKeyOf(s)]
 	r.Shelf.mu.Unlock()
 	for _, row := range rows {
 		if s.format != kustomization && !slices.Equal(row.sample.Reads, s.files) {
@@ -65,26 +65,26 @@ func (r *renderer) withOutput(s *source, output string) (c Component, found bool
 }
 
 // addToCache stores a finished draft in the cache, if there is a cache.
-func (r *renderer) shelve(d *draft) {
+func (r *renderer) addToCache(d *draft) {
 	if r.Shelf == nil {
 		return
 	}
-	key := r.shelfKey(d.source)
+	key := r.cacheKeyOf(d.source)
 	shape := digest(d.Reads, d.Memo.Sees, d.Memo.Asked, d.Memo.Defines)
-	s := r.Shelf
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.rows == nil {
-		s.rows = map[cacheKey][]*row{}
-		s.outputs = map[string]Component{}
+	cache := r.Shelf
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	if cache.rows == nil {
+		cache.rows = map[cacheKey][]*row{}
+		cache.outputs = map[string]Component{}
 	}
-	at := slices.IndexFunc(s.rows[key], func(other *row) bool { return other.shape == shape })
+	at := slices.IndexFunc(cache.rows[key], func(other *row) bool { return other.shape == shape })
 	if at < 0 {
-		at = len(s.rows[key])
-		s.rows[key] = append(s.rows[key], &row{shape: shape, sample: d.Component})
+		at = len(cache.rows[key])
+		cache.rows[key] = append(cache.rows[key], &row{shape: shape, sample: d.Component})
 	}
-	s.rows[key][at].byRecipe.Store(d.Memo.Recipe, d.Component)
+	cache.rows[key][at].byRecipe.Store(d.Memo.Recipe, d.Component)
 	if d.output != "" {
-		s.outputs[r.outputKey(d.source, d.output)] = d.Component
+		cache.outputs[r.outputKey(d.source, d.output)] = d.Component
 	}
 }

@@ -33,7 +33,7 @@ func (r *renderer) renderComponents() error {
 		return err
 	}
 	for _, d := range a.fresh {
-		r.shelve(d)
+		r.addToCache(d)
 	}
 	if len(a.objects) == 0 && len(r.unseen) == 0 {
 		return fmt.Errorf("%s: the release renders no objects, and would delete all that is installed; "+

@@ -67,28 +67,28 @@ func (r *Release) newActionFiller(ctx context.Context, a api.Action, m Moment) (
 // fill changes nothing that a points to.
 func (f *actionFiller) fill(a api.Action) (api.Action, error) {
 	f.texts((*string)(&a.Timeout), &a.Approval)
-	if own(&a.Patch) {
+	if copyIfSet(&a.Patch) {
 		f.selector(&a.Patch.Select)
 		f.patchContent(a.Patch)
 	}
-	if own(&a.Delete) {
+	if copyIfSet(&a.Delete) {
 		f.selector(&a.Delete.Select)
 	}
-	if own(&a.StorageVersion) {
+	if copyIfSet(&a.StorageVersion) {
 		f.selector(&a.StorageVersion.Select)
 	}
-	if own(&a.Wait) {
+	if copyIfSet(&a.Wait) {
 		f.conditions(&a.Wait.Until)
 		f.texts((*string)(&a.Wait.Duration), (*string)(&a.Wait.For))
 	}
-	if own(&a.Create) {
+	if copyIfSet(&a.Create) {
 		f.conditions(&a.Create.Until, &a.Create.Failed)
 	}
-	if own(&a.Verify) {
+	if copyIfSet(&a.Verify) {
 		f.conditions(&a.Verify.Expect)
 		f.texts((*string)(&a.Verify.For))
 	}
-	if own(&a.Rollout) {
+	if copyIfSet(&a.Rollout) {
 		f.texts(&a.Rollout.Order)
 		f.conditions(&a.Rollout.Done, &a.Rollout.Defer)
 	}
@@ -96,7 +96,7 @@ func (f *actionFiller) fill(a api.Action) (api.Action, error) {
 }
 
 // copyIfSet points a field at a copy of its value, and reports whether the field is set.
-func own[T any](field **T) bool {
+func copyIfSet[T any](field **T) bool {
 	if *field != nil {
 		*field = new(**field)
 	}
@@ -122,7 +122,8 @@ func (f *actionFiller) selector(s *api.Selector) {
 	written := *s
 	f.texts(&s.APIVersion, &s.Kind, &s.Name, &s.Namespace, &s.Labels)
 	f.conditions(&s.Where)
-	if (written.Name != "" && s.Name == "") || (written.Labels != "" && s.Labels == "") || (written.Where != "" && s.Where == "") {
+	emptied := func(before, after string) bool { return before != "" && after == "" }
+	if emptied(written.Name, s.Name) || emptied(written.Labels, s.Labels) || emptied(written.Where, s.Where) {
 		f.errs = append(f.errs, errors.New(f.place+": a field of select is empty once filled in, and would match every object; "+
 			"set the value that it reads"))
 	}

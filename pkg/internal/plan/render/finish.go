@@ -30,7 +30,7 @@ func (f finisher) finishAll(ctx context.Context, docs []*manifest.Doc) ([]*objec
 	objects := make([]*object.Object, len(docs))
 	touched := make([]bool, len(docs))
 	err := parallel.Compute(len(docs), func(i int) error {
-		err := f.settle(docs[i])
+		err := f.checkAndPlace(docs[i])
 		touched[i] = err == nil && f.overlay.Touches(docs[i])
 		if err == nil && !touched[i] {
 			objects[i], err = docs[i].Freeze()
@@ -65,7 +65,7 @@ func (f finisher) patch(ctx context.Context, places []int, docs []*manifest.Doc,
 		if doc.Object == nil {
 			continue
 		}
-		fault := f.settle(doc)
+		fault := f.checkAndPlace(doc)
 		if fault == nil {
 			objects[places[i]], fault = doc.Freeze()
 		}
@@ -74,7 +74,7 @@ func (f finisher) patch(ctx context.Context, places []int, docs []*manifest.Doc,
 	return result.Matched, err
 }
 
-func (f finisher) settle(doc *manifest.Doc) error {
+func (f finisher) checkAndPlace(doc *manifest.Doc) error {
 	if err := doc.Check(f.mayGenerate(doc)); err != nil {
 		return err
 	}

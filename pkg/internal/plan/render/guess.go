@@ -45,8 +45,11 @@ type guessed struct {
 }
 
 func (r *renderer) markGuess(err error, result *chart.Result) error {
-	if err == nil || result == nil || result.Guess == "" ||
-		(result.Guess == chart.DefaultVersion && r.Cluster.KubernetesVersion != "") {
+	if err == nil || result == nil || result.Guess == "" {
+		return err
+	}
+	versionWasGiven := result.Guess == chart.DefaultVersion && r.Cluster.KubernetesVersion != ""
+	if versionWasGiven {
 		return err
 	}
 	return guessed{err, result.Guess}

@@ -98,8 +98,8 @@ func (r *renderer) renderOnBoth(i int) (before, after []*object.Object, err erro
 	if last, found := cache.Load(name); found && last.(comparison).key == key {
 		return last.(comparison).before, last.(comparison).after, nil
 	}
-	if before, err = r.renderSteady(i, c.Memo.Platform); err == nil {
-		after, err = r.renderSteady(i, r.platform)
+	if before, err = r.renderMarkingRandom(i, c.Memo.Platform); err == nil {
+		after, err = r.renderMarkingRandom(i, r.platform)
 	}
 	if err != nil {
 		return nil, nil, r.out.report(err)
@@ -118,8 +118,8 @@ func without(objects, others []*object.Object) []*object.Object {
 	return slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool { return hashes[o.Hash] })
 }
 
-// renderSteady renders a component twice, and returns its objects with a mark in place of each value that was random.
-func (r *renderer) renderSteady(i int, on Platform) ([]*object.Object, error) {
+// renderMarkingRandom renders a component twice, and returns its objects with a mark in place of each random value.
+func (r *renderer) renderMarkingRandom(i int, on Platform) ([]*object.Object, error) {
 	s, err := r.findSource(r.release.Spec.Components[i])
 	if err != nil {
 		return nil, err

@@ -107,5 +107,5 @@ func (r *renderer) reuse(s *source, others []manifest.Definition) *draft {
 			}
 		}
 	}
-	return r.fromShelf(s, others)
+	return r.fromCache(s, others)
 }

@@ -68,7 +68,8 @@ func (r *Release) Hides(id object.ID) func(text string) bool {
 	for _, c := range r.Components {
 		if slices.ContainsFunc(c.Objects, func(o *object.Object) bool { return o.ID == id }) {
 			memo = c.Memo
-			if !memo.Traced && len(r.Secrets) > 0 && (c.IsChart() || slices.Contains(memo.Sees, "Values")) {
+			hasUntracedSecrets := !memo.Traced && len(r.Secrets) > 0
+			if hasUntracedSecrets && (c.IsChart() || slices.Contains(memo.Sees, "Values")) {
 				return func(string) bool { return true }
 			}
 		}

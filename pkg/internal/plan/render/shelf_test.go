@@ -15,14 +15,14 @@ func TestAShelfChangesNoRendering(t *testing.T) {
 		"templates/a.yaml": `{{ $d := .Files.Get "files/data" | fromYaml }}{{ $_ := set $d .Values.key "set" }}` + "\n" +
 			configMap("a", `k: {{ toYaml $d | quote }}`),
 	}
-	var shelf ComponentCache
+	var cache ComponentCache
 	for _, entry := range []string{
 		"values: {key: a}", "values: {key: b}", "values: {key: a, unread: 1}", "values: {key: a}", "values: {key: a}, namespace: other",
 		`values: {key: a}, patches: [{target: {name: a}, patch: '[{"op": "add", "path": "/data/more", "value": "x"}]'}]`,
 	} {
 		in := chart.with(files{clusterFile: fmt.Sprintf("products: {shop: {version: 1.0.0, %s}}", entry)}).input(t)
 		alone := mustRender(t, in)
-		in.Shelf = &shelf
+		in.Shelf = &cache
 		equal(t, digest(mustRender(t, in)), digest(alone))
 	}
 }

@@ -76,7 +76,13 @@ func (r *renderer) isNoManifest(name string, info fs.FileInfo) bool {
 	base := path.Base(name)
 	// A link comes here only when it cannot be followed. With no extension, it may have been a folder.
 	mayBeFolder := info.IsDir() || (info.Mode()&fs.ModeSymlink != 0 && path.Ext(base) == "")
-	return strings.HasPrefix(base, ".") || (!mayBeFolder && (!manifestName.MatchString(base) || base == schema.File || r.isOwn(name)))
+	if strings.HasPrefix(base, ".") {
+		return true
+	}
+	if mayBeFolder {
+		return false
+	}
+	return !manifestName.MatchString(base) || base == schema.File || r.isOwn(name)
 }
 
 func (r *renderer) componentValues(spec api.Component, place string) (map[string]any, error) {

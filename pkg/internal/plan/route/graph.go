@@ -108,7 +108,8 @@ func (g *graph) hopsFrom(from int) *big.Int {
 		if s.passedStop(n) != nil {
 			break
 		}
-		if n.usable && !s.skipsMinor(n) && !s.skipsPatch(n) && n.upgradeFrom.Contains(s.from) && s.keepsMigrations(n) {
+		versionAllowed := n.usable && !s.skipsMinor(n) && !s.skipsPatch(n) && n.upgradeFrom.Contains(s.from)
+		if versionAllowed && s.keepsMigrations(n) {
 			hops.SetBit(hops, to, 1)
 		}
 		s.skip(n)

@@ -58,7 +58,9 @@ func unique(before, after *document, from, to pair) []pair {
 	var pairs []pair
 	for i := from.before; i < to.before; i++ {
 		key := before.lines[i].key
-		if j, found := is[key]; found && j >= 0 && was[key] >= 0 && before.between(i, i+1) == after.between(j, j+1) {
+		j, found := is[key]
+		onceOnEachSide := found && j >= 0 && was[key] >= 0
+		if onceOnEachSide && before.between(i, i+1) == after.between(j, j+1) {
 			pairs = append(pairs, pair{i, j})
 		}
 	}

@@ -40,7 +40,7 @@ func execute(c *helm.Chart, top common.Values, in Input, observed *Observed) (ma
 		in.At(inRepository(in.Path, strings.TrimSuffix(name, markerSuffix)))
 		return ""
 	}
-	largeNumbers(in.Values).pass(funcs)
+	largeNumbers(in.Values).treatAsFloats(funcs)
 	addMarkers(c)
 	outputs, err := engine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(context.Background(), c, top)
 	if err != nil {

@@ -42,7 +42,7 @@ func (large numbers) asFloat(value any) any {
 }
 
 // treatAsFloats makes the numbers behave as floats, in each template function that could tell them from floats.
-func (large numbers) pass(funcs gotemplate.FuncMap) {
+func (large numbers) treatAsFloats(funcs gotemplate.FuncMap) {
 	if len(large) == 0 {
 		return
 	}

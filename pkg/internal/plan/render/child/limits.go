@@ -37,9 +37,9 @@ func memoryLimit() int64 { return min(maxMemory, debug.SetMemoryLimit(-1)/2) }
 const outOfMemory = "out of memory"
 
 // stderrScanner reads a child's stderr to find why the child ended. The text is never shown, as it may quote a secret.
-type lastWords struct{ memory, stack bool }
+type stderrScanner struct{ memory, stack bool }
 
-func (w *lastWords) Write(p []byte) (int, error) {
+func (w *stderrScanner) Write(p []byte) (int, error) {
 	has := func(text string) bool { return bytes.Contains(p, []byte(text)) }
 	w.memory = w.memory || has(outOfMemory) || has("cannot allocate memory")
 	w.stack = w.stack || has("stack overflow")
@@ -47,7 +47,7 @@ func (w *lastWords) Write(p []byte) (int, error) {
 }
 
 // explain says why a child has ended by itself.
-func (w *lastWords) explain(place string, state *os.ProcessState, memory int64) error {
+func (w *stderrScanner) explain(place string, state *os.ProcessState, memory int64) error {
 	e := &limitError{place: place}
 	switch {
 	case w.stack:

@@ -15,7 +15,7 @@ type process struct {
 	cmd    *exec.Cmd
 	out    *gob.Encoder
 	in     *gob.Decoder
-	stderr lastWords
+	stderr stderrScanner
 	// expiry ends the process when it has been idle for too long.
 	expiry *time.Timer
 }
@@ -72,9 +72,9 @@ type job struct {
 func (p *process) run(ctx context.Context, j job) (message, error) {
 	limited, cancel := context.WithTimeout(ctx, j.limit)
 	defer cancel()
-	spare := context.AfterFunc(limited, p.kill)
+	cancelKill := context.AfterFunc(limited, p.kill)
 	reply, err := p.converse(&j)
-	if spare() && err == nil {
+	if cancelKill() && err == nil {
 		return reply, nil
 	}
 	p.end()

@@ -83,7 +83,9 @@ func hasContainers(value any) bool {
 		return slices.ContainsFunc(value, hasContainers)
 	case map[string]any:
 		for key, child := range value {
-			if _, isList := child.([]any); (isList && (key == "containers" || key == "initContainers")) || hasContainers(child) {
+			_, isList := child.([]any)
+			isContainerList := isList && (key == "containers" || key == "initContainers")
+			if isContainerList || hasContainers(child) {
 				return true
 			}
 		}

@@ -66,20 +66,20 @@ func (p *patch) set(value any, target *api.PatchTarget) error {
 		return errors.New("it is neither an object nor a list of operations; write one of those")
 	}
 	if target != nil {
-		return p.aim(*target)
+		return p.setTarget(*target)
 	}
 	p.own = &unstructured.Unstructured{Object: p.merge}
 	kind := p.own.GroupVersionKind()
 	if kind.Kind == "" || p.own.GetName() == "" {
 		return errors.New("it names no object; give it a target, or an apiVersion, kind and metadata.name")
 	}
-	return p.aim(api.PatchTarget{
+	return p.setTarget(api.PatchTarget{
 		Group: "(" + regexp.QuoteMeta(kind.Group) + ")", Kind: regexp.QuoteMeta(kind.Kind),
 		Name: regexp.QuoteMeta(p.own.GetName()), Namespace: regexp.QuoteMeta(p.own.GetNamespace()),
 	})
 }
 
-func (p *patch) aim(t api.PatchTarget) error {
+func (p *patch) setTarget(t api.PatchTarget) error {
 	var errs [3]error
 	id := resid.ResId{Gvk: resid.Gvk{Group: t.Group, Version: t.Version, Kind: t.Kind}, Name: t.Name, Namespace: t.Namespace}
 	p.id, errs[0] = types.NewSelectorRegex(&types.Selector{ResId: id})
@@ -93,8 +93,11 @@ func (p *patch) aim(t api.PatchTarget) error {
 
 func (p *patch) selects(doc *manifest.Doc) bool {
 	kind := doc.GroupVersionKind()
+	matchesNamespace := func() bool {
+		return p.id.MatchNamespace(doc.GetNamespace()) || (p.own != nil && doc.GetNamespace() == "")
+	}
 	return p.id.MatchGvk(resid.Gvk{Group: kind.Group, Version: kind.Version, Kind: kind.Kind}) &&
-		p.id.MatchName(doc.GetName()) && (p.id.MatchNamespace(doc.GetNamespace()) || (p.own != nil && doc.GetNamespace() == "")) &&
+		p.id.MatchName(doc.GetName()) && matchesNamespace() &&
 		p.labels.Matches(labels.Set(doc.GetLabels())) && p.annotations.Matches(labels.Set(doc.GetAnnotations()))
 }
 

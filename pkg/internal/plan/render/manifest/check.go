@@ -70,7 +70,8 @@ func (d *Doc) encryptedKey() (first string) {
 		values, _ := d.Object[field].(map[string]any)
 		for key, value := range values {
 			text, _ := value.(string)
-			if (strings.HasPrefix(text, sops.ValueMark) || strings.HasPrefix(text, encodedMark)) && (first == "" || key < first) {
+			isEncrypted := strings.HasPrefix(text, sops.ValueMark) || strings.HasPrefix(text, encodedMark)
+			if isEncrypted && (first == "" || key < first) {
 				first = key
 			}
 		}

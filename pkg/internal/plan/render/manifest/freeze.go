@@ -25,7 +25,8 @@ func (d *Doc) dropServerFields() {
 		delete(metadata, field)
 	}
 	status, isMap := d.Object["status"].(map[string]any)
-	if d.Object["status"] == nil || (isMap && len(status) == 0) || !object.IDOf(&d.Unstructured).Custom() {
+	isEmpty := d.Object["status"] == nil || (isMap && len(status) == 0)
+	if isEmpty || !object.IDOf(&d.Unstructured).Custom() {
 		delete(d.Object, "status")
 	}
 	dropNullTimestamps(d.Object["spec"])

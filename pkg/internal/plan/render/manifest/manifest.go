@@ -90,7 +90,9 @@ func expand(value any, node *yaml.Node, file string) ([]*Doc, error) {
 func listItems(d *Doc) (items []any, isList bool) {
 	value, hasItems := d.Object["items"]
 	items, isList = value.([]any)
-	isList = isList || (hasItems && value == nil) || (!hasItems && d.GetKind() == "List" && d.GetAPIVersion() == "v1")
+	hasNullItems := hasItems && value == nil
+	isListWithoutItems := !hasItems && d.GetKind() == "List" && d.GetAPIVersion() == "v1"
+	isList = isList || hasNullItems || isListWithoutItems
 	return items, isList && strings.HasSuffix(d.GetKind(), "List")
 }
 
@@ -129,17 +131,17 @@ func (d *Doc) checkType() error {
 }
 
 // wireDoc is a Doc as it is sent between processes. Unstructured's own JSON has no room for the source.
-type sent struct {
+type wireDoc struct {
 	Object map[string]any
 	Source string
 }
 
 // MarshalJSON includes the source.
-func (d *Doc) MarshalJSON() ([]byte, error) { return json.Marshal(sent{d.Object, d.Source}) }
+func (d *Doc) MarshalJSON() ([]byte, error) { return json.Marshal(wireDoc{d.Object, d.Source}) }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
 func (d *Doc) UnmarshalJSON(data []byte) error {
-	var s sent
+	var s wireDoc
 	err := kjson.Unmarshal(data, &s)
 	d.Object = s.Object
 	d.Source = s.Source
