@@ -36,7 +36,7 @@ type Options struct {
 	Log    *slog.Logger
 }
 
-// agent looks after one cluster. It pulls and answers all the time, and reconciles while it leads.
+// agent looks after one cluster. It pulls and serves HTTP all the time, and reconciles while it leads.
 type agent struct {
 	Options
 	client  *cluster.Client
@@ -47,7 +47,7 @@ type agent struct {
 	leading atomic.Bool
 	// onTrial is set until this revision of the agent is known to be able to lead.
 	onTrial atomic.Bool
-	// background has all that must end before Run returns.
+	// background has all the goroutines that must end before Run returns.
 	background sync.WaitGroup
 }
 
@@ -77,7 +77,7 @@ func Run(ctx context.Context, client *cluster.Client, options Options) (err erro
 	return errors.Join(err, a.puller.source.Close())
 }
 
-// stand waits for the lease, and waits for it again if it is lost.
+// stand waits for the lease and then leads. If the lease is lost, it waits for the lease again.
 func (a *agent) stand(ctx context.Context) {
 	waiting := func(holder string) { a.Log.Info("waiting for the lease", "holder", holder) }
 	for ctx.Err() == nil {
@@ -130,8 +130,8 @@ func (a *agent) lead(ctx context.Context) error {
 	return e.Serve(ctx, commits)
 }
 
-// feed gives the engine each new commit, and each change in how pulling goes. What
-// was pulled as a standby does not count: the last leader may have seen a newer commit.
+// feed gives the engine each new commit, and each change in the warning about git. A pull that began while the agent
+// was a standby does not count, because the last leader may have seen a newer commit.
 func (a *agent) feed(ctx context.Context, e *engine.Engine, commits chan<- engine.Wanted, events *events) {
 	since := a.Engine.Now()
 	fed := pulled{}

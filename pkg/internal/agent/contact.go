@@ -9,10 +9,11 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 )
 
-// silenceLimit is how long the API server may go unheard. Leader and standby ask for the lease every few seconds.
+// silenceLimit is how long the agent may go without an answer from the API server. Both the leader and a standby ask
+// for the lease every few seconds.
 const silenceLimit = 15 * time.Second
 
-// contact overhears the lease's requests, so that a probe needs none of its own.
+// contact notes when the API server last answered a request for the lease, so that a probe needs no request of its own.
 type contact struct {
 	resourcelock.Interface
 	heard atomic.Pointer[time.Time]

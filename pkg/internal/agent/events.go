@@ -14,10 +14,10 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/store"
 )
 
-// maxNote is the most that the events.k8s.io API takes of an Event's message.
+// maxNote is the longest message of an Event that the events.k8s.io API accepts.
 const maxNote = 1024
 
-// events sends Kubernetes Events. They are a courtesy: none holds up work, and any may be lost.
+// events sends Kubernetes Events on a best-effort basis: an Event never holds up work, and may be lost.
 type events struct {
 	store *store.Store
 	sink  record.EventSink
@@ -50,9 +50,9 @@ func (e *events) warnOfGit(reason, message string) {
 	e.add("", corev1.EventTypeWarning, reason, message)
 }
 
-// send returns when ctx ends.
+// send records the queued Events until ctx ends.
 func (e *events) send(ctx context.Context) {
-	// Each reason has its own allowance, so that many repairs cannot silence a failure.
+	// Each reason has its own rate limit, so that many repairs cannot silence a failure.
 	byReason := func(e *corev1.Event) string {
 		return e.InvolvedObject.Kind + "/" + e.InvolvedObject.Name + "/" + e.Reason
 	}
@@ -70,7 +70,8 @@ func (e *events) send(ctx context.Context) {
 	}
 }
 
-// subject looks up the Installation's UID, by which kubectl describe finds its events.
+// subject returns the object that an Event is about. It looks up the Installation's UID, by which kubectl describe
+// finds the Events.
 func (e *events) subject(ctx context.Context, name string) *corev1.ObjectReference {
 	if name == "" {
 		return &corev1.ObjectReference{APIVersion: "coordination.k8s.io/v1", Kind: "Lease", Namespace: e.store.Namespace, Name: "hopwise"}

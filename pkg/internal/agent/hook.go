@@ -16,8 +16,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// A standby tells the leader of a push by changing an annotation of an idle Lease.
-// On the real one, that would make the leader's renewals conflict.
+// A standby tells the leader of a push by changing an annotation of an otherwise unused Lease. Changing the leader's
+// own Lease would make the leader's renewals conflict.
 const (
 	relayName       = "hopwise-webhook"
 	relayAnnotation = "hopwise.dev/push"

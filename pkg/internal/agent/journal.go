@@ -14,8 +14,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 )
 
-// journal tells of hops, steps and repairs, and of each change in how an
-// installation stands, in the log and as Events. The engine has redacted the texts.
+// journal writes log lines and Events for hops, steps, repairs, and each change in an installation's state. The engine
+// has already redacted the texts.
 type journal struct {
 	log    *slog.Logger
 	events *events
@@ -61,9 +61,9 @@ func (j *journal) stands(log *slog.Logger, e status.Event) {
 	key := string(r.Phase) + r.Version + r.Message
 	switch r.Phase {
 	case api.PhaseUpgrading:
-		key = string(r.Phase) // Its message changes with every object that gets healthy.
+		key = string(r.Phase) // The message changes with every object that gets healthy.
 	case api.PhaseWaiting:
-		if e.Awaits == step.AwaitsCondition { // Its message has the latest value, and the time left.
+		if e.Awaits == step.AwaitsCondition { // The message has the latest value, and the time left.
 			key = string(r.Phase) + r.Version + progressInMessage.ReplaceAllString(r.Message, "")
 		}
 	case api.PhaseBlocked, api.PhaseFailed, api.PhaseDegraded:

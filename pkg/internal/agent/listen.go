@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// listen serves until ctx ends.
+// listen starts the HTTP server, which serves until ctx ends.
 func (a *agent) listen(ctx context.Context) error {
 	if a.Listen == "" {
 		return nil
@@ -52,7 +52,7 @@ func probe(check func() error) http.HandlerFunc {
 	}
 }
 
-// ready may be asked by anyone, so the details stay in the log.
+// ready answers the readiness probe. Anyone may call the probe, so the details stay in the log.
 func (a *agent) ready() error {
 	if err := a.couldLead(); err != nil {
 		return err

@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	// quiet is the most that an agent at rest allocates in a second, and garbage how much is worth a collection.
+	// quiet is the most bytes that an agent at rest allocates in a second. garbage is how many allocated bytes make a
+	// collection worthwhile.
 	quiet   = 1 << 20
 	garbage = 8 << 20
 )

@@ -16,20 +16,21 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
-// notifyPatience is how long a single run tries a receiver, once its work is done.
+// notifyPatience is how long a single run tries to reach a receiver, once the run's work is done.
 const notifyPatience = 10 * time.Second
 
-// Once does for one commit what an agent does for each: it takes the lease, reconciles, notifies and reports.
+// Once does for one commit what an agent does for every commit: it takes the lease, reconciles, notifies and reports.
 type Once struct {
 	Client *cluster.Client
 	Engine engine.Options
 	// ReportsLogin gives the credentials for a status repository where the cluster file names no Secret.
 	ReportsLogin func(url string) map[string][]byte
-	// Say is told of waits, and Warn of a notification or a report that fails. Neither fails the run.
+	// Say is called with messages about waits. Warn is called when a notification or a report fails,
+	// which does not fail the run.
 	Say, Warn func(string)
 }
 
-// Run returns how each installation then stands.
+// Run applies the commit, and returns the resulting state of each installation.
 func (o Once) Run(ctx context.Context, wanted engine.Wanted) (reports []status.Report, err error) {
 	turn := lease.Turn{Client: o.Client, Namespace: o.Engine.Namespace, Role: "apply", Say: o.Say}
 	err = turn.TakeThroughOutages(ctx, func(ctx context.Context, client *cluster.Client) error {

@@ -13,7 +13,7 @@ import (
 // maxPullDelay bounds the backoff while git cannot be reached.
 const maxPullDelay = 2 * time.Minute
 
-// puller keeps asking git, on a standby too, which shows that it could take over.
+// puller keeps pulling from git. It does so on a standby too, which shows that the standby could take over.
 type puller struct {
 	agent       *agent
 	source      *source.Source
@@ -24,7 +24,7 @@ type puller struct {
 		credentials source.Credentials
 		keys        trust.Keys
 	}
-	// wanted asks for a pull at once, and done tells of one.
+	// wanted asks for a pull at once. done is raised after each pull.
 	wanted, done signal
 	last         atomic.Pointer[pulled]
 }
@@ -65,7 +65,8 @@ func (p *puller) run(ctx context.Context) {
 	}
 }
 
-// nextDelay does not back off from an untrusted commit, as the server is well.
+// nextDelay returns the delay before the next pull. It does not back off after an untrusted commit,
+// because the server is working.
 func nextDelay(last, interval time.Duration, err error) time.Duration {
 	if err == nil || errors.Is(err, trust.ErrUntrusted) {
 		return interval
@@ -73,8 +74,8 @@ func nextDelay(last, interval time.Duration, err error) time.Duration {
 	return max(min(2*last, maxPullDelay), interval)
 }
 
-// pull goes on without a git Secret that does not exist, as the repository may be
-// public. With trusted keys that cannot be read, it trusts nothing.
+// pull goes on without credentials if the git Secret does not exist, because the repository may be public. If the
+// trusted keys cannot be read, it trusts no commit.
 func (p *puller) pull(ctx context.Context) (*source.Snapshot, error) {
 	var noCredentials, noKeys error
 	p.using.credentials, noCredentials = p.credentials.get(ctx)

@@ -13,23 +13,25 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/source/trust"
 )
 
-// ownPort is the part of a network error that differs each time, and would rewrite every status.
+// ownPort matches the local address in a network error. Its port differs each time, which would rewrite every status.
 var ownPort = regexp.MustCompile(`\S+:\d+->`)
 
-// pulled is how things stand after a pull. Its times are those at which pulls began.
+// pulled is the state after a pull. Its times are the times at which pulls began.
 type pulled struct {
 	metrics.Git
 	tried time.Time
-	// snapshot and wanted are the last good commit's.
+	// snapshot and wanted belong to the last good commit.
 	snapshot *source.Snapshot
 	wanted   *engine.Wanted
-	// fault is why the last pull failed, and misnaming why the commit has no use for the agent's arguments.
+	// fault is why the last pull failed. misnaming is why the commit does not fit the agent's arguments: the cluster
+	// file is missing or broken, or lacks a product that the agent was given.
 	fault, misnaming string
-	// proven is set for good once a commit has had a cluster file that could be read.
+	// proven is set, and stays set, once a commit has had a cluster file that could be read.
 	proven bool
 }
 
-// warning leaves out a cluster file that cannot be read, which blocks every installation anyway.
+// warning returns the warning about git for the statuses. It leaves out a cluster file that cannot be read, because
+// that blocks every installation anyway.
 func (p pulled) warning() string {
 	if p.fault != "" || p.wanted == nil || p.wanted.Err != nil {
 		return p.fault
@@ -37,7 +39,7 @@ func (p pulled) warning() string {
 	return p.misnaming
 }
 
-// after logs and counts a pull, and returns how things now stand.
+// after logs and counts a pull, and returns the new state.
 func (p *puller) after(began time.Time, snapshot *source.Snapshot, err error) *pulled {
 	a := p.agent
 	next := p.latest()

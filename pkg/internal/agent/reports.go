@@ -18,7 +18,7 @@ import (
 const (
 	// gatherTime lets the changes that come together go in one report.
 	gatherTime = time.Second
-	// longestNap is how often an agent at rest looks whether a report is due.
+	// longestNap is the longest time between two checks of whether a report is due, for an agent at rest.
 	longestNap = 30 * time.Second
 )
 
@@ -51,7 +51,7 @@ func (r *reports) update(change func()) {
 	r.changed.raise()
 }
 
-// run returns when ctx ends. For a cluster that does not report, it makes no request.
+// run pushes reports until ctx ends. For a cluster that does not report, it makes no request.
 func (r *reports) run(ctx context.Context, e *engine.Engine) {
 	a := r.agent
 	records, err := store.New(a.client, a.Engine.Namespace)
@@ -67,7 +67,8 @@ func (r *reports) run(ctx context.Context, e *engine.Engine) {
 	})
 	var wanted *engine.Wanted
 	for last := (lastReport{}); ctx.Err() == nil; {
-		// A commit whose cluster file is broken blocks every installation, which the fleet is to hear of.
+		// A commit whose cluster file is broken blocks every installation. The fleet must hear of that, so the last
+		// good cluster file stays in use.
 		if latest := a.puller.latest().wanted; latest != nil && latest.Cluster != nil {
 			wanted = latest
 		}
@@ -83,14 +84,15 @@ func (r *reports) run(ctx context.Context, e *engine.Engine) {
 	}
 }
 
-// lastReport is how the last push went.
+// lastReport is the outcome of the last push.
 type lastReport struct {
 	gist, fault string
 	next        time.Time
 	backoff     time.Duration
 }
 
-// pushed makes the next heartbeat early by a random time, so that agents that began together drift apart.
+// pushed returns the outcome of a successful push. It makes the next heartbeat early by a random time, so that agents
+// that started together drift apart.
 func pushed(gist string, now time.Time) lastReport {
 	return lastReport{gist: gist, next: now.Add(report.Heartbeat - longestNap - gatherTime - rand.N(time.Minute))}
 }

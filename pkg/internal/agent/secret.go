@@ -18,7 +18,7 @@ import (
 
 var errNoSecret = errors.New("it does not exist")
 
-// secret is what a watched Secret holds, parsed once for each change. A nil one holds the zero T.
+// secret is the content of a watched Secret, parsed once for each change. A nil *secret holds the zero T.
 type secret[T any] struct {
 	namespace, name string
 	resource        dynamic.ResourceInterface
@@ -38,7 +38,7 @@ func newSecret[T any](a *agent, name string, parse func(map[string][]byte) (T, e
 	return &secret[T]{namespace: a.Engine.Namespace, name: name, resource: resource, parse: parse}
 }
 
-// watch returns when ctx ends.
+// watch follows the Secret until ctx ends, and calls changed after each change.
 func (s *secret[T]) watch(ctx context.Context, changed func()) {
 	if s == nil {
 		return
@@ -54,13 +54,14 @@ func (s *secret[T]) watch(ctx context.Context, changed func()) {
 	})
 }
 
-// watchOne calls changed with the object, or with nil while there is none.
+// watchOne calls changed with the named object, or with nil while that object does not exist.
 func watchOne(ctx context.Context, resource dynamic.ResourceInterface, name string, changed func(*unstructured.Unstructured)) {
 	cluster.WatchAll(ctx, resource, metav1.ListOptions{FieldSelector: "metadata.name=" + name},
 		func(all map[string]*unstructured.Unstructured) { changed(all[name]) })
 }
 
-// get asks the server only until the watch has begun, which also tells why one cannot.
+// get returns the parsed Secret. Until the watch has begun, it asks the API server directly, so its error also tells
+// why a watch cannot begin.
 func (s *secret[T]) get(ctx context.Context) (value T, err error) {
 	if s == nil {
 		return value, nil

@@ -27,7 +27,7 @@ func (s signal) await(ctx context.Context) bool {
 	}
 }
 
-// sleep ends early if cut, which may be nil, is raised.
+// sleep waits for delay, or until ctx ends or the signal cut is raised. The signal may be nil.
 func sleep(ctx context.Context, delay time.Duration, cut signal) {
 	ctx, cancel := context.WithTimeout(ctx, delay)
 	defer cancel()

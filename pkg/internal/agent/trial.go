@@ -5,11 +5,11 @@ import (
 	"time"
 )
 
-// standTrial keeps a new revision of the agent from being ready until it has led for settle. So the pods of the last
-// revision stay, and take over again if the new one crashes only as the leader.
+// standTrial keeps a new revision of the agent from being ready until it has led for the settle time. So the pods of
+// the last revision stay, and take over again if the new revision crashes only when it leads.
 func (a *agent) standTrial(ctx context.Context) {
 	for pause := 100 * time.Millisecond; ctx.Err() == nil; pause = min(2*pause, 2*time.Second) {
-		// An error is one of the lease's, which the probe and the log tell of already.
+		// Any error here concerns the lease, and the probe and the log already report such errors.
 		if onTrial, _ := a.lease.OnTrial(ctx, a.couldLead() == nil); !onTrial {
 			break
 		}
@@ -18,7 +18,8 @@ func (a *agent) standTrial(ctx context.Context) {
 	a.onTrial.Store(false)
 }
 
-// passTrial is for the leader. Its context ends when the lead does.
+// passTrial marks the leader's revision as able to lead, once it has led for the settle time. Its context ends when the
+// agent stops leading.
 func (a *agent) passTrial(ctx context.Context) {
 	sleep(ctx, a.Engine.Settle, nil)
 	for ctx.Err() == nil && a.lease.PassTrial(ctx) != nil {

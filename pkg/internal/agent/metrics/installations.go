@@ -28,7 +28,7 @@ var (
 	phases = []api.Phase{api.PhaseReady, api.PhaseUpgrading, api.PhaseWaiting, api.PhaseBlocked, api.PhaseFailed, api.PhaseDegraded, api.PhaseUninstalled}
 )
 
-// installations has the series of each installation, which go when it does.
+// installations has the series of each installation. An installation's series are deleted when the installation is.
 type installations struct {
 	now               func() time.Time
 	hops              *prometheus.HistogramVec
@@ -56,7 +56,7 @@ func newInstallations(with promauto.Factory, now func() time.Time) *installation
 	}
 }
 
-// Observe takes in one of the engine's events.
+// Observe updates the metrics from one of the engine's events.
 func (i *installations) Observe(e status.Event) {
 	switch e.Kind {
 	case status.HopEnded:
@@ -81,7 +81,7 @@ func (i *installations) note(r status.Report) {
 		return
 	}
 	i.reports[r.Name] = r
-	// A counter that appears at 1 shows no increase.
+	// Create the counters at 0, because a counter that first appears at 1 shows no increase.
 	i.failures.WithLabelValues(r.Name)
 	i.repairs.WithLabelValues(r.Name)
 }

@@ -1,4 +1,4 @@
-// Package metrics shows Prometheus how an agent and its installations stand.
+// Package metrics exposes the state of an agent and its installations to Prometheus.
 package metrics
 
 import (
@@ -11,9 +11,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
-// Git is how pulling stands.
+// Git is the state of the agent's pulls.
 type Git struct {
-	// Commit is the last good one, and Succeeded when it was last found to be the head.
+	// Commit is the last good commit. Succeeded is when that commit was last found to be the head.
 	Commit    string
 	Succeeded time.Time
 	// Untrusted is set while the head is refused for its signature.
@@ -67,7 +67,7 @@ func (m *Metrics) CountHooks(hook http.Handler) http.Handler {
 // Pulled counts a pull.
 func (m *Metrics) Pulled(result string) { m.pulls.WithLabelValues(result).Inc() }
 
-// Lead marks the agent as the leader, until resign is called. Only a leader tells how installations stand.
+// Lead marks the agent as the leader, until resign is called. Only a leader exposes the state of the installations.
 func (m *Metrics) Lead() (resign func()) {
 	m.leader.Set(1)
 	return func() {

@@ -13,7 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// message is an event with all that a receiver needs to know. Its JSON is what a generic one gets.
+// message is an event with all that a receiver needs to know. A generic receiver gets it as JSON.
 type message struct {
 	ID           string    `json:"id"`
 	Event        string    `json:"event"`
@@ -50,7 +50,7 @@ func (m message) headline() string {
 	return headlines[m.Event]
 }
 
-// unlinked breaks, by a zero-width space, what a chat would take for a mention or a link.
+// unlinked inserts a zero-width space into text that a chat would read as a mention or a link.
 var unlinked = strings.NewReplacer("@", "@\u200b", "://", ":\u200b//",
 	"www.", "www\u200b.", "](", "]\u200b(", "<", "<\u200b", "{{", "{\u200b{")
 

@@ -18,12 +18,14 @@ import (
 // maxDelay bounds the backoff while a receiver does not take an event.
 const maxDelay = 5 * time.Minute
 
-// Sender delivers the events of one state namespace. Only the holder of the lease may run one.
+// Sender delivers the events of one state namespace. Only the holder of the lease may run a Sender.
 type Sender struct {
 	Store *store.Store
-	// Failed is told of each attempt that fails, by several receivers at once. Its error never has the address.
+	// Failed is called for each attempt that fails, possibly for several receivers at once. The error never contains
+	// the receiver's address.
 	Failed func(error)
-	// Warn is given, after each attempt, what the statuses should say of all the receivers. That is "" if all is well.
+	// Warn is called after each attempt, with the warning about all receivers that the statuses should show. The
+	// warning is empty if all is well.
 	Warn func(string)
 }
 
@@ -48,7 +50,8 @@ func (s Sender) newTroubles() *troubles {
 	return &troubles{warn: s.Warn, byName: map[receiver]string{}}
 }
 
-// Serve delivers events as they come, until ctx ends. Each receiver has its own queue, so that a dead one delays no other.
+// Serve delivers events as they come, until ctx ends. Each receiver has its own queue, so that a dead receiver does not
+// delay the others.
 func (s Sender) Serve(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -87,7 +90,7 @@ func (s Sender) Flush(ctx context.Context) {
 	running.Wait()
 }
 
-// receiver is a notification, less the events that it wants.
+// receiver identifies where a notification goes, whichever events the notification asks for.
 type receiver struct{ kind, secret string }
 
 func receiversOf(installations []*api.Installation) (all []receiver) {

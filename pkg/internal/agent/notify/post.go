@@ -18,7 +18,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/https"
 )
 
-// timeout is that of one attempt.
+// timeout limits one attempt to send a message.
 const timeout = 10 * time.Second
 
 // refusal is an answer other than success. It leaves out the body, which may repeat the address.
@@ -36,7 +36,7 @@ func (r refusal) isOfMessage() bool {
 	return r.code == http.StatusBadRequest || r.code == http.StatusRequestEntityTooLarge || r.code == http.StatusUnprocessableEntity
 }
 
-// post sends one message. Login is the data of the receiver's Secret.
+// post sends one message. The map login is the data of the receiver's Secret.
 func post(ctx context.Context, kind string, login map[string][]byte, m message) error {
 	text := func(key string) string { return strings.TrimSpace(strings.TrimPrefix(string(login[key]), "\ufeff")) }
 	body, err := m.body(kind)
@@ -71,13 +71,13 @@ func post(ctx context.Context, kind string, login map[string][]byte, m message) 
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
-		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // Without one, the backoff decides.
+		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // Without this header, the backoff decides.
 		return refusal{response.StatusCode, time.Duration(seconds) * time.Second}
 	}
 	return nil
 }
 
-// explain has words of its own, as the errors of net/http quote the address.
+// explain replaces an error of net/http with a message of its own, because those errors quote the address.
 func explain(err error) error {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return errors.New("its certificate is not trusted; for a private authority, add the key ca.crt")

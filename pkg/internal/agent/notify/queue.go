@@ -18,14 +18,14 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// queue is the events that one receiver has yet to get.
+// queue delivers the events that one receiver has yet to get.
 type queue struct {
 	Sender
 	to receiver
-	// sent is as the store has it. It is nil until it has been read.
+	// sent is a copy of the store's record of the last messages that were sent. It is nil until it has been read.
 	sent     map[string][]byte
 	troubles *troubles
-	// passedOver tells of the last message that was given up, and passedAt is when.
+	// passedOver is the warning about the last message that was skipped. passedAt is when that message was skipped.
 	passedOver string
 	passedAt   time.Time
 }
@@ -41,10 +41,10 @@ func (q *queue) serve(ctx context.Context, wake <-chan struct{}, latest *atomic.
 	}
 }
 
-// passedOverShown is the least time for which the statuses tell of a message that was given up.
+// passedOverShown is the least time for which the statuses warn of a message that was skipped.
 const passedOverShown = time.Hour
 
-// drain tries until all is delivered, or ctx ends.
+// drain tries until all messages are delivered, or ctx ends.
 func (q *queue) drain(ctx context.Context, installations func() []*api.Installation) {
 	for delay := time.Second; ; delay = min(2*delay, maxDelay) {
 		err := q.deliver(ctx, installations())
@@ -59,7 +59,7 @@ func (q *queue) drain(ctx context.Context, installations func() []*api.Installat
 		}
 		err = fmt.Errorf("notifying the receiver in the Secret %s: %w", q.to.secret, err)
 		q.Failed(err)
-		if delay > time.Second { // One failure may pass.
+		if delay > time.Second { // A single failure may be temporary, so it causes no warning.
 			q.troubles.set(q.to, err.Error())
 		}
 		if refusal, ok := errors.AsType[refusal](err); ok {
@@ -73,8 +73,8 @@ func (q *queue) drain(ctx context.Context, installations func() []*api.Installat
 	}
 }
 
-// deliver sends the waiting messages in order. One that the receiver rejects is given up once it has taken a later one,
-// which shows that the fault is that message's.
+// deliver sends the waiting messages in order. A message that the receiver rejects is skipped once the receiver has
+// accepted a later message, which shows that the fault is in the rejected message.
 func (q *queue) deliver(ctx context.Context, installations []*api.Installation) error {
 	if q.sent == nil {
 		sent, err := q.Store.Sent(ctx)
@@ -109,7 +109,7 @@ func (q *queue) deliver(ctx context.Context, installations []*api.Installation) 
 	return rejection
 }
 
-// maxRejected is how many messages in a row a receiver may reject before that is taken for a fault of its own.
+// maxRejected is how many messages in a row a receiver may reject before that counts as a fault of the receiver.
 const maxRejected = 10
 
 func (q *queue) send(ctx context.Context, m message) error {
@@ -137,13 +137,13 @@ func (q *queue) key(installation string) string {
 	return installation + "." + object.DigestOf([]string{q.to.kind, q.to.secret})
 }
 
-// waiting returns the events after the last that was sent, oldest first.
+// waiting returns the events after the last event that was sent, oldest first.
 func (q *queue) waiting(installations []*api.Installation) (messages []message) {
 	for _, installation := range installations {
 		if !slices.Contains(receiversOf([]*api.Installation{installation}), q.to) {
 			continue
 		}
-		// One that was deleted and made again has another UID, and counts from the start.
+		// An Installation that was deleted and created again has another UID, and its events count from the start.
 		last, _ := strconv.ParseInt(strings.TrimPrefix(string(q.sent[q.key(installation.Name)]), string(installation.UID)+"/"), 10, 64)
 		for _, event := range installation.Status.Outbox.Events {
 			if event.Number > last && slices.Contains(event.To, q.to.secret) {

@@ -16,7 +16,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/source"
 )
 
-// Reporter is for one goroutine.
+// Reporter pushes the reports of one cluster. It is not safe for concurrent use.
 type Reporter struct {
 	Client  *cluster.Client
 	Store   *store.Store
@@ -24,12 +24,13 @@ type Reporter struct {
 	// Login, if set, gives the credentials for a repository where the cluster file names no Secret.
 	Login func(url string) map[string][]byte
 
-	// branches is kept for as long as opened, which stands for its URL and credentials, stays the same.
+	// branches is kept for as long as its URL and credentials stay the same. opened is the digest of both.
 	branches *source.Branches
 	opened   string
 }
 
-// Installations returns what a report says of them. Seen has the phase in which this process last found each.
+// Installations returns what a report says about the stored installations. The map seen has the phase in which this
+// process last found each installation.
 func Installations(stored []*api.Installation, seen map[string]api.Phase) []report.Installation {
 	installations := make([]report.Installation, len(stored))
 	for i, one := range stored {
@@ -67,7 +68,8 @@ func (r *Reporter) Push(ctx context.Context, wanted *engine.Wanted, installation
 	})
 }
 
-// kubernetesVersion asks each time. What the client has cached can be as old as the last commit.
+// kubernetesVersion asks the API server each time, because the version that the client has cached can be
+// as old as the last commit.
 func (r *Reporter) kubernetesVersion(ctx context.Context) (string, error) {
 	var server struct{ GitVersion string }
 	answer, err := r.Client.Kinds.Discovery.RESTClient().Get().AbsPath("/version").DoRaw(ctx)
@@ -80,7 +82,7 @@ func (r *Reporter) kubernetesVersion(ctx context.Context) (string, error) {
 	return server.GitVersion, nil
 }
 
-// open reads the Secret each time, so that it may be replaced.
+// open opens the status repository. It reads the Secret each time, so that the Secret may be replaced.
 func (r *Reporter) open(ctx context.Context, settings *api.Reports) error {
 	secret, err := r.Store.Secret(ctx, settings.Secret)
 	if err != nil {
@@ -101,7 +103,7 @@ func (r *Reporter) open(ctx context.Context, settings *api.Reports) error {
 	return r.branches.CanSign(settings.PublicKey)
 }
 
-// Close ends its connections.
+// Close ends the connections to the status repository.
 func (r *Reporter) Close() {
 	if r.branches != nil {
 		r.branches.Close()

@@ -1,5 +1,5 @@
-// Package webhook takes a git server's word that there was a push. It never
-// reads what was pushed, so a caller can cause a pull and nothing else.
+// Package webhook receives a git server's notice that there was a push. It never reads what was pushed, so a caller can
+// cause a pull and nothing else.
 package webhook
 
 import (
@@ -18,20 +18,20 @@ import (
 
 const (
 	maxBody = 4 << 20
-	// After a burst, one call a second is taken.
+	// After a burst of this many calls, one call a second is accepted.
 	burst = 10
 )
 
-// Handler answers pushes. Use New.
+// Handler answers the webhook's calls. Create it with New.
 type Handler struct {
 	token  func(context.Context) string
 	pushed func(context.Context) error
 	now    func() time.Time
-	// Strangers have a limit of their own, so that they cannot use up the git server's.
+	// Callers without the token have a rate limit of their own, so that they cannot use up the git server's limit.
 	accepted, refused *rate.Limiter
 }
 
-// New returns a handler that calls pushed for each caller who knows the token. While that is empty, it is off.
+// New returns a handler that calls pushed for each caller who knows the token. While the token is empty, the webhook is off.
 func New(token func(context.Context) string, pushed func(context.Context) error, now func() time.Time) *Handler {
 	return &Handler{token, pushed, now, rate.NewLimiter(1, burst), rate.NewLimiter(1, burst)}
 }
@@ -75,12 +75,12 @@ func (h *Handler) answer(w http.ResponseWriter, r *http.Request) (int, string) {
 func knows(header http.Header, token string, signature []byte) bool {
 	signed := "sha256=" + hex.EncodeToString(signature)
 	signs := func(name string) bool { return same(strings.ToLower(header.Get(name)), signed) }
-	// Bitbucket's X-Hub-Signature is SHA-256 too. GitHub's is SHA-1, and comes beside its other.
+	// Bitbucket's X-Hub-Signature is SHA-256 too. GitHub's is SHA-1, but GitHub also sends X-Hub-Signature-256.
 	return signs("X-Hub-Signature-256") || signs("X-Hub-Signature") || signs("X-Signature") ||
 		same(header.Get("X-Gitlab-Token"), token) || same(header.Get("Authorization"), "Bearer "+token)
 }
 
-// same compares hashes, so that its time tells nothing of the token, not even its length.
+// same compares the hashes of two texts, so that the time it takes tells nothing about the token, not even its length.
 func same(a, b string) bool {
 	x := sha256.Sum256([]byte(a))
 	y := sha256.Sum256([]byte(b))

@@ -19,8 +19,8 @@ type Additions struct {
 	Actions    []string `json:"actions,omitempty"`
 }
 
-// Extend returns a release with the entry's own components, checks and actions. The cluster's
-// actions stand around the release's: first among those that come before, and last among those that come after.
+// Extend returns a release with the entry's own components, checks and actions added. The entry's actions surround the
+// release's: they are first among the actions that come before a component, and last among those that come after.
 func (e *Entry) Extend(r *Release) *Release {
 	own := e.Spec
 	if len(own.Components)+len(own.Checks)+len(own.Actions) == 0 {
@@ -58,7 +58,8 @@ func (e *Entry) Extend(r *Release) *Release {
 	return &extended
 }
 
-// Clashes refuses a component or action of the entry's that has the name of one of a release's, and so could be taken for it.
+// Clashes refuses a component or action of the entry that has the same name as a component or action of the release,
+// because the two could be confused.
 func (e *Entry) Clashes(r *Release) error {
 	var faults report
 	clash := func(list, name string) {
@@ -78,7 +79,7 @@ func (e *Entry) Clashes(r *Release) error {
 	return faults.err()
 }
 
-// Path returns the repository's path for that of a component, or of an action's file.
+// Path turns the path of a component, or of an action's file, into a path from the top of the repository.
 func (r *Release) Path(name string) string {
 	if fromTop, isClusters := strings.CutPrefix(name, "/"); isClusters {
 		return fromTop

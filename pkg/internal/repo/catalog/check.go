@@ -19,7 +19,7 @@ import (
 
 func quote(text string) string { return fmt.Sprintf("%.80q", text) }
 
-// present reports a field that must be set and is not.
+// present reports whether a required field is set. If it is not, present reports a fault.
 func (f field) present(text string) bool {
 	if strings.TrimSpace(text) == "" {
 		f.fail("%s is missing or empty; give it a value", f.name)
@@ -28,7 +28,8 @@ func (f field) present(text string) bool {
 	return true
 }
 
-// settled says whether text is there to be checked now. Of a template, only the syntax can be.
+// settled reports whether text can be checked now: it is not empty, and not a template. For a template,
+// it checks only the syntax.
 func (f field) settled(text string) bool {
 	if !f.templated || !strings.Contains(text, "{{") {
 		return text != ""
@@ -40,7 +41,7 @@ func (f field) settled(text string) bool {
 	return false
 }
 
-// literal reports a template where there may be none.
+// literal reports whether text is free of templates. If it is not, literal reports a fault.
 func (f field) literal(text string) bool {
 	if strings.Contains(text, "{{") {
 		f.fail("%s may not be a template; write it out, as it is needed before there are values", f.name)
@@ -49,7 +50,7 @@ func (f field) literal(text string) bool {
 	return true
 }
 
-// checkName holds to what is valid in any object's name and in a label.
+// checkName accepts only a name that is valid both in any object's name and in a label.
 func (f field) checkName(name string) {
 	if f.present(name) && f.literal(name) && len(validation.IsDNS1123Label(name)) > 0 {
 		f.fail("%s %s is not valid in Kubernetes; use up to 63 lower-case letters, digits and inner hyphens", f.name, quote(name))
@@ -97,7 +98,8 @@ func (f field) checkDuration(text string) {
 	}
 }
 
-// checkCEL also refuses the variables that are null where f stands, on which a condition would wait for ever.
+// checkCEL checks a CEL condition. It also refuses the variables in absent, which are null in this field: a condition
+// that reads them would wait for ever.
 func (f field) checkCEL(source string, absent ...string) {
 	if !f.settled(source) {
 		return
@@ -111,7 +113,7 @@ func (f field) checkCEL(source string, absent ...string) {
 	}
 }
 
-// refuseQueries is for a condition that may be evaluated at rest.
+// refuseQueries refuses promql in a condition that may be evaluated at rest.
 func (f field) refuseQueries(source string) {
 	if expr.Queries(source) {
 		f.fail("%s may not call promql, as nothing is queried at rest; "+
@@ -121,7 +123,7 @@ func (f field) refuseQueries(source string) {
 
 var outsidePattern = regexp.MustCompile(`^(/|[A-Za-z]:|[a-z+]+://)`)
 
-// resolvePath returns the repository's path for one that is relative to dir.
+// resolvePath turns a path that is relative to dir into a path from the top of the repository.
 func (f field) resolvePath(dir, relative string) (string, bool) {
 	resolved := path.Join(dir, relative)
 	switch {

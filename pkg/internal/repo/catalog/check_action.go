@@ -9,16 +9,16 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// A site is where an action stands.
+// A site describes where an action is written.
 type site struct {
 	// dir is the release's folder. It is empty for an action that has been filled in.
 	dir string
-	// absent are the CEL variables that its wait does not have.
+	// absent lists the CEL variables that the action's wait or verify cannot read.
 	absent []string
 }
 
-// CheckAction checks an action whose templates have been filled in. Its patch's
-// content and its rollout, which are filled in for each object, may still hold some.
+// CheckAction checks an action whose templates have been filled in. The content of its patch and its rollout may still
+// hold templates, because they are filled in for each object.
 func CheckAction(a api.Action) error {
 	var faults report
 	faults.root(nil).checkAction(a, site{})

@@ -112,7 +112,7 @@ func (f field) checkKustomizePatch(p api.KustomizePatch) {
 	}
 }
 
-// isEmptyPatch takes valid YAML.
+// isEmptyPatch reports whether a patch has no content. The text must be valid YAML.
 func isEmptyPatch(text []byte) bool {
 	documents, _ := yamlfile.Parse("", text)
 	return !slices.ContainsFunc(documents, func(n *yaml.Node) bool { return len(n.Content) > 0 || n.Value != "" })
@@ -130,7 +130,7 @@ func (f field) checkImage(image api.Image) {
 	}
 }
 
-// SplitApproval parts an approval's ID into its version and the rest, which is NAME or NAME/UNIT.
+// SplitApproval splits an approval's ID into its version and the rest, which is NAME or NAME/UNIT.
 func SplitApproval(id string) (v version.Version, name string, ok bool) {
 	release, name, _ := strings.Cut(id, "/")
 	v, err := version.Parse(release)
@@ -143,7 +143,7 @@ func (f field) checkApproval(id string) {
 	}
 }
 
-// checkUnit is loose, as some kinds allow almost any name.
+// checkUnit checks a unit's name only loosely, because some kinds allow almost any name.
 func (f field) checkUnit(name string) {
 	if name == "" || strings.ContainsAny(name, " ,*") || strings.Count(name, "/") > 1 {
 		f.fail("%s: %s is not a unit's name; list each as NAME or NAMESPACE/NAME", f.name, quote(name))

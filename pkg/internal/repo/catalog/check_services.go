@@ -19,7 +19,7 @@ const (
 	Generic = "generic"
 )
 
-// Events are the words of a notification's events.
+// Events are the words that a notification may list under events.
 var Events = []string{"approval", "started", "finished", "failed", "blocked", "degraded", "recovered"}
 
 var apiName = regexp.MustCompile(`^(v1|[a-z0-9.-]+/v[a-z0-9]+)(/[A-Z][A-Za-z0-9]*)?$`)
@@ -66,7 +66,7 @@ func (f field) checkPrometheus(p api.Prometheus) {
 	}
 }
 
-// hostAndPort would be read as SSH's HOST:PATH.
+// hostAndPort matches HOST:PORT/PATH with no scheme, which would be read as SSH's HOST:PATH.
 var hostAndPort = regexp.MustCompile(`^[^/@:]+:\d+/`)
 
 func (f field) checkReports(r api.Reports) {

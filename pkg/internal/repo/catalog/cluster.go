@@ -11,8 +11,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/window"
 )
 
-// Cluster returns a cluster by its name, which may leave out its subfolder, or
-// the only one for an empty name. A fault in one entry goes to that entry's Err.
+// Cluster returns a cluster by its name, which may leave out its subfolder. For an empty name it returns the only
+// cluster. A fault in one entry goes to that entry's Err.
 func (r *Repository) Cluster(name string) (*Cluster, error) {
 	name, err := r.pickCluster(name)
 	if err != nil {
@@ -86,7 +86,7 @@ func (c *Cluster) readSettings(f field) {
 	if c.Calendar, err = window.New(spec.Windows, spec.Freezes); err == nil {
 		return
 	}
-	// Trying each alone finds the places of the faults.
+	// Checking each window and freeze alone finds the places of the faults.
 	for i := range spec.Windows {
 		_, err := window.New(spec.Windows[i:i+1], nil)
 		f.key("windows").item(i).check(err)
@@ -97,7 +97,7 @@ func (c *Cluster) readSettings(f field) {
 	}
 }
 
-// Lacks is the error for a name that is neither an installation nor a product of the cluster.
+// Lacks returns the error for a name that is neither an installation nor a product of the cluster.
 func (c *Cluster) Lacks(name string) error {
 	var names []string
 	for _, entry := range c.Entries {
@@ -110,7 +110,7 @@ func (c *Cluster) Lacks(name string) error {
 	return Error{Place{File: c.File}, "there is no product " + name, remedy}
 }
 
-// Select returns the entries that have one of the names, as their own or their product's. No names select all.
+// Select returns the entries whose own name, or whose product's name, is among names. With no names, it returns all entries.
 func (c *Cluster) Select(names []string) ([]*Entry, error) {
 	for _, name := range names {
 		if !slices.ContainsFunc(c.Entries, func(e *Entry) bool { return e.Name == name || e.Spec.Product == name }) {
@@ -122,7 +122,8 @@ func (c *Cluster) Select(names []string) ([]*Entry, error) {
 	}), nil
 }
 
-// WithVersion returns a copy of the cluster in which some of its entries ask for another version, and those entries.
+// WithVersion returns a copy of the cluster in which the given entries ask for another version. It also returns the
+// copies of those entries.
 func (c *Cluster) WithVersion(entries []*Entry, version string) (*Cluster, []*Entry) {
 	changed := *c
 	changed.Entries = slices.Clone(c.Entries)

@@ -16,7 +16,7 @@ func (r *Repository) ClusterNames() ([]string, error) {
 	return slices.Clone(names), err
 }
 
-// findClusterFiles maps each name to its files. There are two where both .yaml and .yml are used.
+// findClusterFiles maps each cluster's name to its files. A name has two files if both .yaml and .yml are used.
 func (r *Repository) findClusterFiles() (map[string][]string, error) {
 	files := map[string][]string{}
 	err := fs.WalkDir(r.files, clustersDir, func(file string, entry fs.DirEntry, err error) error {
@@ -61,7 +61,7 @@ func (r *Repository) findClusterNames() ([]string, error) {
 	}), err
 }
 
-// filesOf returns the fields of an entry that name a file or folder. Any may be nil.
+// filesOf returns the fields of an entry that name a file or folder. Any of the nodes may be nil.
 func filesOf(entry *node) []*node {
 	files := slices.Clone(entry.get("valuesFiles").list())
 	for _, item := range slices.Concat(entry.get("patches").list(), entry.get("components").list(), entry.get("actions").list()) {

@@ -13,8 +13,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
-// decode fills in what it can of a type of package api, and reports the rest.
-// Unlike a trip through JSON it keeps the text of strings: 1.10 is not 1.1.
+// decode fills in as much as it can of a type of package api, and reports the rest as faults. Unlike a conversion
+// through JSON, it keeps the text of strings: 1.10 does not become 1.1.
 func decode[T any](f field) (value T) {
 	f.decodeInto(reflect.ValueOf(&value).Elem())
 	return value
@@ -64,7 +64,7 @@ func (f field) decodeStruct(v reflect.Value) {
 	}
 }
 
-// noteMisspelt keeps a field of a map from being reported as missing too.
+// noteMisspelt records that a field of this map seems to be misspelt, so that it is not also reported as missing.
 func (f field) noteMisspelt(meant string) {
 	if meant == "" {
 		return
@@ -75,7 +75,7 @@ func (f field) noteMisspelt(meant string) {
 	f.report.misspelt[f.node] = append(f.report.misspelt[f.node], meant)
 }
 
-// unknownFieldRemedy knows that a field is as often in the wrong place as misspelt.
+// unknownFieldRemedy returns the remedy for an unknown field. Such a field is as often in the wrong place as misspelt.
 func (f field) unknownFieldRemedy(t reflect.Type, name string) string {
 	switch {
 	case t == formats["product"] && fieldsOf(formats["release"])[name] != nil:

@@ -10,7 +10,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 )
 
-// defaultsOf merges a product's defaults, and those of its defaultsFor that hold a version. It returns nil if there are none.
+// defaultsOf merges a product's defaults with the items of its defaultsFor whose range contains v. It returns nil if
+// there is nothing to merge.
 func defaultsOf(product *node, v version.Version) (merged *node) {
 	if defaults := product.get("defaults"); defaults.is(yaml.MappingNode) {
 		merged = defaults
@@ -32,7 +33,8 @@ func defaultsOf(product *node, v version.Version) (merged *node) {
 	return merged
 }
 
-// checkDefaults checks what needs no release. The rest is checked with each release that it is merged into.
+// checkDefaults checks the parts of the defaults that can be checked without a release. The rest is checked with each
+// release that the defaults are merged into.
 func (f field) checkDefaults(spec api.Product) {
 	hasComponents := len(spec.Defaults.Components) > 0
 	for i, layer := range spec.DefaultsFor {

@@ -12,8 +12,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
-// Place says where a field such as "version" is written, which may be in an
-// extended file. For one that is not, it gives the entry's own line.
+// Place says where a field such as "version" is written, which may be in an extended file. For a field that is not
+// written anywhere, it returns the entry's own line.
 func (e *Entry) Place(field string) Place {
 	if field == "version" && e.versionGiven {
 		return Place{}
@@ -24,8 +24,8 @@ func (e *Entry) Place(field string) Place {
 // Namespace returns the namespace for objects that name none.
 func (e *Entry) Namespace(p *Product) string { return cmp.Or(e.Spec.Namespace, p.Namespace) }
 
-// Values merges the release's values, the entry's, and those of its valuesFor that hold the release.
-// Opened has the content of each of its Encrypted files.
+// Values merges the release's values, the entry's values, and the items of the entry's valuesFor whose range contains
+// the release. The map opened has the content of each file that Encrypted returns.
 func (e *Entry) Values(r *Release, opened map[*sops.File]api.Values) api.Values {
 	layers := []api.Values{r.Spec.Values, e.ownValues(opened)}
 	for _, layer := range e.Spec.ValuesFor {
@@ -36,10 +36,11 @@ func (e *Entry) Values(r *Release, opened map[*sops.File]api.Values) api.Values 
 	return MergeValues(layers...)
 }
 
-// HasUnknownValues reports whether some of its values can be known only in the cluster.
+// HasUnknownValues reports whether some of the entry's values can be known only in the cluster.
 func (e *Entry) HasUnknownValues() bool { return len(e.Spec.ValuesFrom)+len(e.Encrypted()) > 0 }
 
-// loadEntries is given the files that the products come from, in the order in which they merge.
+// loadEntries loads each entry under products. The list files has the files that the entries come from, in the order in
+// which they merge.
 func (r *Repository) loadEntries(products *node, files []string) []*Entry {
 	var entries []*Entry
 	for _, name := range products.names() {
@@ -74,7 +75,8 @@ func (r *Repository) loadEntry(name string, n *node, files []string) *Entry {
 	return &Entry{Name: name, Spec: spec, Err: faults.err(), source: n, layers: layers}
 }
 
-// inline replaces a patch's path, which is relative to the file that lists it, with its text.
+// inline replaces a patch's path with the text of the file that it names. The path is relative to the
+// file that lists the patch.
 func (r *Repository) inline(f field, patch *api.KustomizePatch) {
 	if patch.Path == "" {
 		return

@@ -47,7 +47,8 @@ func (e Error) Error() string {
 	return OneLine(text) + "\n  " + OneLine(e.Remedy)
 }
 
-// OneLine keeps a user's text from breaking a message's layout or steering a terminal.
+// OneLine replaces control characters with spaces, so that a user's text cannot break a message's layout
+// or control a terminal.
 func OneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
 }
@@ -79,7 +80,7 @@ func (r *report) add(place Place, message, remedy string) {
 	r.faults = append(r.faults, Error{place, message, remedy})
 }
 
-// addRead takes an error from reading or parsing file.
+// addRead adds an error from reading or parsing file to the faults.
 func (r *report) addRead(file string, err error) {
 	if list, ok := errors.AsType[Errors](err); ok {
 		r.faults = append(r.faults, list...)
@@ -93,7 +94,7 @@ func (r *report) addRead(file string, err error) {
 	}
 }
 
-// splitRemedy parts the "cause; remedy" of other packages' errors.
+// splitRemedy splits an error text of the form "cause; remedy", as other packages write it.
 func splitRemedy(text string) (message, remedy string) {
 	if i := strings.LastIndex(text, "; "); i >= 0 {
 		return text[:i], text[i+2:]

@@ -21,7 +21,7 @@ type lineage struct {
 	nodes      []*node
 }
 
-// add takes the files that lead to this one as chain.
+// add appends the files that file extends, and then file itself. The list chain has the files whose extends led to file.
 func (l *lineage) add(file string, chain []string) {
 	if l.seen[file] {
 		return
@@ -63,7 +63,7 @@ func (l *lineage) extend(f field, relative string, chain []string) {
 	}
 }
 
-// exists reports a missing file at the field that names it.
+// exists reports whether a file exists. If it does not, exists reports a fault at the field that names the file.
 func (r *Repository) exists(f field, file string) bool {
 	if _, err := fs.Stat(r.files, file); errors.Is(err, fs.ErrNotExist) {
 		f.fail("%s: there is no file %s; give a path relative to this file's folder", f.name, file)
@@ -72,7 +72,7 @@ func (r *Repository) exists(f field, file string) bool {
 	return true
 }
 
-// merged returns the files as one, without the fields that belong to each file alone.
+// merged returns all the files merged into one node, without the fields that belong to each file alone.
 func (l *lineage) merged() *node {
 	merged := emptyMap(Place{})
 	for _, n := range l.nodes {
@@ -83,8 +83,8 @@ func (l *lineage) merged() *node {
 	return merged
 }
 
-// EntriesOf returns those of a stream or cluster file, with the files that it
-// extends merged in. Their own faults are left in each.
+// EntriesOf returns the entries of a stream or cluster file, with the files that it extends merged in. The faults of an
+// entry are left in that entry's Err.
 func (r *Repository) EntriesOf(file string) ([]*Entry, error) {
 	var faults report
 	layers := lineage{repository: r, faults: &faults, seen: map[string]bool{}}

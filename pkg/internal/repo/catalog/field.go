@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// A field is a position in a file, at which faults are reported. One that the
-// file lacks has no node, and its parent's place.
+// A field is a position in a file, at which faults are reported. A field that the file lacks has no node, and has its
+// parent's place.
 type field struct {
 	name   string
 	node   *node
@@ -15,9 +15,9 @@ type field struct {
 	report *report
 	// templated says that strings here may still be templates.
 	templated bool
-	// isItem is set for one of a list, which has the list's name.
+	// isItem is set for an item of a list. An item has the list's name.
 	isItem bool
-	// misspelt is set for one that seems to be there under a wrong name, which is reported.
+	// misspelt is set for a missing field that seems to be written under a wrong name. Only the wrong name is reported.
 	misspelt bool
 }
 
@@ -51,7 +51,7 @@ func (f field) at(name string, n *node) field {
 	return f
 }
 
-// fail reports "cause; remedy".
+// fail reports a fault at this field. The text has the form "cause; remedy".
 func (f field) fail(format string, args ...any) {
 	if !f.misspelt && !f.report.unread[f.node] {
 		message, remedy := splitRemedy(fmt.Sprintf(format, args...))
@@ -59,7 +59,7 @@ func (f field) fail(format string, args ...any) {
 	}
 }
 
-// unreadable is fail for a node that could not be decoded. No more is said of it.
+// unreadable reports a node that could not be decoded, as fail does. No further faults are reported for that node.
 func (f field) unreadable(format string, args ...any) {
 	f.fail(format, args...)
 	if f.report.unread == nil {
@@ -68,8 +68,8 @@ func (f field) unreadable(format string, args ...any) {
 	f.report.unread[f.node] = true
 }
 
-// check reports err, or each error that it joins. One that starts with the
-// name of a field under f is placed there.
+// check reports err, or each error that err joins. An error that starts with the name of a field under f
+// is reported at that field.
 func (f field) check(err error) {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, each := range joined.Unwrap() {

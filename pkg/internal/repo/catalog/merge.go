@@ -7,7 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// A merger lays one node over another. Neither is null.
+// A merger lays one node over another. Neither node is null.
 type merger func(under, over *node) *node
 
 var mergeRelease = mergeFields(map[string]merger{
@@ -42,7 +42,8 @@ var mergeCluster = mergeFields(map[string]merger{
 
 func replace(_, over *node) *node { return over }
 
-// whenBoth replaces where a node has the wrong shape, and keeps that node for decoding to report.
+// whenBoth merges two nodes if both are of the given kind. Otherwise it returns the node that has the wrong kind, so
+// that decoding reports it.
 func whenBoth(kind yaml.Kind, under, over *node, merge func(merged *node)) *node {
 	switch {
 	case !over.is(kind):
@@ -85,7 +86,7 @@ func add(under, over *node) *node {
 	})
 }
 
-// addByName lets an item take the position of an earlier one of the same name.
+// addByName joins two lists. An item replaces an earlier item of the same name, and takes its position.
 func addByName(under, over *node) *node {
 	return whenBoth(yaml.SequenceNode, under, over, func(merged *node) {
 		merged.items = slices.Clone(under.items)

@@ -32,7 +32,8 @@ func (r *Repository) checkNeighbours(faults *report, dir string, entries []fs.Di
 	}
 }
 
-// misnamed judges by the name alone, which in a release's folder may also be a manifest's.
+// misnamed reports whether a file's name alone shows that it was meant as a product.yaml or release.yaml. It matches
+// few names in a release's folder, where a similar name may also be a manifest's.
 func misnamed(name, own string) bool {
 	name = strings.ToLower(name)
 	if name == own+".yaml.txt" || name == own+".yml.txt" {
@@ -47,7 +48,7 @@ func resembles(name, own string) bool {
 	return stem == own || NearMiss(stem, []string{own}) != ""
 }
 
-// holdsRules reports whether a file could be read as one of Hopwise's of this kind, and sets a field of it.
+// holdsRules reports whether a file could be read as a Hopwise file of this kind, and sets a field of that kind.
 func (r *Repository) holdsRules(file, kind string) bool {
 	n, err := readOwnFile(r.files, file, kind)
 	known := fieldsOf(formats[strings.ToLower(kind)])

@@ -45,7 +45,7 @@ func newNode(y *yaml.Node, place Place) *node {
 	return n
 }
 
-// set adds a field, or those of a merge key, over which the map's own fields win.
+// set adds a field. For a merge key (<<) it adds the merged fields, but the map's own fields win over them.
 func (n *node) set(key *yaml.Node, value *node) {
 	if key.Kind == yaml.AliasNode {
 		key = key.Alias
@@ -107,11 +107,12 @@ func (n *node) is(kind yaml.Kind) bool { return n != nil && n.yaml.Kind == kind 
 
 func (n *node) isNull() bool { return n == nil || (n.is(yaml.ScalarNode) && n.yaml.Tag == "!!null") }
 
-// isBlank tells a key with nothing after it, which says nothing, from a null, which removes.
+// isBlank reports whether a key is missing or has nothing after it. In a merge, a blank key changes nothing, while an
+// explicit null removes the value.
 func (n *node) isBlank() bool { return n == nil || (n.isNull() && n.yaml.Value == "") }
 
-// find returns the place of a dotted path, or of as much of it as exists. A
-// list's items go by name or by index.
+// find returns the place of a dotted path, or of as much of the path as exists. An item of a list is found by its name
+// or by its index.
 func (n *node) find(path string) Place {
 	if n == nil {
 		return Place{}

@@ -19,8 +19,8 @@ func isOwnFile(entry fs.DirEntry, kind string) bool {
 	return isYAML && !entry.IsDir() && strings.EqualFold(stem, kind)
 }
 
-// ownFile reads dir's product.yaml or release.yaml. It gives an empty map when
-// there is none, and nil when it cannot be read.
+// ownFile reads dir's product.yaml or release.yaml. It returns an empty map if there is no such file, and nil if the
+// file cannot be read.
 func (r *Repository) ownFile(faults *report, dir string, entries []fs.DirEntry, kind string) *node {
 	r.checkNeighbours(faults, dir, entries, strings.ToLower(kind))
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e fs.DirEntry) bool { return !isOwnFile(e, kind) })
@@ -38,7 +38,8 @@ func (r *Repository) ownFile(faults *report, dir string, entries []fs.DirEntry, 
 	return n
 }
 
-// readOwnFile tells a stranger by its header, to spare the user an error for each of its fields.
+// readOwnFile reads a Hopwise file of the given kind. It recognises any other file by its apiVersion and kind, so that
+// the user gets one error, and not an error for each field.
 func readOwnFile(files fs.FS, file, kind string) (*node, error) {
 	n, err := readNode(files, file)
 	if err != nil {

@@ -28,8 +28,8 @@ func (r *Repository) ProductNames() ([]string, error) {
 	return names, ignoreAbsence(err)
 }
 
-// Product returns a product with all its releases. A fault in any is a fault
-// of the product, since every release has a say in the path.
+// Product returns a product with all its releases. A fault in any release is a fault of the product, since every
+// release can affect the path.
 func (r *Repository) Product(name string) (*Product, error) {
 	return r.products.Get(name, func() (*Product, error) { return r.loadProduct(name) })
 }

@@ -11,10 +11,10 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 )
 
-// streamsDir is where streams are kept by custom. A file anywhere else is one if a cluster extends it.
+// streamsDir is where streams are kept by convention. A file anywhere else is a stream if a cluster extends it.
 const streamsDir = "streams"
 
-// Promotion is that of one stream or cluster file.
+// Promotion is the promotion field of one stream or cluster file.
 type Promotion struct {
 	// File and From are paths in the repository.
 	File, From string
@@ -23,7 +23,7 @@ type Promotion struct {
 	Place      Place
 }
 
-// PromotionOf returns the one that a file itself has, or nil.
+// PromotionOf returns the promotion that is written in the file itself, or nil.
 func (r *Repository) PromotionOf(file string) (*Promotion, error) {
 	var faults report
 	n, err := r.clusterTree(file)
@@ -46,12 +46,12 @@ func (r *Repository) PromotionOf(file string) (*Promotion, error) {
 	if err := faults.err(); err != nil {
 		return nil, err
 	}
-	soak, _ := time.ParseDuration(string(spec.Soak)) // It is checked, or else empty.
+	soak, _ := time.ParseDuration(string(spec.Soak)) // The soak has been checked, or is empty.
 	return &Promotion{File: file, From: from, Soak: soak, MaxSilent: spec.MaxSilent, Place: f.place}, nil
 }
 
-// FilesWithPromotion lists, in order, those among the cluster files, all that they extend, and the files in streams/.
-// It passes over a file that cannot be read, as loading a cluster reports that.
+// FilesWithPromotion lists, in order, the files that have a promotion. It looks at the cluster files, all the files that
+// they extend, and the files in streams/. It skips a file that cannot be read, because loading a cluster reports that fault.
 func (r *Repository) FilesWithPromotion() ([]string, error) {
 	clusters, err := r.clusterFiles()
 	layers := lineage{repository: r, faults: &report{}, seen: map[string]bool{}}
@@ -68,7 +68,8 @@ func (r *Repository) FilesWithPromotion() ([]string, error) {
 	return slices.Sorted(slices.Values(layers.files())), err
 }
 
-// IsEarly reports whether a cluster is one that the promotion waits for. One that extends both files is a later one.
+// IsEarly reports whether the promotion waits for a cluster. A cluster that extends both From and File
+// counts as later, not as early.
 func (p *Promotion) IsEarly(c *Cluster) bool {
 	return slices.Contains(c.Files, p.From) && !p.IsLater(c)
 }
@@ -76,7 +77,8 @@ func (p *Promotion) IsEarly(c *Cluster) bool {
 // IsLater reports whether a cluster extends the file that is promoted to.
 func (p *Promotion) IsLater(c *Cluster) bool { return slices.Contains(c.Files, p.File) }
 
-// Counterparts returns the entries that stand for a later file's: the one of its name, or else all of its product.
+// Counterparts returns the entries that correspond to an entry of a later file: the entry with the same name and
+// product, or else all entries of that product. Absent entries are left out.
 func Counterparts(entries []*Entry, later *Entry) (found []*Entry) {
 	for _, e := range entries {
 		switch {

@@ -9,8 +9,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
-// Place says where a field such as "upgradeFrom" or "actions.NAME" is written,
-// which may be in product.yaml. For one that is not, it gives the release's file or folder.
+// Place says where a field such as "upgradeFrom" or "actions.NAME" is written, which may be in product.yaml. For a
+// field that is not written anywhere, it returns the release's file or folder.
 func (r *Release) Place(field string) Place {
 	return cmp.Or(r.source.find(field), Place{File: r.Dir})
 }
@@ -23,7 +23,8 @@ func (r *Repository) loadRelease(p *Product, v version.Version, dir string, prod
 	return newRelease(p, v, dir, r.ownFile(product.report, dir, entries, "Release"), product)
 }
 
-// newRelease lays a release's own file, which is nil if it cannot be read, over what product.yaml gives its version.
+// newRelease merges a release's own file over the defaults that product.yaml has for its version. The node own is nil
+// if the release's file cannot be read.
 func newRelease(p *Product, v version.Version, dir string, own *node, product field) *Release {
 	release := &Release{Product: p, Version: v, Dir: dir, source: own}
 	if own == nil {

@@ -16,8 +16,8 @@ const (
 	clustersDir = "clusters"
 )
 
-// Repository reads each file when it is first needed, and once. It is safe for
-// concurrent use, and what it returns is shared and must not be changed.
+// Repository reads each file only once, when it is first needed. It is safe for concurrent use. The values that it
+// returns are shared, and must not be changed.
 type Repository struct {
 	files        fs.FS
 	products     memo.Table[string, *Product]
@@ -28,7 +28,7 @@ type Repository struct {
 	clusterNames func() ([]string, error)
 }
 
-// Open reads nothing yet. files is rooted at the folder that holds releases/ and clusters/.
+// Open returns a Repository, and reads nothing yet. The root of files is the folder that holds releases/ and clusters/.
 func Open(files fs.FS) *Repository {
 	r := &Repository{files: files}
 	r.clusterFiles = sync.OnceValues(r.findClusterFiles)
@@ -36,7 +36,7 @@ func Open(files fs.FS) *Repository {
 	return r
 }
 
-// Files returns what Open was given.
+// Files returns the file system that Open was given.
 func (r *Repository) Files() fs.FS { return r.files }
 
 // folders lists the folders in dir, and the links to folders, but not hidden ones.
@@ -50,7 +50,7 @@ func (r *Repository) folders(dir string, entries []fs.DirEntry) []string {
 	return names
 }
 
-// isFolder counts a broken link, so that reading it reports the fault and no release vanishes in silence.
+// isFolder counts a broken link as a folder, so that reading it reports the fault and no release vanishes unnoticed.
 func (r *Repository) isFolder(dir string, entry fs.DirEntry) bool {
 	if entry.Type()&fs.ModeSymlink == 0 {
 		return entry.IsDir()

@@ -11,7 +11,8 @@ import (
 
 const latest = "latest"
 
-// Release returns nil when the catalog lacks the version, unless anyVersion makes a release of it.
+// Release returns the release of a version. It returns nil if the catalog lacks that version, unless anyVersion makes a
+// release for it.
 func (p *Product) Release(v version.Version) *Release {
 	i, found := slices.BinarySearchFunc(p.Releases, v, func(r *Release, v version.Version) int { return r.Version.Compare(v) })
 	switch {
@@ -24,9 +25,9 @@ func (p *Product) Release(v version.Version) *Release {
 	return nil
 }
 
-// Resolve reads want as a release; else as a channel; else as "latest" or a
-// range, meaning its highest release that is neither withdrawn nor an unasked-for
-// prerelease. floating is false only when want itself names the release.
+// Resolve reads want as a release; else as a channel; else as "latest" or a range. The last two mean the highest
+// matching release that is not withdrawn, and is not a prerelease unless the range asks for it. The result floating is
+// false only when want itself names the release.
 func (p *Product) Resolve(want string) (r *Release, floating bool, err error) {
 	if r := p.named(want); r != nil {
 		return r, false, nil
@@ -68,7 +69,7 @@ func (p *Product) named(text string) *Release {
 	return p.Release(v)
 }
 
-// alternatives is the remedy for a range that offers no release.
+// alternatives returns the remedy for a range that offers no release.
 func (p *Product) alternatives(wanted version.Range) string {
 	var all []string
 	for _, r := range slices.Backward(p.Releases) {
@@ -89,7 +90,7 @@ func (p *Product) alternatives(wanted version.Range) string {
 	return remedy
 }
 
-// Channels returns their names, in order.
+// Channels returns the names of the product's channels, in order.
 func (p *Product) Channels() []string { return slices.Sorted(maps.Keys(p.channels)) }
 
 // choices lists what a version may name: channels, latest, and the releases from the highest down.

@@ -14,7 +14,7 @@ const (
 	maxNameLength = 253
 )
 
-// Suggest is the remedy for a name that is not among known, which is not empty.
+// Suggest returns the remedy for a name that is not among the known names. The list known must not be empty.
 func Suggest(name string, known []string) string {
 	if meant := nearest(name, known); meant != "" {
 		return fmt.Sprintf("did you mean %s?", meant)
@@ -22,7 +22,7 @@ func Suggest(name string, known []string) string {
 	return "choose from " + list(known)
 }
 
-// nearest returns the one of known that is most like name, or "" if none is close.
+// nearest returns the known name that is most like name, or "" if no known name is close.
 func nearest(name string, known []string) string {
 	name = strings.ToLower(name[:min(len(name), maxNameLength)])
 	best := ""
@@ -39,8 +39,8 @@ func nearest(name string, known []string) string {
 	return ""
 }
 
-// NearMiss returns the one of known that name is a typo for, or "": it differs
-// in case, by one letter, or by two that are swapped. TCPRoute is no typo for UDPRoute.
+// NearMiss returns the known name that name is a typo for, or "". A typo differs in case, by one letter, or by two
+// letters that are swapped. So TCPRoute is not a typo for UDPRoute.
 func NearMiss(name string, known []string) string {
 	if len(name) <= 5 || len(name) > maxNameLength || slices.Contains(known, name) {
 		return ""

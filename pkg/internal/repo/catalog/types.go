@@ -15,7 +15,7 @@ type Product struct {
 	EveryMinor bool
 	// LatestPatchFirst and AnyVersion are as in product.yaml.
 	LatestPatchFirst, AnyVersion bool
-	// Upstream is checked. It is nil where product.yaml has none.
+	// Upstream has been checked. It is nil if product.yaml has no upstream.
 	Upstream *api.Upstream
 	// Releases are in ascending order.
 	Releases []*Release
@@ -40,7 +40,7 @@ type Release struct {
 	Dir string
 	// Spec is checked, and always has at least one component. Its paths are relative to Dir.
 	Spec api.Release
-	// FromCluster is zero, but in what Entry.Extend returns.
+	// FromCluster is set only in a release that Entry.Extend returns.
 	FromCluster Additions
 
 	source *node
@@ -55,13 +55,13 @@ type Cluster struct {
 	Labels            map[string]string
 	KubernetesVersion string
 	Calendar          window.Calendar
-	// These are checked, and as in the file.
+	// The next five fields have been checked, and are as written in the file.
 	APIVersions []string
 	Decryption  *api.Decryption
 	Prometheus  *api.Prometheus
 	Reports     *api.Reports
 	Notify      []api.Notification
-	// Files has the cluster file and all that it extends.
+	// Files has the cluster file and all the files that it extends.
 	Files []string
 	// Entries are sorted by name.
 	Entries []*Entry
@@ -75,12 +75,13 @@ type Entry struct {
 	// Spec is checked. Its Product is always set, and each of its patches is inline.
 	// The paths of its components and actions start with /, which stands for the top of the repository.
 	Spec api.Entry
-	// Err holds the faults that concern this entry alone, so that the others can go on.
+	// Err holds the faults that concern this entry alone, so that the other entries can go on.
 	Err error
 
 	source *node
-	// layers has its values files and its inline values, in the order in which they merge. It is nil if it has no files.
+	// layers has the entry's values files and its inline values, in the order in which they merge. It is nil if the
+	// entry has no values files.
 	layers []valuesLayer
-	// versionGiven is set where Spec.Version is not the file's.
+	// versionGiven is set if Spec.Version comes from Cluster.WithVersion, and not from the file.
 	versionGiven bool
 }

@@ -9,7 +9,7 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 )
 
-// VersionMark matches what stands for the version in an upstream's source.
+// VersionMark matches {{ .Version }}, which stands for the version in an upstream's source.
 var VersionMark = regexp.MustCompile(`\{\{-?\s*\.Version\s*-?\}\}`)
 
 func (f field) checkUpstream(u api.Upstream) {

@@ -2,9 +2,9 @@ package catalog
 
 import "hopwise.dev/hopwise/pkg/api"
 
-// MergeValues lays each map over those before it, and shares nothing with them.
-// Maps merge, null removes, and all else replaces. A null that removes nothing
-// is kept, since it may be meant for a chart's own default.
+// MergeValues lays each map over the maps before it. The result shares no memory with them. Maps merge, a null removes
+// a key, and any other value replaces the earlier value. A null that removes nothing is kept, since it may be meant for
+// a chart's own default.
 func MergeValues(layers ...api.Values) api.Values {
 	merged := map[string]any{}
 	for _, layer := range layers {

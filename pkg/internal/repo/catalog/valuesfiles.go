@@ -17,14 +17,14 @@ import (
 // valuesLayer is a values file, or the inline values of one cluster file.
 type valuesLayer struct {
 	values api.Values
-	// encrypted is set in the place of values.
+	// encrypted is set instead of values if SOPS has encrypted the file.
 	encrypted *sops.File
 	isFile    bool
-	// rank is the place, among the cluster's files, of the one that has or lists it.
+	// rank is the index, among the cluster's files, of the file that has these inline values or lists this values file.
 	rank int
 }
 
-// Encrypted returns those of the entry's values files that SOPS has encrypted.
+// Encrypted returns the entry's values files that SOPS has encrypted.
 func (e *Entry) Encrypted() (files []*sops.File) {
 	for _, layer := range e.layers {
 		if layer.encrypted != nil {
@@ -98,7 +98,7 @@ func (r *Repository) readValuesFile(file string) (layer valuesLayer, err error) 
 	return layer, err
 }
 
-// ParseValues reads a file as helm -f does: its documents merge in order, and of a key that is repeated the last counts.
+// ParseValues reads a file as helm -f does: its documents merge in order, and the last value of a repeated key wins.
 func ParseValues(file string, data []byte) (api.Values, error) {
 	roots, err := yamlfile.ParseValues(file, data)
 	merged := map[string]any{}
@@ -117,7 +117,7 @@ func ParseValues(file string, data []byte) (api.Values, error) {
 	return merged, err
 }
 
-// mergeAsHelm keeps a null, so that it goes on to remove a default.
+// mergeAsHelm merges a layer into merged, but keeps a null, so that the null can later remove a default.
 func mergeAsHelm(merged, layer map[string]any) {
 	for key, value := range layer {
 		under, underIsMap := merged[key].(map[string]any)

@@ -7,7 +7,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 )
 
-// The words of an action's when.
+// The words that an action may list under when.
 const (
 	Install   = "install"
 	Upgrade   = "upgrade"
@@ -17,8 +17,8 @@ const (
 	Irreversible = "irreversible"
 )
 
-// RunsOn reports whether a checked action runs on this occasion, with from
-// installed. With nothing installed, the action's own from has no say.
+// RunsOn reports whether a checked action runs on the occasion when, if the version from is installed. If nothing is
+// installed, the action's own from field is ignored.
 func RunsOn(a api.Action, when string, from version.Version) bool {
 	if !slices.Contains(a.When, when) && (len(a.When) > 0 || when != Upgrade) {
 		return false
@@ -36,7 +36,8 @@ func Range(checked string) version.Range {
 	return r
 }
 
-// Migrates reports whether an action may change the product's data, so that no path may skip it, and it cannot be undone.
+// Migrates reports whether an action may change the product's data. No path may skip such an action, and
+// it cannot be undone.
 func Migrates(a api.Action) bool {
 	return a.Job != "" || a.Patch != nil || a.Delete != nil || a.StorageVersion != nil
 }

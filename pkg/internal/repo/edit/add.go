@@ -13,23 +13,24 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
-// HasEntry reports whether the file itself, and not one that it extends, lists an installation.
+// HasEntry reports whether the file itself lists an installation. The files that it extends do not count.
 func (f *File) HasEntry(installation string) bool {
-	content, _ := meaning(f.Name, f.Text) // A file with faults has none.
+	content, _ := meaning(f.Name, f.Text) // A file with faults has no entries.
 	products, _ := content["products"].(map[string]any)
 	_, has := products[installation]
 	return has
 }
 
-// AddEntry lists an installation that the file lacks.
+// AddEntry adds the entry of an installation that the file does not list yet.
 func (f *File) AddEntry(installation string, entry any) error {
 	return f.add("products", installation, entry)
 }
 
-// AddSetting adds a field that the file lacks at its top.
+// AddSetting adds a top-level field that the file does not have yet.
 func (f *File) AddSetting(name string, value any) error { return f.add("", name, value) }
 
-// add puts a field in the map of that name, or at the top. It checks that nothing else has changed.
+// add puts a field in the top-level map named within, or at the top level if within is empty. It checks that nothing
+// else has changed.
 func (f *File) add(within, name string, value any) error {
 	want, err := meaning(f.Name, f.Text)
 	if err != nil {
@@ -63,7 +64,7 @@ func (f *File) add(within, name string, value any) error {
 	return nil
 }
 
-// withAdded is given the field both as a value and as lines.
+// withAdded returns the text with a field added. It takes the field twice: as a value, and as a block of YAML lines.
 func withAdded(text []byte, within string, field map[string]any, block []byte) []byte {
 	root := &yaml.Node{Kind: yaml.MappingNode, Column: 1}
 	var document yaml.Node // The nodes of yamlfile have no columns if the file is JSON.
@@ -83,7 +84,7 @@ func withAdded(text []byte, within string, field map[string]any, block []byte) [
 		return withLines(text, lastLine(text, -1, -1), indented(block, margin))
 	case root.Style == yaml.FlowStyle, parent.Style == yaml.FlowStyle && len(parent.Content) > 0:
 		return withField(text, parent, inOneLine(field))
-	case len(parent.Content) == 0: // It is blank, null or {}.
+	case len(parent.Content) == 0: // The parent is blank, null or {}.
 		at := offset(text, parent)
 		written := parent.Value
 		if parent.Kind == yaml.MappingNode {
@@ -95,9 +96,9 @@ func withAdded(text []byte, within string, field map[string]any, block []byte) [
 	return withLines(text, lastLine(text, parent.Content[0].Line, margin), indented(block, parent.Content[0].Column-1))
 }
 
-// inOneLine is JSON without its outer braces, which fits in a map that is written in braces.
+// inOneLine returns a field as JSON without the outer braces, which fits in a map that is written in braces.
 func inOneLine(field map[string]any) string {
-	data, _ := json.Marshal(field) // YAML has encoded it.
+	data, _ := json.Marshal(field) // It cannot fail, as the function YAML has already encoded the field.
 	return string(data[1 : len(data)-1])
 }
 
@@ -111,7 +112,8 @@ func indented(block []byte, spaces int) (out []byte) {
 	return out
 }
 
-// lastLine returns the number of the last line of a block that starts at a line, and is indented by more than margin.
+// lastLine returns the number of the last line of a block. The block starts at the line from, and is
+// indented by more than margin.
 func lastLine(text []byte, from, margin int) (last int) {
 	for i, line := range strings.Split(string(text), "\n") {
 		content := strings.TrimLeft(strings.TrimRight(line, " \r"), " ")
@@ -128,7 +130,7 @@ func lastLine(text []byte, from, margin int) (last int) {
 	return last
 }
 
-// withLines puts lines after the one of that number, with the file's own line endings.
+// withLines inserts lines after the line with the given number. It uses the file's own line endings.
 func withLines(text []byte, after int, added []byte) []byte {
 	lines := slices.Collect(bytes.Lines(text))
 	before := bytes.Join(lines[:after], nil)

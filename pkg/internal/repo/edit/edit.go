@@ -18,7 +18,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
-// File is one that is being changed. It is written nowhere.
+// File is a cluster or stream file that is being changed in memory. This package never writes it to disk.
 type File struct {
 	Name string
 	Text []byte
@@ -36,7 +36,7 @@ func Read(files fs.FS, name string) (*File, error) {
 	return &File{name, data}, yamlfile.InFile(name, err)
 }
 
-// SetVersion checks that it has changed that one version, and nothing else that the file means.
+// SetVersion sets the version of an installation. It checks that no other value in the file has changed.
 func (f *File) SetVersion(installation, to string) error {
 	want, err := meaning(f.Name, f.Text)
 	if err != nil {
@@ -65,7 +65,8 @@ func meaning(name string, text []byte) (map[string]any, error) {
 	return content, err
 }
 
-// withVersion returns the text as it is if it does not find the place.
+// withVersion returns the text with an installation's version set. If it cannot find the place for the version, it
+// returns the text unchanged.
 func withVersion(name string, text []byte, installation, to string) []byte {
 	roots, _ := yamlfile.Parse(name, text)
 	if len(roots) != 1 {
@@ -75,7 +76,7 @@ func withVersion(name string, text []byte, installation, to string) []byte {
 	entry := yamlfile.Field(products, installation)
 	addition := "version: " + to
 	switch {
-	case products == nil: // All its entries come from the files that it extends.
+	case products == nil: // All the file's entries come from the files that it extends.
 		return withField(text, roots[0], "products: {"+installation+": {"+addition+"}}")
 	case entry == nil:
 		return withField(text, products, installation+": {"+addition+"}")
@@ -110,7 +111,8 @@ func withField(text []byte, mapping *yaml.Node, field string) []byte {
 	return slices.Concat(text[:at], []byte(field+ending+strings.Repeat(" ", mapping.Content[0].Column-1)), text[at:])
 }
 
-// offset returns where a node starts. Its column counts characters, and a byte-order mark is none.
+// offset returns the byte offset at which a node starts. A node's column counts characters, and does not count a
+// byte-order mark.
 func offset(text []byte, n *yaml.Node) int {
 	rest := bytes.TrimPrefix(text, []byte("\ufeff"))
 	for range n.Line - 1 {

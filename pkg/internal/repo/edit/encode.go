@@ -43,7 +43,7 @@ func encode(value any, quoted bool) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// nextNode reads what json.Marshal wrote, which has no faults.
+// nextNode reads the next JSON value as a YAML node. It ignores errors, because the input comes from json.Marshal.
 func nextNode(decoder *json.Decoder, quoted bool) *yaml.Node {
 	token, _ := decoder.Token()
 	switch token := token.(type) {

@@ -12,7 +12,8 @@ import (
 	"golang.org/x/net/http/httpproxy"
 )
 
-// Transport trusts an authority, in PEM form, as well as the system's own. The authority may be empty.
+// Transport returns a transport that trusts a certificate authority, in PEM form, as well as the system's own
+// authorities. The argument may be empty.
 func Transport(authority string) (*http.Transport, error) {
 	t := http.DefaultTransport.(*http.Transport).Clone()
 	proxy := httpproxy.FromEnvironment().ProxyFunc()

@@ -9,19 +9,19 @@ import (
 	"testing/fstest"
 )
 
-// FS has the files of Top, and those of Base that Top lacks.
+// FS has the files of Top, and the files of Base that Top lacks.
 type FS struct {
 	Base fs.FS
 	Top  fstest.MapFS
 }
 
-// New returns one with nothing on top.
+// New returns an FS with no files on top of base.
 func New(base fs.FS) FS { return FS{base, fstest.MapFS{}} }
 
 // Put lays a file on top.
 func (o FS) Put(name string, content []byte) { o.Top[name] = &fstest.MapFile{Data: content} }
 
-// layer returns the one that answers for a name.
+// layer returns the layer in which to look up a name.
 func (o FS) layer(name string) fs.FS {
 	if _, isOnTop := o.Top[name]; isOnTop {
 		return o.Top
@@ -35,13 +35,13 @@ func (o FS) layer(name string) fs.FS {
 // Open opens a file. To list a folder, call ReadDir.
 func (o FS) Open(name string) (fs.File, error) { return o.layer(name).Open(name) }
 
-// Stat is that of fs.StatFS.
+// Stat implements fs.StatFS.
 func (o FS) Stat(name string) (fs.FileInfo, error) { return fs.Stat(o.layer(name), name) }
 
-// Lstat is that of fs.ReadLinkFS.
+// Lstat implements fs.ReadLinkFS.
 func (o FS) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(o.layer(name), name) }
 
-// ReadLink is that of fs.ReadLinkFS.
+// ReadLink implements fs.ReadLinkFS.
 func (o FS) ReadLink(name string) (string, error) { return fs.ReadLink(o.layer(name), name) }
 
 // ReadDir lists both layers.

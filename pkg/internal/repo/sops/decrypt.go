@@ -13,10 +13,10 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
-// Plain is what a file holds.
+// Plain is the decrypted content of a file.
 type Plain struct {
 	Content []byte
-	// Secrets are the values that were encrypted, less those that name an object.
+	// Secrets are the values that were encrypted, except booleans and the values that name an object.
 	Secrets []string
 }
 
@@ -64,7 +64,8 @@ func (f *File) Decrypt(keys Keys) (Plain, error) {
 
 const restore = "restore it from git, and make the change with sops edit"
 
-// namesObject finds the fields of a manifest that every message about it must be able to show.
+// namesObject reports whether a leaf is a field that identifies a manifest. Every message about the object must be able
+// to show such a field.
 func namesObject(roots []*yaml.Node, l leaf) bool {
 	return yamlfile.Field(roots[0], "apiVersion") != nil &&
 		slices.Contains([]string{"apiVersion:", "kind:", "type:", "metadata:name:", "metadata:namespace:"}, l.place())

@@ -12,7 +12,7 @@ import (
 // flatStep matches one step of a flattened key, as in sops_age__list_0__map_enc.
 var flatStep = regexp.MustCompile(`__(map|list)_`)
 
-// maxFlatDepth is that of the deepest metadata: a key in a group.
+// maxFlatDepth is the depth of the deepest metadata, which is a key in a group.
 const maxFlatDepth = 8
 
 // parseDotenv returns a file of KEY=VALUE lines as a map, with the metadata nested as YAML has it.

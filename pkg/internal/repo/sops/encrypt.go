@@ -17,7 +17,8 @@ import (
 // writtenAs is the oldest version of SOPS that reads all that Encrypt writes.
 const writtenAs = "3.7.0"
 
-// CheckRecipient refuses what is no age or SSH public key. Its error does not quote it, as it may be a private one.
+// CheckRecipient refuses text that is not an age or SSH public key. Its error does not quote the text,
+// which may be a private key.
 func CheckRecipient(text string) error {
 	_, err := parseRecipient(text)
 	return err

@@ -31,7 +31,7 @@ const (
 type File struct {
 	Name   string
 	format format
-	// roots are its documents, less their metadata.
+	// roots are the file's documents, without their metadata.
 	roots    []*yaml.Node
 	isJSON   bool
 	metadata metadata
@@ -52,7 +52,7 @@ var (
 // Parse returns nil for a file that SOPS has not encrypted, or that is for an operator in the cluster to decrypt.
 func Parse(name string, data []byte) (*File, error) {
 	text, err := yamlfile.Text(data)
-	// Its secrets would otherwise vanish, and a chart's default passwords take their place.
+	// If an empty file were accepted, its secrets would vanish, and a chart's default passwords would take their place.
 	if err == nil && len(bytes.TrimSpace(text)) == 0 && encryptedName.MatchString(name) {
 		return nil, &yamlfile.Error{File: name, Message: "it is empty, as a failed run of sops leaves a file; " +
 			"restore it from git, or remove it"}
@@ -87,7 +87,8 @@ func isStructured(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
 }
 
-// takeMetadata goes by the first document that has any, as all have the same.
+// takeMetadata removes the SOPS metadata from the documents. It decodes the metadata of the first document that has
+// any, because all documents have the same metadata.
 func (f *File) takeMetadata() (found bool, err error) {
 	for _, root := range f.roots {
 		node := yamlfile.Field(root, metadataKey)
@@ -111,13 +112,13 @@ func (f *File) errorf(format string, args ...any) error {
 	return &yamlfile.Error{File: f.Name, Message: fmt.Sprintf(format, args...)}
 }
 
-// leaf is a scalar, with the keys that lead to it. A list adds none.
+// leaf is a scalar, with the keys that lead to it. A list adds no key to the path.
 type leaf struct {
 	node *yaml.Node
 	path []string
 }
 
-// leaves returns a copy of the documents, without comments or aliases, and its scalars in order.
+// leaves returns a copy of the documents, without comments or aliases, and the scalars of that copy in order.
 func (f *File) leaves() (roots []*yaml.Node, leaves []leaf) {
 	var walk func(n *yaml.Node, path []string) *yaml.Node
 	walk = func(n *yaml.Node, path []string) *yaml.Node {
@@ -147,12 +148,12 @@ func (f *File) leaves() (roots []*yaml.Node, leaves []leaf) {
 	return roots, leaves
 }
 
-// isComment finds a comment in a list, which SOPS turns into an item.
+// isComment reports whether an item of a list is a comment, which SOPS turns into an encrypted item.
 func isComment(n *yaml.Node) bool {
 	return strings.HasPrefix(n.Value, ValueMark) && strings.HasSuffix(n.Value, ",type:comment]")
 }
 
-// write gives documents the file's own format.
+// write encodes documents in the file's own format.
 func (f *File) write(roots []*yaml.Node) ([]byte, error) {
 	switch {
 	case f.format == binary:

@@ -29,13 +29,14 @@ type Keys struct {
 // String keeps the keys out of anything that prints them by mistake.
 func (Keys) String() string { return "keys" }
 
-// The ends of the names of key files, as Flux has them.
+// The suffixes of the names of key files. They are the same as in Flux.
 const (
 	AgeSuffix = ".agekey"
 	PGPSuffix = ".asc"
 )
 
-// Add reads a file of keys, by the end of its name. It passes over any other file. Its error quotes nothing of it.
+// Add reads a file of keys, whose type it takes from the suffix of name. It skips a file with any other suffix. Its
+// error quotes nothing from the file.
 func (k *Keys) Add(name string, data []byte) error {
 	if text, err := yamlfile.Text(data); err == nil {
 		data = text
@@ -66,7 +67,7 @@ func (k *Keys) Add(name string, data []byte) error {
 
 var outerSpace = regexp.MustCompile(`(?m)^[ \t]+|[ \t]+$`)
 
-// maxWrappedKey is far above the size of a data key, or of a share of one.
+// maxWrappedKey is far above the size of a data key, or of a share of a data key.
 const maxWrappedKey = 1 << 10
 
 func (f *File) dataKey(keys Keys) ([]byte, error) {
@@ -94,7 +95,7 @@ func (f *File) dataKey(keys Keys) ([]byte, error) {
 	return combine(shares), nil
 }
 
-// open returns nil if none of the keys is in the group.
+// open decrypts a group's data key, or its share of the data key. It returns nil if none of the keys is in the group.
 func (k Keys) open(g group) []byte {
 	for _, wrapped := range g.Age {
 		if plain, err := age.Decrypt(agearmor.NewReader(strings.NewReader(wrapped.Encrypted)), k.age...); err == nil {

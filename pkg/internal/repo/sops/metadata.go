@@ -27,7 +27,8 @@ type metadata struct {
 	Version          string `yaml:"version"`
 }
 
-// group has the data key, or one share of it, encrypted for each of some keys. Those of a cloud KMS are not read.
+// group has the data key, or one share of it, encrypted once for each key of the group. The entries for a
+// cloud KMS are not read.
 type group struct {
 	Age []wrappedKey `yaml:"age,omitempty"`
 	PGP []wrappedKey `yaml:"pgp,omitempty"`
@@ -39,7 +40,7 @@ type wrappedKey struct {
 	Encrypted   string `yaml:"enc"`
 }
 
-// groups also returns how many of them must be opened.
+// groups returns the key groups, and how many of them must be opened.
 func (m metadata) groups() ([]group, int) {
 	switch {
 	case len(m.Groups) == 0:
@@ -65,7 +66,8 @@ func (f *File) Check() error {
 	return nil
 }
 
-// encrypted returns a test for the values that SOPS has encrypted. Where comments choose them, it goes by their form.
+// encrypted returns a function that reports whether SOPS has encrypted a value. If comments choose which values are
+// encrypted, the function looks at the form of the value.
 func (m metadata) encrypted() func(leaf) bool {
 	anyKey := func(pattern string, want bool) func(leaf) bool {
 		matcher, err := regexp.Compile(pattern)
@@ -89,5 +91,6 @@ const unencryptedSuffix = "_unencrypted"
 
 const kmsOnly = "only a cloud KMS or Vault can open it"
 
-// NeedsRecipient reports whether an error, which a rendering may have turned into text, has that of Check.
+// NeedsRecipient reports whether an error contains the error of Check. It compares text, because rendering may have
+// turned the error into text.
 func NeedsRecipient(err error) bool { return strings.Contains(err.Error(), kmsOnly) }

@@ -13,8 +13,9 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
-// Placeholders returns the content with a made-up value of the right type for each encrypted one. A text or
-// a number changes when its ciphertext does. A manifest whose kind is encrypted is left out, and counted.
+// Placeholders returns the content with a made-up value of the right type in place of each encrypted value. A made-up
+// text or number changes when its ciphertext changes. A manifest whose kind or apiVersion is encrypted is left out, and
+// counted in leftOut.
 func (f *File) Placeholders() (content []byte, leftOut int, err error) {
 	if err := f.Check(); err != nil {
 		return nil, 0, err
@@ -51,7 +52,8 @@ func placeholder(s sealed) string {
 	return "encrypted" + hex.EncodeToString(sum[:])[:7] // Sixteen such characters are valid as a name, and as base64.
 }
 
-// Changed returns the keys whose encrypted values differ from those in an earlier form of the file, which may be nil.
+// Changed returns the keys whose encrypted values differ from the values in an earlier form of the file. The earlier
+// file may be nil.
 func (f *File) Changed(earlier *File) (keys []string) {
 	was := earlier.ciphertexts()
 	is := f.ciphertexts()

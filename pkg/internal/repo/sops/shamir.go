@@ -2,8 +2,9 @@ package sops
 
 import "slices"
 
-// combine returns the secret that Shamir's shares were split from. A share has, for each byte of the secret, the
-// value of a polynomial over GF(256), and then the point at which those were taken. Shares that do not fit give nil.
+// combine returns the secret that Shamir's shares were split from. For each byte of the secret, a share has the value
+// of a polynomial over GF(256). Its last byte is the point at which those values were taken. If the shares are too
+// short or differ in length, combine returns nil.
 func combine(shares [][]byte) []byte {
 	size := len(shares[0]) - 1
 	if size < 1 || slices.ContainsFunc(shares, func(share []byte) bool { return len(share) != size+1 }) {
@@ -11,7 +12,7 @@ func combine(shares [][]byte) []byte {
 	}
 	secret := make([]byte, size)
 	for i, share := range shares {
-		weight := byte(1) // Lagrange's, at zero.
+		weight := byte(1) // The Lagrange basis polynomial, evaluated at zero.
 		for j, other := range shares {
 			if i != j {
 				weight = multiply(weight, multiply(other[size], invert(share[size]^other[size])))
@@ -34,7 +35,7 @@ func multiply(a, b byte) (product byte) {
 	return product
 }
 
-// invert raises to the power of 254.
+// invert returns the inverse of a in AES's field, which is a to the power of 254.
 func invert(a byte) byte {
 	result := byte(1)
 	for range 7 {

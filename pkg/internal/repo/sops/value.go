@@ -46,7 +46,7 @@ func newGCM(key []byte, nonceSize int) (cipher.AEAD, error) {
 	return cipher.NewGCMWithNonceSize(block, nonceSize)
 }
 
-// open decrypts a value. Place is authenticated with it, so that none can be moved to another key.
+// open decrypts a value. The place is authenticated with the value, so that no value can be moved to another key.
 func open(value string, key []byte, place string) (plain, kind string, ok bool) {
 	s, ok := parseSealed(value)
 	gcm, err := newGCM(key, len(s.nonce))
@@ -72,7 +72,7 @@ func seal(plain, kind string, key []byte, place string) (string, error) {
 
 func (l leaf) place() string { return strings.Join(l.path, ":") + ":" }
 
-// set gives the leaf a value, as SOPS writes one of its kind.
+// set gives the leaf a value, in the form in which SOPS writes a value of that kind.
 func (l leaf) set(plain, kind string) {
 	switch kind {
 	case "str", "bytes":

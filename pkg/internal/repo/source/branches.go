@@ -12,16 +12,17 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/source/gitssh"
 )
 
-// Branches is a repository on a server in which each branch is one commit with one file. It is for one goroutine.
+// Branches is a repository on a server in which each branch is one commit with one file. It is not safe for concurrent use.
 type Branches struct {
 	remote *remote
 	signer ssh.Signer
-	// pushed has what each branch was last set to from here.
+	// pushed has the commit that was last pushed to each branch from here.
 	pushed map[string]plumbing.Hash
 }
 
-// OpenBranches uses no network. Secret has the keys that CredentialsFrom reads, but over HTTPS its identity is only
-// for signing, and needs no known_hosts. With a nil secret, SSH uses ssh-agent and ~/.ssh.
+// OpenBranches prepares access to a repository, and uses no network. The secret has the keys that CredentialsFrom
+// reads. Over HTTPS, its identity is used only for signing, and needs no known_hosts. With a nil secret, SSH uses
+// ssh-agent and ~/.ssh.
 func OpenBranches(url string, secret map[string][]byte) (*Branches, error) {
 	open := httpRemote
 	switch scheme, _, _ := strings.Cut(strings.ToLower(url), "://"); {
@@ -58,7 +59,7 @@ func (b *Branches) readSecret(data secretKeys, overSSH bool) (_ Credentials, err
 		data = maps.Clone(data)
 		delete(data, "identity")
 		if encrypted {
-			delete(data, "password") // It is the key's passphrase, which no server is to see.
+			delete(data, "password") // It is the key's passphrase, which no server may see.
 		}
 		if data.text("username")+data.text("password")+data.text("bearerToken")+data.text("ca.crt") == "" {
 			return Credentials{}, nil
@@ -67,7 +68,7 @@ func (b *Branches) readSecret(data secretKeys, overSSH bool) (_ Credentials, err
 	return CredentialsFrom(data)
 }
 
-// CanSign returns nil if the Secret's identity belongs to a public key, or if that is empty.
+// CanSign returns nil if the Secret's identity is the private key of publicKey, or if publicKey is empty.
 func (b *Branches) CanSign(publicKey string) error {
 	if publicKey == "" {
 		return nil

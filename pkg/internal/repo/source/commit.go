@@ -28,7 +28,7 @@ var emptyTree = plumbing.ComputeHash(plumbing.TreeObject, nil)
 type commitTree struct {
 	objects objects
 	root    plumbing.Hash
-	// folders caches []node, sorted by name, and linked caches hasLinks; both by hash.
+	// folders caches each folder's []node, sorted by name. linked caches the results of hasLinks. The key of both is a hash.
 	folders, linked sync.Map
 }
 
@@ -63,7 +63,7 @@ func encoded(objects objects, kind plumbing.ObjectType, hash plumbing.Hash) (plu
 
 func (t *commitTree) top() node { return node{path: ".", kind: folderKind, hash: t.root} }
 
-// entries returns nodes whose paths are only their names.
+// entries returns the children of a folder. The path of each node is only its name.
 func (t *commitTree) entries(hash plumbing.Hash) ([]node, error) {
 	if cached, ok := t.folders.Load(hash); ok {
 		return cached.([]node), nil

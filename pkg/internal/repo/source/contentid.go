@@ -12,8 +12,8 @@ type contentID struct {
 	node node
 }
 
-// ContentID is the blob's or tree's hash. A tree's hash says nothing of what its
-// symlinks point to, so one that has any is tied to the whole commit's tree.
+// ContentID returns the hash of the blob or tree. A hash says nothing about what a symlink points to, so the ID of a
+// symlink, or of a tree that has symlinks, also includes the hash of the whole commit's tree.
 func (c contentID) ContentID() string {
 	if c.tree.hasLinks(c.node) {
 		return c.node.hash.String() + "+" + c.tree.root.String()

@@ -12,7 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/source/gitssh"
 )
 
-// Credentials open a remote repository. The zero value has none.
+// Credentials give access to a remote repository. The zero value has no credentials.
 type Credentials struct {
 	username, password, token string
 	authority                 string
@@ -52,7 +52,8 @@ func CredentialsFrom(data map[string][]byte) (c Credentials, err error) {
 
 type secretKeys map[string][]byte
 
-// text trims a value, as one made by echo or an editor ends in a newline, and may start with a byte-order mark.
+// text returns a key's value, trimmed. A value that was made by echo or an editor ends in a newline, and may start with
+// a byte-order mark.
 func (d secretKeys) text(key string) string {
 	return strings.TrimRight(strings.TrimPrefix(string(d[key]), "\ufeff"), "\r\n")
 }
@@ -76,7 +77,7 @@ func (c Credentials) httpAuth() githttp.AuthMethod {
 	return nil
 }
 
-// hiddenError is one whose text has been cleared of credentials.
+// hiddenError is an error whose text has been cleared of credentials.
 type hiddenError struct {
 	error
 	text string
@@ -85,14 +86,14 @@ type hiddenError struct {
 func (e hiddenError) Error() string { return e.text }
 func (e hiddenError) Unwrap() error { return e.error }
 
-// hide is for errors that quote the server, which may echo what it was sent.
+// hide removes the credentials from an error's text. An error may quote the server, which may echo what it was sent.
 func (c Credentials) hide(err error) error {
 	var secrets redact.Secrets
 	secrets.AddValues([]any{c.password, c.token})
 	if basic, ok := c.httpAuth().(*githttp.BasicAuth); ok {
 		secrets.AddValues(basic.Username + ":" + basic.Password)
 	}
-	if c.password == "" { // The name is then the token.
+	if c.password == "" { // The username is then the token.
 		secrets.AddValues(c.username)
 	}
 	return hiddenError{err, secrets.Hide(err.Error())}

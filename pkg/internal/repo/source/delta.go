@@ -7,8 +7,8 @@ import (
 	"io"
 )
 
-// patch adds the object that a delta makes of its base, with neither in memory.
-// The format is in git's manual, under gitformat-pack.
+// patch applies a delta to its base, and adds the resulting object to the spool. It holds neither the delta nor the
+// base in memory. The format is in git's manual, under gitformat-pack.
 func (s *spool) patch(base, delta span) (span, error) {
 	instructions := bufio.NewReader(s.section(delta))
 	baseSize, baseErr := binary.ReadUvarint(instructions)

@@ -11,8 +11,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 )
 
-// nameCommit says in a snapshot which commit is on disk. It compares the catalog with HEAD at once, and any other file
-// once that has been read, since go-git's status reads the whole working tree.
+// nameCommit records in a snapshot which commit is on disk. It compares the catalog with HEAD at once, and any other
+// file only after that file has been read. It does not use go-git's status, which reads the whole working tree.
 func (t diskTree) nameCommit(ctx context.Context, prefix string, snapshot *Snapshot) {
 	git := t.folder.git
 	if git == nil {
@@ -44,7 +44,7 @@ func (t diskTree) nameCommit(ctx context.Context, prefix string, snapshot *Snaps
 	}
 }
 
-// hashAt returns the hash of a file or link in a commit, or zero if there is none.
+// hashAt returns the hash of a file or link in a commit, or the zero hash if the commit lacks it.
 func hashAt(t tree, file string) plumbing.Hash {
 	n := t.top()
 	for name := range strings.SplitSeq(file, "/") {
@@ -88,7 +88,7 @@ func (r *reads) anyDiffers(differs func(node) bool) bool {
 	return r.differs
 }
 
-// catalogHashes has the files and links in releases/ and clusters/, less the hidden ones.
+// catalogHashes returns the hashes of the files and links in releases/ and clusters/, except the hidden ones.
 func catalogHashes(t tree, prefix string, hash func(node) plumbing.Hash) map[string]plumbing.Hash {
 	hashes := map[string]plumbing.Hash{}
 	var visit func(node)
@@ -112,7 +112,8 @@ func catalogHashes(t tree, prefix string, hash func(node) plumbing.Hash) map[str
 	return hashes
 }
 
-// hasher takes the index's word for a file whose size and time it has, as git does.
+// hasher returns a function that hashes a file on disk. As git does, it uses the hash in git's index if the index has
+// the file's current size and time.
 func (t diskTree) hasher() func(node) plumbing.Hash {
 	staged := map[string]*index.Entry{}
 	if listed, err := withStorage(t.folder.git, t.folder.git.storage.Index); err == nil {

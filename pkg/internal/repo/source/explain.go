@@ -23,7 +23,8 @@ var (
 	errEmpty = errors.New("the repository is empty\n  push a commit to it")
 )
 
-// explain rewords a remote's failure. It drops the body of an HTTP error, which is a web page or may echo credentials.
+// explain rewords an error from a remote repository. It drops the body of an HTTP error, which is a web page or may
+// echo credentials.
 func (c Credentials) explain(ctx context.Context, err error) error {
 	var unexpected *plumbing.UnexpectedError
 	if errors.As(err, &unexpected) {
@@ -48,7 +49,7 @@ func (c Credentials) explain(ctx context.Context, err error) error {
 	return c.hide(err)
 }
 
-// explainRefs is explain for the server's first answer, which go-git parses whatever its content type.
+// explainRefs is like explain, but for the server's first answer, which go-git parses whatever its content type is.
 func (c Credentials) explainRefs(ctx context.Context, err error) error {
 	switch data, garbled := errors.AsType[*packp.ErrUnexpectedData](err); {
 	case ctx.Err() != nil:

@@ -16,13 +16,13 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport"
 )
 
-// Azure DevOps insists on multi_ack, which go-git hides unless this global says
-// otherwise. Its support falls short only in negotiation, and we never negotiate.
+// Azure DevOps requires multi_ack, which go-git hides unless this global says otherwise. go-git's support for multi_ack
+// is incomplete only in negotiation, and we never negotiate.
 func init() {
 	transport.UnsupportedCapabilities = []capability.Capability{capability.ThinPack}
 }
 
-// wish is what to fetch: the commits' files, or with history their ancestors and no files.
+// wish says what to fetch: the files of the commits or, if history is set, their ancestors and no files.
 type wish struct {
 	commits []plumbing.Hash
 	history bool
@@ -79,8 +79,8 @@ func (w wish) request(offered *capability.List) (*packp.UploadPackRequest, error
 // errMoved means that a push came between asking for the ref and for its commit.
 var errMoved = errors.New("the ref moved while it was being fetched")
 
-// wantRefs words a request for a server that gives only what a ref points at. An
-// annotated tag stands for its commit, and any other commit takes all of history.
+// wantRefs rewrites a request for a server that gives only what a ref points at. For the commit of an annotated tag, it
+// asks for the tag. For a pinned commit that no ref points at, it asks for the whole history.
 func (r *remote) wantRefs(request *packp.UploadPackRequest, refs *packp.AdvRefs) error {
 	tips := map[plumbing.Hash]plumbing.Hash{}
 	for name, hash := range refs.References {

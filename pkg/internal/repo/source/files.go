@@ -36,7 +36,7 @@ func newFiles(t tree, root string) (fs.FS, error) {
 	return f, nil
 }
 
-// find also reports whether the way to name has already led through what it finds.
+// find returns the node at name. The result looped is true if the path to name has already passed through that node.
 func (f files) find(name string) (found node, looped bool, err error) {
 	if !fs.ValidPath(name) {
 		return node{}, false, fs.ErrInvalid
@@ -65,7 +65,7 @@ func (f files) open(name string) (fs.File, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case looped: // or a walk would never end
+	case looped: // Without this error, a walk would never end.
 		return nil, loopError(name)
 	case found.kind == submoduleKind:
 		return nil, submoduleError(found)
@@ -101,7 +101,8 @@ func (f files) info(name string, n node) (fs.FileInfo, error) {
 	return info, err
 }
 
-// list shows a link that cannot be followed as a link: it fails only if it is opened.
+// list returns a folder's entries, with symlinks followed. A link that cannot be followed is shown as a link, and fails
+// only if it is opened.
 func (f files) list(folder node) ([]fs.DirEntry, error) {
 	children, err := f.tree.children(folder)
 	entries := make([]fs.DirEntry, len(children))

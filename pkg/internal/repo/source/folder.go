@@ -32,7 +32,8 @@ func (f *folder) snapshot(ctx context.Context, prefix string) (*Snapshot, error)
 	return snapshot, nil
 }
 
-// submodules are refused on disk too: what is reviewed here must be what an agent reads.
+// submodules returns the paths of the folder's submodules. They are refused on disk too, because what is reviewed here
+// must be what an agent reads.
 func (f *folder) submodules() map[string]bool {
 	paths := map[string]bool{}
 	modules := config.NewModules()
@@ -90,7 +91,8 @@ func (t diskTree) children(folder node) (children []node, err error) {
 	return children, err
 }
 
-// target makes an absolute link into the repository relative.
+// target returns what a symlink points to. It makes an absolute target relative, so that a link into the
+// repository can be followed.
 func (t diskTree) target(link node) (string, error) {
 	t.reads.note(link)
 	file := t.folder.path(link.path)

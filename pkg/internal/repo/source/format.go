@@ -9,7 +9,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 )
 
-// These are ways in which git can keep a repository, and go-git takes for missing refs or objects.
+// These errors name ways in which git can store a repository, and which go-git mistakes for missing refs or objects.
 var (
 	errSHA256 = errors.New("the repository uses SHA-256 hashes, which Hopwise cannot read\n" +
 		"  keep the catalog in one that uses SHA-1, as git init --object-format=sha1 makes")
@@ -48,7 +48,7 @@ func (l *local) explainAbsence(err error) error {
 	return err
 }
 
-// settings are empty if they cannot be read.
+// settings returns the repository's git config, or an empty config if it cannot be read.
 func (l *local) settings() *config.Config {
 	if parsed, err := withStorage(l, l.storage.Config); err == nil {
 		return parsed.Raw

@@ -24,7 +24,8 @@ type httpServer struct {
 }
 
 func httpRemote(options Options) (*remote, error) {
-	// The parser's own error would quote the password; and one with a raw /, ? or # in it parses as something else.
+	// The parser's own error would quote the password. Also, a URL whose password has a raw /, ? or # parses as
+	// something else.
 	errMalformed := errors.New("the repository's URL is malformed\n" +
 		"  write https://HOST/PATH, and percent-encode any password in it")
 	parsed, err := url.Parse(options.Repo)
@@ -41,7 +42,7 @@ func httpRemote(options Options) (*remote, error) {
 	r := newRemote(endpoint.String(), server.dial, func() Credentials {
 		c := options.credentials()
 		if c.identity != nil {
-			c.password = "" // It is the key's passphrase, which no server is to see.
+			c.password = "" // It is the key's passphrase, which no server may see.
 		}
 		if c.username == "" {
 			c.username = user.Username()
@@ -61,7 +62,7 @@ func (s *httpServer) dial(_ context.Context, c Credentials) (session, error) {
 	if err != nil {
 		return nil, err
 	}
-	endpoint := s.endpoint // A redirect changes it.
+	endpoint := s.endpoint // This is a copy, because a redirect changes the endpoint.
 	return githttp.NewClient(client).NewUploadPackSession(&endpoint, c.httpAuth())
 }
 

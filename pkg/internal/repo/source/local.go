@@ -36,7 +36,8 @@ func openLocal(gitDir string) *local {
 	})}
 }
 
-// gitDirOf follows .git where it is a file, as in a linked worktree or a submodule.
+// gitDirOf returns the git folder of a working tree. It follows .git if that is a file, as in a linked
+// worktree or a submodule.
 func gitDirOf(top string) (string, error) {
 	dotGit := filepath.Join(top, ".git")
 	if isDir(dotGit) {
@@ -55,8 +56,8 @@ func pathIn(file, label string) (string, error) {
 	return path, err
 }
 
-// withStorage tries a second time, since a push or git gc may have changed the
-// packs after go-git listed them.
+// withStorage calls read under the lock. If read fails, it tries a second time, since a push or git gc may have changed
+// the packs after go-git listed them.
 func withStorage[T any](l *local, read func() (T, error)) (T, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -114,7 +115,7 @@ func (l *local) size(hash plumbing.Hash) (int64, error) {
 		if size, err := l.storage.EncodedObjectSize(hash); err == nil {
 			return size, nil
 		}
-		// Only this way looks in alternates, as git clone --reference makes.
+		// Only EncodedObject looks in alternates, such as those that git clone --reference makes.
 		object, err := l.storage.EncodedObject(plumbing.AnyObject, hash)
 		if err != nil {
 			return 0, err

@@ -16,7 +16,7 @@ import (
 var errNoGit = errors.New("not in a git repository, so there are no commits to read\n" +
 	"  run git init and commit there, or name a repository that has commits")
 
-// location is where the options lead.
+// location is the repository that the options name.
 type location struct {
 	// name is for messages, and has no credentials.
 	name string
@@ -126,7 +126,7 @@ func startFolder(repo, subfolder string) (string, error) {
 		"  run hopwise init, or give --repo", dir)
 }
 
-// nearest returns the first of dir and the folders above it that matches.
+// nearest returns the first folder that matches, starting at dir and going up.
 func nearest(dir string, matches func(dir string) bool) (string, bool) {
 	for !matches(dir) {
 		parent := filepath.Dir(dir)

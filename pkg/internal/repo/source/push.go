@@ -20,7 +20,7 @@ type pushSession interface {
 	Close() error
 }
 
-// Replacement is a commit with one file and no parent, to take the place of all that a branch has.
+// Replacement is a commit with one file and no parent. It replaces the whole history of a branch.
 type Replacement struct {
 	Branch, File, Message string
 	Content               []byte
@@ -29,7 +29,7 @@ type Replacement struct {
 	Signed bool
 }
 
-// Replace pushes by force. The commit before it is left to the server's garbage collection.
+// Replace force-pushes a replacement. The branch's previous commit is left to the server's garbage collection.
 func (b *Branches) Replace(ctx context.Context, r Replacement) error {
 	commit, pack, err := r.pack(b.signer)
 	if err != nil {
@@ -57,7 +57,7 @@ func (b *Branches) CanPush(ctx context.Context) error {
 	return b.named(b.send(ctx, nil, nil, false))
 }
 
-// send only lists the branches if update is nil.
+// send pushes one update with its pack. If update is nil, it only lists the branches.
 func (b *Branches) send(ctx context.Context, update *packp.Command, pack []byte, skipList bool) error {
 	c := b.remote.credentials()
 	session, err := b.remote.dialToPush(ctx, c)

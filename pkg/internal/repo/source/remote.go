@@ -21,7 +21,7 @@ type remote struct {
 	dialToPush  func(context.Context, Credentials) (pushSession, error)
 	// http is nil for SSH.
 	http *httpServer
-	// strict is set where, unless it says otherwise, the server gives only what a ref points at.
+	// strict is set if the server gives only what a ref points at, unless its capabilities say otherwise.
 	strict bool
 	// pinned has the commits that were asked for by their hash.
 	pinned map[plumbing.Hash]bool

@@ -12,9 +12,9 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
 )
 
-// fetchReplaced asks for commits in version 2 of git's protocol, which go-git lacks. In the older one, an HTTP server
-// refuses the whole request if one branch was replaced since it was listed, and in a large fleet one always was.
-// The format is in git's manual, under gitprotocol-v2.
+// fetchReplaced asks for commits in version 2 of git's protocol, which go-git lacks. In the older protocol, an HTTP
+// server refuses the whole request if any branch was replaced since it was listed, and in a large fleet that always
+// happens. The format is in git's manual, under gitprotocol-v2.
 func (s *httpServer) fetchReplaced(ctx context.Context, c Credentials, commits []plumbing.Hash) (*spool, error) {
 	var body bytes.Buffer
 	line := func(text string) { fmt.Fprintf(&body, "%04x%s\n", len(text)+5, text) }

@@ -54,8 +54,8 @@ var (
 	errAmbiguous = errors.New("begins the hash of more than one commit\n  give more of its digits")
 )
 
-// startOf follows git where go-git does not: "2024" is a name before it is a
-// short hash, and a short hash has at least four digits and fits only one commit.
+// startOf resolves the part of a revision before any ~ or ^. It follows git's rules where go-git does not: "2024" is tried
+// as a name before it is tried as a short hash, and a short hash has at least four digits and fits only one commit.
 func startOf(storage *filesystem.Storage, name string) (string, error) {
 	for _, full := range fullNames(name) {
 		if named, err := storer.ResolveReference(storage, plumbing.ReferenceName(full)); err == nil {

@@ -30,12 +30,12 @@ type Options struct {
 	Ref string
 	// Path is the subfolder that has releases/ and clusters/.
 	Path string
-	// Commits reads a folder's commits, not its files, even with no Ref.
+	// Commits makes Pull read a folder's commits, and not its files on disk, even if Ref is empty.
 	Commits bool
-	// Credentials is called before each connection, so they may rotate. If it is
-	// nil, SSH uses ssh-agent and ~/.ssh.
+	// Credentials is called before each connection, so the credentials may rotate. If it is nil, SSH uses
+	// ssh-agent and ~/.ssh.
 	Credentials func() Credentials
-	// Wrap, if set, is given the transport of each HTTP connection, and returns the one to use.
+	// Wrap, if set, is given the transport of each HTTP connection, and returns the transport to use.
 	Wrap func(http.RoundTripper) http.RoundTripper
 	// Trusted, if set, is called at each Pull, which then returns only a commit
 	// that one of the keys has signed. It implies Commits.
@@ -55,12 +55,13 @@ type Snapshot struct {
 	// to. In a commit, the Sys of each FileInfo has a method ContentID() string,
 	// whose result changes whenever anything read through that path does.
 	Files fs.FS
-	// Commit is the commit's hash. For a folder it is HEAD's, with "-dirty" if
-	// releases/ or clusters/ differ from it, or empty if there is no commit.
+	// Commit is the commit's hash. For a folder it is the hash of HEAD, with "-dirty" added if releases/ or clusters/
+	// differ from HEAD. It is empty if there is no commit.
 	Commit string
-	// Author is the commit's, as NAME <ADDRESS>. It is empty for a folder that differs from HEAD.
+	// Author is the commit's author, as NAME <ADDRESS>. It is empty for a folder that differs from HEAD.
 	Author string
-	// Edited reports whether a file that has been read from a folder differs from HEAD, wherever it is. It may be nil.
+	// Edited reports whether any file that has been read from a folder differs from HEAD, even a file outside releases/
+	// and clusters/. Edited may be nil.
 	Edited func() bool
 	// Time is when the commit was made. It is zero for a folder.
 	Time time.Time
@@ -68,7 +69,7 @@ type Snapshot struct {
 
 // history is a git repository, local or remote.
 type history interface {
-	// resolve returns the commit that ref names, and HEAD's for "".
+	// resolve returns the commit that ref names, or the commit of HEAD if ref is empty.
 	resolve(ctx context.Context, ref string) (plumbing.Hash, error)
 	// load returns the objects of one commit.
 	load(ctx context.Context, commit plumbing.Hash) (objects, error)
@@ -84,7 +85,7 @@ type Source struct {
 
 	mu                      sync.Mutex
 	current, previous, base *checkout
-	// offered is a newer commit than current, which has not passed as trusted.
+	// offered is a commit that is newer than current, and has not passed the check of its signature.
 	offered *checkout
 }
 
@@ -116,9 +117,8 @@ func (s *Source) Dir() string {
 	return s.folder.path(s.prefix)
 }
 
-// Pull returns the newest state: the same Snapshot for as long as the ref has
-// not moved, but a new one each time for a folder. A Snapshot can be read until
-// two newer ones have been returned.
+// Pull returns the newest state of the repository. It returns the same Snapshot for as long as the ref has not moved,
+// but a new Snapshot each time for a folder. A Snapshot can be read until two newer Snapshots have been returned.
 func (s *Source) Pull(ctx context.Context) (*Snapshot, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -151,7 +151,7 @@ func (s *Source) pull(ctx context.Context) (*Snapshot, error) {
 	return head.snapshot, head.err
 }
 
-// head fetches a commit unless it is at hand.
+// head returns the checkout of a commit. It fetches the commit unless it is already loaded.
 func (s *Source) head(ctx context.Context, commit plumbing.Hash) (*checkout, error) {
 	for _, c := range []*checkout{s.current, s.offered} {
 		if c != nil && c.commit.Hash == commit {

@@ -33,7 +33,7 @@ func newSpool() (*spool, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Where an open file can be unlinked, not even a kill leaves it behind.
+	// On systems where an open file can be unlinked, not even a killed process leaves the file behind.
 	_ = os.Remove(file.Name())
 	return &spool{file: file, buffer: bufio.NewWriterSize(file, 64<<10), index: map[plumbing.Hash]span{}}, nil
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 )
 
-// Tags returns the commit of each tag, by the tag's name. It fetches none.
+// Tags returns the commit of each tag, by the tag's name. It does not fetch the commits.
 func (s *Source) Tags(ctx context.Context) (map[string]string, error) {
 	if s.history == nil {
 		return nil, s.named(errNoGit)
@@ -51,7 +51,7 @@ func (l *local) tags(ctx context.Context) (map[string]string, error) {
 		if !name.IsTag() {
 			continue
 		}
-		if commit, err := l.resolve(ctx, name.String()); err == nil { // A tag may name something else than a commit.
+		if commit, err := l.resolve(ctx, name.String()); err == nil { // A tag may name something other than a commit.
 			tags[strings.TrimPrefix(name.String(), "refs/tags/")] = commit.String()
 		}
 	}

@@ -27,7 +27,7 @@ type Tips struct {
 	objects *spool
 }
 
-// Tips fetches them in one pack, with no history. The caller closes the result.
+// Tips fetches the last commits of the branches in one pack, with no history. The caller closes the result.
 func (b *Branches) Tips(ctx context.Context, branches []string) (*Tips, error) {
 	tips, err := b.remote.tips(ctx, branches)
 	for tries := 1; errors.Is(err, errMoved) && tries < 5; tries++ {
@@ -80,7 +80,8 @@ func (r *remote) tips(ctx context.Context, branches []string) (*Tips, error) {
 	return tips, nil
 }
 
-// Read returns a file of at most limit bytes, from the top of a branch. Unless keys is nil, one of them must have signed.
+// Read returns a file of at most limit bytes from the top folder of a branch. Unless keys is nil, one of the keys must
+// have signed the branch's commit.
 func (t *Tips) Read(branch, file string, limit int64, keys *trust.Keys) ([]byte, error) {
 	hash, exists := t.commits[branch]
 	if !exists {

@@ -10,8 +10,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 )
 
-// tree is a commit or a folder, with symlinks not followed. Following them is
-// written once, here, so that both behave alike.
+// tree is a commit or a folder, with symlinks not followed. Only resolver follows symlinks, so that
+// commits and folders behave alike.
 type tree interface {
 	top() node
 	child(folder node, name string) (node, error)
@@ -102,7 +102,7 @@ func (r *resolver) resolveLink(folder, link node) (node, error) {
 	case errors.Is(err, errOutside):
 		return node{}, fmt.Errorf("the symlink %s points to %q, outside the repository\n"+
 			"  copy the file into the repository, and link to it by a relative path", link.path, target)
-	case errors.Is(err, fs.ErrNotExist): // not wrapped, or a broken link to release.yaml would pass for no file
+	case errors.Is(err, fs.ErrNotExist): // Not wrapped, or a broken link to release.yaml would look like a missing file.
 		return node{}, fmt.Errorf("the symlink %s points to %q, which does not exist\n"+
 			"  commit that file, or remove the link", link.path, target)
 	}

@@ -19,7 +19,7 @@ type unpacker struct {
 	byOffset map[int64]span
 }
 
-// delta is an object that is still only its difference from another.
+// delta is an object that is still stored only as its difference from another object.
 type delta struct {
 	header *packfile.ObjectHeader
 	data   span
@@ -71,7 +71,7 @@ func (u unpacker) scan() (deltas []delta, err error) {
 	return deltas, err
 }
 
-// resolve goes round again for a delta that comes before its base, which is rare.
+// resolve applies the deltas to their bases. A delta that comes before its base, which is rare, waits for another round.
 func (u unpacker) resolve(deltas []delta) (err error) {
 	for {
 		var waiting []delta

@@ -9,13 +9,13 @@ const (
 	nodeCost   = 32
 )
 
-// extent is what a node comes to with its aliases expanded.
+// extent is the size and depth of a node with its aliases expanded.
 type extent struct{ size, depth int }
 
-// checker holds a file to the limits, visiting each node once.
+// checker checks a file against the limits, and visits each node once.
 type checker struct {
 	uniqueKeys bool
-	// typed is set for what a person has written.
+	// typed is set for a file that a person has written.
 	typed   bool
 	anchors map[*yaml.Node]extent
 	aliased int

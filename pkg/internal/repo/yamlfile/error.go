@@ -1,8 +1,8 @@
 // Package yamlfile reads YAML and JSON files as people save them, within stated
 // limits, and gives their values the types that kubectl gives them.
 //
-// It types values itself. With sigs.k8s.io/yaml each file would be parsed twice, as lines and limits need
-// its nodes, and that takes over twice as long: see BenchmarkYAML in the package manifest.
+// It works out the types of values itself. With sigs.k8s.io/yaml each file would be parsed twice, because line numbers
+// and limits need the file's nodes. That takes over twice as long: see BenchmarkYAML in the package manifest.
 package yamlfile
 
 import (
@@ -14,7 +14,7 @@ import (
 type Error struct {
 	// File is empty when the fault was found in bare text or a bare node.
 	File string
-	// Line is 0 when the fault is the whole file's.
+	// Line is 0 when the fault concerns the whole file.
 	Line int
 	// Message has the cause and the remedy.
 	Message string

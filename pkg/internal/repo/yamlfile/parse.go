@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// maxItems bounds the parser's memory, which follows a file's items and not its bytes.
+// maxItems bounds the parser's memory, which grows with a file's items and not with its bytes.
 const maxItems = 2_000_000
 
 // Parse returns the root of each document that is not empty. Its errors are *Error.
@@ -17,14 +17,14 @@ func Parse(file string, data []byte) ([]*yaml.Node, error) {
 	return roots, InFile(file, err)
 }
 
-// ParseLastWins is Parse for what a Helm chart prints: as in Helm, a key may be
-// repeated, and Value takes the last.
+// ParseLastWins is like Parse, but for what a Helm chart prints. As in Helm, a key may be repeated, and
+// Value takes its last value.
 func ParseLastWins(file string, data []byte) ([]*yaml.Node, error) {
 	roots, err := parse(data, &checker{})
 	return roots, InFile(file, err)
 }
 
-// ParseValues is ParseLastWins for a file that a person has written.
+// ParseValues is like ParseLastWins, but for a file that a person has written.
 func ParseValues(file string, data []byte) ([]*yaml.Node, error) {
 	roots, err := parse(data, &checker{typed: true})
 	return roots, InFile(file, err)

@@ -56,7 +56,7 @@ func IsText(s string) bool {
 	return ok
 }
 
-// plain types an unquoted scalar by YAML 1.1, which Kubernetes follows.
+// plain returns the typed value of an unquoted scalar, by the rules of YAML 1.1, which Kubernetes follows.
 func plain(s string) any {
 	switch s {
 	case "", "~", "null", "Null", "NULL":

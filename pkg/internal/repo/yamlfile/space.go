@@ -10,7 +10,8 @@ import (
 
 const noBreakSpace = "this line has a no-break space, as text from a web page can; type a plain one"
 
-// misplacedSpace matches a line with a no-break space where YAML needs a plain one: as indentation, or after a dash or a key.
+// misplacedSpace matches a line with a no-break space where YAML needs a plain space: as indentation, or
+// after a dash or a key.
 var misplacedSpace = regexp.MustCompile(`^ *(- +)*(-|[\w./-]+:)?\x{00A0}`)
 
 // checkSpaces refuses a no-break space that has made the start of a line into text. The parser sees no fault in that.

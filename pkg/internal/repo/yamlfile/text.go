@@ -10,7 +10,8 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// Text returns UTF-8, or UTF-16 that has a byte-order mark, as UTF-8, with LF line ends and no byte-order mark.
+// Text converts data to UTF-8 with LF line ends and no byte-order mark. The data must be UTF-8, or UTF-16 with a
+// byte-order mark.
 func Text(data []byte) ([]byte, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
@@ -21,11 +22,11 @@ func Text(data []byte) ([]byte, error) {
 	}
 	data = bytes.TrimPrefix(data, []byte(byteOrderMark))
 	data = replace(data, "\r\n", "\n")
-	// Files that were joined with cat keep their marks.
+	// Files that were joined with cat keep their byte-order marks.
 	return replace(data, "\n"+byteOrderMark, "\n"), nil
 }
 
-// replace saves the copy that bytes.ReplaceAll always makes.
+// replace is like bytes.ReplaceAll, but makes no copy if there is nothing to replace.
 func replace(data []byte, from, to string) []byte {
 	if !bytes.Contains(data, []byte(from)) {
 		return data

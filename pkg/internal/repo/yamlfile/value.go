@@ -62,7 +62,8 @@ func isMerge(n *yaml.Node) bool {
 	return n.Kind == yaml.ScalarNode && n.Tag == "!!merge" && n.Value == "<<"
 }
 
-// merge replaces even the keys written above it, as kubectl does. In a list, the first map wins.
+// merge applies a merge key (<<). As in kubectl, it replaces even the keys written above it. In a list of maps, the
+// first map wins.
 func merge(fields map[string]any, n *yaml.Node) error {
 	sources := []*yaml.Node{n}
 	if n.Kind == yaml.SequenceNode {
@@ -116,7 +117,7 @@ func floatKey(f float64) string {
 	return s
 }
 
-// Field returns the value of a map's own key, or nil. The map may be nil, or no map.
+// Field returns the value of a map's own key, or nil. The node may be nil, or may be something other than a map.
 func Field(mapping *yaml.Node, key string) *yaml.Node {
 	for i := 0; mapping != nil && mapping.Kind == yaml.MappingNode && i < len(mapping.Content); i += 2 {
 		if mapping.Content[i].Value == key {

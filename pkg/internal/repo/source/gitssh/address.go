@@ -41,13 +41,14 @@ func Parse(text string) (Address, error) {
 		return Address{}, errors.New("the repository's SSH URL has a password\n  take it out, and use a key")
 	}
 	path := parsed.Path
-	if strings.HasPrefix(path, "/~") { // As in git, it starts from a home folder.
+	if strings.HasPrefix(path, "/~") { // As in git, such a path starts from a home folder.
 		path = path[1:]
 	}
 	return Address{parsed.User.Username(), parsed.Hostname(), parsed.Port(), path}, nil
 }
 
-// command is quoted as git does it, which is all that git-shell accepts.
+// command returns the command to run on the server. The path is quoted as git quotes it, because
+// git-shell accepts nothing else.
 func (a Address) command(program string) string {
 	return program + " '" + strings.NewReplacer(`'`, `'\''`, `!`, `'\!'`).Replace(a.path) + "'"
 }

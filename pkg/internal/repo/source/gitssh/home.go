@@ -25,7 +25,7 @@ type settings struct {
 	config      *ssh_config.Config
 }
 
-// homeLogin does as the ssh program would, but never asks a question.
+// homeLogin builds a login from ssh-agent and ~/.ssh, as the ssh program would, but it never asks a question.
 func homeLogin(ctx context.Context, a Address) (*login, error) {
 	s, err := readSettings(a.host)
 	if err != nil {
@@ -95,7 +95,7 @@ func (s settings) knownHostsFiles() (files []string) {
 	return files
 }
 
-// signers puts the keys that the config names first, as a server allows only a few tries.
+// signers returns the keys to try. The keys that the config names come first, because a server allows only a few tries.
 func (s settings) signers(ctx context.Context) ([]ssh.Signer, func()) {
 	held, release := agentSigners(ctx)
 	named, _ := s.config.GetAll(s.alias, "IdentityFile")
@@ -109,10 +109,11 @@ func (s settings) signers(ctx context.Context) ([]ssh.Signer, func()) {
 	return slices.Concat(others, s.keyFiles([]string{"~/.ssh/id_rsa", "~/.ssh/id_ecdsa", "~/.ssh/id_ed25519"}, held)), release
 }
 
-// keyFiles takes a key that has a passphrase, or of which only the public half is named, from the agent.
+// keyFiles loads the named key files. If a key has a passphrase, or only its public half is named, the key is taken
+// from those that ssh-agent holds.
 func (s settings) keyFiles(names []string, held []ssh.Signer) (signers []ssh.Signer) {
 	for _, name := range names {
-		content, _ := os.ReadFile(s.expand(name)) // As in ssh, a key that is not there is passed over.
+		content, _ := os.ReadFile(s.expand(name)) // As in ssh, a key that is not there is skipped.
 		signer, err := ssh.ParsePrivateKey(content)
 		if err == nil {
 			signers = append(signers, signer)
@@ -131,14 +132,14 @@ func (s settings) keyFiles(names []string, held []ssh.Signer) (signers []ssh.Sig
 	return signers
 }
 
-// agentSigners returns none if there is no agent.
+// agentSigners returns the keys that ssh-agent holds, or no keys if there is no ssh-agent.
 func agentSigners(ctx context.Context) (signers []ssh.Signer, release func()) {
 	agent, conn, err := sshagent.New()
 	if err != nil {
 		return nil, func() {}
 	}
 	release = func() {
-		if conn != nil { // Pageant has none.
+		if conn != nil { // Pageant has no connection.
 			_ = conn.Close()
 		}
 	}

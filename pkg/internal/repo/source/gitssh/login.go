@@ -36,7 +36,7 @@ func NewIdentity(key []byte, passphrase string, knownHosts []byte) (*Identity, e
 	return &Identity{signer, hosts}, nil
 }
 
-// ParseKey reads a private key, and says whether it took the passphrase to open it.
+// ParseKey reads a private key, and reports whether the passphrase was needed to open it.
 func ParseKey(key []byte, passphrase string) (signer ssh.Signer, encrypted bool, err error) {
 	signer, err = ssh.ParsePrivateKey(key)
 	_, encrypted = errors.AsType[*ssh.PassphraseMissingError](err)
@@ -53,7 +53,7 @@ func ParseKey(key []byte, passphrase string) (signer ssh.Signer, encrypted bool,
 	return signer, encrypted, nil
 }
 
-// parseKnownHosts goes through a file, as the library reads nothing else.
+// parseKnownHosts writes the content to a temporary file, because the library reads only files.
 func parseKnownHosts(content []byte) (*knownhosts.HostKeyDB, error) {
 	file, err := os.CreateTemp("", "hopwise-hosts-")
 	if err != nil {
@@ -65,13 +65,13 @@ func parseKnownHosts(content []byte) (*knownhosts.HostKeyDB, error) {
 		return nil, err
 	}
 	hosts, err := knownhosts.NewDB(file.Name())
-	if err != nil { // Its text may quote a private key that was put here by mistake.
+	if err != nil { // The error's text may quote a private key that was put here by mistake.
 		return nil, errors.New("known_hosts has no host's key\n  write lines of HOST TYPE KEY, as ssh-keyscan prints them")
 	}
 	return hosts, nil
 }
 
-// login is all that it takes to get into one server.
+// login has all that is needed to log in to one server.
 type login struct {
 	user, server string
 	// knownAs is the server's name in known_hosts.
@@ -92,7 +92,7 @@ func (i *Identity) login(a Address) *login {
 	}
 }
 
-// config asks only for the types of host key that are known, or the server would pick another.
+// config asks only for the types of host key that known_hosts lists. Otherwise the server could pick another type.
 func (l *login) config() *ssh.ClientConfig {
 	return &ssh.ClientConfig{
 		User: l.user, Auth: []ssh.AuthMethod{ssh.PublicKeys(l.signers...)},

@@ -7,12 +7,12 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport"
 )
 
-// DialToPush is Dial for git-receive-pack.
+// DialToPush is like Dial, but runs git-receive-pack.
 func DialToPush(ctx context.Context, address Address, identity *Identity) (*Session, error) {
 	return dial(ctx, address, identity, transport.ReceivePackServiceName)
 }
 
-// ReceivePack sends a push, and returns the server's verdict on it.
+// ReceivePack sends a push, and returns the server's report on it.
 func (s *Session) ReceivePack(ctx context.Context, request *packp.ReferenceUpdateRequest) (*packp.ReportStatus, error) {
 	defer context.AfterFunc(ctx, s.hangUp)()
 	s.asked = true

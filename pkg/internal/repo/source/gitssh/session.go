@@ -18,19 +18,19 @@ import (
 
 const maxComplaint = 1 << 10
 
-// Session is one run of git-upload-pack or git-receive-pack. It ends if the context of a call does.
+// Session is one run of git-upload-pack or git-receive-pack. The session ends if the context of a call ends.
 type Session struct {
 	conn net.Conn
 	in   io.WriteCloser
 	out  io.Reader
-	// complaint gets the start of the server's standard error, when that ends.
+	// complaint receives the start of the server's standard error, once that stream ends or reaches maxComplaint bytes.
 	complaint chan string
 	asked     bool
 	// access is "read" or "write".
 	access string
 }
 
-// Dial logs in with identity or, if that is nil, with ssh-agent and ~/.ssh.
+// Dial logs in with identity or, if identity is nil, with ssh-agent and ~/.ssh.
 func Dial(ctx context.Context, address Address, identity *Identity) (*Session, error) {
 	return dial(ctx, address, identity, transport.UploadPackServiceName)
 }
@@ -97,7 +97,7 @@ func (s *Session) AdvertisedReferencesContext(ctx context.Context) (*packp.AdvRe
 	return refs, nil
 }
 
-// UploadPack asks for a pack, with no negotiation. It can be read until ctx ends.
+// UploadPack asks for a pack, with no negotiation. The response can be read until ctx ends.
 func (s *Session) UploadPack(ctx context.Context, request *packp.UploadPackRequest) (*packp.UploadPackResponse, error) {
 	context.AfterFunc(ctx, s.hangUp)
 	var message bytes.Buffer
@@ -112,7 +112,8 @@ func (s *Session) UploadPack(ctx context.Context, request *packp.UploadPackReque
 	return response, response.Decode(io.NopCloser(s.out))
 }
 
-// Close tells the server that nothing is wanted, or it would log each poll as a broken connection.
+// Close ends the session. If nothing was asked for, it first tells the server so. Otherwise the server would log each
+// poll as a broken connection.
 func (s *Session) Close() error {
 	if !s.asked {
 		_ = s.conn.SetDeadline(time.Now().Add(time.Second))

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// namespace keeps a signature that was made for another purpose from passing as a commit's.
+// namespace keeps a signature that was made for another purpose from being accepted as a commit's signature.
 const namespace = "git"
 
 // signer is an SSH key, with the limits of its allowed-signers line.
@@ -29,7 +29,7 @@ func (k *Keys) addSSH(place, line string) error {
 	if err != nil {
 		key, _, options, _, err = ssh.ParseAuthorizedKey([]byte(line[max(strings.IndexAny(line, " \t"), 0):]))
 	} else if first := strings.Join(options, ","); !strings.Contains(first, "=") && !strings.Contains(first, "cert-authority") {
-		options = nil // They were principals.
+		options = nil // What was parsed as options is the list of principals.
 	}
 	if err != nil {
 		return fmt.Errorf("%s: not a public key\n"+

@@ -25,8 +25,8 @@ type Keys struct {
 	pgp openpgp.EntityList
 }
 
-// Parse reads files of SSH public keys, allowed-signers lines and OpenPGP public
-// keys. Its errors quote none of them, as one may be a private key.
+// Parse reads files of SSH public keys, allowed-signers lines and OpenPGP public keys. Its errors never quote the
+// content, which may be a private key.
 func Parse(files map[string][]byte) (Keys, error) {
 	var k Keys
 	for _, name := range slices.Sorted(maps.Keys(files)) {
