@@ -39,12 +39,12 @@ type Options struct {
 // agent looks after one cluster. It pulls and serves HTTP all the time, and reconciles while it leads.
 type agent struct {
 	Options
-	client  *cluster.Client
-	lease   *lease.Lease
-	contact *contact
-	puller  *puller
-	metrics *metrics.Metrics
-	leading atomic.Bool
+	client     *cluster.Client
+	lease      *lease.Lease
+	apiContact *apiContact
+	puller     *puller
+	metrics    *metrics.Metrics
+	leading    atomic.Bool
 	// onTrial is set until this revision of the agent is known to be able to lead.
 	onTrial atomic.Bool
 	// background has all the goroutines that must end before Run returns.
@@ -57,8 +57,8 @@ func Run(ctx context.Context, client *cluster.Client, options Options) (err erro
 	if a.lease, err = lease.New(client, a.Engine.Namespace, lease.Agent); err != nil {
 		return err
 	}
-	a.contact = &contact{Interface: a.lease.Interface}
-	a.lease.Interface = a.contact
+	a.apiContact = &apiContact{Interface: a.lease.Interface}
+	a.lease.Interface = a.apiContact
 	if a.puller, err = newPuller(a); err != nil {
 		return err
 	}
@@ -66,19 +66,19 @@ func Run(ctx context.Context, client *cluster.Client, options Options) (err erro
 	a.onTrial.Store(a.Engine.Settle > 0)
 	if err = a.listen(ctx); err == nil {
 		if a.onTrial.Load() {
-			a.background.Go(func() { a.standTrial(ctx) })
+			a.background.Go(func() { a.awaitTrialEnd(ctx) })
 		}
 		a.background.Go(func() { a.puller.run(ctx) })
 		a.background.Go(func() { trimMemory(ctx) })
-		a.stand(ctx)
+		a.leadWhenElected(ctx)
 		a.background.Wait()
 		a.Log.Info("stopped")
 	}
 	return errors.Join(err, a.puller.source.Close())
 }
 
-// stand waits for the lease and then leads. If the lease is lost, it waits for the lease again.
-func (a *agent) stand(ctx context.Context) {
+// leadWhenElected waits for the lease and then leads. If the lease is lost, it waits for the lease again.
+func (a *agent) leadWhenElected(ctx context.Context) {
 	waiting := func(holder string) { a.Log.Info("waiting for the lease", "holder", holder) }
 	for ctx.Err() == nil {
 		if err := a.lease.Hold(ctx, 0, waiting, a.lead); ctx.Err() == nil {
@@ -149,8 +149,8 @@ func (a *agent) feed(ctx context.Context, e *engine.Engine, commits chan<- engin
 		if p.wanted == fed.wanted || p.Succeeded.Before(since) {
 			continue
 		}
-		if p.misnaming != "" && p.misnaming != fed.misnaming {
-			events.warnOfGit("ClusterFileUnusable", p.misnaming)
+		if p.clusterFileFault != "" && p.clusterFileFault != fed.clusterFileFault {
+			events.warnOfGit("ClusterFileUnusable", p.clusterFileFault)
 		}
 		select {
 		case commits <- *p.wanted:

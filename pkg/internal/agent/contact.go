@@ -13,33 +13,33 @@ import (
 // for the lease every few seconds.
 const silenceLimit = 15 * time.Second
 
-// contact notes when the API server last answered a request for the lease, so that a probe needs no request of its own.
-type contact struct {
+// apiContact notes when the API server last answered a request for the lease, so that a probe needs no request of its own.
+type apiContact struct {
 	resourcelock.Interface
 	heard atomic.Pointer[time.Time]
 }
 
-func (c *contact) recent() bool {
+func (c *apiContact) recent() bool {
 	heard := c.heard.Load()
 	return heard != nil && time.Since(*heard) < silenceLimit
 }
 
-func (c *contact) note(err error) error {
+func (c *apiContact) note(err error) error {
 	if err == nil || apierrors.IsConflict(err) {
 		c.heard.Store(new(time.Now()))
 	}
 	return err
 }
 
-func (c *contact) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
+func (c *apiContact) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
 	record, raw, err := c.Interface.Get(ctx)
 	return record, raw, c.note(err)
 }
 
-func (c *contact) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+func (c *apiContact) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
 	return c.note(c.Interface.Create(ctx, record))
 }
 
-func (c *contact) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
+func (c *apiContact) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
 	return c.note(c.Interface.Update(ctx, record))
 }

@@ -14,8 +14,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/store"
 )
 
-// maxNote is the longest message of an Event that the events.k8s.io API accepts.
-const maxNote = 1024
+// maxEventMessage is the longest message of an Event that the events.k8s.io API accepts.
+const maxEventMessage = 1024
 
 // events sends Kubernetes Events on a best-effort basis: an Event never holds up work, and may be lost.
 type events struct {
@@ -41,7 +41,7 @@ func newEvents(client *cluster.Client, namespace string) (*events, error) {
 
 func (e *events) add(installation, kind, reason, message string) {
 	select {
-	case e.queue <- event{installation, kind, reason, strings.ToValidUTF8(message[:min(len(message), maxNote)], "")}:
+	case e.queue <- event{installation, kind, reason, strings.ToValidUTF8(message[:min(len(message), maxEventMessage)], "")}:
 	default:
 	}
 }

@@ -34,7 +34,7 @@ func (a *agent) hook(ctx context.Context) http.Handler {
 				}
 			})
 		})
-		a.background.Go(func() { a.heedRelay(ctx) })
+		a.background.Go(func() { a.watchRelay(ctx) })
 	}
 	token := func(ctx context.Context) string {
 		token, _ := secret.get(ctx)
@@ -55,7 +55,7 @@ func (a *agent) relay() dynamic.ResourceInterface {
 	return a.client.Dynamic.Resource(coordinationv1.SchemeGroupVersion.WithResource("leases")).Namespace(a.Engine.Namespace)
 }
 
-func (a *agent) heedRelay(ctx context.Context) {
+func (a *agent) watchRelay(ctx context.Context) {
 	watchOne(ctx, a.relay(), relayName, func(u *unstructured.Unstructured) {
 		if u != nil {
 			a.puller.wanted.raise()

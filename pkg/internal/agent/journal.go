@@ -49,13 +49,13 @@ func (j *journal) observe(e status.Event) {
 		log.Info("repaired drift", "object", e.Object.String())
 		j.events.add(e.Name, corev1.EventTypeNormal, "DriftRepaired", "Repaired "+e.Object.String())
 	case status.Stands:
-		j.stands(log, e)
+		j.observeState(log, e)
 	}
 }
 
 var progressInMessage = regexp.MustCompile(`\(promql gives [^)]*\)|; \S+ left$`)
 
-func (j *journal) stands(log *slog.Logger, e status.Event) {
+func (j *journal) observeState(log *slog.Logger, e status.Event) {
 	r := e.Report
 	level := slog.LevelInfo
 	key := string(r.Phase) + r.Version + r.Message

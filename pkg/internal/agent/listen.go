@@ -64,7 +64,7 @@ func (a *agent) ready() error {
 }
 
 func (a *agent) couldLead() error {
-	if !a.contact.recent() {
+	if !a.apiContact.recent() {
 		return errors.New("the API server does not answer for the lease")
 	}
 	if !a.puller.latest().proven {

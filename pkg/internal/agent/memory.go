@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	// quiet is the most bytes that an agent at rest allocates in a second. garbage is how many allocated bytes make a
-	// collection worthwhile.
-	quiet   = 1 << 20
-	garbage = 8 << 20
+	// maxIdleAllocation is the most bytes that an agent at rest allocates in a second.
+	maxIdleAllocation = 1 << 20
+	// minGarbage is how many allocated bytes make a collection worthwhile.
+	minGarbage = 8 << 20
 )
 
 // trimMemory gives memory back to the system once work has ended. By itself, Go keeps as much as the busiest moment took.
@@ -21,7 +21,7 @@ func trimMemory(ctx context.Context) {
 	for ; ctx.Err() == nil; sleep(ctx, time.Second, nil) {
 		metrics.Read(allocated)
 		now := allocated[0].Value.Uint64()
-		if now-last < quiet && now-trimmed > garbage {
+		if now-last < maxIdleAllocation && now-trimmed > minGarbage {
 			debug.FreeOSMemory()
 			trimmed = now
 		}

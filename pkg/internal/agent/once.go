@@ -16,8 +16,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
-// notifyPatience is how long a single run tries to reach a receiver, once the run's work is done.
-const notifyPatience = 10 * time.Second
+// notifyTimeout is how long a single run tries to reach a receiver, once the run's work is done.
+const notifyTimeout = 10 * time.Second
 
 // Once does for one commit what an agent does for every commit: it takes the lease, reconciles, notifies and reports.
 type Once struct {
@@ -64,7 +64,7 @@ func (o Once) Run(ctx context.Context, wanted engine.Wanted) (reports []status.R
 }
 
 func (o Once) notify(ctx context.Context, e *engine.Engine, records *store.Store) {
-	ctx, cancel := context.WithTimeout(ctx, notifyPatience)
+	ctx, cancel := context.WithTimeout(ctx, notifyTimeout)
 	defer cancel()
 	var said sync.Map
 	warn := func(warning string) {

@@ -77,18 +77,18 @@ func nextDelay(last, interval time.Duration, err error) time.Duration {
 // pull goes on without credentials if the git Secret does not exist, because the repository may be public. If the
 // trusted keys cannot be read, it trusts no commit.
 func (p *puller) pull(ctx context.Context) (*source.Snapshot, error) {
-	var noCredentials, noKeys error
-	p.using.credentials, noCredentials = p.credentials.get(ctx)
-	if noCredentials != nil && !errors.Is(noCredentials, errNoSecret) {
-		return nil, noCredentials
+	var credentialsErr, keysErr error
+	p.using.credentials, credentialsErr = p.credentials.get(ctx)
+	if credentialsErr != nil && !errors.Is(credentialsErr, errNoSecret) {
+		return nil, credentialsErr
 	}
-	p.using.keys, noKeys = p.keys.get(ctx)
+	p.using.keys, keysErr = p.keys.get(ctx)
 	snapshot, err := p.source.Pull(ctx)
 	switch {
 	case errors.Is(err, trust.ErrUntrusted):
-		err = errors.Join(err, noKeys)
+		err = errors.Join(err, keysErr)
 	case err != nil:
-		err = errors.Join(err, noCredentials)
+		err = errors.Join(err, credentialsErr)
 	}
 	return snapshot, err
 }

@@ -13,8 +13,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/source/trust"
 )
 
-// ownPort matches the local address in a network error. Its port differs each time, which would rewrite every status.
-var ownPort = regexp.MustCompile(`\S+:\d+->`)
+// localAddress matches the local address in a network error. Its port differs each time, which would rewrite every status.
+var localAddress = regexp.MustCompile(`\S+:\d+->`)
 
 // pulled is the state after a pull. Its times are the times at which pulls began.
 type pulled struct {
@@ -23,9 +23,11 @@ type pulled struct {
 	// snapshot and wanted belong to the last good commit.
 	snapshot *source.Snapshot
 	wanted   *engine.Wanted
-	// fault is why the last pull failed. misnaming is why the commit does not fit the agent's arguments: the cluster
-	// file is missing or broken, or lacks a product that the agent was given.
-	fault, misnaming string
+	// fault is why the last pull failed.
+	fault string
+	// clusterFileFault is why the commit does not fit the agent's arguments: the cluster file is missing or broken,
+	// or lacks a product that the agent was given.
+	clusterFileFault string
 	// proven is set, and stays set, once a commit has had a cluster file that could be read.
 	proven bool
 }
@@ -36,14 +38,14 @@ func (p pulled) warning() string {
 	if p.fault != "" || p.wanted == nil || p.wanted.Err != nil {
 		return p.fault
 	}
-	return p.misnaming
+	return p.clusterFileFault
 }
 
 // after logs and counts a pull, and returns the new state.
 func (p *puller) after(began time.Time, snapshot *source.Snapshot, err error) *pulled {
 	a := p.agent
 	next := p.latest()
-	was := next.fault
+	previousFault := next.fault
 	next.tried = began
 	next.fault = ""
 	if err != nil {
@@ -53,8 +55,8 @@ func (p *puller) after(began time.Time, snapshot *source.Snapshot, err error) *p
 			next.Untrusted = true
 		}
 		a.metrics.Pulled(result)
-		next.fault = ownPort.ReplaceAllString(err.Error(), "")
-		if next.fault != was {
+		next.fault = localAddress.ReplaceAllString(err.Error(), "")
+		if next.fault != previousFault {
 			a.Log.Error("cannot pull", "error", next.fault, "keeping", cmp.Or(next.Commit, "what is installed"))
 		}
 		return &next
@@ -63,7 +65,7 @@ func (p *puller) after(began time.Time, snapshot *source.Snapshot, err error) *p
 	next.Commit = snapshot.Commit
 	next.Succeeded = began
 	next.Untrusted = false
-	if snapshot != next.snapshot || was != "" {
+	if snapshot != next.snapshot || previousFault != "" {
 		a.Log.Info("pulled", "commit", snapshot.Commit)
 	}
 	if snapshot != next.snapshot {
@@ -85,10 +87,10 @@ func (p *puller) read(next *pulled, snapshot *source.Snapshot) {
 	}
 	next.snapshot = snapshot
 	next.wanted = wanted
-	next.misnaming = ""
+	next.clusterFileFault = ""
 	next.Misnamed = err != nil
 	if err != nil {
-		next.misnaming = err.Error()
+		next.clusterFileFault = err.Error()
 		p.agent.Log.Error("the cluster file cannot be used", "commit", snapshot.Commit, "error", err)
 	}
 }

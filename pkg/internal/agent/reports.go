@@ -18,8 +18,8 @@ import (
 const (
 	// gatherTime lets the changes that come together go in one report.
 	gatherTime = time.Second
-	// longestNap is the longest time between two checks of whether a report is due, for an agent at rest.
-	longestNap = 30 * time.Second
+	// maxCheckInterval is the longest time between two checks of whether a report is due, for an agent at rest.
+	maxCheckInterval = 30 * time.Second
 )
 
 // reports pushes the cluster's report while the agent leads. The engine never waits for it.
@@ -79,7 +79,7 @@ func (r *reports) run(ctx context.Context, e *engine.Engine) {
 			last = lastReport{}
 		}
 		e.Warn(status.AboutReports, last.warning())
-		sleep(ctx, min(a.Interval, longestNap), r.changed)
+		sleep(ctx, min(a.Interval, maxCheckInterval), r.changed)
 		sleep(ctx, max(gatherTime, last.backoff), nil)
 	}
 }
@@ -94,7 +94,7 @@ type lastReport struct {
 // pushed returns the outcome of a successful push. It makes the next heartbeat early by a random time, so that agents
 // that started together drift apart.
 func pushed(gist string, now time.Time) lastReport {
-	return lastReport{gist: gist, next: now.Add(report.Heartbeat - longestNap - gatherTime - rand.N(time.Minute))}
+	return lastReport{gist: gist, next: now.Add(report.Heartbeat - maxCheckInterval - gatherTime - rand.N(time.Minute))}
 }
 
 func (l lastReport) failed(fault string) lastReport {
@@ -132,7 +132,7 @@ func (r *reports) pushIfDue(ctx context.Context, pusher *reporter.Reporter, want
 		}
 		*last = pushed(gist, a.Engine.Now())
 	default:
-		fault := ownPort.ReplaceAllString(err.Error(), "")
+		fault := localAddress.ReplaceAllString(err.Error(), "")
 		if fault != last.fault {
 			a.Log.Error("cannot report", "error", fault)
 			r.events.warnOfGit("ReportFailed", fault)

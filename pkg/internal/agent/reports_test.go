@@ -14,7 +14,7 @@ func TestWhenAReportIsDue(t *testing.T) {
 		"at first":                {lastReport{}.due("a", now), true},
 		"after a change":          {last.due("b", now), true},
 		"at rest":                 {last.due("a", now.Add(13*time.Minute)), false},
-		"in time for a heartbeat": {last.due("a", now.Add(report.Heartbeat-longestNap-gatherTime)), true},
+		"in time for a heartbeat": {last.due("a", now.Add(report.Heartbeat-maxCheckInterval-gatherTime)), true},
 		"after a failure":         {last.failed("down").due("a", now), true},
 	} {
 		if c.got != c.want {

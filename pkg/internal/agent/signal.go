@@ -27,9 +27,9 @@ func (s signal) await(ctx context.Context) bool {
 	}
 }
 
-// sleep waits for delay, or until ctx ends or the signal cut is raised. The signal may be nil.
-func sleep(ctx context.Context, delay time.Duration, cut signal) {
+// sleep waits for delay, or until ctx ends or the signal wake is raised. The signal may be nil.
+func sleep(ctx context.Context, delay time.Duration, wake signal) {
 	ctx, cancel := context.WithTimeout(ctx, delay)
 	defer cancel()
-	cut.await(ctx)
+	wake.await(ctx)
 }

@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// standTrial keeps a new revision of the agent from being ready until it has led for the settle time. So the pods of
+// awaitTrialEnd keeps a new revision of the agent from being ready until it has led for the settle time. So the pods of
 // the last revision stay, and take over again if the new revision crashes only when it leads.
-func (a *agent) standTrial(ctx context.Context) {
+func (a *agent) awaitTrialEnd(ctx context.Context) {
 	for pause := 100 * time.Millisecond; ctx.Err() == nil; pause = min(2*pause, 2*time.Second) {
 		// Any error here concerns the lease, and the probe and the log already report such errors.
 		if onTrial, _ := a.lease.OnTrial(ctx, a.couldLead() == nil); !onTrial {

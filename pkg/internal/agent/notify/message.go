@@ -50,8 +50,8 @@ func (m message) headline() string {
 	return headlines[m.Event]
 }
 
-// unlinked inserts a zero-width space into text that a chat would read as a mention or a link.
-var unlinked = strings.NewReplacer("@", "@\u200b", "://", ":\u200b//",
+// linkBreaker inserts a zero-width space into text that a chat would read as a mention or a link.
+var linkBreaker = strings.NewReplacer("@", "@\u200b", "://", ":\u200b//",
 	"www.", "www\u200b.", "](", "]\u200b(", "<", "<\u200b", "{{", "{\u200b{")
 
 // paragraphs returns the title, the text, the command if there is one, and the details.
@@ -60,7 +60,7 @@ func (m message) paragraphs() []string {
 		cmp.Or(m.Version, "none"), cmp.Or(m.Target, "none"), cmp.Or(m.Commit, "none"), m.ID)
 	all := []string{fmt.Sprintf("%s on %s %s", m.Installation, m.Cluster, m.headline()), m.Message, m.Command, details}
 	for i := range all {
-		all[i] = unlinked.Replace(terminal.Text(all[i]))
+		all[i] = linkBreaker.Replace(terminal.Text(all[i]))
 	}
 	return slices.DeleteFunc(all, func(text string) bool { return text == "" })
 }

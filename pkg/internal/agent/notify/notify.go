@@ -29,25 +29,25 @@ type Sender struct {
 	Warn func(string)
 }
 
-// troubles has what is wrong with each receiver.
-type troubles struct {
+// warnings has what is wrong with each receiver.
+type warnings struct {
 	mu     sync.Mutex
 	warn   func(string)
 	byName map[receiver]string
 }
 
-func (t *troubles) set(to receiver, trouble string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.byName[to] = trouble
-	if trouble == "" {
-		delete(t.byName, to)
+func (w *warnings) set(to receiver, warning string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.byName[to] = warning
+	if warning == "" {
+		delete(w.byName, to)
 	}
-	t.warn(strings.Join(slices.Sorted(maps.Values(t.byName)), "; "))
+	w.warn(strings.Join(slices.Sorted(maps.Values(w.byName)), "; "))
 }
 
-func (s Sender) newTroubles() *troubles {
-	return &troubles{warn: s.Warn, byName: map[receiver]string{}}
+func (s Sender) newWarnings() *warnings {
+	return &warnings{warn: s.Warn, byName: map[receiver]string{}}
 }
 
 // Serve delivers events as they come, until ctx ends. Each receiver has its own queue, so that a dead receiver does not
@@ -56,7 +56,7 @@ func (s Sender) Serve(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	var latest atomic.Pointer[[]*api.Installation]
-	troubles := s.newTroubles()
+	warnings := s.newWarnings()
 	wakes := map[receiver]chan struct{}{}
 	s.Store.Watch(ctx, func(installations []*api.Installation) {
 		latest.Store(&installations)
@@ -64,7 +64,7 @@ func (s Sender) Serve(ctx context.Context) {
 			if wakes[to] == nil {
 				wake := make(chan struct{}, 1)
 				wakes[to] = wake
-				running.Go(func() { (&queue{Sender: s, to: to, troubles: troubles}).serve(ctx, wake, &latest) })
+				running.Go(func() { (&queue{Sender: s, to: to, warnings: warnings}).serve(ctx, wake, &latest) })
 			}
 			select {
 			case wakes[to] <- struct{}{}:
@@ -81,10 +81,10 @@ func (s Sender) Flush(ctx context.Context) {
 		s.Failed(err)
 	}
 	var running sync.WaitGroup
-	troubles := s.newTroubles()
+	warnings := s.newWarnings()
 	for _, to := range receiversOf(installations) {
 		running.Go(func() {
-			(&queue{Sender: s, to: to, troubles: troubles}).drain(ctx, func() []*api.Installation { return installations })
+			(&queue{Sender: s, to: to, warnings: warnings}).drain(ctx, func() []*api.Installation { return installations })
 		})
 	}
 	running.Wait()

@@ -31,8 +31,8 @@ func (r refusal) Error() string {
 	return fmt.Sprintf("it answers %d %s", r.code, http.StatusText(r.code))
 }
 
-// isOfMessage reports whether the answer may be about this message alone, and not about the address or the moment.
-func (r refusal) isOfMessage() bool {
+// isAboutMessage reports whether the answer may be about this message alone, and not about the address or the moment.
+func (r refusal) isAboutMessage() bool {
 	return r.code == http.StatusBadRequest || r.code == http.StatusRequestEntityTooLarge || r.code == http.StatusUnprocessableEntity
 }
 

@@ -24,10 +24,10 @@ type queue struct {
 	to receiver
 	// sent is a copy of the store's record of the last messages that were sent. It is nil until it has been read.
 	sent     map[string][]byte
-	troubles *troubles
-	// passedOver is the warning about the last message that was skipped. passedAt is when that message was skipped.
-	passedOver string
-	passedAt   time.Time
+	warnings *warnings
+	// skipWarning is the warning about the last message that was skipped. skippedAt is when that message was skipped.
+	skipWarning string
+	skippedAt   time.Time
 }
 
 func (q *queue) serve(ctx context.Context, wake <-chan struct{}, latest *atomic.Pointer[[]*api.Installation]) {
@@ -41,18 +41,18 @@ func (q *queue) serve(ctx context.Context, wake <-chan struct{}, latest *atomic.
 	}
 }
 
-// passedOverShown is the least time for which the statuses warn of a message that was skipped.
-const passedOverShown = time.Hour
+// skipWarningTime is the least time for which the statuses warn of a message that was skipped.
+const skipWarningTime = time.Hour
 
 // drain tries until all messages are delivered, or ctx ends.
 func (q *queue) drain(ctx context.Context, installations func() []*api.Installation) {
 	for delay := time.Second; ; delay = min(2*delay, maxDelay) {
 		err := q.deliver(ctx, installations())
-		if time.Since(q.passedAt) > passedOverShown {
-			q.passedOver = ""
+		if time.Since(q.skippedAt) > skipWarningTime {
+			q.skipWarning = ""
 		}
 		if err == nil {
-			q.troubles.set(q.to, q.passedOver)
+			q.warnings.set(q.to, q.skipWarning)
 		}
 		if err == nil || errors.Is(ctx.Err(), context.Canceled) {
 			return
@@ -60,7 +60,7 @@ func (q *queue) drain(ctx context.Context, installations func() []*api.Installat
 		err = fmt.Errorf("notifying the receiver in the Secret %s: %w", q.to.secret, err)
 		q.Failed(err)
 		if delay > time.Second { // A single failure may be temporary, so it causes no warning.
-			q.troubles.set(q.to, err.Error())
+			q.warnings.set(q.to, err.Error())
 		}
 		if refusal, ok := errors.AsType[refusal](err); ok {
 			delay = max(delay, min(refusal.retryAfter, maxDelay))
@@ -87,7 +87,7 @@ func (q *queue) deliver(ctx context.Context, installations []*api.Installation) 
 	var rejection error
 	for _, m := range q.waiting(installations) {
 		err := q.send(ctx, m)
-		if answer, ok := errors.AsType[refusal](err); ok && answer.isOfMessage() && len(rejected) < maxRejected {
+		if answer, ok := errors.AsType[refusal](err); ok && answer.isAboutMessage() && len(rejected) < maxRejected {
 			rejected = append(rejected, m)
 			rejection = err
 			continue
@@ -95,10 +95,10 @@ func (q *queue) deliver(ctx context.Context, installations []*api.Installation) 
 		if err != nil {
 			return err
 		}
-		for _, passed := range rejected {
-			q.passedAt = time.Now()
-			q.passedOver = fmt.Sprintf("the receiver in the Secret %s was not told of the event %s of %s, as %v to that one",
-				q.to.secret, passed.Event, passed.Installation, rejection)
+		for _, skipped := range rejected {
+			q.skippedAt = time.Now()
+			q.skipWarning = fmt.Sprintf("the receiver in the Secret %s was not told of the event %s of %s, as %v to that one",
+				q.to.secret, skipped.Event, skipped.Installation, rejection)
 		}
 		if err := q.noteSent(ctx, append(rejected, m)); err != nil {
 			return fmt.Errorf("it was told, and may be told again, as that cannot be stored: %w", err)

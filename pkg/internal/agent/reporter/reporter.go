@@ -33,9 +33,9 @@ type Reporter struct {
 // process last found each installation.
 func Installations(stored []*api.Installation, seen map[string]api.Phase) []report.Installation {
 	installations := make([]report.Installation, len(stored))
-	for i, one := range stored {
-		installations[i] = report.Of(one)
-		installations[i].Unchecked = seen[one.Name] != one.Status.Phase
+	for i, installation := range stored {
+		installations[i] = report.Of(installation)
+		installations[i].Unchecked = seen[installation.Name] != installation.Status.Phase
 	}
 	return installations
 }

@@ -55,16 +55,16 @@ func (h *Handler) answer(w http.ResponseWriter, r *http.Request) (int, string) {
 	if tooLarge := (*http.MaxBytesError)(nil); errors.As(err, &tooLarge) {
 		return http.StatusRequestEntityTooLarge, "the body is over 4 MiB"
 	}
-	known := err == nil && knows(r.Header, token, signature.Sum(nil))
+	authorized := err == nil && isAuthorized(r.Header, token, signature.Sum(nil))
 	limit := h.refused
-	if known {
+	if authorized {
 		limit = h.accepted
 	}
 	switch {
 	case !limit.AllowN(h.now(), 1):
 		w.Header().Set("Retry-After", "1")
 		return http.StatusTooManyRequests, "too many calls"
-	case !known:
+	case !authorized:
 		return http.StatusUnauthorized, "the signature or token does not match the webhook's Secret"
 	case h.pushed(r.Context()) != nil:
 		return http.StatusServiceUnavailable, "the leading agent cannot be told; it will see the push at its next poll"
@@ -72,12 +72,12 @@ func (h *Handler) answer(w http.ResponseWriter, r *http.Request) (int, string) {
 	return http.StatusAccepted, "pulling"
 }
 
-func knows(header http.Header, token string, signature []byte) bool {
+func isAuthorized(header http.Header, token string, signature []byte) bool {
 	signed := "sha256=" + hex.EncodeToString(signature)
 	signs := func(name string) bool { return same(strings.ToLower(header.Get(name)), signed) }
 	// Bitbucket's X-Hub-Signature is SHA-256 too. GitHub's is SHA-1, but GitHub also sends X-Hub-Signature-256.
-	return signs("X-Hub-Signature-256") || signs("X-Hub-Signature") || signs("X-Signature") ||
-		same(header.Get("X-Gitlab-Token"), token) || same(header.Get("Authorization"), "Bearer "+token)
+	hasSignature := signs("X-Hub-Signature-256") || signs("X-Hub-Signature") || signs("X-Signature")
+	return hasSignature || same(header.Get("X-Gitlab-Token"), token) || same(header.Get("Authorization"), "Bearer "+token)
 }
 
 // same compares the hashes of two texts, so that the time it takes tells nothing about the token, not even its length.

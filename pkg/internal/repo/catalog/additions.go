@@ -81,7 +81,7 @@ func (e *Entry) Clashes(r *Release) error {
 
 // Path turns the path of a component, or of an action's file, into a path from the top of the repository.
 func (r *Release) Path(name string) string {
-	if fromTop, isClusters := strings.CutPrefix(name, "/"); isClusters {
+	if fromTop, isFromCluster := strings.CutPrefix(name, "/"); isFromCluster {
 		return fromTop
 	}
 	return path.Join(r.Dir, name)

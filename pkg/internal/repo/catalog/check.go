@@ -28,9 +28,9 @@ func (f field) present(text string) bool {
 	return true
 }
 
-// settled reports whether text can be checked now: it is not empty, and not a template. For a template,
+// checkableNow reports whether text can be checked now: it is not empty, and not a template. For a template,
 // it checks only the syntax.
-func (f field) settled(text string) bool {
+func (f field) checkableNow(text string) bool {
 	if !f.templated || !strings.Contains(text, "{{") {
 		return text != ""
 	}
@@ -88,20 +88,28 @@ func (f field) checkOptionalRange(text string) {
 }
 
 func (f field) checkDuration(text string) {
-	if !f.settled(text) {
+	if !f.checkableNow(text) {
 		return
 	}
 	if days, err := strconv.Atoi(strings.TrimSuffix(text, "d")); err == nil && days > 0 && strings.HasSuffix(text, "d") {
 		f.fail("%s %s is not a length of time, whose largest unit is the hour; write %dh", f.name, quote(text), 24*days)
-	} else if d, err := time.ParseDuration(text); err != nil || d < 0 || (d == 0 && f.name == "timeout") {
+	} else if d, err := time.ParseDuration(text); err != nil || !f.allowsDuration(d) {
 		f.fail("%s %s is not a length of time; write it as in 90s, 10m or 48h", f.name, quote(text))
 	}
+}
+
+// allowsDuration refuses a negative duration, and a timeout of zero.
+func (f field) allowsDuration(d time.Duration) bool {
+	if f.name == "timeout" {
+		return d > 0
+	}
+	return d >= 0
 }
 
 // checkCEL checks a CEL condition. It also refuses the variables in absent, which are null in this field: a condition
 // that reads them would wait for ever.
 func (f field) checkCEL(source string, absent ...string) {
-	if !f.settled(source) {
+	if !f.checkableNow(source) {
 		return
 	}
 	f.check(expr.Check(source))

@@ -91,7 +91,7 @@ func (f field) checkOneOf(subject, choices string, given ...bool) {
 }
 
 func (f field) checkVerbs(a api.Action, s site) {
-	f.key("approval").settled(a.Approval)
+	f.key("approval").checkableNow(a.Approval)
 	if a.Job != "" && f.key("job").literal(a.Job) && s.dir != "" {
 		f.key("job").resolvePath(s.dir, a.Job)
 	}
@@ -104,7 +104,7 @@ func (f field) checkVerbs(a api.Action, s site) {
 	if a.StorageVersion != nil {
 		f.key("storageVersion").checkStorageVersion(*a.StorageVersion)
 	}
-	if at := f.key("wait"); a.Wait != nil && a.Wait.For != "" && a.Wait.Until == "" && a.Wait.Duration == "" {
+	if at := f.key("wait"); a.Wait != nil && hasOnlyFor(*a.Wait) {
 		at.key("for").fail("for is how long until must hold, and there is no until; to wait for a fixed time, write duration")
 	} else if a.Wait != nil {
 		at.checkOneOf("a wait", "until and duration", a.Wait.Until != "", a.Wait.Duration != "")
@@ -121,6 +121,8 @@ func (f field) checkVerbs(a api.Action, s site) {
 		at.key("for").checkDuration(string(a.Verify.For))
 	}
 }
+
+func hasOnlyFor(w api.Wait) bool { return w.For != "" && w.Until == "" && w.Duration == "" }
 
 func (f field) checkCreate(c api.Create, s site) {
 	if at := f.key("file"); at.present(c.File) && at.literal(c.File) && s.dir != "" {
@@ -163,7 +165,7 @@ func (f field) checkPatch(p api.Patch) {
 // checkOperation checks an operation of a JSON patch.
 func (f field) checkOperation(operation map[string]any) {
 	op, _ := operation["op"].(string)
-	if at := f.key("op"); at.present(op) && at.settled(op) {
+	if at := f.key("op"); at.present(op) && at.checkableNow(op) {
 		at.checkWord(op, "add", "remove", "replace", "move", "copy", "test")
 	}
 	pointers := []string{"path"}
@@ -176,7 +178,7 @@ func (f field) checkOperation(operation map[string]any) {
 		}
 	}
 	for _, name := range pointers {
-		if pointer, _ := operation[name].(string); f.key(name).present(pointer) && f.key(name).settled(pointer) {
+		if pointer, _ := operation[name].(string); f.key(name).present(pointer) && f.key(name).checkableNow(pointer) {
 			f.key(name).checkPointer(pointer)
 		}
 	}

@@ -31,7 +31,7 @@ func (f field) checkEntry(e api.Entry) {
 	if e.OnFailure != "" {
 		f.key("onFailure").checkWord(e.OnFailure, "stop", "rollback")
 	}
-	if e.ServiceAccount != "" && (!strings.Contains(e.ServiceAccount, "/") || !isObjectName(e.ServiceAccount)) {
+	if e.ServiceAccount != "" && !isNamespacedName(e.ServiceAccount) {
 		f.key("serviceAccount").fail("serviceAccount %s is not valid; write NAMESPACE/NAME", quote(e.ServiceAccount))
 	}
 	f.key("releaseName").checkReleaseName(e.ReleaseName)
@@ -59,6 +59,9 @@ func isObjectName(text string) bool {
 	}
 	return len(validation.IsDNS1123Subdomain(text)) == 0
 }
+
+// isNamespacedName accepts only NAMESPACE/NAME.
+func isNamespacedName(text string) bool { return strings.Contains(text, "/") && isObjectName(text) }
 
 func (f field) checkValuesFor(v api.ValuesFor) {
 	if at := f.key("versions"); at.present(v.Versions) {

@@ -71,7 +71,10 @@ func (f field) checkComponent(c api.Component, dir string) {
 }
 
 func (f field) checkReleaseName(name string) {
-	if name != "" && (len(name) > maxReleaseName || len(validation.IsDNS1123Subdomain(name)) > 0) {
+	if name == "" {
+		return
+	}
+	if len(name) > maxReleaseName || len(validation.IsDNS1123Subdomain(name)) > 0 {
 		f.fail("releaseName %s is not valid in Helm; "+
 			"use up to %d lower-case letters, digits, dots and hyphens", quote(name), maxReleaseName)
 	}
@@ -120,7 +123,9 @@ func (f field) checkRule(r api.Rule) {
 	if r.Recreate != nil && *r.Recreate && slices.Contains(neverRecreated, r.Select.Kind) {
 		f.key("recreate").fail("a %s is never recreated, as its data would go with it; remove recreate", r.Select.Kind)
 	}
-	if r.Healthy+r.Failed+r.Prune == "" && r.Ignore == nil && r.Recreate == nil && r.DryRun == nil && r.Name == "" {
+	hasCondition := r.Healthy+r.Failed+r.Prune != ""
+	hasSetting := r.Ignore != nil || r.Recreate != nil || r.DryRun != nil
+	if !hasCondition && !hasSetting && r.Name == "" {
 		f.fail("the rule does nothing; give it healthy, failed, ignore, recreate, prune or dryRun")
 	}
 }
@@ -130,7 +135,7 @@ func (f field) checkSelector(sel api.Selector) {
 		"apiVersion": &sel.APIVersion, "kind": &sel.Kind, "name": &sel.Name,
 		"namespace": &sel.Namespace, "labels": &sel.Labels, "where": &sel.Where,
 	} {
-		if !f.key(name).settled(*text) {
+		if !f.key(name).checkableNow(*text) {
 			*text = ""
 		}
 	}

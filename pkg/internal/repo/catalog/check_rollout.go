@@ -13,8 +13,10 @@ func (f field) checkRollout(r api.Rollout, dir string) {
 		f.key("select").checkSelector(*r.Select)
 	}
 	f.key("order").checkOrder(r.Order)
-	if at := f.key("concurrency"); r.Concurrency < 0 || (r.Concurrency == 0 && !at.node.isNull()) {
-		at.fail("concurrency is %d; write 1 or more", r.Concurrency)
+	concurrency := f.key("concurrency")
+	writtenAsZero := r.Concurrency == 0 && !concurrency.node.isNull()
+	if r.Concurrency < 0 || writtenAsZero {
+		concurrency.fail("concurrency is %d; write 1 or more", r.Concurrency)
 	}
 	if r.MaxLag != nil && *r.MaxLag < 0 {
 		f.key("maxLag").fail("maxLag is %d; write a number of minor versions, 0 or more", *r.MaxLag)
@@ -28,7 +30,7 @@ func (f field) checkRollout(r api.Rollout, dir string) {
 }
 
 func (f field) checkOrder(order string) {
-	if !f.settled(order) {
+	if !f.checkableNow(order) {
 		return
 	}
 	key, byLabel := strings.CutPrefix(order, "label:")

@@ -58,12 +58,16 @@ func (f field) checkPrometheus(p api.Prometheus) {
 	}
 	switch address, err := url.Parse(p.URL); {
 	case !f.key("url").present(p.URL):
-	case err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https"):
+	case err != nil || !isHTTPURL(address):
 		f.key("url").fail("url is not an http or https URL; write it as in http://prometheus.monitoring:9090")
 	case address.User != nil:
 		f.key("url").fail("url has a login, which does not belong in git; " +
 			"put username and password in a Secret, and name that under secret")
 	}
+}
+
+func isHTTPURL(address *url.URL) bool {
+	return address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
 }
 
 // hostAndPort matches HOST:PORT/PATH with no scheme, which would be read as SSH's HOST:PATH.

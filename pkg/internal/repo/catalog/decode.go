@@ -125,7 +125,7 @@ func (f field) decodeMap(v reflect.Value) {
 	}
 	v.Set(reflect.MakeMap(v.Type()))
 	for name, n := range f.node.fields {
-		if n.isBlank() || !n.isNull() {
+		if !n.isExplicitNull() {
 			item := reflect.New(v.Type().Elem()).Elem()
 			f.key(name).decodeInto(item)
 			v.SetMapIndex(reflect.ValueOf(name), item)

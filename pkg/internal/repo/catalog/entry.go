@@ -44,7 +44,7 @@ func (e *Entry) HasUnknownValues() bool { return len(e.Spec.ValuesFrom)+len(e.En
 func (r *Repository) loadEntries(products *node, files []string) []*Entry {
 	var entries []*Entry
 	for _, name := range products.names() {
-		if n := products.get(name); n.isBlank() || !n.isNull() {
+		if n := products.get(name); !n.isExplicitNull() {
 			entries = append(entries, r.loadEntry(name, n, files))
 		}
 	}

@@ -62,7 +62,7 @@ func mergeFields(special map[string]merger, others merger) merger {
 			merged.fields = maps.Clone(under.fields)
 			for name, field := range over.fields {
 				switch old := under.get(name); {
-				case old.isNull(), field.isNull() && !field.isBlank():
+				case old.isNull(), field.isExplicitNull():
 					merged.fields[name] = field
 				case field.isBlank():
 				case special[name] != nil:

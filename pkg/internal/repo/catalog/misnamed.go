@@ -17,7 +17,7 @@ var formats = map[string]reflect.Type{"product": reflect.TypeFor[api.Product](),
 // checkNeighbours reports the files of a product's or release's folder that were meant
 // as rules, but have the wrong name or place. own is "product" or "release".
 func (r *Repository) checkNeighbours(faults *report, dir string, entries []fs.DirEntry, own string) {
-	lacking := !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isOwnFile(e, own) })
+	lacksOwnFile := !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isOwnFile(e, own) })
 	for _, e := range entries {
 		file := path.Join(dir, e.Name())
 		switch {
@@ -26,10 +26,20 @@ func (r *Repository) checkNeighbours(faults *report, dir string, entries []fs.Di
 			faults.add(Place{File: file}, notRead, "move it into a version's folder, or its fields under defaults in product.yaml")
 		case own == "release" && isOwnFile(e, "product") && r.holdsRules(file, "Product"):
 			faults.add(Place{File: file}, notRead, "move it up to "+path.Dir(dir))
-		case lacking && (misnamed(e.Name(), own) || (own == "release" && resembles(e.Name(), own) && r.holdsRules(file, "Release"))):
+		case lacksOwnFile && r.isMeantAsOwnFile(file, own):
 			faults.add(Place{File: file}, notRead, "rename it to "+own+".yaml, or add a "+own+".yaml beside it")
 		}
 	}
+}
+
+// isMeantAsOwnFile reports whether a file's name, or its name and content together, show that it was meant as the
+// folder's product.yaml or release.yaml.
+func (r *Repository) isMeantAsOwnFile(file, own string) bool {
+	name := path.Base(file)
+	if misnamed(name, own) {
+		return true
+	}
+	return own == "release" && resembles(name, own) && r.holdsRules(file, "Release")
 }
 
 // misnamed reports whether a file's name alone shows that it was meant as a product.yaml or release.yaml. It matches
@@ -39,8 +49,11 @@ func misnamed(name, own string) bool {
 	if name == own+".yaml.txt" || name == own+".yml.txt" {
 		return true
 	}
-	return own == "product" &&
-		(name == "release.yaml" || name == own || name == own+".json" || NearMiss(name, []string{own + ".yaml"}) != "")
+	if own != "product" {
+		return false
+	}
+	wrongExtension := name == own || name == own+".json"
+	return name == "release.yaml" || wrongExtension || NearMiss(name, []string{own + ".yaml"}) != ""
 }
 
 func resembles(name, own string) bool {

@@ -111,6 +111,9 @@ func (n *node) isNull() bool { return n == nil || (n.is(yaml.ScalarNode) && n.ya
 // explicit null removes the value.
 func (n *node) isBlank() bool { return n == nil || (n.isNull() && n.yaml.Value == "") }
 
+// isExplicitNull reports whether the file has null or ~ here.
+func (n *node) isExplicitNull() bool { return n.isNull() && !n.isBlank() }
+
 // find returns the place of a dotted path, or of as much of the path as exists. An item of a list is found by its name
 // or by its index.
 func (n *node) find(path string) Place {
@@ -120,7 +123,9 @@ func (n *node) find(path string) Place {
 	step, rest, _ := strings.Cut(path, ".")
 	next := n.get(step)
 	for i, item := range n.items {
-		if item.get("name").text() == step || (next == nil && strconv.Itoa(i) == step) {
+		matchesName := item.get("name").text() == step
+		matchesIndex := next == nil && strconv.Itoa(i) == step
+		if matchesName || matchesIndex {
 			next = item
 		}
 	}

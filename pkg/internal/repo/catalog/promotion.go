@@ -35,8 +35,8 @@ func (r *Repository) PromotionOf(file string) (*Promotion, error) {
 	}
 	f := faults.root(n).key("promotion")
 	spec := decode[api.Promotion](f)
-	from, inside := f.key("from").resolvePath(path.Dir(file), spec.From)
-	if inside {
+	from, isInRepository := f.key("from").resolvePath(path.Dir(file), spec.From)
+	if isInRepository {
 		r.exists(f.key("from"), from)
 	}
 	f.key("soak").checkDuration(string(spec.Soak))

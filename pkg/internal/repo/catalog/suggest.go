@@ -48,12 +48,15 @@ func NearMiss(name string, known []string) string {
 	for _, candidate := range known {
 		a := strings.ToLower(name)
 		b := strings.ToLower(candidate)
-		if d := distance(a, b); d <= 1 ||
-			(d == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))) {
+		if d := distance(a, b); d <= 1 || (d == 2 && haveSameLetters(a, b)) {
 			return candidate
 		}
 	}
 	return ""
+}
+
+func haveSameLetters(a, b string) bool {
+	return slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
 }
 
 func list(names []string) string { return terminal.Some(names, maxListed) }

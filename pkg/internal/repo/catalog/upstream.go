@@ -35,7 +35,9 @@ func (f field) checkSource(s api.UpstreamSource) {
 	for i, name := range s.Paths {
 		f.key("paths").item(i).checkMarks(name)
 	}
-	if into := path.Clean(s.Into); s.Into != "" && (!fs.ValidPath(into) || strings.ContainsAny(into, `\{`)) {
+	into := path.Clean(s.Into)
+	isSubfolder := fs.ValidPath(into) && !strings.ContainsAny(into, `\{`)
+	if s.Into != "" && !isSubfolder {
 		f.key("into").fail("into %s is not a subfolder of the release; write a name such as operator", quote(s.Into))
 	}
 	if s.Chart != "" && strings.HasSuffix(s.URL, ".git") {

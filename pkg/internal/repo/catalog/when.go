@@ -20,7 +20,8 @@ const (
 // RunsOn reports whether a checked action runs on the occasion when, if the version from is installed. If nothing is
 // installed, the action's own from field is ignored.
 func RunsOn(a api.Action, when string, from version.Version) bool {
-	if !slices.Contains(a.When, when) && (len(a.When) > 0 || when != Upgrade) {
+	runsByDefault := len(a.When) == 0 && when == Upgrade
+	if !slices.Contains(a.When, when) && !runsByDefault {
 		return false
 	}
 	return from.IsZero() || Range(a.From).Contains(from)

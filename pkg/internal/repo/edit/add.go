@@ -15,7 +15,7 @@ import (
 
 // HasEntry reports whether the file itself lists an installation. The files that it extends do not count.
 func (f *File) HasEntry(installation string) bool {
-	content, _ := meaning(f.Name, f.Text) // A file with faults has no entries.
+	content, _ := parseContent(f.Name, f.Text) // A file with faults has no entries.
 	products, _ := content["products"].(map[string]any)
 	_, has := products[installation]
 	return has
@@ -32,7 +32,7 @@ func (f *File) AddSetting(name string, value any) error { return f.add("", name,
 // add puts a field in the top-level map named within, or at the top level if within is empty. It checks that nothing
 // else has changed.
 func (f *File) add(within, name string, value any) error {
-	want, err := meaning(f.Name, f.Text)
+	want, err := parseContent(f.Name, f.Text)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (f *File) add(within, name string, value any) error {
 	if err != nil {
 		return err
 	}
-	added, err := meaning(f.Name, block)
+	added, err := parseContent(f.Name, block)
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func (f *File) add(within, name string, value any) error {
 		want[name] = added[name]
 	}
 	text := withAdded(f.Text, within, field, block)
-	if got, err := meaning(f.Name, text); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := parseContent(f.Name, text); err != nil || !reflect.DeepEqual(got, want) {
 		return fmt.Errorf("%s: %s cannot be added without changing something else\n"+
 			"  write products there as a plain map, with no anchor or tag", f.Name, name)
 	}

@@ -45,7 +45,7 @@ func FuzzTextStaysText(f *testing.F) {
 		text = string([]rune(text))
 		want := map[string]any{"k" + text: []any{text, int64(12345678901), 0.5, nil, true}, "m": map[string]any{text: text}}
 		data, err := YAML(want)
-		got, readErr := meaning("v.yaml", data)
+		got, readErr := parseContent("v.yaml", data)
 		if err != nil || readErr != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q is written as\n%s\nand read as %#v: %v, %v", text, data, got, err, readErr)
 		}

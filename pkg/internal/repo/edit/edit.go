@@ -38,16 +38,18 @@ func Read(files fs.FS, name string) (*File, error) {
 
 // SetVersion sets the version of an installation. It checks that no other value in the file has changed.
 func (f *File) SetVersion(installation, to string) error {
-	want, err := meaning(f.Name, f.Text)
+	want, err := parseContent(f.Name, f.Text)
 	if err != nil {
 		return err
 	}
 	text := withVersion(f.Name, f.Text, installation, to)
 	field := []string{"products", installation, "version"}
-	got, err := meaning(f.Name, text)
+	got, err := parseContent(f.Name, text)
 	written := object.Text(got, field...)
-	if unstructured.SetNestedField(want, written, field...) != nil || err != nil ||
-		strings.TrimPrefix(written, "v") != to || !reflect.DeepEqual(got, want) {
+	setErr := unstructured.SetNestedField(want, written, field...)
+	versionIsSet := err == nil && strings.TrimPrefix(written, "v") == to
+	restIsUnchanged := setErr == nil && reflect.DeepEqual(got, want)
+	if !versionIsSet || !restIsUnchanged {
 		return fmt.Errorf("%s: the version of %s cannot be set by itself\n"+
 			"  give it an entry in this file with a plain version of its own, not one that an anchor shares", f.Name, installation)
 	}
@@ -55,7 +57,7 @@ func (f *File) SetVersion(installation, to string) error {
 	return nil
 }
 
-func meaning(name string, text []byte) (map[string]any, error) {
+func parseContent(name string, text []byte) (map[string]any, error) {
 	roots, err := yamlfile.Parse(name, text)
 	if len(roots) != 1 {
 		return map[string]any{}, err

@@ -17,15 +17,15 @@ func YAML(value any) ([]byte, error) {
 	readable, err := encode(value, false)
 	quoted, quotedErr := encode(value, true)
 	// The encoder does not write every text of several lines faithfully, unless it is quoted.
-	if err != nil || quotedErr != nil || !sameMeaning(readable, quoted) {
+	if err != nil || quotedErr != nil || !sameContent(readable, quoted) {
 		return quoted, quotedErr
 	}
 	return readable, nil
 }
 
-func sameMeaning(a, b []byte) bool {
-	first, firstErr := meaning("", a)
-	second, secondErr := meaning("", b)
+func sameContent(a, b []byte) bool {
+	first, firstErr := parseContent("", a)
+	second, secondErr := parseContent("", b)
 	return firstErr == nil && secondErr == nil && reflect.DeepEqual(first, second)
 }
 
@@ -59,11 +59,17 @@ func nextNode(decoder *json.Decoder, quoted bool) *yaml.Node {
 		return n
 	case string:
 		n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: token}
-		if quoted || !yamlfile.IsText(token) || token == "<<" || strings.ContainsAny(token, "\u0085\u2028\u2029") {
+		if quoted || needsQuotes(token) {
 			n.Style = yaml.DoubleQuotedStyle
 		}
 		return n
 	}
 	text, _ := json.Marshal(token)
 	return &yaml.Node{Kind: yaml.ScalarNode, Value: string(text)}
+}
+
+// needsQuotes reports whether YAML would misread the text without quotes: as another type, as a merge key, or as
+// several lines.
+func needsQuotes(text string) bool {
+	return !yamlfile.IsText(text) || text == "<<" || strings.ContainsAny(text, "\u0085\u2028\u2029")
 }

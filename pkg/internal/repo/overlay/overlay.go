@@ -48,7 +48,8 @@ func (o FS) ReadLink(name string) (string, error) { return fs.ReadLink(o.layer(n
 func (o FS) ReadDir(name string) ([]fs.DirEntry, error) {
 	top, topErr := o.Top.ReadDir(name)
 	base, err := fs.ReadDir(o.Base, name)
-	if err != nil && (topErr != nil || !errors.Is(err, fs.ErrNotExist)) {
+	onlyOnTop := topErr == nil && errors.Is(err, fs.ErrNotExist)
+	if err != nil && !onlyOnTop {
 		return nil, err
 	}
 	all := append(top, base...)

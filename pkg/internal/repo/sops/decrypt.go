@@ -45,7 +45,7 @@ func (f *File) Decrypt(keys Keys) (Plain, error) {
 			value, kind, ok := open(value, key, l.place())
 			if !ok {
 				return Plain{}, f.errorf("the value of %s cannot be decrypted, so it was edited without sops; "+
-					"%s", strings.Join(l.path, "."), restore)
+					"%s", strings.Join(l.path, "."), restoreRemedy)
 			}
 			sum.Write([]byte(value))
 			l.set(value, kind)
@@ -56,13 +56,13 @@ func (f *File) Decrypt(keys Keys) (Plain, error) {
 	}
 	modified, _ := time.Parse(time.RFC3339, f.metadata.LastModified) // With another time, the MAC does not open.
 	if mac, _, ok := open(f.metadata.MAC, key, modified.Format(time.RFC3339)); !ok || mac != fmt.Sprintf("%X", sum.Sum(nil)) {
-		return Plain{}, f.errorf("its MAC does not fit its content, so it was edited without sops; %s", restore)
+		return Plain{}, f.errorf("its MAC does not fit its content, so it was edited without sops; %s", restoreRemedy)
 	}
 	plain.Content, err = f.write(roots)
 	return plain, err
 }
 
-const restore = "restore it from git, and make the change with sops edit"
+const restoreRemedy = "restore it from git, and make the change with sops edit"
 
 // namesObject reports whether a leaf is a field that identifies a manifest. Every message about the object must be able
 // to show such a field.

@@ -76,8 +76,9 @@ func Parse(name string, data []byte) (*File, error) {
 	if !found || err != nil {
 		return nil, err
 	}
-	if root := f.roots[0]; f.format == structured && len(root.Content) == 2 &&
-		root.Content[0].Value == "data" && !isStructured(name) {
+	root := f.roots[0]
+	hasOnlyDataKey := len(root.Content) == 2 && root.Content[0].Value == "data"
+	if f.format == structured && hasOnlyDataKey && !isStructured(name) {
 		f.format = binary
 	}
 	return f, nil
@@ -92,7 +93,9 @@ func isStructured(name string) bool {
 func (f *File) takeMetadata() (found bool, err error) {
 	for _, root := range f.roots {
 		node := yamlfile.Field(root, metadataKey)
-		if kind := yamlfile.Field(root, "kind"); yamlfile.Field(node, "mac") == nil || (kind != nil && ForOperator(kind.Value)) {
+		kind := yamlfile.Field(root, "kind")
+		isForOperator := kind != nil && ForOperator(kind.Value)
+		if yamlfile.Field(node, "mac") == nil || isForOperator {
 			continue
 		}
 		if !found && node.Decode(&f.metadata) != nil {

@@ -25,8 +25,8 @@ func (f *File) Placeholders() (content []byte, leftOut int, err error) {
 	roots = slices.DeleteFunc(roots, func(root *yaml.Node) bool {
 		kind := yamlfile.Field(root, "kind")
 		apiVersion := yamlfile.Field(root, "apiVersion")
-		return f.format == structured && kind != nil && apiVersion != nil &&
-			strings.Contains(kind.Value+apiVersion.Value, ValueMark)
+		isManifest := f.format == structured && kind != nil && apiVersion != nil
+		return isManifest && strings.Contains(kind.Value+apiVersion.Value, ValueMark)
 	})
 	for _, l := range leaves {
 		if s, isSealed := parseSealed(l.node.Value); isSealed {

@@ -96,7 +96,7 @@ func (b *Branches) Close() {
 	}
 }
 
-func (b *Branches) named(err error) error {
+func (b *Branches) withRepoName(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 )
 
-// nameCommit records in a snapshot which commit is on disk. It compares the catalog with HEAD at once, and any other
+// recordCommit records in a snapshot which commit is on disk. It compares the catalog with HEAD at once, and any other
 // file only after that file has been read. It does not use go-git's status, which reads the whole working tree.
-func (t diskTree) nameCommit(ctx context.Context, prefix string, snapshot *Snapshot) {
+func (t diskTree) recordCommit(ctx context.Context, prefix string, snapshot *Snapshot) {
 	git := t.folder.git
 	if git == nil {
 		return
@@ -28,9 +28,9 @@ func (t diskTree) nameCommit(ctx context.Context, prefix string, snapshot *Snaps
 	}
 	committed := newCommitTree(git, decoded.TreeHash)
 	inHead := catalogHashes(committed, prefix, func(n node) plumbing.Hash { return n.hash })
-	unnoted := diskTree{folder: t.folder, submodules: t.submodules}
-	onDisk := unnoted.hasher()
-	if !maps.Equal(inHead, catalogHashes(unnoted, prefix, onDisk)) {
+	withoutReads := diskTree{folder: t.folder, submodules: t.submodules}
+	onDisk := withoutReads.hasher()
+	if !maps.Equal(inHead, catalogHashes(withoutReads, prefix, onDisk)) {
 		snapshot.Commit = head.String() + "-dirty"
 		return
 	}
@@ -123,8 +123,7 @@ func (t diskTree) hasher() func(node) plumbing.Hash {
 	}
 	return func(n node) plumbing.Hash {
 		info, err := t.describe(n)
-		if entry := staged[n.path]; err == nil && entry != nil &&
-			int64(entry.Size) == info.size && entry.ModifiedAt.Equal(info.modified) {
+		if entry := staged[n.path]; err == nil && matchesIndex(info, entry) {
 			return entry.Hash
 		}
 		if n.kind == linkKind {
@@ -134,4 +133,9 @@ func (t diskTree) hasher() func(node) plumbing.Hash {
 		content, _ := t.content(n)
 		return plumbing.ComputeHash(plumbing.BlobObject, content)
 	}
+}
+
+// matchesIndex reports whether a file has the size and time of its entry in git's index. The entry may be nil.
+func matchesIndex(info fileInfo, entry *index.Entry) bool {
+	return entry != nil && int64(entry.Size) == info.size && entry.ModifiedAt.Equal(info.modified)
 }

@@ -22,13 +22,13 @@ func init() {
 	transport.UnsupportedCapabilities = []capability.Capability{capability.ThinPack}
 }
 
-// wish says what to fetch: the files of the commits or, if history is set, their ancestors and no files.
-type wish struct {
+// fetchSpec says what to fetch: the files of the commits or, if history is set, their ancestors and no files.
+type fetchSpec struct {
 	commits []plumbing.Hash
 	history bool
 }
 
-func (r *remote) fetch(ctx context.Context, w wish) (*spool, error) {
+func (r *remote) fetch(ctx context.Context, spec fetchSpec) (*spool, error) {
 	c := r.credentials()
 	session, refs, err := r.connect(ctx, c)
 	if err != nil {
@@ -37,7 +37,7 @@ func (r *remote) fetch(ctx context.Context, w wish) (*spool, error) {
 	defer session.Close()
 	ctx, cancel := withTimeout(ctx, r.fetchTimeout)
 	defer cancel()
-	request, err := w.request(refs.Capabilities)
+	request, err := spec.request(refs.Capabilities)
 	if err == nil && r.strict && !refs.Capabilities.Supports(capability.AllowReachableSHA1InWant) {
 		err = r.wantRefs(request, refs)
 	}
@@ -46,19 +46,19 @@ func (r *remote) fetch(ctx context.Context, w wish) (*spool, error) {
 	}
 	response, err := session.UploadPack(ctx, request)
 	if err != nil {
-		return nil, fmt.Errorf("asking for commit %.12s: %w", w.commits[0], c.explain(ctx, err))
+		return nil, fmt.Errorf("asking for commit %.12s: %w", spec.commits[0], c.explain(ctx, err))
 	}
 	defer response.Close()
-	fetched, err := unpack(packStream(request.Capabilities, response), w.history)
+	fetched, err := unpack(packStream(request.Capabilities, response), spec.history)
 	if err != nil {
-		return nil, fmt.Errorf("fetching commit %.12s: %w", w.commits[0], c.explain(ctx, err))
+		return nil, fmt.Errorf("fetching commit %.12s: %w", spec.commits[0], c.explain(ctx, err))
 	}
 	return fetched, nil
 }
 
-func (w wish) request(offered *capability.List) (*packp.UploadPackRequest, error) {
+func (spec fetchSpec) request(offered *capability.List) (*packp.UploadPackRequest, error) {
 	request := packp.NewUploadPackRequestFromCapabilities(offered)
-	request.Wants = append(request.Wants, w.commits...)
+	request.Wants = append(request.Wants, spec.commits...)
 	var err error
 	use := func(c capability.Capability) bool {
 		if offered.Supports(c) {
@@ -67,10 +67,10 @@ func (w wish) request(offered *capability.List) (*packp.UploadPackRequest, error
 		return offered.Supports(c)
 	}
 	use(capability.NoProgress)
-	if w.history && use(capability.Filter) {
+	if spec.history && use(capability.Filter) {
 		request.Filter = packp.FilterBlobNone()
 	}
-	if !w.history && use(capability.Shallow) {
+	if !spec.history && use(capability.Shallow) {
 		request.Depth = packp.DepthCommits(1)
 	}
 	return request, err

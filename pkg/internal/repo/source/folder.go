@@ -28,7 +28,7 @@ func (f *folder) snapshot(ctx context.Context, prefix string) (*Snapshot, error)
 		return nil, err
 	}
 	snapshot := &Snapshot{Files: files}
-	tree.nameCommit(ctx, prefix, snapshot)
+	tree.recordCommit(ctx, prefix, snapshot)
 	return snapshot, nil
 }
 

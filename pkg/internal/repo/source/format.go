@@ -20,8 +20,8 @@ var (
 		"  clone it without --filter, or give its server's URL")
 )
 
-// foreignFormat returns an error if no commit at all can be read in the repository.
-func (l *local) foreignFormat() error {
+// checkFormat returns an error if no commit at all can be read in the repository.
+func (l *local) checkFormat() error {
 	switch extensions := l.settings().Section("extensions"); {
 	case strings.EqualFold(extensions.Option("objectFormat"), "sha256"):
 		return errSHA256

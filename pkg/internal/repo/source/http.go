@@ -29,7 +29,11 @@ func httpRemote(options Options) (*remote, error) {
 	errMalformed := errors.New("the repository's URL is malformed\n" +
 		"  write https://HOST/PATH, and percent-encode any password in it")
 	parsed, err := url.Parse(options.Repo)
-	if err != nil || parsed.Host == "" || strings.ContainsAny(options.Repo, "?#") || strings.Contains(parsed.EscapedPath(), "@") {
+	if err != nil || parsed.Host == "" {
+		return nil, errMalformed
+	}
+	mayHaveRawPassword := strings.ContainsAny(options.Repo, "?#") || strings.Contains(parsed.EscapedPath(), "@")
+	if mayHaveRawPassword {
 		return nil, errMalformed
 	}
 	user := parsed.User

@@ -79,8 +79,8 @@ func (l *local) resolve(_ context.Context, ref string) (plumbing.Hash, error) {
 		return commit, nil
 	case errors.Is(err, errAmbiguous):
 		return commit, fmt.Errorf("%q %w", ref, err)
-	case l.foreignFormat() != nil:
-		return commit, l.foreignFormat()
+	case l.checkFormat() != nil:
+		return commit, l.checkFormat()
 	case errors.Is(err, plumbing.ErrObjectNotFound) && !l.isShallow():
 		return commit, fmt.Errorf("reading the revision %q: %w", cmp.Or(ref, "HEAD"), l.explainAbsence(err))
 	case ref == "":

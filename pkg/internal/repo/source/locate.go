@@ -45,7 +45,7 @@ func locate(options Options) (location, error) {
 		return locateOnDisk(options, subfolder)
 	case scheme == "file":
 		address, err := url.Parse(options.Repo)
-		if err != nil || (address.Host != "" && address.Host != "localhost") {
+		if err != nil || !isLocalHost(address.Host) {
 			return location{}, errors.New("the repository's file URL is malformed\n  write file:///ABSOLUTE/PATH, or just the path")
 		}
 		options.Repo = filepath.FromSlash(address.Path)
@@ -57,6 +57,8 @@ func locate(options Options) (location, error) {
 	return location{}, errors.New("the repository's URL is of a kind that Hopwise cannot read\n" +
 		"  give a folder, USER@HOST:PATH, or an https://, http://, ssh:// or file:// URL")
 }
+
+func isLocalHost(host string) bool { return host == "" || host == "localhost" }
 
 func locateRemote(open func(Options) (*remote, error), options Options, subfolder string) (location, error) {
 	remote, err := open(options)
@@ -116,8 +118,9 @@ func startFolder(repo, subfolder string) (string, error) {
 	}
 	top, inGit := nearest(dir, hasGit)
 	catalog, inCatalog := nearest(dir, isCatalog)
+	noCatalogInGit := len(catalog) < len(top) // The nearest catalog is above the top, or there is no catalog.
 	switch {
-	case inGit && (isCatalog(top) || len(catalog) < len(top)):
+	case inGit && (isCatalog(top) || noCatalogInGit):
 		return top, nil
 	case inCatalog:
 		return catalog, nil

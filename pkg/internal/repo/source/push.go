@@ -47,14 +47,14 @@ func (b *Branches) Replace(ctx context.Context, r Replacement) error {
 	if err == nil {
 		b.pushed[r.Branch] = commit
 	}
-	return b.named(err)
+	return b.withRepoName(err)
 }
 
 // CanPush returns nil if the server lets a push begin. It changes nothing.
 func (b *Branches) CanPush(ctx context.Context) error {
 	ctx, cancel := withTimeout(ctx, b.remote.listTimeout)
 	defer cancel()
-	return b.named(b.send(ctx, nil, nil, false))
+	return b.withRepoName(b.send(ctx, nil, nil, false))
 }
 
 // send pushes one update with its pack. If update is nil, it only lists the branches.
@@ -78,11 +78,11 @@ func (b *Branches) send(ctx context.Context, update *packp.Command, pack []byte,
 	if err := request.Capabilities.Set(capability.ReportStatus); err != nil {
 		return err
 	}
-	switch verdict, err := session.ReceivePack(ctx, request); {
-	case err != nil && verdict != nil:
+	switch report, err := session.ReceivePack(ctx, request); {
+	case err != nil && report != nil:
 		return c.hide(fmt.Errorf("the git server refused the push: %w\n"+
 			"  let this credential create the branch %s and force-push to it, and do not protect that branch", err, update.Name.Short()))
-	case err == nil && verdict == nil:
+	case err == nil && report == nil:
 		return errNotGit
 	default:
 		return explainPush(err, func(err error) error { return c.explain(ctx, err) })

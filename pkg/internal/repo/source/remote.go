@@ -92,11 +92,11 @@ func (r *remote) resolve(ctx context.Context, ref string) (plumbing.Hash, error)
 }
 
 func (r *remote) load(ctx context.Context, commit plumbing.Hash) (objects, error) {
-	return r.fetch(ctx, wish{commits: []plumbing.Hash{commit}})
+	return r.fetch(ctx, fetchSpec{commits: []plumbing.Hash{commit}})
 }
 
 func (r *remote) mergeBase(ctx context.Context, a, b plumbing.Hash) (plumbing.Hash, error) {
-	fetched, err := r.fetch(ctx, wish{commits: []plumbing.Hash{a, b}, history: true})
+	fetched, err := r.fetch(ctx, fetchSpec{commits: []plumbing.Hash{a, b}, history: true})
 	if err != nil {
 		return plumbing.ZeroHash, err
 	}

@@ -126,7 +126,7 @@ func (s *Source) Pull(ctx context.Context) (*Snapshot, error) {
 	for tries := 1; errors.Is(err, errMoved) && tries < 5; tries++ {
 		snapshot, err = s.pull(ctx)
 	}
-	return snapshot, s.named(err)
+	return snapshot, s.withRepoName(err)
 }
 
 func (s *Source) pull(ctx context.Context) (*Snapshot, error) {
@@ -181,18 +181,18 @@ func (s *Source) MergeBase(ctx context.Context, ref string) (*Snapshot, error) {
 	defer s.mu.Unlock()
 	commit, err := s.findMergeBase(ctx, ref)
 	if err != nil {
-		return nil, s.named(err)
+		return nil, s.withRepoName(err)
 	}
 	base, err := s.checkOut(ctx, commit)
 	if err != nil {
-		return nil, s.named(err)
+		return nil, s.withRepoName(err)
 	}
 	_ = s.base.close()
 	s.base = base
 	if errors.Is(base.err, fs.ErrNotExist) { // the change under review is what adds the folder
 		return &Snapshot{Files: files{tree: newCommitTree(base.objects, emptyTree), root: "."}, Commit: commit.String()}, nil
 	}
-	return base.snapshot, s.named(base.err)
+	return base.snapshot, s.withRepoName(base.err)
 }
 
 func (s *Source) findMergeBase(ctx context.Context, ref string) (plumbing.Hash, error) {
@@ -249,7 +249,7 @@ func (c *checkout) close() error {
 	return c.objects.close()
 }
 
-func (s *Source) named(err error) error {
+func (s *Source) withRepoName(err error) error {
 	if err == nil {
 		return nil
 	}

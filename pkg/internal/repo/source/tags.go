@@ -10,12 +10,12 @@ import (
 // Tags returns the commit of each tag, by the tag's name. It does not fetch the commits.
 func (s *Source) Tags(ctx context.Context) (map[string]string, error) {
 	if s.history == nil {
-		return nil, s.named(errNoGit)
+		return nil, s.withRepoName(errNoGit)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	tags, err := s.history.tags(ctx)
-	return tags, s.named(err)
+	return tags, s.withRepoName(err)
 }
 
 func (r *remote) tags(ctx context.Context) (map[string]string, error) {

@@ -33,7 +33,7 @@ func (b *Branches) Tips(ctx context.Context, branches []string) (*Tips, error) {
 	for tries := 1; errors.Is(err, errMoved) && tries < 5; tries++ {
 		tips, err = b.remote.tips(ctx, branches)
 	}
-	return tips, b.named(err)
+	return tips, b.withRepoName(err)
 }
 
 func (r *remote) tips(ctx context.Context, branches []string) (*Tips, error) {
@@ -58,7 +58,7 @@ func (r *remote) tips(ctx context.Context, branches []string) (*Tips, error) {
 	}
 	ctx, cancel := withTimeout(ctx, r.fetchTimeout)
 	defer cancel()
-	request, err := wish{commits: slices.Collect(maps.Keys(wanted))}.request(refs.Capabilities)
+	request, err := fetchSpec{commits: slices.Collect(maps.Keys(wanted))}.request(refs.Capabilities)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,8 @@ func (r *remote) tips(ctx context.Context, branches []string) (*Tips, error) {
 		defer response.Close()
 		tips.objects, err = unpack(packStream(request.Capabilities, response), false)
 	}
-	if err != nil && r.http != nil && ctx.Err() == nil && !errors.Is(err, errSpoolFull) {
+	branchMayHaveMoved := err != nil && ctx.Err() == nil && !errors.Is(err, errSpoolFull)
+	if branchMayHaveMoved && r.http != nil {
 		tips.objects, _ = r.http.fetchReplaced(ctx, c, request.Wants)
 		if tips.objects != nil {
 			return tips, nil
@@ -102,7 +103,8 @@ func (t *Tips) Read(branch, file string, limit int64, keys *trust.Keys) ([]byte,
 	}
 	tree := newCommitTree(t.objects, commit.TreeHash)
 	found, err := tree.child(tree.top(), file)
-	if errors.Is(err, fs.ErrNotExist) || (err == nil && found.kind != fileKind) {
+	isOtherKind := err == nil && found.kind != fileKind
+	if errors.Is(err, fs.ErrNotExist) || isOtherKind {
 		err = fmt.Errorf("its branch has no file %s", file)
 	}
 	if err == nil {

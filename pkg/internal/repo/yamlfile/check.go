@@ -15,10 +15,10 @@ type extent struct{ size, depth int }
 // checker checks a file against the limits, and visits each node once.
 type checker struct {
 	uniqueKeys bool
-	// typed is set for a file that a person has written.
-	typed   bool
-	anchors map[*yaml.Node]extent
-	aliased int
+	// byPerson is set for a file that a person has written.
+	byPerson bool
+	anchors  map[*yaml.Node]extent
+	aliased  int
 }
 
 func (c *checker) check(n *yaml.Node, depth int) (extent, error) {

@@ -29,7 +29,8 @@ func simplify(n *yaml.Node) {
 	n.LineComment = ""
 	n.FootComment = ""
 	n.Style &^= yaml.FlowStyle
-	if n.Kind == yaml.ScalarNode && (n.Style&^yaml.TaggedStyle != 0 || strings.Contains(n.Value, "\n")) {
+	needsDoubleQuotes := n.Style&^yaml.TaggedStyle != 0 || strings.Contains(n.Value, "\n")
+	if n.Kind == yaml.ScalarNode && needsDoubleQuotes {
 		n.Style = n.Style&yaml.TaggedStyle | yaml.DoubleQuotedStyle
 	}
 	for _, child := range n.Content {

@@ -13,7 +13,9 @@ import (
 // jsonDocuments reads a run of JSON values. The YAML parser refuses some valid
 // JSON: leading tabs, surrogate pairs, long keys, one value after another.
 func jsonDocuments(text []byte) (roots []*yaml.Node, ok bool) {
-	if start := bytes.TrimLeft(text, " \t\r\n"); len(start) == 0 || (start[0] != '{' && start[0] != '[') {
+	start := bytes.TrimLeft(text, " \t\r\n")
+	startsLikeJSON := len(start) > 0 && (start[0] == '{' || start[0] == '[')
+	if !startsLikeJSON {
 		return nil, false
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))

@@ -13,7 +13,7 @@ const maxItems = 2_000_000
 
 // Parse returns the root of each document that is not empty. Its errors are *Error.
 func Parse(file string, data []byte) ([]*yaml.Node, error) {
-	roots, err := parse(data, &checker{uniqueKeys: true, typed: true})
+	roots, err := parse(data, &checker{uniqueKeys: true, byPerson: true})
 	return roots, InFile(file, err)
 }
 
@@ -26,7 +26,7 @@ func ParseLastWins(file string, data []byte) ([]*yaml.Node, error) {
 
 // ParseValues is like ParseLastWins, but for a file that a person has written.
 func ParseValues(file string, data []byte) ([]*yaml.Node, error) {
-	roots, err := parse(data, &checker{typed: true})
+	roots, err := parse(data, &checker{byPerson: true})
 	return roots, InFile(file, err)
 }
 
@@ -48,7 +48,7 @@ func parse(data []byte, c *checker) ([]*yaml.Node, error) {
 		}
 	}
 	var lines [][]byte
-	if c.typed && !isJSON && bytes.Contains(text, []byte("\u00a0")) { // What a chart prints is taken as Helm takes it.
+	if c.byPerson && !isJSON && bytes.Contains(text, []byte("\u00a0")) { // What a chart prints is taken as Helm takes it.
 		lines = bytes.Split(text, []byte("\n"))
 	}
 	for _, root := range roots {

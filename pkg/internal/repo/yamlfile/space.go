@@ -16,7 +16,8 @@ var misplacedSpace = regexp.MustCompile(`^ *(- +)*(-|[\w./-]+:)?\x{00A0}`)
 
 // checkSpaces refuses a no-break space that has made the start of a line into text. The parser sees no fault in that.
 func checkSpaces(n *yaml.Node, lines [][]byte) error {
-	if n.Kind == yaml.ScalarNode && n.Style == 0 && strings.Contains(n.Value, "\u00a0") && n.Line <= len(lines) {
+	isPlainScalar := n.Kind == yaml.ScalarNode && n.Style == 0
+	if isPlainScalar && strings.Contains(n.Value, "\u00a0") && n.Line <= len(lines) {
 		line := lines[n.Line-1]
 		if start := len(line) - len(bytes.TrimLeft(line, " -")); n.Column-1 <= start && misplacedSpace.Match(line) {
 			return errorAt(n.Line, noBreakSpace)

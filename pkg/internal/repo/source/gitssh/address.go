@@ -32,8 +32,7 @@ func Parse(text string) (Address, error) {
 		return Address{user: parts[1], host: strings.Trim(parts[2], "[]"), path: parts[3]}, nil
 	}
 	parsed, err := url.Parse(text)
-	if err != nil || parsed.Hostname() == "" || len(parsed.Path) < 2 ||
-		strings.ContainsAny(text, "?#") || strings.Contains(parsed.Path, "@") {
+	if err != nil || !isWellFormed(text, parsed) {
 		return Address{}, errors.New("the repository's SSH URL is malformed\n" +
 			"  write ssh://USER@HOST[:PORT]/PATH, or USER@HOST:PATH")
 	}
@@ -45,6 +44,13 @@ func Parse(text string) (Address, error) {
 		path = path[1:]
 	}
 	return Address{parsed.User.Username(), parsed.Hostname(), parsed.Port(), path}, nil
+}
+
+// isWellFormed reports whether a URL has a host and a path, and no sign of a password with a raw /, ? or # in it.
+func isWellFormed(text string, parsed *url.URL) bool {
+	hasHostAndPath := parsed.Hostname() != "" && len(parsed.Path) >= 2
+	mayHaveRawPassword := strings.ContainsAny(text, "?#") || strings.Contains(parsed.Path, "@")
+	return hasHostAndPath && !mayHaveRawPassword
 }
 
 // command returns the command to run on the server. The path is quoted as git quotes it, because

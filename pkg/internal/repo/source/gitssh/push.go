@@ -22,9 +22,9 @@ func (s *Session) ReceivePack(ctx context.Context, request *packp.ReferenceUpdat
 	if err := s.in.Close(); err != nil {
 		return nil, err
 	}
-	verdict := packp.NewReportStatus()
-	if err := verdict.Decode(s.out); err != nil {
+	report := packp.NewReportStatus()
+	if err := report.Decode(s.out); err != nil {
 		return nil, err
 	}
-	return verdict, verdict.Error()
+	return report, report.Error()
 }

@@ -16,16 +16,16 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-const maxComplaint = 1 << 10
+const maxStderr = 1 << 10
 
 // Session is one run of git-upload-pack or git-receive-pack. The session ends if the context of a call ends.
 type Session struct {
 	conn net.Conn
 	in   io.WriteCloser
 	out  io.Reader
-	// complaint receives the start of the server's standard error, once that stream ends or reaches maxComplaint bytes.
-	complaint chan string
-	asked     bool
+	// stderrText receives the start of the server's standard error, once that stream ends or reaches maxStderr bytes.
+	stderrText chan string
+	asked      bool
 	// access is "read" or "write".
 	access string
 }
@@ -43,7 +43,7 @@ func dial(ctx context.Context, address Address, identity *Identity, program stri
 		return nil, err
 	}
 	defer l.release()
-	s := &Session{complaint: make(chan string, 1), access: "read"}
+	s := &Session{stderrText: make(chan string, 1), access: "read"}
 	if program == transport.ReceivePackServiceName {
 		s.access = "write"
 		l.noAccess = strings.Replace(l.noAccess, "read access", "write access", 1)
@@ -73,8 +73,8 @@ func (s *Session) start(l *login, command string) error {
 	s.out, _ = session.StdoutPipe()
 	stderr, _ := session.StderrPipe()
 	go func() {
-		text, _ := io.ReadAll(io.LimitReader(stderr, maxComplaint))
-		s.complaint <- strings.Join(strings.Fields(string(text)), " ")
+		text, _ := io.ReadAll(io.LimitReader(stderr, maxStderr))
+		s.stderrText <- strings.Join(strings.Fields(string(text)), " ")
 		_, _ = io.Copy(io.Discard, stderr)
 	}()
 	return session.Start(command)
@@ -89,7 +89,7 @@ func (s *Session) AdvertisedReferencesContext(ctx context.Context) (*packp.AdvRe
 		return nil, transport.ErrEmptyRemoteRepository
 	case errors.Is(err, packp.ErrEmptyInput):
 		return nil, fmt.Errorf("the git server ended the session, saying %q\n"+
-			"  check the repository's path, and that the key may %s it", <-s.complaint, s.access)
+			"  check the repository's path, and that the key may %s it", <-s.stderrText, s.access)
 	case err != nil:
 		return nil, err
 	}

@@ -39,9 +39,9 @@ func (k Keys) verifyPGP(payload io.Reader, signature string, now time.Time) erro
 	case err == nil:
 		return nil
 	case errors.Is(err, pgperrors.ErrUnknownIssuer):
-		return strangerError(issuer(signature))
+		return unknownKeyError(issuer(signature))
 	case errors.Is(err, pgperrors.ErrKeyExpired), errors.Is(err, pgperrors.ErrKeyRevoked), errors.Is(err, pgperrors.ErrSignatureExpired):
-		return lapsedError(issuer(signature))
+		return keyNotValidError(issuer(signature))
 	}
 	return errForged
 }

@@ -90,15 +90,16 @@ func (k Keys) verifySSH(payload io.Reader, armored string, now time.Time) error 
 	if err != nil || sshsig.Verify(payload, signature, signature.PublicKey, signature.HashAlgorithm, namespace) != nil {
 		return errForged
 	}
-	refusal := strangerError
+	refusal := unknownKeyError
 	for _, s := range k.ssh {
 		if !bytes.Equal(s.key.Marshal(), signature.PublicKey.Marshal()) {
 			continue
 		}
-		if !now.Before(s.from) && (s.until.IsZero() || !now.After(s.until)) {
+		expired := !s.until.IsZero() && now.After(s.until)
+		if !now.Before(s.from) && !expired {
 			return nil
 		}
-		refusal = lapsedError
+		refusal = keyNotValidError
 	}
 	return refusal(ssh.FingerprintSHA256(signature.PublicKey))
 }

@@ -92,11 +92,11 @@ func (k Keys) verify(commit *object.Commit, now time.Time) error {
 var errForged = errors.New("its signature does not fit its content\n" +
 	"  find out who changed it, and push a commit that is signed anew")
 
-func strangerError(key string) error {
+func unknownKeyError(key string) error {
 	return fmt.Errorf("it is signed by the unknown key %s\n  sign with a trusted key, or add this one to them", key)
 }
 
-func lapsedError(key string) error {
+func keyNotValidError(key string) error {
 	return fmt.Errorf("it is signed by the key %s, which is expired, revoked or not valid yet\n"+
 		"  renew that among the trusted keys, or sign with another", key)
 }
