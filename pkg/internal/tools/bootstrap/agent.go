@@ -18,7 +18,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/source"
 )
 
-// ownProduct is Hopwise's name in a catalog, and that of its Deployment.
+// ownProduct is Hopwise's name in a catalog, and also the name of its Deployment.
 const ownProduct = "hopwise"
 
 // files is a copy of the newest release in releases/hopwise, which embed cannot reach.
@@ -39,7 +39,7 @@ type Agent struct {
 	keys map[string][]byte
 }
 
-// Objects returns all but the Secrets, in the order to apply them.
+// Objects returns the agent's objects, except for the Secrets, in the order in which to apply them.
 func (a Agent) Objects(ctx context.Context) ([]*object.Object, error) {
 	product, err := catalog.Open(files).Product(ownProduct)
 	if err != nil {
@@ -59,7 +59,7 @@ func (a Agent) Objects(ctx context.Context) ([]*object.Object, error) {
 	return rendered.Objects(), nil
 }
 
-// Entry returns the part of a cluster file that adopts Objects.
+// Entry returns the part of a cluster file that adopts the agent's objects.
 func (a Agent) Entry() (string, error) {
 	text, err := yaml.Marshal(api.Cluster{Products: map[string]api.Entry{ownProduct: a.entry()}})
 	if err != nil {
@@ -81,7 +81,7 @@ func (a Agent) entry() api.Entry {
 	if a.Namespace != store.DefaultNamespace {
 		entry.Namespace = a.Namespace
 	}
-	// A tag or digest holds for this version alone, or the next would run the same program.
+	// A tag or digest is set for this version alone. Otherwise the next version would run the same program.
 	pin := given(api.Values{"tag": a.Image.tag, "digest": a.Image.digest})
 	if a.Image.tag == a.Version {
 		delete(pin, "tag")

@@ -12,7 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/health"
 )
 
-// Await waits until every pod of the agent is new and ready. It tells waiting each new reason why one is not.
+// Await waits until every pod of the agent is new and ready. It calls waiting with each new reason why a pod is not.
 func (a Agent) Await(ctx context.Context, client *cluster.Client, timeout time.Duration, waiting func(reason string)) error {
 	last := "the cluster has not answered"
 	err := wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, timeout, true, func(ctx context.Context) (bool, error) {

@@ -15,7 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/source/trust"
 )
 
-// Validate checks what needs no network.
+// Validate makes the checks of the agent's settings that need no network.
 func (a Agent) Validate() error {
 	if faults := validation.IsDNS1123Label(a.Namespace); len(faults) > 0 {
 		return fmt.Errorf("--state-namespace %q: %s", a.Namespace, faults[0])
@@ -33,7 +33,7 @@ func (a Agent) Validate() error {
 	return s.Close()
 }
 
-// validateURL never quotes the URL, which may hold a password.
+// validateURL checks the repository's URL. Its errors never quote the URL, which may hold a password.
 func validateURL(repo string) error {
 	if gitssh.Is(repo) {
 		_, err := gitssh.Parse(repo)

@@ -5,7 +5,7 @@ import (
 	"regexp"
 )
 
-// Image is a reference that is well formed.
+// Image is a well-formed reference to a container image.
 type Image struct{ name, tag, digest string }
 
 var reference = regexp.MustCompile(`^((?:(?:[a-zA-Z0-9.-]+|\[[a-fA-F0-9:]+\])(?::\d+)?/)?[a-z0-9]+(?:(?:[./_]|__|-+)[a-z0-9]+)*)` +

@@ -16,11 +16,11 @@ import (
 
 // Installed is the outcome of Install.
 type Installed struct {
-	// Agent has the cluster's Secrets too, and the cluster file's full name.
+	// Agent also has the Secrets that were already in the cluster, and the cluster file's full name.
 	Agent
-	// File is the cluster file's path, and Commit the one that was read.
+	// File is the cluster file's path, and Commit is the commit that was read.
 	File, Commit string
-	// Owner is the installation that has adopted the agent, if one has. What it owns was left as it is.
+	// Owner is the installation that has adopted the agent, if there is one. The objects that it owns were not changed.
 	Owner string
 	// Warning, unless empty, says why the agent will not be able to report.
 	Warning string
@@ -29,7 +29,8 @@ type Installed struct {
 	reports   *api.Reports
 }
 
-// Install writes nothing unless the agent's credentials can read its cluster file.
+// Install applies the agent's objects and Secrets. It writes nothing unless the agent's credentials can read its
+// cluster file.
 func (a Agent) Install(ctx context.Context, client *cluster.Client) (*Installed, error) {
 	core, err := typedcorev1.NewForConfigAndClient(client.Config, client.HTTP)
 	if err != nil {
@@ -63,7 +64,7 @@ func (a Agent) Install(ctx context.Context, client *cluster.Client) (*Installed,
 	return result, result.apply(ctx, client, objects[1:])
 }
 
-// apply leaves adopted objects alone: a write would be drift, or a downgrade past every rule.
+// apply does not write objects that are adopted: a write would be drift, or a downgrade that bypasses every rule.
 func (i *Installed) apply(ctx context.Context, client *cluster.Client, objects []*object.Object) error {
 	live, err := client.ReadAll(ctx, objects)
 	if err != nil {

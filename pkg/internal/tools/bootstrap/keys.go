@@ -15,7 +15,7 @@ import (
 // Decryption stands for the Secret that the cluster file names under decryption. The agent needs no flag for it.
 var Decryption = Secret{Name: "NAMED-UNDER-DECRYPTION"}
 
-// TakeKeys moves those for SOPS files out of Secrets, as their Secret's name is not known yet.
+// TakeKeys moves the keys for SOPS files out of a.Secrets, as the name of their Secret is not known yet.
 func (a *Agent) TakeKeys() {
 	a.keys = a.Secrets[Decryption]
 	delete(a.Secrets, Decryption)
@@ -39,7 +39,7 @@ func (a Agent) checkKeys(c *catalog.Cluster) (Secrets, error) {
 	return Secrets{{Name: c.Decryption.Secret}: a.keys}, nil
 }
 
-// storeKeys keeps any others that the Secret has.
+// storeKeys writes the given keys to their Secret, and keeps any other keys that the Secret has.
 func (i *Installed) storeKeys(ctx context.Context, stored typedcorev1.SecretInterface) error {
 	for secret, given := range i.keySecret {
 		live, err := stored.Get(ctx, secret.Name, metav1.GetOptions{})

@@ -15,7 +15,7 @@ import (
 // Reports stands for the Secret that the cluster file names, until that file has been read.
 var Reports = Secret{Name: "{reports.secret}"}
 
-// addReports gives the credential for reports its real name, once it is known to work.
+// addReports adds the Secret for reports under its real name, once its credentials are known to work.
 func (i *Installed) addReports(ctx context.Context, stored typedcorev1.SecretInterface) error {
 	given, isGiven := i.Secrets[Reports]
 	delete(i.Secrets, Reports)
@@ -53,7 +53,8 @@ func (i *Installed) addReports(ctx context.Context, stored typedcorev1.SecretInt
 	return nil
 }
 
-// overlayReports keeps an identity beside a login for HTTPS, where it signs.
+// overlayReports lays the given credentials over the stored ones. Over HTTPS it keeps an SSH identity beside the login,
+// because the identity signs the reports.
 func overlayReports(stored, given map[string][]byte, overSSH bool) map[string][]byte {
 	if overSSH {
 		return overlay(stored, given)

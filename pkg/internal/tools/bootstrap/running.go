@@ -17,8 +17,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// keepsRunningAgentConnected refuses to replace what a self-managing agent needs for its repository with what is meant
-// for another. Only a commit changes that agent's repository, so it would never read the commit that mends it.
+// keepsRunningAgentConnected refuses to replace the Secrets of a self-managing agent with Secrets that are meant for
+// another repository. Only a commit changes that agent's repository, and the agent could no longer read that commit.
 func (a Agent) keepsRunningAgentConnected(ctx context.Context, client *cluster.Client, stored typedcorev1.SecretInterface) error {
 	deployment, err := client.Read(ctx, a.deployment(), "v1")
 	if deployment == nil || deployment.GetLabels()[object.InstallationLabel] == "" {

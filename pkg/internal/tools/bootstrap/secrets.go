@@ -11,10 +11,10 @@ import (
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 )
 
-// Secret is one that the agent reads. None is in the release, so none is in git.
+// Secret identifies a Secret that the agent reads. No such Secret is in the release, so none is in git.
 type Secret struct {
 	Name string
-	// value is the release's value that names it.
+	// value is the key, in the release's values, that holds the Secret's name.
 	value string
 }
 
@@ -25,11 +25,11 @@ var (
 	Webhook     = Secret{"hopwise-webhook", "webhookSecret"}
 )
 
-// Secrets has the data of those that the agent uses.
+// Secrets has the data of each Secret that the agent uses.
 type Secrets map[Secret]map[string][]byte
 
-// over lays s over what the cluster has. So a second run can rotate one key,
-// and one that leaves out the trusted keys does not turn their check off.
+// over lays s over the Secrets that the cluster has. So a second run can rotate a single key, and a run that leaves out
+// the trusted keys does not turn their check off.
 func (s Secrets) over(ctx context.Context, stored typedcorev1.SecretInterface) (Secrets, error) {
 	merged := Secrets{}
 	maps.Copy(merged, s)
@@ -46,7 +46,7 @@ func (s Secrets) over(ctx context.Context, stored typedcorev1.SecretInterface) (
 	return merged, nil
 }
 
-// displaces has, for a way to log in to git, the keys of the other ways.
+// displaces maps the key of one way to log in to git to the keys of the other ways, which it replaces.
 var displaces = map[string][]string{
 	"identity":    {"username", "password", "bearerToken"},
 	"password":    {"bearerToken"},
@@ -66,7 +66,8 @@ func overlay(stored, given map[string][]byte) map[string][]byte {
 	return data
 }
 
-// store is no server-side apply, which would keep a displaced key that another tool had set.
+// store creates or updates the Secrets. It does not use server-side apply, which would keep a displaced key that
+// another tool had set.
 func (s Secrets) store(ctx context.Context, stored typedcorev1.SecretInterface) error {
 	for secret, data := range s {
 		live, err := stored.Get(ctx, secret.Name, metav1.GetOptions{})

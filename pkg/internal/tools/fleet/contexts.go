@@ -15,7 +15,7 @@ const (
 	contextsAtOnce = 32
 )
 
-// Context is how the installations stand in one context of a kubeconfig.
+// Context is the state of the installations in one context of a kubeconfig.
 type Context struct {
 	Context  string          `json:"context"`
 	Error    string          `json:"error,omitempty"`
@@ -24,10 +24,10 @@ type Context struct {
 	Warning string `json:"-"`
 }
 
-// Ask reads one context. It need not fill in the name.
+// Ask reads one context. It need not fill in the context's name.
 type Ask func(ctx context.Context, name string) (Context, error)
 
-// AskContexts reads contexts side by side. One that fails, or does not answer in time, has an Error.
+// AskContexts reads contexts in parallel. A context that fails, or does not answer in time, has its Error set.
 func AskContexts(ctx context.Context, names []string, ask Ask) ([]Context, error) {
 	rows := make([]Context, len(names))
 	slots := make(chan struct{}, contextsAtOnce)
@@ -47,7 +47,7 @@ func AskContexts(ctx context.Context, names []string, ask Ask) ([]Context, error
 func askContext(ctx context.Context, name string, ask Ask) Context {
 	ctx, cancel := context.WithTimeout(ctx, ContextTimeout)
 	defer cancel()
-	// The read is left behind if need be, as a credential plugin that waits for a login heeds no context.
+	// The read is abandoned on a timeout, because a credential plugin that waits for a login ignores ctx.
 	answer := make(chan Context, 1)
 	go func() {
 		row, err := ask(ctx, name)

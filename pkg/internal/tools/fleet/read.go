@@ -1,4 +1,4 @@
-// Package fleet reads the clusters' reports from the status repositories, and says how the fleet stands.
+// Package fleet reads the clusters' reports from the status repositories, and works out the state of the fleet.
 package fleet
 
 import (
@@ -24,7 +24,7 @@ type Reader struct {
 	Now   func() time.Time
 }
 
-// Load returns every cluster whose file can be read, in order, and the faults of the others by their names.
+// Load returns, in order, every cluster whose file can be read. It also returns the other clusters' faults, by name.
 func Load(repository *catalog.Repository) (clusters []*catalog.Cluster, faults map[string]error, err error) {
 	names, err := repository.ClusterNames()
 	loaded := make([]*catalog.Cluster, len(names))
@@ -41,8 +41,8 @@ func Load(repository *catalog.Repository) (clusters []*catalog.Cluster, faults m
 	return clusters, faults, err
 }
 
-// Read calls use for each cluster, from one goroutine at a time, so that a caller may keep only what it needs.
-// It makes one fetch for each status repository. One that is down is no error: its clusters' readings say so.
+// Read calls use for each cluster, from one goroutine at a time, so that a caller may keep only what it needs. It makes
+// one fetch for each status repository. A repository that is down is not an error: the readings of its clusters say so.
 func (r Reader) Read(ctx context.Context, clusters []*catalog.Cluster, use func(*catalog.Cluster, report.Reading)) error {
 	byRepo := map[string][]*catalog.Cluster{}
 	for _, c := range clusters {

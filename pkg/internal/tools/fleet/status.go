@@ -16,10 +16,10 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// PhaseUnknown is that of an installation which no fresh report speaks for.
+// PhaseUnknown is the phase of an installation that no fresh report describes.
 const PhaseUnknown api.Phase = "Unknown"
 
-// Cluster is how one stands. Its JSON is that of status --fleet.
+// Cluster is the state of one cluster. Its JSON is what status --fleet prints.
 type Cluster struct {
 	Name       string            `json:"name"`
 	Labels     map[string]string `json:"labels,omitempty"`
@@ -36,7 +36,7 @@ type Cluster struct {
 	Retry []string `json:"-"`
 }
 
-// Selection narrows the fleet. Its zero value has all of it.
+// Selection narrows the fleet. Its zero value selects the whole fleet.
 type Selection struct {
 	Cluster string
 	Labels  labels.Selector

@@ -14,7 +14,7 @@ import (
 // Urgency orders what is shown, the most urgent first.
 type Urgency int
 
-// The urgencies. Those up to NeedsApproval are problems: nothing but a person ends them.
+// The urgencies. The ones up to NeedsApproval are problems, which only a person can end.
 const (
 	Broken Urgency = iota
 	Silent
@@ -28,7 +28,7 @@ const (
 // IsProblem reports whether a person is needed.
 func (u Urgency) IsProblem() bool { return u <= NeedsApproval }
 
-// UrgencyOf returns an installation's.
+// UrgencyOf returns the urgency of an installation.
 func UrgencyOf(r status.Report) Urgency {
 	switch {
 	case r.Phase == api.PhaseFailed, r.Phase == api.PhaseBlocked, r.Phase == api.PhaseDegraded, r.Degraded:
@@ -43,7 +43,7 @@ func UrgencyOf(r status.Report) Urgency {
 	return Waiting
 }
 
-// Urgency is that of the cluster's most urgent installation, if its report counts.
+// Urgency returns the urgency of the cluster's most urgent installation, if the cluster has a fresh report.
 func (c Cluster) Urgency() Urgency {
 	switch {
 	case c.State == report.Off:
@@ -58,7 +58,7 @@ func (c Cluster) Urgency() Urgency {
 	return most
 }
 
-// Sort puts problems first, and then goes by name.
+// Sort orders clusters by urgency, with problems first, and then by name.
 func Sort(clusters []Cluster) {
 	urgency := make(map[string]Urgency, len(clusters))
 	for _, c := range clusters {

@@ -10,7 +10,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// longRun is the fewest releases in a row that are drawn as one.
+// longRun is the smallest number of consecutive releases that are drawn as one node.
 const longRun = 4
 
 // Graph has one arrow from each release: the first hop of its path. Drawing
@@ -20,7 +20,7 @@ type Graph struct {
 	nodes   []node
 }
 
-// A node is a release, or a run of them that are alike.
+// A node is a release, or a run of consecutive releases that have the same traits.
 type node struct {
 	first, last version.Version
 	count       int
@@ -31,7 +31,7 @@ type traits struct {
 	// next is zero for the target, and where there is no path.
 	next                   version.Version
 	stop, withdrawn, stuck bool
-	// landing is set if an arrow ends here, and taken if it is on the path from the installed version.
+	// landing is set if an arrow ends at the node. taken is set if the node is on the path from the installed version.
 	landing, taken bool
 }
 
@@ -100,7 +100,7 @@ func (g *Graph) joinRuns() {
 	g.nodes = joined
 }
 
-// lines holds only versions and fixed words, so it needs no escaping.
+// lines returns the node's label. It holds only versions and fixed words, so it needs no escaping.
 func (n node) lines() []string {
 	lines := []string{n.first.String()}
 	if n.count > 1 {
@@ -114,7 +114,7 @@ func (n node) lines() []string {
 	return lines
 }
 
-// next returns the place of the node that a node's arrow ends at, or -1.
+// next returns the index of the node at which n's arrow ends, or -1.
 func (g *Graph) next(n node) int {
 	return slices.IndexFunc(g.nodes, func(other node) bool {
 		return other.first.Compare(n.next) <= 0 && n.next.Compare(other.last) <= 0

@@ -11,7 +11,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/tools/upstream"
 )
 
-// chartSourceOf returns the place of an Application's first source that is a chart, or -1.
+// chartSourceOf returns the index of an Application's first source that is a chart, or -1.
 func chartSourceOf(r gitops.Reconciler) int {
 	types := append(textsAt(r.Content.Object, "/status/sourceTypes"), object.Text(r.Content.Object, "status", "sourceType"))
 	for at, source := range r.Sources() {
@@ -22,7 +22,8 @@ func chartSourceOf(r gitops.Reconciler) int {
 	return -1
 }
 
-// argoRevision returns what a source was last synced at. The spec may name a branch or a range, or one that is still to come.
+// argoRevision returns the revision at which a source was last synced. The spec may instead name a branch, a range, or
+// a revision that is not synced yet.
 func argoRevision(r gitops.Reconciler, at int) string {
 	states := object.Maps(r.Content.Object, "status", "history")
 	slices.Reverse(states)

@@ -19,7 +19,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/source"
 )
 
-// argoValues merges as Argo CD does: valueFiles, then valuesObject or else values, then parameters.
+// argoValues merges the values as Argo CD does: valueFiles, then valuesObject or else values, then parameters.
 func (im *importer) argoValues(ctx context.Context, i *Imported, o *origin) error {
 	helm := mapAt(i.Reconciler.Sources()[chartSourceOf(*i.Reconciler)], "/helm")
 	helm = i.withOverrides(helm, o)
@@ -65,7 +65,7 @@ func (i *Imported) withOverrides(helm map[string]any, o *origin) map[string]any 
 	return helm
 }
 
-// expand fills in Argo CD's variables. What names the text in a note.
+// expand fills in Argo CD's variables. The parameter what describes the text, for use in a note.
 func (i *Imported) expand(text, what string) string {
 	return os.Expand(text, func(variable string) string {
 		known, found := map[string]string{"$": "$", "ARGOCD_APP_NAME": i.Reconciler.Name, "ARGOCD_APP_NAMESPACE": i.Namespace}[variable]
@@ -88,7 +88,7 @@ func (i *Imported) setParameter(parameter map[string]any) error {
 	if parameter["forceString"] == true {
 		parse = strvals.ParseIntoString
 	}
-	if parse(name+"="+value, i.values) != nil { // Its message could quote the value.
+	if parse(name+"="+value, i.values) != nil { // The parser's message could quote the value.
 		return fmt.Errorf("%s: the parameter %s is not one that helm --set takes\n  correct it", i.Reconciler.ID, name)
 	}
 	return nil
@@ -133,12 +133,12 @@ func readFromGit(ctx context.Context, address, ref, name string) ([]byte, error)
 	defer repository.Close()
 	snapshot, err := repository.Pull(ctx)
 	if err != nil {
-		return nil, errors.New(firstLine(err)) // It must not pass for a file that is missing.
+		return nil, errors.New(firstLine(err)) // Not wrapped, so it is not mistaken for a missing file.
 	}
 	return fs.ReadFile(snapshot.Files, strings.TrimPrefix(path.Clean(name), "/"))
 }
 
-// mergeText gives no parser's message, which could quote a password.
+// mergeText merges a values file into values. Its error leaves out the parser's message, which could quote a password.
 func mergeText(values api.Values, name string, data []byte) error {
 	layer, err := catalog.ParseValues(name, data)
 	if err != nil {

@@ -52,7 +52,8 @@ func (im *importer) findChart(ctx context.Context, i *Imported, o *origin) (err 
 	return im.place(i, draft, o)
 }
 
-// fetch refuses another chart than the one that runs, and fills in what was not known of that.
+// fetch downloads the chart, and refuses it if it is not the chart that runs. It fills in what was not yet known about
+// the running chart.
 func (o *origin) fetch(ctx context.Context, runs *running) (*upstream.Draft, error) {
 	if o.request.Source == "" && runs.content != nil && !o.needsFiles {
 		return nil, fmt.Errorf("its chart has subcharts, which Helm's record lacks, and %s\n  %s", o.missing, giveSource)
@@ -64,7 +65,7 @@ func (o *origin) fetch(ctx context.Context, runs *running) (*upstream.Draft, err
 	}
 	draft, err := upstream.Download(ctx, o.request)
 	if err != nil {
-		cause, _, _ := strings.Cut(err.Error(), "\n") // Its remedy names the flags of add.
+		cause, _, _ := strings.Cut(err.Error(), "\n") // The error's remedy names the flags of hopwise add.
 		return nil, fmt.Errorf("fetching its chart: %s\n  %s; no login is taken from the cluster", cause, giveSource)
 	}
 	o.files = draft.SourceFiles()
@@ -122,7 +123,8 @@ func (im *importer) put(name string, content []byte) {
 	im.files.Put(name, content)
 }
 
-// lacksSubcharts also finds those that Chart.yaml does not list, by the objects that they gave.
+// lacksSubcharts reports whether the chart has subcharts, which Helm's record never includes. It also finds the
+// subcharts that Chart.yaml does not list, by the objects that they rendered.
 func (r *record) lacksSubcharts() bool {
 	inSubchart := r.Chart.Name() + "/charts/"
 	for _, hook := range r.Hooks {
@@ -134,7 +136,7 @@ func (r *record) lacksSubcharts() bool {
 		strings.Contains(r.Manifest, "# Source: "+inSubchart)
 }
 
-// draft has values.yaml without its comments, which Helm does not record.
+// draft makes a draft from the recorded chart. Its values.yaml has no comments, as Helm does not record them.
 func (r *record) draft() (*upstream.Draft, error) {
 	files := filesOf(r.Chart)
 	var metadataErr, valuesErr error

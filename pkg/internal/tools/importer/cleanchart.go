@@ -13,7 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/edit"
 )
 
-// cleanChart leaves out files with passwords that lay in the chart's folder, as Helm records all that is there.
+// cleanChart leaves out files with passwords that were in the chart's folder, as Helm records every file there.
 func (im *importer) cleanChart(i *Imported) error {
 	if i.draft == nil {
 		return nil
@@ -28,7 +28,7 @@ func (im *importer) cleanChart(i *Imported) error {
 			own = append(own, content...)
 		}
 	}
-	// What the chart itself has, such as a default that the values repeat, is in the release in any case.
+	// A text that the chart itself contains, such as a default that the values repeat, is in the release in any case.
 	passwords := slices.DeleteFunc(passwordsOf(merged(i.fromSecrets, i.secretValues)), func(text string) bool {
 		return bytes.Contains(own, []byte(text))
 	})
@@ -99,11 +99,12 @@ func isChartsOwn(name string) bool {
 	return slices.Contains([]string{"Chart.yaml", "values.yaml", "values.schema.json", "templates", "crds", "charts"}, top)
 }
 
-// passwordPaths returns the places in a values file that look like a password. Any other file has at most one.
+// passwordPaths returns the paths in a values file whose values look like a password. For any other file it returns at
+// most the file's name.
 func passwordPaths(name string, content []byte) (paths []string) {
 	switch path.Ext(name) {
 	case ".yaml", ".yml", ".json":
-		values, _ := catalog.ParseValues(name, content) // One that cannot be read was not given to Helm.
+		values, _ := catalog.ParseValues(name, content) // A file that does not parse was not given to Helm.
 		for _, l := range leavesOf(values) {
 			if l.looksSecret() {
 				paths = append(paths, l.String())

@@ -22,7 +22,7 @@ var (
 	notInName      = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
-// openClusterFile starts a new one if there is none of that name.
+// openClusterFile reads the cluster file. It starts a new file if there is none of that name.
 func (im *importer) openClusterFile() error {
 	known, err := catalog.Open(im.files).ClusterNames()
 	if err != nil {
@@ -65,7 +65,7 @@ func asName(text string) string {
 	return strings.Trim(name[:min(len(name), 63)], "-")
 }
 
-// name chooses the installation's, or finds that the cluster file has the release.
+// name chooses the installation's name, or finds that the cluster file already has an entry for the release.
 func (im *importer) name(i *Imported) error {
 	if i.Namespace == "" {
 		return fmt.Errorf("%s names no namespace\n"+
@@ -84,7 +84,7 @@ func (im *importer) name(i *Imported) error {
 		short = i.Reconciler.Name
 	}
 	for _, entry := range im.before.Entries {
-		// Under another name, the entry would install a second copy beside it.
+		// If the release got another name, this entry would install a second copy beside it.
 		if entry.Name == asName(short) && entry.Spec.Product == cmp.Or(im.Product, asName(i.Chart)) &&
 			entry.Spec.Namespace == "" && !entry.Spec.Absent {
 			return fmt.Errorf("%s: %s is of the same product, and names no namespace, so it may mean this release\n"+
@@ -125,7 +125,7 @@ func (im *importer) listed(i *Imported) *catalog.Entry {
 	return nil
 }
 
-// startEntry sets all that does not come from the release's values.
+// startEntry sets the fields of the entry that do not come from the release's values.
 func (im *importer) startEntry(i *Imported) {
 	i.entry.Version = i.version.String()
 	i.entry.Adopt = i.version.String()

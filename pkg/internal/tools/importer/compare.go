@@ -28,7 +28,7 @@ func (im *importer) compare(ctx context.Context, added []*Imported) error {
 	options := im.Engine
 	options.AddKeys = func(keys *sops.Keys) error {
 		if im.Engine.AddKeys != nil {
-			_ = im.Engine.AddKeys(keys) // A file that needs one of those says so.
+			_ = im.Engine.AddKeys(keys) // A file that needs one of these keys reports its own error.
 		}
 		return keys.Add(sops.AgeSuffix, []byte(identity))
 	}
@@ -54,8 +54,8 @@ func (im *importer) compare(ctx context.Context, added []*Imported) error {
 	return errors.Join(append(errs, ctx.Err())...)
 }
 
-// trial is the repository as it will be, but with the secret values encrypted for a key of this moment's.
-// The reader's own key may be elsewhere, and the Secret for them does not exist yet.
+// trial returns the repository as it will be, but with the secret values encrypted for a temporary key. The user's own
+// key may be on another machine, and the Secret for those values does not exist yet.
 func (im *importer) trial(added []*Imported, recipient string) (wanted engine.Wanted, err error) {
 	files := overlay.FS{Base: im.files.Base, Top: maps.Clone(im.files.Top)}
 	clusterFile := &edit.File{Name: im.clusterFile.Name, Text: im.clusterFile.Text}

@@ -21,25 +21,26 @@ const (
 
 // Installed is a chart that some tool has installed.
 type Installed struct {
-	// Namespace and Name are the Helm release's.
+	// Namespace and Name identify the Helm release.
 	Namespace, Name string
 	Tool            string
 	// Chart and Version are "" where only the chart's source can tell.
 	Chart, Version string
-	// Status is Helm's, or "" if it has no record.
+	// Status is the release's status in Helm, or "" if Helm has no record of it.
 	Status string
-	// Fault says why it cannot be imported.
+	// Fault says why the release cannot be imported.
 	Fault error
 	// Reconciler is its HelmRelease or Application, or nil.
 	Reconciler *gitops.Reconciler
 
-	// record is nil if Helm has none. Under Argo CD, one is left from an earlier time.
+	// record is nil if Helm has no record. Under Argo CD, a record is only a leftover from an earlier time.
 	record *record
 }
 
 func (i *Installed) String() string { return i.Namespace + "/" + i.Name }
 
-// Find returns a cluster's, in order. A namespace narrows them to those that run there, or are described there.
+// Find returns the charts that are installed in a cluster, in order. A namespace narrows them to the charts that run
+// there, or whose HelmRelease or Application is there.
 func Find(ctx context.Context, client *cluster.Client, namespace string) ([]*Installed, error) {
 	records, err := readRecords(ctx, client, namespace)
 	if err != nil {
@@ -97,7 +98,7 @@ func (i *Installed) running() *record {
 	return i.record
 }
 
-// names returns those that a person may know it by.
+// names returns the names by which a person may know the release.
 func (i *Installed) names() []string {
 	names := []string{i.Name, i.String()}
 	if r := i.Reconciler; r != nil {
@@ -106,7 +107,7 @@ func (i *Installed) names() []string {
 	return names
 }
 
-// Pick returns those of these names, each of which is NAME or NAMESPACE/NAME.
+// Pick returns the releases that have these names. Each name is NAME or NAMESPACE/NAME.
 func Pick(all []*Installed, names []string) (picked []*Installed, err error) {
 	for _, name := range names {
 		var matches []*Installed

@@ -30,7 +30,7 @@ func fluxChart(r gitops.Reconciler) (name, chartVersion string) {
 	return r.Spec("chart", "spec", "chart"), exact(r.Spec("chart", "spec", "version"))
 }
 
-// exact returns "" for a range.
+// exact returns text if it is an exact version, and "" otherwise, as for a range.
 func exact(text string) string {
 	if _, err := version.ParseWritten(text); err != nil {
 		return ""
@@ -52,7 +52,7 @@ func (im *importer) fluxOrigin(ctx context.Context, i *Imported) (*origin, error
 		source, err = im.fluxSource(ctx, o, mapAt(spec, "/sourceRef"), source.GetNamespace())
 	}
 	for _, name := range textsAt(spec, "/valuesFiles") {
-		// In git, they are named from the repository's top.
+		// In git, values files are named from the repository's top.
 		o.valuesFiles = append(o.valuesFiles, strings.TrimPrefix(path.Clean(name), path.Clean(object.Text(spec, "chart"))+"/"))
 	}
 	o.needsFiles = len(o.valuesFiles) > 0
@@ -68,7 +68,8 @@ func (im *importer) fluxOrigin(ctx context.Context, i *Imported) (*origin, error
 	return o, nil
 }
 
-// fluxSource returns nil, and tells the origin why, if the source cannot be read. Helm's record may do without it.
+// fluxSource reads a Flux source. If the source is missing or forbidden, it returns nil and puts the reason in
+// o.missing. That is not an error, as Helm's record may be enough.
 func (im *importer) fluxSource(
 	ctx context.Context, o *origin, ref map[string]any, namespace string,
 ) (*unstructured.Unstructured, error) {

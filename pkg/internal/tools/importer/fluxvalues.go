@@ -22,11 +22,11 @@ type reference struct {
 	object.ID
 	key, targetPath string
 	values          api.Values
-	// managed is set if a Kustomization wrote it.
+	// managed is set if a Flux Kustomization wrote the Secret or ConfigMap.
 	managed bool
 }
 
-// fluxValues takes the values from Helm's record if there is one, as those run.
+// fluxValues takes the values from Helm's record if there is a record, because those are the values that run.
 func (im *importer) fluxValues(ctx context.Context, i *Imported, o *origin) error {
 	r := i.Reconciler
 	var references []reference
@@ -35,7 +35,7 @@ func (im *importer) fluxValues(ctx context.Context, i *Imported, o *origin) erro
 	for _, item := range object.Maps(r.Content.Object, "spec", "valuesFrom") {
 		from, err := im.readReference(ctx, r.Namespace, item, described, inline)
 		if err != nil {
-			// Without it, nothing tells which of the values are a Secret's.
+			// Without this reference, nothing tells which of the values come from a Secret.
 			return fmt.Errorf("the valuesFrom of %s: %s: %w", r.ID, from.ID, err)
 		}
 		if from.values == nil {
@@ -60,7 +60,8 @@ func (im *importer) fluxValues(ctx context.Context, i *Imported, o *origin) erro
 	return err
 }
 
-// readReference also merges its values into all. A targetPath wins over the inline values, so it is set in those too.
+// readReference reads one item of valuesFrom, and merges its values into all. A targetPath wins over the inline values,
+// so it is set in inline too.
 func (im *importer) readReference(ctx context.Context, namespace string, item map[string]any, all, inline api.Values) (reference, error) {
 	from := reference{
 		ID:  object.ID{Kind: object.Text(item, "kind"), Namespace: namespace, Name: object.Text(item, "name")},
@@ -101,7 +102,7 @@ func (im *importer) readReference(ctx context.Context, namespace string, item ma
 	return from, nil
 }
 
-// setSyntax is what has a meaning in a value of helm --set.
+// setSyntax matches the characters that have a meaning in a value of helm --set.
 var setSyntax = regexp.MustCompile(`[\\,[\]{}]`)
 
 func setTarget(values api.Values, target, text string, item map[string]any) error {
@@ -115,8 +116,8 @@ func setTarget(values api.Values, target, text string, item map[string]any) erro
 	return strvals.ParseInto(target+"="+text, values)
 }
 
-// keepReferences gives the entry those that mean the same when they merge last, so that a rotated Secret still counts.
-// The values of the others are copied.
+// keepReferences gives the entry the references that have the same effect when they are merged last, so that a rotated
+// Secret still takes effect. The values of the other references are copied.
 func (i *Imported) keepReferences(references []reference) {
 	for _, from := range slices.Backward(references) {
 		together := merged(from.values, i.referenced)

@@ -24,7 +24,7 @@ import (
 type Request struct {
 	// Root is the repository's folder, and Cluster the name of a cluster file, which need not exist.
 	Root, Cluster string
-	// Recipients are those of age. With none, secret values stay out of the repository.
+	// Recipients are age recipients. If there are none, secret values stay out of the repository.
 	Recipients []string
 	// These replace what the cluster says of a single release.
 	Source, Product, Version string
@@ -48,19 +48,20 @@ type Result struct {
 // Imported is one release, and what became of it.
 type Imported struct {
 	*Installed
-	// Installation is the name of its entry. Listed is set if the cluster file had that, so that nothing was done.
+	// Installation is the name of the release's entry. Listed is set if the cluster file already had that entry, so
+	// nothing was done.
 	Installation string
 	Listed       bool
-	// Dir is the release's folder, and Origin where its chart came from. That is "" if the catalog had it.
+	// Dir is the release's folder. Origin is where its chart came from, or "" if the catalog already had the release.
 	Dir, Origin string
-	// ValuesFile and EncryptedFile are "" where there is none.
+	// ValuesFile and EncryptedFile are "" if no such file was written.
 	ValuesFile, EncryptedFile string
 	// SecretPaths say which values are secret. Secret names the Secret that must hold them, if no file does.
 	SecretPaths []string
 	Secret      string
 	// Notes name what was not carried over, or needs a look.
 	Notes []string
-	// Differences are those from the live objects. Unknown says why there was no comparison.
+	// Differences lists how the release differs from the live objects. Unknown says why there was no comparison.
 	Differences []string
 	Unknown     error
 	// Objects counts the live objects that were compared.
@@ -71,7 +72,7 @@ type Imported struct {
 	entry   api.Entry
 	// draft is nil if the catalog has the release.
 	draft *upstream.Draft
-	// values are all that the entry's files must give. Those of secretValues are among them.
+	// values has all the values that the entry's files must give. secretValues is the secret part of them.
 	values, secretValues api.Values
 	// fromSecrets has the values that the old tool read from Secrets.
 	fromSecrets api.Values
@@ -83,7 +84,7 @@ func (i *Imported) note(format string, args ...any) {
 	i.Notes = append(i.Notes, fmt.Sprintf(format, args...))
 }
 
-// importer is one import. Until its end, what it writes is only in files.
+// importer holds the state of one import. Until the import ends, all that it writes stays in memory.
 type importer struct {
 	Request
 	files overlay.FS
@@ -144,7 +145,7 @@ func (im *importer) add(ctx context.Context, i *Imported) error {
 	return im.addValuesFiles(i)
 }
 
-// read finds a release's chart and values, and which of those are secret.
+// read finds a release's chart and values, and works out which of the values are secret.
 func (im *importer) read(ctx context.Context, i *Imported) error {
 	if i.Fault != nil {
 		return i.Fault

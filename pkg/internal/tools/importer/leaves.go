@@ -9,12 +9,12 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 )
 
-// leaf is a text or a number among values. Nothing else can be a password.
+// leaf is a string or a number within the values. Nothing else can be a password.
 type leaf struct {
 	// path has a key for each map, and a number for each list.
 	path  []any
 	value any
-	// parent is the map or list that has it.
+	// parent is the map or list that holds the value.
 	parent any
 }
 
@@ -56,7 +56,7 @@ func (l leaf) String() string {
 
 func (l leaf) text() string { return fmt.Sprint(l.value) }
 
-// keys returns those of its path.
+// keys returns the map keys in the leaf's path.
 func (l leaf) keys() (keys []string) {
 	for _, step := range l.path {
 		if key, isKey := step.(string); isKey {
@@ -66,14 +66,14 @@ func (l leaf) keys() (keys []string) {
 	return keys
 }
 
-// sibling returns a text of the map that has it, or "".
+// sibling returns the string under key in the map that holds the leaf, or "".
 func (l leaf) sibling(key string) string {
 	parent, _ := l.parent.(map[string]any)
 	text, _ := parent[key].(string)
 	return text
 }
 
-// in returns what other values have in its place, or nil.
+// in returns what the given values have at the leaf's path, or nil.
 func (l leaf) in(values api.Values) any {
 	var node any = map[string]any(values)
 	for _, step := range l.path {
@@ -89,7 +89,7 @@ func (l leaf) in(values api.Values) any {
 	return node
 }
 
-// set replaces it in a copy of the values that it came from.
+// set replaces the leaf's value. The given values must be a copy of the values that the leaf came from.
 func (l leaf) set(values api.Values, value any) {
 	last := l.path[len(l.path)-1]
 	switch parent := (leaf{path: l.path[:len(l.path)-1]}).in(values).(type) {
@@ -108,7 +108,7 @@ func (l leaf) unit() leaf {
 	return l
 }
 
-// only returns values that have nothing but what these have in the leaf's place.
+// only returns new values that hold nothing but what the given values have at the leaf's path.
 func (l leaf) only(values api.Values) api.Values {
 	node := l.in(values)
 	for _, key := range slices.Backward(l.keys()) {

@@ -52,7 +52,7 @@ var argoHelmSettings = []setting{
 	{"/namespace", nil, "the chart sees the entry's namespace"},
 }
 
-// noteLeftBehind names what the old tool was told, and Hopwise is not.
+// noteLeftBehind adds a note for each setting of the old tool that is not carried over to Hopwise.
 func (i *Imported) noteLeftBehind() {
 	r := i.Reconciler
 	if i.Tool == Flux {

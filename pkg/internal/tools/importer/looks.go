@@ -62,7 +62,7 @@ func (l leaf) hasSecretName() bool {
 	return isSecretKey(last) || slices.Contains([]string{"passwords", "tokens", "apiKeys"}, before)
 }
 
-// passwordsOf returns the texts among secret values that would not stand anywhere else by chance, also in base64.
+// passwordsOf returns the secret values that would not appear anywhere else by chance, each as text and in base64.
 func passwordsOf(secretValues api.Values) (texts []string) {
 	for _, l := range leavesOf(secretValues) {
 		// The other items of a list are among the secret values too.

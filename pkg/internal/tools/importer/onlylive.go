@@ -46,11 +46,11 @@ func describeLoss(id object.ID, paths []string) string {
 	return fmt.Sprintf("%s would lose %s, which only Helm's record has, as from a post-renderer", id, list)
 }
 
-// installedObjects returns those that the old tool knows of. Argo CD does not record their content.
+// installedObjects returns the objects that the old tool knows of. Argo CD does not record their content.
 func (i *Imported) installedObjects() map[object.ID]map[string]any {
 	all := map[object.ID]map[string]any{}
 	if r := i.running(); r != nil {
-		// Helm has taken it, so a fault is only one that we are stricter about.
+		// Helm has accepted this manifest, so an error here only means that our parser is stricter.
 		roots, _ := yamlfile.ParseLastWins("manifest", []byte(r.Manifest))
 		docs, _ := manifest.FromNodes("manifest", roots)
 		for _, doc := range docs {
@@ -94,7 +94,8 @@ func missingFields(at string, recorded, rendered any) (paths []string) {
 	return paths
 }
 
-// counterpart prefers the item in the same place, as names may repeat.
+// counterpart finds the item of others that matches the nth item of a list. It prefers the item at the same index, as
+// names may repeat.
 func counterpart(item any, n int, others []any) any {
 	nameOf := func(item any) string {
 		content, _ := item.(map[string]any)

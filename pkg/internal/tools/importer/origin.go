@@ -13,19 +13,20 @@ import (
 
 // origin is where a release's chart can be fetched.
 type origin struct {
-	// request has no Source where missing says why.
+	// request has no Source if the source is not known. missing then says why.
 	request upstream.Request
 	missing string
-	// valuesFiles are those of the chart that the old tool lays over its values.yaml.
+	// valuesFiles are the chart's files that the old tool lays over the chart's values.yaml.
 	valuesFiles []string
 	// needsFiles is set if the release's values cannot be known without the source's files.
 	needsFiles bool
-	// files are the source's, once fetched.
+	// files are the source's files, once they are fetched.
 	files map[string][]byte
 }
 
 var (
-	// remote leaves out folders and file://, as a cluster has no say in what is read on this machine.
+	// remote matches the address of a remote source. It leaves out folders and file://, as a cluster must not decide
+	// what is read on this machine.
 	remote   = regexp.MustCompile(`^((git\+)?https?|oci|ssh)://|^[\w.-]+@[\w.-]+:`)
 	notIndex = regexp.MustCompile(`\.(tgz|tar\.gz|git)/?$|\.git//`)
 )
@@ -54,7 +55,8 @@ func (im *importer) originOf(ctx context.Context, i *Imported) (o *origin, err e
 	return o, nil
 }
 
-// givenSource takes a web address for a chart repository, unless it is that of an archive or of git.
+// givenSource returns the request for --source. It treats a web address as a chart repository, unless the address names
+// an archive or a git repository.
 func (im *importer) givenSource(i *Imported) upstream.Request {
 	r := upstream.Request{Source: im.Source, Version: i.Version}
 	address, err := url.Parse(im.Source)

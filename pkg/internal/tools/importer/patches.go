@@ -41,7 +41,7 @@ func (i *Imported) addPostRenderers() error {
 	return nil
 }
 
-// dropSecretPatches leaves out those that would put a password in the cluster file.
+// dropSecretPatches leaves out the patches that would put a password in the cluster file.
 func (i *Imported) dropSecretPatches() {
 	number := 0
 	i.entry.Patches = slices.DeleteFunc(i.entry.Patches, func(patch api.KustomizePatch) bool {

@@ -21,15 +21,15 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
-// record is Helm's, of the revision of a release that runs.
+// record is Helm's record of the revision of a release that runs.
 type record struct {
-	// Release is nil where fault says why.
+	// Release is nil if the record cannot be read. fault then says why.
 	*release.Release
 	fault error
 	// holder is the Secret or ConfigMap. Flux may keep it in another namespace than the release's.
 	holder object.ID
 	name   string
-	// latest is the status of the newest revision, which may be a later one.
+	// latest is the status of the newest revision, which may be later than the revision that runs.
 	latest string
 }
 
@@ -68,7 +68,7 @@ func listRevisions(ctx context.Context, client *cluster.Client, kind, namespace 
 	holders, err := client.All(ctx, schema.GroupVersionKind{Version: "v1", Kind: kind}, namespace, current)
 	for _, u := range holders {
 		labels := u.GetLabels()
-		number, _ := strconv.Atoi(labels["version"]) // One with no number counts as the oldest.
+		number, _ := strconv.Atoi(labels["version"]) // A revision with no number counts as the oldest.
 		all = append(all, revision{object.IDOf(&u), labels["name"], labels["status"], number})
 	}
 	return all, err
@@ -112,7 +112,7 @@ func (r *record) installed() *Installed {
 	return i
 }
 
-// ForgetCommand returns the one that removes Helm's record and nothing else, or "" if there is none.
+// ForgetCommand returns the command that removes Helm's record and nothing else, or "" if there is no record.
 func (i *Installed) ForgetCommand() string {
 	if i.record == nil {
 		return ""

@@ -23,10 +23,11 @@ func (im *importer) reuse(i *Imported, runs running) (bool, error) {
 	}
 	repository := catalog.Open(im.files)
 	kin := im.releasesOf(repository, product, runs.name)
-	own, _ := version.ParseWritten(runs.version) // It is zero for one such as 0.1.
+	own, _ := version.ParseWritten(runs.version) // It is zero for a version such as 0.1.
 	v, err := version.ParseWritten(cmp.Or(written, runs.version))
 	if written == "" {
-		// A release may be there under a version that someone gave it, where the chart's own is a placeholder.
+		// The catalog may have the release under a version that someone chose, if the chart's own version is a
+		// placeholder.
 		same := slices.DeleteFunc(slices.Clone(kin), func(r chartRelease) bool {
 			if r.chartVersion != runs.version {
 				return true
@@ -56,7 +57,7 @@ func (im *importer) reuse(i *Imported, runs running) (bool, error) {
 	return im.has(repository, i, runs)
 }
 
-// has refuses a release of that name that is another chart.
+// has reports whether the catalog has the release. It fails if the release of that name is another chart.
 func (im *importer) has(repository *catalog.Repository, i *Imported, runs running) (bool, error) {
 	i.Dir = path.Join("releases", i.product, i.version.String())
 	if _, err := fs.Stat(im.files, path.Dir(i.Dir)); err != nil {
@@ -86,7 +87,8 @@ func (im *importer) has(repository *catalog.Repository, i *Imported, runs runnin
 	return true, nil
 }
 
-// chartRelease is one of the catalog. Its other fields are empty unless exactly one of its components is a chart's folder.
+// chartRelease is a release of the catalog, with its chart. The chart's fields are empty unless exactly one of the
+// release's components is a chart's folder.
 type chartRelease struct {
 	*catalog.Release
 	chartDir, chartName, chartVersion string
@@ -108,7 +110,7 @@ func (im *importer) chartOf(release *catalog.Release) chartRelease {
 	return found
 }
 
-// releasesOf returns those that have a chart of that name, in one product or in all.
+// releasesOf returns the releases that have a chart of that name, in one product or in all products.
 func (im *importer) releasesOf(repository *catalog.Repository, only, chart string) (found []chartRelease) {
 	names, _ := repository.ProductNames() // A fault is reported if it is in the product that is chosen.
 	for _, name := range names {

@@ -22,7 +22,8 @@ type running struct {
 	name, version string
 	// content is nil if only the name and the version are known.
 	content *helm.Chart
-	// ownValues is set if the content's values are those of its values.yaml. Helm adds the subcharts' to them.
+	// ownValues is set if content.Values is exactly the chart's values.yaml. Helm adds the values of any subcharts to
+	// it.
 	ownValues bool
 	// given are the release's values, if Helm has recorded them.
 	given map[string]any
@@ -56,7 +57,8 @@ func filesOf(c *helm.Chart) map[string][]byte {
 	return files
 }
 
-// differenceFrom returns "" if the other chart has the same templates. Its version may be a placeholder, and does not count.
+// differenceFrom says how the other chart differs, or returns "" if it has the same templates. A chart's version may be
+// a placeholder, so it is not compared.
 func (r running) differenceFrom(other *helm.Chart) string {
 	if r.name != "" && r.name != other.Name() {
 		return fmt.Sprintf("it is the chart %s, not %s", other.Name(), r.name)
@@ -78,7 +80,8 @@ func (r running) differenceFrom(other *helm.Chart) string {
 	return ""
 }
 
-// hasOtherDefaults is no proof of another chart, as Helm may record a release's values among the chart's.
+// hasOtherDefaults reports whether the other chart's default values differ. That does not prove that it is another
+// chart, as Helm may record a release's values among the chart's defaults.
 func (r running) hasOtherDefaults(other *helm.Chart) bool {
 	return r.ownValues && !reflect.DeepEqual(merged(r.content.Values, r.given), merged(other.Values, r.given))
 }

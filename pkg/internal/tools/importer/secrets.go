@@ -11,7 +11,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/edit"
 )
 
-// findSecrets picks the values that came from a Secret, look like a password, or reach a Secret, and those that repeat one.
+// findSecrets picks the values that came from a Secret, look like a password, or reach a Secret. It also picks the
+// values that repeat such a password.
 func (im *importer) findSecrets(ctx context.Context, i *Imported) error {
 	t, err := im.newTracer(ctx, i)
 	if err != nil {

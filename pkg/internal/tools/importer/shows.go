@@ -10,7 +10,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 )
 
-// Where altering a value tells nothing, it is looked for in the Secrets' texts.
+// If altering a value tells nothing, the value is searched for in the contents of the Secrets.
 
 // shortest is the length below which a text would be found by chance.
 const shortest = 4
@@ -24,7 +24,8 @@ func showsIn(l leaf, texts []string) bool {
 	return len(text) >= shortest && slices.ContainsFunc(texts, func(other string) bool { return containsAny(other, forms) })
 }
 
-// overlaps also finds a value that is a template or a manifest, of which only a part is in a Secret.
+// overlaps reports whether a value and the texts share a part. So it also finds a value that is a template or a
+// manifest, of which only a part is in a Secret.
 func overlaps(l leaf, texts []string) bool {
 	for _, text := range texts {
 		if len(text) >= shortest && containsAny(l.text(), []string{text, base64.StdEncoding.EncodeToString([]byte(text))}) {
@@ -45,7 +46,8 @@ var (
 	bcryptHash = regexp.MustCompile(`\$2[aby]\$(0\d|1[0-2])\$[./A-Za-z0-9]{53}`)
 )
 
-// isHashedIn finds what a chart gave to htpasswd or bcrypt, whose salt is random.
+// isHashedIn reports whether the texts hold a hash of the value, as a chart makes with htpasswd or bcrypt. The salt of
+// such a hash is random.
 func isHashedIn(l leaf, texts []string) bool {
 	return slices.ContainsFunc(bcryptHash.FindAllString(strings.Join(texts, "\n"), -1), func(hash string) bool {
 		return bcrypt.CompareHashAndPassword([]byte(hash), []byte(l.text())) == nil

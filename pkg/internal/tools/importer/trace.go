@@ -14,11 +14,12 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// tracer finds the values that reach a Secret, in any encoding: it alters some, renders again, and looks at what changed.
+// tracer finds the values that reach a Secret, in any encoding. It alters some values, renders again, and looks at what
+// changed.
 type tracer struct {
 	ctx   context.Context
 	input render.Input
-	// values are those to trace, and referenced those that the cluster will give.
+	// values are the values to trace, and referenced are the values that the cluster will give.
 	values, referenced api.Values
 	// data is what the Secrets hold with no value altered.
 	data secretData
@@ -35,7 +36,8 @@ func (im *importer) newTracer(ctx context.Context, i *Imported) (*tracer, error)
 	if t.input, err = im.renderInput(ctx, i); err != nil {
 		return nil, err
 	}
-	// Many charts prefer a password that lookup finds to the one in the values, which would hide where that one goes.
+	// Many charts prefer a password that lookup finds to the password in the values. That would hide where the password
+	// in the values goes.
 	lookup := t.input.Live.Lookup
 	t.input.Live.Lookup = nil
 	if t.data, err = t.render(i.values, false); err != nil {
@@ -48,7 +50,7 @@ func (im *importer) newTracer(ctx context.Context, i *Imported) (*tracer, error)
 		return t, nil
 	}
 	t.input.Skew = render.FarSkew
-	again, _ := t.render(i.values, false) // If it fails, all count as random.
+	again, _ := t.render(i.values, false) // If this fails, all keys count as random.
 	t.input.Skew = 0
 	for key, text := range t.data {
 		t.random[key] = again[key] != text
@@ -76,7 +78,7 @@ func (im *importer) renderInput(ctx context.Context, i *Imported) (render.Input,
 	}, err
 }
 
-// render's error may quote a value, unless hidden is set.
+// render returns the data of the Secrets that the values give. Its error may quote a value, unless hidden is set.
 func (t *tracer) render(values api.Values, hidden bool) (secretData, error) {
 	in := t.input
 	in.ValuesFrom = []render.Layer{{Values: merged(values, t.referenced), Secret: hidden}}
@@ -101,7 +103,7 @@ func (t *tracer) render(values api.Values, hidden bool) (secretData, error) {
 	return data, nil
 }
 
-// reachingSecrets returns some of the leaves.
+// reachingSecrets returns the leaves whose values reach a Secret.
 func (t *tracer) reachingSecrets(leaves []leaf) []leaf {
 	if len(t.data) == 0 {
 		return nil
@@ -124,7 +126,8 @@ func (t *tracer) reachingSecrets(leaves []leaf) []leaf {
 	return append(shown, t.search(rest)...)
 }
 
-// search halves the leaves as long as altering them has any effect on a Secret, so most need no rendering of their own.
+// search returns the leaves that affect a Secret. It halves them as long as altering them has any effect, so most
+// leaves need no rendering of their own.
 func (t *tracer) search(leaves []leaf) []leaf {
 	if len(leaves) == 0 || t.ctx.Err() != nil {
 		return nil
@@ -141,7 +144,8 @@ func (t *tracer) search(leaves []leaf) []leaf {
 	return nil
 }
 
-// alter is not conclusive if the chart refuses the altered values, or gives other Secrets for them.
+// alter renders with the leaves altered, and reports whether a Secret changed. The result is not conclusive if the
+// chart refuses the altered values, or gives other Secrets for them.
 func (t *tracer) alter(leaves []leaf) (changed, conclusive bool) {
 	values := asValues(t.values)
 	for _, l := range leaves {

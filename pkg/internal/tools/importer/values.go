@@ -34,7 +34,7 @@ func (im *importer) readValues(ctx context.Context, i *Imported, o *origin) (err
 	return err
 }
 
-// chartValues returns those of a HelmRelease's valuesFiles.
+// chartValues returns the values of a HelmRelease's valuesFiles.
 func (i *Imported) chartValues(o *origin) (api.Values, error) {
 	values := api.Values{}
 	if len(o.valuesFiles) > 0 && !slices.Contains(o.valuesFiles, "values.yaml") {
@@ -104,7 +104,8 @@ func asValues(values map[string]any) api.Values {
 	return copied
 }
 
-// merged keeps a null, as Helm does among values files, so that it goes on to remove a chart's default.
+// merged returns a copy of under with over merged into it. It keeps a null, as Helm does among values files, so that
+// the null still removes a chart's default.
 func merged(under, over api.Values) api.Values {
 	all := asValues(under)
 	mergeInto(all, over)

@@ -107,7 +107,7 @@ func (l *linter) checkEntry(planner plan.Planner, release *catalog.Release) {
 	l.checkUnits(entry, release.Product, rendered)
 	l.checkOverlay(entry, rendered)
 	if cluster.KubernetesVersion != "" {
-		rendered.Requires.Hopwise = "" // The agent's version is not this program's.
+		rendered.Requires.Hopwise = "" // The agent may have another version than this program.
 		l.addError(Error, "requires", at, plan.CheckPlatform(rendered, cluster.KubernetesVersion, version.Version{}))
 	}
 }

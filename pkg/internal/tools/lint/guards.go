@@ -11,7 +11,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// checkOwnActions checks those that a cluster's entry adds.
+// checkOwnActions checks the actions that a cluster's entry adds.
 func (l *linter) checkOwnActions(entry *catalog.Entry, product *catalog.Product) {
 	if len(entry.Spec.Actions) == 0 {
 		return
@@ -33,7 +33,8 @@ func (l *linter) checkOwnActions(entry *catalog.Entry, product *catalog.Product)
 	}
 }
 
-// checkServices finds what a release needs of its cluster file, and would wait for in vain.
+// checkServices finds the settings that a release needs and its cluster file lacks. The release would wait for them
+// forever.
 func (l *linter) checkServices(cluster *catalog.Cluster, entry *catalog.Entry, release *catalog.Release, rendered *render.Release) {
 	encrypted := func(c render.Component) bool { return len(c.Memo.Encrypted) > 0 }
 	if cluster.Decryption == nil && (len(entry.Encrypted()) > 0 || slices.ContainsFunc(rendered.Components, encrypted)) {

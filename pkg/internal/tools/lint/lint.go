@@ -33,7 +33,7 @@ type Finding struct {
 	Remedy  string `json:"remedy,omitempty"`
 }
 
-// Report is all that was found, in the order of the places.
+// Report has all the findings, sorted by file and line.
 type Report struct {
 	Findings []Finding `json:"findings"`
 	Errors   int       `json:"errors"`
@@ -58,7 +58,7 @@ type linter struct {
 	seen       map[Finding]bool
 	// known has all the catalog's products, however the check is narrowed.
 	known []string
-	// users has, for each product, the entries that can lend it their values.
+	// users has, for each product, the entries whose values can be used to render its releases.
 	users map[string][]user
 }
 
@@ -103,7 +103,8 @@ func Run(ctx context.Context, request Request) (*Report, error) {
 	return &l.report, ctx.Err()
 }
 
-// productsNamed takes an installation's name for its product's, as the other commands do.
+// productsNamed returns the requested products. An installation's name stands for its product, as in the other
+// commands.
 func (l *linter) productsNamed(clusters []string) []string {
 	names := slices.Clone(l.Products)
 	for _, name := range clusters {
@@ -135,14 +136,14 @@ func (l *linter) add(severity Severity, check string, place catalog.Place, messa
 	}
 }
 
-// addError puts at place the faults that have none of their own.
+// addError adds a finding for each fault in err. A fault that has no place of its own is reported at place.
 func (l *linter) addError(severity Severity, check string, place catalog.Place, err error) {
 	for _, fault := range faults(err) {
 		l.add(severity, check, cmp.Or(fault.Place, place), fault.Message, fault.Remedy)
 	}
 }
 
-// faults takes the last of an error's several lines as its remedy.
+// faults converts an error to a list of faults. If a plain error has several lines, the last line is the remedy.
 func faults(err error) catalog.Errors {
 	if list, ok := errors.AsType[catalog.Errors](err); ok || err == nil {
 		return list

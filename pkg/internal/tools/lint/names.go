@@ -48,7 +48,7 @@ func (l *linter) checkRequired(release *catalog.Release) {
 	}
 }
 
-// checkApproved passes over a release that has left the catalog.
+// checkApproved checks an entry's approvals. It skips an approval whose release has left the catalog.
 func (l *linter) checkApproved(entry *catalog.Entry, product *catalog.Product) {
 	for i, id := range entry.Spec.Approved {
 		v, name, _ := catalog.SplitApproval(id)
@@ -75,7 +75,8 @@ func approvalsOf(release *catalog.Release) []string {
 	return names
 }
 
-// checkUnits passes over a product in which an action has a rollout, as only the cluster knows those units.
+// checkUnits checks the units under defer and hold. It skips a product in which an action has a rollout, as only the
+// cluster knows those units.
 func (l *linter) checkUnits(entry *catalog.Entry, product *catalog.Product, rendered *render.Release) {
 	if slices.ContainsFunc(product.Releases, func(r *catalog.Release) bool {
 		return slices.ContainsFunc(r.Spec.Actions, func(a api.Action) bool { return a.Rollout != nil })

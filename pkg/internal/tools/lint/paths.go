@@ -12,13 +12,15 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// checkPaths starts from withdrawn releases too, since clusters may still be on them.
+// checkPaths checks that each release has a path to the newest release. It starts from withdrawn releases too, since
+// clusters may still be on them.
 func (l *linter) checkPaths(ctx context.Context, planner *plan.Planner, product *catalog.Product) {
 	newest, _, err := product.Resolve("latest")
 	if err != nil {
 		return
 	}
-	// A release that reaches the next one that is known to lead to the newest needs no search of the whole way.
+	// next is the nearest release that is known to lead to the newest. If a release reaches next, the rest of the way
+	// need not be searched.
 	next := newest
 	for _, release := range slices.Backward(product.Releases) {
 		planner.From = release.Version
@@ -36,7 +38,8 @@ func (l *linter) checkPaths(ctx context.Context, planner *plan.Planner, product 
 	}
 }
 
-// checkStops fails a stop only where a path between two releases passes it.
+// checkStops reports the stops that no release can meet. Such a stop is an error only if a path between two releases
+// has to pass it.
 func (l *linter) checkStops(product *catalog.Product) {
 	for _, stop := range product.Stops {
 		has := func(test func(version.Version) bool, withdrawnToo bool) bool {
@@ -55,7 +58,8 @@ func (l *linter) checkStops(product *catalog.Product) {
 	}
 }
 
-// checkForcedStop finds a migration that the next release lacks, where nothing declared makes the same stop.
+// checkForcedStop finds a migration that forces a stop because the next release lacks it, unless the catalog declares
+// that stop anyway.
 func (l *linter) checkForcedStop(release *catalog.Release) {
 	product := release.Product
 	at, _ := slices.BinarySearchFunc(product.Releases, release.Version,

@@ -20,7 +20,8 @@ func (l *linter) checkPromotions(names []string) {
 	}
 	for _, file := range files {
 		p, err := l.repository.PromotionOf(file)
-		// A cluster that cannot be read may be the early one, and has its own finding.
+		// A cluster that cannot be read has its own finding. It may be the early cluster, so the promotion is then not
+		// checked.
 		l.addError(Error, "file", catalog.Place{File: file}, err)
 		if err == nil && !l.checkCircle(p) && len(clusters) == len(names) {
 			l.checkPromotion(p, clusters)
@@ -28,7 +29,7 @@ func (l *linter) checkPromotions(names []string) {
 	}
 }
 
-// checkCircle reports whether following from leads back to the same file.
+// checkCircle reports whether following each promotion's from leads back to the same file.
 func (l *linter) checkCircle(start *catalog.Promotion) bool {
 	chain := []string{start.File}
 	for p := start; p != nil && !slices.Contains(chain[1:], p.From); p, _ = l.repository.PromotionOf(p.From) {

@@ -35,7 +35,7 @@ func (l *linter) checkProduct(ctx context.Context, name string) {
 	}
 	l.checkStops(product)
 	l.checkChannels(product)
-	// The stops that CRDs force show only in releases that render, which may take a cluster's values.
+	// The stops that CRDs force show only in releases that render, and rendering may need a cluster's values.
 	if users := l.users[name]; len(users) > 0 && needsValues(bare, product) {
 		bare = &plan.Planner{Context: ctx, Repository: l.repository, Cluster: users[0].cluster, Entry: users[0].entry}
 	}
@@ -49,7 +49,7 @@ func needsValues(bare *plan.Planner, product *catalog.Product) bool {
 	})
 }
 
-// valueWanted matches a fault that a cluster's values may put right.
+// valueWanted matches a fault that a cluster's values may fix.
 var valueWanted = regexp.MustCompile(
 	`(?i)has no value|correct the values|\.Values|required|must be (set|provided|specified)|please (set|provide|specify)`,
 )
@@ -107,7 +107,7 @@ func (l *linter) checkPatch(a api.Action, at catalog.Place) {
 	}
 }
 
-// eachAction visits a release's own actions, and those of its rollouts.
+// eachAction visits a release's own actions, and the actions of its rollouts.
 func eachAction(release *catalog.Release, visit func(api.Action, catalog.Place)) {
 	inRollout := func(rollout *api.Rollout, at catalog.Place) {
 		if rollout != nil {

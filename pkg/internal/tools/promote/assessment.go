@@ -15,14 +15,14 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// assessment is how one release stands on the early clusters.
+// assessment is the state of one release on the early clusters.
 type assessment struct {
 	release *catalog.Release
 	soaked  bool
 	// heard counts the clusters with a fresh report.
 	heard     int
 	standings []Holdup
-	// until is zero unless time is all that is lacking.
+	// until is when the soak will end. It is zero unless only time is lacking.
 	until time.Time
 }
 
@@ -97,8 +97,8 @@ func (s *subject) laterPaths(to *catalog.Release) (untested, warnings []string) 
 	return untested, warnings
 }
 
-// laterStarts has the later clusters by the version that they report, or else by the file's.
-// Pinned has the place of each one's version that overrides the file's.
+// laterStarts groups the later clusters by the version that they report, or else by the file's version. For each
+// cluster that overrides the file's version, pinned has the place where it does so.
 func (s *subject) laterStarts() (starts map[version.Version][]string, pinned []catalog.Place) {
 	starts = map[version.Version][]string{}
 	for _, c := range s.Clusters {

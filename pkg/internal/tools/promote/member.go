@@ -14,7 +14,7 @@ import (
 // member is one installation on an early cluster.
 type member struct {
 	cluster string
-	// asked is the version that git has for it.
+	// asked is the version that git asks for on this cluster.
 	asked   version.Version
 	reading report.Reading
 	// Installation is empty unless a fresh report has it.
@@ -33,8 +33,8 @@ func newMember(cluster string, entry *catalog.Entry, asked version.Version, read
 	return m
 }
 
-// failedOn returns the version that it is stuck on, or zero. A refusal has written nothing, so it says nothing
-// against a version that is already promoted.
+// failedOn returns the version that the installation is stuck on, or zero. A blocked installation has written nothing,
+// so it does not count against a version that is already promoted.
 func (m member) failedOn(promoted version.Version) version.Version {
 	text := cmp.Or(m.Target, m.Version)
 	switch {
@@ -55,8 +55,8 @@ func (m member) failedOn(promoted version.Version) version.Version {
 	return on
 }
 
-// soak says whether it has been Ready at a release for long enough and, if not, why.
-// Time counts only up to the report: what came after that, nobody has seen.
+// soak says whether the installation has been Ready at a release for long enough and, if not, why. Time counts only up
+// to the report, as nobody has seen what came after it.
 func (m member) soak(v version.Version, digest string, needed time.Duration, now time.Time) (done bool, why Holdup) {
 	seen := m.reading.Report.ReportedAt
 	text := v.String()

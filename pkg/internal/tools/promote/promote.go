@@ -20,27 +20,27 @@ type State string
 // The states.
 const (
 	Promoted State = "promoted"
-	// Current has nothing pending.
+	// Current means that no version is pending.
 	Current State = "current"
 	Waiting State = "waiting"
 	Failed  State = "failed"
-	// Skipped can never be promoted as it is written.
+	// Skipped means that the entry can never be promoted as it is written.
 	Skipped State = "skipped"
 )
 
-// Decision is the outcome for one installation of one file. Its JSON is that of the command.
+// Decision is the outcome for one installation of one file. Its JSON is what the promote command prints.
 type Decision struct {
 	File    string `json:"file"`
 	Name    string `json:"name"`
 	Product string `json:"product"`
 	State   State  `json:"state"`
-	// From is the file's version, and To the one that is promoted or awaited.
+	// From is the file's version, and To is the version that is promoted or awaited.
 	From    string `json:"from"`
 	To      string `json:"to,omitempty"`
 	Message string `json:"message"`
 	// Until is when the wait ends if nothing breaks. It is zero if that is not known.
 	Until time.Time `json:"until,omitzero"`
-	// Clusters has the early ones that have failed, are awaited, or are silent.
+	// Clusters has the early clusters that have failed, are awaited, or are silent.
 	Clusters []Holdup `json:"clusters,omitempty"`
 	// Untested has the hops on the later clusters' paths that no early cluster took.
 	Untested []string `json:"untested,omitempty"`
@@ -60,7 +60,7 @@ type Holdup struct {
 type Request struct {
 	Repository *catalog.Repository
 	Promotions []*catalog.Promotion
-	// Clusters are in order, and Readings has that of each, by its name.
+	// Clusters are in order. Readings has each cluster's reading, by the cluster's name.
 	Clusters []*catalog.Cluster
 	Readings map[string]report.Reading
 	Now      time.Time

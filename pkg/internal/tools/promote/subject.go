@@ -19,12 +19,13 @@ type subject struct {
 	promotion *catalog.Promotion
 	entry     *catalog.Entry
 	product   *catalog.Product
-	// current is the file's version, and newest the highest that the early clusters are asked to run.
+	// current is the file's version, and newest is the highest version that the early clusters are asked to run.
 	current, newest version.Version
 	early           []member
 }
 
-// gather finds the early clusters. One that runs ahead of its stream makes nothing pending, unless all do.
+// gather finds the early clusters. A cluster that runs ahead of its stream makes no version pending, unless all the
+// early clusters do.
 func (s *subject) gather(earlier []*catalog.Entry) {
 	resolved := map[string]version.Version{}
 	asked := func(e *catalog.Entry) version.Version {
@@ -100,8 +101,8 @@ func (s *subject) decide(d Decision) Decision {
 	return d.is(Current, "is at %s, and nothing is pending", s.current)
 }
 
-// candidates are the releases above the current one that are asked for or have been Ready somewhere, the highest first.
-// One above newest was taken back in git, which says more than its soak.
+// candidates returns the releases above the current version that are asked for or have been Ready somewhere, the
+// highest first. A release above s.newest is left out even if it has soaked, because it was taken back in git.
 func (s *subject) candidates() (releases []*catalog.Release) {
 	texts := map[string]bool{s.newest.String(): true}
 	for _, m := range s.early {
@@ -122,7 +123,7 @@ func (s *subject) candidates() (releases []*catalog.Release) {
 	return slices.Compact(releases)
 }
 
-// failures returns the early clusters that have failed, and the lowest version that one has failed on.
+// failures returns the early clusters that have failed, and the lowest version that any of them has failed on.
 func (s *subject) failures() (failures []Holdup, lowest version.Version) {
 	for _, m := range s.early {
 		on := m.failedOn(s.current)
@@ -141,8 +142,8 @@ func (s *subject) failures() (failures []Holdup, lowest version.Version) {
 	return failures, lowest
 }
 
-// alarm is for a failure on a version that the later clusters already have, or are on their way to.
-// Lowering the version would be refused by those that have it, so the remedy is a pause.
+// alarm reports a failure on a version that the later clusters already have, or are on their way to. The clusters that
+// have that version would refuse a lower one, so the remedy is a pause.
 func (s *subject) alarm(d Decision, failures []Holdup, on version.Version) Decision {
 	d.Clusters = failures
 	d = d.is(Failed, "%s was already promoted, and has failed on an early cluster", on)

@@ -9,7 +9,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// Trimmer returns a function that drops from a report what no decision reads. A fleet's whole past is too much to hold.
+// Trimmer returns a function that drops from a report what no decision reads. The whole history of a fleet is too much
+// to hold in memory.
 func Trimmer(repository *catalog.Repository, promotions []*catalog.Promotion) func(*catalog.Cluster, *report.Report) {
 	lowest := map[string]version.Version{}
 	for _, p := range promotions {

@@ -17,10 +17,11 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 )
 
-// cleanUpTimeout is for each part of cleaning up, so that one that hangs leaves time for the rest.
+// cleanUpTimeout applies to each part of cleaning up, so that a part that hangs leaves time for the rest.
 const cleanUpTimeout = 5 * time.Minute
 
-// cleanUp deletes the samples while their controllers run, uninstalls, and then deletes what that kept.
+// cleanUp deletes the samples while their controllers still run. It then uninstalls the product, and deletes the
+// objects that the uninstall kept.
 func (r *Rehearsal) cleanUp(ctx context.Context, last bool) error {
 	ctx = context.WithoutCancel(ctx)
 	var samples []*object.Object

@@ -16,7 +16,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 )
 
-// snapshot is an installation's inventory, with each live object. That is nil if it is missing.
+// snapshot is an installation's inventory, with each live object. The live object is nil if it is missing.
 type snapshot map[object.ID]objectSnapshot
 
 type objectSnapshot struct {
@@ -38,7 +38,7 @@ func (r *Rehearsal) snapshot(ctx context.Context) (snapshot, error) {
 	return p, err
 }
 
-// compare notes what an upgrade has left otherwise than a fresh install.
+// compare notes how the result of an upgrade differs from a fresh install.
 func compare(upgraded, fresh snapshot, result *Result) {
 	for _, id := range slices.SortedFunc(maps.Keys(upgraded), object.ID.Compare) {
 		got := upgraded[id]
@@ -58,8 +58,8 @@ func compare(upgraded, fresh snapshot, result *Result) {
 	}
 }
 
-// fieldFaults looks at the fields that Hopwise or its actions wrote, and names no values.
-// Others' fields, ignored ones, and those that a chart fills at random may differ.
+// fieldFaults compares the fields that Hopwise or its actions wrote, and names no values. Other managers' fields,
+// ignored fields, and fields that a chart fills at random may differ.
 func fieldFaults(got, want objectSnapshot) []string {
 	for _, s := range []objectSnapshot{got, want} {
 		fields.Drop(s.live, got.Ignore)

@@ -1,5 +1,5 @@
-// Package rehearse tries, on a scratch cluster, the path from each older
-// release, and holds the result against a fresh install.
+// Package rehearse tries, on a scratch cluster, the path from each older release, and compares the result with a fresh
+// install.
 package rehearse
 
 import (
@@ -21,7 +21,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// Rehearsal is of one entry of a cluster, up to its version.
+// Rehearsal tries the upgrades of one entry of a cluster, up to the entry's version.
 type Rehearsal struct {
 	// Client must be guarded by the lease.
 	Client     *cluster.Client
@@ -39,7 +39,7 @@ type Rehearsal struct {
 	stage *stage
 }
 
-// Result is that of one start. The fresh install's has no From.
+// Result is the outcome of the upgrade from one starting release. The result of the fresh install has no From.
 type Result struct {
 	From    string   `json:"from"`
 	To      string   `json:"to"`
@@ -52,7 +52,7 @@ type Result struct {
 	Notes  []string `json:"notes,omitempty"`
 }
 
-// Run leaves the cluster as it found it, even when ctx ends.
+// Run tries a fresh install, and then each upgrade. It leaves the cluster as it found it, even when ctx ends.
 func (r *Rehearsal) Run(ctx context.Context) (results []Result, err error) {
 	e, err := engine.New(ctx, r.Client, r.Engine)
 	if err != nil {
@@ -143,7 +143,7 @@ func (r *Rehearsal) upgrade(ctx context.Context, result *Result, fresh snapshot)
 	return r.checkSamples(ctx, created, result)
 }
 
-// apply brings the product to a version, or with none uninstalls it. Nothing that waits for a person or a time holds it back.
+// apply brings the product to a version, or uninstalls it if to is "". It does not wait for a person or for a time.
 func (r *Rehearsal) apply(ctx context.Context, to string) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -159,8 +159,8 @@ func (r *Rehearsal) apply(ctx context.Context, to string) error {
 	spec.Hold = nil
 	spec.Checks = nil
 	spec.Actions = nil
-	wanted.Reports = nil // The backup tool and the metrics are the real cluster's.
-	// One that was here before is not ours to delete. The others go at the very end.
+	wanted.Reports = nil // The backup tool and the metrics belong to the real cluster.
+	// A Namespace that was here before is not ours to delete. The other Namespaces are deleted at the very end.
 	spec.Rules = append(slices.Clip(spec.Rules),
 		api.Rule{Select: api.Selector{Kind: object.Namespace.Kind}, Prune: rules.PruneNever})
 	options := r.Engine

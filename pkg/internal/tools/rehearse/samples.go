@@ -54,7 +54,7 @@ func ReadSamples(path string) ([]*Sample, error) {
 	return samples, err
 }
 
-// place gives a namespaced sample that names no namespace the product's.
+// place sets the sample's namespace. A namespaced sample that names no namespace gets the product's namespace.
 func (s *Sample) place(ctx context.Context, client *cluster.Client, on *stage) error {
 	served, err := client.Kinds.Served(ctx)
 	if err != nil {
@@ -77,7 +77,8 @@ func (s *Sample) place(ctx context.Context, client *cluster.Client, on *stage) e
 	return err
 }
 
-// createSamples leaves out those whose API the installed release does not have yet, or any more.
+// createSamples creates the samples. It leaves out a sample whose API the installed release does not have yet, or any
+// more.
 func (r *Rehearsal) createSamples(ctx context.Context, result *Result) ([]*unstructured.Unstructured, error) {
 	if _, err := r.Client.Kinds.Refresh(ctx); err != nil {
 		return nil, err
@@ -106,7 +107,8 @@ func (r *Rehearsal) createSamples(ctx context.Context, result *Result) ([]*unstr
 	return created, nil
 }
 
-// checkSamples lets a sample change, as a migration may mean it to.
+// checkSamples reports the samples that the upgrade has lost. A sample may change, as a migration may change it on
+// purpose.
 func (r *Rehearsal) checkSamples(ctx context.Context, created []*unstructured.Unstructured, result *Result) error {
 	for _, sample := range created {
 		now, err := r.Client.Read(ctx, object.IDOf(sample), "")

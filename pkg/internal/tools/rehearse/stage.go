@@ -19,21 +19,22 @@ import (
 type stage struct {
 	product   *catalog.Product
 	namespace string
-	// objects has those of every release, and the samples. None existed at the start.
+	// objects has the objects of every release, and the samples. None of them existed at the start.
 	objects map[object.ID]*object.Object
-	// namespaces has those that did not exist either.
+	// namespaces has the Namespaces that did not exist at the start.
 	namespaces []*object.Object
 	// installed names the cluster's other installations.
 	installed []string
 }
 
-// beside leaves, of a cluster file's entries, the one that is rehearsed and those that are installed.
+// beside keeps only the entry that is rehearsed and the entries that are already installed.
 func (s *stage) beside(entries []*catalog.Entry, rehearsed *catalog.Entry) []*catalog.Entry {
 	return slices.DeleteFunc(entries,
 		func(e *catalog.Entry) bool { return e != rehearsed && !slices.Contains(s.installed, e.Name) })
 }
 
-// survey refuses a cluster that has the product, or any object of it, as cleaning up would delete that.
+// survey works out what the rehearsal may create. It refuses a cluster that has the product, or any object of the
+// product, as cleaning up would delete that.
 func (r *Rehearsal) survey(ctx context.Context, planner *plan.Planner, product *catalog.Product) (*stage, error) {
 	s := &stage{product: product, namespace: r.Entry.Namespace(product), objects: map[object.ID]*object.Object{}}
 	const remedy = "\n  rehearse installs and deletes the product many times: give it a scratch cluster"
@@ -49,7 +50,7 @@ func (r *Rehearsal) survey(ctx context.Context, planner *plan.Planner, product *
 	}
 	s.add(namespaceObject(s.namespace))
 	for _, release := range product.Releases {
-		if rendered, err := planner.Render(release); err == nil { // One that does not render fails in its turn.
+		if rendered, err := planner.Render(release); err == nil { // A release that does not render fails later.
 			s.add(rendered.Objects()...)
 			s.add(slices.DeleteFunc(rendered.Hooks(), func(o *object.Object) bool { return o.ID.Name == "" })...)
 		}
@@ -94,7 +95,7 @@ func namespaceObject(name string) *object.Object {
 	return &object.Object{ID: object.ID{Kind: object.Namespace.Kind, Name: name}, Version: "v1"}
 }
 
-// labelled returns what carries the installation's label, of any kind that a release or an action makes.
+// labelled returns the objects that carry the installation's label, of any kind that a release or an action makes.
 func (r *Rehearsal) labelled(ctx context.Context) ([]*unstructured.Unstructured, error) {
 	kinds := map[schema.GroupKind]bool{object.Job: true}
 	for id := range r.stage.objects {
@@ -120,7 +121,7 @@ func (r *Rehearsal) labelled(ctx context.Context) ([]*unstructured.Unstructured,
 	return all, nil
 }
 
-// made picks out a hook or Job of this rehearsal.
+// made reports whether an object is a hook or a Job of this rehearsal.
 func (s *stage) made(u *unstructured.Unstructured) bool {
 	return u.GetAnnotations()[object.RunAnnotation] != "" && (u.GetNamespace() == s.namespace || s.objects[object.IDOf(u)] != nil)
 }

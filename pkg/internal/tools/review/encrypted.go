@@ -17,8 +17,8 @@ type sopsKey struct {
 	name       string
 }
 
-// encrypted returns the SOPS files of an entry and of its release, which may be nil. One in
-// the release's folder goes by its name in there, so that it is compared with the next release's.
+// encrypted returns the SOPS files of an entry and of its release, which may be nil. A file in the release's folder is
+// keyed by its name within that folder, so that it is compared with the same file of the next release.
 func (r *reviewer) encrypted(p plan.Planner, release *render.Release) map[string]*sops.File {
 	files := map[string]*sops.File{}
 	if p.Entry != nil {
@@ -56,7 +56,7 @@ func (o *outcome) describeEncrypted() {
 	if o.plan != nil && o.plan.Final != nil {
 		final = o.plan.Final
 	} else {
-		installed = nil // With nothing to compare it with, its files would all seem to be dropped.
+		installed = nil // With no release to compare with, all its files would seem to be dropped.
 	}
 	was := o.origin
 	if was.Entry == nil && !o.after.From.IsZero() {

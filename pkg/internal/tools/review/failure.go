@@ -13,7 +13,7 @@ import (
 // dryRun is the way to find out what the review cannot.
 const dryRun = "to find out, run hopwise apply --dry-run against the cluster"
 
-// describeFailure tells the planner's errors apart by what was asked of it.
+// describeFailure flags the planner's error. It tells the kinds of error apart by what the planner was asked for.
 func (o *outcome) describeFailure() {
 	target, err := o.after.Target(o.after.From)
 	o.group.To = target.Version.String()
@@ -46,7 +46,8 @@ func (o *outcome) otherReading() string {
 	return text + "\nthe cluster has no report of it; hopwise status shows which it is"
 }
 
-// unsure says why a rendering that fails here may succeed in the cluster, and how to find out. Cause is "" if it cannot.
+// unsure says why a rendering that fails here may succeed in the cluster, and how to find out. The cause is "" if the
+// rendering would fail in the cluster too.
 func unsure(entry *catalog.Entry, err error) (cause, remedy string) {
 	guess, guessed := errors.AsType[render.GuessError](err)
 	switch {
@@ -60,7 +61,7 @@ func unsure(entry *catalog.Entry, err error) (cause, remedy string) {
 	return "it cannot be rendered with placeholders for its encrypted values", dryRun
 }
 
-// cannotRender refuses, unless the cause may be something that only the cluster has.
+// cannotRender flags a rendering error as a refusal, unless the cause may be something that only the cluster has.
 func (o *outcome) cannotRender(err error) {
 	if err == nil {
 		return

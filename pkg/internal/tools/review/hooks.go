@@ -9,7 +9,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
-// A hookID also tells apart the hooks that have only a generateName.
+// A hookID identifies a hook. Unlike an object.ID, it tells apart the hooks that have only a generateName.
 type hookID struct {
 	object.ID
 	generated string
@@ -62,7 +62,7 @@ func (m *move) describeHook(was *object.Object, h render.Hook) {
 	if runs {
 		m.noteImages(was, o)
 	}
-	// What stays in the cluster, or is all that a change of values does, counts among the objects too.
+	// A hook counts among the objects too if it stays in the cluster, or if the hop is only a change of values.
 	if runs && (m.Kind == plan.Change || (was != nil && !o.ID.Runs())) {
 		shown.Note = "a hook"
 		if was == nil {

@@ -17,9 +17,9 @@ type move struct {
 	plan.Hop
 	out   HopChanges
 	steps []plan.Step
-	// actions are those that run, filled in.
+	// actions are the actions that run, with their templates filled in.
 	actions []api.Action
-	// hooks are those that run.
+	// hooks are the hooks that run.
 	hooks []render.Hook
 }
 

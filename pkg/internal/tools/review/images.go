@@ -8,16 +8,16 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Image is one that a hop brings, replaces or stops using.
+// Image is a container image that a hop adds, replaces or stops using.
 type Image struct {
-	// From is empty for a new image, and To for one that goes.
+	// From is empty for a new image, and To is empty for an image that is no longer used.
 	From string `json:"from"`
 	To   string `json:"to"`
-	// Clusters is set if not all of the group's have it.
+	// Clusters is set if only some of the group's clusters have this change.
 	Clusters []string `json:"clusters,omitempty"`
 }
 
-// imagesOf finds each field named image, so that it sees those of custom resources too.
+// imagesOf returns the value of each field named image, so that it finds the images of custom resources too.
 func (r *reviewer) imagesOf(o *object.Object) []string {
 	if o == nil || slices.Contains([]string{object.CRD.Kind, object.Secret.Kind, "ConfigMap"}, o.ID.Kind) {
 		return nil
@@ -44,14 +44,15 @@ func appendImages(images []string, value any) []string {
 	return images
 }
 
-// noteImages is given an object before and after the hop. Either may be nil.
+// noteImages records how an object's images change in the hop. Either before or after may be nil.
 func (m *move) noteImages(before, after *object.Object) {
 	for _, image := range pairImages(m.imagesOf(before), m.imagesOf(after)) {
 		m.out.Images = append(m.out.Images, Image{From: m.secrets.Hide(image.From), To: m.secrets.Hide(image.To)})
 	}
 }
 
-// pairImages pairs those that change by their repository, and then a last one of each side.
+// pairImages pairs the old and new images that have the same repository. If exactly one image is then left on each
+// side, it pairs those two as well.
 func pairImages(before, after []string) (pairs []Image) {
 	gone := slices.DeleteFunc(slices.Clone(before), func(image string) bool { return slices.Contains(after, image) })
 	var fresh []string
@@ -77,7 +78,7 @@ func pairImages(before, after []string) (pairs []Image) {
 	return pairs
 }
 
-// tidyImages leaves out those that only move from one object to another, or that a pair already names.
+// tidyImages leaves out the images that only move from one object to another, or that a pair already names.
 func tidyImages(images []Image) []Image {
 	from := map[string]bool{}
 	to := map[string]bool{}

@@ -63,7 +63,7 @@ func (m *move) deletes(id object.ID) bool {
 	})
 }
 
-// policy takes a rule that needs the cluster to select nothing.
+// policy returns what the rules say about an object. A rule that needs the cluster is treated as selecting nothing.
 func (r *reviewer) policy(ctx context.Context, release *render.Release, o *object.Object) rules.Policy {
 	policy, _ := rules.For(ctx, release.Rules, o, plan.Hop{Release: release}.Vars())
 	return policy

@@ -8,7 +8,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// members returns the installations as they go side by side.
+// members returns the cluster's installations, each with the stages that it goes through beside the others.
 func (s *site) members() (members []plan.Member) {
 	for _, in := range s.installations {
 		m := plan.Member{Name: in.name, Product: in.product, Stages: []plan.Stage{plan.StageOf(in.after.Installed)}}
@@ -23,7 +23,7 @@ func (s *site) members() (members []plan.Member) {
 	return members
 }
 
-// declaredStages goes by the catalog alone, for an installation that is not rendered.
+// declaredStages works out the stages from the catalog alone, for an installation that is not rendered.
 func (in *installation) declaredStages() []plan.Stage {
 	stages := []plan.Stage{declared(in.running)}
 	from := in.after.From

@@ -12,7 +12,7 @@ import (
 type shared[T any] struct {
 	value    T
 	clusters []string
-	// all has each cluster's own.
+	// all has each cluster's own value, in the order of clusters.
 	all []T
 }
 
@@ -37,7 +37,7 @@ func gather[T any, K comparable](clusters []string, items func(cluster int) []T,
 	return found
 }
 
-// only returns the clusters that have it, or nil if that is all of them.
+// only returns the clusters that have the value, or nil if all clusters have it.
 func (s *shared[T]) only(all []string) []string {
 	if len(s.clusters) == len(all) {
 		return nil
@@ -47,7 +47,7 @@ func (s *shared[T]) only(all []string) []string {
 
 func itself[T any](item T) T { return item }
 
-// path is the same for the clusters of one group.
+// path returns a key that is the same for the clusters of one group.
 func (g Group) path() string {
 	key := fmt.Sprintf("%q %q %s>%s %t", g.Name, g.Product, g.From, g.To, g.Refused())
 	for _, hop := range g.Hops {
@@ -98,7 +98,7 @@ func (g *Group) addRemarks(remarks []*shared[string]) {
 	}
 }
 
-// commonestFirst keeps the order among equals.
+// commonestFirst sorts the values by how many clusters have them, and keeps the order among equals.
 func commonestFirst[T any](found []*shared[T]) []*shared[T] {
 	slices.SortStableFunc(found, func(a, b *shared[T]) int { return len(b.clusters) - len(a.clusters) })
 	return found

@@ -8,7 +8,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// mergeHop takes the commonest steps. It also returns remarks for the clusters that have others.
+// mergeHop merges one hop of several clusters, and takes the commonest steps. It also returns remarks for the clusters
+// that have other steps.
 func mergeHop(clusters []string, of func(cluster int) *HopChanges) (hop HopChanges, remarks []*shared[string]) {
 	ways := commonestFirst(gather(clusters, func(i int) []*HopChanges { return []*HopChanges{of(i)} }, func(h *HopChanges) string {
 		return strings.Join(h.Steps, "\n") + h.Revert

@@ -21,7 +21,7 @@ type Key struct {
 	Change string `json:"change,omitempty"`
 }
 
-// maxValue is the longest value of a label.
+// maxValue is the greatest length of a label's value.
 const maxValue = 63
 
 // onlyMetadata returns the labels and annotations that change, if nothing else does.

@@ -8,7 +8,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// clusterNames lists the clusters of either side, or the one that was asked for.
+// clusterNames lists the clusters of the base and of the head, or only the cluster that was asked for.
 func (r *reviewer) clusterNames() ([]string, error) {
 	before, baseErr := r.base.ClusterNames()
 	after, headErr := r.head.ClusterNames()
@@ -30,7 +30,7 @@ func (r *reviewer) clusterNames() ([]string, error) {
 	return []string{cluster.Name}, nil
 }
 
-// clusterOf gives nil where one side has no such cluster.
+// clusterOf reads a cluster from the base or from the head. It returns nil if that side has no such cluster.
 func (r *reviewer) clusterOf(side *catalog.Repository, name string) (*catalog.Cluster, error) {
 	if _, found := slices.BinarySearch(r.listed[side], name); !found {
 		return nil, nil

@@ -20,7 +20,8 @@ func (o *outcome) kubernetes() string {
 	return cmp.Or(o.site.after.KubernetesVersion, chart.DefaultKubernetesVersion)
 }
 
-// guess is a line for a message that rests on the default version of Kubernetes.
+// guess returns a line to add to a message that relies on the default version of Kubernetes, or "" if the cluster file
+// has a version.
 func (o *outcome) guess() string {
 	if o.site.after.KubernetesVersion != "" {
 		return ""
@@ -53,8 +54,8 @@ func (o *outcome) checkInstalled(ctx context.Context) {
 // oldestKubernetes is the lowest minor version that a cluster with no kubernetesVersion is thought to have.
 const oldestKubernetes = 30
 
-// checkAPIs flags each kind once. One that nothing here defines may come from
-// elsewhere, so it is only a warning, and only when it is first used.
+// checkAPIs flags the APIs that a hop needs and the cluster lacks, each kind once. A kind that nothing here defines may
+// come from elsewhere, so it is only a warning, and only when it is first used.
 func (o *outcome) checkAPIs(ctx context.Context, hop plan.Hop) {
 	seen := map[schema.GroupVersionKind]bool{}
 	used := map[schema.GroupVersionKind]bool{}
@@ -95,7 +96,7 @@ func (o *outcome) checkAPIs(ctx context.Context, hop plan.Hop) {
 	}
 }
 
-// lacks is builtin.Lacks for the cluster. It is not sure if the answer rests on a guess at the version of Kubernetes.
+// lacks is builtin.Lacks for the cluster. sure is false if the answer relies on a guess at the version of Kubernetes.
 func (o *outcome) lacks(kind schema.GroupVersionKind) (why string, builtIn, sure bool) {
 	kubernetes, _ := version.ParseKubernetes(o.kubernetes())
 	why, builtIn = builtin.Lacks(kind, int(kubernetes.Minor()))

@@ -10,7 +10,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/tools/review/offline"
 )
 
-// asks reports whether the APIs of other products could change how it renders.
+// asks reports whether the APIs of other products could change how the installation renders.
 func (in *installation) asks() bool {
 	return in.rendered && (in.failed() || (in.running != nil && in.baseErr != nil) || slices.ContainsFunc(in.releases(), offline.Asks))
 }
@@ -37,7 +37,8 @@ func stopsServing(hop plan.Hop) bool {
 	})
 }
 
-// tellAPIs renders the charts that asked for a custom API again, with those that the other products define.
+// tellAPIs renders again the charts that asked for a custom API, this time with the APIs that the other products
+// define.
 func (r *reviewer) tellAPIs(s *site) {
 	installed := offline.Provided{}
 	s.provided = offline.Provided{}
@@ -61,7 +62,8 @@ func (r *reviewer) tellAPIs(s *site) {
 	}
 }
 
-// findRefresh marks a change that comes from the cluster's Kubernetes or APIs alone. The agent takes only what that adds.
+// findRefresh marks as a refresh a change that comes from the cluster's Kubernetes or APIs alone. The agent applies
+// only what such a change adds.
 func (r *reviewer) findRefresh(in *installation) {
 	if in.plan == nil || len(in.plan.Hops) != 1 || in.plan.Hops[0].Kind != plan.Change || in.origin.Cluster == nil {
 		return
@@ -103,7 +105,7 @@ func (s *site) index() {
 	}
 }
 
-// newOwner returns the other installation that ends with an object, or "".
+// newOwner returns the other installation that has an object after the change, or "".
 func (s *site) newOwner(in *installation, id object.ID) string {
 	for _, name := range s.owners[id] {
 		if name != in.name {

@@ -19,7 +19,7 @@ type outcome struct {
 	group Group
 }
 
-// describeSite leaves out the installations that the change does not touch.
+// describeSite returns a group for each installation of a cluster that the change touches.
 func (r *reviewer) describeSite(ctx context.Context, s *site) []Group {
 	if s.err != nil {
 		return []Group{{Hops: []HopChanges{}, Hazards: []hazard.Hazard{hazard.Refusal(hazard.Broken, "%v", s.err)}}}
@@ -132,8 +132,8 @@ func releaseOf(p plan.Planner, v version.Version) *catalog.Release {
 	return nil
 }
 
-// describeEdit renders the installed version from the head's files with the base's
-// entry, so that a change of values is no edit.
+// describeEdit flags an edit to the release that is installed. It renders that release from the head's files with the
+// base's entry, so that a change of values does not count as an edit.
 func (o *outcome) describeEdit() {
 	release := releaseOf(o.after, o.after.From)
 	installed := o.after.Installed
@@ -154,14 +154,14 @@ func (o *outcome) describeEdit() {
 		"%s, or something that it shares, is edited while the cluster runs it: %s", release.Dir, effect))
 }
 
-// describeTurn holds the hops against what the cluster's other products require.
+// describeTurn checks the hops against what the cluster's other products require.
 func (o *outcome) describeTurn() {
 	if len(o.plan.Hops) == 0 || o.plan.Err() != nil {
 		return
 	}
 	wait, err := o.site.turns.Turn(o.name)
 	if err != nil {
-		// One that is not rendered here has no hops, though it will have them in the cluster.
+		// An installation that cannot be rendered here has no hops, though it will have them in the cluster.
 		open := slices.ContainsFunc(o.site.installations, func(in *installation) bool {
 			cause, _ := unsure(in.after.Entry, in.fault())
 			return in.failed() && cause != ""

@@ -12,8 +12,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/tools/review/offline"
 )
 
-// redrawn returns the keys of a Secret whose random values the hop replaces. A chart
-// that is not rendered again keeps them, and so, we trust, does one that looks the Secret up.
+// redrawn returns the keys of a Secret whose random values the hop replaces. A chart that is not rendered again keeps
+// its values. A chart that looks the Secret up is assumed to keep them too.
 func (m *move) redrawn(c render.Component, was, o *object.Object) []string {
 	if was == nil || o.ID.GroupKind() != object.Secret || !c.IsChart() || c.Memo.Observed.Repeatable {
 		return nil

@@ -1,5 +1,5 @@
-// Package review works out what a change to a repository will do to every
-// cluster, without reaching any. It takes each cluster to be as the base has it, or as it reports.
+// Package review works out what a change to a repository will do to every cluster, without reaching any cluster. It
+// assumes that each cluster is as the base describes it, or as the cluster reports.
 package review
 
 import (
@@ -25,7 +25,7 @@ type Request struct {
 	// Cluster and Products, where set, narrow the review.
 	Cluster  string
 	Products []string
-	// Hopwise, unless zero, is held against requires.hopwise.
+	// Hopwise, unless zero, is the version that is checked against requires.hopwise.
 	Hopwise version.Version
 	// Reported, where set, gives the version that a cluster says it runs. A known zero version means not installed.
 	Reported func(cluster, installation string) (at version.Version, known bool)
@@ -41,17 +41,18 @@ type reviewer struct {
 	listed map[*catalog.Repository][]string
 	// mu is held to call Reported, and to add to the secrets.
 	mu sync.Mutex
-	// secrets has the values of every Secret of either side, and learned the hashes of the objects that were searched.
+	// secrets has the values of every Secret of either side. learned has the hashes of the objects that were searched
+	// for such values.
 	secrets redact.Secrets
 	learned map[string]bool
-	// These hold what depends on content alone, by its hashes.
+	// These tables cache the results that depend on content alone, by the content's hashes.
 	changes   memo.Table[[2]string, change]
 	orders    memo.Table[string, struct{}]
 	images    memo.Table[string, []string]
 	sopsFiles memo.Table[sopsKey, *sops.File]
 }
 
-// Compare reviews the change from Base to Head. A fault in either is a hazard, and no error.
+// Compare reviews the change from Base to Head. A fault in either side is reported as a hazard, not as an error.
 func Compare(ctx context.Context, request Request) (*Review, error) {
 	r := &reviewer{Request: request, base: offline.Open(request.Base), head: offline.Open(request.Head), learned: map[string]bool{}}
 	if r.Now.IsZero() {
@@ -61,7 +62,7 @@ func Compare(ctx context.Context, request Request) (*Review, error) {
 	if err != nil {
 		return nil, err
 	}
-	// All is planned before anything is described, so that every secret is known by then.
+	// Every cluster is planned before any is described, so that every secret is known by then.
 	sites := make([]*site, len(names))
 	outcomes := make([][]Group, len(names))
 	if err := each(ctx, len(names), func(i int) { sites[i] = r.planSite(ctx, names[i]) }); err != nil {
@@ -83,7 +84,8 @@ func Compare(ctx context.Context, request Request) (*Review, error) {
 	return review, nil
 }
 
-// each does the first cluster alone, so that the others find what they share with it already worked out.
+// each calls do for every cluster. It does the first cluster alone, so that the other clusters find the work that they
+// share with it already done.
 func each(ctx context.Context, clusters int, do func(i int)) error {
 	if clusters > 0 {
 		do(0)

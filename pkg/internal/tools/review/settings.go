@@ -14,7 +14,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// steering has the settings of an entry and of its cluster that change how hops run, and no object.
+// steering returns the settings of an entry and of its cluster that change how hops run, but change no object.
 func steering(c *catalog.Cluster, e api.Entry) map[string]any {
 	return map[string]any{
 		"valuesFrom": e.ValuesFrom, "rules": e.Rules, "adopt": e.Adopt, "approved": e.Approved, "defer": e.Defer,
@@ -40,7 +40,7 @@ func (o *outcome) describeSettings() {
 	}
 }
 
-// ownFiles stands for the content of the files that an entry's own actions name.
+// ownFiles returns the content IDs of the files that an entry's own actions name.
 func ownFiles(p plan.Planner) (ids []string) {
 	files := tree.New(p.Repository.Files())
 	for _, own := range p.Entry.Spec.Actions {
@@ -70,7 +70,7 @@ func (o *outcome) describeSteering() {
 	}
 }
 
-// describeCalendar names the windows and freezes that can hold the change. A first install waits for none.
+// describeCalendar names the windows and freezes that can delay the change. A first install waits for none of them.
 func (o *outcome) describeCalendar() {
 	first := o.plan.Hops[0]
 	calendar := o.site.after.Calendar
@@ -97,7 +97,8 @@ func (o *outcome) describeCalendar() {
 	}
 }
 
-// sameEffect compares what two renderings of a release do to a cluster that has one of them, the cluster's own additions aside.
+// sameEffect reports whether two renderings of a release have the same effect on a cluster that runs one of them. It
+// ignores what the cluster's entry adds.
 func sameEffect(a, b *render.Release) bool {
 	hashes := func(r *render.Release) map[string]bool {
 		set := map[string]bool{}
@@ -113,7 +114,8 @@ func sameEffect(a, b *render.Release) bool {
 	return maps.Equal(hashes(a), hashes(b)) && reflect.DeepEqual(ownSteps(a), ownSteps(b))
 }
 
-// ownSteps leaves out the files of the cluster's actions, which are settings.
+// ownSteps returns a release's actions, Jobs, rules and requirements, for comparison. It leaves out the files of the
+// cluster's actions, which count as settings.
 func ownSteps(r *render.Release) []any {
 	jobs := maps.Clone(r.Jobs)
 	maps.DeleteFunc(jobs, func(name, _ string) bool { return strings.HasPrefix(name, "/") })

@@ -18,26 +18,27 @@ import (
 // A site is one cluster, on both sides of the change.
 type site struct {
 	name string
-	// before and after are nil where that side has no such file, or where baseErr and err say why.
+	// before and after are nil if that side has no such file. They are also nil if the file cannot be read, and baseErr
+	// and err then say why.
 	before, after *catalog.Cluster
 	baseErr, err  error
 	installations []*installation
 	// partial is set if the installations that were not asked for are not rendered.
 	partial bool
-	// provided has the APIs that its products define anywhere on their way.
+	// provided has the APIs that the cluster's products define anywhere on their paths.
 	provided offline.Provided
 	// kinds has the kinds of those APIs, and of CRDs that serve no version.
 	kinds map[schema.GroupKind]bool
-	// owners has the installations that each object is left with.
+	// owners has, for each object, the installations that have it after the change.
 	owners map[object.ID][]string
 	turns  *plan.Turns
 }
 
 type installation struct {
 	name, product string
-	// before and after have no Entry where that side has none.
+	// before and after have no Entry if that side has no entry for the installation.
 	before, after plan.Planner
-	// given is the version that the base gives it. The installed one is after.From.
+	// given is the version that the base asks for. The installed version is after.From.
 	given version.Version
 	// running is the installed release, where a catalog has it, and origin the planner that renders it.
 	running *catalog.Release
@@ -45,7 +46,7 @@ type installation struct {
 	// baseErr says why the base does not tell what is installed. The version may be known even so.
 	baseErr                     error
 	adopted, reported, rendered bool
-	// plan is nil where err says why, or where the entry is dropped.
+	// plan is nil if the entry is dropped, or if planning failed. err then says why it failed.
 	plan *plan.Plan
 	err  error
 }
@@ -119,7 +120,7 @@ func (r *reviewer) render(in *installation) {
 	}
 }
 
-// releases returns all that is rendered of it. Some may be nil.
+// releases returns all the rendered releases of the installation. Some may be nil.
 func (in *installation) releases() []*render.Release {
 	all := []*render.Release{in.after.Installed}
 	if in.plan != nil {
@@ -130,7 +131,7 @@ func (in *installation) releases() []*render.Release {
 	return all
 }
 
-// fault says why it has no plan, or why some of its hops do not render.
+// fault says why the installation has no plan, or why some of its hops do not render.
 func (in *installation) fault() error {
 	if in.plan != nil {
 		return in.plan.Err()

@@ -6,8 +6,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// locate finds what is installed, and renders nothing: what the cluster reports, or else
-// what the base asks for, or else what the head adopts.
+// locate finds the installed version, and renders nothing. That is the version that the cluster reports, or else the
+// version that the base asks for, or else the version that the head adopts.
 func (r *reviewer) locate(cluster string, in *installation) {
 	if was := in.before.Entry; was != nil && !was.Spec.Absent {
 		target, err := in.before.Target(version.Version{})
@@ -45,7 +45,7 @@ func (r *reviewer) locate(cluster string, in *installation) {
 	}
 }
 
-// report asks one question at a time.
+// report calls Reported, from one goroutine at a time.
 func (r *reviewer) report(cluster, installation string) (at version.Version, known bool) {
 	if r.Reported == nil {
 		return at, false
@@ -55,7 +55,8 @@ func (r *reviewer) report(cluster, installation string) (at version.Version, kno
 	return r.Reported(cluster, installation)
 }
 
-// takeReport renders the reported version from the base where that has it, as the cluster will have done.
+// takeReport takes the reported version as the installed version. If the base has that release, it is rendered from the
+// base, as the cluster will have done.
 func (in *installation) takeReport(at version.Version) {
 	in.reported = true
 	if at.Equal(in.given) && in.baseErr == nil {

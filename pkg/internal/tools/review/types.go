@@ -9,21 +9,21 @@ import (
 // Review is what a change will do.
 type Review struct {
 	Assumption string `json:"assumption"`
-	// Clusters counts those that were compared, touched or not.
+	// Clusters counts the clusters that were compared, whether the change touches them or not.
 	Clusters int `json:"clusters"`
 	// Refused is set if the agent would refuse some of the change.
 	Refused bool `json:"refused"`
-	// Groups has the gravest first.
+	// Groups has the groups with the most serious hazards first.
 	Groups []*Group `json:"groups"`
 }
 
-// Group is the clusters on which one installation takes the same path, or is refused the
-// same one. For cluster files that cannot be read, it has no name.
+// Group is the clusters on which one installation takes the same path, or is refused the same path. A group of cluster
+// files that cannot be read has no name.
 type Group struct {
 	Clusters []string `json:"clusters"`
 	Name     string   `json:"name"`
 	Product  string   `json:"product"`
-	// From is empty for a first install, and To for an uninstall. Either is, if it cannot be known.
+	// From is empty for a first install, and To is empty for an uninstall. Either is also empty if it cannot be known.
 	From    string          `json:"from"`
 	To      string          `json:"to"`
 	Hops    []HopChanges    `json:"hops"`
@@ -46,7 +46,7 @@ type HopChanges struct {
 	Reason  string    `json:"reason"`
 	Kind    plan.Kind `json:"kind"`
 	Notes   string    `json:"notes,omitempty"`
-	// Skipped has the notes of the releases that it passes over.
+	// Skipped has the notes of the releases that the hop passes over.
 	Skipped []Skipped `json:"skipped,omitempty"`
 	Images  []Image   `json:"images,omitempty"`
 	// Revertible is set for an upgrade that a revert takes back even once it has finished. Revert says why, or why not.
@@ -56,9 +56,9 @@ type HopChanges struct {
 	Added      []Object `json:"added"`
 	Changed    []Object `json:"changed"`
 	Removed    []Object `json:"removed"`
-	// Kept leave the release, and stay in the cluster.
+	// Kept has the objects that leave the release, and stay in the cluster.
 	Kept []Object `json:"kept"`
-	// Hooks has those that are new, changed or gone, and are not among the objects.
+	// Hooks has the hooks that are new, changed or gone, and are not among the objects above.
 	Hooks []Object `json:"hooks,omitempty"`
 }
 
@@ -71,15 +71,16 @@ type Skipped struct {
 // Object is an object that a hop concerns.
 type Object struct {
 	object.ID
-	// Note says why it is kept, or until when.
+	// Note says why the object is kept, or until when.
 	Note string `json:"note,omitempty"`
 	// Diff has the hunks of a unified diff.
 	Diff string `json:"diff,omitempty"`
 	// Metadata is set if only these labels and annotations change.
 	Metadata []Key `json:"metadata,omitempty"`
-	// Clusters is set if not all of the group's have it.
+	// Clusters is set if only some of the group's clusters have this change.
 	Clusters []string `json:"clusters,omitempty"`
-	// Variants is set if it changes in other ways on some clusters. The first is the commonest, and has Diff.
+	// Variants is set if the object changes in other ways on some clusters. The first variant is the commonest, and its
+	// diff is also in Diff.
 	Variants []Variant `json:"variants,omitempty"`
 
 	// edits is a digest of the diff without its context, and generated is a hook's generateName.

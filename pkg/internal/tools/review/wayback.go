@@ -10,8 +10,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/tools/review/hazard"
 )
 
-// describeWayBack flags a hop that a reverted commit cannot undo even while it is
-// under way, and says whether one can afterwards.
+// describeWayBack flags a hop that a reverted commit cannot undo even while the hop is under way. It also says whether
+// a revert can undo the hop after it has finished.
 func (m *move) describeWayBack() {
 	if m.Kind == plan.Downgrade {
 		m.flag(hazard.Warning(hazard.Downgrade, "it goes down from %s to %s, and no action runs", m.From, m.To))

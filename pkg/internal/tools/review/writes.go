@@ -22,7 +22,7 @@ type change struct {
 	immutable   []string
 }
 
-// compare takes nil as before for a new object.
+// compare returns the change between two contents of an object. For a new object, before is nil.
 func (r *reviewer) compare(before, after *object.Object) change {
 	key := [2]string{"", after.Hash}
 	if before != nil {
@@ -61,7 +61,8 @@ func Edits(diff string) (lines []string) {
 	return lines
 }
 
-// describeWrites also finds the objects that only seem to stay, as their random values are drawn again.
+// describeWrites describes the objects that the hop writes. It also finds the objects that seem unchanged, but get new
+// random values.
 func (m *move) describeWrites(ctx context.Context, writes []changeset.Write) {
 	before := byID(m.Previous)
 	for _, c := range m.Release.Components {
@@ -114,7 +115,7 @@ func (m *move) describeChanged(ctx context.Context, was, o *object.Object) {
 	m.out.Changed = append(m.out.Changed, shown)
 }
 
-// whose marks an object of one of the cluster's own components.
+// whose returns a note for an object of one of the cluster's own components, and "" for any other object.
 func (m *move) whose(o *object.Object) string {
 	for _, c := range m.Release.Components {
 		if slices.Contains(m.Release.FromCluster.Components, c.Name) && slices.Contains(c.Objects, o) {

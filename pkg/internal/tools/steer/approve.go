@@ -16,7 +16,8 @@ type UnclearID struct{ error }
 
 func unclearf(format string, args ...any) error { return UnclearID{fmt.Errorf(format, args...)} }
 
-// Approve gives the approval whose ID is in args, or else the only one that is awaited. It returns what to tell the user.
+// Approve gives the approval whose ID is in args, or else the only approval that is awaited. It returns what to tell
+// the user.
 func Approve(installation *api.Installation, args []string) (string, error) {
 	awaited := installation.Status.Approvals
 	id, err := chooseID(args, awaited, "awaited")

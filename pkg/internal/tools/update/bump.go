@@ -13,7 +13,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/overlay"
 )
 
-// bumped is a stream or cluster file whose versions are set in its text, so that all else in it stays as it is. Nil is none.
+// bumped is a stream or cluster file whose versions are set in its text, so that all else in it stays as it is. A nil
+// *bumped means that there is no file to bump.
 type bumped struct {
 	*edit.File
 	files overlay.FS
@@ -35,7 +36,7 @@ func readBumped(root, name string) (*bumped, error) {
 	return &bumped{file, files}, err
 }
 
-// clusterFiles returns those that can be read, and all that they extend.
+// clusterFiles returns the cluster files that can be read, and all the files that they extend.
 func clusterFiles(repository *catalog.Repository) (files []string) {
 	names, _ := repository.ClusterNames()
 	for _, name := range names {
@@ -53,7 +54,7 @@ func (b *bumped) edits() map[string][]byte {
 	return map[string][]byte{b.Name: b.Text}
 }
 
-// bump sets the version of each of the file's entries for a product. Only an explicit target takes one down.
+// bump sets the version of each of the file's entries for a product. Only an explicit target lowers a version.
 func (b *bumped) bump(change *Change, explicit bool) error {
 	if b == nil {
 		return nil

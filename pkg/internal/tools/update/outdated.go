@@ -13,9 +13,9 @@ import (
 // Lag is how far a product is behind its upstream.
 type Lag struct {
 	Name string `json:"name"`
-	// Clusters has those that ask for each version, range or channel.
+	// Clusters has, for each version, range or channel, the clusters that ask for it.
 	Clusters map[string][]string `json:"clusters"`
-	// Catalog and Upstream are the newest release of each. Upstream is empty if there is none to ask.
+	// Catalog and Upstream are the newest release in each place. Upstream is empty if there is no upstream to ask.
 	Catalog  string `json:"catalog"`
 	Upstream string `json:"upstream"`
 	// Hops lead from the oldest version that a cluster asks for to Upstream, by the declared rules. CRDs may add more.
@@ -70,8 +70,8 @@ func (s *survey) compare(ctx context.Context, standing *Lag) error {
 	return nil
 }
 
-// changedUpstream names the releases whose files are now others upstream. With thorough, it
-// fetches those that are in use where a listing cannot tell.
+// changedUpstream warns of the releases whose files have changed upstream. With thorough, it fetches the releases that
+// are in use if a listing cannot tell.
 func (s *survey) changedUpstream(ctx context.Context, thorough bool) (warnings []string) {
 	for _, release := range s.product.Releases {
 		inUse := release.Version == s.catalogsNewest() ||

@@ -21,7 +21,7 @@ import (
 type pathFinder struct {
 	*survey
 	target version.Version
-	// rendered has each release that has its files, as each start that needed it renders it.
+	// rendered has the renderings of the releases whose files are available, for each start that needed them.
 	rendered map[renderKey]rendering
 }
 
@@ -35,7 +35,7 @@ type rendering struct {
 	err     error
 }
 
-// paths are those of the starts below the target.
+// paths has the path from each start that is below the target.
 type paths struct {
 	hops     [][]route.Move
 	warnings []string
@@ -68,7 +68,8 @@ func (f *pathFinder) needed(ctx context.Context) (paths, []version.Version, erro
 	if found, err := f.find(ctx, []version.Version{f.target}); err == nil && len(found.warnings) == 0 {
 		return found, f.lacking([]version.Version{f.target}), nil
 	}
-	// A release that is not fetched yet passes for any CRDs. So the best paths are fetched, and tried again, until they hold.
+	// A release that is not fetched yet is assumed to have CRDs that fit. So the releases on the best paths are
+	// fetched, and the search is repeated, until every release on the paths has been fetched.
 	for {
 		found, err := f.find(ctx, nil)
 		if err != nil {
@@ -84,7 +85,8 @@ func (f *pathFinder) needed(ctx context.Context) (paths, []version.Version, erro
 	}
 }
 
-// mergeStarts keeps one of the starts that have the same version, and get the same CRDs. Values may turn those on or off.
+// mergeStarts keeps only one of the starts that have the same version and get the same CRDs. Values may turn CRDs on or
+// off.
 func (f *pathFinder) mergeStarts(ctx context.Context) error {
 	repository, product, err := f.open()
 	if err != nil {
@@ -110,7 +112,7 @@ func (f *pathFinder) mergeStarts(ctx context.Context) error {
 		}
 		var definitions []object.ID
 		planner := plan.Planner{Context: ctx, Repository: repository, Cluster: from.cluster, Entry: from.entry}
-		if release, err := planner.Render(target); err == nil { // Otherwise its CRDs have no say.
+		if release, err := planner.Render(target); err == nil { // Otherwise its CRDs are ignored.
 			for _, d := range crd.Definitions(release.Objects()) {
 				definitions = append(definitions, d.Object.ID)
 			}
@@ -120,8 +122,8 @@ func (f *pathFinder) mergeStarts(ctx context.Context) error {
 	return nil
 }
 
-// fetchAllIfRuled is for an upstream that ships release.yaml: any release on the way
-// may then have a migration that no path may skip.
+// fetchAllIfRuled fetches every release on the way if the upstream ships release.yaml, because any of them may then
+// have a migration that no path may skip.
 func (f *pathFinder) fetchAllIfRuled(ctx context.Context) error {
 	if d := f.drafts[f.target]; d == nil || !d.OwnRules || len(f.starts) == 0 {
 		return nil
@@ -135,7 +137,7 @@ func (f *pathFinder) fetchAllIfRuled(ctx context.Context) error {
 	return f.fetch(ctx, between...)
 }
 
-// fewest leaves out each new release that the catalog's own can stand in for.
+// fewest leaves out each new release that the catalog's own releases can replace on the paths.
 func (f *pathFinder) fewest(ctx context.Context, found paths) (paths, []version.Version, error) {
 	isNew := func(v version.Version) bool { return !f.has(v) }
 	for _, v := range found.where(isNew) {
@@ -155,7 +157,8 @@ func (f *pathFinder) lacking(versions []version.Version) []version.Version {
 
 var errLeftOut = errors.New("it is not in the catalog")
 
-// find uses, beside the catalog's releases, only some of the offers, or with nil any. The others still count for the rules.
+// find finds the paths. Beside the catalog's releases, it uses the offers that only lists, or any offer if only is nil.
+// The other offers still count for the rules.
 func (f *pathFinder) find(ctx context.Context, only []version.Version) (found paths, err error) {
 	repository, product, err := f.open()
 	if err != nil {
@@ -210,7 +213,7 @@ func (f *pathFinder) renderError(v version.Version) error {
 	return nil
 }
 
-// fetch passes over what is at hand.
+// fetch downloads releases. It skips the releases that the catalog has, or that are already fetched.
 func (s *survey) fetch(ctx context.Context, versions ...version.Version) error {
 	versions = slices.DeleteFunc(slices.Clone(versions), func(v version.Version) bool { return s.has(v) || s.drafts[v] != nil })
 	drafts, err := parallel.Map(ctx, atOnce, versions, func(ctx context.Context, v version.Version) (*upstream.Draft, error) {

@@ -1,4 +1,4 @@
-// Package update holds a catalog against its upstreams, and adds the releases that its clusters' paths need.
+// Package update compares a catalog with its upstreams, and adds the releases that its clusters' paths need.
 package update
 
 import (
@@ -25,7 +25,7 @@ type Request struct {
 	// Products narrows the work. Default: every product that has an upstream.
 	Products []string
 	Now      time.Time
-	// Progress is told of each listing and fetch, by several at once.
+	// Progress is called for each listing and fetch, from several goroutines at once.
 	Progress func(string)
 }
 
@@ -48,12 +48,13 @@ type survey struct {
 	starts []start
 	feed   *upstream.Feed
 	offers []upstream.Offer
-	// files is the repository with a folder for each offer that may be of use. That is empty until it is fetched.
+	// files is the repository with a folder for each offer that may be of use. The folder is empty until the offer is
+	// fetched.
 	files  overlay.FS
 	drafts map[version.Version]*upstream.Draft
 }
 
-// surveys returns one for each product, with no upstream asked yet.
+// surveys returns a survey for each product, with no upstream asked yet.
 func (r Request) surveys() ([]*survey, error) {
 	repository := catalog.Open(os.DirFS(r.Root))
 	names, err := repository.ProductNames()
@@ -79,8 +80,8 @@ func (r Request) surveys() ([]*survey, error) {
 	return all, nil
 }
 
-// findStarts takes each cluster to be where its file says. With no cluster, the
-// catalog's newest release needs a path all the same.
+// findStarts assumes that each cluster runs the version that its file names. If no cluster gives a start, the catalog's
+// newest release is the start.
 func (s *survey) findStarts(repository *catalog.Repository, clusters []string) error {
 	for _, name := range clusters {
 		cluster, err := repository.Cluster(name)
@@ -185,8 +186,8 @@ func (s *survey) newest(ctx context.Context, wanted version.Range) (version.Vers
 	return version.Version{}, nil
 }
 
-// thin leaves, of the offers, those that a path could need: the highest of each minor, and of each range that a rule names.
-// A path that must avoid some releases for their CRDs is then found with about one fetch for each minor.
+// thin keeps only the offers that a path could need: the highest of each minor version, and of each range that a rule
+// names. A path that must avoid some releases for their CRDs is then found with about one fetch for each minor version.
 func (s *survey) thin(ctx context.Context, target version.Version) error {
 	_, product, err := s.open()
 	if err != nil {

@@ -26,7 +26,7 @@ type Options struct {
 // Change is what was done for one product.
 type Change struct {
 	Name string `json:"name"`
-	// Version is the one that it was updated to.
+	// Version is the version that the product was updated to.
 	Version string            `json:"version"`
 	Added   []upstream.Result `json:"added"`
 	Paths   []Path            `json:"paths"`
@@ -38,13 +38,13 @@ type Change struct {
 	drafts []*upstream.Draft
 }
 
-// Path is that from one version which clusters ask for.
+// Path is the path from one version that clusters ask for.
 type Path struct {
 	From string    `json:"from"`
 	Hops []PathHop `json:"hops"`
 }
 
-// PathHop is one of a path.
+// PathHop is one hop of a path.
 type PathHop struct {
 	Version string `json:"version"`
 	Reason  string `json:"reason"`
@@ -122,7 +122,7 @@ func (s *survey) update(ctx context.Context, to string) (Change, error) {
 	return change, nil
 }
 
-// choose returns the target. One that is named in full is taken whatever upstream.versions and minimumAge say.
+// choose returns the target. A version that is named in full is taken whatever upstream.versions and minimumAge say.
 func (s *survey) choose(ctx context.Context, to string) (version.Version, error) {
 	if exact, err := version.ParseWritten(to); err == nil {
 		if !s.has(exact) {

@@ -40,14 +40,14 @@ type Request struct {
 	Paths []string
 	// Chart names the chart to take from the chart repository at Source.
 	Chart string
-	// Digest, if set, must be the Origin's.
+	// Digest, if set, must match the digest of the Origin.
 	Digest string
 	// PlainHTTP reaches an OCI registry without TLS.
 	PlainHTTP bool
 
-	// depth counts the kustomizations whose remote base this is.
+	// depth counts the kustomizations that lead to this source as a remote base.
 	depth int
-	// index is the chart repository's, if it has been read already.
+	// index is the chart repository's index, if it has been read already.
 	index *chartIndex
 }
 
@@ -55,14 +55,14 @@ type Request struct {
 type Result struct {
 	// Dir is the release's folder, relative to Root.
 	Dir string `json:"dir"`
-	// Files counts what came from the source.
+	// Files counts the files that came from the source.
 	Files  int    `json:"files"`
 	Origin Origin `json:"origin"`
 	// Previous is the version that Carried and Dropped speak of.
 	Previous string `json:"previous,omitempty"`
-	// Carried has the files and folders that were copied from it.
+	// Carried has the files and folders that were copied from the previous release.
 	Carried []string `json:"carried,omitempty"`
-	// Dropped says, a phrase each, what was not.
+	// Dropped has a phrase for each thing that was not copied from the previous release.
 	Dropped []string `json:"dropped,omitempty"`
 	// Notes are sentences on what was changed, and on what to check.
 	Notes []string `json:"notes,omitempty"`
@@ -120,7 +120,7 @@ func (r Request) check() (version.Version, error) {
 	return version.ParseWritten(r.Version)
 }
 
-// previousRelease returns the highest release below v, if any, and refuses a v that is there.
+// previousRelease returns the highest release below v, if any. It fails if the catalog already has v.
 func previousRelease(repository fs.FS, name string, v version.Version) (previous *catalog.Release, err error) {
 	if _, err := fs.Stat(repository, path.Join("releases", name)); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -141,7 +141,8 @@ func previousRelease(repository fs.FS, name string, v version.Version) (previous
 	return previous, nil
 }
 
-// tryRender's fault is only a note, since many charts need values that only the user knows.
+// tryRender renders the new release with its default values. Its error becomes only a note, since many charts need
+// values that only the user knows.
 func tryRender(ctx context.Context, repository fs.FS, name string, v version.Version) error {
 	product, err := catalog.Open(repository).Product(name)
 	if err != nil {
@@ -167,7 +168,7 @@ func (r Request) refs() []string {
 	return []string{r.Version, "v" + r.Version}
 }
 
-// fetch downloads the request's sources, or else the upstream's.
+// fetch downloads the request's sources, or else the sources of the product's upstream.
 func (r Request) fetch(ctx context.Context, repository fs.FS, v version.Version) (*Draft, error) {
 	if r.Source == "" {
 		product, err := catalog.Open(repository).Product(r.Product)
@@ -192,8 +193,8 @@ func (r Request) fetch(ctx context.Context, repository fs.FS, v version.Version)
 type part struct {
 	// paths are as an fs.FS takes them. There is at least one.
 	paths []string
-	// depth is as in Request, and local is set if the source is on this machine, so
-	// that its kustomizations may name others that are.
+	// depth is as in Request. local is set if the source is on this machine, so that its kustomizations may name other
+	// sources on this machine.
 	depth int
 	local bool
 }
@@ -209,5 +210,5 @@ func (r Request) part() part {
 	return p
 }
 
-// whole reports whether all is taken.
+// whole reports whether the whole source is taken.
 func (p part) whole() bool { return slices.Equal(p.paths, []string{"."}) }

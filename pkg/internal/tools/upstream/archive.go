@@ -52,13 +52,15 @@ func fromArchive(ctx context.Context, content []byte, p part) (*Draft, error) {
 	}
 	d, err := pick(ctx, withoutWrapper(root.FS(), p.paths[0]), p)
 	if err == nil && p.whole() && d.has("Chart.yaml") {
-		// Helm ignores nothing in a packaged chart. As a folder's, these rules would also reach into its subcharts.
+		// Helm ignores nothing in a packaged chart. In an unpacked folder, these rules would apply, and would also
+		// reach into the subcharts.
 		delete(d.files, ignore.HelmIgnore)
 	}
 	return d, err
 }
 
-// withoutWrapper enters the one folder that most archives put everything in, unless inside names it.
+// withoutWrapper enters the one folder that most archives put everything in, unless the path inside already names that
+// folder.
 func withoutWrapper(files fs.FS, inside string) fs.FS {
 	top, _ := fs.ReadDir(files, ".")
 	if len(top) != 1 || !top[0].IsDir() {

@@ -18,8 +18,9 @@ const (
 // unsafeInPattern matches what a pattern of .gitattributes would need quoted.
 var unsafeInPattern = regexp.MustCompile(`[^\w.+*-]`)
 
-// markVendored returns .gitattributes with the drafts' files in it, or nil if it has them. A line names what a source gave,
-// for every version. So the user's own files are never folded, and the file changes only when an upstream's layout does.
+// markVendored returns .gitattributes with the drafts' files added, or nil if it already has them. Each line names a
+// file or folder that a source gave, for every version. So the user's own files are never folded, and .gitattributes
+// changes only when an upstream's layout does.
 func markVendored(repository fs.FS, drafts []*Draft) []byte {
 	content, _ := fs.ReadFile(repository, attributesFile) // Most repositories start with none.
 	before := strings.Split(strings.TrimRight(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n"), "\n")
@@ -47,7 +48,8 @@ func markVendored(repository fs.FS, drafts []*Draft) []byte {
 	return []byte(strings.TrimLeft(strings.Join(lines, ending), ending) + ending)
 }
 
-// withLine keeps our lines in order, so that the pull requests of two products seldom touch the same place.
+// withLine adds a line. It keeps our lines sorted, so that the pull requests of two products seldom touch the same
+// place.
 func withLine(lines []string, line string) []string {
 	if slices.Contains(lines, line) {
 		return lines

@@ -56,10 +56,11 @@ func (d *Draft) carryForward(repository fs.FS, previous *catalog.Release, v vers
 
 func (c *carrier) old(name string) string { return path.Join(c.previous.Dir, name) }
 
-// wasUpstream is false for all files of a release that was made by hand.
+// wasUpstream reports whether a file of the previous release came from its source. It is false for all files of a
+// release that was made by hand.
 func (c *carrier) wasUpstream(name string) bool { return slices.Contains(c.upstream, topName(name)) }
 
-// carry copies a file or folder, unless the source has its own.
+// carry copies a file or folder of the previous release, unless the source has one of the same name.
 func (c *carrier) carry(name string) error {
 	name = path.Clean(name)
 	if !fs.ValidPath(name) || c.has(name) || !c.repository.Has(c.old(name)) {
@@ -82,7 +83,7 @@ func (c *carrier) carry(name string) error {
 	return c.copy(c.repository, names, rename)
 }
 
-// jobs lists the Job files of the actions that remain, those of product.yaml included.
+// jobs lists the Job files of the actions that remain, including the actions of product.yaml.
 func (c *carrier) jobs() (names []string) {
 	var visit func([]api.Action)
 	visitRollout := func(r *api.Rollout) {
@@ -108,7 +109,8 @@ func (c *carrier) jobs() (names []string) {
 	return names
 }
 
-// ownSchema leaves out a chart's schema, which is its makers'.
+// ownSchema returns the name of the values schema, if that is the user's own file. A chart's schema belongs to the
+// chart's makers, and is left out.
 func (c *carrier) ownSchema() []string {
 	if c.wasUpstream(schema.File) || chart.Is(c.repository, c.previous.Dir) || c.has(chartFile) {
 		return nil

@@ -20,11 +20,12 @@ const (
 	chartShape
 )
 
-// succeeds lets one file take a folder's place, as a folder may hold just one.
+// succeeds reports whether a source of this shape can replace a component of the old shape. A single file can replace a
+// folder, as a folder may hold just one file.
 func (s shape) succeeds(old shape) bool { return s == old || (s == fileShape && old == folderShape) }
 
-// fitComponents makes the previous release's component paths lead to the new
-// files. It returns those that the source has no successor for, to be copied.
+// fitComponents makes the previous release's component paths lead to the new files. It returns the paths for which the
+// source has no replacement, so that they are copied.
 func (c *carrier) fitComponents() (own []string) {
 	components := slices.Clone(c.previous.Spec.Components)
 	for i := range components {
@@ -50,8 +51,8 @@ func (c *carrier) withNewVersion(name string) string {
 	return strings.ReplaceAll(name, c.previous.Version.String(), c.version.String())
 }
 
-// homeOfSource finds the component that the source as a whole succeeds, as a
-// chart does shop-1.0.0.tgz. It gives -1 if the source can stay where it is.
+// homeOfSource returns the index of the component that the source as a whole replaces, as a new chart replaces
+// shop-1.0.0.tgz. It returns -1 if the source can stay where it is.
 func (c *carrier) homeOfSource(components []api.Component) int {
 	var candidates, named []int
 	for i, component := range components {
@@ -115,7 +116,8 @@ func (c *carrier) settle(component api.Component) {
 	c.move(from, to)
 }
 
-// repoint fails for a component that product.yaml defines.
+// repoint sets a component's path in release.yaml, and reports whether the path changed. It cannot change a component
+// that product.yaml defines.
 func (c *carrier) repoint(component api.Component, to string) bool {
 	if to == component.Path || !c.rules.setPath(component.Name, to) {
 		return false

@@ -24,7 +24,7 @@ var (
 	strayPassword = regexp.MustCompile(`^[^/]*://[^/?#@]*:[^/?#@]*[/?#].*@`)
 )
 
-// download tells the kind of source, and reads it.
+// download works out the kind of source, and reads the source.
 func download(ctx context.Context, r Request) (*Draft, error) {
 	read, name, err := chooseReader(r)
 	if err != nil {
@@ -46,7 +46,7 @@ func download(ctx context.Context, r Request) (*Draft, error) {
 
 type reader func(context.Context, Request) (*Draft, error)
 
-// chooseReader also returns the source's name without credentials.
+// chooseReader returns the reader for the request's source, and the source's name without credentials.
 func chooseReader(r Request) (reader, string, error) {
 	if !looksRemote.MatchString(r.Source) {
 		if r.Chart != "" {
@@ -84,7 +84,7 @@ func chooseReader(r Request) (reader, string, error) {
 		"  give an https://, ssh:// or oci:// URL, or fetch it yourself and give the folder", address.Scheme)
 }
 
-// public drops the query too, which often holds a token.
+// public returns a URL without its login, and without its query, which often holds a token.
 func public(address *url.URL) string {
 	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String()
 }

@@ -27,7 +27,7 @@ type Draft struct {
 	// files has each file's content by its path in the release's folder.
 	files map[string][]byte
 	bytes int
-	// published is the source's date for it, or zero.
+	// published is the date that the source gives for the release, or zero.
 	published time.Time
 	// OwnRules is set if the source brings a release.yaml.
 	OwnRules bool
@@ -79,7 +79,7 @@ func (d *Draft) move(from, to string) {
 	d.files = moved
 }
 
-// complete adds Hopwise's own files to the source's.
+// complete adds Hopwise's own files to the files of the source.
 func (d *Draft) complete(repository fs.FS, product string, previous *catalog.Release, v version.Version) error {
 	d.Dir = path.Join("releases", product, v.String())
 	d.Files = len(d.files)
@@ -125,7 +125,7 @@ func (d *Draft) merge(other *Draft) error {
 	return nil
 }
 
-// Content returns each file's, by its path in the repository.
+// Content returns each file's content, by its path in the repository.
 func (d *Draft) Content() map[string][]byte {
 	content := make(map[string][]byte, len(d.files))
 	for name, data := range d.files {

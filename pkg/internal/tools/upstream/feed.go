@@ -18,7 +18,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// ErrNoUpstream is the error of a product that says nowhere where it comes from.
+// ErrNoUpstream is the error for a product that does not say where it comes from.
 var ErrNoUpstream = errors.New("has no upstream")
 
 // Feed is a product's upstream. It is safe for concurrent use, and asks each source for its versions once.
@@ -26,12 +26,12 @@ type Feed struct {
 	api.Upstream
 	root    string
 	product *catalog.Product
-	// listings are by the source's place.
+	// listings has each source's offers, by the source's index.
 	listings memo.Table[int, []Offer]
 	drafts   memo.Table[version.Version, *Draft]
 }
 
-// FeedOf returns that of product.yaml, or else the one that the newest release came from.
+// FeedOf returns the upstream that product.yaml names, or else the upstream that the newest release came from.
 func FeedOf(root string, product *catalog.Product) (*Feed, error) {
 	f := &Feed{root: root, product: product}
 	if product.Upstream != nil {
@@ -53,7 +53,8 @@ func FeedOf(root string, product *catalog.Product) (*Feed, error) {
 
 var writtenVersion = regexp.MustCompile(`\d+\.\d+\.\d+`)
 
-// sourcesLike returns those of an origin with a mark in the place of its version, or none if the first names no version.
+// sourcesLike returns the sources of an origin, with a placeholder where they name the version. It returns none if the
+// first source names no version.
 func sourcesLike(origin Origin, v version.Version) (sources []api.UpstreamSource) {
 	core, _, _ := strings.Cut(strings.ReplaceAll(v.String(), "+", "-"), "-")
 	marked := func(text string) string {
@@ -75,7 +76,7 @@ func sourcesLike(origin Origin, v version.Version) (sources []api.UpstreamSource
 				s.Paths = append(s.Paths, marked(name))
 			}
 		}
-		if s.Ref == o.Ref && (o.Chart != "" || strings.HasPrefix(address, "oci://")) { // The chart's own version is another.
+		if s.Ref == o.Ref && (o.Chart != "" || strings.HasPrefix(address, "oci://")) { // The chart has a version of its own.
 			s.Ref = ""
 			s.AppVersion = true
 		}
@@ -87,7 +88,7 @@ func sourcesLike(origin Origin, v version.Version) (sources []api.UpstreamSource
 	return sources
 }
 
-// Offers returns the versions to follow, in order, less those that the listing shows to be too young.
+// Offers returns the versions to follow, in order, without the versions that the listing shows to be too young.
 func (f *Feed) Offers(ctx context.Context, now time.Time) ([]Offer, error) {
 	all, err := f.listing(ctx, 0)
 	wanted := catalog.Range(f.Versions)
@@ -100,7 +101,8 @@ func (f *Feed) young(published, now time.Time) bool {
 	return age > 0 && now.Sub(published) < age
 }
 
-// TooYoung is for an offer whose date only its commit or manifest tells. It fetches nothing unless minimumAge is set.
+// TooYoung checks minimumAge for an offer whose date is only in its commit or manifest. It fetches nothing unless
+// minimumAge is set.
 func (f *Feed) TooYoung(ctx context.Context, offer Offer, now time.Time) (bool, error) {
 	if f.MinimumAge == "" || !offer.published.IsZero() || f.Sources[0].Chart != "" {
 		return false, nil
@@ -156,7 +158,8 @@ func (f *Feed) download(ctx context.Context, v version.Version) (*Draft, error) 
 	})
 }
 
-// requests writes the version as the first source does, and asks each source that is listed by its own ref.
+// requests returns a request for each source. It writes the version as the first source does, and asks each source that
+// has a listing by the ref in that listing.
 func (f *Feed) requests(ctx context.Context, v version.Version) (parts []placed, err error) {
 	written := v.String()
 	for i := range f.Sources {

@@ -10,14 +10,14 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/source"
 )
 
-// fromGitURL also takes kustomize's form, URL//FOLDER?ref=REF.
+// fromGitURL reads a git repository. It also accepts kustomize's form, URL//FOLDER?ref=REF.
 func fromGitURL(ctx context.Context, r Request, address *url.URL) (*Draft, error) {
 	repository, folder, _ := strings.Cut(address.Path, "//")
 	plain := url.URL{Scheme: address.Scheme, User: address.User, Host: address.Host, Path: repository}
 	return fromGit(ctx, r, plain.String(), folder, address.Query())
 }
 
-// shortSSHReader is for USER@HOST:PATH, which is no URL. It also returns the source's name.
+// shortSSHReader returns the reader for USER@HOST:PATH, which is not a URL. It also returns the source's name.
 func shortSSHReader(text string) (reader, string) {
 	name, rawQuery, _ := strings.Cut(text, "?")
 	repository, folder, _ := strings.Cut(name, "//")

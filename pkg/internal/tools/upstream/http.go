@@ -19,7 +19,8 @@ var client = func() *http.Client {
 	return &http.Client{Transport: patient(transport), CheckRedirect: checkRedirect}
 }()
 
-// patient waits out a rate limit, for as long as the server says, and a server's passing faults.
+// patient returns a transport that retries after a server's temporary fault, and after a rate limit. It waits for as
+// long as the server asks, up to a minute.
 func patient(transport http.RoundTripper) http.RoundTripper {
 	policy := &retry.GenericPolicy{
 		Retryable: retry.DefaultPredicate,
@@ -40,12 +41,12 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 		return errors.New("it redirects from HTTPS to plain HTTP")
 	}
 	if first := earlier[0].URL; next.URL.User == nil && next.URL.Scheme == first.Scheme && next.URL.Host == first.Host {
-		next.URL.User = first.User // net/http keeps it only for a relative address.
+		next.URL.User = first.User // net/http keeps the login only for a relative address.
 	}
 	return nil
 }
 
-// get sends the URL's user and password, and names no URL in its errors.
+// get downloads a URL. It sends the URL's user and password, and names no URL in its errors.
 func get(ctx context.Context, address *url.URL) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {

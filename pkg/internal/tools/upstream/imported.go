@@ -17,7 +17,7 @@ func Download(ctx context.Context, r Request) (*Draft, error) {
 	return download(ctx, r)
 }
 
-// FromFiles is Download for files that are at hand. Source says where they are from.
+// FromFiles is Download for files that are already in memory. The parameter source says where they are from.
 func FromFiles(source string, files map[string][]byte) (*Draft, error) {
 	d := newDraft()
 	for name, content := range files {
@@ -39,7 +39,7 @@ func FromFiles(source string, files map[string][]byte) (*Draft, error) {
 // SourceFiles returns each file's content, by its path in the release's folder.
 func (d *Draft) SourceFiles() map[string][]byte { return maps.Clone(d.files) }
 
-// Place gives the draft its folder, and what the release before it has for carrying forward.
+// Place gives the draft its folder, and carries forward the user's files from the previous release.
 func (d *Draft) Place(repository fs.FS, product string, v version.Version) error {
 	previous, err := previousRelease(repository, product, v)
 	if err != nil {
@@ -48,8 +48,8 @@ func (d *Draft) Place(repository fs.FS, product string, v version.Version) error
 	return d.complete(repository, product, previous, v)
 }
 
-// Replace changes a file of a draft that has its place, or with no content removes it.
-// The origin loses its digest, against which a guess at the old content could be tested.
+// Replace changes a file of a draft after Place, or removes the file if content is nil. The origin loses its digest,
+// because a guess at the old content could be tested against it.
 func (d *Draft) Replace(name string, content []byte) error {
 	d.files[name] = content
 	if content == nil {

@@ -28,9 +28,9 @@ import (
 // Offer is a version that an upstream has.
 type Offer struct {
 	Version version.Version
-	// written is the version as the upstream writes it, and ref what to ask it for.
+	// written is the version as the upstream writes it, and ref is the tag or chart version to ask the upstream for.
 	written, ref string
-	// identity is its commit or digest, and published its date, where the listing has them.
+	// identity is the offer's commit or digest, and published is its date, if the listing has them.
 	identity  string
 	published time.Time
 	index     *chartIndex
@@ -57,7 +57,7 @@ func list(ctx context.Context, product string, s api.UpstreamSource) (offers []O
 	if err != nil {
 		return nil, err
 	}
-	address, _ := url.Parse(s.URL) // chooseReader has refused a malformed one, and git's USER@HOST:PATH needs none.
+	address, _ := url.Parse(s.URL) // chooseReader has refused a malformed URL. USER@HOST:PATH needs no address.
 	switch {
 	case !listable(s):
 		return nil, fmt.Errorf("the versions of %s %w\n"+
@@ -77,7 +77,7 @@ func list(ctx context.Context, product string, s api.UpstreamSource) (offers []O
 	if err != nil && !strings.HasPrefix(err.Error(), name) {
 		err = fmt.Errorf("%s: %w", name, err)
 	}
-	// Of several charts with one appVersion, the highest is taken.
+	// Of several charts with the same appVersion, the chart with the highest version is taken.
 	slices.SortStableFunc(offers, func(a, b Offer) int {
 		first, _ := version.ParseWritten(a.ref)
 		second, _ := version.ParseWritten(b.ref)
@@ -181,7 +181,8 @@ func listRegistry(ctx context.Context, address *url.URL, s api.UpstreamSource) (
 	return slices.DeleteFunc(offers, func(o Offer) bool { return o.Version.IsZero() }), err
 }
 
-// byAppVersion reads a chart's config, which is its Chart.yaml. The offer has no version if appVersion is none.
+// byAppVersion returns a chart's offer under its appVersion, which it reads from the chart's config, that is, its
+// Chart.yaml. The offer has no version if appVersion is not a version.
 func byAppVersion(ctx context.Context, repository *remote.Repository, chart Offer) (Offer, error) {
 	found, err := findManifest(ctx, repository, []string{chart.ref})
 	if err != nil || found.Config.Size > yamlfile.MaxSize {
@@ -192,7 +193,7 @@ func byAppVersion(ctx context.Context, repository *remote.Repository, chart Offe
 		return Offer{}, withoutURL(err)
 	}
 	var metadata struct{ AppVersion string }
-	_ = json.Unmarshal(config, &metadata) // What is no chart has none.
+	_ = json.Unmarshal(config, &metadata) // An artifact that is not a chart has no appVersion.
 	offer, _ := reading("")(metadata.AppVersion)
 	offer.ref = chart.ref
 	offer.identity = found.digest

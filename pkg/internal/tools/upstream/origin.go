@@ -30,8 +30,8 @@ type Origin struct {
 	// Digest is the SHA-256 of the file or archive, of the OCI manifest, or of
 	// what sha256sum prints for the files taken from a folder or from git.
 	Digest string `json:"digest"`
-	// Entries are the names in the release's folder that came from the source.
-	// The next add tells the user's own files by their absence here.
+	// Entries are the names in the release's folder that came from the source. The next add recognises the user's own
+	// files because they are not listed here.
 	Entries []string `json:"entries,omitempty"`
 }
 

@@ -57,7 +57,7 @@ func fromManifest(name string, content []byte) (*Draft, error) {
 	return d, d.add(name, content)
 }
 
-// pick takes a part of a source. Of several paths, each folder keeps its own name.
+// pick takes a part of a source. If there are several paths, each folder keeps its own name.
 func pick(ctx context.Context, files fs.FS, p part) (*Draft, error) {
 	if len(p.paths) == 1 {
 		return pickOne(ctx, files, p.paths[0], p)
@@ -135,7 +135,8 @@ func (d *Draft) copy(from *tree.Tree, names []string, rename func(string) string
 	return nil
 }
 
-// listFiles leaves out git's settings: a .gitignore would keep part of the release out of the user's commit.
+// listFiles lists a folder's files without git's settings: a .gitignore would keep part of the release out of the
+// user's commit.
 func listFiles(source *tree.Tree, dir string) ([]string, error) {
 	return source.List(dir, func(name string, _ fs.FileInfo) bool {
 		base := strings.ToLower(path.Base(name))

@@ -22,7 +22,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/credentials"
 )
 
-// chartLayerTypes are what Helm pushes, and what it used to.
+// chartLayerTypes are the media type that Helm pushes a chart with, and the type that older versions of Helm used.
 var chartLayerTypes = []string{"application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"}
 
 // fromRegistry uses ORAS, as Helm does: Helm's own client takes no context and no size limit.
@@ -93,7 +93,7 @@ func openRegistry(address *url.URL, plainHTTP bool) (*remote.Repository, error) 
 	return repository, err
 }
 
-// registryCredential is the URL's, else that of helm registry login or docker login.
+// registryCredential returns the login in the URL, or else the login saved by helm registry login or docker login.
 func registryCredential(address *url.URL) (auth.CredentialFunc, error) {
 	if address.User != nil {
 		password, _ := address.User.Password()

@@ -70,7 +70,7 @@ func (f *releaseFile) remove(mapping *yaml.Node, key string) bool {
 	if i < 0 {
 		return false
 	}
-	if mapping == f.root && i == 0 { // a comment on the first line is usually the whole file's
+	if mapping == f.root && i == 0 { // a comment on the first line is usually about the whole file
 		f.document.HeadComment = strings.TrimSpace(f.document.HeadComment + "\n" + mapping.Content[0].HeadComment)
 	}
 	mapping.Content = slices.Delete(mapping.Content, i, i+2)
@@ -129,7 +129,7 @@ func (f *releaseFile) setPath(component, to string) bool {
 	return false
 }
 
-// encode keeps the very text if nothing changed, and gives nothing if nothing is left.
+// encode returns the original text if nothing changed, and nil if nothing is left.
 func (f *releaseFile) encode() ([]byte, error) {
 	if !f.edited {
 		return f.text, nil

@@ -27,8 +27,8 @@ const (
 	maxRemoteDepth = 10
 )
 
-// withRemoteBases returns a source in which the kustomization in dir, and those that
-// it includes, name copies in the place of URLs.
+// withRemoteBases returns a source in which the kustomization in dir, and the kustomizations that it includes, name
+// local copies instead of URLs.
 func (d *Draft) withRemoteBases(ctx context.Context, files fs.FS, dir string, p part) (*tree.Tree, error) {
 	l := localizer{Draft: d, part: p, source: tree.New(files), files: overlay.New(files), visited: map[string]bool{}}
 	if err := l.localize(ctx, dir); err != nil || len(l.files.Top) == 0 {
@@ -45,7 +45,8 @@ type localizer struct {
 	visited map[string]bool
 }
 
-// localize leaves a file that it cannot read for the build to refuse.
+// localize replaces the remote bases of the kustomization in dir with copies. It skips a file that it cannot read,
+// which the build then refuses.
 func (l localizer) localize(ctx context.Context, dir string) error {
 	file := kustomize.File(l.source, dir)
 	if l.visited[dir] || file == "" || template.IsTemplate(file) {
@@ -82,7 +83,7 @@ func (l localizer) localize(ctx context.Context, dir string) error {
 
 var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
 
-// copyIn returns the copy's path, relative to dir.
+// copyIn downloads a remote base, and returns the copy's path, relative to dir.
 func (l localizer) copyIn(ctx context.Context, dir, address string) (string, error) {
 	request := remoteBase(address)
 	request.depth = l.part.depth + 1

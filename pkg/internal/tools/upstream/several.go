@@ -14,7 +14,7 @@ import (
 // placed is one source of a release.
 type placed struct {
 	Request
-	// into is its subfolder, or "".
+	// into is the subfolder of the release that gets the source, or "".
 	into string
 }
 

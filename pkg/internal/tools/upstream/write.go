@@ -10,8 +10,8 @@ import (
 	"slices"
 )
 
-// Write adds releases to a repository, marks what came from upstream, and replaces some
-// other files, which are given by their paths in it. If any of that fails, it takes the rest back.
+// Write adds releases to a repository, marks what came from upstream, and replaces the files in edits, which are keyed
+// by their paths in the repository. If any of that fails, it undoes the rest.
 func Write(ctx context.Context, root string, drafts []*Draft, edits map[string][]byte) (err error) {
 	staging, err := os.MkdirTemp(root, ".hopwise-add-")
 	if err != nil {
@@ -56,7 +56,8 @@ func (t *transaction) stage(name string, content []byte) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, content, mode))
 }
 
-// move replaces a file, through its link if it is one. It never replaces a folder that has anything in it.
+// move moves a staged file or folder into the repository. If the target is a link, it replaces the file that the link
+// leads to. It never replaces a folder that has anything in it.
 func (t *transaction) move(name string) error {
 	target := filepath.Join(t.root, name)
 	if linked, err := filepath.EvalSymlinks(target); err == nil {

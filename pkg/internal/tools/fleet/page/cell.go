@@ -14,7 +14,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/tools/fleet"
 )
 
-// mark tells a state three ways: by a word, by a sign, and by a class that has a colour.
+// mark shows a state in three ways: by a word, by a sign, and by a CSS class that has a colour.
 type mark struct{ Word, Sign, Class string }
 
 var (
@@ -79,7 +79,7 @@ func remedies(r status.Report, retry bool) (commands []terminal.Command) {
 		ids = []string{r.Target + "/" + plan.OutsideWindow}
 	}
 	for _, id := range ids {
-		if !strings.HasPrefix(id, "-") { // No ID starts so, and the command would take it for a flag.
+		if !strings.HasPrefix(id, "-") { // No real ID starts with "-", and it would be read as a flag.
 			commands = append(commands, problem.Approve(r.Name, id))
 		}
 	}

@@ -1,4 +1,4 @@
-// Package page shows how clusters stand as one HTML file, which loads nothing from elsewhere.
+// Package page shows the state of clusters as one HTML file, which loads nothing from elsewhere.
 package page
 
 import (
@@ -29,7 +29,7 @@ var (
 type Content struct {
 	Time     time.Time
 	Clusters []fleet.Cluster
-	// Live is set if the clusters were asked directly. Their names are then those of contexts.
+	// Live is set if the clusters were asked directly. Their names are then the names of kubeconfig contexts.
 	Live bool
 	// Kubeconfig and Namespace, unless empty, go into the commands that the page suggests.
 	Kubeconfig, Namespace string
@@ -52,7 +52,8 @@ func Write(w io.Writer, content Content) error {
 	return buffered.Flush()
 }
 
-// policy lets a browser run the page's own script and style, and nothing that might slip past the escaping.
+// policy returns the Content-Security-Policy. It lets a browser run the page's own script and style, and nothing that
+// might slip past the escaping.
 func policy() string {
 	hash := func(text string) string {
 		sum := sha256.Sum256([]byte(text))

@@ -29,7 +29,8 @@ func Loopback(address string) (string, error) {
 	return net.JoinHostPort(host, port), nil
 }
 
-// server loads only when a browser asks, so a page that nobody has open costs the clusters and git nothing.
+// server loads the content only when a browser asks for it, so a page that nobody has open puts no load on the clusters
+// or on git.
 type server struct {
 	// ctx outlasts a request, as all browsers share one load.
 	ctx  context.Context
@@ -41,7 +42,7 @@ type server struct {
 	expires time.Time
 }
 
-// Serve returns when ctx ends, or at once if the first load fails.
+// Serve serves the page. It returns when ctx ends, or at once if the first load fails.
 func Serve(ctx context.Context, address string, load func(context.Context) (Content, error), ready func(url string)) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
@@ -79,7 +80,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.Header().Set("Content-Security-Policy", "frame-ancestors 'none'")
-		_, _ = w.Write(page) // The browser has gone.
+		_, _ = w.Write(page) // An error only means that the browser has gone.
 	}
 }
 
@@ -90,7 +91,8 @@ func namesLoopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(strings.Trim(host, "[]")).IsLoopback()
 }
 
-// current keeps a page for ten times as long as it took to make, so that a large fleet is not fetched without a pause.
+// current returns the page. It reuses a page for ten times as long as the page took to make, up to a minute, so that a
+// large fleet is not fetched without a pause.
 func (s *server) current() ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

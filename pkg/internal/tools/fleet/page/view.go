@@ -36,7 +36,8 @@ type row struct {
 	fleet.Cluster
 	Title, Age, LabelText string
 	Problem               bool
-	// Worst stands beside the name, as its cell may be scrolled out of sight. It is zero if all is well.
+	// Worst is the mark of the most urgent installation. It is shown beside the cluster's name, as that installation's
+	// cell may be scrolled out of sight. It is zero if all is well.
 	Worst mark
 	// Cells has nil for a column that the cluster lacks.
 	Cells []*cell
@@ -44,9 +45,9 @@ type row struct {
 
 type trouble struct {
 	mark
-	// ID is the installation's. It is empty for clusters with no fresh report.
+	// ID is the ID of the installation's cell. It is empty for clusters with no fresh report.
 	ID, Cluster, Name, Text, Command string
-	// Clusters has a line for each that it is about.
+	// Clusters has a line for each cluster that has the problem.
 	Clusters string
 	urgency  fleet.Urgency
 }
@@ -123,7 +124,8 @@ func newRow(content Content, c fleet.Cluster, columns int) row {
 	return r
 }
 
-// problemsOf makes one problem of clusters that are silent for the same reason, as when their repository is down.
+// problemsOf lists the problems, the most urgent first. Clusters that are silent for the same reason, as when their
+// repository is down, count as one problem.
 func problemsOf(rows []row) (all []trouble) {
 	silent := map[string][]string{}
 	for _, r := range rows {

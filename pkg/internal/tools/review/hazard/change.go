@@ -10,7 +10,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Of returns the hazards of a change that no rule has a say in. For a new object, before is nil.
+// Of returns the hazards of a change that do not depend on any rule. For a new object, before is nil.
 func Of(before, after *unstructured.Unstructured) []Hazard {
 	id := object.IDOf(after)
 	switch {

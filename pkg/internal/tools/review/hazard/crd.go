@@ -9,7 +9,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// narrowed finds what a CRD no longer takes. Whether any object is affected, only the cluster knows.
+// narrowed finds what a CRD no longer accepts. Only the cluster knows whether any object is affected.
 func narrowed(id object.ID, before, after map[string]any) []Hazard {
 	var hazards []Hazard
 	next := object.Maps(after, "spec", "versions")
@@ -71,7 +71,7 @@ func fieldName(path string) string {
 	return strings.TrimPrefix(path, ".")
 }
 
-// tighter returns the keywords by which after refuses a value that before takes.
+// tighter returns the keywords by which the schema after refuses a value that the schema before accepts.
 func tighter(before, after map[string]any) []string {
 	var keywords []string
 	add := func(keyword string, holds bool) {

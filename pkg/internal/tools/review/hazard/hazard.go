@@ -47,15 +47,15 @@ var byGravity = []Kind{
 type Hazard struct {
 	Kind    Kind   `json:"kind"`
 	Message string `json:"message"`
-	// Version is the hop's, where it belongs to one.
+	// Version is the version of the hop that has the hazard, if the hazard belongs to a hop.
 	Version string `json:"version,omitempty"`
-	// Again has the versions of the later hops that have it too.
+	// Again has the versions of the later hops that have the same hazard.
 	Again []string `json:"again,omitempty"`
 	// Refused is set if the agent would not go on.
 	Refused bool `json:"refused"`
-	// Clusters is set if not all of the group's have it.
+	// Clusters is set if only some of the group's clusters have the hazard.
 	Clusters []string `json:"clusters,omitempty"`
-	// Details has the messages of the hazards that this one sums up, or what is too long for its own.
+	// Details has the messages of the hazards that this hazard sums up, or text that is too long for Message.
 	Details []string `json:"details,omitempty"`
 
 	// These are for Sum. Point is what the hazard says of its object: a version, a role, or images.
@@ -73,10 +73,10 @@ func (h Hazard) About(topic Topic, id object.ID, point string) Hazard {
 	return h
 }
 
-// Versions returns those of the hops that have it.
+// Versions returns the versions of the hops that have the hazard.
 func (h Hazard) Versions() []string { return append([]string{h.Version}, h.Again...) }
 
-// Warning returns a hazard that the agent goes past.
+// Warning returns a hazard that does not stop the agent.
 func Warning(kind Kind, format string, args ...any) Hazard {
 	return Hazard{Kind: kind, Message: fmt.Sprintf(format, args...)}
 }
@@ -86,7 +86,7 @@ func Refusal(kind Kind, format string, args ...any) Hazard {
 	return Hazard{Kind: kind, Message: fmt.Sprintf(format, args...), Refused: true}
 }
 
-// Gravity is lowest for the gravest hazard.
+// Gravity ranks the hazard. The number is lowest for the most serious hazard.
 func (h Hazard) Gravity() int {
 	if h.Refused {
 		return 0
@@ -94,7 +94,7 @@ func (h Hazard) Gravity() int {
 	return 1 + slices.Index(byGravity, h.Kind)
 }
 
-// Sort puts the gravest first, and otherwise keeps the order.
+// Sort puts the most serious hazards first, and otherwise keeps the order.
 func Sort(hazards []Hazard) {
 	slices.SortStableFunc(hazards, func(a, b Hazard) int { return cmp.Compare(a.Gravity(), b.Gravity()) })
 }

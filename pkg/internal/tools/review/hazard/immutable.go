@@ -13,7 +13,7 @@ type fixed struct {
 	unset any
 	// assigned is set where the cluster fills the field in, so that only two given values can be compared.
 	assigned bool
-	// unless, where set, picks out the updates that may change it after all.
+	// unless, where set, picks out the updates that may change the field after all.
 	unless func(before, after map[string]any) bool
 }
 
@@ -122,7 +122,7 @@ func (f fixed) in(content map[string]any) any {
 	return value
 }
 
-// claims leaves out what the server fills in or passes over.
+// claims returns the fields of volume claim templates to compare. It leaves out what the server fills in or ignores.
 func claims(templates []any) []any {
 	var all []any
 	for _, template := range templates {

@@ -13,7 +13,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// maxRights bounds the single rights that a role's rules are broken into, which is the product of their lists.
+// maxRights limits the number of single rights that a role's rules are broken into. That number is the product of the
+// lengths of each rule's lists.
 const maxRights = 20_000
 
 // grant has the fields of a role and of a binding.
@@ -24,7 +25,7 @@ type grant struct {
 	Subjects        []rbacv1.Subject        `json:"subjects"`
 }
 
-// readGrant reads what is malformed as empty, and leaves it for the server to refuse.
+// readGrant reads a role or a binding. A malformed field is read as empty, and is left for the server to refuse.
 func readGrant(u *unstructured.Unstructured) (g grant) {
 	if u != nil {
 		data, _ := json.Marshal(u.Object)
@@ -33,7 +34,7 @@ func readGrant(u *unstructured.Unstructured) (g grant) {
 	return g
 }
 
-// widened gives a role or a binding at most one hazard.
+// widened returns at most one hazard, for a role or a binding that grants more than before.
 func widened(before, after *unstructured.Unstructured) []Hazard {
 	id := object.IDOf(after)
 	was := readGrant(before)

@@ -18,7 +18,7 @@ const (
 
 var allRisks = []Risk{wildcards, secrets, escalation}
 
-// risksOf is given a rule with one verb and one resource.
+// risksOf returns the risks of a rule, which must have one verb and one resource.
 func risksOf(r rbacv1.PolicyRule) (found []Risk) {
 	verb := strings.Join(r.Verbs, "")
 	resource := strings.Join(r.Resources, "")

@@ -84,7 +84,7 @@ func names(hazards []Hazard) (count int, list string) {
 	return count, strings.Join(parts, "; ")
 }
 
-// risks names the roles that have each dangerous right. It is "" where there is none.
+// risks names the roles that have each dangerous right. It returns "" if no role has such a right.
 func risks(roles []Hazard) string {
 	var text string
 	for _, risk := range allRisks {

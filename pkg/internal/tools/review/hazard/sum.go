@@ -25,14 +25,14 @@ const (
 )
 
 const (
-	// many is how many hazards of a topic are summed up.
+	// many is the smallest number of hazards of one topic that are summed up.
 	many = 3
-	// maxNames bounds the objects that a sum names. Its details have all.
+	// maxNames limits the objects that a sum names in its message. Its details have all the objects.
 	maxNames = 40
 )
 
-// Sum makes each hazard appear once. One that several hops have names them all. Many of one
-// topic become one hazard, which names their objects and keeps their messages as its details.
+// Sum makes each hazard appear once. A hazard that several hops have names all those hops. Many hazards of one topic
+// become one hazard, which names their objects and keeps their messages as its details.
 func Sum(hazards []Hazard) []Hazard {
 	type bucket struct {
 		topic    Topic

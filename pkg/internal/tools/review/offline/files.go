@@ -36,7 +36,7 @@ func (s *steadyFiles) Lstat(name string) (fs.FileInfo, error) {
 	})
 }
 
-// identified knows its content as a file of a commit does.
+// identified is a FileInfo that also has an ID of the file's content, as a file of a commit does.
 type identified struct {
 	fs.FileInfo
 	id func() string

@@ -26,7 +26,8 @@ type Cache struct {
 	paths map[request][]*plan.Plan
 }
 
-// Render is the planner's Render. The planner is taken by value, and must have rendered nothing.
+// Render calls the planner's Render, with the shared cache. The planner is taken by value, and must not have rendered
+// anything yet.
 func (c *Cache) Render(p plan.Planner, release *catalog.Release) (*render.Release, error) {
 	return c.sharing(p).Render(release)
 }

@@ -10,15 +10,15 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// A request is all that a path depends on, but for the CRDs of its hops.
+// A request has all that a path depends on, except for the CRDs of its hops.
 type request struct {
 	repository                  *catalog.Repository
 	name, product, want, stores string
 	from                        version.Version
 }
 
-// Plan is the planner's Plan, for a planner as Render takes it. Finding a path
-// reads every CRD on the way, so one is used again where the CRDs are the same.
+// Plan calls the planner's Plan. As with Render, the planner must not have rendered anything yet. Finding a path reads
+// every CRD on the way, so an earlier path is used again if the CRDs are the same.
 func (c *Cache) Plan(p plan.Planner) (*plan.Plan, error) {
 	key := request{p.Repository, p.Entry.Name, p.Entry.Spec.Product, p.Entry.Spec.Version, definitions(p.Installed), p.From}
 	shareable := p.Entry.Err == nil && !p.Entry.Spec.Absent && p.Installed != nil && p.Installed.Scope.Product == key.product

@@ -11,7 +11,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// Provided has each API that a cluster's products define, as GROUP/VERSION/KIND, with the installations that do.
+// Provided maps each API that a cluster's products define, as GROUP/VERSION/KIND, to the installations that define it.
 type Provided map[string][]string
 
 // Add adds the CRDs of an installation's release, which may be nil.
@@ -30,7 +30,8 @@ func (p Provided) Add(name string, release *render.Release) {
 	}
 }
 
-// Tell returns a cluster whose apiVersions also have what the others provide to one installation, or nil if that is nothing.
+// Tell returns a copy of the cluster whose apiVersions also have the APIs that the other installations provide to the
+// named installation. It returns nil if they provide none.
 func (p Provided) Tell(cluster *catalog.Cluster, name string) *catalog.Cluster {
 	apis := slices.DeleteFunc(slices.Sorted(maps.Keys(p)), func(api string) bool { return slices.Equal(p[api], []string{name}) })
 	if cluster == nil || len(apis) == 0 {
@@ -41,7 +42,8 @@ func (p Provided) Tell(cluster *catalog.Cluster, name string) *catalog.Cluster {
 	return &told
 }
 
-// Asks reports whether a chart of a release, which may be nil, has asked in vain for an API that another product could define.
+// Asks reports whether a chart of a release has asked for a missing API that another product could define. The release
+// may be nil.
 func Asks(release *render.Release) bool {
 	return release != nil && slices.ContainsFunc(release.Components, func(c render.Component) bool {
 		return slices.ContainsFunc(c.Memo.Asked,
@@ -49,8 +51,8 @@ func Asks(release *render.Release) bool {
 	})
 }
 
-// RenderInCluster is Render, for a cluster whose other products are at their
-// targets. Those are rendered only if that could matter.
+// RenderInCluster is Render, for a cluster whose other products are at their targets. The other products are rendered
+// only if they could affect the result.
 func (c *Cache) RenderInCluster(p plan.Planner, release *catalog.Release) (*render.Release, error) {
 	rendered, err := c.Render(p, release)
 	if (err == nil && !Asks(rendered)) || len(p.Cluster.Entries) < 2 {

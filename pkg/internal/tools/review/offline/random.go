@@ -10,7 +10,7 @@ import (
 // Random stands for a value that differs from one rendering to the next.
 const Random = "(random)"
 
-// mask changes first in place where it can, and returns it with Random wherever second differs.
+// mask returns first with Random wherever second differs from it. It changes first in place where it can.
 func mask(first, second any) any {
 	switch a := first.(type) {
 	case map[string]any:
@@ -59,7 +59,7 @@ func decode(value any) string {
 }
 
 var (
-	// A key or certificate is one word, since two of them may agree by chance on a line.
+	// A key or certificate counts as one word, since two of them may have the same line by chance.
 	word = regexp.MustCompile(`(?s)-----BEGIN.*?-----END[^-]*-----|[^\s=:,"'@]+=*|.`)
 	line = regexp.MustCompile(`(?:(?s:-----BEGIN.*?-----END)|.)*\n?`)
 )
@@ -79,7 +79,7 @@ func maskText(first, second string) string {
 	return strings.Join(a, "")
 }
 
-// maskMiddle keeps the words that both start and end with.
+// maskMiddle keeps the words that both texts start and end with, and puts Random between them.
 func maskMiddle(first, second string) string {
 	if first == second {
 		return first

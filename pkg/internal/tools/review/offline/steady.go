@@ -13,8 +13,8 @@ import (
 // masked is a chart's objects, and then its hooks, without their random values.
 type masked []*object.Object
 
-// Steady returns a release that the planner has rendered, with "(random)" in place
-// of whatever its charts make anew each time. It finds that by rendering again those that use chance or the clock.
+// Steady returns a release that the planner has rendered, with "(random)" in place of whatever its charts make anew
+// each time. It finds those values by rendering again the charts that use random numbers or the clock.
 func (c *Cache) Steady(p plan.Planner, release *render.Release) *render.Release {
 	if release == nil {
 		return nil
@@ -45,7 +45,7 @@ func (c *Cache) Steady(p plan.Planner, release *render.Release) *render.Release 
 
 func repeatable(c render.Component) bool { return !c.IsChart() || c.Memo.Observed.Repeatable }
 
-// again gives the release itself if there is no second rendering to compare it with.
+// again renders a release a second time. It returns the release itself if no comparable rendering can be made.
 func again(p plan.Planner, release *render.Release) *render.Release {
 	product, _ := p.Product()
 	if product == nil || product.Release(release.Scope.Version) == nil {
@@ -60,7 +60,8 @@ func again(p plan.Planner, release *render.Release) *render.Release {
 	return second
 }
 
-// maskObjects pairs by position, since a name may be random too.
+// maskObjects masks what differs between two renderings. It pairs the objects by position, since a name may be random
+// too.
 func maskObjects(first, second []*object.Object) masked {
 	objects := slices.Clone(first)
 	for i, o := range first {

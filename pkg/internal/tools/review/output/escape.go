@@ -45,10 +45,10 @@ func Prose(text string) string {
 	return strings.Join(lines, "<br>")
 }
 
-// Code is for a block of HTML, in which markdown is not read.
+// Code returns text as an HTML code element. It is for use in a block of HTML, in which markdown is not read.
 func Code(text string) string { return "<code>" + html.EscapeString(terminal.Line(text)) + "</code>" }
 
-// fenced uses a fence longer than any that the text has.
+// fenced returns text as a code block, with a fence that is longer than any run of backticks in the text.
 func fenced(language, text string) string {
 	fence := "```"
 	for _, run := range backticks.FindAllString(text, -1) {

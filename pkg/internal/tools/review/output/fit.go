@@ -10,13 +10,13 @@ import (
 type part struct {
 	// rank is lowest for what is cut last.
 	rank int
-	// noun is what it is counted as when it is cut.
+	// noun is the word under which the part is counted when it is cut.
 	noun        string
 	open, close string
 	inside      []*part
-	// fuller takes the place of its parent's open, where there is room for that.
+	// fuller is set for a part whose text replaces its parent's open text, if there is room.
 	fuller bool
-	// minor is set for what may be cut while a part of a later rank is shown. A fuller part always may.
+	// minor is set for a part that may be cut while a part of a later rank is shown. A fuller part always may be.
 	minor bool
 
 	parent *part
@@ -37,7 +37,7 @@ func (p *part) all() []*part {
 	return parts
 }
 
-// cost includes the parts around it that are not shown yet.
+// cost returns the bytes that showing the part would add, including the parts around it that are not shown yet.
 func (p *part) cost() int {
 	switch {
 	case p == nil || p.shown:
@@ -48,7 +48,8 @@ func (p *part) cost() int {
 	return len(p.open) + len(p.close) + p.parent.cost()
 }
 
-// fit shows what room allows, and counts the rest by noun. Once a part that is not minor has been cut, no later one is shown.
+// fit shows the parts that there is room for, and counts the rest by noun. Once a part that is not minor has been cut,
+// no later part is shown.
 func (p *part) fit(room int) map[string]int {
 	parts := p.all()
 	cut := map[string]int{}

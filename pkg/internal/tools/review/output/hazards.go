@@ -9,7 +9,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/tools/review/hazard"
 )
 
-// A hazardList is a group's hazards. Paths that end alike share some, and those are spelt out only the first time.
+// A hazardList is a group's hazards. Paths that end alike share some hazards, which are written out only the first
+// time.
 type hazardList struct {
 	group           *review.Group
 	fresh, repeated []hazard.Hazard
@@ -53,7 +54,8 @@ func kinds(hazards []hazard.Hazard) string {
 	return strings.Join(counts, ", ")
 }
 
-// flagged has the objects that have a hazard. CRDs are left out, as their diffs would take the room of all the rest.
+// flagged returns the objects that have a hazard. CRDs are left out, as their diffs would take the room of all the
+// rest.
 func flagged(g *review.Group) map[string]bool {
 	objects := map[string]bool{}
 	for _, h := range g.Hazards {

@@ -14,7 +14,8 @@ const (
 	CommentLimit = 65536
 	// reserve is room for saying what was cut.
 	reserve = 400
-	// A diff is cut to diffBytes, and a workload's to workloadBytes, so that one large object does not take the room of many.
+	// A diff is cut to diffBytes, and a workload's diff to workloadBytes, so that one large object does not take the
+	// room of many.
 	diffBytes, workloadBytes = 6000, 30_000
 	// openHazards is how many of a group's hazards of one kind are not folded away, refusals aside.
 	openHazards = 6
@@ -28,7 +29,8 @@ const (
 	stepRank
 	clusterRank
 	objectRank
-	// A diff's length is added to its rank, so that the shortest go first and most objects have theirs.
+	// A diff's length is added to its rank, so that the shortest diffs are shown first and most objects keep their
+	// diff.
 	workloadDiffRank
 	detailRank     = workloadDiffRank + 2*workloadBytes
 	hazardDiffRank = detailRank + 1
@@ -97,7 +99,7 @@ func addHazards(section *part, hazards hazardList) {
 	}
 }
 
-// details stays within its list item's line, where markdown is still read.
+// details returns a folded list of lines. It stays within its list item's line, where markdown is still read.
 func details(lines []string) string {
 	text := " <details><summary>In detail</summary>"
 	for i, line := range lines {

@@ -23,7 +23,7 @@ type relabelling struct {
 	names []string
 }
 
-// listings has workloads first among the objects that change, and CRDs last.
+// listings sorts a hop's objects by their fate. Among the objects that change, workloads come first and CRDs last.
 func listings(hop review.HopChanges) (listed []listing, relabelled []*relabelling) {
 	var workloads, others, crds []review.Object
 	byKeys := map[string]*relabelling{}
@@ -56,7 +56,7 @@ func listings(hop review.HopChanges) (listed []listing, relabelled []*relabellin
 	}, relabelled
 }
 
-// line reads "14 objects changed only in label version (1.0 → 2.0)".
+// line returns a text such as "14 objects changed only in label version (1.0 → 2.0)".
 func (r relabelling) line() string {
 	var keys []string
 	for _, k := range r.keys {
@@ -96,7 +96,7 @@ func variants(o review.Object, limit int) string {
 	return out.String()
 }
 
-// shownVariants is how many of an object's variants a comment has.
+// shownVariants is how many of an object's variants a comment shows.
 const shownVariants = 4
 
 func addObjects(section *part, hop review.HopChanges, flagged map[string]bool) {

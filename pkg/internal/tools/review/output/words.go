@@ -38,7 +38,7 @@ func summary(r *review.Review) string {
 	return text
 }
 
-// title reads "shop 1.0.0 → 2.0.0 on eu-1, eu-2".
+// title returns a text such as "shop 1.0.0 → 2.0.0 on eu-1, eu-2".
 func title(g *review.Group) string {
 	clusters := strings.Join(g.Clusters, ", ")
 	if len(g.Clusters) > 3 {
@@ -76,7 +76,7 @@ func heading(g *review.Group) string {
 	return title(g) + ", by way of " + hazard.Some(stops, ", ")
 }
 
-// label reads "refused: no-path", or with several hops "restart, in 2.0.0".
+// label returns a text such as "refused: no-path", or with several hops "restart, in 2.0.0".
 func label(g *review.Group, h hazard.Hazard) string {
 	text := string(h.Kind)
 	if h.Refused {
@@ -92,7 +92,7 @@ func label(g *review.Group, h hazard.Hazard) string {
 	return text
 }
 
-// only reads " (only on eu-1, eu-2)", and is "" for no clusters.
+// only returns a text such as " (only on eu-1, eu-2)", or "" for no clusters.
 func only(clusters []string) string {
 	if len(clusters) == 0 {
 		return ""
@@ -123,7 +123,7 @@ func tally(hop review.HopChanges) string {
 	return text
 }
 
-// nameOf is an object's name, with what else is to be said of it in a line.
+// nameOf returns one line with an object's name, its note, and the clusters that it is limited to.
 func nameOf(o review.Object) string {
 	name := terminal.Line(o.String())
 	if o.Note != "" {
