@@ -69,7 +69,7 @@ func (a Agent) Entry() (string, error) {
 }
 
 func (a Agent) entry() api.Entry {
-	entry := api.Entry{Version: a.Version, Adopt: a.Version, Values: given(api.Values{
+	entry := api.Entry{Version: a.Version, Adopt: a.Version, Values: withoutEmpty(api.Values{
 		"image": a.Image.name, "imagePullSecret": a.ImagePullSecret,
 		"repo": a.Source.Repo, "ref": a.Source.Ref, "path": a.Source.Path, "cluster": a.Cluster,
 	})}
@@ -82,7 +82,7 @@ func (a Agent) entry() api.Entry {
 		entry.Namespace = a.Namespace
 	}
 	// A tag or digest is set for this version alone. Otherwise the next version would run the same program.
-	pin := given(api.Values{"tag": a.Image.tag, "digest": a.Image.digest})
+	pin := withoutEmpty(api.Values{"tag": a.Image.tag, "digest": a.Image.digest})
 	if a.Image.tag == a.Version {
 		delete(pin, "tag")
 	}
@@ -92,7 +92,7 @@ func (a Agent) entry() api.Entry {
 	return entry
 }
 
-func given(values api.Values) api.Values {
+func withoutEmpty(values api.Values) api.Values {
 	maps.DeleteFunc(values, func(_ string, value any) bool { return value == "" })
 	return values
 }

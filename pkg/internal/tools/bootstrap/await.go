@@ -16,7 +16,7 @@ import (
 func (a Agent) Await(ctx context.Context, client *cluster.Client, timeout time.Duration, waiting func(reason string)) error {
 	last := "the cluster has not answered"
 	err := wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, timeout, true, func(ctx context.Context) (bool, error) {
-		reason, err := a.unready(ctx, client)
+		reason, err := a.whyNotReady(ctx, client)
 		if ctx.Err() != nil || cluster.Transient(err) {
 			return false, nil
 		}
@@ -34,7 +34,7 @@ func (a Agent) Await(ctx context.Context, client *cluster.Client, timeout time.D
 	return err
 }
 
-func (a Agent) unready(ctx context.Context, client *cluster.Client) (string, error) {
+func (a Agent) whyNotReady(ctx context.Context, client *cluster.Client) (string, error) {
 	deployment, err := client.Read(ctx, a.deployment(), "v1")
 	if err != nil {
 		return "", err

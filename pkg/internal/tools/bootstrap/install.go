@@ -37,7 +37,7 @@ func (a Agent) Install(ctx context.Context, client *cluster.Client) (*Installed,
 		return nil, err
 	}
 	stored := core.Secrets(a.Namespace)
-	if a.Secrets, err = a.Secrets.over(ctx, stored); err != nil {
+	if a.Secrets, err = a.Secrets.mergeWithStored(ctx, stored); err != nil {
 		return nil, err
 	}
 	if err := a.keepsRunningAgentConnected(ctx, client, stored); err != nil {

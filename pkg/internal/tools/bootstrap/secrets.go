@@ -28,9 +28,9 @@ var (
 // Secrets has the data of each Secret that the agent uses.
 type Secrets map[Secret]map[string][]byte
 
-// over lays s over the Secrets that the cluster has. So a second run can rotate a single key, and a run that leaves out
-// the trusted keys does not turn their check off.
-func (s Secrets) over(ctx context.Context, stored typedcorev1.SecretInterface) (Secrets, error) {
+// mergeWithStored lays s over the Secrets that the cluster has. So a second run can rotate a single key, and a run that
+// leaves out the trusted keys does not turn their check off.
+func (s Secrets) mergeWithStored(ctx context.Context, stored typedcorev1.SecretInterface) (Secrets, error) {
 	merged := Secrets{}
 	maps.Copy(merged, s)
 	for _, secret := range []Secret{Git, TrustedKeys, Webhook} {

@@ -75,7 +75,9 @@ func (r Reader) Status(ctx context.Context, repository *catalog.Repository, s Se
 func (s Selection) hasEntry(e *catalog.Entry) bool { return s.has(e.Name, e.Spec.Product) }
 
 func (s Selection) load(repository *catalog.Repository) (clusters []*catalog.Cluster, faults map[string]error, err error) {
-	if clusters, faults, err = Load(repository); s.Cluster != "" || (err == nil && len(clusters)+len(faults) == 0) {
+	clusters, faults, err = Load(repository)
+	noClusterFiles := err == nil && len(clusters)+len(faults) == 0
+	if s.Cluster != "" || noClusterFiles {
 		var one *catalog.Cluster
 		one, err = repository.Cluster(s.Cluster)
 		clusters = []*catalog.Cluster{one}
@@ -127,7 +129,8 @@ func (s Selection) view(c *catalog.Cluster, reading report.Reading) Cluster {
 		view.Products = append(view.Products, in.Report)
 	}
 	for _, e := range c.Entries {
-		if !view.Stale && !e.Spec.Absent && s.hasEntry(e) && r.Find(e.Name) == nil {
+		wanted := !e.Spec.Absent && s.hasEntry(e)
+		if !view.Stale && wanted && r.Find(e.Name) == nil {
 			view.Products = append(view.Products, status.Report{
 				Name: e.Name, Product: e.Spec.Product, Target: e.Spec.Version, Phase: PhaseUnknown,
 				Message: "the report does not have it yet",

@@ -87,7 +87,8 @@ func (g *Graph) joinRuns() {
 	for rest := g.nodes; len(rest) > 0; {
 		n := 1
 		first := rest[0]
-		for n < len(rest) && rest[n].traits == first.traits && !first.landing && !first.taken {
+		joinable := !first.landing && !first.taken
+		for joinable && n < len(rest) && rest[n].traits == first.traits {
 			n++
 		}
 		if n >= longRun {

@@ -15,7 +15,8 @@ import (
 func chartSourceOf(r gitops.Reconciler) int {
 	types := append(textsAt(r.Content.Object, "/status/sourceTypes"), object.Text(r.Content.Object, "status", "sourceType"))
 	for at, source := range r.Sources() {
-		if source["chart"] != nil || source["helm"] != nil || (at < len(types) && types[at] == "Helm") {
+		hasHelmType := at < len(types) && types[at] == "Helm"
+		if source["chart"] != nil || source["helm"] != nil || hasHelmType {
 			return at
 		}
 	}
@@ -63,7 +64,8 @@ func argoOrigin(i *Imported) *origin {
 		o.request = inGit(address, revision, cmp.Or(object.Text(source, "path"), "."))
 	}
 	inChart := func(name string) bool {
-		return (!strings.HasPrefix(name, "$") || strings.Contains(name, "ARGOCD_")) && !strings.Contains(name, "://")
+		inOtherSource := strings.HasPrefix(name, "$") && !strings.Contains(name, "ARGOCD_")
+		return !inOtherSource && !strings.Contains(name, "://")
 	}
 	o.needsFiles = slices.ContainsFunc(textsAt(source, "/helm/valueFiles"), inChart) ||
 		valueAt(source, "/helm/fileParameters") != nil

@@ -29,7 +29,8 @@ func (im *importer) argoValues(ctx context.Context, i *Imported, o *origin) erro
 		if err == nil {
 			err = mergeText(i.values, name, data)
 		}
-		if err != nil && (!errors.Is(err, fs.ErrNotExist) || helm["ignoreMissingValueFiles"] != true) {
+		ignored := errors.Is(err, fs.ErrNotExist) && helm["ignoreMissingValueFiles"] == true
+		if err != nil && !ignored {
 			i.note("not carried over: the values file %s: %s", withoutLogin(name), firstLine(err))
 		}
 	}

@@ -60,7 +60,8 @@ func (o *origin) fetch(ctx context.Context, runs *running) (*upstream.Draft, err
 	} else if o.request.Source == "" {
 		return nil, fmt.Errorf("its chart cannot be fetched: %s\n  %s", o.missing, giveSource)
 	}
-	if o.request.Version == "" && o.request.Ref == "" && (o.request.Chart != "" || strings.HasPrefix(o.request.Source, "oci://")) {
+	needsVersion := o.request.Chart != "" || strings.HasPrefix(o.request.Source, "oci://")
+	if needsVersion && o.request.Version == "" && o.request.Ref == "" {
 		return nil, errors.New("nothing says which version of the chart runs\n  give it with --version")
 	}
 	draft, err := upstream.Download(ctx, o.request)
@@ -132,7 +133,8 @@ func (r *record) lacksSubcharts() bool {
 			return true
 		}
 	}
-	return len(r.Chart.Metadata.Dependencies) > 0 || (r.Chart.Lock != nil && len(r.Chart.Lock.Dependencies) > 0) ||
+	locksSubcharts := r.Chart.Lock != nil && len(r.Chart.Lock.Dependencies) > 0
+	return len(r.Chart.Metadata.Dependencies) > 0 || locksSubcharts ||
 		strings.Contains(r.Manifest, "# Source: "+inSubchart)
 }
 

@@ -33,9 +33,13 @@ func (im *importer) cleanChart(i *Imported) error {
 		return bytes.Contains(own, []byte(text))
 	})
 	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if isChartsOwn(name) || slices.Contains(i.draft.Carried, name) || name == ".origin.yaml" {
+			continue
+		}
 		unused := !strings.Contains(name, "/") && !bytes.Contains(own, []byte(name))
-		if isChartsOwn(name) || slices.Contains(i.draft.Carried, name) || name == ".origin.yaml" ||
-			(!containsAny(string(files[name]), passwords) && (!unused || len(passwordPaths(name, files[name])) == 0)) {
+		mayHoldPassword := containsAny(string(files[name]), passwords) ||
+			(unused && len(passwordPaths(name, files[name])) > 0)
+		if !mayHoldPassword {
 			continue
 		}
 		if err := i.draft.Replace(name, nil); err != nil {

@@ -85,8 +85,8 @@ func (im *importer) name(i *Imported) error {
 	}
 	for _, entry := range im.before.Entries {
 		// If the release got another name, this entry would install a second copy beside it.
-		if entry.Name == asName(short) && entry.Spec.Product == cmp.Or(im.Product, asName(i.Chart)) &&
-			entry.Spec.Namespace == "" && !entry.Spec.Absent {
+		sameProduct := entry.Spec.Product == cmp.Or(im.Product, asName(i.Chart))
+		if entry.Name == asName(short) && sameProduct && entry.Spec.Namespace == "" && !entry.Spec.Absent {
 			return fmt.Errorf("%s: %s is of the same product, and names no namespace, so it may mean this release\n"+
 				"  if it does, give it namespace: %s and releaseName: %s; "+
 				"if not, give it its own namespace", entry.Place("version"), entry.Name, i.Namespace, i.Name)

@@ -21,7 +21,7 @@ func (im *importer) compare(ctx context.Context, added []*Imported) error {
 	if err != nil {
 		return err
 	}
-	wanted, err := im.trial(added, recipient)
+	wanted, err := im.trialRepository(added, recipient)
 	if err != nil {
 		return err
 	}
@@ -54,9 +54,9 @@ func (im *importer) compare(ctx context.Context, added []*Imported) error {
 	return errors.Join(append(errs, ctx.Err())...)
 }
 
-// trial returns the repository as it will be, but with the secret values encrypted for a temporary key. The user's own
-// key may be on another machine, and the Secret for those values does not exist yet.
-func (im *importer) trial(added []*Imported, recipient string) (wanted engine.Wanted, err error) {
+// trialRepository returns the repository as it will be, but with the secret values encrypted for a temporary key. The
+// user's own key may be on another machine, and the Secret for those values does not exist yet.
+func (im *importer) trialRepository(added []*Imported, recipient string) (wanted engine.Wanted, err error) {
 	files := overlay.FS{Base: im.files.Base, Top: maps.Clone(im.files.Top)}
 	clusterFile := &edit.File{Name: im.clusterFile.Name, Text: im.clusterFile.Text}
 	for _, i := range added {

@@ -55,7 +55,8 @@ func Find(ctx context.Context, client *cluster.Client, namespace string) ([]*Ins
 		all = append(all, r.installed())
 	}
 	for _, r := range reconcilers {
-		if r.GroupKind() == gitops.HelmRelease || (r.GroupKind() == gitops.Application && chartSourceOf(r) >= 0) {
+		isChartApplication := r.GroupKind() == gitops.Application && chartSourceOf(r) >= 0
+		if r.GroupKind() == gitops.HelmRelease || isChartApplication {
 			all = withReconciler(all, r)
 		}
 	}
@@ -63,7 +64,8 @@ func Find(ctx context.Context, client *cluster.Client, namespace string) ([]*Ins
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	return slices.DeleteFunc(all, func(i *Installed) bool {
-		return namespace != "" && i.Namespace != namespace && (i.Reconciler == nil || i.Reconciler.Namespace != namespace)
+		describedThere := i.Reconciler != nil && i.Reconciler.Namespace == namespace
+		return namespace != "" && i.Namespace != namespace && !describedThere
 	}), nil
 }
 

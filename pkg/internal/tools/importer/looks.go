@@ -67,7 +67,9 @@ func passwordsOf(secretValues api.Values) (texts []string) {
 	for _, l := range leavesOf(secretValues) {
 		// The other items of a list are among the secret values too.
 		inList := len(l.unit().path) < len(l.path)
-		if text := strings.TrimSpace(l.text()); (l.looksSecret() && len(text) >= 6) || (!inList && looksRandom(text)) {
+		text := strings.TrimSpace(l.text())
+		likelyPassword := l.looksSecret() && len(text) >= 6
+		if likelyPassword || (!inList && looksRandom(text)) {
 			texts = append(texts, text, base64.StdEncoding.EncodeToString([]byte(l.text())))
 		}
 	}
@@ -78,7 +80,8 @@ func passwordsOf(secretValues api.Values) (texts []string) {
 func looksRandom(text string) bool {
 	hasDigit := strings.ContainsAny(text, "0123456789")
 	hasCapital := text != strings.ToLower(text)
-	return len(text) >= 8 && (hasDigit || hasCapital) && (hasCapital || !strings.Contains(text, "."))
+	mayBeHost := !hasCapital && strings.Contains(text, ".")
+	return len(text) >= 8 && (hasDigit || hasCapital) && !mayBeHost
 }
 
 func containsAny(text string, parts []string) bool {

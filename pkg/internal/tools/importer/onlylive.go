@@ -101,7 +101,9 @@ func counterpart(item any, n int, others []any) any {
 		content, _ := item.(map[string]any)
 		return object.Text(content, "name")
 	}
-	if name := nameOf(item); name != "" && (n >= len(others) || nameOf(others[n]) != name) {
+	name := nameOf(item)
+	sameAtIndex := n < len(others) && nameOf(others[n]) == name
+	if name != "" && !sameAtIndex {
 		n = slices.IndexFunc(others, func(other any) bool { return nameOf(other) == name })
 	}
 	if n < 0 || n >= len(others) {

@@ -63,7 +63,8 @@ func holdsSecret(patch api.KustomizePatch) bool {
 	for _, root := range roots {
 		value, _ := yamlfile.Value(root) // Rendering reports what is wrong with it.
 		content := api.Values{"patch": value}
-		ofSecret := (patch.Target != nil && patch.Target.Kind == "Secret") || object.Text(content, "patch", "kind") == "Secret"
+		targetsSecret := patch.Target != nil && patch.Target.Kind == "Secret"
+		ofSecret := targetsSecret || object.Text(content, "patch", "kind") == "Secret"
 		for _, l := range leavesOf(content) {
 			if l.looksSecret() || (ofSecret && setsSecretData.MatchString(l.String()+l.sibling("path"))) {
 				return true

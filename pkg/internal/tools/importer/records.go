@@ -46,7 +46,8 @@ func readRecords(ctx context.Context, client *cluster.Client, namespace string) 
 		if apierrors.IsForbidden(err) && namespace != "" {
 			revisions, err = listRevisions(ctx, client, kind, namespace)
 		}
-		if err != nil && (kind == "Secret" || !apierrors.IsForbidden(err)) {
+		optional := kind != "Secret" && apierrors.IsForbidden(err)
+		if err != nil && !optional {
 			return nil, fmt.Errorf("listing Helm's records: %w\n  use an account that may list Secrets, or give --namespace", err)
 		}
 		for _, r := range revisions {
@@ -105,7 +106,8 @@ func (r *record) installed() *Installed {
 		i.Chart = r.Chart.Name()
 		i.Version = r.Chart.Metadata.Version
 	}
-	if i.Fault == nil && (strings.HasPrefix(r.latest, "pending") || r.latest == "uninstalling") {
+	inProgress := strings.HasPrefix(r.latest, "pending") || r.latest == "uninstalling"
+	if i.Fault == nil && inProgress {
 		i.Fault = fmt.Errorf("it is %s, so what runs is not known\n"+
 			"  wait until Helm has finished, or end that with helm rollback", r.latest)
 	}

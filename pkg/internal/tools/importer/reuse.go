@@ -16,19 +16,19 @@ import (
 // reuse chooses the product and the version, and reports whether the catalog has that release.
 func (im *importer) reuse(i *Imported, runs running) (bool, error) {
 	product := im.Product
-	written := im.Version
+	givenVersion := im.Version
 	if entry := im.listed(i); entry != nil {
 		product = cmp.Or(product, entry.Spec.Product)
-		written = cmp.Or(written, entry.Spec.Adopt)
+		givenVersion = cmp.Or(givenVersion, entry.Spec.Adopt)
 	}
 	repository := catalog.Open(im.files)
-	kin := im.releasesOf(repository, product, runs.name)
+	chartReleases := im.releasesOf(repository, product, runs.name)
 	own, _ := version.ParseWritten(runs.version) // It is zero for a version such as 0.1.
-	v, err := version.ParseWritten(cmp.Or(written, runs.version))
-	if written == "" {
+	v, err := version.ParseWritten(cmp.Or(givenVersion, runs.version))
+	if givenVersion == "" {
 		// The catalog may have the release under a version that someone chose, if the chart's own version is a
 		// placeholder.
-		same := slices.DeleteFunc(slices.Clone(kin), func(r chartRelease) bool {
+		same := slices.DeleteFunc(slices.Clone(chartReleases), func(r chartRelease) bool {
 			if r.chartVersion != runs.version {
 				return true
 			}
@@ -48,8 +48,8 @@ func (im *importer) reuse(i *Imported, runs running) (bool, error) {
 		return false, fmt.Errorf("the version of the chart %s is %q, which is not three numbers\n"+
 			"  give the version that runs with --version", runs.name, runs.version)
 	}
-	if at := slices.IndexFunc(kin, func(r chartRelease) bool { return r.Version == v }); len(kin) > 0 {
-		product = kin[max(at, 0)].Product.Name
+	if at := slices.IndexFunc(chartReleases, func(r chartRelease) bool { return r.Version == v }); len(chartReleases) > 0 {
+		product = chartReleases[max(at, 0)].Product.Name
 	}
 	i.product = cmp.Or(product, asName(runs.name))
 	i.version = v

@@ -78,10 +78,10 @@ func (im *importer) renderInput(ctx context.Context, i *Imported) (render.Input,
 	}, err
 }
 
-// render returns the data of the Secrets that the values give. Its error may quote a value, unless hidden is set.
-func (t *tracer) render(values api.Values, hidden bool) (secretData, error) {
+// render returns the data of the Secrets that the values give. Its error may quote a value, unless hideValues is set.
+func (t *tracer) render(values api.Values, hideValues bool) (secretData, error) {
 	in := t.input
-	in.ValuesFrom = []render.Layer{{Values: merged(values, t.referenced), Secret: hidden}}
+	in.ValuesFrom = []render.Layer{{Values: merged(values, t.referenced), Secret: hideValues}}
 	release, err := render.Render(t.ctx, in)
 	if err != nil {
 		return nil, err

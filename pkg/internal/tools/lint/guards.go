@@ -37,7 +37,8 @@ func (l *linter) checkOwnActions(entry *catalog.Entry, product *catalog.Product)
 // forever.
 func (l *linter) checkServices(cluster *catalog.Cluster, entry *catalog.Entry, release *catalog.Release, rendered *render.Release) {
 	encrypted := func(c render.Component) bool { return len(c.Memo.Encrypted) > 0 }
-	if cluster.Decryption == nil && (len(entry.Encrypted()) > 0 || slices.ContainsFunc(rendered.Components, encrypted)) {
+	readsEncrypted := len(entry.Encrypted()) > 0 || slices.ContainsFunc(rendered.Components, encrypted)
+	if cluster.Decryption == nil && readsEncrypted {
 		l.add(Warning, "decryption", entry.Place("valuesFiles"),
 			entry.Name+" reads encrypted files, and the cluster file names no keys for an agent",
 			"add decryption: {secret: sops-keys}")

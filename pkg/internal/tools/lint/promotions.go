@@ -46,12 +46,12 @@ func (l *linter) checkCircle(start *catalog.Promotion) bool {
 func (l *linter) checkPromotion(p *catalog.Promotion, clusters []*catalog.Cluster) {
 	never := func(why, remedy string) { l.add(Error, "promotion", p.Place, "promotion can never fire: "+why, remedy) }
 	var early []*catalog.Cluster
-	var mute []string
+	var withoutReports []string
 	for _, cluster := range clusters {
 		if p.IsEarly(cluster) {
 			early = append(early, cluster)
 			if cluster.Reports == nil {
-				mute = append(mute, cluster.Name)
+				withoutReports = append(withoutReports, cluster.Name)
 			}
 		}
 	}
@@ -61,8 +61,8 @@ func (l *linter) checkPromotion(p *catalog.Promotion, clusters []*catalog.Cluste
 	case len(early) == 0:
 		never(fmt.Sprintf("no cluster extends %s without extending this file too", p.From),
 			"set from to a file that the early clusters extend")
-	case len(mute) > p.MaxSilent || len(mute) == len(early):
-		never(fmt.Sprintf("%d of the %d early clusters have no reports, such as %s", len(mute), len(early), mute[0]),
+	case len(withoutReports) > p.MaxSilent || len(withoutReports) == len(early):
+		never(fmt.Sprintf("%d of the %d early clusters have no reports, such as %s", len(withoutReports), len(early), withoutReports[0]),
 			"add reports to "+p.From+", or to their own files")
 	default:
 		var stuck []Finding

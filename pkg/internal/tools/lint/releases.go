@@ -20,13 +20,13 @@ func (l *linter) checkProduct(ctx context.Context, name string) {
 		return
 	}
 	cluster, entry := catalog.DefaultCluster(name)
-	bare := &plan.Planner{Context: ctx, Repository: l.repository, Cluster: cluster, Entry: entry}
+	planner := &plan.Planner{Context: ctx, Repository: l.repository, Cluster: cluster, Entry: entry}
 	l.report.Releases += len(product.Releases)
 	for _, release := range product.Releases {
 		if ctx.Err() != nil {
 			return
 		}
-		l.checkRenders(bare, release)
+		l.checkRenders(planner, release)
 		l.checkPrerelease(release)
 		eachAction(release, l.checkPatch)
 		l.checkRequired(release)
@@ -36,15 +36,15 @@ func (l *linter) checkProduct(ctx context.Context, name string) {
 	l.checkStops(product)
 	l.checkChannels(product)
 	// The stops that CRDs force show only in releases that render, and rendering may need a cluster's values.
-	if users := l.users[name]; len(users) > 0 && needsValues(bare, product) {
-		bare = &plan.Planner{Context: ctx, Repository: l.repository, Cluster: users[0].cluster, Entry: users[0].entry}
+	if users := l.users[name]; len(users) > 0 && needsValues(planner, product) {
+		planner = &plan.Planner{Context: ctx, Repository: l.repository, Cluster: users[0].cluster, Entry: users[0].entry}
 	}
-	l.checkPaths(ctx, bare, product)
+	l.checkPaths(ctx, planner, product)
 }
 
-func needsValues(bare *plan.Planner, product *catalog.Product) bool {
+func needsValues(planner *plan.Planner, product *catalog.Product) bool {
 	return slices.ContainsFunc(product.Releases, func(r *catalog.Release) bool {
-		_, err := bare.Render(r)
+		_, err := planner.Render(r)
 		return err != nil
 	})
 }
@@ -55,20 +55,20 @@ var valueWanted = regexp.MustCompile(
 )
 
 // checkRenders passes a release that renders on its own, or with the entry of any cluster that runs its product.
-func (l *linter) checkRenders(bare *plan.Planner, release *catalog.Release) {
-	_, err := bare.Render(release)
+func (l *linter) checkRenders(planner *plan.Planner, release *catalog.Release) {
+	_, err := planner.Render(release)
 	if err == nil {
 		return
 	}
-	settled := false
+	triedWithAllValues := false
 	for _, u := range l.users[release.Product.Name] {
 		if _, err = l.cache.RenderInCluster(
-			plan.Planner{Context: bare.Context, Repository: l.repository, Cluster: u.cluster, Entry: u.entry},
+			plan.Planner{Context: planner.Context, Repository: l.repository, Cluster: u.cluster, Entry: u.entry},
 			release,
 		); err == nil {
 			return
 		}
-		settled = settled || !u.entry.HasUnknownValues()
+		triedWithAllValues = triedWithAllValues || !u.entry.HasUnknownValues()
 		if !valueWanted.MatchString(err.Error()) {
 			break
 		}
@@ -79,7 +79,7 @@ func (l *linter) checkRenders(bare *plan.Planner, release *catalog.Release) {
 		case guessed:
 			fault.Remedy = "the release is not checked, as " + guess.Cause()
 			l.addError(Warning, "render", catalog.Place{File: release.Dir}, fault)
-		case !settled && valueWanted.MatchString(fault.Error()):
+		case !triedWithAllValues && valueWanted.MatchString(fault.Error()):
 			fault.Remedy = "the release is not checked without it; give it under values, in release.yaml or a cluster file"
 			l.addError(Warning, "values", catalog.Place{File: release.Dir}, fault)
 		case release.Spec.Withdrawn != "":
@@ -90,13 +90,13 @@ func (l *linter) checkRenders(bare *plan.Planner, release *catalog.Release) {
 	}
 }
 
-var gluedNumber = regexp.MustCompile(`(^|\.)([A-Za-z]+)-?(\d+)(\.|$)`)
+var numberWithoutDot = regexp.MustCompile(`(^|\.)([A-Za-z]+)-?(\d+)(\.|$)`)
 
 func (l *linter) checkPrerelease(release *catalog.Release) {
-	if suffix := release.Version.Prerelease(); gluedNumber.MatchString(suffix) {
+	if suffix := release.Version.Prerelease(); numberWithoutDot.MatchString(suffix) {
 		l.add(Warning, "prerelease", catalog.Place{File: release.Dir},
 			fmt.Sprintf("SemVer orders %s as text, which puts 10 before 9",
-				suffix), "name it "+gluedNumber.ReplaceAllString(suffix, "$1$2.$3$4"))
+				suffix), "name it "+numberWithoutDot.ReplaceAllString(suffix, "$1$2.$3$4"))
 	}
 }
 

@@ -19,39 +19,39 @@ import (
 type assessment struct {
 	release *catalog.Release
 	soaked  bool
-	// heard counts the clusters with a fresh report.
-	heard     int
-	standings []Holdup
+	// reporting counts the clusters with a fresh report.
+	reporting int
+	holdups   []Holdup
 	// until is when the soak will end. It is zero unless only time is lacking.
 	until time.Time
 }
 
-func (s *subject) judge(release *catalog.Release) assessment {
-	v := assessment{release: release}
+func (s *subject) assess(release *catalog.Release) assessment {
+	result := assessment{release: release}
 	silent := s.silent()
-	heard := map[string]bool{}
+	reporting := map[string]bool{}
 	var awaited []Holdup
 	for _, m := range s.early {
 		if m.reading.State != report.Fresh {
 			continue
 		}
-		heard[m.cluster] = true
+		reporting[m.cluster] = true
 		if done, why := m.soak(release.Version, s.digest(release), s.promotion.Soak, s.Now); !done {
 			awaited = append(awaited, why)
 		}
 	}
-	enough := len(heard) > 0 && len(silent) <= s.promotion.MaxSilent
-	v.heard = len(heard)
-	v.soaked = enough && len(awaited) == 0
-	v.standings = append(awaited, silent...)
+	enough := len(reporting) > 0 && len(silent) <= s.promotion.MaxSilent
+	result.reporting = len(reporting)
+	result.soaked = enough && len(awaited) == 0
+	result.holdups = append(awaited, silent...)
 	if enough && len(awaited) > 0 && !slices.ContainsFunc(awaited, func(w Holdup) bool { return w.Until.IsZero() }) {
-		v.until = slices.MaxFunc(awaited, func(a, b Holdup) int { return a.Until.Compare(b.Until) }).Until
+		result.until = slices.MaxFunc(awaited, func(a, b Holdup) int { return a.Until.Compare(b.Until) }).Until
 	}
-	return v
+	return result
 }
 
-func (v assessment) endsBefore(other assessment) bool {
-	return !v.until.IsZero() && (other.until.IsZero() || v.until.Before(other.until))
+func (a assessment) endsBefore(other assessment) bool {
+	return !a.until.IsZero() && (other.until.IsZero() || a.until.Before(other.until))
 }
 
 func until(t time.Time) string {

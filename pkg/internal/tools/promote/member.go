@@ -70,7 +70,7 @@ func (m member) soak(v version.Version, digest string, needed time.Duration, now
 		}
 		runs := m.Version == text && (m.Phase == api.PhaseReady || m.Phase == api.PhaseWaiting)
 		end := seen
-		lasts := span.Until == nil && runs
+		ongoing := span.Until == nil && runs
 		if span.Until != nil && span.Until.Time.Before(seen) {
 			end = span.Until.Time
 		}
@@ -81,11 +81,11 @@ func (m member) soak(v version.Version, digest string, needed time.Duration, now
 			why.Reason = fmt.Sprintf("it became unhealthy at %s", v)
 		case span.Until == nil && (m.Phase == api.PhaseDegraded || m.Degraded):
 			why.Reason = fmt.Sprintf("it is unhealthy at %s for now", v)
-		case span.Until == nil && (!lasts || m.Unchecked):
+		case span.Until == nil && (!ongoing || m.Unchecked):
 			why.Reason = "its last report was written without a look at " + m.Name
 		case end.Sub(span.Since.Time) >= needed:
 			return true, Holdup{}
-		case lasts:
+		case ongoing:
 			why.Until = span.Since.Add(needed).UTC()
 			why.Reason = fmt.Sprintf("it is healthy at %s, and soaks", v)
 		default:
@@ -93,12 +93,12 @@ func (m member) soak(v version.Version, digest string, needed time.Duration, now
 		}
 	}
 	if why.Reason == "" {
-		why.Reason = m.whereInstead(v)
+		why.Reason = m.whyNotSoaking(v)
 	}
 	return false, why
 }
 
-func (m member) whereInstead(v version.Version) string {
+func (m member) whyNotSoaking(v version.Version) string {
 	switch {
 	case m.Installation == unreported:
 		return "its report does not have the product yet"

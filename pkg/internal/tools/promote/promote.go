@@ -110,13 +110,13 @@ func (p *promoter) decide(promotion *catalog.Promotion, entry *catalog.Entry, ea
 	if entry.Err != nil {
 		err = entry.Err
 	}
-	current, floats := version.Parse(entry.Spec.Version)
+	current, parseErr := version.Parse(entry.Spec.Version)
 	switch {
 	case err != nil:
 		return d.is(Failed, "%v", err)
 	case promotion.From == promotion.File:
 		return d.is(Failed, "%s: it promotes from itself; give from the earlier stream's file", promotion.Place)
-	case floats != nil:
+	case parseErr != nil:
 		return d.is(Skipped, "its version is not one release, so it is left as it is")
 	case entry.Place("version").File == promotion.From:
 		return d.is(Skipped, "it inherits its version from %s; give it one of its own", promotion.From)

@@ -57,7 +57,7 @@ func (s *subject) gather(earlier []*catalog.Entry) {
 func (s *subject) decide(d Decision) Decision {
 	failures, lowest := s.failures()
 	if len(failures) > 0 && lowest.Compare(s.current) <= 0 {
-		return s.alarm(d, failures, lowest)
+		return s.failedAfterPromotion(d, failures, lowest)
 	}
 	var awaited *assessment
 	var refusal error
@@ -69,16 +69,16 @@ func (s *subject) decide(d Decision) Decision {
 			refusal = err
 			continue
 		}
-		v := s.judge(release)
-		if v.soaked {
+		assessed := s.assess(release)
+		if assessed.soaked {
 			d.To = release.Version.String()
-			d.Clusters = append(failures, v.standings...)
+			d.Clusters = append(failures, assessed.holdups...)
 			d.Untested, d.Warnings = s.laterPaths(release)
 			return d.is(Promoted, "promoted from %s to %s, which has soaked on %s",
-				s.current, d.To, terminal.Count(v.heard, "cluster"))
+				s.current, d.To, terminal.Count(assessed.reporting, "cluster"))
 		}
-		if awaited == nil || v.endsBefore(*awaited) {
-			awaited = &v
+		if awaited == nil || assessed.endsBefore(*awaited) {
+			awaited = &assessed
 		}
 	}
 	switch {
@@ -89,7 +89,7 @@ func (s *subject) decide(d Decision) Decision {
 	case awaited != nil && (refusal == nil || !awaited.until.IsZero()):
 		d.To = awaited.release.Version.String()
 		d.Until = awaited.until
-		d.Clusters = awaited.standings
+		d.Clusters = awaited.holdups
 		return d.is(Waiting, "stays at %s, and waits for %s to soak%s", s.current, d.To, until(d.Until))
 	case refusal != nil:
 		return d.is(Failed, "stays at %s: %v", s.current, refusal)
@@ -142,9 +142,9 @@ func (s *subject) failures() (failures []Holdup, lowest version.Version) {
 	return failures, lowest
 }
 
-// alarm reports a failure on a version that the later clusters already have, or are on their way to. The clusters that
-// have that version would refuse a lower one, so the remedy is a pause.
-func (s *subject) alarm(d Decision, failures []Holdup, on version.Version) Decision {
+// failedAfterPromotion reports a failure on a version that the later clusters already have, or are on their way to.
+// The clusters that have that version would refuse a lower one, so the remedy is a pause.
+func (s *subject) failedAfterPromotion(d Decision, failures []Holdup, on version.Version) Decision {
 	d.Clusters = failures
 	d = d.is(Failed, "%s was already promoted, and has failed on an early cluster", on)
 	if s.entry.Spec.Paused {
@@ -155,11 +155,11 @@ func (s *subject) alarm(d Decision, failures []Holdup, on version.Version) Decis
 	return d
 }
 
-func (s *subject) silent() (standings []Holdup) {
+func (s *subject) silent() (holdups []Holdup) {
 	for _, m := range s.early {
 		if m.reading.State != report.Fresh {
-			standings = append(standings, Holdup{Name: m.cluster, Reason: m.reading.Fault})
+			holdups = append(holdups, Holdup{Name: m.cluster, Reason: m.reading.Fault})
 		}
 	}
-	return slices.Compact(standings)
+	return slices.Compact(holdups)
 }

@@ -37,13 +37,13 @@ func (r *Rehearsal) cleanUp(ctx context.Context, last bool) error {
 		_ = r.apply(limited, "") // What a failed uninstall leaves is deleted next.
 		cancel()
 	}
-	rest := slices.Collect(maps.Values(r.stage.objects))
+	rest := slices.Collect(maps.Values(r.footprint.objects))
 	labelled, failed := r.labelled(ctx)
 	for _, u := range labelled {
 		rest = append(rest, &object.Object{ID: object.IDOf(u)})
 	}
 	if last {
-		rest = append(rest, r.stage.namespaces...)
+		rest = append(rest, r.footprint.namespaces...)
 	}
 	if err = errors.Join(err, failed, r.destroy(ctx, rest), r.store.Delete(ctx, r.Entry.Name)); err != nil {
 		return fmt.Errorf("cleaning up: %w", err)
@@ -65,19 +65,14 @@ func (r *Rehearsal) destroy(ctx context.Context, objects []*object.Object) error
 		for id, u := range found {
 			stuck = fmt.Errorf("%s %s", id, health.Terminating(u))
 		}
-		return len(
-				found,
-			) == 0, parallel.Each(
-				ctx,
-				r.Client.Concurrency,
-				slices.Collect(maps.Values(found)),
-				func(ctx context.Context, u *unstructured.Unstructured) error {
-					if u.GetDeletionTimestamp() != nil {
-						return nil
-					}
-					return r.Client.Delete(ctx, u, metav1.DeletePropagationBackground)
-				},
-			)
+		deleteOnce := func(ctx context.Context, u *unstructured.Unstructured) error {
+			if u.GetDeletionTimestamp() != nil {
+				return nil
+			}
+			return r.Client.Delete(ctx, u, metav1.DeletePropagationBackground)
+		}
+		allGone := len(found) == 0
+		return allGone, parallel.Each(ctx, r.Client.Concurrency, slices.Collect(maps.Values(found)), deleteOnce)
 	})
 	if ctx.Err() != nil && stuck != nil {
 		return stuck

@@ -31,11 +31,11 @@ func (r *Rehearsal) snapshot(ctx context.Context) (snapshot, error) {
 	}
 	entries := recorded.Inventory.Sorted()
 	current, err := r.Client.ReadAll(ctx, record.Objects(entries))
-	p := snapshot{}
+	objects := snapshot{}
 	for _, entry := range entries {
-		p[entry.Object.ID] = objectSnapshot{entry, current[entry.Object.ID]}
+		objects[entry.Object.ID] = objectSnapshot{entry, current[entry.Object.ID]}
 	}
-	return p, err
+	return objects, err
 }
 
 // compare notes how the result of an upgrade differs from a fresh install.

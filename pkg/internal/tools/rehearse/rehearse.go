@@ -35,8 +35,8 @@ type Rehearsal struct {
 	// Say reports progress.
 	Say func(string)
 
-	store *store.Store
-	stage *stage
+	store     *store.Store
+	footprint *footprint
 }
 
 // Result is the outcome of the upgrade from one starting release. The result of the fresh install has no From.
@@ -72,7 +72,7 @@ func (r *Rehearsal) Run(ctx context.Context) (results []Result, err error) {
 	if r.store, err = store.New(r.Client, r.Engine.Namespace); err != nil {
 		return nil, err
 	}
-	if r.stage, err = r.survey(ctx, &planner, target.Release.Product); err != nil {
+	if r.footprint, err = r.survey(ctx, &planner, target.Release.Product); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.cleanUp(ctx, true)) }()
@@ -112,7 +112,7 @@ func (r *Rehearsal) install(ctx context.Context, result *Result) (snapshot, erro
 
 func (r *Rehearsal) upgrade(ctx context.Context, result *Result, fresh snapshot) error {
 	r.Say("from " + result.From)
-	if release := r.stage.product.Release(version.MustParse(result.From)); release.Spec.Withdrawn != "" {
+	if release := r.footprint.product.Release(version.MustParse(result.From)); release.Spec.Withdrawn != "" {
 		result.Skipped = true
 		result.Notes = []string{"it is withdrawn, so it cannot be installed"}
 		return nil
@@ -150,16 +150,17 @@ func (r *Rehearsal) apply(ctx context.Context, to string) error {
 	wanted, entries := r.Cluster.WithVersion([]*catalog.Entry{r.Entry}, to)
 	spec := &entries[0].Spec
 	wanted.Calendar = window.Calendar{}
-	wanted.Entries = r.stage.beside(wanted.Entries, entries[0])
+	wanted.Entries = r.footprint.keepInstalled(wanted.Entries, entries[0])
 	spec.Absent = to == ""
 	spec.Paused = false
 	spec.Adopt = ""
 	spec.OnFailure = ""
 	spec.Defer = nil
 	spec.Hold = nil
+	// The entry's checks and actions use the metrics and the backup tool of the real cluster.
 	spec.Checks = nil
 	spec.Actions = nil
-	wanted.Reports = nil // The backup tool and the metrics belong to the real cluster.
+	wanted.Reports = nil
 	// A Namespace that was here before is not ours to delete. The other Namespaces are deleted at the very end.
 	spec.Rules = append(slices.Clip(spec.Rules),
 		api.Rule{Select: api.Selector{Kind: object.Namespace.Kind}, Prune: rules.PruneNever})
@@ -171,7 +172,8 @@ func (r *Rehearsal) apply(ctx context.Context, to string) error {
 	}
 	reports, err := e.Apply(ctx, engine.Wanted{Repository: r.Repository, Cluster: wanted, Only: []string{r.Entry.Name}})
 	for _, report := range reports {
-		if err == nil && report.Name == r.Entry.Name && !report.Phase.AtRest() && report.Phase != "" {
+		unfinished := !report.Phase.AtRest() && report.Phase != ""
+		if err == nil && report.Name == r.Entry.Name && unfinished {
 			err = fmt.Errorf("%s: %s", report.Phase, report.Message)
 		}
 	}

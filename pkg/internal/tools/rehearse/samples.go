@@ -33,8 +33,8 @@ type Sample struct {
 func ReadSamples(path string) ([]*Sample, error) {
 	var samples []*Sample
 	err := filepath.WalkDir(path, func(file string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() ||
-			(file != path && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file)))) {
+		isManifest := file == path || slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file)))
+		if err != nil || entry.IsDir() || !isManifest {
 			return err
 		}
 		data, err := yamlfile.Read(os.DirFS(filepath.Dir(file)), filepath.Base(file))
@@ -55,14 +55,14 @@ func ReadSamples(path string) ([]*Sample, error) {
 }
 
 // place sets the sample's namespace. A namespaced sample that names no namespace gets the product's namespace.
-func (s *Sample) place(ctx context.Context, client *cluster.Client, on *stage) error {
+func (s *Sample) place(ctx context.Context, client *cluster.Client, scope *footprint) error {
 	served, err := client.Kinds.Served(ctx)
 	if err != nil {
 		return err
 	}
 	kind := s.doc.GroupVersionKind()
 	namespaced, known := served.Namespaced[kind]
-	for _, d := range crd.Definitions(slices.Collect(maps.Values(on.objects))) {
+	for _, d := range crd.Definitions(slices.Collect(maps.Values(scope.objects))) {
 		if d.Kind == kind.GroupKind() {
 			namespaced = d.Scope == "Namespaced"
 			known = true
@@ -71,7 +71,7 @@ func (s *Sample) place(ctx context.Context, client *cluster.Client, on *stage) e
 	if known && !namespaced {
 		s.doc.SetNamespace("")
 	} else if s.doc.GetNamespace() == "" {
-		s.doc.SetNamespace(on.namespace)
+		s.doc.SetNamespace(scope.namespace)
 	}
 	s.object, err = s.doc.Freeze()
 	return err

@@ -18,23 +18,24 @@ func (o *outcome) describeFailure() {
 	target, err := o.after.Target(o.after.From)
 	o.group.To = target.Version.String()
 	_, isFault := errors.AsType[catalog.Errors](o.err)
+	adoptionFailed := o.after.Installed == nil && o.adopted
+	otherProduct := o.after.Installed != nil && o.after.Installed.Scope.Product != o.product
 	switch order := target.Version.Compare(o.after.From); {
 	case err == nil && isFault:
 		o.cannotRender(o.err)
-	case err != nil, o.after.Installed == nil && o.adopted, o.after.Installed != nil &&
-		o.after.Installed.Scope.Product != o.product:
+	case err != nil, adoptionFailed, otherProduct:
 		o.flag(hazard.Refusal(hazard.Broken, "%v", o.err))
 	case target.Release != nil && target.Release.Spec.Withdrawn != "":
 		o.flag(hazard.Refusal(hazard.Withdrawn, "%v", o.err))
 	case order < 0:
-		o.flag(hazard.Refusal(hazard.Downgrade, "%v%s", o.err, o.otherReading()))
+		o.flag(hazard.Refusal(hazard.Downgrade, "%v%s", o.err, o.revertHint()))
 	default:
 		o.flag(hazard.Refusal(hazard.NoPath, "%v", o.err))
 	}
 }
 
-// otherReading explains that what looks like a downgrade may be the revert of an upgrade that never finished.
-func (o *outcome) otherReading() string {
+// revertHint explains that what looks like a downgrade may be the revert of an upgrade that never finished.
+func (o *outcome) revertHint() string {
 	if o.reported || o.adopted {
 		return ""
 	}
@@ -70,10 +71,15 @@ func (o *outcome) cannotRender(err error) {
 	switch {
 	case cause == "":
 		o.flag(hazard.Refusal(hazard.Broken, "%v", err))
-	case o.baseErr == nil || o.baseErr.Error() != err.Error() ||
-		o.group.From != o.group.To || !sameContent(o.before.Entry, o.after.Entry):
+	case !o.failedAlikeInBase(err):
 		o.flag(hazard.Warning(hazard.Unknown, "%s\n%v\n%s", cause, err, remedy))
 	}
+}
+
+// failedAlikeInBase reports whether the base fails with the same error, for the same version and the same entry.
+func (o *outcome) failedAlikeInBase(err error) bool {
+	sameError := o.baseErr != nil && o.baseErr.Error() == err.Error()
+	return sameError && o.group.From == o.group.To && sameContent(o.before.Entry, o.after.Entry)
 }
 
 func sameContent(before, after *catalog.Entry) bool {

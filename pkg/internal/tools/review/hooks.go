@@ -63,7 +63,8 @@ func (m *move) describeHook(was *object.Object, h render.Hook) {
 		m.noteImages(was, o)
 	}
 	// A hook counts among the objects too if it stays in the cluster, or if the hop is only a change of values.
-	if runs && (m.Kind == plan.Change || (was != nil && !o.ID.Runs())) {
+	staysInCluster := was != nil && !o.ID.Runs()
+	if runs && (m.Kind == plan.Change || staysInCluster) {
 		shown.Note = "a hook"
 		if was == nil {
 			m.out.Added = append(m.out.Added, shown)

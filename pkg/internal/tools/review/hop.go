@@ -56,7 +56,8 @@ func (o *outcome) describeHops(ctx context.Context) {
 // matters is false for a hop that only records new inputs.
 func (m *move) matters() bool {
 	objects := len(m.out.Added) + len(m.out.Changed) + len(m.out.Removed) + len(m.out.Kept) + len(m.out.Hooks)
-	return (m.Kind != plan.Change && m.Kind != plan.Refresh) || objects+len(m.actions)+len(m.hooks) > 0
+	keepsVersion := m.Kind == plan.Change || m.Kind == plan.Refresh
+	return !keepsVersion || objects+len(m.actions)+len(m.hooks) > 0
 }
 
 func (m *move) describe(ctx context.Context) {

@@ -92,7 +92,9 @@ func tidyImages(images []Image) []Image {
 		}
 	}
 	return slices.DeleteFunc(images, func(i Image) bool {
-		return (i.From == "" && (from[i.To] || paired[i.To])) || (i.To == "" && (to[i.From] || paired[i.From]))
+		redundantAddition := i.From == "" && (from[i.To] || paired[i.To])
+		redundantRemoval := i.To == "" && (to[i.From] || paired[i.From])
+		return redundantAddition || redundantRemoval
 	})
 }
 

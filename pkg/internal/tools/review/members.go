@@ -34,7 +34,10 @@ func (in *installation) declaredStages() []plan.Stage {
 		return append(stages, plan.Stage{})
 	}
 	target, err := in.after.Target(version.Version{})
-	if err != nil || in.after.Entry.Spec.Absent || (target.Floating && target.Version.Compare(from) < 0) {
+	if err != nil || in.after.Entry.Spec.Absent {
+		return stages
+	}
+	if target.Floating && target.Version.Compare(from) < 0 {
 		return stages
 	}
 	hops, _ := route.Find(route.Request{Product: target.Release.Product, From: from, To: target.Release}) // With no path, it stays.

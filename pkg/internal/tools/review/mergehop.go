@@ -11,12 +11,12 @@ import (
 // mergeHop merges one hop of several clusters, and takes the commonest steps. It also returns remarks for the clusters
 // that have other steps.
 func mergeHop(clusters []string, of func(cluster int) *HopChanges) (hop HopChanges, remarks []*shared[string]) {
-	ways := commonestFirst(gather(clusters, func(i int) []*HopChanges { return []*HopChanges{of(i)} }, func(h *HopChanges) string {
+	variants := commonestFirst(gather(clusters, func(i int) []*HopChanges { return []*HopChanges{of(i)} }, func(h *HopChanges) string {
 		return strings.Join(h.Steps, "\n") + h.Revert
 	}))
-	hop = *ways[0].value
-	for _, way := range ways[1:] {
-		remarks = append(remarks, &shared[string]{value: otherSteps(hop, *way.value), clusters: way.clusters})
+	hop = *variants[0].value
+	for _, variant := range variants[1:] {
+		remarks = append(remarks, &shared[string]{value: otherSteps(hop, *variant.value), clusters: variant.clusters})
 	}
 	hop.Images = nil
 	change := func(i Image) [2]string { return [2]string{i.From, i.To} }

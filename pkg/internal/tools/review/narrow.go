@@ -39,16 +39,16 @@ func (r *reviewer) clusterOf(side *catalog.Repository, name string) (*catalog.Cl
 }
 
 func (r *reviewer) wants(in *installation) bool {
-	return len(r.Products) == 0 || slices.ContainsFunc(r.Products, in.answersTo)
+	return len(r.Products) == 0 || slices.ContainsFunc(r.Products, in.hasName)
 }
 
-func (in *installation) answersTo(name string) bool { return name == in.name || name == in.product }
+func (in *installation) hasName(name string) bool { return name == in.name || name == in.product }
 
 // checkProducts keeps a mistyped name from giving an empty review.
 func (r *reviewer) checkProducts(sites []*site) error {
 	for _, name := range r.Products {
 		if !slices.ContainsFunc(sites, func(s *site) bool {
-			return s.err != nil || slices.ContainsFunc(s.installations, func(in *installation) bool { return in.answersTo(name) })
+			return s.err != nil || slices.ContainsFunc(s.installations, func(in *installation) bool { return in.hasName(name) })
 		}) {
 			return fmt.Errorf("no cluster file has an entry for %q\n"+
 				"  correct the name, or leave it out to review every product", name)

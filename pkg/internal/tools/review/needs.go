@@ -44,8 +44,8 @@ func (o *outcome) checkRequires(release *render.Release) {
 }
 
 func (o *outcome) checkInstalled(ctx context.Context) {
-	if len(o.plan.Hops) == 0 && o.plan.Final != nil && o.site.before != nil &&
-		o.site.before.KubernetesVersion != o.site.after.KubernetesVersion {
+	kubernetesChanges := o.site.before != nil && o.site.before.KubernetesVersion != o.site.after.KubernetesVersion
+	if len(o.plan.Hops) == 0 && o.plan.Final != nil && kubernetesChanges {
 		o.checkRequires(o.plan.Final)
 		o.checkAPIs(ctx, plan.Hop{Release: o.plan.Final, Previous: o.plan.Final})
 	}
@@ -63,9 +63,9 @@ func (o *outcome) checkAPIs(ctx context.Context, hop plan.Hop) {
 	for _, was := range byID(hop.Previous) {
 		used[was.GVK()] = true
 	}
-	for _, needs := range withHooks(hop.Release) {
-		kind := needs.GVK()
-		if seen[kind] || o.policy(ctx, hop.Release, needs).NoDryRun {
+	for _, obj := range withHooks(hop.Release) {
+		kind := obj.GVK()
+		if seen[kind] || o.policy(ctx, hop.Release, obj).NoDryRun {
 			continue
 		}
 		seen[kind] = true
@@ -76,15 +76,15 @@ func (o *outcome) checkAPIs(ctx context.Context, hop plan.Hop) {
 			}
 			defined = o.site.kinds[kind.GroupKind()]
 		}
-		what := fmt.Sprintf("%s needs %s %s", needs.ID, kind.GroupVersion(), kind.Kind)
+		what := fmt.Sprintf("%s needs %s %s", obj.ID, kind.GroupVersion(), kind.Kind)
 		switch why, builtIn, sure := o.lacks(kind); {
 		case why != "" && sure:
-			o.flag(hazard.Refusal(hazard.MissingAPI, "%s (%s), and %s%s", what, needs.Source, why, o.guess()))
+			o.flag(hazard.Refusal(hazard.MissingAPI, "%s (%s), and %s%s", what, obj.Source, why, o.guess()))
 		case why != "":
 			o.flag(hazard.Warning(hazard.Unknown, "%s (%s), and %s%s\n"+
-				"to find out, set kubernetesVersion", what, needs.Source, why, o.guess()))
+				"to find out, set kubernetesVersion", what, obj.Source, why, o.guess()))
 		case defined && !slices.Contains(versions, kind.Version):
-			o.flag(hazard.Refusal(hazard.MissingAPI, "%s (%s), and its CRD does not serve that version", what, needs.Source))
+			o.flag(hazard.Refusal(hazard.MissingAPI, "%s (%s), and its CRD does not serve that version", what, obj.Source))
 		case builtIn || defined || used[kind]:
 		case o.site.partial:
 			o.flag(hazard.Warning(hazard.MissingAPI, "%s, which no product of this review defines\n"+

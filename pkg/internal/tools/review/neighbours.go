@@ -10,16 +10,20 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/tools/review/offline"
 )
 
-// asks reports whether the APIs of other products could change how the installation renders.
-func (in *installation) asks() bool {
-	return in.rendered && (in.failed() || (in.running != nil && in.baseErr != nil) || slices.ContainsFunc(in.releases(), offline.Asks))
+// mayNeedOtherAPIs reports whether the APIs of other products could change how the installation renders.
+func (in *installation) mayNeedOtherAPIs() bool {
+	if !in.rendered {
+		return false
+	}
+	installedFails := in.running != nil && in.baseErr != nil
+	return in.failed() || installedFails || slices.ContainsFunc(in.releases(), offline.Asks)
 }
 
 // needsAll reports whether the installations that are rendered cannot be judged without the others.
 func (s *site) needsAll() bool {
 	turns := plan.NewTurns(s.members())
 	return slices.ContainsFunc(s.installations, func(in *installation) bool {
-		if in.asks() {
+		if in.mayNeedOtherAPIs() {
 			return true
 		}
 		if in.plan == nil || len(in.plan.Hops) == 0 {
@@ -37,9 +41,9 @@ func stopsServing(hop plan.Hop) bool {
 	})
 }
 
-// tellAPIs renders again the charts that asked for a custom API, this time with the APIs that the other products
-// define.
-func (r *reviewer) tellAPIs(s *site) {
+// renderWithOtherAPIs renders again the charts that asked for a custom API, this time with the APIs that the other
+// products define.
+func (r *reviewer) renderWithOtherAPIs(s *site) {
 	installed := offline.Provided{}
 	s.provided = offline.Provided{}
 	for _, in := range s.installations {
@@ -49,12 +53,12 @@ func (r *reviewer) tellAPIs(s *site) {
 		}
 	}
 	for _, in := range s.installations {
-		if in.asks() {
-			if told := installed.Tell(in.origin.Cluster, in.name); told != nil {
-				in.origin.Cluster = told
+		if in.mayNeedOtherAPIs() {
+			if withAPIs := installed.Tell(in.origin.Cluster, in.name); withAPIs != nil {
+				in.origin.Cluster = withAPIs
 			}
-			if told := s.provided.Tell(in.after.Cluster, in.name); told != nil {
-				in.after.Cluster = told
+			if withAPIs := s.provided.Tell(in.after.Cluster, in.name); withAPIs != nil {
+				in.after.Cluster = withAPIs
 				r.render(in)
 			}
 		}

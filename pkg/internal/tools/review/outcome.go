@@ -113,11 +113,12 @@ func (o *outcome) describeStay() {
 	}
 	was := releaseOf(o.before, from)
 	is := releaseOf(o.after, from)
+	wasWithdrawn := was != nil && was.Spec.Withdrawn != ""
 	switch {
 	case is == nil && was != nil:
 		o.flag(hazard.Warning(hazard.EditedRelease,
 			"%s is removed, so the cluster runs it as recorded, and new values do not reach it", was.Dir))
-	case is != nil && is.Spec.Withdrawn != "" && (was == nil || was.Spec.Withdrawn == ""):
+	case is != nil && is.Spec.Withdrawn != "" && !wasWithdrawn:
 		o.flag(hazard.Warning(hazard.Withdrawn, "the cluster stays at %s, which is withdrawn: %s", from, is.Spec.Withdrawn))
 	}
 }
@@ -143,8 +144,11 @@ func (o *outcome) describeEdit() {
 	p := o.origin
 	p.Repository = o.head
 	edited, err := o.cache.Render(p, release)
-	if err == nil && (edited.Inputs == installed.Inputs || sameEffect(o.cache.Steady(o.origin, installed), o.cache.Steady(p, edited))) {
-		return
+	if err == nil {
+		sameInputs := edited.Inputs == installed.Inputs
+		if sameInputs || sameEffect(o.cache.Steady(o.origin, installed), o.cache.Steady(p, edited)) {
+			return
+		}
 	}
 	effect := "the edit is applied as a change, with no new version"
 	if !o.plan.To.Equal(o.after.From) {
@@ -162,11 +166,11 @@ func (o *outcome) describeTurn() {
 	wait, err := o.site.turns.Turn(o.name)
 	if err != nil {
 		// An installation that cannot be rendered here has no hops, though it will have them in the cluster.
-		open := slices.ContainsFunc(o.site.installations, func(in *installation) bool {
+		mayBeMet := slices.ContainsFunc(o.site.installations, func(in *installation) bool {
 			cause, _ := unsure(in.after.Entry, in.fault())
 			return in.failed() && cause != ""
 		})
-		o.flag(hazard.Hazard{Kind: hazard.Requires, Message: err.Error(), Refused: !open})
+		o.flag(hazard.Hazard{Kind: hazard.Requires, Message: err.Error(), Refused: !mayBeMet})
 	} else if wait != "" {
 		o.remark("It waits for another product: %s.", wait)
 	}

@@ -77,7 +77,7 @@ func (o *outcome) describeCalendar() {
 	if first.Fresh() || (first.Release != nil && !first.Alters()) {
 		return
 	}
-	units := slices.ContainsFunc(o.plan.Hops, func(hop plan.Hop) bool {
+	hasRollout := slices.ContainsFunc(o.plan.Hops, func(hop plan.Hop) bool {
 		if hop.Release == nil {
 			return false
 		}
@@ -85,7 +85,7 @@ func (o *outcome) describeCalendar() {
 			slices.ContainsFunc(hop.Release.Actions, func(a api.Action) bool { return a.Rollout != nil })
 	})
 	var holds []string
-	if windows := calendar.Windows(units); len(windows) > 0 {
+	if windows := calendar.Windows(hasRollout); len(windows) > 0 {
 		holds = append(holds, "It waits for a maintenance window: "+strings.Join(windows, ", or ")+".")
 	}
 	if freezes := calendar.Freezes(o.Now); len(freezes) > 0 {

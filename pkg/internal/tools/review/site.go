@@ -80,10 +80,10 @@ func (r *reviewer) planSite(ctx context.Context, name string) *site {
 	if s.partial && s.needsAll() {
 		r.renderSite(s, func(*installation) bool { return true })
 	}
-	r.tellAPIs(s)
+	r.renderWithOtherAPIs(s)
 	s.index()
 	for _, in := range s.installations {
-		r.learn(in.releases())
+		r.collectSecrets(in.releases())
 	}
 	return s
 }
@@ -141,8 +141,8 @@ func (in *installation) fault() error {
 
 func (in *installation) failed() bool { return in.fault() != nil }
 
-// learn notes the secrets of releases.
-func (r *reviewer) learn(releases []*render.Release) {
+// collectSecrets notes the secrets of releases.
+func (r *reviewer) collectSecrets(releases []*render.Release) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, release := range releases {

@@ -23,14 +23,16 @@ func (r *reviewer) locate(cluster string, in *installation) {
 	if at, known := r.report(cluster, in.name); known {
 		in.takeReport(at)
 	}
-	is := in.after.Entry
-	if !in.after.From.IsZero() || in.baseErr != nil || is == nil || is.Err != nil || is.Spec.Adopt == "" {
+	entry := in.after.Entry
+	mayBeInstalled := !in.after.From.IsZero() || in.baseErr != nil
+	adopts := entry != nil && entry.Err == nil && entry.Spec.Adopt != ""
+	if mayBeInstalled || !adopts {
 		return
 	}
 	in.adopted = true
 	in.origin = in.after
-	in.after.From, _ = version.Parse(is.Spec.Adopt)
-	product, err := r.head.Product(is.Spec.Product)
+	in.after.From, _ = version.Parse(entry.Spec.Adopt)
+	product, err := r.head.Product(entry.Spec.Product)
 	in.err = err
 	if err != nil {
 		return
@@ -38,8 +40,8 @@ func (r *reviewer) locate(cluster string, in *installation) {
 	in.running = product.Release(in.after.From)
 	if in.running == nil {
 		in.err = catalog.Error{
-			Place:   is.Place("adopt"),
-			Message: "the catalog lacks " + is.Spec.Adopt + ", which adopt names",
+			Place:   entry.Place("adopt"),
+			Message: "the catalog lacks " + entry.Spec.Adopt + ", which adopt names",
 			Remedy:  "add that release",
 		}
 	}
@@ -82,6 +84,14 @@ func (in *installation) takeReport(at version.Version) {
 	in.after.From = at
 }
 
+// revertsUnfinishedUpgrade reports whether both the reported version and the new target are below the base's version.
+func (o *outcome) revertsUnfinishedUpgrade() bool {
+	if o.plan == nil || o.plan.To.IsZero() {
+		return false
+	}
+	return o.after.From.Compare(o.given) < 0 && o.plan.To.Compare(o.given) < 0
+}
+
 // describeReport says where the cluster's report differs from the base, or is missing.
 func (o *outcome) describeReport() {
 	switch from := o.after.From; {
@@ -94,7 +104,7 @@ func (o *outcome) describeReport() {
 		o.remark("The cluster reports that it is not installed, though the base gives it %s.", o.given)
 	case o.given.IsZero():
 		o.remark("The cluster reports %s, though the base does not install it.", from)
-	case o.plan != nil && from.Compare(o.given) < 0 && o.plan.To.Compare(o.given) < 0 && !o.plan.To.IsZero():
+	case o.revertsUnfinishedUpgrade():
 		o.remark(
 			"The cluster reports %s, so it has not finished the upgrade to %s. "+
 				"A hop that is under way goes back, unless it has begun an irreversible step.",

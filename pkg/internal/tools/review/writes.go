@@ -92,19 +92,19 @@ func (m *move) describeWrite(ctx context.Context, write changeset.Write) {
 func (m *move) describeAdded(o *object.Object) {
 	c := m.compare(nil, o)
 	shown := c.of(o.ID)
-	shown.Note = m.whose(o)
+	shown.Note = m.ownerNote(o)
 	m.out.Added = append(m.out.Added, shown)
 	m.flag(c.hazards...)
 	m.noteImages(nil, o)
-	if rival := m.site.newOwner(m.installation, o.ID); rival != "" && !o.ID.Shared() && o.ID.GroupKind() != object.CRD {
-		m.flag(hazard.Refusal(hazard.Conflict, "%s also belongs to %s\nkeep it in one of the two", o.ID, rival))
+	if otherOwner := m.site.newOwner(m.installation, o.ID); otherOwner != "" && !o.ID.Shared() && o.ID.GroupKind() != object.CRD {
+		m.flag(hazard.Refusal(hazard.Conflict, "%s also belongs to %s\nkeep it in one of the two", o.ID, otherOwner))
 	}
 }
 
 func (m *move) describeChanged(ctx context.Context, was, o *object.Object) {
 	c := m.compare(was, o)
 	shown := c.of(o.ID)
-	shown.Note = m.whose(o)
+	shown.Note = m.ownerNote(o)
 	if m.Kind == plan.Refresh {
 		shown.Note = "only new fields are written, until a commit changes its chart or values"
 	} else {
@@ -115,8 +115,8 @@ func (m *move) describeChanged(ctx context.Context, was, o *object.Object) {
 	m.out.Changed = append(m.out.Changed, shown)
 }
 
-// whose returns a note for an object of one of the cluster's own components, and "" for any other object.
-func (m *move) whose(o *object.Object) string {
+// ownerNote returns a note for an object of one of the cluster's own components, and "" for any other object.
+func (m *move) ownerNote(o *object.Object) string {
 	for _, c := range m.Release.Components {
 		if slices.Contains(m.Release.FromCluster.Components, c.Name) && slices.Contains(c.Objects, o) {
 			return "the cluster's"

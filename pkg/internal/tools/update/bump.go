@@ -13,14 +13,14 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/overlay"
 )
 
-// bumped is a stream or cluster file whose versions are set in its text, so that all else in it stays as it is. A nil
-// *bumped means that there is no file to bump.
-type bumped struct {
+// bumpFile is a stream or cluster file whose versions are set in its text, so that all else in it stays as it is. A nil
+// *bumpFile means that there is no file to bump.
+type bumpFile struct {
 	*edit.File
 	files overlay.FS
 }
 
-func readBumped(root, name string) (*bumped, error) {
+func readBumpFile(root, name string) (*bumpFile, error) {
 	if name == "" {
 		return nil, nil
 	}
@@ -33,7 +33,7 @@ func readBumped(root, name string) (*bumped, error) {
 		}
 		return nil, fmt.Errorf("--bump: there is no file %s\n  %s", name, remedy)
 	}
-	return &bumped{file, files}, err
+	return &bumpFile{file, files}, err
 }
 
 // clusterFiles returns the cluster files that can be read, and all the files that they extend.
@@ -47,7 +47,7 @@ func clusterFiles(repository *catalog.Repository) (files []string) {
 	return slices.Compact(slices.Sorted(slices.Values(files)))
 }
 
-func (b *bumped) edits() map[string][]byte {
+func (b *bumpFile) edits() map[string][]byte {
 	if b == nil || len(b.files.Top) == 0 {
 		return nil
 	}
@@ -55,7 +55,7 @@ func (b *bumped) edits() map[string][]byte {
 }
 
 // bump sets the version of each of the file's entries for a product. Only an explicit target lowers a version.
-func (b *bumped) bump(change *Change, explicit bool) error {
+func (b *bumpFile) bump(change *Change, explicit bool) error {
 	if b == nil {
 		return nil
 	}
@@ -70,12 +70,12 @@ func (b *bumped) bump(change *Change, explicit bool) error {
 			continue
 		}
 		listed = true
-		now, err := version.Parse(entry.Spec.Version)
+		current, err := version.Parse(entry.Spec.Version)
 		switch {
 		case err != nil && entry.Spec.Version != "" && !explicit:
 			change.Warnings = append(change.Warnings,
 				fmt.Sprintf("%s follows %s in %s, which is left as it is", entry.Name, entry.Spec.Version, b.Name))
-		case now == target, now.Compare(target) > 0 && !explicit:
+		case current == target, current.Compare(target) > 0 && !explicit:
 		default:
 			if err := b.SetVersion(entry.Name, change.Version); err != nil {
 				return err
@@ -85,9 +85,9 @@ func (b *bumped) bump(change *Change, explicit bool) error {
 				change.Warnings = append(change.Warnings,
 					fmt.Sprintf("%s now has its own version in %s, and no longer follows %s", entry.Name, b.Name, from))
 			}
-			if now.Compare(target) > 0 {
+			if current.Compare(target) > 0 {
 				change.Warnings = append(change.Warnings,
-					fmt.Sprintf("%s goes down from %s, which a cluster that runs it may refuse", entry.Name, now))
+					fmt.Sprintf("%s goes down from %s, which a cluster that runs it may refuse", entry.Name, current))
 			}
 			change.File = b.Name
 			change.Bumped = append(change.Bumped, entry.Name)

@@ -33,17 +33,17 @@ func Outdated(ctx context.Context, request Request) ([]Lag, error) {
 		return nil, err
 	}
 	return parallel.Map(ctx, atOnce, surveys, func(ctx context.Context, s *survey) (Lag, error) {
-		standing := Lag{Name: s.product.Name, Clusters: s.asked, Catalog: s.catalogsNewest().String(), Hops: []string{}}
-		if err := s.compare(ctx, &standing); err != nil && !s.notFollowed(err) {
-			standing.Error = err.Error()
+		lag := Lag{Name: s.product.Name, Clusters: s.asked, Catalog: s.catalogsNewest().String(), Hops: []string{}}
+		if err := s.compare(ctx, &lag); err != nil && !s.notFollowed(err) {
+			lag.Error = err.Error()
 		} else if err != nil && len(request.Products) > 0 {
-			standing.Warnings = []string{err.Error()}
+			lag.Warnings = []string{err.Error()}
 		}
-		return standing, nil
+		return lag, nil
 	})
 }
 
-func (s *survey) compare(ctx context.Context, standing *Lag) error {
+func (s *survey) compare(ctx context.Context, lag *Lag) error {
 	if err := s.list(ctx); err != nil {
 		return err
 	}
@@ -51,8 +51,8 @@ func (s *survey) compare(ctx context.Context, standing *Lag) error {
 	if err != nil {
 		return err
 	}
-	standing.Upstream = newest.String()
-	standing.Warnings = s.changedUpstream(ctx, false)
+	lag.Upstream = newest.String()
+	lag.Warnings = s.changedUpstream(ctx, false)
 	if len(s.starts) == 0 || s.starts[0].version.Compare(newest) >= 0 {
 		return nil
 	}
@@ -62,10 +62,10 @@ func (s *survey) compare(ctx context.Context, standing *Lag) error {
 	}
 	hops, err := route.Find(route.Request{Product: product, From: s.starts[0].version, To: product.Release(newest)})
 	if err != nil {
-		standing.Warnings = append(standing.Warnings, err.Error())
+		lag.Warnings = append(lag.Warnings, err.Error())
 	}
 	for _, hop := range hops {
-		standing.Hops = append(standing.Hops, hop.Release.Version.String())
+		lag.Hops = append(lag.Hops, hop.Release.Version.String())
 	}
 	return nil
 }

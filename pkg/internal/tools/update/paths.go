@@ -59,10 +59,10 @@ func (f *pathFinder) needed(ctx context.Context) (paths, []version.Version, erro
 	if err := f.mergeStarts(ctx); err != nil {
 		return paths{}, nil, err
 	}
-	if err := f.fetchAllIfRuled(ctx); err != nil {
+	if err := f.fetchAllIfOwnRules(ctx); err != nil {
 		return paths{}, nil, err
 	}
-	if err := f.thin(ctx, f.target); err != nil {
+	if err := f.dropUnneededOffers(ctx, f.target); err != nil {
 		return paths{}, nil, err
 	}
 	if found, err := f.find(ctx, []version.Version{f.target}); err == nil && len(found.warnings) == 0 {
@@ -77,7 +77,7 @@ func (f *pathFinder) needed(ctx context.Context) (paths, []version.Version, erro
 		}
 		unfetched := found.where(func(v version.Version) bool { return !f.has(v) && f.drafts[v] == nil })
 		if len(unfetched) == 0 {
-			return f.fewest(ctx, found)
+			return f.dropUnneeded(ctx, found)
 		}
 		if err := f.fetch(ctx, unfetched...); err != nil {
 			return found, nil, err
@@ -122,9 +122,9 @@ func (f *pathFinder) mergeStarts(ctx context.Context) error {
 	return nil
 }
 
-// fetchAllIfRuled fetches every release on the way if the upstream ships release.yaml, because any of them may then
+// fetchAllIfOwnRules fetches every release on the way if the upstream ships release.yaml, because any of them may then
 // have a migration that no path may skip.
-func (f *pathFinder) fetchAllIfRuled(ctx context.Context) error {
+func (f *pathFinder) fetchAllIfOwnRules(ctx context.Context) error {
 	if d := f.drafts[f.target]; d == nil || !d.OwnRules || len(f.starts) == 0 {
 		return nil
 	}
@@ -137,8 +137,8 @@ func (f *pathFinder) fetchAllIfRuled(ctx context.Context) error {
 	return f.fetch(ctx, between...)
 }
 
-// fewest leaves out each new release that the catalog's own releases can replace on the paths.
-func (f *pathFinder) fewest(ctx context.Context, found paths) (paths, []version.Version, error) {
+// dropUnneeded leaves out each new release that the catalog's own releases can replace on the paths.
+func (f *pathFinder) dropUnneeded(ctx context.Context, found paths) (paths, []version.Version, error) {
 	isNew := func(v version.Version) bool { return !f.has(v) }
 	for _, v := range found.where(isNew) {
 		others := slices.DeleteFunc(append(found.where(isNew), f.target),

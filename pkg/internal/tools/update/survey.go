@@ -186,9 +186,10 @@ func (s *survey) newest(ctx context.Context, wanted version.Range) (version.Vers
 	return version.Version{}, nil
 }
 
-// thin keeps only the offers that a path could need: the highest of each minor version, and of each range that a rule
-// names. A path that must avoid some releases for their CRDs is then found with about one fetch for each minor version.
-func (s *survey) thin(ctx context.Context, target version.Version) error {
+// dropUnneededOffers keeps only the offers that a path could need: the highest of each minor version, and of each range
+// that a rule names. A path that must avoid some releases for their CRDs is then found with about one fetch for each
+// minor version.
+func (s *survey) dropUnneededOffers(ctx context.Context, target version.Version) error {
 	_, product, err := s.open()
 	if err != nil {
 		return err
@@ -226,7 +227,8 @@ func (s *survey) thin(ctx context.Context, target version.Version) error {
 // youngStop reports whether minimumAge rules out an offer on the way to the target.
 func (s *survey) youngStop(ctx context.Context, v, target version.Version) (bool, error) {
 	at := slices.IndexFunc(s.offers, func(o upstream.Offer) bool { return o.Version == v })
-	if at < 0 || s.has(v) || v == target || len(s.starts) == 0 || v.Compare(s.starts[0].version) <= 0 {
+	onTheWay := v != target && len(s.starts) > 0 && v.Compare(s.starts[0].version) > 0
+	if at < 0 || s.has(v) || !onTheWay {
 		return false, nil
 	}
 	return s.feed.TooYoung(ctx, s.offers[at], s.Now)

@@ -57,7 +57,7 @@ func Update(ctx context.Context, request Request, options Options) ([]Change, er
 	if err != nil {
 		return nil, err
 	}
-	file, err := readBumped(request.Root, options.Bump)
+	file, err := readBumpFile(request.Root, options.Bump)
 	if err != nil {
 		return nil, err
 	}

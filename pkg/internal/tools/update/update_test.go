@@ -292,9 +292,9 @@ func TestARegistryWithPagedTags(t *testing.T) {
 	busy.Store(true)
 	for option, versions := range map[string][2]string{"": {"1.0.0", "1.1.0 1.2.0"}, ", appVersion: true": {"5.0.0", "5.1.0 5.2.0"}} {
 		root := following(t, "everyMinor: true", "{url: 'oci://"+host+"/charts/shop', plainHTTP: true"+option+"}", versions[0])
-		standings, err := Outdated(t.Context(), Request{Root: root, Progress: func(string) {}})
-		if added, _, _ := run(t, root, Options{}); err != nil || added != versions[1] || strings.Join(standings[0].Hops, " ") != added {
-			t.Errorf("it added %s, after %+v and %v", added, standings, err)
+		lags, err := Outdated(t.Context(), Request{Root: root, Progress: func(string) {}})
+		if added, _, _ := run(t, root, Options{}); err != nil || added != versions[1] || strings.Join(lags[0].Hops, " ") != added {
+			t.Errorf("it added %s, after %+v and %v", added, lags, err)
 		}
 	}
 }
@@ -309,7 +309,7 @@ func TestBumpChangesOnlyTheVersion(t *testing.T) {
 		"products: {shop: {version: 1.x}}":                        "products: {shop: {version: 1.x}}",
 		"products: {shop: {version: 3.0.0}}":                      "products: {shop: {version: 3.0.0}}",
 	} {
-		b, err := readBumped(folderWith(t, files{"prod.yaml": before, "base.yaml": "products: {shop: {version: 1.0.0}}"}), "prod.yaml")
+		b, err := readBumpFile(folderWith(t, files{"prod.yaml": before, "base.yaml": "products: {shop: {version: 1.0.0}}"}), "prod.yaml")
 		must(t, err)
 		if err := b.bump(&Change{Name: "shop", Version: "2.0.0"}, false); (err != nil) != (after == "") || (err == nil && string(b.Text) != after) {
 			t.Errorf("%q became %q, with %v", before, b.Text, err)

@@ -113,7 +113,8 @@ func (r Request) check() (version.Version, error) {
 	if r.PlainHTTP && !strings.HasPrefix(strings.ToLower(r.Source), "oci://") {
 		return version.Version{}, errors.New("--plain-http is only for a source that starts with oci://\n  leave it out")
 	}
-	if r.Source == "" && (r.Ref != "" || r.Chart != "" || len(r.Paths) > 0) {
+	hasSourceFlags := r.Ref != "" || r.Chart != "" || len(r.Paths) > 0
+	if r.Source == "" && hasSourceFlags {
 		return version.Version{}, errors.New("--ref, --path and --chart need a SOURCE\n" +
 			"  name one, or set them under upstream in product.yaml")
 	}

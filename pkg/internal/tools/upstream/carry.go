@@ -24,8 +24,8 @@ type carrier struct {
 	rules      *releaseFile
 	// upstream is the previous release's Origin.Entries.
 	upstream []string
-	// spentJobs are the Job files of the actions that were dropped.
-	spentJobs []string
+	// droppedJobs are the Job files of the actions that were dropped.
+	droppedJobs []string
 }
 
 func (d *Draft) carryForward(repository fs.FS, previous *catalog.Release, v version.Version) error {
@@ -41,7 +41,7 @@ func (d *Draft) carryForward(repository fs.FS, previous *catalog.Release, v vers
 		return err
 	}
 	d.Previous = previous.Version.String()
-	d.Dropped, c.spentJobs = c.rules.dropOneTime()
+	d.Dropped, c.droppedJobs = c.rules.dropOneTime()
 	for _, name := range slices.Concat(c.fitComponents(), c.jobs(), c.ownSchema()) {
 		if err := c.carry(name); err != nil {
 			return err
@@ -77,7 +77,7 @@ func (c *carrier) carry(name string) error {
 			return err
 		}
 		// With no action to name it, a Job would be applied as a manifest.
-		names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(c.spentJobs, rename(name)) })
+		names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(c.droppedJobs, rename(name)) })
 	}
 	c.Carried = append(c.Carried, name)
 	return c.copy(c.repository, names, rename)
@@ -135,7 +135,8 @@ func (c *carrier) carryRules() error {
 func (c *carrier) reportLeftBehind(entries []fs.DirEntry) {
 	for _, entry := range entries {
 		name := entry.Name()
-		if c.upstream != nil && !c.wasUpstream(name) && !c.has(name) && !isReleaseFile(name) && !strings.HasPrefix(name, ".") {
+		writtenByUser := c.upstream != nil && !c.wasUpstream(name)
+		if writtenByUser && !c.has(name) && !isReleaseFile(name) && !strings.HasPrefix(name, ".") {
 			c.Dropped = append(c.Dropped, name+", which release.yaml does not name")
 		}
 	}

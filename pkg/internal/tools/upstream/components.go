@@ -20,9 +20,9 @@ const (
 	chartShape
 )
 
-// succeeds reports whether a source of this shape can replace a component of the old shape. A single file can replace a
-// folder, as a folder may hold just one file.
-func (s shape) succeeds(old shape) bool { return s == old || (s == fileShape && old == folderShape) }
+// canReplace reports whether a source of this shape can replace a component of the old shape. A single file can replace
+// a folder, as a folder may hold just one file.
+func (s shape) canReplace(old shape) bool { return s == old || (s == fileShape && old == folderShape) }
 
 // fitComponents makes the previous release's component paths lead to the new files. It returns the paths for which the
 // source has no replacement, so that they are copied.
@@ -31,8 +31,8 @@ func (c *carrier) fitComponents() (own []string) {
 	for i := range components {
 		components[i].Path = path.Clean(components[i].Path)
 	}
-	if i := c.homeOfSource(components); i >= 0 {
-		c.settle(components[i])
+	if i := c.replacedComponent(components); i >= 0 {
+		c.moveSourceTo(components[i])
 		components = slices.Delete(components, i, i+1)
 	}
 	for _, component := range components {
@@ -51,16 +51,17 @@ func (c *carrier) withNewVersion(name string) string {
 	return strings.ReplaceAll(name, c.previous.Version.String(), c.version.String())
 }
 
-// homeOfSource returns the index of the component that the source as a whole replaces, as a new chart replaces
+// replacedComponent returns the index of the component that the source as a whole replaces, as a new chart replaces
 // shop-1.0.0.tgz. It returns -1 if the source can stay where it is.
-func (c *carrier) homeOfSource(components []api.Component) int {
+func (c *carrier) replacedComponent(components []api.Component) int {
 	var candidates, named []int
 	for i, component := range components {
 		name := component.Path
-		if name == "." || (c.shape() != chartShape && (c.has(name) || c.has(c.withNewVersion(name)))) {
+		if name == "." || c.leadsToNewFiles(name) {
 			return -1
 		}
-		if !fs.ValidPath(name) || !c.shape().succeeds(c.oldShape(name)) || (c.upstream != nil && !c.wasUpstream(name)) {
+		writtenByUser := c.upstream != nil && !c.wasUpstream(name)
+		if !fs.ValidPath(name) || !c.shape().canReplace(c.oldShape(name)) || writtenByUser {
 			continue
 		}
 		candidates = append(candidates, i)
@@ -77,6 +78,12 @@ func (c *carrier) homeOfSource(components []api.Component) int {
 		c.note("No component's path leads to the new files: point one at them in release.yaml.")
 	}
 	return -1
+}
+
+// leadsToNewFiles reports whether the source has a component's path, as it is or with the new version in it. The files
+// inside a chart do not count.
+func (c *carrier) leadsToNewFiles(name string) bool {
+	return c.shape() != chartShape && (c.has(name) || c.has(c.withNewVersion(name)))
 }
 
 func (d *Draft) shape() shape {
@@ -99,8 +106,8 @@ func (c *carrier) oldShape(name string) shape {
 	return folderShape
 }
 
-// settle moves the source to the component's place.
-func (c *carrier) settle(component api.Component) {
+// moveSourceTo moves the source to the component's place.
+func (c *carrier) moveSourceTo(component api.Component) {
 	from := "."
 	to := c.withNewVersion(component.Path)
 	switch {

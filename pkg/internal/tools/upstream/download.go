@@ -70,12 +70,13 @@ func chooseReader(r Request) (reader, string, error) {
 	with := func(read func(context.Context, Request, *url.URL) (*Draft, error)) (reader, string, error) {
 		return func(ctx context.Context, r Request) (*Draft, error) { return read(ctx, r, address) }, public(address), nil
 	}
+	looksLikeGit := markedGit || r.Ref != "" || gitPath.MatchString(address.Path)
 	switch isHTTP := address.Scheme == "http" || address.Scheme == "https"; {
 	case address.Scheme == "oci":
 		return with(fromRegistry)
 	case isHTTP && (r.Chart != "" || path.Base(address.Path) == indexFile):
 		return with(fromChartRepository)
-	case address.Scheme == "file", address.Scheme == "ssh", isHTTP && (markedGit || r.Ref != "" || gitPath.MatchString(address.Path)):
+	case address.Scheme == "file", address.Scheme == "ssh", isHTTP && looksLikeGit:
 		return with(fromGitURL)
 	case isHTTP:
 		return with(fromURL)

@@ -76,7 +76,8 @@ func sourcesLike(origin Origin, v version.Version) (sources []api.UpstreamSource
 				s.Paths = append(s.Paths, marked(name))
 			}
 		}
-		if s.Ref == o.Ref && (o.Chart != "" || strings.HasPrefix(address, "oci://")) { // The chart has a version of its own.
+		isChart := o.Chart != "" || strings.HasPrefix(address, "oci://")
+		if s.Ref == o.Ref && isChart { // The chart has a version of its own.
 			s.Ref = ""
 			s.AppVersion = true
 		}
@@ -216,7 +217,8 @@ func (f *Feed) Changed(ctx context.Context, release *catalog.Release, always boo
 		return false, nil //nolint:nilerr // It did not come from this upstream, or is no longer there.
 	}
 	moved := offer.identity != "" && !sameDigest(offer.identity, cmp.Or(origins[0].Commit, origins[0].Digest))
-	if !moved && (!always || (offer.identity != "" && len(origins) == 1)) {
+	listingCoversAll := offer.identity != "" && len(origins) == 1
+	if !moved && (!always || listingCoversAll) {
 		return false, nil
 	}
 	d, err := f.download(ctx, release.Version)

@@ -33,7 +33,7 @@ func fromGit(ctx context.Context, r Request, repository, folder string, query ur
 		r.Paths = []string{folder}
 	}
 	for _, ref := range r.refs() {
-		d, err = fromRepository(ctx, source.Options{Repo: repository, Ref: ref, Wrap: patient}, r.part())
+		d, err = fromRepository(ctx, source.Options{Repo: repository, Ref: ref, Wrap: withRetries}, r.part())
 		if !errors.Is(err, source.ErrNoRef) {
 			break
 		}

@@ -16,12 +16,12 @@ var client = func() *http.Client {
 	transport.ResponseHeaderTimeout = time.Minute
 	// Some servers label a .tgz as gzip-encoded; decoding it would change its digest.
 	transport.DisableCompression = true
-	return &http.Client{Transport: patient(transport), CheckRedirect: checkRedirect}
+	return &http.Client{Transport: withRetries(transport), CheckRedirect: checkRedirect}
 }()
 
-// patient returns a transport that retries after a server's temporary fault, and after a rate limit. It waits for as
-// long as the server asks, up to a minute.
-func patient(transport http.RoundTripper) http.RoundTripper {
+// withRetries returns a transport that retries after a server's temporary fault, and after a rate limit. It waits for
+// as long as the server asks, up to a minute.
+func withRetries(transport http.RoundTripper) http.RoundTripper {
 	policy := &retry.GenericPolicy{
 		Retryable: retry.DefaultPredicate,
 		Backoff:   retry.DefaultBackoff,

@@ -86,8 +86,8 @@ func list(ctx context.Context, product string, s api.UpstreamSource) (offers []O
 	return slices.CompactFunc(offers, func(a, b Offer) bool { return a.Version == b.Version }), err
 }
 
-// reading returns a function that finds the version in a name that fits a source's ref.
-func reading(ref string) func(name string) (Offer, bool) {
+// offerParser returns a function that finds the version in a name that fits a source's ref.
+func offerParser(ref string) func(name string) (Offer, bool) {
 	pattern := `v?(` + version.Written + `)`
 	if parts := catalog.VersionMark.Split(ref, 2); len(parts) == 2 {
 		pattern = regexp.QuoteMeta(parts[0]) + `(` + version.Written + `)` + regexp.QuoteMeta(parts[1])
@@ -109,13 +109,13 @@ func listTags(ctx context.Context, s api.UpstreamSource) (offers []Offer, err er
 	if end := strings.Index(address[start:], "//"); end > 0 {
 		address = address[:start+end]
 	}
-	repository, err := source.Open(source.Options{Repo: address, Commits: true, Wrap: patient})
+	repository, err := source.Open(source.Options{Repo: address, Commits: true, Wrap: withRetries})
 	if err != nil {
 		return nil, err
 	}
 	defer repository.Close()
 	tags, err := repository.Tags(ctx)
-	read := reading(s.Ref)
+	read := offerParser(s.Ref)
 	for tag, commit := range tags {
 		if offer, isVersion := read(tag); isVersion {
 			offer.identity = commit
@@ -134,8 +134,8 @@ func listCharts(ctx context.Context, address *url.URL, chart string, s api.Upstr
 		return nil, fmt.Errorf("there is no chart %q, only %s\n"+
 			"  correct chart, under upstream in product.yaml", chart, some(slices.Sorted(maps.Keys(index.Entries))))
 	}
-	read := reading(s.Ref)
-	readApp := reading("")
+	read := offerParser(s.Ref)
+	readApp := offerParser("")
 	for _, entry := range index.Entries[chart] {
 		offer, isVersion := read(entry.Version)
 		if s.AppVersion && isVersion && !offer.Version.IsPrerelease() {
@@ -159,10 +159,12 @@ func listRegistry(ctx context.Context, address *url.URL, s api.UpstreamSource) (
 	if err != nil {
 		return nil, err
 	}
-	read := reading(s.Ref)
+	read := offerParser(s.Ref)
 	err = repository.Tags(ctx, "", func(page []string) error {
 		for _, tag := range page {
-			if offer, isVersion := read(strings.ReplaceAll(tag, "_", "+")); isVersion && (!s.AppVersion || !offer.Version.IsPrerelease()) {
+			offer, isVersion := read(strings.ReplaceAll(tag, "_", "+"))
+			skipped := s.AppVersion && offer.Version.IsPrerelease()
+			if isVersion && !skipped {
 				offers = append(offers, offer)
 			}
 		}
@@ -194,7 +196,7 @@ func byAppVersion(ctx context.Context, repository *remote.Repository, chart Offe
 	}
 	var metadata struct{ AppVersion string }
 	_ = json.Unmarshal(config, &metadata) // An artifact that is not a chart has no appVersion.
-	offer, _ := reading("")(metadata.AppVersion)
+	offer, _ := offerParser("")(metadata.AppVersion)
 	offer.ref = chart.ref
 	offer.identity = found.digest
 	return offer, nil

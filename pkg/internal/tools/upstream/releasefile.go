@@ -119,8 +119,7 @@ func (f *releaseFile) setPath(component, to string) bool {
 	for _, item := range itemsOf(f.root, "components") {
 		name := yamlfile.Field(item, "name")
 		old := yamlfile.Field(item, "path")
-		if name != nil &&
-			old != nil && name.Value == component {
+		if name != nil && old != nil && name.Value == component {
 			old.SetString(to)
 			f.edited = true
 			return true

@@ -130,8 +130,8 @@ func remoteBase(address string) Request {
 	query, _ := url.ParseQuery(rawQuery) // As in a URL, a malformed pair is passed over.
 	ref := cmp.Or(query.Get("ref"), query.Get("version"))
 	rest := urlScheme.ReplaceAllString(text, "")
-	if strings.HasPrefix(text, "http") && ref == "" && renderable.MatchString(text) &&
-		!strings.Contains(rest, "//") && !strings.Contains(rest, ".git/") {
+	looksLikeGit := ref != "" || strings.Contains(rest, "//") || strings.Contains(rest, ".git/")
+	if strings.HasPrefix(text, "http") && renderable.MatchString(text) && !looksLikeGit {
 		return Request{Source: address}
 	}
 	request := Request{Source: text, Ref: cmp.Or(ref, "HEAD")}

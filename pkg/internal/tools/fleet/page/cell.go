@@ -52,7 +52,8 @@ func newCell(content Content, r *row, installation status.Report) *cell {
 		c.mark = approval
 	}
 	c.Problem = urgency.IsProblem() || r.Stale
-	c.Began = len(c.Path) > 0 && (c.InHop || len(c.Steps) > 0 || c.Phase == api.PhaseUpgrading)
+	underWay := c.InHop || len(c.Steps) > 0 || c.Phase == api.PhaseUpgrading
+	c.Began = len(c.Path) > 0 && underWay
 	c.Warnings = slices.DeleteFunc(slices.Clone(c.Warnings), func(w string) bool { return strings.Contains(c.Message, w) })
 	for _, command := range remedies(installation, slices.Contains(r.Retry, c.Name)) {
 		if content.Live {

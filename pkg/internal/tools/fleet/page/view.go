@@ -23,7 +23,7 @@ type view struct {
 	Columns      []string
 	Rows         []row
 	// Problems and MoreProblems are one list, cut in two.
-	Problems, MoreProblems []trouble
+	Problems, MoreProblems []problemItem
 	ProblemCount           int
 }
 
@@ -43,7 +43,7 @@ type row struct {
 	Cells []*cell
 }
 
-type trouble struct {
+type problemItem struct {
 	mark
 	// ID is the ID of the installation's cell. It is empty for clusters with no fresh report.
 	ID, Cluster, Name, Text, Command string
@@ -72,12 +72,12 @@ func newView(content Content) view {
 		r := newRow(content, c, len(columns))
 		worst := c.Urgency()
 		for _, installation := range c.Products {
-			one := newCell(content, &r, installation)
-			r.Cells[columns[installation.Name]] = one
-			counts[one.mark]++
+			installationCell := newCell(content, &r, installation)
+			r.Cells[columns[installation.Name]] = installationCell
+			counts[installationCell.mark]++
 			installations++
 			if urgency := fleet.UrgencyOf(installation); urgency < fleet.Well && urgency == worst {
-				r.Worst = one.mark
+				r.Worst = installationCell.mark
 			}
 		}
 		v.Rows = append(v.Rows, r)
@@ -126,7 +126,7 @@ func newRow(content Content, c fleet.Cluster, columns int) row {
 
 // problemsOf lists the problems, the most urgent first. Clusters that are silent for the same reason, as when their
 // repository is down, count as one problem.
-func problemsOf(rows []row) (all []trouble) {
+func problemsOf(rows []row) (all []problemItem) {
 	silent := map[string][]string{}
 	for _, r := range rows {
 		if r.Stale && r.Problem {
@@ -135,7 +135,7 @@ func problemsOf(rows []row) (all []trouble) {
 		for _, c := range r.Cells {
 			if c != nil && c.Problem && !r.Stale {
 				text, _, _ := strings.Cut(c.Text, "\n")
-				p := trouble{
+				p := problemItem{
 					mark:     c.mark,
 					ID:       c.ID,
 					Cluster:  r.Title,
@@ -153,11 +153,11 @@ func problemsOf(rows []row) (all []trouble) {
 	}
 	for text, names := range silent {
 		who := terminal.Some(names, 3)
-		all = append(all, trouble{
+		all = append(all, problemItem{
 			mark: silence, Cluster: who, Clusters: strings.Join(names, "\n"), Text: terminal.Text(text), urgency: fleet.Silent,
 		})
 	}
-	slices.SortStableFunc(all, func(a, b trouble) int {
+	slices.SortStableFunc(all, func(a, b problemItem) int {
 		return cmp.Or(cmp.Compare(a.urgency, b.urgency), cmp.Compare(a.Cluster, b.Cluster))
 	})
 	return all

@@ -87,14 +87,16 @@ func tighter(before, after map[string]any) []string {
 	} {
 		was, had := number(before[keyword])
 		is, has := number(after[keyword])
-		add(keyword, has && (!had || (strings.HasPrefix(keyword, "min") && is > was) || (strings.HasPrefix(keyword, "max") && is < was)))
+		raisesMinimum := strings.HasPrefix(keyword, "min") && is > was
+		lowersMaximum := strings.HasPrefix(keyword, "max") && is < was
+		add(keyword, has && (!had || raisesMinimum || lowersMaximum))
 	}
 	add("nullable", before["nullable"] == true && after["nullable"] != true)
-	add("enum", after["enum"] != nil && (before["enum"] == nil || len(beyond(before["enum"], after["enum"])) > 0))
-	for _, name := range beyond(after["required"], before["required"]) {
+	add("enum", after["enum"] != nil && (before["enum"] == nil || len(itemsNotIn(before["enum"], after["enum"])) > 0))
+	for _, name := range itemsNotIn(after["required"], before["required"]) {
 		add("requires "+name, child(child(after, "properties"), name)["default"] == nil)
 	}
-	add("a rule in CEL", len(beyond(celRules(after), celRules(before))) > 0)
+	add("a rule in CEL", len(itemsNotIn(celRules(after), celRules(before))) > 0)
 	unique := func(schema map[string]any) bool {
 		return schema["x-kubernetes-list-type"] == "set" || schema["x-kubernetes-list-type"] == "map"
 	}
@@ -110,8 +112,8 @@ func celRules(schema map[string]any) []any {
 	return rules
 }
 
-// beyond returns the items of one list that another lacks.
-func beyond(list, other any) []string {
+// itemsNotIn returns the items of one list that another lacks.
+func itemsNotIn(list, other any) []string {
 	items, _ := list.([]any)
 	others, _ := other.([]any)
 	known := map[string]bool{}

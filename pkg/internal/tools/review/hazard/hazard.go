@@ -38,7 +38,7 @@ const (
 	Restart       Kind = "restart"
 )
 
-var byGravity = []Kind{
+var mostSeriousFirst = []Kind{
 	Broken, NoPath, Downgrade, Withdrawn, Requires, Conflict, MissingAPI, Immutable, Uninstall,
 	LargePrune, Deletion, Irreversible, EditedRelease, Unknown, Dropped, Random, CRD, RBAC, Restart,
 }
@@ -91,7 +91,7 @@ func (h Hazard) Gravity() int {
 	if h.Refused {
 		return 0
 	}
-	return 1 + slices.Index(byGravity, h.Kind)
+	return 1 + slices.Index(mostSeriousFirst, h.Kind)
 }
 
 // Sort puts the most serious hazards first, and otherwise keeps the order.

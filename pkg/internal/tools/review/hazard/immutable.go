@@ -6,8 +6,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// A fixed field cannot change once its object exists.
-type fixed struct {
+// An immutableField cannot change once its object exists.
+type immutableField struct {
 	pointer string
 	// unset is the server's default.
 	unset any
@@ -22,19 +22,19 @@ func indexed(before, _ map[string]any) bool { return at(before, "/spec/completio
 func sameScopes(before, after map[string]any) bool {
 	was := at(before, "/spec/scopes")
 	is := at(after, "/spec/scopes")
-	return len(beyond(was, is))+len(beyond(is, was)) == 0
+	return len(itemsNotIn(was, is))+len(itemsNotIn(is, was)) == 0
 }
 
 func headless(before, _ map[string]any) bool { return at(before, "/spec/clusterIP") == "None" }
 
 var (
-	selector = fixed{pointer: "/spec/selector"}
-	roleRef  = []fixed{{pointer: "/roleRef/kind"}, {pointer: "/roleRef/name"}}
+	selector = immutableField{pointer: "/spec/selector"}
+	roleRef  = []immutableField{{pointer: "/roleRef/kind"}, {pointer: "/roleRef/name"}}
 	// frozen are the fields of a ConfigMap or Secret that has immutable: true.
-	frozen = []fixed{{pointer: "/data"}, {pointer: "/binaryData"}, {pointer: "/immutable"}}
+	frozen = []immutableField{{pointer: "/data"}, {pointer: "/binaryData"}, {pointer: "/immutable"}}
 )
 
-var fixedFields = map[string][]fixed{
+var immutableByKind = map[string][]immutableField{
 	"Deployment.apps": {selector},
 	"DaemonSet.apps":  {selector},
 	"ReplicaSet.apps": {selector},
@@ -91,7 +91,7 @@ var fixedFields = map[string][]fixed{
 // ImmutableFields returns JSON pointers to the fields that change, and that the API server lets no update change.
 func ImmutableFields(before, after *unstructured.Unstructured) []string {
 	kind := after.GroupVersionKind().GroupKind().String()
-	all := fixedFields[kind]
+	all := immutableByKind[kind]
 	if (kind == "ConfigMap" || kind == "Secret") && before.Object["immutable"] == true {
 		all = append(frozen[:len(frozen):len(frozen)], all...)
 	}
@@ -103,20 +103,22 @@ func ImmutableFields(before, after *unstructured.Unstructured) []string {
 		was := f.in(before.Object)
 		is := f.in(after.Object)
 		becomesHeadless := f.pointer == "/spec/clusterIP" && is == "None" && at(before.Object, "/spec/type") != "ExternalName"
-		if !reflect.DeepEqual(was, is) && (!f.assigned || (was != nil && is != nil) || becomesHeadless) {
+		canCompare := !f.assigned || (was != nil && is != nil)
+		if !reflect.DeepEqual(was, is) && (canCompare || becomesHeadless) {
 			changed = append(changed, f.pointer)
 		}
 	}
 	return changed
 }
 
-func (f fixed) in(content map[string]any) any {
+func (f immutableField) in(content map[string]any) any {
 	value := at(content, f.pointer)
 	if list, ok := value.([]any); ok && f.pointer == "/spec/volumeClaimTemplates" {
 		value = claims(list)
 	}
-	if v := reflect.ValueOf(value); value == nil || value == "" ||
-		((v.Kind() == reflect.Map || v.Kind() == reflect.Slice) && v.Len() == 0) {
+	v := reflect.ValueOf(value)
+	isCollection := v.Kind() == reflect.Map || v.Kind() == reflect.Slice
+	if value == nil || value == "" || (isCollection && v.Len() == 0) {
 		return f.unset
 	}
 	return value
@@ -127,11 +129,11 @@ func claims(templates []any) []any {
 	var all []any
 	for _, template := range templates {
 		claim, _ := template.(map[string]any)
-		for _, f := range fixedFields["PersistentVolumeClaim"] {
+		for _, f := range immutableByKind["PersistentVolumeClaim"] {
 			all = append(all, f.in(claim))
 		}
 		for _, pointer := range []string{"/metadata/name", "/metadata/labels", "/metadata/annotations", "/spec/resources"} {
-			all = append(all, fixed{pointer: pointer}.in(claim))
+			all = append(all, immutableField{pointer: pointer}.in(claim))
 		}
 	}
 	return all

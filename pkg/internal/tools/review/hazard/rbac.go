@@ -45,7 +45,7 @@ func widened(before, after *unstructured.Unstructured) []Hazard {
 		if role.Kind == "Role" {
 			role.Namespace = id.Namespace
 		}
-		if !standsOut(is) {
+		if !needsOwnHazard(is) {
 			h = h.About(Binding, id, role.String())
 		}
 		return []Hazard{h}
@@ -62,7 +62,8 @@ func widened(before, after *unstructured.Unstructured) []Hazard {
 	labels := after.GetLabels()
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		role, aggregates := strings.CutPrefix(key, rbacv1.GroupName+"/aggregate-to-")
-		if aggregates && labels[key] == "true" && (before == nil || before.GetLabels()[key] != "true") {
+		hadLabel := before != nil && before.GetLabels()[key] == "true"
+		if aggregates && labels[key] == "true" && !hadLabel {
 			gains = append(gains, "newly adds its rules to the role "+role)
 		}
 	}

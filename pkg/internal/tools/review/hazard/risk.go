@@ -41,8 +41,8 @@ func risksOf(r rbacv1.PolicyRule) (found []Risk) {
 	return found
 }
 
-// standsOut reports whether a binding is too powerful, or too open, to be summed up with others.
-func standsOut(binding grant) bool {
+// needsOwnHazard reports whether a binding is too powerful, or too open, to be summed up with others.
+func needsOwnHazard(binding grant) bool {
 	return slices.Contains([]string{"cluster-admin", "admin", "edit"}, binding.RoleRef.Name) ||
 		slices.ContainsFunc(binding.Subjects, func(s rbacv1.Subject) bool { return s.Kind != rbacv1.ServiceAccountKind })
 }

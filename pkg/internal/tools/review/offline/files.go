@@ -9,39 +9,39 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render/tree"
 )
 
-// steadyFiles remembers listings and content hashes. Without it, each cluster
+// cachedFiles remembers listings and content hashes. Without it, each cluster
 // would read every file of a folder again, only to find that none has changed.
-type steadyFiles struct {
+type cachedFiles struct {
 	fs.FS
 	infos    memo.Table[string, fs.FileInfo]
 	listings memo.Table[string, []fs.DirEntry]
 }
 
-func (s *steadyFiles) Stat(name string) (fs.FileInfo, error) { return fs.Stat(s.FS, name) }
+func (s *cachedFiles) Stat(name string) (fs.FileInfo, error) { return fs.Stat(s.FS, name) }
 
-func (s *steadyFiles) ReadLink(name string) (string, error) { return fs.ReadLink(s.FS, name) }
+func (s *cachedFiles) ReadLink(name string) (string, error) { return fs.ReadLink(s.FS, name) }
 
-func (s *steadyFiles) ReadDir(name string) ([]fs.DirEntry, error) {
+func (s *cachedFiles) ReadDir(name string) ([]fs.DirEntry, error) {
 	entries, err := s.listings.Get(name, func() ([]fs.DirEntry, error) { return fs.ReadDir(s.FS, name) })
 	return slices.Clone(entries), err
 }
 
-func (s *steadyFiles) Lstat(name string) (fs.FileInfo, error) {
+func (s *cachedFiles) Lstat(name string) (fs.FileInfo, error) {
 	return s.infos.Get(name, func() (fs.FileInfo, error) {
 		info, err := fs.Lstat(s.FS, name)
 		if err != nil {
 			return nil, err
 		}
-		return identified{info, sync.OnceValue(func() string { return tree.New(s.FS).ID(name) })}, nil
+		return infoWithID{info, sync.OnceValue(func() string { return tree.New(s.FS).ID(name) })}, nil
 	})
 }
 
-// identified is a FileInfo that also has an ID of the file's content, as a file of a commit does.
-type identified struct {
+// infoWithID is a FileInfo that also has an ID of the file's content, as a file of a commit does.
+type infoWithID struct {
 	fs.FileInfo
 	id func() string
 }
 
-func (i identified) Sys() any { return i }
+func (i infoWithID) Sys() any { return i }
 
-func (i identified) ContentID() string { return i.id() }
+func (i infoWithID) ContentID() string { return i.id() }

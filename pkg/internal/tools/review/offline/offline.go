@@ -13,12 +13,12 @@ import (
 )
 
 // Open opens a repository whose files are taken not to change.
-func Open(files fs.FS) *catalog.Repository { return catalog.Open(&steadyFiles{FS: files}) }
+func Open(files fs.FS) *catalog.Repository { return catalog.Open(&cachedFiles{FS: files}) }
 
 // Cache holds what has been worked out. The zero value is empty. It is safe for concurrent use.
 type Cache struct {
-	shelf  render.ComponentCache
-	masked memo.Table[string, masked]
+	components render.ComponentCache
+	masked     memo.Table[string, masked]
 	// provided has the APIs that each cluster's products define at their targets.
 	provided memo.Table[*catalog.Cluster, Provided]
 
@@ -34,6 +34,6 @@ func (c *Cache) Render(p plan.Planner, release *catalog.Release) (*render.Releas
 
 func (c *Cache) sharing(p plan.Planner) *plan.Planner {
 	p.Earlier = []*render.Release{p.Installed}
-	p.Shelf = &c.shelf
+	p.Shelf = &c.components
 	return &p
 }

@@ -20,14 +20,14 @@ type request struct {
 // Plan calls the planner's Plan. As with Render, the planner must not have rendered anything yet. Finding a path reads
 // every CRD on the way, so an earlier path is used again if the CRDs are the same.
 func (c *Cache) Plan(p plan.Planner) (*plan.Plan, error) {
-	key := request{p.Repository, p.Entry.Name, p.Entry.Spec.Product, p.Entry.Spec.Version, definitions(p.Installed), p.From}
+	key := request{p.Repository, p.Entry.Name, p.Entry.Spec.Product, p.Entry.Spec.Version, crdDigest(p.Installed), p.From}
 	shareable := p.Entry.Err == nil && !p.Entry.Spec.Absent && p.Installed != nil && p.Installed.Scope.Product == key.product
 	if shareable {
 		c.mu.Lock()
 		known := c.paths[key]
 		c.mu.Unlock()
 		for _, earlier := range known {
-			if again := c.retrace(p, earlier); again != nil {
+			if again := c.reusePath(p, earlier); again != nil {
 				return again, nil
 			}
 		}
@@ -47,13 +47,13 @@ func (c *Cache) Plan(p plan.Planner) (*plan.Plan, error) {
 	return found, nil
 }
 
-// retrace renders an earlier plan's hops for this planner. It gives nil if their CRDs differ.
-func (c *Cache) retrace(p plan.Planner, earlier *plan.Plan) *plan.Plan {
+// reusePath renders an earlier plan's hops for this planner. It gives nil if their CRDs differ.
+func (c *Cache) reusePath(p plan.Planner, earlier *plan.Plan) *plan.Plan {
 	product, _ := p.Product() // The earlier plan was made from it.
 	again := &plan.Plan{Name: earlier.Name, Product: earlier.Product, From: earlier.From, To: earlier.To, Final: p.Installed}
 	for _, hop := range earlier.Hops {
 		release, err := c.Render(p, product.Release(hop.To))
-		if err != nil || definitions(release) != definitions(hop.Release) {
+		if err != nil || crdDigest(release) != crdDigest(hop.Release) {
 			return nil
 		}
 		hop.Previous = again.Final
@@ -64,7 +64,7 @@ func (c *Cache) retrace(p plan.Planner, earlier *plan.Plan) *plan.Plan {
 	return again
 }
 
-func definitions(release *render.Release) string {
+func crdDigest(release *render.Release) string {
 	if release == nil {
 		return ""
 	}

@@ -37,9 +37,9 @@ func (p Provided) Tell(cluster *catalog.Cluster, name string) *catalog.Cluster {
 	if cluster == nil || len(apis) == 0 {
 		return nil
 	}
-	told := *cluster
-	told.APIVersions = slices.Concat(cluster.APIVersions, apis)
-	return &told
+	extended := *cluster
+	extended.APIVersions = slices.Concat(cluster.APIVersions, apis)
+	return &extended
 }
 
 // Asks reports whether a chart of a release has asked for a missing API that another product could define. The release

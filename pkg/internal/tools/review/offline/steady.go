@@ -28,7 +28,7 @@ func (c *Cache) Steady(p plan.Planner, release *render.Release) *render.Release 
 		}
 		all, _ := c.masked.Get(plan.Digest(component.All()), func() (masked, error) {
 			if second == nil {
-				second = again(p, release)
+				second = renderAgain(p, release)
 			}
 			return maskObjects(component.All(), second.Components[i].All()), nil
 		})
@@ -45,8 +45,8 @@ func (c *Cache) Steady(p plan.Planner, release *render.Release) *render.Release 
 
 func repeatable(c render.Component) bool { return !c.IsChart() || c.Memo.Observed.Repeatable }
 
-// again renders a release a second time. It returns the release itself if no comparable rendering can be made.
-func again(p plan.Planner, release *render.Release) *render.Release {
+// renderAgain renders a release a second time. It returns the release itself if no comparable rendering can be made.
+func renderAgain(p plan.Planner, release *render.Release) *render.Release {
 	product, _ := p.Product()
 	if product == nil || product.Release(release.Scope.Version) == nil {
 		return release

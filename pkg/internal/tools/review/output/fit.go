@@ -14,9 +14,9 @@ type part struct {
 	noun        string
 	open, close string
 	inside      []*part
-	// fuller is set for a part whose text replaces its parent's open text, if there is room.
-	fuller bool
-	// minor is set for a part that may be cut while a part of a later rank is shown. A fuller part always may be.
+	// expanded is set for a part whose text replaces its parent's open text, if there is room.
+	expanded bool
+	// minor is set for a part that may be cut while a part of a later rank is shown. An expanded part always may be.
 	minor bool
 
 	parent *part
@@ -42,7 +42,7 @@ func (p *part) cost() int {
 	switch {
 	case p == nil || p.shown:
 		return 0
-	case p.fuller:
+	case p.expanded:
 		return len(p.open) - len(p.parent.open) + p.parent.cost()
 	}
 	return len(p.open) + len(p.close) + p.parent.cost()
@@ -56,14 +56,16 @@ func (p *part) fit(room int) map[string]int {
 	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Compare(a.rank, b.rank) })
 	full := false
 	for _, next := range parts {
-		if cost := next.cost(); next.shown || (cost <= room && !full) {
+		cost := next.cost()
+		fits := cost <= room && !full
+		if next.shown || fits {
 			room -= cost
 			for q := next; q != nil; q = q.parent {
 				q.shown = true
 			}
 		} else {
 			cut[next.noun]++
-			full = full || (!next.fuller && !next.minor)
+			full = full || (!next.expanded && !next.minor)
 		}
 	}
 	return cut
@@ -73,7 +75,7 @@ func (p *part) write(out *strings.Builder) {
 	if !p.shown {
 		return
 	}
-	if len(p.inside) == 0 || !p.inside[0].fuller || !p.inside[0].shown {
+	if len(p.inside) == 0 || !p.inside[0].expanded || !p.inside[0].shown {
 		out.WriteString(p.open)
 	}
 	for _, child := range p.inside {

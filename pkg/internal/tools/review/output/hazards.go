@@ -22,7 +22,9 @@ func hazardLists(r *review.Review) (lists []hazardList) {
 		list := hazardList{group: g}
 		for _, h := range g.Hazards {
 			key := fmt.Sprint(g.Name, h.Kind, h.Versions(), h.Message, h.Details)
-			if first := seen[key]; first == nil || first == g || h.Refused || h.Clusters != nil {
+			first := seen[key]
+			shownAbove := first != nil && first != g
+			if !shownAbove || h.Refused || h.Clusters != nil {
 				seen[key] = g
 				list.fresh = append(list.fresh, h)
 			} else {

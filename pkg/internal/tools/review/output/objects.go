@@ -127,7 +127,7 @@ func addObjects(section *part, hop review.HopChanges, flagged map[string]bool) {
 			}
 			diff := shorten(o.Diff, limit) + shorten(variants(o, shownVariants), diffBytes/2)
 			text := "<details><summary>" + name + "</summary>\n\n" + fenced("diff", diff) + "\n</details>\n"
-			line.add(&part{rank: rank + len(diff), noun: "diff", fuller: true, open: text})
+			line.add(&part{rank: rank + len(diff), noun: "diff", expanded: true, open: text})
 		}
 	}
 }

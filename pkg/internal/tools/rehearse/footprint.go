@@ -15,8 +15,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// stage is what a rehearsal may create, and so may delete.
-type stage struct {
+// footprint is what a rehearsal may create, and so may delete.
+type footprint struct {
 	product   *catalog.Product
 	namespace string
 	// objects has the objects of every release, and the samples. None of them existed at the start.
@@ -27,16 +27,16 @@ type stage struct {
 	installed []string
 }
 
-// beside keeps only the entry that is rehearsed and the entries that are already installed.
-func (s *stage) beside(entries []*catalog.Entry, rehearsed *catalog.Entry) []*catalog.Entry {
+// keepInstalled keeps only the entry that is rehearsed and the entries that are already installed.
+func (s *footprint) keepInstalled(entries []*catalog.Entry, rehearsed *catalog.Entry) []*catalog.Entry {
 	return slices.DeleteFunc(entries,
 		func(e *catalog.Entry) bool { return e != rehearsed && !slices.Contains(s.installed, e.Name) })
 }
 
 // survey works out what the rehearsal may create. It refuses a cluster that has the product, or any object of the
 // product, as cleaning up would delete that.
-func (r *Rehearsal) survey(ctx context.Context, planner *plan.Planner, product *catalog.Product) (*stage, error) {
-	s := &stage{product: product, namespace: r.Entry.Namespace(product), objects: map[object.ID]*object.Object{}}
+func (r *Rehearsal) survey(ctx context.Context, planner *plan.Planner, product *catalog.Product) (*footprint, error) {
+	s := &footprint{product: product, namespace: r.Entry.Namespace(product), objects: map[object.ID]*object.Object{}}
 	const remedy = "\n  rehearse installs and deletes the product many times: give it a scratch cluster"
 	installations, err := r.store.List(ctx)
 	if err != nil {
@@ -61,7 +61,7 @@ func (r *Rehearsal) survey(ctx context.Context, planner *plan.Planner, product *
 		}
 		s.add(sample.object)
 	}
-	r.stage = s
+	r.footprint = s
 	if earlier, err := r.labelled(ctx); err != nil {
 		return nil, err
 	} else if len(earlier) > 0 {
@@ -82,7 +82,7 @@ func (r *Rehearsal) survey(ctx context.Context, planner *plan.Planner, product *
 	return s, err
 }
 
-func (s *stage) add(objects ...*object.Object) {
+func (s *footprint) add(objects ...*object.Object) {
 	for _, o := range objects {
 		s.objects[o.ID] = o
 		if o.ID.Namespace != "" {
@@ -98,7 +98,7 @@ func namespaceObject(name string) *object.Object {
 // labelled returns the objects that carry the installation's label, of any kind that a release or an action makes.
 func (r *Rehearsal) labelled(ctx context.Context) ([]*unstructured.Unstructured, error) {
 	kinds := map[schema.GroupKind]bool{object.Job: true}
-	for id := range r.stage.objects {
+	for id := range r.footprint.objects {
 		kinds[id.GroupKind()] = true
 	}
 	if _, err := r.Client.Kinds.Refresh(ctx); err != nil {
@@ -112,8 +112,9 @@ func (r *Rehearsal) labelled(ctx context.Context) ([]*unstructured.Unstructured,
 		}
 		for _, u := range items {
 			// Controllers copy labels, and another state namespace may have an installation of this name.
-			if owner := u.GetAnnotations()[object.OwnerAnnotation]; metav1.GetControllerOf(&u) == nil &&
-				(owner == r.Engine.Namespace+"/"+r.Entry.Name || (owner == "" && r.stage.made(&u))) {
+			owner := u.GetAnnotations()[object.OwnerAnnotation]
+			ours := owner == r.Engine.Namespace+"/"+r.Entry.Name || (owner == "" && r.footprint.made(&u))
+			if ours && metav1.GetControllerOf(&u) == nil {
 				all = append(all, &u)
 			}
 		}
@@ -122,6 +123,6 @@ func (r *Rehearsal) labelled(ctx context.Context) ([]*unstructured.Unstructured,
 }
 
 // made reports whether an object is a hook or a Job of this rehearsal.
-func (s *stage) made(u *unstructured.Unstructured) bool {
+func (s *footprint) made(u *unstructured.Unstructured) bool {
 	return u.GetAnnotations()[object.RunAnnotation] != "" && (u.GetNamespace() == s.namespace || s.objects[object.IDOf(u)] != nil)
 }
