@@ -56,7 +56,7 @@ func (c *statusCommand) run(cmd *cobra.Command, names []string) error {
 	case c.fleet.wanted:
 		return c.showFleet(cmd, names)
 	case c.watch:
-		return c.watch(cmd, names)
+		return c.printChanges(cmd, names)
 	case c.allContexts:
 		return c.survey(cmd, names)
 	}

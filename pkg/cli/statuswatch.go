@@ -24,8 +24,8 @@ const (
 	probeInterval = 3 * time.Second
 )
 
-// watch prints the status again whenever it reads differently. A product that is not installed yet is waited for.
-func (c *statusCommand) watch(cmd *cobra.Command, names []string) error {
+// printChanges prints the status again whenever it reads differently. A product that is not installed yet is waited for.
+func (c *statusCommand) printChanges(cmd *cobra.Command, names []string) error {
 	// The Installations are listed first, because the watch reports no errors, and is silent until the cluster has the
 	// CRD.
 	first, err := c.connection.installations(cmd.Context(), nil)
