@@ -19,15 +19,15 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 )
 
-// shardSize bounds one run of cli-utils, whose set operations are quadratic.
+// shardSize is the most objects in one run of cli-utils, whose set operations take quadratic time.
 const shardSize = 32
 
 // ErrRecreating means that an object was deleted to get past an immutable field, and is not yet gone.
 var ErrRecreating = errors.New("is being deleted, to be created again")
 
-// Applier writes for one installation.
+// Applier writes the objects of one installation.
 type Applier struct {
-	// Client has the installation's rights, and Observer Hopwise's own.
+	// Client has the installation's rights, and Observer has Hopwise's own rights.
 	Client, Observer *cluster.Client
 	Cache            *live.Cache
 	Installation     string
@@ -39,32 +39,32 @@ type Applier struct {
 type Change struct {
 	Object *object.Object
 	Policy rules.Policy
-	// Scaled is set if the release has an autoscaler for it, which need not exist yet.
+	// Scaled is set if the release has an autoscaler for the object. The autoscaler need not exist yet.
 	Scaled bool
-	// KeepsStorage leaves a CRD the storage version that it has in the cluster.
+	// KeepsStorage makes a CRD keep the storage version that it has in the cluster.
 	KeepsStorage bool
-	// IsRepair is set for a write that no commit asks for, which must not delete the object.
+	// IsRepair is set for a write that no commit asks for. Such a write must not delete the object.
 	IsRepair bool
 }
 
-// Result is what became of a change.
+// Result is the outcome of a change.
 type Result struct {
 	Change
 	// Live is the object as it was written, and is nil where Err is set.
 	Live *live.Item
-	// Answer is a dry run's, whole.
+	// Answer is the whole object that a dry run returned.
 	Answer *unstructured.Unstructured
-	// Recreates is a dry run's finding that the live object would be deleted first.
+	// Recreates is set if a dry run finds that the live object would be deleted first.
 	Recreates bool
-	// Clears has the fields of others that are removed, as they cannot stand beside the new content.
+	// Clears has the fields that others have set and that are removed, because they conflict with the new content.
 	Clears []fields.Foreign
-	// Ignore has the pointers that were left to others.
+	// Ignore has the JSON pointers of the fields that were left to other managers.
 	Ignore []string
 	Err    error
 }
 
-// Apply writes changes side by side, and returns once the cache has seen them. The runs of
-// cli-utils that wrote them then go on, and wait for their health.
+// Apply writes changes in parallel, and returns once the cache has seen them. The runs of cli-utils that wrote the
+// objects then go on, and wait for the objects to become healthy.
 func (a *Applier) Apply(ctx context.Context, record Record, changes []Change) ([]Result, []*Run, error) {
 	writes, err := a.prepare(ctx, changes)
 	if err != nil {
@@ -91,7 +91,7 @@ type batch struct {
 	// client bounds the requests of all the runs together.
 	client *cluster.Client
 
-	// mu is held while a run uses the record, or is added.
+	// mu is held while a run uses the record, and while a run is added to runs.
 	mu   sync.Mutex
 	runs []*Run
 }
@@ -108,7 +108,8 @@ func (b *batch) write(ctx context.Context, writes []*write) error {
 	return parallel.Each(ctx, b.Client.Concurrency, writes, b.confirm)
 }
 
-// confirm waits until the cache has seen a write. It first takes the object's fields from whoever restored it.
+// confirm waits until the cache has seen a write. If the object was restored from a copy, confirm first takes the
+// object's fields from the manager that restored it.
 func (b *batch) confirm(ctx context.Context, w *write) error {
 	if w.Live == nil {
 		return nil
@@ -122,7 +123,8 @@ func (b *batch) confirm(ctx context.Context, w *write) error {
 	return b.Cache.Await(ctx, w.Object.GVK(), w.Live.GetResourceVersion())
 }
 
-// shards deals writes out evenly among whole rounds of appliers, so that those all end at about the same time.
+// shards divides the writes evenly among runs. Unless there are too few writes, the number of runs is a multiple of
+// appliers, so that the appliers all end at about the same time.
 func shards(writes []*write, appliers int) [][]*write {
 	rounds := (len(writes)-1)/(appliers*shardSize) + 1
 	dealt := make([][]*write, min(rounds*appliers, len(writes)))
@@ -132,7 +134,7 @@ func shards(writes []*write, appliers int) [][]*write {
 	return dealt
 }
 
-// largestFirst is the order in which to write, as the server takes longest over large objects.
+// largestFirst sorts the writes into the order in which to send them, as the server takes longest over large objects.
 func largestFirst(writes []*write) []*write {
 	return slices.SortedStableFunc(slices.Values(writes), func(a, b *write) int {
 		return cmp.Compare(len(b.Object.JSON), len(a.Object.JSON))

@@ -14,12 +14,12 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Server-side apply leaves alone what a default or another manager has set, even where that cannot stand
-// beside the new content: a rollingUpdate beside Recreate, a second handler in a probe, a second source
-// in a volume. Which fields exclude each other is known only to the server, so it is asked.
+// Server-side apply keeps a field that a default or another manager has set, even where the field conflicts with the
+// new content: a rollingUpdate beside Recreate, a second handler in a probe, a second source in a volume. Only the
+// server knows which fields exclude each other, so the code in this file asks the server.
 
-// findClears looks for the fewest such fields whose removal makes a refused write valid. If there are any, the
-// write gets them in place of its error, with the server's answer, and the live object is returned.
+// findClears looks for the fewest foreign fields whose removal makes a refused write valid. If there are such fields,
+// it stores them and the server's answer in the write, removes the write's error, and returns the live object.
 func (a *Applier) findClears(ctx context.Context, w *write) (*unstructured.Unstructured, error) {
 	if !apierrors.IsInvalid(w.Err) || len(immutableFields(w.Err)) > 0 || w.Object.ID.HoldsData() {
 		return nil, nil
@@ -71,7 +71,8 @@ func transientOnly(err error) error {
 	return nil
 }
 
-// try asks whether current may become next. It is a patch, so that it needs no other right than an apply.
+// try asks the server, by a dry run, whether current may become next. It sends a patch, so that it needs no other right
+// than an apply needs.
 func (a *Applier) try(ctx context.Context, current, next *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	var patch []cluster.Operation
 	for name, value := range next.Object {
@@ -87,8 +88,8 @@ func (a *Applier) try(ctx context.Context, current, next *unstructured.Unstructu
 		metav1.PatchOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: object.Manager})
 }
 
-// clear makes the fields Hopwise's, which changes only managedFields. The apply then
-// removes them in the same write that sets the new ones.
+// clear makes Hopwise the owner of the conflicting fields, which changes only managedFields. The apply then removes
+// those fields in the same write that sets the new fields.
 func (b *batch) clear(ctx context.Context, w *write) error {
 	current, err := b.findClears(ctx, w)
 	if current == nil {

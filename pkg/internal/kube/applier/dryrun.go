@@ -29,7 +29,7 @@ func (a *Applier) DryRun(ctx context.Context, changes []Change) ([]Result, error
 	return results, err
 }
 
-// Validate is DryRun for a caller that reads no Answer, which then has only the object's metadata.
+// Validate is DryRun for a caller that does not read Answer. Each Answer then has only the object's metadata.
 func (a *Applier) Validate(ctx context.Context, changes []Change) ([]Result, error) {
 	terse := *a
 	terse.Client = a.Client.MetadataOnly()
@@ -52,9 +52,9 @@ func (a *Applier) dryRun(ctx context.Context, w *write) error {
 	return err
 }
 
-// TryElsewhere has the server validate an object whose namespace does not exist yet, as if it were
-// created in one that always does. It returns only what is wrong with the object itself: that
-// namespace's policies, and its rights there, say nothing.
+// TryElsewhere has the server validate an object whose namespace does not exist yet, as if the object were created in
+// the default namespace. It returns only what is wrong with the object itself: the policies of the default namespace,
+// and the client's rights there, say nothing about the real namespace.
 func (a *Applier) TryElsewhere(ctx context.Context, o *object.Object) error {
 	u := a.Marked(o)
 	if o.ID.Namespace != "" {
@@ -73,8 +73,8 @@ func dryApply(force bool) metav1.PatchOptions {
 	return metav1.PatchOptions{DryRun: []string{metav1.DryRunAll}, Force: &force, FieldManager: object.Manager}
 }
 
-// TryAnew has the server validate an object for a hook, which may replace an earlier one.
-// It too returns only what is wrong with the object itself.
+// TryAnew has the server validate the object of a hook, which may replace an earlier object of the same name. Like
+// TryElsewhere, it returns only what is wrong with the object itself.
 func (a *Applier) TryAnew(ctx context.Context, o *object.Object) error {
 	u := a.Marked(o)
 	if o.ID.Runs() {
@@ -87,7 +87,7 @@ func (a *Applier) TryAnew(ctx context.Context, o *object.Object) error {
 	switch {
 	case cluster.Malformed(err), strings.Contains(fmt.Sprint(err), escalates):
 		return err
-	case apierrors.IsInvalid(err), apierrors.IsNotFound(err): // Either may be for what exists, or does not yet.
+	case apierrors.IsInvalid(err), apierrors.IsNotFound(err): // The cause may be an earlier object, or a missing namespace.
 		return a.TryElsewhere(ctx, o)
 	}
 	return nil

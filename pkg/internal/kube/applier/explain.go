@@ -18,11 +18,11 @@ import (
 )
 
 var (
-	// unfit matches what the server says of an apply that does not fit its kind, with the field.
+	// unfit matches the server's message for an applied object that does not fit its kind. It captures the field.
 	unfit = regexp.MustCompile(`(?m)(\.[^\s:]*(?:\[[^]]*\][^\s:]*)*): (field not declared in schema|expected .*|duplicate entries .*)$`)
 )
 
-// Explain gives the server's refusal of an object its field and a remedy.
+// Explain adds the field at fault, and a remedy, to the server's refusal of an object.
 func Explain(o *object.Object, err error) error {
 	message := err.Error()
 	switch match := unfit.FindStringSubmatch(message); {
@@ -51,7 +51,7 @@ const escalates = "attempting to grant RBAC permissions"
 
 const fixField = "correct it in that file, or in the values that it is made from"
 
-// UnknownField is the refusal of a field, such as .rules[0].name, that an object's kind does not have.
+// UnknownField returns the error for a field, such as .rules[0].name, that an object's kind does not have.
 func UnknownField(o *object.Object, field string) error {
 	patch := fmt.Sprintf(`[{"op": "remove", "path": %q}]`, pointerTo(o.Content().Object, field))
 	return fmt.Errorf("%s is not a field of %s\n"+
@@ -96,7 +96,8 @@ func longestKey(content map[string]any, field string) (longest string) {
 	return longest
 }
 
-// itemWith finds an item by its number, or by a key such as containerPort=80,protocol="TCP".
+// itemWith returns the index of a list's item, or -1. The key is a number, or has a form such as
+// containerPort=80,protocol="TCP".
 func itemWith(items []any, key string) int {
 	if at, err := strconv.Atoi(key); err == nil && at < len(items) {
 		return at
@@ -110,8 +111,8 @@ func itemWith(items []any, key string) int {
 	})
 }
 
-// CheckValues finds a value that the field of a built-in kind cannot hold, such as
-// memory: 512MB. The server names no field for those.
+// CheckValues finds a value that the field of a built-in kind cannot hold, such as memory: 512MB. The server names no
+// field when it refuses such a value.
 func CheckValues(o *object.Object) error {
 	decodes := func(content any) error {
 		typed, err := scheme.Scheme.New(o.GVK())

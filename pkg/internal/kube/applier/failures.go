@@ -17,8 +17,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// failures keeps the server's own answer to each apply that fails. cli-utils
-// passes on only its text, which does not tell an outage from an immutable field.
+// failures keeps the server's own answer to each apply that fails. cli-utils passes on only the answer's text, which is
+// not enough to tell an outage from an immutable field.
 type failures struct {
 	client *cluster.Client
 	last   sync.Map
@@ -51,7 +51,7 @@ type recorder struct {
 func (r recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := r.client.HTTP.Transport.RoundTrip(request)
 	if err != nil {
-		// As http.Client wraps it, so that a request that was cut off is no refusal.
+		// Wrap the error as http.Client does, so that a request that was cut off is not taken for a refusal.
 		r.last.Store(r.target(request), error(&url.Error{Op: request.Method, URL: request.URL.Path, Err: err}))
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func (r recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// target reads a path that ends in [NAMESPACE/]RESOURCE/NAME.
+// target returns the ID of the object that a request is for. The request's path ends in [NAMESPACE/]RESOURCE/NAME.
 func (r recorder) target(request *http.Request) object.ID {
 	path := strings.Split(request.URL.Path, "/")
 	kind := r.mapping.GroupVersionKind

@@ -24,12 +24,12 @@ type Autoscalers struct {
 	targets map[string][]object.ID
 }
 
-// Autoscalers returns a fresh view of them.
+// Autoscalers returns a new view of the cluster's autoscalers, which has listed nothing yet.
 func (a *Applier) Autoscalers() *Autoscalers {
 	return &Autoscalers{client: a.Observer, targets: map[string][]object.ID{}}
 }
 
-// target reports whether one of them targets the object.
+// target reports whether an autoscaler in the cluster targets the object.
 func (s *Autoscalers) target(ctx context.Context, id object.ID) (bool, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -47,7 +47,8 @@ func (s *Autoscalers) target(ctx context.Context, id object.ID) (bool, error) {
 	return slices.Contains(targets, id), nil
 }
 
-// Ignored returns the pointers to the fields of an object that are left to others: first those of its rules.
+// Ignored returns the pointers to the fields of an object that are left to other managers. The pointers from the
+// object's rules come first.
 func (s *Autoscalers) Ignored(ctx context.Context, change Change) ([]string, error) {
 	return s.ignored(ctx, change.Object.Content(), change)
 }
@@ -97,14 +98,14 @@ func expanded(current, desired *unstructured.Unstructured) bool {
 	return size.Cmp(rules.Storage(desired.Object)) > 0 && !fields.Own(current).Has(current.Object, rules.ClaimSize)
 }
 
-// keepReplicas is for a release that drops replicas for an autoscaler's sake. The server would
-// reset a field that only Hopwise owns to 1, so it stays in the write until the autoscaler has taken it.
+// keepReplicas handles a release that drops replicas because an autoscaler now sets them. If only Hopwise owns the
+// field, the server would reset it to 1. So the field stays in the write until the autoscaler has taken it over.
 func (a *Applier) keepReplicas(ctx context.Context, w *write, scalers *Autoscalers) error {
 	spec, _ := w.desired.Object["spec"].(map[string]any)
 	if id := w.Object.ID; spec == nil || spec["replicas"] != nil || (id.Group != "apps" && !id.Custom()) {
 		return nil
 	}
-	item, _ := a.Cache.Get(ctx, w.Object.ID, w.Object.Version) // The write meets the same error.
+	item, _ := a.Cache.Get(ctx, w.Object.ID, w.Object.Version) // The write will get the same error.
 	if item == nil || !item.Owned.Has(item.Object, rules.Replicas) {
 		return nil
 	}

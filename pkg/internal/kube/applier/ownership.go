@@ -40,8 +40,8 @@ func (a *Applier) TakeOver(ctx context.Context, change Change) (item *live.Item,
 	return item, err
 }
 
-// inherit takes two writes, because the server gives a field to whoever changes
-// it, whatever managedFields the same request sends.
+// inherit takes two writes, because the server gives a field to the manager that changes it, whatever managedFields the
+// same request sends.
 func (a *Applier) inherit(
 	ctx context.Context,
 	change Change,
@@ -72,7 +72,7 @@ func (a *Applier) inherit(
 	return a.Client.SetManagedFields(ctx, current, managed)
 }
 
-// dropCopiers makes an object that was restored, and has just been applied, Hopwise's alone.
+// dropCopiers makes Hopwise the only owner of an object that was restored from a copy, and has just been applied.
 func (a *Applier) dropCopiers(ctx context.Context, o *object.Object) (item *live.Item, err error) {
 	err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 		current, err := a.Observer.Read(ctx, o.ID, o.Version)
@@ -97,7 +97,7 @@ func (a *Applier) MarkKept(ctx context.Context, current *unstructured.Unstructur
 	return err
 }
 
-// UnmarkKept is for a kept object that is in use again.
+// UnmarkKept removes the annotations of MarkKept from a kept object that is in use again.
 func (a *Applier) UnmarkKept(ctx context.Context, current *unstructured.Unstructured) error {
 	annotations := map[string]any{object.KeptAnnotation: nil, object.KeptVersionAnnotation: nil}
 	patch := map[string]any{"metadata": map[string]any{"annotations": annotations}}
@@ -105,20 +105,20 @@ func (a *Applier) UnmarkKept(ctx context.Context, current *unstructured.Unstruct
 	return err
 }
 
-// metadataPatch merges metadata, if the object is still as it was read.
+// metadataPatch returns a merge patch of metadata. The patch succeeds only if the object is still as it was read.
 func metadataPatch(current *unstructured.Unstructured, metadata map[string]any) map[string]any {
 	metadata["resourceVersion"] = current.GetResourceVersion()
 	return map[string]any{"metadata": metadata}
 }
 
-// CommonKinds are those in which an earlier version most likely left something.
+// CommonKinds are the kinds in which an earlier version has most likely left objects.
 var CommonKinds = []schema.GroupVersionKind{
 	{Group: "apps", Version: "v1", Kind: "Deployment"}, {Group: "apps", Version: "v1", Kind: "StatefulSet"},
 	{Group: "apps", Version: "v1", Kind: "DaemonSet"}, {Version: "v1", Kind: "ConfigMap"},
 }
 
-// Applied returns the live objects that Hopwise applied for the installation,
-// whatever the record says, among the kinds of like and the others that are named.
+// Applied returns the live objects that Hopwise applied for the installation, whatever the record says. It searches the
+// kinds of the objects in like, and the kinds in others.
 func (a *Applier) Applied(ctx context.Context, like []*object.Object, others ...schema.GroupVersionKind) ([]*live.Item, error) {
 	kinds := map[schema.GroupKind]schema.GroupVersionKind{}
 	for _, kind := range others {

@@ -11,7 +11,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 )
 
-// write is a change on its way.
+// write is a change that is being applied, with the content to send and the result so far.
 type write struct {
 	Result
 	desired *unstructured.Unstructured
@@ -51,7 +51,7 @@ func (a *Applier) Marked(o *object.Object) *unstructured.Unstructured {
 	return u
 }
 
-// labels are those of everything that the installation creates.
+// labels returns the labels of every object that the installation creates.
 func (a *Applier) labels() map[string]string {
 	return map[string]string{object.InstallationLabel: a.Installation}
 }

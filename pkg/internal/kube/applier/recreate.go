@@ -21,7 +21,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 )
 
-// immutableCause has the API server's ways of saying that a field cannot change.
+// immutableCause matches the API server's ways of saying that a field cannot change.
 var immutableCause = regexp.MustCompile(`(?i)immutable|cannot change roleRef|may not change once set|may not be changed|` +
 	`field cannot be (modified|cleared|set) once|` +
 	`updates to \S+( spec for fields other than .*)? (are|is) forbidden|pod updates may not change fields`)
@@ -44,15 +44,15 @@ func immutableFields(err error) []string {
 	return slices.Compact(names)
 }
 
-// quotedValue is the start of a cause that repeats the refused value, which may hold any words.
+// quotedValue matches the start of a cause that repeats the refused value. That value may hold any words.
 var quotedValue = regexp.MustCompile(`(?s)^(Invalid|Unsupported|Duplicate) value: ("(\\.|[^"\\])*"|.*[}\]]): `)
 
 func afterValue(message string) string {
 	return quotedValue.ReplaceAllString(message, "")
 }
 
-// replaceable reports whether a refused write may create its object anew, and returns the
-// live one, unless that has just gone. If not, it leaves in the write an error that says what to do.
+// replaceable reports whether a refused write may delete its object and create it again. If so, it also returns the
+// live object, unless that object has just been deleted. If not, it leaves in the write an error that says what to do.
 func (a *Applier) replaceable(ctx context.Context, w *write) (current *unstructured.Unstructured, ok bool, err error) {
 	names := immutableFields(w.Err)
 	if len(names) == 0 {
@@ -70,7 +70,7 @@ func (a *Applier) replaceable(ctx context.Context, w *write) (current *unstructu
 		w.Err = immutable(w.Object.ID, names[0])
 		return nil, false, nil
 	}
-	// Nothing is deleted unless the server would take its replacement.
+	// No object is deleted unless the server would accept its replacement.
 	_, err = a.Client.Create(ctx, a.Marked(w.Object), dryCreate)
 	if err != nil && !apierrors.IsAlreadyExists(err) && !allocated(err) {
 		w.Err = err
@@ -79,7 +79,7 @@ func (a *Applier) replaceable(ctx context.Context, w *write) (current *unstructu
 	return current, true, nil
 }
 
-// allocated picks out a refusal that only the old Service's address or port is the cause of.
+// allocated reports whether a Service was refused because the old Service still has its address or port.
 func allocated(err error) bool {
 	return apierrors.IsInvalid(err) && alreadyAllocated.MatchString(err.Error())
 }
@@ -119,7 +119,8 @@ func (b *batch) retry(ctx context.Context, writes []*write) error {
 	})
 }
 
-// checkHeadless refuses a write that drops clusterIP: None. The server would take it, and leave the Service headless.
+// checkHeadless refuses a write that drops clusterIP: None. The server would accept the write, and leave the Service
+// headless.
 func (a *Applier) checkHeadless(ctx context.Context, w *write) error {
 	content := w.desired.Object
 	if w.Object.ID.GroupKind() != object.Service || object.Text(content, "spec", "clusterIP") != "" ||
@@ -138,8 +139,8 @@ func (a *Applier) checkHeadless(ctx context.Context, w *write) error {
 
 var errHeadless = errors.New("a headless Service cannot be given an address")
 
-// remove deletes an object that is to be created again. A StatefulSet leaves its
-// claims, and its pods if the new one can take them.
+// remove deletes an object that is to be created again. The claims of a StatefulSet stay. Its pods stay too, if the new
+// StatefulSet can take them over.
 func (b *batch) remove(ctx context.Context, current, next *unstructured.Unstructured) error {
 	if stateful.KeepsPods(current, next) {
 		return b.Client.Delete(ctx, current, metav1.DeletePropagationOrphan)

@@ -11,7 +11,8 @@ import (
 
 var conflictWith = regexp.MustCompile(`^conflict with "([^"]+)"`)
 
-// Rival returns the field manager that has changed a field of o, and that field. Both are "" if the server names none.
+// Rival returns the field manager that has changed a field of the change's object, and that field. Both are "" if the
+// server reports no conflict.
 func (a *Applier) Rival(ctx context.Context, change Change) (manager, field string) {
 	writes, err := a.prepare(ctx, []Change{change})
 	if err == nil {

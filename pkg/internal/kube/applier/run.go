@@ -28,13 +28,14 @@ type Run struct {
 	ended   chan struct{}
 	cancel  context.CancelFunc
 
-	// mu guards waits, which has the last word of cli-utils' wait on each object. A word sends on spoke.
+	// mu guards waits, which has the latest status that cli-utils' wait task has given each object. Each new status
+	// sends a signal on answered.
 	mu       sync.Mutex
 	waits    map[object.ID]event.WaitEventStatus
 	answered chan struct{}
 }
 
-// Cancel ends the run's waits. It records nothing more.
+// Cancel ends the run's waits. The run records nothing more.
 func (r *Run) Cancel() { r.cancel() }
 
 // Awaits reports whether the run has written an object, and cli-utils' wait has not found it healthy.
@@ -48,7 +49,7 @@ func (r *Run) waitStatus(id object.ID) event.WaitEventStatus {
 	return r.waits[id]
 }
 
-// Collect lets the wait take in what was reported. If it is then over, Collect returns what it has found.
+// Collect lets the wait task process the reports so far. If the wait is then over, Collect returns its results.
 func (r *Run) Collect() (results []Reconciled, over bool) {
 	pending := false
 	for id := range r.Written {
@@ -93,7 +94,7 @@ func (r *Run) awaitAnswer(id object.ID) {
 	}
 }
 
-// readWaits notes what the wait says of each object. The run goes on only while its events are read.
+// readWaits notes the status that the wait task gives each object. The run goes on only while its events are read.
 func (r *Run) readWaits(events <-chan event.Event) {
 	for e := range events {
 		if e.Type != event.WaitType {
@@ -146,7 +147,7 @@ func (b *batch) start(ctx context.Context, shard []*write) error {
 	return err
 }
 
-// readWrites notes each write's result in it, until the run begins to wait, or ends.
+// readWrites stores the result of each write in that write. It returns when the run begins to wait, or ends.
 func (r *Run) readWrites(events <-chan event.Event, writes map[object.ID]*write, failures *failures) error {
 	for e := range events {
 		switch {

@@ -14,7 +14,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Record is an installation's record, as an apply needs it. Only one call is made at a time, and none after Apply returns.
+// Record is the part of an installation's record that an apply needs. Only one call is made at a time, and no call is
+// made after Apply returns.
 type Record interface {
 	// Has reports whether the inventory has an object.
 	Has(id object.ID) bool
@@ -22,18 +23,18 @@ type Record interface {
 	StoreIntent(ctx context.Context, ids []object.ID) error
 }
 
-// Reconciled is what a run has found of an object that it wrote.
+// Reconciled is what a run has found out about an object that it wrote.
 type Reconciled struct {
 	ID      object.ID
 	UID     types.UID
 	Healthy bool
 }
 
-// view is cli-utils' inventory client: the record as one run sees it, which is
-// that run's own objects. So no run can drop another's entries.
+// view is cli-utils' inventory client. It shows a run only that run's own objects in the record, so no run can drop the
+// entries of another run.
 type view struct {
 	batch *batch
-	// ctx is the run's, which cli-utils does not pass on.
+	// ctx is the run's context, which cli-utils does not pass on.
 	ctx      context.Context
 	recorded cliobject.ObjMetadataSet
 	results  chan<- []Reconciled
@@ -55,7 +56,7 @@ func idOf(m cliobject.ObjMetadata) object.ID {
 	return object.ID{Group: m.GroupKind.Group, Kind: m.GroupKind.Kind, Namespace: m.Namespace, Name: m.Name}
 }
 
-// Namespace is empty, as the record is no object that a run could be asked to create a namespace for.
+// Namespace is empty. The record is not an object, so a run never has to create a namespace for it.
 func (v *view) Namespace() string            { return "" }
 func (v *view) Name() string                 { return v.batch.Installation }
 func (v *view) ID() string                   { return v.batch.Inventory }

@@ -48,7 +48,7 @@ var statuses = map[health.State]status.Status{
 	health.Unknown: status.CurrentStatus, // The engine waits for a reaction once the run has ended.
 }
 
-// Report tells the run's waits how one of its objects stands. Item is nil if the object is gone.
+// Report tells the run's wait task the health of one of the run's objects. Item is nil if the object is gone.
 func (r *Run) Report(id object.ID, item *live.Item, result health.Result) {
 	written := r.Written[id]
 	update := &event.ResourceStatus{

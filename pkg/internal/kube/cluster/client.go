@@ -25,7 +25,7 @@ type Client struct {
 	HTTP    *http.Client
 	Dynamic dynamic.Interface
 	Kinds   *Kinds
-	// Concurrency is the most requests that are in flight at once, watches aside.
+	// Concurrency is the most requests that are in flight at once. Watches do not count.
 	Concurrency int
 
 	throttle *throttle
@@ -72,7 +72,7 @@ func (c *Client) through(transport http.RoundTripper) *Client {
 	return &next
 }
 
-// Resource returns the client for a kind. An empty version means the preferred one.
+// Resource returns the client for a kind. An empty version means the preferred version.
 func (c *Client) Resource(ctx context.Context, kind schema.GroupVersionKind, namespace string) (dynamic.ResourceInterface, error) {
 	mapping, err := c.Kinds.Find(ctx, kind)
 	if err != nil {

@@ -10,8 +10,9 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 )
 
-// Quickly makes a serializer for unstructured objects decode an answer in one go. client-go's
-// own read the JSON three or four times: for its kind, for its items, and for its content. BenchmarkDecode compares the two.
+// Quickly makes a serializer for unstructured objects decode an answer in a single pass. client-go's own serializers
+// read the JSON three or four times: for its kind, for its items, and for its content. BenchmarkDecode compares the two
+// ways.
 func Quickly(stock runtime.NegotiatedSerializer) runtime.NegotiatedSerializer {
 	types := slices.Clone(stock.SupportedMediaTypes())
 	for i, info := range types {
@@ -36,7 +37,7 @@ func (s quickSerializer) DecoderToVersion(decoder runtime.Decoder, version runti
 	return s.NegotiatedSerializer.DecoderToVersion(decoder, version)
 }
 
-// quickJSON leaves all but well-formed objects and lists to the stock serializer.
+// quickJSON decodes well-formed objects and lists, and leaves everything else to the stock serializer.
 type quickJSON struct{ runtime.Serializer }
 
 func (q quickJSON) Decode(

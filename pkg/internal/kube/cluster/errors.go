@@ -28,24 +28,24 @@ func Transient(err error) bool {
 		errors.Is(err, context.DeadlineExceeded) || utilnet.IsHTTP2ConnectionLost(err) || cutShort(err)
 }
 
-// cutShort picks out an answer that a restart of the server or of a load balancer broke off.
+// cutShort reports whether an answer was broken off, as happens when the server or a load balancer restarts.
 func cutShort(err error) bool {
 	return errors.As(err, &http2.StreamError{}) || (err != nil && strings.Contains(err.Error(), "http2: server sent GOAWAY"))
 }
 
-// malformed has the server's ways of saying that it cannot take an object. It sends them
-// as a 500 with no reason, as it does etcd's troubles.
+// malformed matches the server's ways of saying that it cannot accept an object. The server sends these messages as a
+// 500 with no reason, which is also how it sends errors of etcd.
 var malformed = regexp.MustCompile(`typed (patch|live) object|failed to convert (new|merged) object|unable to convert unstructured|` +
 	`quantities must match|illegal base64|cannot unmarshal|request is too large|larger than max`)
 
-// Malformed reports whether an object does not fit its kind.
+// Malformed reports whether an error says that an object does not fit its kind.
 func Malformed(err error) bool {
 	var status apierrors.APIStatus
 	return errors.As(err, &status) && status.Status().Code == 500 &&
 		status.Status().Reason == "" && malformed.MatchString(status.Status().Message)
 }
 
-// InvalidFields returns those that the server has refused as invalid.
+// InvalidFields returns the fields that the server has refused as invalid.
 func InvalidFields(err error) (names []string) {
 	var status apierrors.APIStatus
 	if apierrors.IsInvalid(err) && errors.As(err, &status) && status.Status().Details != nil {
@@ -56,7 +56,7 @@ func InvalidFields(err error) (names []string) {
 	return names
 }
 
-// Absent reports whether an object, or its whole kind, does not exist.
+// Absent reports whether an error says that an object, or its whole kind, does not exist.
 func Absent(err error) bool {
 	return apierrors.IsNotFound(err) || meta.IsNoMatchError(err)
 }

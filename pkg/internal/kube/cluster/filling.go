@@ -6,8 +6,9 @@ import (
 	"time"
 )
 
-// retryFillingCache asks again soon for a kind whose cache the server is filling, as it does after each change to a CRD.
-// That mostly takes a few milliseconds, and Retry-After cannot say less than a second. docs/performance.md has what it saves.
+// retryFillingCache soon repeats a read that was refused because the server is filling its cache of a kind, as it does
+// after each change to a CRD. Filling mostly takes a few milliseconds, and Retry-After cannot say less than a second.
+// docs/performance.md says how much time this saves.
 func retryFillingCache(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(r *http.Request) (*http.Response, error) {
 		for delay := 25 * time.Millisecond; ; delay *= 2 {

@@ -17,8 +17,8 @@ import (
 	"k8s.io/client-go/discovery"
 )
 
-// Kinds knows what the server serves. An aggregated API that is down is an
-// error only for those who ask for one of its kinds.
+// Kinds knows which kinds the server serves. An aggregated API that is down is an error only for callers that ask for
+// one of its kinds.
 type Kinds struct {
 	Discovery *discovery.DiscoveryClient
 
@@ -28,9 +28,9 @@ type Kinds struct {
 
 // Served is one answer from discovery.
 type Served struct {
-	// Version is the server's, as it reports it.
+	// Version is the server's version, as the server reports it.
 	Version string
-	// Namespaced has every kind.
+	// Namespaced has an entry for every kind, which is true if the kind's objects have a namespace.
 	Namespaced map[schema.GroupVersionKind]bool
 	// Down has the versions of groups that do not answer.
 	Down []schema.GroupVersion
@@ -40,7 +40,7 @@ type Served struct {
 	down     map[string]error
 }
 
-// Served returns the latest answer, and asks only if there is none.
+// Served returns the latest answer from discovery. It asks the server only if there is no answer yet.
 func (k *Kinds) Served(ctx context.Context) (*Served, error) {
 	if served := k.latest.Load(); served != nil {
 		return served, nil
@@ -53,7 +53,7 @@ func (k *Kinds) Refresh(ctx context.Context) (*Served, error) {
 	return k.Since(ctx, time.Now())
 }
 
-// Find maps a kind, and asks the server again before it says that there is none.
+// Find returns the mapping of a kind. It asks the server again before it says that there is no such kind.
 func (k *Kinds) Find(ctx context.Context, kind schema.GroupVersionKind) (*meta.RESTMapping, error) {
 	served, err := k.Served(ctx)
 	if err == nil && served.mappings[kind] == nil {
@@ -112,7 +112,8 @@ func (k *Kinds) ask(ctx context.Context) (*Served, error) {
 	return served, nil
 }
 
-// add takes a group's versions in the order of the server's preference.
+// add notes the kinds of one version of a group. A group's versions must be added in the order of the server's
+// preference.
 func (s *Served) add(list *metav1.APIResourceList) {
 	version, err := schema.ParseGroupVersion(list.GroupVersion)
 	if err != nil {
@@ -135,7 +136,7 @@ func (s *Served) add(list *metav1.APIResourceList) {
 	}
 }
 
-// Mapping maps a kind. An empty version means the preferred one.
+// Mapping returns the mapping of a kind. An empty version means the preferred version.
 func (s *Served) Mapping(kind schema.GroupVersionKind) (*meta.RESTMapping, error) {
 	if mapping := s.mappings[kind]; mapping != nil {
 		return mapping, nil
@@ -150,7 +151,7 @@ func (s *Served) Mapping(kind schema.GroupVersionKind) (*meta.RESTMapping, error
 	return nil, missing
 }
 
-// Nearest is Mapping, but takes the preferred version where the one asked for is not served.
+// Nearest is like Mapping, but takes the preferred version if the requested version is not served.
 func (s *Served) Nearest(kind schema.GroupVersionKind) (*meta.RESTMapping, error) {
 	if mapping := s.mappings[kind]; mapping != nil {
 		return mapping, nil

@@ -11,7 +11,7 @@ import (
 // warmUp is how long a server that has just come back may refuse requests, as it has yet to load its RBAC rules.
 const warmUp = 10 * time.Second
 
-// retryRefusedAfterOutage turns a refusal that closely follows an outage into a passing trouble. The time counts from
+// retryRefusedAfterOutage turns a refusal that closely follows an outage into a transient error. The time counts from
 // the server's first answer, as a caller that backs off may have sent its last failed request long before.
 func retryRefusedAfterOutage(next http.RoundTripper) http.RoundTripper {
 	var (

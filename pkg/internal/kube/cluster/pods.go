@@ -24,7 +24,7 @@ func (c *Client) Core() typedcorev1.CoreV1Interface {
 	return core
 }
 
-// EachPod visits the pods that have some labels, a page at a time. An empty namespace means all.
+// EachPod visits the pods that match a label selector, a page at a time. An empty namespace means all namespaces.
 func (c *Client) EachPod(ctx context.Context, namespace, labels string, visit func(*corev1.Pod)) error {
 	client := c.Core().Pods(namespace)
 	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
@@ -37,7 +37,7 @@ func (c *Client) EachPod(ctx context.Context, namespace, labels string, visit fu
 	})
 }
 
-// PodsLabelled returns the pods that have some labels, newest first.
+// PodsLabelled returns the pods that match a label selector, newest first.
 func (c *Client) PodsLabelled(ctx context.Context, namespace, labels string) ([]*corev1.Pod, error) {
 	var pods []*corev1.Pod
 	err := c.EachPod(ctx, namespace, labels, func(pod *corev1.Pod) { pods = append(pods, pod) })
@@ -45,7 +45,7 @@ func (c *Client) PodsLabelled(ctx context.Context, namespace, labels string) ([]
 	return pods, err
 }
 
-// Pods returns the pods that a workload selects, newest first. A pod is its own.
+// Pods returns the pods that a workload selects, newest first. If the workload is a pod, it returns that pod.
 func (c *Client) Pods(ctx context.Context, workload *unstructured.Unstructured) ([]*corev1.Pod, error) {
 	if workload.GroupVersionKind().GroupKind() == object.Pod {
 		pod := &corev1.Pod{}

@@ -18,7 +18,8 @@ import (
 // listing them is cheaper than asking for each.
 const listAbove = 4
 
-// Probe returns the metadata of those objects that exist, by what discovery last said.
+// Probe returns the metadata of the given objects that exist. It looks up their kinds in the latest answer from
+// discovery.
 func (c *Client) Probe(ctx context.Context, ids []object.ID) (map[object.ID]*metav1.ObjectMeta, error) {
 	served, err := c.Kinds.Served(ctx)
 	if err != nil {
@@ -75,7 +76,7 @@ func probe(ctx context.Context, resource metadata.ResourceInterface, ids []objec
 	return nil
 }
 
-// EachMetadata visits the metadata of a kind's objects in some namespaces. A kind that does not exist has none.
+// EachMetadata visits the metadata of a kind's objects in some namespaces. A kind that does not exist has no objects.
 func (c *Client) EachMetadata(ctx context.Context, kind schema.GroupKind, namespaces []string, visit func(*metav1.ObjectMeta)) error {
 	served, err := c.Kinds.Served(ctx)
 	if err != nil {

@@ -17,8 +17,8 @@ import (
 
 const pageSize = 500
 
-// Read returns a live object, or nil if there is none. Where the version is
-// empty or no longer served, it reads the preferred one.
+// Read returns a live object, or nil if it does not exist. If the version is empty or no longer served, Read uses the
+// preferred version.
 func (c *Client) Read(ctx context.Context, id object.ID, version string) (*unstructured.Unstructured, error) {
 	u, err := c.read(ctx, id, version)
 	if version != "" && Unserved(err) {
@@ -35,7 +35,7 @@ func (c *Client) Read(ctx context.Context, id object.ID, version string) (*unstr
 	return u, err
 }
 
-// ReadAll reads the live objects of rendered ones, side by side. Those that are absent are left out.
+// ReadAll reads the live object of each rendered object, in parallel. Objects that do not exist are left out.
 func (c *Client) ReadAll(ctx context.Context, objects []*object.Object) (map[object.ID]*unstructured.Unstructured, error) {
 	var mu sync.Mutex
 	found := map[object.ID]*unstructured.Unstructured{}
@@ -58,7 +58,8 @@ func (c *Client) read(ctx context.Context, id object.ID, version string) (*unstr
 	return resource.Get(ctx, id.Name, metav1.GetOptions{})
 }
 
-// Unserved tells a missing API from a missing object, whose 404 is a Status that names it.
+// Unserved reports whether an error is about a missing API, and not about a missing object. The 404 for a missing
+// object is a Status that names the object.
 func Unserved(err error) bool {
 	if status := (*apierrors.StatusError)(nil); errors.As(err, &status) && apierrors.IsNotFound(err) {
 		details := status.ErrStatus.Details
@@ -67,8 +68,8 @@ func Unserved(err error) bool {
 	return Absent(err)
 }
 
-// Pages lists objects a page at a time. An empty namespace means all. If the
-// list expires on the way, it goes on from the same place in a newer one.
+// Pages lists objects a page at a time. An empty namespace means all namespaces. If the list expires on the way, Pages
+// goes on from the same place in a newer list.
 func (c *Client) Pages(
 	ctx context.Context,
 	kind schema.GroupVersionKind,
@@ -99,7 +100,7 @@ func (c *Client) Pages(
 	}
 }
 
-// All lists every object of a kind. A kind that does not exist has none.
+// All lists every object of a kind. A kind that does not exist has no objects.
 func (c *Client) All(ctx context.Context, kind schema.GroupVersionKind, namespace, labels string) ([]unstructured.Unstructured, error) {
 	var all []unstructured.Unstructured
 	err := c.Pages(ctx, kind, namespace, labels, func(page []unstructured.Unstructured) error {
@@ -112,7 +113,7 @@ func (c *Client) All(ctx context.Context, kind schema.GroupVersionKind, namespac
 	return all, err
 }
 
-// Get serves CEL's get and a chart's lookup. It returns nil for what is absent.
+// Get serves CEL's get and a chart's lookup. It returns nil for an object that does not exist.
 func (c *Client) Get(ctx context.Context, apiVersion, kind, namespace, name string) (map[string]any, error) {
 	gvk := schema.FromAPIVersionAndKind(apiVersion, kind)
 	u, err := c.read(ctx, object.ID{Group: gvk.Group, Kind: kind, Namespace: namespace, Name: name}, gvk.Version)
@@ -125,8 +126,8 @@ func (c *Client) Get(ctx context.Context, apiVersion, kind, namespace, name stri
 	return u.Object, nil
 }
 
-// mistaken passes a kind that may simply not be installed. It refuses one that is served in
-// another version, or whose API is Kubernetes' own and is served without it.
+// mistaken returns nil for a kind that is served, or that may simply not be installed. It returns an error if the kind
+// is served only in another version, or if its API is one of Kubernetes' own and is served without this kind.
 func (c *Client) mistaken(ctx context.Context, kind schema.GroupVersionKind) error {
 	served, err := c.Kinds.Served(ctx)
 	if err != nil || served.mappings[kind] != nil {

@@ -17,8 +17,8 @@ const (
 	capacity = 1 << 30
 )
 
-// throttle bounds the requests in flight, and halves the bound when the server answers 429. client-go only
-// retries each request, which keeps the server full, and so can starve the renewal of the lease.
+// throttle bounds the requests in flight, and halves the bound when the server answers 429. client-go only retries each
+// request, which keeps the server overloaded, and so can block the renewal of the lease.
 type throttle struct {
 	slots *semaphore.Weighted
 	most  int
@@ -59,7 +59,7 @@ func (t *throttle) observe(next http.RoundTripper) http.RoundTripper {
 	})
 }
 
-// refused counts once for all the requests that were sent under the same limit.
+// refused halves the limit, but only once for all the requests that were sent under the same limit.
 func (t *throttle) refused(sent time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -12,8 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// requestTimeout is a little over the API server's own limit for a request, so
-// that it ends only those whose connection has silently died.
+// requestTimeout is a little over the API server's own limit for a request, so that it ends only the requests whose
+// connection has silently died.
 const requestTimeout = 70 * time.Second
 
 type roundTripper func(*http.Request) (*http.Response, error)
@@ -78,14 +78,14 @@ func (b cancelOnClose) Close() error {
 
 // Peek returns a response's body, and leaves it to be read again.
 func Peek(response *http.Response) []byte {
-	body, _ := io.ReadAll(response.Body) // What arrived is all that there is to go by.
+	body, _ := io.ReadAll(response.Body) // After an error, the part that arrived is still used.
 	_ = response.Body.Close()
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return body
 }
 
-// Unresent returns a client that sends no request again after an answer with at
-// least this status. client-go would, up to ten times, if it has a Retry-After.
+// Unresent returns a client that does not send a request again after an answer with at least this status. client-go
+// would send it up to ten more times if the answer has a Retry-After header.
 func (c *Client) Unresent(status int) *Client {
 	next := c.HTTP.Transport
 	return c.through(roundTripper(func(r *http.Request) (*http.Response, error) {
@@ -97,7 +97,8 @@ func (c *Client) Unresent(status int) *Client {
 	}))
 }
 
-// Limited returns a client that has at most so many requests in flight, within the throttle that all share.
+// Limited returns a client that has at most the given number of requests in flight. The throttle that all clients share
+// still applies.
 func (c *Client) Limited(requests int) *Client {
 	next := c.HTTP.Transport
 	slots := semaphore.NewWeighted(int64(max(requests, 1)))
@@ -123,8 +124,8 @@ func (c *Client) Restricted(mayWrite func() error) *Client {
 	}))
 }
 
-// skipWarnings tells the server not to look for what it would only warn of, as warnings are dropped. For an
-// apply that is a second parse of the body, which finds only repeated keys: an unknown field is refused either way.
+// skipWarnings tells the server to skip the checks that only give warnings, as the client drops warnings. For an apply,
+// the check is a second parse of the body, which finds only repeated keys: an unknown field is refused either way.
 func skipWarnings(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(r *http.Request) (*http.Response, error) {
 		if query := r.URL.Query(); r.Method == http.MethodPatch && !query.Has("fieldValidation") {

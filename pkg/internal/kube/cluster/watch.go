@@ -13,11 +13,11 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
-// mirrorPageSize is above client-go's 500. All of the list is kept anyway, and each page is a round trip.
+// mirrorPageSize is above client-go's 500. The whole list is kept anyway, and each page is a round trip.
 const mirrorPageSize = 2000
 
-// Mirror keeps store equal to the objects that filter's selectors pick, until
-// ctx ends or the watch cannot go on without a new list. Then it returns why.
+// Mirror keeps store equal to the objects that filter's selectors pick, until ctx ends or the watch cannot go on
+// without a new list. Then it returns the reason.
 func Mirror(ctx context.Context, resource dynamic.ResourceInterface, filter metav1.ListOptions, store cache.ReflectorStore) error {
 	narrow := func(options metav1.ListOptions) metav1.ListOptions {
 		options.LabelSelector = filter.LabelSelector
@@ -42,20 +42,20 @@ func Mirror(ctx context.Context, resource dynamic.ResourceInterface, filter meta
 	return reflector.ListAndWatchWithContext(ctx)
 }
 
-// listThenWatch turns off streamed lists. The server ends one with a bookmark
-// that it sends on a timer, so a short run would wait longer than it works.
+// listThenWatch turns off streamed lists. The server ends a streamed list with a bookmark that it sends on a timer, so
+// a short run would wait longer than it works.
 type listThenWatch struct{ *cache.ListWatch }
 
 func (listThenWatch) IsWatchListSemanticsUnSupported() bool { return true }
 
-// WatchAll calls changed after each list of the objects that filter picks, and
-// after each change to one, until ctx ends. Its argument is all of them, by name.
+// WatchAll calls changed after each list of the objects that filter picks, and after each change to one of those
+// objects, until ctx ends. Changed is given all the objects, by name.
 func WatchAll(
 	ctx context.Context, resource dynamic.ResourceInterface, filter metav1.ListOptions,
 	changed func(map[string]*unstructured.Unstructured),
 ) {
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		_ = Mirror(ctx, resource, filter, &watcher{changed: changed}) // Its users meet the same error in their own requests.
+		_ = Mirror(ctx, resource, filter, &watcher{changed: changed}) // Callers get the same error from their own requests.
 	}, time.Second)
 }
 

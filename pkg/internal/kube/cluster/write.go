@@ -12,7 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Delete deletes the object that has live's UID, and no later one of its name.
+// Delete deletes the object that has live's UID, and never a later object of the same name.
 func (c *Client) Delete(ctx context.Context, live *unstructured.Unstructured, propagation metav1.DeletionPropagation) error {
 	resource, err := c.Resource(ctx, live.GroupVersionKind(), live.GetNamespace())
 	if err != nil {
@@ -85,12 +85,12 @@ func (c *Client) SetManagedFields(ctx context.Context, live *unstructured.Unstru
 	return c.Patch(ctx, live, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: object.Manager})
 }
 
-// Operation is one of a JSON patch.
+// Operation is one operation of a JSON patch.
 type Operation struct {
 	Op    string `json:"op"`
 	Path  string `json:"path"`
 	Value any    `json:"value"`
 }
 
-// Set returns the operation that gives a field a value, whether it has one or not.
+// Set returns the operation that gives a field a value, whether or not the field is already set.
 func Set(pointer string, value any) Operation { return Operation{"add", pointer, value} }

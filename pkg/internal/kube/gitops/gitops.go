@@ -1,4 +1,5 @@
-// Package gitops knows the objects by which Flux and Argo CD manage others, and how to stop them without a deletion.
+// Package gitops knows the objects by which Flux and Argo CD manage other objects, and how to stop them without
+// deleting anything.
 package gitops
 
 import (
@@ -18,20 +19,20 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// The kinds.
+// The kinds by which Flux and Argo CD manage other objects.
 var (
 	HelmRelease   = schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
 	Kustomization = schema.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
 	Application   = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
 )
 
-// Reconciler is an object of one of those kinds.
+// Reconciler is a HelmRelease, a Kustomization or an Application.
 type Reconciler struct {
 	object.ID
 	Content *unstructured.Unstructured
 }
 
-// All returns those that write to this cluster, as far as the client may list them.
+// All returns the reconcilers that write to this cluster, as far as the client may list them.
 func All(ctx context.Context, client *cluster.Client) ([]Reconciler, error) {
 	var all []Reconciler
 	for _, kind := range []schema.GroupKind{HelmRelease, Kustomization, Application} {
@@ -48,7 +49,7 @@ func All(ctx context.Context, client *cluster.Client) ([]Reconciler, error) {
 	return all, nil
 }
 
-// Spec returns a text of its spec.
+// Spec returns the string at a path in the reconciler's spec, or "".
 func (r Reconciler) Spec(path ...string) string {
 	return object.Text(r.Content.Object, append([]string{"spec"}, path...)...)
 }
@@ -66,7 +67,7 @@ func (r Reconciler) local() bool {
 		r.Spec("destination", "name") == "in-cluster"
 }
 
-// Active reports whether it writes by itself.
+// Active reports whether the reconciler writes by itself, without a person starting it.
 func (r Reconciler) Active() bool {
 	if r.GroupKind() == Application {
 		return r.field("/spec/syncPolicy/automated") != nil && r.field("/spec/syncPolicy/automated/enabled") != false
@@ -74,7 +75,7 @@ func (r Reconciler) Active() bool {
 	return r.field("/spec/suspend") != true
 }
 
-// Sources returns those of an Application.
+// Sources returns the sources of an Application.
 func (r Reconciler) Sources() []map[string]any {
 	if several := object.Maps(r.Content.Object, "spec", "sources"); len(several) > 0 {
 		return several
@@ -102,7 +103,8 @@ func (r Reconciler) Release() (namespace, name string) {
 	return cmp.Or(namespace, r.Namespace), cmp.Or(r.Spec("releaseName"), name)
 }
 
-// HelmStorage returns the namespace in which Helm's record of a release is. Flux keeps it beside the HelmRelease.
+// HelmStorage returns the namespace that holds Helm's record of a release. By default, Flux keeps the record in the
+// namespace of the HelmRelease.
 func HelmStorage(all []Reconciler, namespace, name string) string {
 	for _, r := range all {
 		if target, release := r.Release(); r.GroupKind() == HelmRelease && target == namespace && release == name {
@@ -112,13 +114,13 @@ func HelmStorage(all []Reconciler, namespace, name string) string {
 	return namespace
 }
 
-// InstanceLabel is the one that Argo CD before version 3 overwrites, to track an object.
+// InstanceLabel is the label that Argo CD before version 3 overwrites, to track an object.
 const InstanceLabel = "app.kubernetes.io/instance"
 
-// trackingAnnotation is the one by which later versions do.
+// trackingAnnotation is the annotation by which Argo CD tracks an object from version 3 on.
 const trackingAnnotation = "argocd.argoproj.io/tracking-id"
 
-// Manages reports whether it writes a live object.
+// Manages reports whether the reconciler writes a live object.
 func (r Reconciler) Manages(u *unstructured.Unstructured) bool {
 	labels := u.GetLabels()
 	annotations := u.GetAnnotations()
@@ -143,7 +145,8 @@ func (r Reconciler) Manages(u *unstructured.Unstructured) bool {
 	return listed || (u.GetNamespace() == namespace && (instance == r.Name || instance == release))
 }
 
-// Stop returns the lines that tell how to stop it, so that it deletes nothing, even when it is itself deleted.
+// Stop returns the lines that tell how to stop the reconciler, so that it deletes nothing, even when it is itself
+// deleted.
 func (r Reconciler) Stop() []string {
 	patch := `{"spec":{"suspend":true}}`
 	if r.GroupKind() == Application {

@@ -24,8 +24,8 @@ import (
 const (
 	leaseName     = "hopwise"
 	leaseDuration = 15 * time.Second
-	// trustedFor is how long after a renewal writes are sent. The rest of the
-	// lease is for them to arrive in.
+	// trustedFor is how long after a renewal writes may still be sent. The rest of the lease's duration gives those
+	// writes time to arrive.
 	trustedFor  = 12 * time.Second
 	retryPeriod = 2 * time.Second
 )
@@ -40,7 +40,7 @@ type Lease struct {
 	namespace string
 	leases    coordinationv1.LeaseInterface
 
-	// seizing is held while the lease is taken from a live holder, who may write until clearAt.
+	// seizing is held while the lease is taken from a live holder. That holder may go on writing until clearAt.
 	seizing sync.Mutex
 	clearAt time.Time
 
@@ -51,7 +51,8 @@ type Lease struct {
 	refused chan struct{}
 }
 
-// New sends no request. Role says, in the holder's name, what this process is.
+// New returns a lease that is not yet held, and sends no request. Role says, in the holder's name, what this process
+// is.
 func New(client *cluster.Client, namespace, role string) (*Lease, error) {
 	leases, err := coordinationv1.NewForConfigAndClient(client.Config, client.HTTP)
 	if err != nil {
@@ -81,9 +82,8 @@ func (l *Lease) Check() error {
 	return nil
 }
 
-// Hold waits for the lease, for ever if timeout is 0, and calls work with a
-// context that ends if the lease is lost. It releases the lease only once work
-// has returned. Waiting is called with each holder that it waits for.
+// Hold waits for the lease, for ever if timeout is 0, and calls work with a context that ends if the lease is lost. It
+// releases the lease only once work has returned. It calls waiting with each holder that it waits for.
 func (l *Lease) Hold(ctx context.Context, timeout time.Duration, waiting func(holder string), work func(context.Context) error) error {
 	leading := make(chan context.Context, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
@@ -150,7 +150,8 @@ func (l *Lease) await(ctx context.Context, timeout time.Duration, leading <-chan
 		"one apply or agent writes at a time: let that one finish, or commit and leave it to the agent", l.Describe(), l.holder)
 }
 
-// Unclaimed waits for the server to answer after a lost lease, and reports whether nobody else has held it since.
+// Unclaimed waits for the server to answer after the lease was lost, and reports whether no other process has held the
+// lease since.
 func (l *Lease) Unclaimed(ctx context.Context, timeout time.Duration) bool {
 	var holder string
 	err := wait.PollUntilContextTimeout(ctx, retryPeriod, timeout, true, func(ctx context.Context) (bool, error) {
@@ -165,7 +166,8 @@ func (l *Lease) Unclaimed(ctx context.Context, timeout time.Duration) bool {
 	return err == nil && holder == l.Identity()
 }
 
-// release is not left to client-go, which releases as soon as a renewal fails, while work may still be writing.
+// release gives the lease up. This is not left to client-go, which releases the lease as soon as a renewal fails, while
+// work may still be writing.
 func (l *Lease) release(ctx context.Context) {
 	if l.Check() != nil || l.untilClear() > 0 {
 		return

@@ -8,8 +8,8 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 )
 
-// The methods here wrap client-go's lock, to learn when the lease was last
-// renewed, who holds it, and why it cannot be had.
+// The methods here wrap client-go's lock, to learn when the lease was last renewed, who holds it, and why it cannot be
+// taken.
 
 // Get reads the lease.
 func (l *Lease) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
@@ -44,7 +44,8 @@ func (l *Lease) Update(ctx context.Context, record resourcelock.LeaderElectionRe
 	return l.renew(func() error { return l.Interface.Update(ctx, record) })
 }
 
-// renew counts from before the request, as others may count from any moment after.
+// renew calls write, and notes the renewal. It takes the time before the request, as other processes may count the
+// lease's duration from any later moment.
 func (l *Lease) renew(write func() error) error {
 	asked := time.Now()
 	err := write()

@@ -17,18 +17,18 @@ import (
 // Agent is the role of a process that is meant to keep the lease.
 const Agent = "agent"
 
-// roleLabel keeps the last holder's role, as releasing the lease drops its name.
+// roleLabel keeps the last holder's role, as releasing the lease removes the holder's name.
 const roleLabel = "hopwise.dev/role"
 
-// Look is when an agent last looked after the cluster.
+// Look says when an agent last looked after the cluster.
 type Look struct {
 	// At is zero unless the lease's last holder was an agent.
 	At time.Time
-	// AgentGone is set if it holds the lease no more.
+	// AgentGone is set if that agent no longer holds the lease.
 	AgentGone bool
 }
 
-// LastLook reads it from the lease.
+// LastLook reads from the lease when an agent last looked after the cluster.
 func LastLook(ctx context.Context, client *cluster.Client, namespace string, now time.Time) (Look, error) {
 	leases, err := coordinationv1.NewForConfigAndClient(client.Config, client.HTTP)
 	if err != nil {
@@ -52,7 +52,7 @@ func LastLook(ctx context.Context, client *cluster.Client, namespace string, now
 	return Look{At: at.Truncate(time.Second), AgentGone: !held || now.Sub(at) > leaseDuration}, nil
 }
 
-// Warning is "" unless an agent should have looked since.
+// Warning says that a status may be out of date because the agent is gone. It is "" unless AgentGone is set.
 func (l Look) Warning() string {
 	if !l.AgentGone {
 		return ""

@@ -10,28 +10,30 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// trialAnnotation has the revision of the agent that last took the lease in order to prove itself, and the time.
-// It is removed when that revision has.
+// trialAnnotation has the revision of the agent that last took the lease in order to prove itself, and the time at
+// which it did. The annotation is removed when that revision has passed its trial.
 const trialAnnotation = "hopwise.dev/trial"
 
-// provenAnnotation has the last revision that has led for long enough.
+// provenAnnotation has the last revision that has held the lease for long enough.
 const provenAnnotation = "hopwise.dev/proven"
 
-// retrial is how long a revision that has not passed its trial leaves the lease alone, so that the others can mend it.
+// retrial is how long a revision that has not passed its trial leaves the lease alone, so that the other agents can
+// repair it.
 const retrial = 5 * time.Minute
 
 // podAgent matches an agent whose host is a Deployment's pod: the Deployment, the hash of its template, and a suffix.
 var podAgent = regexp.MustCompile(`^` + Agent + `@(.+)-([b-z2-9]{5,10})-[b-z2-9]{5}/`)
 
-// revisionOrder is how an agent's revision stands beside the holder's.
+// revisionOrder says whether an agent's revision needs a trial, given the revision that holds the lease.
 type revisionOrder int
 
 const (
-	// undecided waits for a holder, or for the end of a trial.
+	// undecided means that the agent waits for the lease to have a holder, or for the end of a trial.
 	undecided revisionOrder = iota
-	// proven needs no trial: its own revision leads already, or the holder is no agent of its Deployment.
+	// proven means that the agent needs no trial: its own revision leads already, or the holder is not an agent of the
+	// same Deployment.
 	proven
-	// untried has to take the lease.
+	// untried means that the agent has to take the lease for a trial.
 	untried
 )
 
@@ -65,7 +67,7 @@ func standingOf(identity, holder, trial, lastProven string, now time.Time) revis
 }
 
 // OnTrial reports whether this agent's revision has yet to show that it can lead. If another revision of its Deployment
-// holds the lease, and mayLead is set, it takes the lease from that one.
+// holds the lease, and mayLead is set, OnTrial takes the lease from that revision.
 func (l *Lease) OnTrial(ctx context.Context, mayLead bool) (bool, error) {
 	if _, revision := revisionOf(l.Identity()); revision == "" {
 		return false, nil
@@ -85,8 +87,8 @@ func (l *Lease) OnTrial(ctx context.Context, mayLead bool) (bool, error) {
 	return s != proven, err
 }
 
-// seize takes the lease from a holder that has not given it up, and may be of a release that knows no trials. That one
-// stops writing when its last renewal runs out, so Hold waits for as long.
+// seize takes the lease from a holder that has not given it up, and that may run a release which knows nothing of
+// trials. That holder stops writing when its last renewal runs out, so Hold waits that long before it starts the work.
 func (l *Lease) seize(ctx context.Context, found *coordination.Lease) error {
 	l.seizing.Lock()
 	defer l.seizing.Unlock()

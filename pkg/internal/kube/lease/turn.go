@@ -21,7 +21,7 @@ type Turn struct {
 	Client *cluster.Client
 	// Namespace holds the lease, and Role says in the holder's name what the command is.
 	Namespace, Role string
-	// Say is told what is waited for.
+	// Say is called with a message that says what the command waits for.
 	Say func(string)
 }
 
@@ -42,8 +42,8 @@ func (t Turn) hold(ctx context.Context, l *Lease, work Work) error {
 	return l.Hold(ctx, leasePatience, waiting, func(ctx context.Context) error { return work(ctx, t.Client.Guarded(l.Check)) })
 }
 
-// TakeThroughOutages is Take for work that resumes. It gives up once another process has had a turn, as that one may
-// have applied a newer commit.
+// TakeThroughOutages is like Take, for work that can resume after the lease was lost. It gives up once another process
+// has held the lease, as that process may have applied a newer commit.
 func (t Turn) TakeThroughOutages(ctx context.Context, work Work) error {
 	l, err := New(t.Client, t.Namespace, t.Role)
 	if err != nil {

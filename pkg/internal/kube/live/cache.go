@@ -33,7 +33,7 @@ func New(ctx context.Context, client *cluster.Client, changed func(installation 
 
 // Warm starts to watch a kind without waiting, so that several can load at once.
 func (c *Cache) Warm(ctx context.Context, gvk schema.GroupVersionKind) {
-	_, _ = c.watch(ctx, gvk) // Get meets the same error.
+	_, _ = c.watch(ctx, gvk) // Get will return the same error.
 }
 
 // Get returns an object, or nil if there is none with Hopwise's label.
@@ -84,7 +84,8 @@ func (c *Cache) Await(ctx context.Context, gvk schema.GroupVersionKind, resource
 	return k.await(ctx, resourceVersion)
 }
 
-// loaded returns nil, and no error, for a kind that the server does not have.
+// loaded returns the store of a kind once its first list has arrived. It returns nil, and no error, for a kind that the
+// server does not have.
 func (c *Cache) loaded(ctx context.Context, gvk schema.GroupVersionKind) (*kind, error) {
 	for {
 		k, err := c.watch(ctx, gvk)
@@ -127,8 +128,8 @@ func (c *Cache) watch(ctx context.Context, gvk schema.GroupVersionKind) (*kind, 
 	return k, nil
 }
 
-// run watches until a list fails. Then the kind is forgotten, and its users are
-// told, so that they start it again if they still need it.
+// run watches a kind until a list fails. Then the kind is forgotten, and its users are told, so that they start the
+// watch again if they still need it.
 func (c *Cache) run(k *kind) {
 	err := k.mirror(c.lifetime, c.client)
 	if apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err) {

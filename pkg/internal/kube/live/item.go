@@ -12,7 +12,7 @@ import (
 type Item struct {
 	// Unstructured lacks managedFields, and a CRD's schemas.
 	*unstructured.Unstructured
-	// These are read on every pass, so they are taken out once.
+	// These fields are read on every pass, so they are extracted once.
 	UID          types.UID
 	Installation string
 	Owned        fields.Owned
@@ -22,7 +22,7 @@ type Item struct {
 	ByHand []string
 }
 
-// NewItem takes u over, and drops the bulky parts that nothing reads from the cache.
+// NewItem takes ownership of u, and drops the large parts that nothing reads from the cache.
 func NewItem(u *unstructured.Unstructured) *Item {
 	item := &Item{Unstructured: u, UID: u.GetUID(), Owned: fields.Own(u), Copied: fields.Copied(u), ByHand: fields.AddedByHand(u)}
 	item.Installation, _, _ = unstructured.NestedString(u.Object, "metadata", "labels", object.InstallationLabel)
@@ -35,7 +35,7 @@ func NewItem(u *unstructured.Unstructured) *Item {
 	return item
 }
 
-// Fingerprint is that of the fields that Hopwise owns.
+// Fingerprint returns a digest of which fields Hopwise owns, except for the ignored fields.
 func (i *Item) Fingerprint(ignore []string) string {
 	return i.Owned.Fingerprint(i.Object, ignore)
 }

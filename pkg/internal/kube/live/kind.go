@@ -70,8 +70,8 @@ func (k *kind) end(err error) {
 	k.advance(k.seen)
 }
 
-// pause holds back the next try for a kind that can be listed and not watched. Each
-// list wakes its users, who would list again at once.
+// pause delays the next try for a kind that can be listed but not watched. Each list wakes the kind's users, who would
+// otherwise list again at once.
 func (k *kind) pause(ctx context.Context) {
 	k.mu.Lock()
 	listed := k.items != nil
@@ -109,7 +109,8 @@ func (k *kind) await(ctx context.Context, resourceVersion string) error {
 	}
 }
 
-// behind is false for versions that have no order, as an aggregated API's may not.
+// behind reports whether the resourceVersion seen is older than wanted. It is false for versions that have no order,
+// which may be the case in an aggregated API.
 func behind(seen, wanted string) bool {
 	if wanted == "" {
 		return false

@@ -22,7 +22,8 @@ import (
 // named is how many harmed objects an error names.
 const named = 10
 
-// CheckShape refuses the changes that no stored object could follow.
+// CheckShape refuses the changes to a CRD that no stored object could follow: dropping the storage version, and
+// changing the scope.
 func CheckShape(ctx context.Context, client *cluster.Client, live, next crd.Definition) error {
 	where := fmt.Sprintf("%s: %s", next.Object.Source, next.Object.ID)
 	if !slices.Contains(next.Versions, live.Storage) {
@@ -47,21 +48,21 @@ func CheckShape(ctx context.Context, client *cluster.Client, live, next crd.Defi
 // Future is what a hop does to an existing object.
 type Future int
 
-// The futures.
+// What a hop can do to an existing object.
 const (
-	// Stays keeps all its content.
+	// Stays means that the object keeps all its content.
 	Stays Future = iota
-	// Rewritten keeps only the fields that others have set.
+	// Rewritten means that the object keeps only the fields that others have set.
 	Rewritten
-	// Pruned is deleted.
+	// Pruned means that the object is deleted.
 	Pruned
 )
 
 // ErrHarm matches the refusal of a schema that existing objects do not fit.
 var ErrHarm = errors.New("does not fit objects that exist")
 
-// CheckObjects refuses a schema that would drop fields of existing objects, or make them invalid.
-// What a controller reports under status, and a default that nobody changed, are no loss.
+// CheckObjects refuses a schema that would drop fields of existing objects, or make them invalid. Dropping a field
+// under status, or a default that nobody changed, does not count as a loss.
 func CheckObjects(ctx context.Context, client *cluster.Client, live, next crd.Definition, future func(object.ID) Future) error {
 	judges := judge{live: live, next: next}
 	harmed, err := harm(ctx, client, live, func(u *unstructured.Unstructured) string {
@@ -81,7 +82,7 @@ func CheckObjects(ctx context.Context, client *cluster.Client, live, next crd.De
 		next.Object.Source, next.Object.ID, ErrHarm, harmed)
 }
 
-// harm lists, a line each, the objects that fault has something to say of.
+// harm lists the objects for which fault returns a text, with one line for each object.
 func harm(ctx context.Context, client *cluster.Client, live crd.Definition, fault func(*unstructured.Unstructured) string) (string, error) {
 	version, ok := live.Readable()
 	if !ok {
@@ -106,7 +107,8 @@ func harm(ctx context.Context, client *cluster.Client, live crd.Definition, faul
 	return lines.String(), err
 }
 
-// judge builds its schemas when it meets the first object, as most CRDs have none.
+// judge checks existing objects against a CRD's new schemas. It builds the schemas only when it gets the first object,
+// as most CRDs have no objects.
 type judge struct {
 	live, next crd.Definition
 	loaded     bool
@@ -115,8 +117,8 @@ type judge struct {
 	err        error
 }
 
-// load takes the new schema of the version that objects are read in. Without a
-// webhook they are converted by relabelling, so the new storage version's must fit too.
+// load builds the new schema of the version that objects are read in. Without a webhook, a conversion changes only an
+// object's apiVersion, so the schema of the new storage version must fit too.
 func (j *judge) load() {
 	j.loaded = true
 	version, _ := j.live.Readable()
@@ -143,7 +145,8 @@ func (j *judge) load() {
 	}
 }
 
-// fault returns the first that the object does not already have. Content that is not whole can only lose fields.
+// fault returns the first fault that an object has under the new schemas and does not already have, or "". If content
+// is not the whole object, it is checked only for dropped fields.
 func (j *judge) fault(ctx context.Context, content map[string]any, whole bool) string {
 	if !j.loaded {
 		j.load()

@@ -23,8 +23,8 @@ type Misfit struct {
 	Err     error
 }
 
-// Misfits stands in for the dry run of objects whose CRD is not applied yet. It leaves out
-// the fields that are required, and the schema's own rules, as a webhook may fill in what they ask for.
+// Misfits replaces the dry run for objects whose CRD is not applied yet. It does not check required fields or the
+// schema's own rules, as a webhook may fill in what they ask for.
 func Misfits(d crd.Definition, objects []*object.Object) (misfits []Misfit) {
 	schemas := map[string]*versionSchema{}
 	for _, o := range objects {
@@ -54,7 +54,8 @@ func Misfits(d crd.Definition, objects []*object.Object) (misfits []Misfit) {
 	return misfits
 }
 
-// unknownField returns the first that server-side apply would refuse. It takes any field where the schema names none.
+// unknownField returns the first field that server-side apply would refuse, or "". Where the schema names no fields, it
+// accepts any field.
 func unknownField(node any, s *structural.Structural) string {
 	if s == nil || s.XPreserveUnknownFields || s.XEmbeddedResource {
 		return ""
@@ -75,7 +76,8 @@ func unknownField(node any, s *structural.Structural) string {
 	return ""
 }
 
-// Extends reports whether next has every version, field and allowed value of live, so that no user of live can lose by it.
+// Extends reports whether next has every version, field and allowed value of live, so that no user of live loses
+// anything by the change.
 func Extends(live, next crd.Definition) bool {
 	if live.Scope != next.Scope || (live.Storage != next.Storage && len(next.Versions) <= len(live.Versions)) {
 		return false

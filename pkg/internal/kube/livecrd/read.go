@@ -27,8 +27,8 @@ func Read(ctx context.Context, client *cluster.Client, id object.ID) (*crd.Defin
 	return new(crd.Read(o)), nil
 }
 
-// KeepsShape reports whether the cache has a CRD, and next keeps its scope and all its versions.
-// That is mostly so, and it spares reading the schemas, which can be a megabyte.
+// KeepsShape reports whether the cache has a CRD, and next keeps its scope and all its versions. That is the usual
+// case, and the caller then need not read the schemas, which can be a megabyte.
 func KeepsShape(ctx context.Context, cache *live.Cache, next crd.Definition) bool {
 	item, err := cache.Get(ctx, next.Object.ID, "v1")
 	if item == nil || err != nil {

@@ -17,14 +17,14 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 )
 
-// AwaitsRewrite picks out the server's refusal of a CRD that it will take once Retire has run.
+// AwaitsRewrite reports whether the server has refused a CRD that it will accept once Retire has run.
 func AwaitsRewrite(err error) bool {
 	return apierrors.IsInvalid(err) && strings.Contains(err.Error(), "status.storedVersions")
 }
 
-// Retire makes it safe to drop versions from a live CRD. It writes objects back,
-// so that they are stored in the storage version and their managedFields name no
-// dropped one, and then trims status.storedVersions. It can be repeated at any point.
+// Retire makes it safe to drop versions from a live CRD. It writes objects back, so that they are stored in the storage
+// version and their managedFields name no dropped version, and then trims status.storedVersions. It can be repeated at
+// any point.
 func Retire(ctx context.Context, client *cluster.Client, live crd.Definition, dropped []string) error {
 	if slices.Contains(dropped, live.Storage) {
 		return fmt.Errorf("%s cannot drop %s, in which it stores objects", live.Object.ID, live.Storage)
@@ -52,7 +52,8 @@ func Retire(ctx context.Context, client *cluster.Client, live crd.Definition, dr
 	return trim(ctx, client, live)
 }
 
-// trim has the resourceVersion that was read before the rewriting, so it fails if the storage version has moved since.
+// trim leaves only the storage version in status.storedVersions. It sends the resourceVersion that was read before the
+// rewriting, so it fails if the storage version has changed since.
 func trim(ctx context.Context, client *cluster.Client, live crd.Definition) error {
 	u := live.Object.Content()
 	if err := unstructured.SetNestedStringSlice(u.Object, []string{live.Storage}, "status", "storedVersions"); err != nil {
@@ -70,7 +71,7 @@ type rewriter struct {
 	live    crd.Definition
 	version string
 	dropped []string
-	// all is set when any object may be stored in a dropped version. The API does not tell which.
+	// all is set when any object may be stored in a dropped version. The API does not tell which objects are.
 	all bool
 }
 
@@ -102,7 +103,8 @@ func (r rewriter) update(ctx context.Context, resource dynamic.ResourceInterface
 	return err
 }
 
-// moveManagers matters because every apply of an object fails once its managedFields name a version that is gone.
+// moveManagers replaces each dropped version in an object's managedFields with the storage version. Every apply of an
+// object fails once its managedFields name a version that is gone.
 func (r rewriter) moveManagers(u *unstructured.Unstructured) (moved bool) {
 	for _, entry := range object.Maps(u.Object, "metadata", "managedFields") {
 		if slices.ContainsFunc(r.dropped, func(v string) bool { return entry["apiVersion"] == r.live.Kind.Group+"/"+v }) {

@@ -28,7 +28,7 @@ type versionSchema struct {
 	rules      *cel.Validator
 }
 
-// sourceOf returns a version's schema as JSON, or nil if it has none.
+// sourceOf returns a version's schema as JSON, or nil if the version has no schema.
 func sourceOf(d crd.Definition, version string) json.RawMessage {
 	var shallow struct {
 		Spec struct {
@@ -47,7 +47,7 @@ func sourceOf(d crd.Definition, version string) json.RawMessage {
 	return nil
 }
 
-// schemaOf builds the schema that sourceOf gave, which is slow. It returns nil for none.
+// schemaOf builds a schema from the JSON that sourceOf returned, which is slow. It returns nil if source is nil.
 func schemaOf(d crd.Definition, source json.RawMessage) (*versionSchema, error) {
 	if source == nil {
 		return nil, nil

@@ -37,14 +37,14 @@ func SetStorage(ctx context.Context, client *cluster.Client, live crd.Definition
 	return err
 }
 
-// StorageInEffect reports whether the server has begun to store a CRD's objects in its
-// storage version, which follows the CRD's change by a moment.
+// StorageInEffect reports whether the server has begun to store a CRD's objects in its storage version. The server does
+// so a moment after the CRD has changed.
 func StorageInEffect(ctx context.Context, client *cluster.Client, live crd.Definition) (bool, error) {
 	list, err := client.Kinds.Discovery.ServerResourcesForGroupVersionWithContext(ctx, live.Kind.Group+"/"+live.Storage)
 	if err != nil {
 		return false, err
 	}
-	// The server's own formula. The field is opaque, so one of another length counts as changed.
+	// This is the server's own formula. The field is opaque, so a hash of another length counts as changed.
 	sum := sha256.Sum256([]byte(live.Kind.Group + "/" + live.Storage + "/" + live.Kind.Kind))
 	wanted := base64.StdEncoding.EncodeToString(sum[:8])
 	return slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool {

@@ -1,4 +1,4 @@
-// Package stateful keeps a StatefulSet's claims and pods through what its own controller does not handle.
+// Package stateful looks after a StatefulSet's claims and pods in the cases that its own controller does not handle.
 package stateful
 
 import (
@@ -28,8 +28,8 @@ import (
 // Detaching says what a StatefulSet waits for while DetachClaims is not done.
 const Detaching = "is letting go of its claims, so that they are not deleted with it"
 
-// DetachClaims reports whether an object can be deleted without taking claims along, and works
-// towards that. Under whenDeleted: Delete, a StatefulSet owns its claims.
+// DetachClaims reports whether an object can be deleted without deleting claims too. If it cannot, DetachClaims takes
+// the next step to make that safe. Under whenDeleted: Delete, a StatefulSet owns its claims.
 func DetachClaims(ctx context.Context, client *cluster.Client, set *unstructured.Unstructured) (safe bool, err error) {
 	if set.GroupVersionKind().GroupKind() != object.StatefulSet ||
 		len(object.Maps(set.Object, "spec", "volumeClaimTemplates")) == 0 {
@@ -44,7 +44,7 @@ func DetachClaims(ctx context.Context, client *cluster.Client, set *unstructured
 	}
 	changed := len(fields.Written(set, object.ActionManager)) > 0
 	if changed && object.Number(set.Object, "status", "observedGeneration") < set.GetGeneration() {
-		return false, nil // The controller could still claim them again.
+		return false, nil // The controller could still make the StatefulSet own the claims again.
 	}
 	claims, err := claimsOf(ctx, client, set)
 	if apierrors.IsForbidden(err) && !changed {
@@ -69,7 +69,7 @@ func claimsOf(ctx context.Context, client *cluster.Client, set *unstructured.Uns
 	return client.ClaimsOf(ctx, []*object.Object{o})
 }
 
-// KeepsPods reports whether a new StatefulSet can take over the pods of the one that it replaces, as they are.
+// KeepsPods reports whether a new StatefulSet can take over the pods of the StatefulSet that it replaces, as they are.
 func KeepsPods(old, next *unstructured.Unstructured) bool {
 	identity := func(set *unstructured.Unstructured) []any {
 		selector, _ := fields.At(set.Object, "/spec/selector")
@@ -78,7 +78,7 @@ func KeepsPods(old, next *unstructured.Unstructured) bool {
 	return old.GroupVersionKind().GroupKind() == object.StatefulSet && reflect.DeepEqual(identity(old), identity(next))
 }
 
-// sizes returns what each claim template asks for, by its name.
+// sizes returns the size that each claim template asks for, by the template's name.
 func sizes(set *unstructured.Unstructured) map[string]resource.Quantity {
 	all := map[string]resource.Quantity{}
 	for _, template := range object.Maps(set.Object, "spec", "volumeClaimTemplates") {
@@ -87,13 +87,13 @@ func sizes(set *unstructured.Unstructured) map[string]resource.Quantity {
 	return all
 }
 
-// SmallClaim is one that asks for less than its template.
+// SmallClaim is a claim that asks for less storage than its template.
 type SmallClaim struct {
 	*unstructured.Unstructured
 	Wanted resource.Quantity
 }
 
-// SmallClaims returns those of a StatefulSet.
+// SmallClaims returns the claims of a StatefulSet that ask for less storage than their templates.
 func SmallClaims(ctx context.Context, client *cluster.Client, set *object.Object) ([]SmallClaim, error) {
 	claims, err := client.ClaimsOf(ctx, []*object.Object{set})
 	var small []SmallClaim
@@ -109,7 +109,7 @@ func SmallClaims(ctx context.Context, client *cluster.Client, set *object.Object
 	return small, err
 }
 
-// Expand tries each claim. The server refuses one whose class does not allow it.
+// Expand tries to expand each claim. The server refuses a claim whose storage class does not allow expansion.
 func Expand(ctx context.Context, client *cluster.Client, claims []SmallClaim) error {
 	var errs []error
 	for _, claim := range claims {

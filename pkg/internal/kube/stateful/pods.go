@@ -14,8 +14,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/podstate"
 )
 
-// StuckPod returns a pod that keeps a StatefulSet from rolling out its template, or nil. That is one that is
-// not ready and has an earlier template, and that either was never part of a finished rollout or cannot run.
+// StuckPod returns a pod that keeps a StatefulSet from rolling out its template, or nil. Such a pod is not ready and
+// has an earlier template. In addition, it either was never part of a finished rollout or cannot run.
 func StuckPod(ctx context.Context, client *cluster.Client, set *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	number := func(path ...string) int64 { return object.Number(set.Object, path...) }
 	if object.Text(set.Object, "spec", "updateStrategy", "type") == "OnDelete" ||
@@ -34,7 +34,7 @@ func StuckPod(ctx context.Context, client *cluster.Client, set *unstructured.Uns
 		}
 		revision := pod.GetLabels()["controller-revision-hash"]
 		if pod.GetDeletionTimestamp() != nil {
-			return nil, nil // One at a time.
+			return nil, nil // Only one pod is deleted at a time.
 		}
 		broken := revision != current || !podstate.Started(pod) || podstate.BacksOff(pod)
 		if revision != update && broken && ordinal(pod) >= first && (stuck == nil || ordinal(pod) < ordinal(stuck)) {

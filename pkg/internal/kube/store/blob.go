@@ -19,8 +19,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// A blob is one part of a record: JSON, compressed, in Secrets that are never
-// changed. No name is used twice, so a Secret that the record has left is never named again.
+// A blob is one part of a record: JSON, compressed, in Secrets that are never changed. No name is used twice, so once
+// the record has stopped naming a Secret, it never names that Secret again.
 const (
 	secretType  = "hopwise.dev/record"
 	secretKey   = "data"
@@ -40,7 +40,8 @@ func digestOf(names []string) string {
 	return parts[max(len(parts)-2, 0)]
 }
 
-// writeBlob returns the names of the Secrets that hold data, which are current if they already do.
+// writeBlob stores data, and returns the names of the Secrets that hold it. If the Secrets in current already hold the
+// data, it writes nothing and returns current.
 func (s *Store) writeBlob(ctx context.Context, installation string, data []byte, current []string) ([]string, error) {
 	digest := object.Digest(data)
 	if digest == digestOf(current) {
@@ -48,7 +49,7 @@ func (s *Store) writeBlob(ctx context.Context, installation string, data []byte,
 	}
 	var packed bytes.Buffer
 	zip, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
-	_, _ = zip.Write(data) // A buffer takes all.
+	_, _ = zip.Write(data) // Writing to a buffer cannot fail.
 	_ = zip.Close()
 	var names []string
 	nonce := strings.ToLower(rand.Text()[:6])
@@ -61,7 +62,7 @@ func (s *Store) writeBlob(ctx context.Context, installation string, data []byte,
 			Type: secretType, Immutable: new(true), Data: map[string][]byte{secretKey: chunk},
 		}
 		_, err := s.secrets.Create(ctx, secret, metav1.CreateOptions{FieldManager: object.Manager})
-		if err != nil && !apierrors.IsAlreadyExists(err) { // client-go has sent it twice.
+		if err != nil && !apierrors.IsAlreadyExists(err) { // AlreadyExists means that client-go has sent the request twice.
 			return nil, fmt.Errorf("storing the record: %w", err)
 		}
 		names = append(names, secret.Name)

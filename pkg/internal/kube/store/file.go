@@ -19,7 +19,7 @@ import (
 const sweepEvery = 16
 
 var (
-	// ErrOvertaken means that the stored record is no longer the one that was opened.
+	// ErrOvertaken means that the stored record is no longer the record that was opened.
 	ErrOvertaken = errors.New("the record was changed or deleted by someone else")
 	// ErrNewer means that the record must be left exactly as it is.
 	ErrNewer = errors.New("it was written by a newer Hopwise")
@@ -30,7 +30,7 @@ type Raw struct {
 	Installed, Target, Inventory, Journal json.RawMessage
 }
 
-// Parts are a record that is to be stored. A release that was stored before is not encoded again.
+// Parts are the parts of a record that is to be stored. A release that was stored before is not encoded again.
 type Parts struct {
 	Installed, Target  Release
 	Inventory, Journal json.RawMessage
@@ -41,21 +41,21 @@ type Release interface {
 	Version() string
 }
 
-// File is an open record. After a write fails, the outcome is unknown: open it again.
+// File is an open record. After a write fails, its outcome is unknown, so the caller must open the record again.
 type File struct {
-	// Stored is the Installation as the server last gave it. Its UID is empty if there is none yet.
+	// Stored is the Installation as the server last gave it. Its UID is empty if the Installation does not exist yet.
 	Stored *api.Installation
 
 	store *Store
-	// blobs has the Secrets of the releases as stored, which are never changed in place.
+	// blobs has the names of the Secrets of each stored release. A release is never changed in place.
 	blobs map[Release][]string
 	// lost has Secrets that are known to have been deleted.
 	lost    map[string]bool
 	unswept int
 }
 
-// Open reads the record of an Installation, which may be one that is not yet stored, and hands
-// it to decode. Where the record is damaged or too new, it returns the file beside the error.
+// Open reads the record of an Installation, and hands it to decode. The Installation need not be stored yet. If the
+// record is damaged or too new, Open returns the file together with the error.
 func (s *Store) Open(ctx context.Context, installation *api.Installation, decode func(*api.Installation, Raw) (Parts, error)) (*File, error) {
 	for {
 		f := &File{Stored: installation, store: s, lost: map[string]bool{}}
@@ -75,7 +75,7 @@ func (s *Store) Open(ctx context.Context, installation *api.Installation, decode
 				"restore it, or delete the Installation %s/%s and set adopt to the version that runs",
 				err, s.Namespace, installation.Name)
 		}
-		installation = newer // A writer moved on while we read.
+		installation = newer // The record was replaced while it was being read.
 	}
 }
 
@@ -139,7 +139,7 @@ func (f *File) Save(ctx context.Context, parts Parts, status api.InstallationSta
 	return nil
 }
 
-// Publish stores status alone, if it differs. The version changes only by Save.
+// Publish stores only the status, if it has changed. Only Save changes the version.
 func (f *File) Publish(ctx context.Context, status api.InstallationStatus) error {
 	status.Record = f.Stored.Status.Record
 	status.Version = f.Stored.Status.Version
@@ -174,7 +174,8 @@ func (f *File) writeRelease(ctx context.Context, release Release) ([]string, err
 	return f.store.writeBlob(ctx, f.Stored.Name, data, nil)
 }
 
-// writeStatus is conditional on the resourceVersion. It goes on past a change to the spec, and no other.
+// writeStatus writes the status on condition that the resourceVersion is unchanged. After a conflict it tries again if
+// the Installation still names the same record, as it does after a change to the spec. Otherwise it fails.
 func (f *File) writeStatus(ctx context.Context, status api.InstallationStatus) error {
 	for f.Stored.UID == "" || !equality.Semantic.DeepEqual(status, f.Stored.Status) {
 		next := *f.Stored
@@ -197,7 +198,8 @@ func (f *File) writeStatus(ctx context.Context, status api.InstallationStatus) e
 	return nil
 }
 
-// Refresh takes a later state of the Installation, if that still names the same record.
+// Refresh takes a later state of the Installation, if that state still names the same record. It reports whether it
+// did.
 func (f *File) Refresh(later *api.Installation) bool {
 	same := later != nil && (f.Stored.UID == "" || later.UID == f.Stored.UID) && reflect.DeepEqual(later.Status.Record,
 		f.Stored.Status.Record)

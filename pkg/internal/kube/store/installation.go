@@ -34,7 +34,7 @@ func (s *Store) patchSpec(ctx context.Context, installation *api.Installation) (
 	return decode(u)
 }
 
-// write creates an Installation that has no UID, which stores no status, and otherwise replaces its status.
+// write creates the Installation if it has no UID, and that stores no status. Otherwise it replaces the status.
 func (s *Store) write(ctx context.Context, installation *api.Installation) (*api.Installation, error) {
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(installation)
 	if err != nil {
@@ -44,7 +44,7 @@ func (s *Store) write(ctx context.Context, installation *api.Installation) (*api
 	u.SetAPIVersion(api.APIVersion)
 	u.SetKind("Installation")
 	if installation.UID == "" {
-		// An apply, since the server holds back a create for two seconds while the CRD is new.
+		// This is an apply, since the server holds back a create for two seconds while the CRD is new.
 		delete(content, "status")
 		u, err = s.installations.Apply(ctx, installation.Name, u, metav1.ApplyOptions{FieldManager: object.Manager, Force: true})
 		if cluster.Unserved(err) { // The CRD was deleted under a running agent. The next pass will find it.

@@ -12,7 +12,7 @@ import (
 // ErrNoSecret is wrapped by the error for a Secret that does not exist.
 var ErrNoSecret = errors.New("it does not exist")
 
-// Secret returns the data of one that a person has put in the state namespace. An empty name has none.
+// Secret returns the data of a Secret that a person has put in the state namespace. It returns nil for an empty name.
 func (s *Store) Secret(ctx context.Context, name string) (map[string][]byte, error) {
 	if name == "" {
 		return nil, nil

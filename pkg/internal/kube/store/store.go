@@ -28,11 +28,11 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 )
 
-// Format is the number of the stored format. Raise it with any change that an
-// older Hopwise would misread or drop, and teach the record to read the one before.
+// Format is the number of the stored format. Raise it with any change that an older Hopwise would misread or drop, and
+// teach the record to read the previous format.
 const Format = 2
 
-// DefaultNamespace holds the state unless another is named.
+// DefaultNamespace holds the state unless another namespace is named.
 const DefaultNamespace = "hopwise-system"
 
 //go:embed installations.yaml
@@ -57,7 +57,7 @@ type Store struct {
 	parts metadata.ResourceInterface
 }
 
-// New sends no request.
+// New returns the store in a namespace, and sends no request.
 func New(client *cluster.Client, namespace string) (*Store, error) {
 	core, err := corev1.NewForConfigAndClient(client.Config, client.HTTP)
 	if err != nil {
@@ -90,7 +90,7 @@ func (s *Store) define(ctx context.Context) error {
 	resource := s.client.Dynamic.Resource(definitions)
 	live, err := resource.Get(ctx, crd.GetName(), metav1.GetOptions{})
 	if apierrors.IsForbidden(err) {
-		return nil // With narrow rights, someone else has installed it.
+		return nil // With narrow rights, someone else has installed the CRD.
 	}
 	if err == nil {
 		marks := live.GetAnnotations()
@@ -117,7 +117,7 @@ func (s *Store) define(ctx context.Context) error {
 	})
 }
 
-// List returns the Installations by name. A cluster that Hopwise has never written to has none.
+// List returns the Installations, sorted by name. A cluster that Hopwise has never written to has no Installations.
 func (s *Store) List(ctx context.Context) ([]*api.Installation, error) {
 	list, err := s.installations.List(ctx, metav1.ListOptions{})
 	if apierrors.IsNotFound(err) {
@@ -156,7 +156,7 @@ func (s *Store) Watch(ctx context.Context, changed func([]*api.Installation)) {
 		for name, u := range objects {
 			next[name] = known[name]
 			if next[name] == nil || next[name].ResourceVersion != u.GetResourceVersion() {
-				next[name], _ = decode(u) // Opening its record reports one that cannot be read.
+				next[name], _ = decode(u) // An unreadable Installation is reported when its record is opened.
 			}
 			if next[name] != nil {
 				all = append(all, next[name])
@@ -205,7 +205,7 @@ func decode(u *unstructured.Unstructured) (*api.Installation, error) {
 	return installation, nil
 }
 
-// The CRD has a digest of its schema, and the version of the Hopwise that has written it.
+// These annotations of the CRD hold a digest of its schema, and the version of the Hopwise that wrote it.
 const (
 	schemaAnnotation = "hopwise.dev/schema"
 	writerAnnotation = "hopwise.dev/written-by"

@@ -22,8 +22,9 @@ func secretsOf(installation *api.Installation) []string {
 	return slices.Concat(ref.Installed, ref.Target, ref.Inventory, ref.Journal)
 }
 
-// Sweep deletes the Secrets that this file's saves have left behind, with any that earlier runs did. It deletes only
-// what it has listed, and what the Installation does not name after that, so a late request harms no later record.
+// Sweep deletes the Secrets that this file's saves have left behind, and any Secrets that earlier runs left. It first
+// lists the Secrets and then reads the Installation. It deletes only listed Secrets that the Installation does not
+// name, so a late request harms no later record.
 func (f *File) Sweep(ctx context.Context) error {
 	if f.unswept == 0 {
 		return nil
@@ -83,7 +84,7 @@ func (s *Store) WatchDeletions(ctx context.Context, deleted func(installation, s
 	informer.RunWithContext(ctx)
 }
 
-// NoteDeleted makes the next save write a Secret's part again, if the record names it.
+// NoteDeleted notes that a Secret was deleted. If the record names the Secret, the next save writes that part again.
 func (f *File) NoteDeleted(secret string) {
 	if slices.Contains(secretsOf(f.Stored), secret) {
 		f.lost[secret] = true

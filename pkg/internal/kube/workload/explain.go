@@ -23,7 +23,8 @@ const maxQuote = 500
 
 // Explainer says why a workload is not healthy. Its answers only explain, so a request that fails leaves a part out.
 type Explainer struct {
-	// Observer reads pods, Events and the Secrets to hide. Client reads logs, and has the installation's rights.
+	// Observer reads pods, Events and the Secrets whose values must be hidden. Client reads logs, and has the
+	// installation's rights.
 	Observer, Client *cluster.Client
 	// Hide takes the installation's own secrets out of a text. It may be nil.
 	Hide func(string) string
@@ -50,7 +51,7 @@ func (e Explainer) Workload(ctx context.Context, u *unstructured.Unstructured) s
 	return ""
 }
 
-// Pods returns the cause of the first pod that has one, as the end of a sentence, or "".
+// Pods returns the cause of the first pod that shows a problem, as the end of a sentence, or "".
 func (e Explainer) Pods(ctx context.Context, pods []*corev1.Pod) string {
 	for _, pod := range pods {
 		if cause := podstate.CauseOf(pod); cause.Text != "" && pod.DeletionTimestamp == nil {
@@ -83,13 +84,13 @@ func (e Explainer) describe(ctx context.Context, pod *corev1.Pod, cause podstate
 	}
 	hide, err := e.hider(ctx, pod)
 	if err != nil {
-		// Until a container has started, all words are the kubelet's own.
+		// Until a container has started, all the text comes from the kubelet.
 		if !podstate.Started(pod) {
 			return strings.TrimSuffix(cause.Text+": "+terminal.Clip(event, maxQuote), ": ")
 		}
 		return cause.Text + "; what it has printed is not shown, as its Secrets cannot be read in order to hide them"
 	}
-	// The first line goes into reports, so a container's own words come after it.
+	// The first line goes into reports, so text from a container comes after that line.
 	quote := func(label, words string) string {
 		if words = terminal.Line(hide(words)); words == "" {
 			return ""
@@ -104,7 +105,7 @@ func (e Explainer) describe(ctx context.Context, pod *corev1.Pod, cause podstate
 	return text + e.logTail(ctx, pod, cause, hide)
 }
 
-// latestEvent returns the message of the newest Event of an object that a cause asks for, or "".
+// latestEvent returns the message of an object's newest Event among the Events that a cause asks for, or "".
 func (e Explainer) latestEvent(ctx context.Context, namespace string, uid types.UID, cause podstate.Cause) string {
 	events, err := e.Observer.Core().Events(namespace).List(ctx, metav1.ListOptions{FieldSelector: "involvedObject.uid=" + string(uid)})
 	if err != nil {
@@ -115,7 +116,7 @@ func (e Explainer) latestEvent(ctx context.Context, namespace string, uid types.
 	for _, event := range events.Items {
 		wanted := slices.Contains(cause.Events, event.Reason) ||
 			(cause.AnyEvent && event.Type == corev1.EventTypeWarning && event.Reason != "FailedScheduling")
-		// The kubelet follows the Event that has the cause of a failed pull by two that only name the state.
+		// After the Event that has the cause of a failed pull, the kubelet sends two Events that only name the state.
 		bare := event.Message == "Error: ErrImagePull" || event.Message == "Error: ImagePullBackOff"
 		at := cmp.Or(event.LastTimestamp.Time, event.EventTime.Time, event.CreationTimestamp.Time)
 		if wanted && !bare && !at.Before(latest) {

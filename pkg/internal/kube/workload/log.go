@@ -16,11 +16,11 @@ import (
 )
 
 const (
-	// These keep a log's end well within a status's message.
+	// These limits keep the end of a log well within the size of a status's message.
 	shownLines     = 10
 	lineLength     = 180
 	lastLineLength = 800
-	// readLines is more than is shown, so that a secret of several lines is found whole.
+	// readLines is more lines than are shown, so that a secret of several lines is found whole.
 	readLines = 100
 	maxLog    = 4 << 20
 	// logTimeout keeps a kubelet that does not answer from holding up the pass.
@@ -36,7 +36,7 @@ func (e Explainer) hider(ctx context.Context, pod *corev1.Pod) (func(string) str
 		if apierrors.IsForbidden(err) { // An agent with few rights may have fewer than the installation.
 			secret, err = e.Client.Core().Secrets(pod.Namespace).Get(ctx, name, metav1.GetOptions{})
 		}
-		// A pod that has started has read each Secret that it needs, though one may be gone by now.
+		// A pod that has started has read each Secret that it needs, even if that Secret is gone by now.
 		if apierrors.IsNotFound(err) && (!podstate.Started(pod) || !needed) {
 			continue
 		}
@@ -56,12 +56,14 @@ func (e Explainer) hider(ctx context.Context, pod *corev1.Pod) (func(string) str
 	}, nil
 }
 
-// logTail returns the end of the log that a cause names, to follow a message, or "" if there is none to be had.
+// logTail returns the end of the log that a cause names, as text to append to a message. It returns "" if no log is
+// available.
 func (e Explainer) logTail(ctx context.Context, pod *corev1.Pod, cause podstate.Cause, hide func(string) string) string {
 	if cause.Log == "" {
 		return ""
 	}
-	// The server's limit in bytes cuts off the end, which is what matters. So fewer lines are asked for instead.
+	// The server's limit in bytes cuts off the end of the log, which is the part that matters. So fewer lines are asked
+	// for instead.
 	for _, count := range []int64{readLines, shownLines, 1} {
 		log, err := e.readLog(ctx, pod, &corev1.PodLogOptions{Container: cause.Log, Previous: cause.Previous, TailLines: &count})
 		if err != nil {
@@ -86,10 +88,11 @@ func (e Explainer) readLog(ctx context.Context, pod *corev1.Pod, options *corev1
 	return string(log), err
 }
 
-// lastLines cuts a log whose secrets are already hidden, so that no cut can leave a part of one.
+// lastLines returns the end of a log. The log's secrets must already be hidden, so that no cut can leave a part of a
+// secret.
 func lastLines(log string) string {
 	log = strings.TrimSpace(log)
-	// The kubelet answers so, with no error, for a container that it has just cleaned up.
+	// The kubelet answers with this text, and no error, for a container that it has just cleaned up.
 	if log == "" || strings.HasPrefix(log, "unable to retrieve container logs") {
 		return ""
 	}

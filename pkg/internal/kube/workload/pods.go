@@ -16,7 +16,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/podstate"
 )
 
-// manyNamespaces is the number above which one list of the whole cluster is cheaper than a list of each.
+// manyNamespaces is the number of namespaces above which one list of the whole cluster is cheaper than a list of each
+// namespace.
 const manyNamespaces = 16
 
 // Everywhere is the scope of the whole cluster.
@@ -67,8 +68,8 @@ func eachRunningPod(ctx context.Context, client *cluster.Client, scope []string,
 	})
 }
 
-// Stopping names a pod of a workload that is still stopping, or is "". It passes over those that were created
-// after the workload was changed, if that time is not zero: an autoscaler may never stop adding and removing them.
+// Stopping returns the name of a workload's pod that is still stopping, or "". If changed is not zero, it skips the
+// pods that were created after that time: an autoscaler may never stop adding and removing pods.
 func (p Pods) Stopping(id object.ID, changed time.Time) string {
 	for _, pod := range p[id] {
 		if pod.Stopping && (changed.IsZero() || !pod.Created.After(changed)) {

@@ -6,8 +6,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// HasPodsToStop reports whether a workload's controller has yet to delete some pods, because there are too many or
-// they have an earlier template. It does not ask whether the new ones are ready.
+// HasPodsToStop reports whether a workload's controller has yet to delete some pods, because there are too many or they
+// have an earlier template. It does not ask whether the new pods are ready.
 func HasPodsToStop(u *unstructured.Unstructured) bool {
 	number := func(path ...string) int64 { return object.Number(u.Object, path...) }
 	if number("status", "observedGeneration") < u.GetGeneration() || number("status", "numberMisscheduled") > 0 {

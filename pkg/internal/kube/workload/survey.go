@@ -26,24 +26,26 @@ import (
 // Workload is a Deployment, StatefulSet, DaemonSet, ReplicaSet or long-running pod that a custom resource controls.
 type Workload struct {
 	ID object.ID
-	// Trouble says how it is rolling out or down. It is "" if it is healthy.
+	// Trouble says in what way the workload is rolling out or down. It is "" if the workload is healthy.
 	Trouble string
-	// Outdated is set if it leaves the replacing of its pods to its operator, and some have an earlier template.
+	// Outdated is set if the workload leaves it to its operator to replace its pods, and some pods have an earlier
+	// template.
 	Outdated bool
-	// Digest changes when it is replaced, or its pods are to be.
+	// Digest changes when the workload is replaced, or when its pods are to be replaced.
 	Digest string
-	// HasPodsToStop is set while it counts pods that it no longer wants.
+	// HasPodsToStop is set while the workload counts pods that it no longer wants.
 	HasPodsToStop bool
-	// Images has those of its containers.
+	// Images has the images of the workload's containers.
 	Images []string
 }
 
-// Survey is the workloads and pods of a scope, at one moment. Its zero value has none.
+// Survey holds the workloads and pods of a scope, at one moment. The zero Survey is empty.
 type Survey struct {
 	Pods Pods
 	// exists has every Deployment, StatefulSet and DaemonSet.
 	exists map[object.ID]bool
-	// controlled has the workloads of each custom resource, also those that it controls through another.
+	// controlled has the workloads of each custom resource, including the workloads that it controls through another
+	// custom resource.
 	controlled map[types.UID][]Workload
 	// kinds has the kind of each of those custom resources.
 	kinds map[types.UID]schema.GroupKind
@@ -58,7 +60,7 @@ func newSurvey() *Survey {
 	}
 }
 
-// Among surveys some objects that are at hand.
+// Among makes a survey of objects that the caller already has.
 func Among(objects []*unstructured.Unstructured, now time.Time) *Survey {
 	s := newSurvey()
 	parents := map[types.UID][]types.UID{}
@@ -77,7 +79,7 @@ func Among(objects []*unstructured.Unstructured, now time.Time) *Survey {
 	return s
 }
 
-// Take lists a scope. It sends a few requests for each kind, however many objects there are.
+// Take makes a survey by listing a scope. It sends a few requests for each kind, however many objects there are.
 func Take(ctx context.Context, client *cluster.Client, scope []string, now time.Time) (*Survey, error) {
 	s := newSurvey()
 	var mu sync.Mutex
@@ -111,7 +113,8 @@ func Take(ctx context.Context, client *cluster.Client, scope []string, now time.
 
 var replicaSet = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
 
-// addReplicaSets looks only where a pod is of one that no Deployment controls, as an Argo Rollout's are.
+// addReplicaSets adds the ReplicaSets that have pods and that no Deployment controls, such as the ReplicaSets of an
+// Argo Rollout. It lists ReplicaSets only in the namespaces of such pods.
 func (s *Survey) addReplicaSets(ctx context.Context, client *cluster.Client) error {
 	var sets []object.ID
 	for id := range s.Pods {
@@ -131,12 +134,12 @@ func (s *Survey) addReplicaSets(ctx context.Context, client *cluster.Client) err
 	return err
 }
 
-// Unlistable reports whether a custom kind cannot be listed for a reason that only a person, or a hop, can mend.
+// Unlistable reports whether a custom kind cannot be listed for a reason that only a person, or a hop, can fix.
 func Unlistable(err error) bool {
 	return apierrors.IsForbidden(err) || (err != nil && strings.Contains(err.Error(), "conversion webhook"))
 }
 
-// Each visits the objects of a kind in a scope, one at a time. A kind that does not exist has none.
+// Each visits the objects of a kind in a scope, one at a time. A kind that does not exist has no objects.
 func Each(
 	ctx context.Context, client *cluster.Client, kind schema.GroupKind, scope []string, visit func(*unstructured.Unstructured) error,
 ) error {
@@ -193,7 +196,8 @@ func (s *Survey) addWorkload(u *unstructured.Unstructured) {
 	s.give(owners, w)
 }
 
-// customOwners takes every reference, and not only the controller's, as some operators mark none as that.
+// customOwners returns the owners that are custom resources, and notes their kinds. It reads every owner reference, as
+// some operators mark no reference as the controller.
 func (s *Survey) customOwners(references []metav1.OwnerReference) []types.UID {
 	var owners []types.UID
 	for _, reference := range references {
@@ -226,7 +230,7 @@ func (s *Survey) listOwners(ctx context.Context, client *cluster.Client, scope [
 			err := client.EachMetadata(ctx, kind, scope, func(meta *metav1.ObjectMeta) {
 				parents[meta.UID] = s.customOwners(meta.OwnerReferences)
 			})
-			if err != nil && !Unlistable(err) { // What it controls directly is still known.
+			if err != nil && !Unlistable(err) { // The workloads that this kind controls directly are still known.
 				return fmt.Errorf("listing %s: %w", kind, err)
 			}
 		}
@@ -235,7 +239,7 @@ func (s *Survey) listOwners(ctx context.Context, client *cluster.Client, scope [
 	return nil
 }
 
-// passUp gives the workloads of each custom resource to its parents too, and to theirs.
+// passUp gives the workloads of each custom resource to its parents too, and to their parents.
 func (s *Survey) passUp(parents map[types.UID][]types.UID) {
 	direct := s.controlled
 	s.controlled = make(map[types.UID][]Workload, len(direct))
@@ -270,7 +274,7 @@ func (s *Survey) Kinds() []schema.GroupKind {
 // Controlled returns the workloads of the custom resource that has a UID.
 func (s *Survey) Controlled(owner types.UID) []Workload { return s.controlled[owner] }
 
-// Digest stands for the workloads of a custom resource. It is "" if there are none.
+// Digest returns a digest of the workloads of a custom resource. It is "" if there are no workloads.
 func (s *Survey) Digest(owner types.UID) string {
 	var digests []string
 	for _, w := range s.controlled[owner] {
@@ -282,7 +286,7 @@ func (s *Survey) Digest(owner types.UID) string {
 	return object.DigestOf(digests)
 }
 
-// PodsOf returns the pods of a workload, or those of all the workloads of a custom resource.
+// PodsOf returns the pods of a workload, or the pods of all the workloads of a custom resource.
 func (s *Survey) PodsOf(id object.ID, uid types.UID) []podstate.Summary {
 	pods := slices.Clone(s.Pods[id])
 	for _, w := range s.controlled[uid] {

@@ -16,7 +16,7 @@ import (
 // Owner is what a survey needs to know of a custom resource.
 type Owner struct {
 	UID types.UID
-	// Image is the one that its spec names, if it does so in a usual field.
+	// Image is the image that the resource's spec names, if it does so in a usual field.
 	Image string
 }
 
@@ -30,7 +30,8 @@ func OwnerOf(u *unstructured.Unstructured) Owner {
 func (s *Survey) Unfinished(owner Owner) (Workload, bool) {
 	controlled := s.controlled[owner.UID]
 	wanted := owner.Image
-	// Once one has the image, the others may be meant to have another, such as a backup agent.
+	// Once one workload has the image, the other workloads may be meant to have another image, such as a backup
+	// agent's.
 	taken := slices.ContainsFunc(controlled, func(w Workload) bool { return w.ID.GroupKind() != object.Pod && w.has(wanted) })
 	for _, w := range controlled {
 		switch stopping := s.Pods.Stopping(w.ID, time.Time{}); {
@@ -51,7 +52,9 @@ func (s *Survey) Unfinished(owner Owner) (Workload, bool) {
 	return Workload{}, false
 }
 
-// Judge returns a custom resource's own health, unless that is good and one of its workloads is unfinished.
+// Judge combines a custom resource's own health with the state of its workloads. It returns the resource's own health
+// if that is progressing or failed. Otherwise an unfinished workload makes the resource progressing, and finished
+// workloads make a resource of unknown health healthy.
 func (s *Survey) Judge(owner *unstructured.Unstructured, own health.Result) health.Result {
 	w, found := s.Unfinished(OwnerOf(owner))
 	switch {
@@ -106,8 +109,8 @@ func (s *Survey) IDs(owner types.UID) []object.ID {
 	return ids
 }
 
-// PodLeftBy names a pod that still runs for one of the workloads of a deleted owner, or is "". A workload that lives
-// on without that owner is someone else's by now.
+// PodLeftBy returns the name of a pod that still runs for one of the workloads of a deleted owner, or "". A workload
+// that still exists without that owner belongs to someone else by now.
 func (s *Survey) PodLeftBy(owner types.UID, workloads []object.ID) string {
 	owned := s.IDs(owner)
 	for _, id := range workloads {

@@ -12,13 +12,13 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
-// forever is the end of an API that has none.
+// forever is the version of removal for an API whose removal is not planned.
 const forever = 1 << 30
 
 // betaOff is the minor version from which a new beta API is off by default.
 const betaOff = 24
 
-// lifespan has the minor versions of Kubernetes that bring a kind, and that remove it.
+// lifespan has the minor version of Kubernetes that introduces a kind, and the minor version that removes it.
 type lifespan struct{ Introduced, Removed int }
 
 // unlisted has the kinds that client-go has no type for.
@@ -61,7 +61,7 @@ var lives = sync.OnceValue(func() map[schema.GroupVersionKind]lifespan {
 // noResource has the kinds of subresources, and of the server's own bookkeeping.
 var noResource = []string{"Eviction", "RangeAllocation", "Scale", "TokenRequest"}
 
-// Kinds returns those that Kubernetes 1.minor serves with its default settings.
+// Kinds returns the kinds that Kubernetes 1.minor serves with its default settings.
 func Kinds(minor int) (kinds []schema.GroupVersionKind) {
 	for kind, life := range lives() {
 		if life.Introduced <= minor && minor < life.Removed && onByDefault(kind, life) && !slices.Contains(noResource, kind.Kind) {
@@ -84,7 +84,7 @@ func onByDefault(kind schema.GroupVersionKind, life lifespan) bool {
 func Lacks(kind schema.GroupVersionKind, minor int) (why string, known bool) {
 	switch life, listed := lives()[kind]; {
 	case !listed && !strings.Contains(kind.Group, "."):
-		// A CRD's group has a dot.
+		// A CRD's group always has a dot, so this kind cannot be a custom kind.
 		return "Kubernetes has no such kind", true
 	case !listed:
 		return "", false

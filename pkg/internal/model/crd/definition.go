@@ -17,7 +17,7 @@ type Definition struct {
 	Kind   schema.GroupKind
 	Plural string
 	Scope  string
-	// Versions has all that are listed, and Served those that can be asked for.
+	// Versions has all the versions that the CRD lists, and Served has the versions that clients can ask for.
 	Versions, Served []string
 	Storage          string
 	// Converter is the Service of the conversion webhook, where there is one.
@@ -47,7 +47,8 @@ type outline struct {
 	} `json:"status"`
 }
 
-// outlines has them by the hash of their CRD, which can be a megabyte, and is asked about for every hop and cluster.
+// outlines caches the outline of each CRD by the CRD's hash. A CRD can be a megabyte, and is read for every hop and
+// cluster.
 var outlines = lru.New(2048)
 
 func outlineOf(o *object.Object) *outline {
@@ -60,7 +61,7 @@ func outlineOf(o *object.Object) *outline {
 	return crd
 }
 
-// Read outlines a CRD. What is malformed reads as empty, and is left for the server to refuse.
+// Read returns the definition of a CRD. A malformed part reads as empty, and is left for the server to refuse.
 func Read(o *object.Object) Definition {
 	crd := outlineOf(o)
 	spec := crd.Spec
@@ -90,7 +91,7 @@ func Read(o *object.Object) Definition {
 	return d
 }
 
-// Definitions outlines the CRDs among objects.
+// Definitions returns the definition of each CRD among objects.
 func Definitions(objects []*object.Object) []Definition {
 	var all []Definition
 	for _, o := range objects {
@@ -106,7 +107,8 @@ func (d Definition) Dropped(next Definition) []string {
 	return slices.DeleteFunc(slices.Clone(d.Versions), func(v string) bool { return slices.Contains(next.Versions, v) })
 }
 
-// Readable returns the version to read objects in: the one that they are stored in, if it is served.
+// Readable returns the version to read objects in. That is the storage version if it is served, and otherwise the first
+// served version.
 func (d Definition) Readable() (string, bool) {
 	if slices.Contains(d.Served, d.Storage) {
 		return d.Storage, true
@@ -117,7 +119,7 @@ func (d Definition) Readable() (string, bool) {
 	return d.Served[0], true
 }
 
-// StorageOf returns the version that a CRD's content stores, or "".
+// StorageOf returns the storage version in a CRD's content, or "".
 func StorageOf(content map[string]any) string {
 	for _, v := range object.Maps(content, "spec", "versions") {
 		if v["storage"] == true {
@@ -127,7 +129,7 @@ func StorageOf(content map[string]any) string {
 	return ""
 }
 
-// SetStorage makes a version the stored one in a CRD's content, if that lists it.
+// SetStorage makes a version the storage version in a CRD's content, if the CRD lists that version.
 func SetStorage(content map[string]any, version string) {
 	versions := object.Maps(content, "spec", "versions")
 	if slices.ContainsFunc(versions, func(v map[string]any) bool { return v["name"] == version }) {

@@ -23,8 +23,8 @@ type Reader interface {
 	List(ctx context.Context, apiVersion, kind, namespace string) ([]map[string]any, error)
 }
 
-// clusterVariable cannot be spelled in CEL. Programs are shared, so macros pass
-// it to get and list, which is how they reach the Reader of one evaluation.
+// clusterVariable is a name that cannot be written in CEL. Programs are shared between evaluations, so macros pass this
+// variable to get and list, which is how they reach the Reader of one evaluation.
 const clusterVariable = "@cluster"
 
 var clusterType = cel.OpaqueType("cluster")
@@ -32,7 +32,7 @@ var clusterType = cel.OpaqueType("cluster")
 // A query is an apiVersion, a kind, a namespace and, for get, a name.
 type query [4]string
 
-// A cluster serves one evaluation, which sees one answer to each query.
+// A cluster serves get and list for one evaluation. It keeps each answer, so a repeated query gets the same answer.
 type cluster struct {
 	// Val is never called: it only lets a cluster pass through CEL as a value.
 	ref.Val

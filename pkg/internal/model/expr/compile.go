@@ -14,18 +14,18 @@ import (
 )
 
 const (
-	// sourceLimit is in characters.
+	// sourceLimit is the greatest length of an expression, in characters.
 	sourceLimit = 20_000
-	// cacheSize is bounded because templates make a new expression for each unit.
+	// cacheSize bounds the cache of programs, because templates make a new expression for each unit.
 	cacheSize = 4096
 )
 
 // A program is a compiled expression.
 type program struct {
 	cel.Program
-	// names are the identifiers that it reads.
+	// names are the identifiers that the expression reads.
 	names []string
-	// terms are the operands of its top-level &&, if it has one.
+	// terms are the operands of the expression's top-level &&, if it has such an operator.
 	terms []string
 }
 
@@ -94,7 +94,8 @@ func build(source string) (*program, error) {
 	return p, err
 }
 
-// firstIssue leaves out the issues that follow from the first, and cel-go's drawing of the place.
+// firstIssue returns the first issue as an error. It leaves out the issues that follow from the first, and cel-go's
+// drawing of the place.
 func firstIssue(issues *cel.Issues) error {
 	first := issues.Errors()[0]
 	message, _, _ := strings.Cut(strings.TrimSuffix(first.Message, " (in container '')"), " expecting {")

@@ -12,10 +12,10 @@ import (
 	"github.com/google/cel-go/interpreter"
 )
 
-// costLimit allows each of 10,000 objects some hundreds of steps.
+// costLimit allows some hundreds of steps for each of 10,000 objects.
 const costLimit = 3_000_000
 
-// timeLimit is for work that neither the steps nor the weights count.
+// timeLimit bounds the work that neither the steps nor the weights count.
 const timeLimit = time.Minute
 
 func costOptions(checked *cel.Ast) []cel.ProgramOption {

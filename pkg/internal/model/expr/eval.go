@@ -27,9 +27,9 @@ type Vars struct {
 	Now                  time.Time
 	// SecretValues is set if some of Values are secret.
 	SecretValues bool
-	// Cluster serves get and list, which fail without it.
+	// Cluster serves get and list, which fail if Cluster is nil.
 	Cluster Reader
-	// Metrics serves promql, which is unknown without it.
+	// Metrics serves promql, whose result is unknown if Metrics is nil.
 	Metrics Metrics
 }
 
@@ -38,8 +38,9 @@ func Eval(ctx context.Context, source string, vars Vars) (bool, error) {
 	return eval(ctx, source, vars, vars.reads(ctx))
 }
 
-// Explain is Eval that also says which part of the condition does not hold: the
-// term of a top-level && that gives the same outcome by itself, or else all of it. What promql gave follows that.
+// Explain is like Eval, but also says which part of the condition does not hold. That part is the term of a top-level
+// && that gives the same outcome by itself, or else the whole condition. The values that promql gave are appended to
+// the part.
 func Explain(ctx context.Context, source string, vars Vars) (holds bool, part string, err error) {
 	reads := vars.reads(ctx)
 	holds, err = eval(ctx, source, vars, reads)
@@ -107,8 +108,8 @@ func nullable(object map[string]any) any {
 	return object
 }
 
-// wholeNumbers turns 3.0 into 3. CEL has no arithmetic across int and double,
-// and values that went through JSON must act like those read from a file.
+// wholeNumbers turns 3.0 into 3. CEL has no arithmetic across int and double, and values that went through JSON must
+// act like values read from a file.
 func wholeNumbers(value any) any {
 	switch value := value.(type) {
 	case float64:
@@ -143,13 +144,14 @@ func truth(result ref.Val) (bool, error) {
 
 func isSecret(content map[string]any) bool { return content["kind"] == "Secret" }
 
-// harmless matches the start of those of cel-go's messages that is known to quote no value.
+// harmless matches the start of a message of cel-go, where that start is known to quote no value.
 var harmless = regexp.MustCompile(
 	`^(no such (key|overload|attribute)|index out of bounds|index '|optional\.none\(\) dereference|(division|modulus) by zero|` +
 		`type conversion error from '[\w.]+' to '[\w.]+'|invalid RFC 3339 timestamp|error parsing regexp|unknown time zone|\w+ overflow)`,
 )
 
-// withoutValues is for an evaluation that has seen a secret, which a message could quote in any encoding.
+// withoutValues removes from an error the text that may quote a value. It is for an evaluation that has seen a secret,
+// which a message could quote in any encoding.
 func withoutValues(err error, source string) error {
 	lead := harmless.FindString(err.Error())
 	rest := strings.TrimPrefix(err.Error()[len(lead):], ": ")
@@ -162,7 +164,7 @@ func withoutValues(err error, source string) error {
 	return errors.New(lead + " (the rest may quote a secret)")
 }
 
-// absences begin the messages for something missing. cel-go exports no type for them.
+// absences has the starts of cel-go's messages for something missing. cel-go exports no type for those errors.
 var absences = []string{"no such key", "index out of bounds", "index '", "optional.none() dereference"}
 
 func classify(err error) error {

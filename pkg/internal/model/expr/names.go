@@ -7,7 +7,7 @@ import (
 	"github.com/google/cel-go/common/ast"
 )
 
-// freeNames lists the identifiers of an expression, less the names of its loop variables.
+// freeNames lists the identifiers of an expression, except for the names of its loop variables.
 func freeNames(checked *cel.Ast) []string {
 	var names, bound []string
 	ast.PreOrderVisit(checked.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {

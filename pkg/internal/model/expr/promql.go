@@ -17,18 +17,18 @@ import (
 	"github.com/google/cel-go/common/types/traits"
 )
 
-// ErrUnknown marks a condition that rests on a query with no usable answer. It is neither true nor false.
+// ErrUnknown marks a condition that depends on a query with no usable answer. The condition is neither true nor false.
 var ErrUnknown = errors.New("unknown")
 
 // Metrics returns the one number that a PromQL query gives.
 type Metrics func(ctx context.Context, query string) (float64, error)
 
-// metricsVariable cannot be spelled in CEL, as clusterVariable cannot.
+// metricsVariable is a name that cannot be written in CEL, like clusterVariable.
 const metricsVariable = "@metrics"
 
 var metricsType = cel.OpaqueType("metrics")
 
-// queries serves one evaluation, which sees one answer to each query.
+// queries serves promql for one evaluation. It keeps each answer, so a repeated query gets the same answer.
 type queries struct {
 	// Val is never called: it only lets queries pass through CEL as a value.
 	ref.Val
@@ -37,7 +37,7 @@ type queries struct {
 	answers map[string]float64
 	// values has the answers in the order in which they were asked for.
 	values []string
-	// err is the first failure. CEL might pass over it, as in an error || true.
+	// err is the first failure. CEL might ignore it, as it does when one side of || fails and the other is true.
 	err error
 }
 
@@ -46,7 +46,8 @@ func (*queries) Type() ref.Type { return metricsType }
 // Queries reports whether source compiles and calls promql.
 func Queries(source string) bool { return Reads(source, metricsVariable) }
 
-// promqlFunction hands the function each operand of a + apart, with whether the author wrote it out.
+// promqlFunction declares promql. Its macro passes each operand of a + separately, and says of each operand whether the
+// author wrote it as a literal.
 func promqlFunction() []cel.EnvOption {
 	expand := func(f cel.MacroExprFactory, _ ast.Expr, args []ast.Expr) (ast.Expr, *common.Error) {
 		pieces := operands(f, args[0])
@@ -120,7 +121,7 @@ func (q *queries) answer(pieces []piece) ref.Val {
 		value, err = q.ask(q.ctx, query)
 	}
 	if err != nil && q.err == nil {
-		q.err = fmt.Errorf("%w: %s", ErrUnknown, err.Error()) // A trouble of Prometheus' is none of the API server's.
+		q.err = fmt.Errorf("%w: %s", ErrUnknown, err.Error()) // Not wrapped, or it could pass for an error of the API server.
 	}
 	if q.err != nil {
 		return types.WrapErr(q.err)
@@ -130,7 +131,7 @@ func (q *queries) answer(pieces []piece) ref.Val {
 	return types.Double(value)
 }
 
-// describe gives the answers, to follow a condition in a message.
+// describe returns the answers, as text to append to a condition in a message.
 func (q *queries) describe() string {
 	if len(q.values) == 0 {
 		return ""

@@ -22,8 +22,8 @@ var (
 	inPattern = regexp.MustCompile(`[=!]~\s*$`)
 )
 
-// joinQuery keeps each value text: within quotes it is escaped, and elsewhere it
-// must be one word. A value may be the whole query.
+// joinQuery joins the pieces of a query so that no value can change the query's structure. Within quotes a value is
+// escaped, and elsewhere it must be one word. A value may also be the whole query.
 func joinQuery(pieces []piece) (string, error) {
 	pieces = slices.DeleteFunc(pieces, func(p piece) bool { return p.written && p.text == "" })
 	query := ""
@@ -48,7 +48,7 @@ func joinQuery(pieces []piece) (string, error) {
 	return query, nil
 }
 
-// escape suits a string of CEL, and one of PromQL.
+// escape escapes text for use within a quoted string of CEL or of PromQL.
 func escape(text, quote string) string {
 	quoted := strconv.Quote(text)
 	quoted = quoted[1 : len(quoted)-1]
@@ -58,7 +58,8 @@ func escape(text, quote string) string {
 	return quoted
 }
 
-// openQuote returns the quote that a text ends within, and where that starts. Quotes has the longest first.
+// openQuote returns the quote that is still open at the end of a text, and the place where it opens. Quotes must have
+// the longest quote first.
 func openQuote(text string, quotes ...string) (start int, quote string) {
 	for i := 0; i < len(text); i++ {
 		switch {
@@ -87,7 +88,8 @@ var (
 	harmlessValue = regexp.MustCompile(`^[\w-]*$`)
 )
 
-// Escape returns what to print for a value that follows the start of a condition, so that within a string it stays text.
+// Escape returns what to print for a value in a condition, given the text before the value. Within a string, the value
+// is escaped so that it stays text.
 func Escape(before, value string) string {
 	start, quote := openQuote(before, celQuotes...)
 	switch {

@@ -16,8 +16,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Matches reports whether u meets every field of sel that is set. Its where
-// sees u as object, and does not match an object that lacks a field it reads.
+// Matches reports whether u meets every field of sel that is set. The selector's where sees u as object. It does not
+// match an object that lacks a field which it reads.
 func Matches(ctx context.Context, sel api.Selector, u *unstructured.Unstructured, vars Vars) (bool, error) {
 	if !MayMatch(sel, object.IDOf(u)) {
 		return false, nil
@@ -58,7 +58,7 @@ var (
 	kindPattern       = regexp.MustCompile(`^[A-Z][A-Za-z0-9-]*$`)
 )
 
-// CheckSelector joins an error for each field of sel that could never match.
+// CheckSelector returns an error for each field of sel that could never match, joined into one error.
 func CheckSelector(sel api.Selector) error {
 	var faults []error
 	if sel.APIVersion != "" && !apiVersionPattern.MatchString(sel.APIVersion) {

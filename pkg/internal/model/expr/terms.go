@@ -26,7 +26,7 @@ func terms(env *cel.Env, source string, checked *cel.Ast) (all []string) {
 	return append(all, strings.TrimSpace(string(text[start:])))
 }
 
-// conjunctions returns, in order, the offset of each && that has only others above it.
+// conjunctions returns, in order, the offset of each && that has only other && operators above it in the tree.
 func conjunctions(e ast.Expr, source *ast.SourceInfo) []int {
 	place, known := source.GetOffsetRange(e.ID())
 	if !known || e.Kind() != ast.CallKind || e.AsCall().FunctionName() != operators.LogicalAnd {

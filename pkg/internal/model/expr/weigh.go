@@ -19,7 +19,7 @@ import (
 // weightLimit is for one evaluation. A value weighs 1, and a text 1 more for each 8 bytes.
 const weightLimit = 10_000_000
 
-// scalesVariable cannot be spelled in CEL, as clusterVariable cannot.
+// scalesVariable is a name that cannot be written in CEL, like clusterVariable.
 const scalesVariable = "@scales"
 
 var (
@@ -32,12 +32,12 @@ var (
 type growth int64
 
 const (
-	// bySum reads each once, bySearch looks for the first in the second, and byProduct
-	// reads the second for each part of the first.
+	// bySum reads each operand once. bySearch looks for the first operand in the second. byProduct reads the second
+	// operand for each part of the first.
 	bySum growth = iota
 	bySearch
 	byProduct
-	// bySquare compares each part of its one operand with every other.
+	// bySquare compares each part of its one operand with every other part.
 	bySquare
 )
 
@@ -106,7 +106,7 @@ func expander(function string, g growth) cel.MacroFactory {
 	}
 }
 
-// scales serve one evaluation.
+// scales add up the weights of the operands in one evaluation.
 type scales struct {
 	// Val is never called: it only lets scales pass through CEL as a value.
 	ref.Val
@@ -117,7 +117,8 @@ type scales struct {
 
 func (*scales) Type() ref.Type { return scalesType }
 
-// take returns an operand, unless the evaluation cannot afford it.
+// take adds an operand's weight to the total, and returns the operand. It returns an error if the total is then over
+// the limit.
 func (s *scales) take(site types.Int, g growth, isFirst bool, operand ref.Val) ref.Val {
 	if s.first == nil {
 		s.first = map[types.Int]int64{}
@@ -148,7 +149,7 @@ func (s *scales) take(site types.Int, g growth, isFirst bool, operand ref.Val) r
 	return operand
 }
 
-// weigh stops once it is past a limit.
+// weigh returns the weight of a value. It stops counting once the weight is past a limit.
 func weigh(value ref.Val, limit int64) int64 {
 	weight := int64(1)
 	switch value := value.(type) {

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// routine matches the fields that kubectl writes for itself, and those by which a person steers Hopwise.
+// routine matches the fields that kubectl writes for itself, and the fields by which a person steers Hopwise.
 var routine = regexp.MustCompile(`^f:(kubectl\.kubernetes\.io/|kubernetes\.io/change-cause|hopwise\.dev/)`)
 
 // AddedByHand returns the fields that kubectl has put on an object, and that Hopwise does not set.
@@ -26,7 +26,8 @@ func AddedByHand(u *unstructured.Unstructured) []string {
 	return added(byHand, ours, nil)
 }
 
-// added names a new item of a list as a whole, and otherwise each field.
+// added returns the paths that byHand has and ours lacks. It names a new item of a list as a whole, and otherwise names
+// each field.
 func added(byHand, ours set, above Path) (paths []string) {
 	for _, key := range slices.Sorted(maps.Keys(byHand)) {
 		path := append(slices.Clip(above), key)

@@ -22,8 +22,8 @@ type Foreign struct {
 	value any
 }
 
-// ForeignTo returns those of live for an apply of desired. Metadata, status and a
-// ConfigMap's or Secret's data are never among them.
+// ForeignTo returns the fields of live that are foreign to an apply of desired. Metadata, status and a ConfigMap's or
+// Secret's data are never among them.
 func ForeignTo(live, desired *unstructured.Unstructured) []Foreign {
 	w := foreignWalk{}
 	all := set{}
@@ -58,7 +58,8 @@ func below(tree set, key string) set {
 
 type foreignWalk struct{ found []Foreign }
 
-// walk goes down where both objects have something. All and ours are the fields there of any manager, and of Hopwise.
+// walk collects the foreign fields below at. It descends wherever both the live and the desired object have a value. At
+// that place, all has the fields of every manager, and ours has Hopwise's fields.
 func (w *foreignWalk) walk(at Foreign, desired any, all, ours set) {
 	visit := func(key, place string, value any) {
 		next := Foreign{append(slices.Clip(at.Path), key), strings.TrimPrefix(at.place+place, "."), value}
@@ -82,7 +83,7 @@ func (w *foreignWalk) walk(at Foreign, desired any, all, ours set) {
 	}
 }
 
-// near is In for content that may leave a part of an item's key, such as a port's protocol, to its default.
+// near is like In, for content that may leave a part of an item's key, such as a port's protocol, to its default.
 func (p Path) near(node any) any {
 	for _, key := range p {
 		if name, ok := strings.CutPrefix(key, "f:"); ok {
@@ -107,7 +108,8 @@ func (p Path) near(node any) any {
 
 var anyItem = regexp.MustCompile(`\[[^]]*\]`)
 
-// Near reports whether the field is, holds, is in or is beside one that the server complains of.
+// Near reports whether the field is related to a field that the server complains of: it is the same field, contains
+// that field, is directly within it, or has the same parent.
 func (f Foreign) Near(complaint string) bool {
 	parent := func(place string) string { return place[:max(strings.LastIndex(place, "."), 0)] }
 	complaint = anyItem.ReplaceAllString(complaint, "[]")
@@ -133,7 +135,8 @@ func With(desired *unstructured.Unstructured, foreign []Foreign) *unstructured.U
 	return u
 }
 
-// Seize returns live's managedFields with the foreign fields made Hopwise's alone, so that its next apply removes them.
+// Seize returns live's managedFields with Hopwise as the only owner of the foreign fields, so that Hopwise's next apply
+// removes them.
 func Seize(live *unstructured.Unstructured, foreign []Foreign) []map[string]any {
 	var managed []map[string]any
 	for _, e := range entries(live.DeepCopy()) {
@@ -166,7 +169,7 @@ func setOf(value any) set {
 	return tree
 }
 
-// WithoutOwn returns u's content, less the fields that Hopwise has applied.
+// WithoutOwn returns u's content without the fields that Hopwise has applied.
 func WithoutOwn(u *unstructured.Unstructured) map[string]any {
 	content := u.DeepCopy().Object
 	for _, path := range Written(u, object.Manager) {
@@ -181,7 +184,8 @@ func WithoutOwn(u *unstructured.Unstructured) map[string]any {
 	return content
 }
 
-// keysOfItem returns the fields that identify the item of a list that a path ends in, if it does.
+// keysOfItem returns the fields that identify the list item in which a path ends. It returns nil if the path does not
+// end in a list item.
 func keysOfItem(p Path) []string {
 	var identity map[string]any
 	if len(p) > 0 && strings.HasPrefix(p[len(p)-1], "k:") {

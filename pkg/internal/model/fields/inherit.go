@@ -19,9 +19,9 @@ var installers = []string{
 	"before-first-apply", "helm", "Helm", "helm-controller", "kustomize-controller", "argocd-controller", "argocd-application-controller",
 }
 
-// Inherit returns live's managedFields with all that installers own moved to a manager's apply, and of any other manager's
-// fields those that Hopwise has in applied, which may be nil. A field that a later release drops is then really
-// removed, where before its old manager would have kept it.
+// Inherit returns live's managedFields with some fields moved to an Apply entry of the given manager. It moves all the
+// fields that installers own. From any other manager, it moves only the fields that Hopwise owns in applied, which may
+// be nil. A field that a later release drops is then really removed, where otherwise its old manager would keep it.
 func Inherit(live, applied *unstructured.Unstructured, manager string) ([]metav1.ManagedFieldsEntry, error) {
 	ours := fieldpath.NewSet()
 	released := fieldpath.NewSet()
@@ -79,8 +79,9 @@ func HasStrangers(live *unstructured.Unstructured) bool {
 		func(e metav1.ManagedFieldsEntry) bool { return e.Subresource == "" && !isInstaller(e) })
 }
 
-// overlap returns a manager's fields that a release sets. Where both have the same item of a list, it takes all
-// of that item: the server gave the manager the item's defaults, and those would keep the item from being removed.
+// overlap returns the fields of a manager that a release also sets. Where both have the same item of a list, it returns
+// all the manager's fields in that item: the server gave the manager the item's defaults, and those defaults would keep
+// the item from being removed.
 func overlap(theirs, released *fieldpath.Set) *fieldpath.Set {
 	taken := theirs.Intersection(released)
 	theirs.Iterate(func(path fieldpath.Path) {
@@ -93,8 +94,8 @@ func overlap(theirs, released *fieldpath.Set) *fieldpath.Set {
 	return taken
 }
 
-// Applied reports whether Hopwise has applied the object, which labels alone
-// cannot tell: controllers copy them onto objects of their own.
+// Applied reports whether Hopwise has applied the object. Labels alone cannot tell that, as controllers copy labels
+// onto objects of their own.
 func Applied(managed []metav1.ManagedFieldsEntry) bool {
 	return slices.ContainsFunc(managed, func(e metav1.ManagedFieldsEntry) bool {
 		return e.Manager == object.Manager && e.Operation == metav1.ManagedFieldsOperationApply

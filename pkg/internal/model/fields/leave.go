@@ -6,9 +6,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// Leave changes desired so that applying it leaves the fields at the pointers
-// as they are in live. A single value that others own is left out. Anything
-// else is given its live value, as the server would remove what only we own.
+// Leave changes desired so that applying it leaves the fields at the pointers as they are in live. A scalar value that
+// another manager owns is left out. Any other field is given its live value, as the server would remove a field that
+// only Hopwise owns.
 func Leave(desired, live *unstructured.Unstructured, pointers []string) {
 	for _, pointer := range pointers {
 		value, _ := At(live.Object, pointer)

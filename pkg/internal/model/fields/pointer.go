@@ -43,7 +43,7 @@ func At(content map[string]any, pointer string) (any, bool) {
 	return node, true
 }
 
-// replace sets the value at keys, or removes it if value is nil. It changes only what exists.
+// replace sets the value at keys, or removes it if value is nil. It changes only a field that already exists.
 func replace(node any, keys []string, value any) any {
 	below, ok := child(node, keys[0])
 	if !ok {

@@ -10,13 +10,15 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// listKeys has the lists in which the server allows an item twice, though server-side apply does not, and their keys.
+// listKeys has the lists in which the server allows an item twice, though server-side apply does not. For each list, it
+// has the fields that identify an item.
 var listKeys = map[string][]string{
 	"env": {"name"}, "imagePullSecrets": {"name"}, "secrets": {"name"}, "hostAliases": {"ip"},
 	"ports": {"containerPort", "port", "protocol", "name"},
 }
 
-// DropRepeats keeps the last of the items that have one key, which is the one that counts, in an object of a built-in kind.
+// DropRepeats removes repeated items from the lists of an object of a built-in kind. Of the items that have the same
+// key it keeps the last, as that is the item that takes effect.
 func DropRepeats(u *unstructured.Unstructured) {
 	if !object.IDOf(u).Custom() {
 		dropRepeats(u.Object)
@@ -40,7 +42,8 @@ func dropRepeats(node any) {
 	}
 }
 
-// lastOfEach leaves an item at its first place if one that follows refers to it, as a variable does with $(NAME).
+// lastOfEach keeps the last item for each key. It puts that item at the earlier item's place if an item in between
+// refers to it, as a variable does with $(NAME).
 func lastOfEach(items []any, keys []string) []any {
 	var kept []any
 	var identities []string
@@ -67,8 +70,8 @@ func lastOfEach(items []any, keys []string) []any {
 	return kept
 }
 
-// DropNulls removes the nulls at paths such as spec.ports[0].name, which the server has refused, and reports whether there
-// were any. It removes no others, since a schema may allow a null and give it a meaning.
+// DropNulls removes the nulls at paths such as spec.ports[0].name, which the server has refused, and reports whether
+// there were any. It removes no other nulls, since a schema may allow a null and give it a meaning.
 func DropNulls(u *unstructured.Unstructured, refused []string) bool {
 	return len(refused) > 0 && dropNulls(u.Object, "", refused)
 }

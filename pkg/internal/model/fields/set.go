@@ -68,9 +68,9 @@ func (o Owned) Has(content map[string]any, pointer string) bool {
 	return json.Unmarshal(o.tree, &tree) == nil && owns(tree, content, split(pointer))
 }
 
-// Fingerprint changes when anyone alters or removes a field that Hopwise set,
-// those at the ignored pointers aside, because the server then takes that
-// field from us. It stays the same for status and for others' fields.
+// Fingerprint returns a digest of which fields Hopwise owns, except for the fields at the ignored pointers. The digest
+// changes when anyone alters or removes a field that Hopwise set, because the server then takes that field from
+// Hopwise. It stays the same when the status or another manager's fields change.
 func (o Owned) Fingerprint(content map[string]any, ignore []string) string {
 	if len(ignore) == 0 || !o.Any() {
 		return object.Digest(o.tree)
@@ -84,7 +84,7 @@ func (o Owned) Fingerprint(content map[string]any, ignore []string) string {
 	return object.Digest(data)
 }
 
-// member returns the key of tree that stands for node's child.
+// member returns the key of tree that stands for node's child, and that child.
 func member(tree set, node any, key string) (name string, below any) {
 	below, _ = child(node, key)
 	if _, list := node.([]any); !list {

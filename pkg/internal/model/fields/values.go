@@ -12,8 +12,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Values returns a digest of the values that content has in the owned fields, those at the ignored
-// pointers aside. It sees what Fingerprint cannot: a value that changed while its owner did not.
+// Values returns a digest of the values that content has in the owned fields, except for the fields at the ignored
+// pointers. It sees what Fingerprint cannot: a value that changed while its owner did not.
 func (o Owned) Values(content map[string]any, ignore []string) string {
 	var tree set
 	if json.Unmarshal(o.tree, &tree) != nil {
@@ -44,7 +44,7 @@ func secretValue(path Path, content map[string]any) any {
 	return append(Path{"f:data"}, path[1:]...).In(content)
 }
 
-// SameContent reports whether two states of an object are equal, but for their status and the server's and
+// SameContent reports whether two states of an object are equal, except for their status, the server's own metadata and
 // Hopwise's own marks.
 func SameContent(a, b *unstructured.Unstructured) bool {
 	content := func(u *unstructured.Unstructured) map[string]any {

@@ -60,7 +60,7 @@ func (p Path) In(content map[string]any) any {
 	return node
 }
 
-// String gives .spec.containers[{"name":"main"}].image.
+// String returns the path in a form such as .spec.containers[{"name":"main"}].image.
 func (p Path) String() string {
 	var text strings.Builder
 	for _, key := range p {
@@ -73,7 +73,8 @@ func (p Path) String() string {
 	return text.String()
 }
 
-// MissingItem returns the path of the outermost item of a list that the field is in, and that content lacks. It may be nil.
+// MissingItem returns the path of the outermost list item that contains the field and that content lacks. It returns
+// nil if there is no such item.
 func (p Path) MissingItem(content map[string]any) Path {
 	for i, key := range p {
 		if strings.HasPrefix(key, "k:") && p[:i+1].In(content) == nil {

@@ -11,7 +11,7 @@ import (
 
 var controlPlane = schema.GroupKind{Group: "controlplane.cluster.x-k8s.io", Kind: "KubeadmControlPlane"}
 
-// clusterAPIKinds replace machines, and have no Ready condition that says when they have.
+// clusterAPIKinds are the kinds that replace machines, and have no Ready condition that says when they have finished.
 var clusterAPIKinds = map[schema.GroupKind]bool{
 	controlPlane: true,
 	{Group: "cluster.x-k8s.io", Kind: "MachineDeployment"}: true,

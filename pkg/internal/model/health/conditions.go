@@ -37,7 +37,7 @@ func conditionOf(u *unstructured.Unstructured, kind string) condition {
 
 var spellings = map[string]string{"true": "True", "false": "False"}
 
-// conditionsOf reads the conditions of a status, or of a part of one. A list in which a type comes twice is a
+// conditionsOf reads the conditions of a status, or of a part of a status. A list in which a type comes twice is a
 // history, of which only the last item holds now.
 func conditionsOf(fields map[string]any) []condition {
 	var all []condition
@@ -70,7 +70,8 @@ type part struct {
 	conditions       []condition
 }
 
-// partsOf leaves out a part that its controller left behind when it wrote a later generation.
+// partsOf returns the parts of an object's status. It leaves out a part that its controller left behind when it wrote a
+// later generation.
 func partsOf(u *unstructured.Unstructured) []part {
 	status := statusOf(u)
 	var parts []part
@@ -99,14 +100,14 @@ var essential = map[string]bool{
 	"Accepted": true, "Programmed": true, "ResolvedRefs": true,
 }
 
-// informative has the last words of conditions that are no trouble, whether they are true or false.
+// informative has the last words of the condition types that are no trouble, whether they are true or false.
 var informative = strings.Fields(`paused suspended stopped hibernated active idle limited disabled enabled drifted
 	remediated deprecated deprecation warning warnings info migratable upgradeable consolidatable required requested`)
 
-// underWay has the conditions of work under way that their last word does not tell.
+// underWay has the condition types that mean work under way, though their last word does not say so.
 var underWay = []string{"RollingOut", "RollingUpdate", "ScalingUp", "ScalingDown"}
 
-// polarity says which status of a condition is the good one.
+// polarity says which status of a condition is good.
 type polarity int
 
 const (
@@ -132,7 +133,7 @@ func (c condition) polarity() polarity {
 	return trueIsGood
 }
 
-// judgeConditions adds what a list of conditions says to the signs. Place is "" for the status's own.
+// judgeConditions adds what a list of conditions says to the signs. Place is "" for the status's own conditions.
 func (s *signs) judgeConditions(place string, conditions []condition) {
 	isTrue := func(kinds ...string) bool {
 		return slices.ContainsFunc(conditions, func(c condition) bool { return c.status == "True" && slices.Contains(kinds, c.kind) })
@@ -148,15 +149,15 @@ func (s *signs) judgeConditions(place string, conditions []condition) {
 	}
 }
 
-// troubles reports whether a condition tells of trouble, or of work under way. Where another condition sums the object
-// up as ready or available, a minor one that is false often only means that a feature is off.
+// troubles reports whether a condition shows trouble, or work under way. If another condition says that the whole
+// object is ready or available, a minor condition that is false often only means that a feature is off.
 func (c condition) troubles(ready, available bool) bool {
 	reason := meaningOf(c.reason)
 	switch polarity := c.polarity(); {
 	case polarity == eitherIsGood:
 		return false
 	case c.kind == "Progressing" && c.status == "True":
-		// As on a Deployment, it may stay true once the rollout has ended.
+		// As on a Deployment, this condition may stay true once the rollout has ended.
 		ended := c.reason == "NewReplicaSetAvailable" || reason == meansEnded || (ready && reason == meansWell)
 		return !ended
 	case c.kind == "Progressing":

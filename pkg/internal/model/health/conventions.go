@@ -27,8 +27,9 @@ func (s *signs) trouble(message string) {
 	s.firstTrouble = cmp.Or(s.firstTrouble, message)
 }
 
-// byConvention judges a custom resource of any kind. One sign of trouble outweighs all others, and it takes one good
-// sign to be healthy. Only Stalled is final, as operators recover from most of what they call a failure.
+// byConvention judges a custom resource of any kind. One sign of trouble outweighs all other signs, and the resource
+// needs at least one good sign to be healthy. Only Stalled is final, as operators recover from most of what they call a
+// failure.
 func byConvention(u *unstructured.Unstructured) Result {
 	status := statusOf(u)
 	if len(status) == 0 {
@@ -67,7 +68,8 @@ var (
 // tellsOfThePast reports whether a field of a status is about another time than now.
 func tellsOfThePast(key string) bool { return namesPast.MatchString(key) }
 
-// judgeFields reads the words and flags of a status, and those one level down, such as health.status or ceph.health.
+// judgeFields reads the words and flags of a status, and the words one level down, such as health.status or
+// ceph.health.
 func (s *signs) judgeFields(status map[string]any) {
 	for _, key := range slices.Sorted(maps.Keys(status)) {
 		if tellsOfThePast(key) {
@@ -112,7 +114,7 @@ func (s *signs) judgeWord(field, word, why string) {
 	}
 }
 
-// counts has the fields that count what is ready or updated, with those that say how many there should be.
+// counts has the fields that count what is ready or updated, with the fields that say how many there should be.
 var counts = []struct{ got, inSpec, inStatus []string }{
 	{
 		got:    []string{"readyReplicas", "availableReplicas", "updatedReplicas", "upToDateReplicas", "updatedReadyReplicas"},
@@ -168,8 +170,9 @@ func (s *signs) judgeCount(field string, got, wanted int64) {
 	}
 }
 
-// versions returns the version that a status says is running, and the one that the spec wants. Both are nil unless both
-// are plain numbers. They are nil too if the running one is higher, as the two fields may then be of different things.
+// versions returns the version that a status says is running, and the version that the spec wants. Both are nil unless
+// both are plain numbers. They are nil too if the running version is higher, as the two fields may then describe
+// different things.
 func versions(u *unstructured.Unstructured) (running, wanted *version.Version) {
 	status := statusOf(u)
 	named := cmp.Or(object.Text(status, "currentVersion"), object.Text(status, "runningVersion"), object.Text(status, "version"))
@@ -189,7 +192,8 @@ func versions(u *unstructured.Unstructured) (running, wanted *version.Version) {
 	return nil, nil
 }
 
-// NamesVersion reports whether u's status names its running version in a usual field, and its spec the wanted one.
+// NamesVersion reports whether u's status names its running version in a usual field, and its spec names the wanted
+// version.
 func NamesVersion(u *unstructured.Unstructured) bool {
 	running, _ := versions(u)
 	return running != nil

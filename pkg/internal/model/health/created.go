@@ -55,7 +55,8 @@ func Created(u *unstructured.Unstructured) Result {
 	return Result{}
 }
 
-// endedWell goes by the last word, as a phase such as ReadyToStart tells of an earlier stage.
+// endedWell reports whether a phase says that the work has ended well. The last word must say so, as a phase such as
+// ReadyToStart names an earlier stage.
 func endedWell(phase string) bool {
 	words := wordsOf(phase)
 	return meaningOf(phase) == meansEnded && meaningOfWord(words[len(words)-1]) == meansEnded

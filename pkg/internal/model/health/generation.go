@@ -9,8 +9,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Unobserved reports whether u is being deleted, or its status speaks of an
-// earlier generation, in which case nothing that the status says counts.
+// Unobserved reports whether u is being deleted, or its status describes an earlier generation. In both cases, nothing
+// that the status says counts.
 func Unobserved(u *unstructured.Unstructured) (Result, bool) {
 	if u.GetDeletionTimestamp() != nil {
 		return progressing("%s", Terminating(u)), true
@@ -21,14 +21,15 @@ func Unobserved(u *unstructured.Unstructured) (Result, bool) {
 	return Result{}, false
 }
 
-// NamesGeneration reports whether u's status says which generation it speaks of.
+// NamesGeneration reports whether u's status says which generation it describes.
 func NamesGeneration(u *unstructured.Unstructured) bool {
-	// One above the object's own is a hash, or was restored from a backup. It shows nothing.
+	// A generation above the object's own is a hash, or was restored from a backup. It shows nothing.
 	return slices.ContainsFunc(observedGenerations(u), func(observed int64) bool { return observed <= u.GetGeneration() })
 }
 
 // observedGenerations returns the generations that must be current for a status to count. Controllers leave the
-// generation of a minor condition as it is until that condition changes, so those count only by their newest.
+// generation of a minor condition as it is until that condition changes, so among minor conditions only the newest
+// generation counts.
 func observedGenerations(u *unstructured.Unstructured) []int64 {
 	status := statusOf(u)
 	own := conditionsOf(status)
@@ -57,7 +58,8 @@ func newestGeneration(conditions []condition) int64 {
 	return newest
 }
 
-// generationOf reads an observedGeneration, which some write as a text. It is zero if there is none.
+// generationOf reads an observedGeneration, which some controllers write as a string. It returns zero if the field is
+// missing.
 func generationOf(fields map[string]any) int64 {
 	if generation, err := strconv.ParseInt(object.Text(fields, "observedGeneration"), 10, 64); err == nil {
 		return generation

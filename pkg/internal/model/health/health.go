@@ -1,5 +1,6 @@
 // Package health says whether a live object is healthy, where no rule does. For Kubernetes' own kinds that is kstatus's
-// answer, corrected where it is wrong. For custom resources it is what their status says by convention. It is pure.
+// answer, corrected where it is wrong. For custom resources it is what their status says by convention. The package is
+// pure.
 package health
 
 import (
@@ -14,7 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// State is how an object stands.
+// State is the health of an object.
 type State int
 
 // The states.
@@ -34,7 +35,7 @@ func (s State) String() string {
 type Result struct {
 	State   State
 	Message string
-	// By names the rule that gave the state. It is "" if none did.
+	// By names the rule that gave the state. It is "" if no rule did.
 	By string
 }
 
@@ -55,7 +56,7 @@ var special = map[schema.GroupKind]func(*unstructured.Unstructured) Result{
 	{Group: "apiregistration.k8s.io", Kind: "APIService"}: apiService,
 }
 
-// Of judges u. Applied is when its spec last changed, if that is known.
+// Of returns the health of u. Applied is when u's spec last changed, if that is known.
 func Of(u *unstructured.Unstructured, applied time.Time) Result {
 	if result, stale := Unobserved(u); stale {
 		return result
@@ -74,7 +75,7 @@ func Of(u *unstructured.Unstructured, applied time.Time) Result {
 	return kstatus(u)
 }
 
-// Terminating says what keeps an object that is being deleted.
+// Terminating says that an object is being deleted, and names the finalizers that it waits for.
 func Terminating(u *unstructured.Unstructured) string {
 	if finalizers := u.GetFinalizers(); len(finalizers) > 0 {
 		return "is being deleted, and waits for the finalizer " + strings.Join(finalizers, ", ")

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// meaning is what a phase, a reason or the type of a condition says. A higher one outweighs a lower.
+// meaning is what a phase, a reason or the type of a condition says. A higher meaning outweighs a lower meaning.
 type meaning int
 
 const (
@@ -32,7 +32,7 @@ var vocabulary = map[meaning]string{
 		partial inconclusive expired backoff insufficient mismatch incompatible unsupported incomplete unresolved`,
 	meansFailure: `failed failing failure failures fail error errors errored err fatal invalid rejected denied broken lost
 		aborted abort canceled cancelled crash crashed crashloop timeout timedout exceeded faulted corrupted`,
-	// These end in -ing, and tell of no work that will end.
+	// These words end in -ing, but do not describe work that will end.
 	meansNothing: `monitoring logging routing binding setting mapping networking peering existing nothing string ping
 		archiving replicating watching leading following polling ring`,
 }
@@ -72,7 +72,8 @@ func meaningOfWord(word string) meaning {
 	return m
 }
 
-// meaningOf returns the weightiest meaning among a text's words. A "no" or a "not" turns the words after it round.
+// meaningOf returns the highest meaning among a text's words. A "no", "not" or "without" reverses the meaning of the
+// words after it.
 func meaningOf(text string) meaning {
 	words := wordsOf(text)
 	if slices.Equal(words[:min(2, len(words))], []string{"setting", "up"}) {

@@ -9,7 +9,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// job is healthy only at its end. kstatus is content once it has started.
+// job judges a Job, which is healthy only once it has completed. kstatus calls a Job current as soon as it has started.
 func job(u *unstructured.Unstructured) Result {
 	for _, kind := range []string{"Failed", "FailureTarget"} {
 		if c := conditionOf(u, kind); c.status == "True" {
@@ -48,8 +48,8 @@ func Ending(u *unstructured.Unstructured) Result {
 	return progressing("is running")
 }
 
-// pod fails in the phase Failed, which kstatus calls current. It does not fail for
-// want of a node, as it does in kstatus after 15 seconds, since one may be on its way.
+// pod judges a Pod. A Pod fails in the phase Failed, which kstatus calls current. It does not fail because it has no
+// node, as it does in kstatus after 15 seconds, since a node may be on its way.
 func pod(u *unstructured.Unstructured) Result {
 	switch object.Text(u.Object, "status", "phase") {
 	case "Failed":
@@ -60,13 +60,13 @@ func pod(u *unstructured.Unstructured) Result {
 	return kstatus(u)
 }
 
-// deployment does not count a missed deadline that is older than the last change.
+// deployment judges a Deployment. It does not count a missed deadline that is older than the last change.
 func deployment(u *unstructured.Unstructured, applied time.Time) Result {
 	result := kstatus(u)
 	if paused, _, _ := unstructured.NestedBool(u.Object, "spec", "paused"); paused && result.State != Healthy {
 		return progressing("is paused; to go on: %s", object.IDOf(u).Kubectl("rollout resume"))
 	}
-	if strings.HasPrefix(result.Message, "Pending termination") { // The old pods stay only because the new ones are not ready.
+	if strings.HasPrefix(result.Message, "Pending termination") { // The old pods stay only because the new pods are not ready.
 		return progressing("its new pods have not replaced the old ones")
 	}
 	if result.State == Failed {
@@ -77,8 +77,8 @@ func deployment(u *unstructured.Unstructured, applied time.Time) Result {
 	return result
 }
 
-// onDelete is for a workload that may never replace its own pods. It is then
-// healthy when they are ready, at any revision.
+// onDelete returns the check for a workload that may have the update strategy OnDelete. Such a workload never replaces
+// its own pods, so it is healthy when they are ready, at any revision.
 func onDelete(wantedAt []string, readyField string) func(*unstructured.Unstructured) Result {
 	return func(u *unstructured.Unstructured) Result {
 		if object.Text(u.Object, "spec", "updateStrategy", "type") != "OnDelete" {
@@ -96,7 +96,8 @@ func onDelete(wantedAt []string, readyField string) func(*unstructured.Unstructu
 	}
 }
 
-// apiService only warns, as its backend's own health is waited for.
+// apiService calls an APIService healthy, and only warns if it is not available, as its backend's own health is waited
+// for.
 func apiService(u *unstructured.Unstructured) Result {
 	if c := conditionOf(u, "Available"); c.status == "False" {
 		return Result{Message: "is not available: " + c.reason}

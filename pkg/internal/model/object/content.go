@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// Maps returns the maps of the list at path, not copied. Anything else there gives none.
+// Maps returns the maps of the list at path, without copying them. It returns nil if there is no list at path.
 func Maps(content map[string]any, path ...string) []map[string]any {
 	value, _, _ := unstructured.NestedFieldNoCopy(content, path...)
 	list, _ := value.([]any)
@@ -31,7 +31,7 @@ func Number(content map[string]any, path ...string) int64 {
 	return number
 }
 
-// Mark adds labels and annotations to u's own.
+// Mark adds labels and annotations to u, and keeps the others that u has.
 func Mark(u *unstructured.Unstructured, labels, annotations map[string]string) {
 	metadata := u.Object["metadata"].(map[string]any) // Every object has a name.
 	for field, marks := range map[string]map[string]string{"labels": labels, "annotations": annotations} {

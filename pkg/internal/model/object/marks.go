@@ -27,7 +27,7 @@ const (
 	KeptVersionAnnotation = "hopwise.dev/kept-version"
 	// AdoptedAnnotation stays on an adopted object until Hopwise first applies it.
 	AdoptedAnnotation = "hopwise.dev/adopted"
-	// RunAnnotation tells one run of a Job or hook from another of the same name.
+	// RunAnnotation tells one run of a Job or hook from another run of the same name.
 	RunAnnotation = "hopwise.dev/run"
 	// DeferAnnotation and HoldAnnotation steer a rollout from the live unit.
 	DeferAnnotation = "hopwise.dev/defer"
@@ -37,7 +37,8 @@ const (
 	HelmHookAnnotation = "helm.sh/hook"
 	ArgoHookAnnotation = "argocd.argoproj.io/hook"
 	WaveAnnotation     = "argocd.argoproj.io/sync-wave"
-	// HelmNameAnnotation and HelmNamespaceAnnotation name the Helm release that owns an object, and ManagedByLabel the tool.
+	// HelmNameAnnotation and HelmNamespaceAnnotation name the Helm release that owns an object. ManagedByLabel names
+	// the tool that manages it.
 	HelmNameAnnotation      = "meta.helm.sh/release-name"
 	HelmNamespaceAnnotation = "meta.helm.sh/release-namespace"
 	ManagedByLabel          = "app.kubernetes.io/managed-by"
@@ -48,7 +49,7 @@ func Kept(live metav1.Object) bool {
 	return live.GetAnnotations()[KeptAnnotation] != "" && live.GetLabels()[InstallationLabel] == ""
 }
 
-// Shared reports whether the object exists whoever asks for it, so that its
+// Shared reports whether the object belongs to no single product: it is a Namespace, or a default ServiceAccount. Its
 // presence says nothing of an earlier install, and several products may list it.
 func (id ID) Shared() bool {
 	return id.GroupKind() == Namespace || (id.Group == "" && id.Kind == "ServiceAccount" && id.Name == "default")
@@ -60,7 +61,7 @@ func (id ID) HoldsData() bool {
 	return kind == CRD || kind == Namespace || kind == Claim || kind == Volume
 }
 
-// Runs reports whether the object is a Job or a Pod, which a step can wait to the end of.
+// Runs reports whether the object is a Job or a Pod, so that a step can wait for it to end.
 func (id ID) Runs() bool { return id.GroupKind() == Job || id.GroupKind() == Pod }
 
 // Kubectl returns a command that does something to the object.
@@ -81,5 +82,6 @@ var toolMarks = []string{
 	"argocd.argoproj.io/tracking-id", "argocd.argoproj.io/instance", "kubectl.kubernetes.io/last-applied-configuration",
 }
 
-// IsToolMark reports whether a label or annotation is one of those, and so no part of an object's content.
+// IsToolMark reports whether a label or annotation only says which tool manages an object, and so is no part of the
+// object's content.
 func IsToolMark(key string) bool { return slices.Contains(toolMarks, key) }

@@ -25,7 +25,7 @@ type Object struct {
 	JSON   json.RawMessage `json:"json"`
 }
 
-// New freezes u.
+// New returns an Object that holds u's present content.
 func New(u *unstructured.Unstructured, source string) (*Object, error) {
 	data, err := json.Marshal(u.Object)
 	if err != nil {
@@ -81,7 +81,8 @@ func (o *Object) TTL() *int64 {
 	return nil
 }
 
-// DigestAfter returns DigestOf for lists that start with the same items, which are hashed only once.
+// DigestAfter returns a function that gives DigestOf for the list of start followed by rest. The items of start are
+// hashed only once.
 func DigestAfter(start []any) func(rest ...any) string {
 	sum := sha256.New()
 	sum.Write(bytes.TrimSuffix(mustJSON(start), []byte("]")))

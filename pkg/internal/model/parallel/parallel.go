@@ -26,7 +26,7 @@ func Each[T any](ctx context.Context, limit int, items []T, do func(context.Cont
 	return ctx.Err()
 }
 
-// Map is Each for calls that have a result, which it returns in the order of the items.
+// Map is like Each, for calls that have a result. It returns the results in the order of the items.
 func Map[T, R any](ctx context.Context, limit int, items []T, do func(context.Context, T) (R, error)) ([]R, error) {
 	results := make([]R, len(items))
 	places := make([]int, len(items))
@@ -39,7 +39,7 @@ func Map[T, R any](ctx context.Context, limit int, items []T, do func(context.Co
 	})
 }
 
-// Together makes calls side by side, and returns each one's error in its place.
+// Together makes calls in parallel, and returns their errors in the order of the calls.
 func Together(calls ...func() error) []error {
 	errs := make([]error, len(calls))
 	var running sync.WaitGroup
@@ -50,7 +50,8 @@ func Together(calls ...func() error) []error {
 	return errs
 }
 
-// Compute calls do for each number below n, one call for each core at a time, and returns the errors of all, in order.
+// Compute calls do for each number below n, with at most one call running for each core. It returns the errors of all
+// the calls, in order.
 func Compute(n int, do func(i int) error) error {
 	errs := make([]error, n)
 	var next atomic.Int64

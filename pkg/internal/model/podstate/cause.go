@@ -13,9 +13,11 @@ import (
 type Cause struct {
 	// Text is "" if the status shows nothing wrong.
 	Text string
-	// Said is the container's own message at its end. Like its log, it may hold anything that the container knows.
+	// Said is the container's termination message. Like the container's log, it may hold anything that the container
+	// knows.
 	Said string
-	// Log names the container whose log would say more. Previous is set if that is the log of its last run.
+	// Log names the container whose log would say more. Previous is set if that is the log of the container's previous
+	// run.
 	Log      string
 	Previous bool
 	// Events has the reasons of the Events that would say more. AnyEvent is set if every warning would.
@@ -23,7 +25,8 @@ type Cause struct {
 	AnyEvent bool
 }
 
-// CauseOf returns a pod's cause. A container that has failed comes before one that waits, as it is often why.
+// CauseOf returns a pod's cause. A container that has failed comes before a container that waits, as the failure is
+// often the reason for the wait.
 func CauseOf(pod *corev1.Pod) Cause {
 	statuses := mainContainersFirst(pod)
 	for _, find := range []func(*corev1.Pod, corev1.ContainerStatus) Cause{exitCause, waitingCause} {
@@ -48,7 +51,8 @@ func CauseOf(pod *corev1.Pod) Cause {
 	return unreadyCause(pod)
 }
 
-// mainContainersFirst leaves out the native sidecars of a pod that has ended, since the kubelet has killed those.
+// mainContainersFirst returns the statuses of a pod's main containers, and then of its init containers. It leaves out
+// the native sidecars once the main containers have ended, since the kubelet has then killed the sidecars.
 func mainContainersFirst(pod *corev1.Pod) []corev1.ContainerStatus {
 	statuses := slices.Clone(pod.Status.ContainerStatuses)
 	for _, container := range pod.Status.InitContainerStatuses {
@@ -121,7 +125,7 @@ func describeExit(container string, end *corev1.ContainerStateTerminated) string
 	return text
 }
 
-// cannotStart reports whether a container waits for another reason than its own crash, or its turn.
+// cannotStart reports whether a container waits for a reason other than its own crash, or the pod's normal start.
 func cannotStart(container corev1.ContainerStatus) bool {
 	return !slices.Contains([]string{"", "CrashLoopBackOff", "PodInitializing", "ContainerCreating"}, waitingReason(container))
 }
@@ -154,7 +158,7 @@ func unreadyCause(pod *corev1.Pod) Cause {
 	return Cause{}
 }
 
-// sidecarNote names the ordinary containers that keep a Job's pod from ending, once another has ended.
+// sidecarNote names the ordinary containers that keep a Job's pod from ending, once another container has ended.
 func sidecarNote(pod *corev1.Pod) string {
 	var running, ended []string
 	for _, container := range pod.Status.ContainerStatuses {
@@ -172,7 +176,8 @@ func sidecarNote(pod *corev1.Pod) string {
 		strings.Join(running, " and "), strings.Join(ended, " and "))
 }
 
-// imageNote takes the image from the spec. The status may give any tag that the node has for the same content.
+// imageNote names a container's image. It takes the image from the spec, as the status may give any tag that the node
+// has for the same content.
 func imageNote(pod *corev1.Pod, container string) string {
 	return " (image " + specOf(pod, container).Image + ")"
 }

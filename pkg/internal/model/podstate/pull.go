@@ -8,14 +8,15 @@ import (
 
 // Pull is how far a node has come with a pod's images.
 type Pull struct {
-	// Pending has the images that are yet to be pulled, and Failed says why each of the others cannot be.
+	// Pending has the images that are yet to be pulled. Failed has each image that cannot be pulled, with the reason.
 	Pending, Failed []string
-	// Unplaced says why no node works on the pod. It is "" if one does.
+	// Unplaced says why no node works on the pod. It is "" if a node does.
 	Unplaced string
 }
 
 var (
-	// pullFailures and afterPull are the kubelet's reasons for a container that waits. It gives the latter only once it has the image.
+	// pullFailures and afterPull are the kubelet's reasons for a container that waits. The kubelet gives a reason of
+	// afterPull only once it has the image.
 	pullFailures = []string{
 		"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError",
 		"RegistryUnavailable", "SignatureValidationFailed",
@@ -23,7 +24,7 @@ var (
 	afterPull = []string{"CreateContainerConfigError", "CreateContainerError", "RunContainerError"}
 )
 
-// PullOf reads a pod's status.
+// PullOf reads from a pod's status how far its images have been pulled.
 func PullOf(pod *corev1.Pod) Pull {
 	statuses := map[string]corev1.ContainerStatus{}
 	for _, container := range pod.Status.ContainerStatuses {

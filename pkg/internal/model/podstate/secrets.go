@@ -6,8 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Secrets names the Secrets that a pod's containers can read, through variables or volumes. It says of each whether
-// the pod needs it in order to start.
+// Secrets names the Secrets that a pod's containers can read, through variables or volumes. The value for each Secret
+// is true if the pod needs that Secret in order to start.
 func Secrets(pod *corev1.Pod) map[string]bool {
 	needed := map[string]bool{}
 	add := func(name string, optional *bool) {

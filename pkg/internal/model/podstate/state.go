@@ -63,7 +63,8 @@ func BacksOff(pod *corev1.Pod) bool {
 	})
 }
 
-// Workload returns the workload that a pod belongs to. A pod that no workload of Kubernetes controls is its own.
+// Workload returns the workload that a pod belongs to. If no workload of Kubernetes controls the pod, it returns the
+// pod itself.
 func Workload(pod *corev1.Pod) object.ID {
 	id := object.ID{Kind: object.Pod.Kind, Namespace: pod.Namespace, Name: pod.Name}
 	controller := metav1.GetControllerOfNoCopy(pod)

@@ -10,11 +10,12 @@ import (
 const (
 	// StartupTime is how long a new pod may take to get ready before that is a fault.
 	StartupTime = 5 * time.Minute
-	// shortRun is the longest run of a container that can be part of a crash loop. The kubelet resets its back-off after it.
+	// shortRun is the longest run of a container that can be part of a crash loop. The kubelet resets its back-off
+	// after a longer run.
 	shortRun = 10 * time.Minute
 )
 
-// Summary is the little that is kept of each pod where many are listed.
+// Summary is the small part of a pod that is kept when many pods are listed.
 type Summary struct {
 	Namespace, Name string
 	UID             types.UID
@@ -22,13 +23,13 @@ type Summary struct {
 	Ready           bool
 	// Stopping is set from the pod's deletion until it has ended.
 	Stopping bool
-	// Restarts is the sum over its containers.
+	// Restarts is the sum of the restarts of the pod's containers.
 	Restarts int32
 	// Down is set while a container that has crashed waits to be started again.
 	Down bool
 	// Looping is set if a container has restarted more than once, and has not run for long since.
 	Looping bool
-	// CalmAt is when the containers that have lately crashed will have run long enough to count as mended.
+	// CalmAt is when the containers that have lately crashed will have run long enough to count as recovered.
 	CalmAt time.Time
 }
 
@@ -54,7 +55,8 @@ func Summarize(pod *corev1.Pod, now time.Time) Summary {
 	return s
 }
 
-// calmAt gives a container twice the length of its last run, and at least a minute. It is zero if it has not crashed.
+// calmAt returns when a container that has crashed counts as recovered. It must run for twice the length of its last
+// run, at least a minute, and at most shortRun. The time is zero if the container has not crashed after a short run.
 func calmAt(container corev1.ContainerStatus, now time.Time) time.Time {
 	last := container.LastTerminationState.Terminated
 	if last == nil {
@@ -82,8 +84,8 @@ func (s Summary) KeepsRestarting(now time.Time) bool {
 	return !s.Stopping && (s.Down || (s.Looping && now.Before(s.CalmAt)))
 }
 
-// Replacing reports whether all that is wrong with some pods is that one comes or goes while another is ready.
-// It also returns when the first of the new ones must be ready, which is zero if there are none.
+// Replacing reports whether all that is wrong with some pods is that a pod starts or stops while another pod is ready.
+// It also returns when the first of the new pods must be ready, which is zero if there are no new pods.
 func Replacing(pods []Summary, now time.Time) (replacing bool, deadline time.Time) {
 	for _, pod := range pods {
 		due := pod.Created.Add(StartupTime)

@@ -1,5 +1,5 @@
-// Package problem has the one form of "something is wrong, and this would mend it". Programs read a problem's reason
-// and remedies, and people read its text. Nothing reads the text in order to find the other two.
+// Package problem has the one form of "something is wrong, and this would fix it". Programs read a problem's reason and
+// remedies, and people read its text. Nothing reads the text in order to find the reason or the remedies.
 package problem
 
 import (
@@ -104,9 +104,9 @@ func (p *Problem) Error() string {
 
 func (p *Problem) Unwrap() error { return p.Cause }
 
-// Summary is what the problems within an error come to.
+// Summary combines the problems within an error.
 type Summary struct {
-	// Reason is the outermost one.
+	// Reason is the reason of the outermost problem that has a reason.
 	Reason    Reason
 	Remedies  []Remedy
 	Approvals []string

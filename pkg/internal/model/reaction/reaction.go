@@ -13,16 +13,17 @@ import (
 
 // Baseline is how an object was when Hopwise changed it. It is stored until a controller is seen to react.
 type Baseline struct {
-	// Generation is the object's before the change. It is zero for a new object.
+	// Generation is the object's generation before the change. It is zero for a new object.
 	Generation int64 `json:"generation,omitempty"`
 	// Status is a digest of the status without its times, as a heartbeat is no reaction. It is "" if there was no status.
 	Status string `json:"status,omitempty"`
-	// Whole is a digest of all that others write to the object, and ResourceVersion is the one that the change gave it.
+	// Whole is a digest of all that others write to the object. ResourceVersion is the resourceVersion that the change
+	// gave the object.
 	Whole           string `json:"whole,omitempty"`
 	ResourceVersion string `json:"resourceVersion,omitempty"`
-	// Workloads is a digest of the workloads that it controlled. It is "" if there were none.
+	// Workloads is a digest of the workloads that the object controlled. It is "" if there were no workloads.
 	Workloads string `json:"workloads,omitempty"`
-	// Busy is set if its controller was still at work on an earlier change.
+	// Busy is set if the object's controller was still at work on an earlier change.
 	Busy bool `json:"busy,omitempty"`
 }
 
@@ -43,7 +44,8 @@ func (b Baseline) After(before, written *unstructured.Unstructured) *Baseline {
 	if written.GetGeneration() == b.Generation {
 		return nil
 	}
-	// A write that changes nothing repeats one that a kill left unrecorded. The status may have reacted to that.
+	// A write that changes nothing repeats an earlier write, which was not recorded because the process was killed. The
+	// status may have reacted to that earlier write.
 	if before == nil || before.GetGeneration() != written.GetGeneration() {
 		b.Status = statusDigest(written)
 		b.Whole = wholeDigest(written)
@@ -128,6 +130,7 @@ func filter(value any, key string, keep func(key string, leaf any) bool) any {
 	return nil
 }
 
-// EndsWithTrouble reports whether the object has been seen to react once it is unhealthy. Whatever makes it healthy
-// from then on comes after the change, unless it was unhealthy before. The baseline may be nil.
+// EndsWithTrouble reports whether it counts as a reaction when the object becomes unhealthy. Whatever makes the object
+// healthy from then on comes after the change. That does not hold if the object was unhealthy before the change. The
+// baseline may be nil.
 func (b *Baseline) EndsWithTrouble() bool { return b != nil && !b.Busy }

@@ -16,7 +16,8 @@ import (
 
 const (
 	mask = "[redacted]"
-	// A value below shortest would be found in any text. One below wholeWord is found only as a word of its own.
+	// A value with fewer bytes than shortest is not hidden, as it would be found in any text. A value with fewer bytes
+	// than wholeWord is hidden only where it is a word of its own.
 	shortest, wholeWord = 3, 8
 )
 
@@ -24,7 +25,8 @@ const (
 type Secrets struct {
 	values map[string]bool
 	public map[string]bool
-	// lengths has those of the values that start with each few bytes, so that Hide is no slower with more values.
+	// lengths has the lengths of the values, by the values' first few bytes, so that Hide is no slower with more
+	// values.
 	lengths map[[shortest]byte][]int
 }
 
@@ -45,7 +47,7 @@ func (s *Secrets) AddObjects(objects []*object.Object) {
 	}
 }
 
-// AddPublic adds names that are not hidden even if a secret value equals one.
+// AddPublic adds names that are not hidden even if a secret value equals one of them.
 func (s *Secrets) AddPublic(names ...string) {
 	if s.public == nil {
 		s.public = map[string]bool{}
@@ -84,7 +86,8 @@ func (s *Secrets) AddValues(value any) {
 	}
 }
 
-// AddDerived adds texts that a release has made from secret values. A short one, such as a port, would garble messages.
+// AddDerived adds texts that a release has made from secret values. It skips a short text, such as a port, as hiding
+// that would garble messages.
 func (s *Secrets) AddDerived(texts []string) {
 	for _, text := range texts {
 		if len(text) >= wholeWord {
@@ -109,7 +112,7 @@ func (s *Secrets) add(value string) {
 
 func startOf(text string) [shortest]byte { return [shortest]byte{text[0], text[1], text[2]} }
 
-// within returns the values that a text contains, the public ones aside.
+// within returns the secret values that a text contains, except for public names.
 func (s *Secrets) within(text string) []string {
 	found := map[string]bool{}
 	for rest := text; len(rest) >= shortest && len(s.values) > 0; rest = rest[1:] {
@@ -122,7 +125,7 @@ func (s *Secrets) within(text string) []string {
 	return slices.Collect(maps.Keys(found))
 }
 
-// Hide returns text without the values.
+// Hide returns text with the secret values masked.
 func (s *Secrets) Hide(text string) string {
 	found := s.within(text)
 	slices.SortFunc(found, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })

@@ -54,7 +54,7 @@ func HasBuiltIn(ctx context.Context, u *unstructured.Unstructured) bool {
 	return found
 }
 
-// builtInHealth judges an object that no rule of the user's does.
+// builtInHealth judges an object for which the user's rules have no healthy condition.
 func builtInHealth(ctx context.Context, u *unstructured.Unstructured, applied time.Time) health.Result {
 	conventional := health.Of(u, applied)
 	rule, found := builtInFor(ctx, u)
@@ -76,7 +76,7 @@ func builtInHealth(ctx context.Context, u *unstructured.Unstructured, applied ti
 	case err != nil:
 		result.Message = "its status cannot be read (" + err.Error() + "); give it a rule with healthy"
 	case conventional.State == health.Progressing || conventional.State == health.Failed:
-		result.Message = conventional.Message // It has the operator's own words.
+		result.Message = conventional.Message // This message has the operator's own words.
 	default:
 		result.Message = "does not meet " + why
 	}

@@ -17,13 +17,14 @@ type Evidence int
 
 // The kinds of evidence.
 const (
-	// NoEvidence leaves only a change of the status, or of the resource's workloads.
+	// NoEvidence means that only a change of the status, or of the resource's workloads, can show a reaction.
 	NoEvidence Evidence = iota
 	// NoStatus is for a resource whose rule reads no status, so that there is nothing to wait for.
 	NoStatus
-	// Generation is an observedGeneration.
+	// Generation means that the status has an observedGeneration.
 	Generation
-	// RunningVersion is a field that must name the wanted version or image for the resource to be healthy.
+	// RunningVersion means that a field of the status must name the wanted version or image for the resource to be
+	// healthy.
 	RunningVersion
 )
 
@@ -33,8 +34,8 @@ var (
 	guard        = regexp.MustCompile(`!has\(object\.([\w.]+)\)`)
 )
 
-// comparesVersion reports whether a term of a rule holds u's running version against the wanted one. It does not if it
-// begins with a guard such as !has(object.spec.image), and u lacks that field.
+// comparesVersion reports whether a term of a rule compares u's running version with the wanted version. It does not if
+// the term has a guard such as !has(object.spec.image), and u lacks that field.
 func comparesVersion(term string, u *unstructured.Unstructured) bool {
 	for _, match := range guard.FindAllStringSubmatch(term, -1) {
 		if _, found, _ := unstructured.NestedFieldNoCopy(u.Object, strings.Split(match[1], ".")...); !found {

@@ -15,8 +15,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Health judges a live object by the first that applies: the policy's CEL, the built-in rule of its kind, or what its
-// status says by convention. A status of an earlier generation counts under none of them.
+// Health judges a live object by the first of these that applies: the policy's CEL, the built-in rule of the object's
+// kind, or what its status says by convention. A status of an earlier generation counts under none of them.
 func (p Policy) Health(ctx context.Context, u *unstructured.Unstructured, applied time.Time, vars expr.Vars) (health.Result, error) {
 	if result, stale := health.Unobserved(u); stale && (u.GetDeletionTimestamp() != nil || p.Evidence(ctx, u) != NoStatus) {
 		return result, nil
@@ -52,7 +52,7 @@ func Holds(ctx context.Context, condition string, vars expr.Vars) (holds bool, w
 	return truth == True, why, err
 }
 
-// Truth is what a condition comes to.
+// Truth is the result of a condition: true, false or unknown.
 type Truth int
 
 // Unknown is for a missing field, kind or metric.
@@ -62,7 +62,7 @@ const (
 	True
 )
 
-// Evaluate is Holds for a caller that must tell false from unknown.
+// Evaluate is like Holds, for a caller that must tell false from unknown.
 func Evaluate(ctx context.Context, condition string, vars expr.Vars) (truth Truth, why string, err error) {
 	holds, condition, err := expr.Explain(ctx, condition, vars)
 	condition = lineBreak.ReplaceAllString(strings.TrimSpace(condition), " ")

@@ -15,15 +15,16 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Hold is something that an object takes, and that another cannot have beside it.
+// Hold is something that an object takes, and that no other object can have at the same time.
 type Hold struct {
-	// What names it, such as "the host port 9100/TCP".
+	// What names the thing that is held, such as "the host port 9100/TCP".
 	What string
 	// Sure is set if two objects that take it can never both work. Otherwise that depends on where their pods run.
 	Sure bool
 }
 
-// Contested returns what a new object needs and an old one has. Claims has the access modes of those that are known.
+// Contested returns something that a new object needs and an old object holds. Claims has the access modes of each
+// claim that is known.
 func Contested(next, old *unstructured.Unstructured, claims map[object.ID][]string) (Hold, bool) {
 	taken := holds(old, claims)
 	for _, hold := range holds(next, claims) {
@@ -92,7 +93,7 @@ func holds(u *unstructured.Unstructured, claims map[object.ID][]string) (all []H
 	return all
 }
 
-// podSpec returns that of a workload that keeps pods running, or nil.
+// podSpec returns the pod spec of a Pod, or of a workload that keeps pods running. It returns nil for any other object.
 func podSpec(u *unstructured.Unstructured) map[string]any {
 	pointer := "/spec/template/spec"
 	if id := object.IDOf(u); id.GroupKind() == object.Pod {
@@ -116,7 +117,7 @@ func apart(a, b map[string]any) bool {
 	return false
 }
 
-// repels reports whether a workload's pods must not run beside another's.
+// repels reports whether the pods of workload a must not run beside the pods of workload b.
 func repels(a, b *unstructured.Unstructured) bool {
 	podLabels, _, _ := unstructured.NestedStringMap(b.Object, "spec", "template", "metadata", "labels")
 	terms := object.Maps(podSpec(a), "affinity", "podAntiAffinity", "requiredDuringSchedulingIgnoredDuringExecution")

@@ -16,7 +16,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// Replicas is left to an autoscaler, where one targets the object.
+// Replicas points to the field that is left to an autoscaler, if an autoscaler targets the object.
 const Replicas = "/spec/replicas"
 
 // Filled returns the pointers to fields that u sets only for a controller to fill in.
@@ -55,7 +55,8 @@ func placeholder(bundle any) bool {
 	return !bytes.Contains(pem, []byte("BEGIN CERTIFICATE"))
 }
 
-// injected knows cert-manager's inject-ca-from and OpenShift's inject-cabundle.
+// injected reports whether an annotation asks for a CA bundle to be injected. It knows cert-manager's inject-ca-from
+// and OpenShift's inject-cabundle.
 func injected(u *unstructured.Unstructured) bool {
 	for key := range u.GetAnnotations() {
 		if strings.Contains(key, "/inject-ca") {
@@ -65,10 +66,10 @@ func injected(u *unstructured.Unstructured) bool {
 	return false
 }
 
-// ClaimSize is left as it is, where someone has expanded the claim.
+// ClaimSize points to a claim's size, which is left as it is if someone has expanded the claim.
 const ClaimSize = "/spec/resources/requests/storage"
 
-// Storage returns the size that a claim, or a template of one, asks for. It is zero if that cannot be read.
+// Storage returns the size that a claim, or a claim template, asks for. It is zero if the size cannot be read.
 func Storage(claim map[string]any) resource.Quantity {
 	value, _ := fields.At(claim, ClaimSize)
 	size, _ := resource.ParseQuantity(fmt.Sprint(value))
@@ -99,7 +100,8 @@ func Scaled(autoscaler *unstructured.Unstructured) object.ID {
 
 var escapePointer = strings.NewReplacer("~", "~0", "/", "~1")
 
-// emptyKeys returns those of a Secret, which charts leave for a controller to put a certificate in.
+// emptyKeys returns the pointers to a Secret's empty keys. Charts leave keys empty for a controller to put a
+// certificate in.
 func emptyKeys(secret *unstructured.Unstructured) []string {
 	var pointers []string
 	for _, field := range []string{"data", "stringData"} {

@@ -11,29 +11,31 @@ import (
 
 // Leaving is what is known of an object that has left its release.
 type Leaving struct {
-	// Rule is its prune rule in the release that is gone to, and EarlierRule in the last one that had it.
+	// Rule is the object's prune rule in the release that the hop goes to. EarlierRule is its prune rule in the last
+	// release that had the object.
 	Rule, EarlierRule string
-	// Hook is set if that release has it as a hook that stays.
+	// Hook is set if the release that the hop goes to has the object as a hook that stays.
 	Hook bool
 	// NewOwner is another installation whose target has the object.
 	NewOwner string
-	// MaybeOwner is one whose target cannot be known.
+	// MaybeOwner is another installation whose target cannot be known, and so may have the object.
 	MaybeOwner string
-	// States are the object as it was rendered and, where that is known, as it is.
+	// States has the object as it was rendered and, if it is known, the live object.
 	States []*unstructured.Unstructured
 }
 
 // Fate is what becomes of an object that has left its release. The zero Fate is deletion.
 type Fate struct {
-	// Kept says why it stays for good.
+	// Kept says why the object stays for good.
 	Kept string
-	// Until is CEL that must hold before it is deleted.
+	// Until is CEL that must hold before the object is deleted.
 	Until string
-	// Doubt says why it stays for now, even if Until holds.
+	// Doubt says why the object stays for now, even if Until holds.
 	Doubt string
 }
 
-// FateOf is the one answer to "will this object be pruned?". With no rule, a protection on any of its states keeps it.
+// FateOf is the one answer to "will this object be pruned?". If there is no rule, a protection on any of the object's
+// states keeps the object.
 func FateOf(l Leaving) Fate {
 	rule := cmp.Or(l.Rule, l.EarlierRule)
 	var fate Fate
@@ -70,7 +72,7 @@ var protections = []struct{ key, value string }{
 	{"client.lifecycle.config.k8s.io/deletion", "detach"},
 }
 
-// protection says why an object is kept when no rule speaks of it, or is "" if it is pruned.
+// protection says why an object is kept when it has no prune rule. It returns "" if the object is pruned.
 func protection(u *unstructured.Unstructured) string {
 	if object.IDOf(u).HoldsData() {
 		return "it may hold data"

@@ -1,4 +1,4 @@
-// Package rules works out how one object is treated, from a release's rules and the built-in ones.
+// Package rules works out how one object is treated, from a release's rules and the built-in rules.
 package rules
 
 import (
@@ -23,13 +23,13 @@ const (
 type Policy struct {
 	Healthy, Failed string
 	Ignore          []string
-	// Recreate is nil where no rule says.
+	// Recreate is nil if no rule sets it.
 	Recreate *bool
 	Prune    string
 	NoDryRun bool
 }
 
-// For merges the rules that select o. Later ones win, and ignores add up.
+// For merges the rules that select o. Later rules win, and the ignored fields of all the rules add up.
 func For(ctx context.Context, rules []api.Rule, o *object.Object, vars expr.Vars) (Policy, error) {
 	var policy Policy
 	var content *unstructured.Unstructured

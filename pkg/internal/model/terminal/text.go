@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 )
 
-// Text shows control characters, but for newlines and tabs, as escapes, so that no text can steer a terminal.
+// Text shows control characters, except for newlines and tabs, as escapes, so that no text can steer a terminal.
 func Text(text string) string {
 	var safe strings.Builder
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
@@ -58,7 +58,7 @@ var paint = regexp.MustCompile("\x1b\\[\\d+m")
 
 func width(cell string) int { return utf8.RuneCountInString(paint.ReplaceAllString(cell, "")) }
 
-// Table lines up rows. Unlike text/tabwriter, it does not count a cell's paint as its width.
+// Table lines up rows. Unlike text/tabwriter, it does not count the colour codes of a cell as part of its width.
 func Table(w io.Writer, rows [][]string) {
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
@@ -75,7 +75,8 @@ func Table(w io.Writer, rows [][]string) {
 	}
 }
 
-// Clip takes the middle out of a text that is longer than limit. Its start has the place, and its end the cause or the remedy.
+// Clip takes the middle out of a text that is longer than limit. The start of a message has the place, and its end has
+// the cause or the remedy.
 func Clip(text string, limit int) string {
 	if len(text) <= limit {
 		return text
@@ -91,8 +92,8 @@ func Few(items []string, limit int) []string {
 	return append(items[:limit:limit], More(len(items)-limit))
 }
 
-// More stands for the items that a list leaves out.
+// More returns the text that stands for the items that a list leaves out.
 func More(count int) string { return fmt.Sprintf("and %d more", count) }
 
-// Some joins the first few of a list with commas, and counts the rest.
+// Some joins the first few items of a list with commas, and counts the rest.
 func Some(items []string, limit int) string { return strings.Join(Few(items, limit), ", ") }

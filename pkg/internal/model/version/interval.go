@@ -18,8 +18,8 @@ const (
 	afterEveryBuild
 )
 
-// A cut is a point in the order of versions. One that is not on a version lies
-// between two, which spares intervals the notions of open and closed.
+// A cut is a point in the order of versions. A cut that is not on a version lies between two versions, so intervals
+// need no notion of open and closed ends.
 type cut struct {
 	version semver.Version
 	side    side
@@ -72,7 +72,7 @@ func intersection(a, b intervals) intervals {
 	return union(a.complement(), b.complement()).complement()
 }
 
-// union drops empty intervals, and joins those that touch.
+// union merges two sets of intervals. It drops empty intervals, and joins intervals that touch.
 func union(a, b intervals) intervals {
 	all := slices.Concat(a, b)
 	slices.SortFunc(all, func(x, y interval) int { return x.low.compare(&y.low) })

@@ -54,8 +54,8 @@ func (r Range) Contains(v Version) bool {
 	return r.text == "" || (!v.IsZero() && r.holds.contains(v))
 }
 
-// AsksFor is Contains for choosing a release: it holds a prerelease only where
-// the range itself names one, as ">=2.0.0-0" does.
+// AsksFor is like Contains, for choosing a release: it accepts a prerelease only where the range itself names a
+// prerelease, as ">=2.0.0-0" does.
 func (r Range) AsksFor(v Version) bool {
 	if v.IsPrerelease() {
 		return r.prereleases.contains(v)

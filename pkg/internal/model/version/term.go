@@ -87,8 +87,8 @@ func (t term) end() cut {
 	return cut{t.version, after}
 }
 
-// endOfSeries is above every version that shares the term's first numbers, and
-// below the next series' prereleases: 1.5.0-rc.1 is no 1.4.x.
+// endOfSeries returns a cut above every version that shares the term's first numbers, and below the next series'
+// prereleases: 1.5.0-rc.1 is not in 1.4.x.
 func (t term) endOfSeries(shared int) cut {
 	if shared == 0 {
 		return top

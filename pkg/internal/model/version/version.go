@@ -1,5 +1,5 @@
-// Package version orders SemVer versions and matches them against ranges. The ranges
-// are its own, as a stop must know whether a version lies below or above one, and no library says that.
+// Package version orders SemVer versions and matches them against ranges. It implements the ranges itself, as a stop
+// must know whether a version lies below or above a range, and no library says that.
 package version
 
 import (
@@ -103,7 +103,7 @@ func (v *Version) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// SameMinor reports whether two versions differ only from their patch on.
+// SameMinor reports whether two versions have the same major and minor numbers.
 func (v Version) SameMinor(other Version) bool {
 	return v.Major() == other.Major() && v.Minor() == other.Minor()
 }

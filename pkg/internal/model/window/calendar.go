@@ -23,7 +23,7 @@ type Calendar struct {
 type Closure struct {
 	// Reason reads "outside the maintenance window" or "frozen: year end".
 	Reason string
-	// Opens is the next moment at which a window is open and no freeze holds. It is zero if there is none.
+	// Opens is the next moment at which a window is open and no freeze holds. It is zero if there is no such moment.
 	Opens time.Time
 }
 
@@ -56,8 +56,8 @@ func (c Calendar) Closed(now time.Time) (Closure, bool) {
 	return c.closed(now, c.general)
 }
 
-// ClosedForUnit reports whether a rollout unit with these labels must wait. A
-// unit that some window selects uses only those windows. Freezes hold for all.
+// ClosedForUnit reports whether a rollout unit with these labels must wait. A unit that some window selects uses only
+// those windows. Freezes hold for all units.
 func (c Calendar) ClosedForUnit(now time.Time, unitLabels map[string]string) (Closure, bool) {
 	own := slices.DeleteFunc(slices.Clone(c.forUnits), func(w window) bool {
 		return !w.units.Matches(labels.Set(unitLabels))
@@ -79,7 +79,8 @@ func (c Calendar) closed(now time.Time, windows []window) (Closure, bool) {
 	return Closure{Reason: "outside the maintenance window", Opens: opens}, true
 }
 
-// firstAllowed ends, because each round leaves a freeze behind for good.
+// firstAllowed returns the first moment from t on that is in a window and in no freeze, or zero. The loop ends, because
+// each round leaves a freeze behind for good.
 func (c Calendar) firstAllowed(t time.Time, windows []window) time.Time {
 	for {
 		t = firstOpen(t, windows)

@@ -9,7 +9,8 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 )
 
-// Windows describes each window, as in "0 2 * * SAT for 4h (UTC)". Those for units are left out unless asked for.
+// Windows describes each window, as in "0 2 * * SAT for 4h (UTC)". The windows for units are left out unless units is
+// set.
 func (c Calendar) Windows(units bool) (texts []string) {
 	for _, w := range slices.Concat(c.general, c.forUnits) {
 		if units || w.units.Empty() {

@@ -52,9 +52,9 @@ func parseSchedule(text string) (cron.Schedule, error) {
 	return schedule, nil
 }
 
-// openingAfter runs the schedule on the wall clock, where every time comes
-// exactly once. Run in the zone itself, cron loses an opening in the hour that
-// daylight saving skips, and doubles one in the hour that it repeats.
+// openingAfter returns the window's first opening after t, or zero. It runs the schedule on the wall clock, where every
+// time comes exactly once. Run in the zone itself, cron loses an opening in the hour that daylight saving skips, and
+// doubles an opening in the hour that it repeats.
 func (w window) openingAfter(t time.Time) time.Time {
 	for wall := w.schedule.Next(wallClock(t, w.zone)); !wall.IsZero(); wall = w.schedule.Next(wall) {
 		if opening := firstMoment(wall, w.zone); opening.After(t) {
