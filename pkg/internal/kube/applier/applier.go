@@ -127,11 +127,11 @@ func (b *batch) confirm(ctx context.Context, w *write) error {
 // appliers, so that the appliers all end at about the same time.
 func shards(writes []*write, appliers int) [][]*write {
 	rounds := (len(writes)-1)/(appliers*shardSize) + 1
-	dealt := make([][]*write, min(rounds*appliers, len(writes)))
+	groups := make([][]*write, min(rounds*appliers, len(writes)))
 	for i, w := range largestFirst(writes) {
-		dealt[i%len(dealt)] = append(dealt[i%len(dealt)], w)
+		groups[i%len(groups)] = append(groups[i%len(groups)], w)
 	}
-	return dealt
+	return groups
 }
 
 // largestFirst sorts the writes into the order in which to send them, as the server takes longest over large objects.

@@ -29,7 +29,7 @@ func (a *Applier) findClears(ctx context.Context, w *write) (*unstructured.Unstr
 		return nil, err
 	}
 	kept := fields.ForeignTo(current, w.desired)
-	suspects := []fields.Foreign(nil)
+	candidates := []fields.Foreign(nil)
 	refusal := w.Err
 	var answer *unstructured.Unstructured
 	for refusal != nil {
@@ -37,20 +37,20 @@ func (a *Applier) findClears(ctx context.Context, w *write) (*unstructured.Unstr
 		if !slices.ContainsFunc(kept, near) {
 			return nil, transientOnly(refusal)
 		}
-		suspects = append(suspects, slices.DeleteFunc(slices.Clone(kept), func(f fields.Foreign) bool { return !near(f) })...)
+		candidates = append(candidates, slices.DeleteFunc(slices.Clone(kept), func(f fields.Foreign) bool { return !near(f) })...)
 		kept = slices.DeleteFunc(kept, near)
 		answer, refusal = a.try(ctx, current, fields.With(w.desired, kept))
 	}
 	var clears []fields.Foreign
-	for _, suspect := range suspects {
-		more := append(slices.Clip(kept), suspect)
+	for _, candidate := range candidates {
+		more := append(slices.Clip(kept), candidate)
 		with, err := a.try(ctx, current, fields.With(w.desired, more))
 		switch {
 		case err == nil:
 			kept = more
 			answer = with
 		case apierrors.IsInvalid(err):
-			clears = append(clears, suspect)
+			clears = append(clears, candidate)
 		default:
 			return nil, transientOnly(err)
 		}
@@ -88,9 +88,9 @@ func (a *Applier) try(ctx context.Context, current, next *unstructured.Unstructu
 		metav1.PatchOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: object.Manager})
 }
 
-// clear makes Hopwise the owner of the conflicting fields, which changes only managedFields. The apply then removes
-// those fields in the same write that sets the new fields.
-func (b *batch) clear(ctx context.Context, w *write) error {
+// clearConflicts makes Hopwise the owner of the conflicting fields, which changes only managedFields. The apply then
+// removes those fields in the same write that sets the new fields.
+func (b *batch) clearConflicts(ctx context.Context, w *write) error {
 	current, err := b.findClears(ctx, w)
 	if current == nil {
 		return err

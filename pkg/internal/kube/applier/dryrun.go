@@ -31,9 +31,9 @@ func (a *Applier) DryRun(ctx context.Context, changes []Change) ([]Result, error
 
 // Validate is DryRun for a caller that does not read Answer. Each Answer then has only the object's metadata.
 func (a *Applier) Validate(ctx context.Context, changes []Change) ([]Result, error) {
-	terse := *a
-	terse.Client = a.Client.MetadataOnly()
-	return terse.DryRun(ctx, changes)
+	metadataOnly := *a
+	metadataOnly.Client = a.Client.MetadataOnly()
+	return metadataOnly.DryRun(ctx, changes)
 }
 
 func (a *Applier) dryRun(ctx context.Context, w *write) error {
@@ -61,7 +61,7 @@ func (a *Applier) TryElsewhere(ctx context.Context, o *object.Object) error {
 		u.SetNamespace(metav1.NamespaceDefault)
 	}
 	_, err := a.Client.Create(ctx, u, dryCreate)
-	if len(cluster.InvalidFields(err)) == 0 || strings.Contains(err.Error(), "denied") || allocated(err) {
+	if len(cluster.InvalidFields(err)) == 0 || strings.Contains(err.Error(), "denied") || isAlreadyAllocated(err) {
 		return nil
 	}
 	return err
@@ -85,9 +85,9 @@ func (a *Applier) TryAnew(ctx context.Context, o *object.Object) error {
 	}
 	_, err := a.Client.Patch(ctx, u, types.ApplyPatchType, u.Object, dryApply(true))
 	switch {
-	case cluster.Malformed(err), strings.Contains(fmt.Sprint(err), escalates):
+	case cluster.Malformed(err), strings.Contains(fmt.Sprint(err), escalationMessage):
 		return err
-	case apierrors.IsInvalid(err), apierrors.IsNotFound(err): // The cause may be an earlier object, or a missing namespace.
+	case apierrors.IsInvalid(err), apierrors.IsNotFound(err): // Either may be due to an object that exists, or is still missing.
 		return a.TryElsewhere(ctx, o)
 	}
 	return nil

@@ -18,14 +18,15 @@ import (
 )
 
 var (
-	// unfit matches the server's message for an applied object that does not fit its kind. It captures the field.
-	unfit = regexp.MustCompile(`(?m)(\.[^\s:]*(?:\[[^]]*\][^\s:]*)*): (field not declared in schema|expected .*|duplicate entries .*)$`)
+	// schemaMismatch matches the server's message for an applied object that does not fit its kind. It captures the
+	// field.
+	schemaMismatch = regexp.MustCompile(`(?m)(\.[^\s:]*(?:\[[^]]*\][^\s:]*)*): (field not declared in schema|expected .*|duplicate entries .*)$`)
 )
 
 // Explain adds the field at fault, and a remedy, to the server's refusal of an object.
 func Explain(o *object.Object, err error) error {
 	message := err.Error()
-	switch match := unfit.FindStringSubmatch(message); {
+	switch match := schemaMismatch.FindStringSubmatch(message); {
 	case cluster.Transient(err):
 		return err
 	case match != nil && match[2] == "field not declared in schema":
@@ -37,7 +38,7 @@ func Explain(o *object.Object, err error) error {
 		return fmt.Errorf("%s has %s\nremove one of them, or give it another key", match[1][1:], match[2])
 	case cluster.Malformed(err):
 		return cmp.Or(CheckValues(o), fmt.Errorf("%w\n%s", err, fixField))
-	case strings.Contains(message, escalates):
+	case strings.Contains(message, escalationMessage):
 		return fmt.Errorf("%w\nan account can grant only the rights that it has: give them, or the verbs escalate and bind on roles, "+
 			"to the entry's serviceAccount or, if it has none, to the user that Hopwise runs as", err)
 	case apierrors.IsInvalid(err) && !strings.Contains(message, "\n") && !strings.Contains(message, "denied"):
@@ -46,8 +47,8 @@ func Explain(o *object.Object, err error) error {
 	return err
 }
 
-// escalates is in the refusal of a role that has more rights than the account that writes it.
-const escalates = "attempting to grant RBAC permissions"
+// escalationMessage is in the refusal of a role that has more rights than the account that writes it.
+const escalationMessage = "attempting to grant RBAC permissions"
 
 const fixField = "correct it in that file, or in the values that it is made from"
 
@@ -89,7 +90,9 @@ func pointerTo(node any, field string) (pointer string) {
 
 func longestKey(content map[string]any, field string) (longest string) {
 	for key := range content {
-		if rest, ok := strings.CutPrefix(field, key); ok && len(key) > len(longest) && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+		rest, isPrefix := strings.CutPrefix(field, key)
+		endsAtSeparator := rest == "" || rest[0] == '.' || rest[0] == '['
+		if isPrefix && endsAtSeparator && len(key) > len(longest) {
 			longest = key
 		}
 	}
@@ -126,28 +129,28 @@ func CheckValues(o *object.Object) error {
 	if cause == nil {
 		return nil
 	}
-	field := culprit(content, func(part any) bool {
+	field := failingPath(content, func(part any) bool {
 		err := decodes(part)
 		return err != nil && err.Error() == cause.Error()
 	})
 	return fmt.Errorf("%s cannot be read: %w\n%s", strings.TrimPrefix(field, "."), cause, fixField)
 }
 
-// culprit returns the path to the smallest part of node that fails by itself.
-func culprit(node any, fails func(any) bool) string {
+// failingPath returns the path to the smallest part of node that fails by itself.
+func failingPath(node any, fails func(any) bool) string {
 	switch node := node.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(node)) {
 			alone := func(part any) bool { return fails(map[string]any{key: part}) }
 			if !fails(map[string]any{}) && alone(node[key]) {
-				return "." + key + culprit(node[key], alone)
+				return "." + key + failingPath(node[key], alone)
 			}
 		}
 	case []any:
 		for i, item := range node {
 			alone := func(part any) bool { return fails([]any{part}) }
 			if !fails([]any{}) && alone(item) {
-				return fmt.Sprintf("[%d]%s", i, culprit(item, alone))
+				return fmt.Sprintf("[%d]%s", i, failingPath(item, alone))
 			}
 		}
 	}

@@ -29,8 +29,8 @@ func (a *Applier) Autoscalers() *Autoscalers {
 	return &Autoscalers{client: a.Observer, targets: map[string][]object.ID{}}
 }
 
-// target reports whether an autoscaler in the cluster targets the object.
-func (s *Autoscalers) target(ctx context.Context, id object.ID) (bool, error) {
+// isTargeted reports whether an autoscaler in the cluster targets the object.
+func (s *Autoscalers) isTargeted(ctx context.Context, id object.ID) (bool, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	targets, listed := s.targets[id.Namespace]
@@ -69,7 +69,7 @@ func (s *Autoscalers) scales(ctx context.Context, change Change) (bool, error) {
 	if change.Scaled {
 		return true, nil
 	}
-	return s.target(ctx, change.Object.ID)
+	return s.isTargeted(ctx, change.Object.ID)
 }
 
 // leaveToOthers changes a write so that it sets ignored fields only on creation.
@@ -78,8 +78,11 @@ func (a *Applier) leaveToOthers(ctx context.Context, w *write, scalers *Autoscal
 		return err
 	}
 	isClaim := w.Object.ID.GroupKind() == object.Claim
-	if w.Ignore, err = scalers.ignored(ctx, w.desired, w.Change); (len(w.Ignore) == 0 && !isClaim) || err != nil {
+	if w.Ignore, err = scalers.ignored(ctx, w.desired, w.Change); err != nil {
 		return err
+	}
+	if len(w.Ignore) == 0 && !isClaim {
+		return nil
 	}
 	current, err := a.Observer.Read(ctx, w.Object.ID, w.Object.Version)
 	if current == nil {
@@ -102,7 +105,8 @@ func expanded(current, desired *unstructured.Unstructured) bool {
 // field, the server would reset it to 1. So the field stays in the write until the autoscaler has taken it over.
 func (a *Applier) keepReplicas(ctx context.Context, w *write, scalers *Autoscalers) error {
 	spec, _ := w.desired.Object["spec"].(map[string]any)
-	if id := w.Object.ID; spec == nil || spec["replicas"] != nil || (id.Group != "apps" && !id.Custom()) {
+	mayBeScaled := w.Object.ID.Group == "apps" || w.Object.ID.Custom()
+	if spec == nil || spec["replicas"] != nil || !mayBeScaled {
 		return nil
 	}
 	item, _ := a.Cache.Get(ctx, w.Object.ID, w.Object.Version) // The write will get the same error.

@@ -61,32 +61,33 @@ func (a *Applier) replaceable(ctx context.Context, w *write) (current *unstructu
 	if current, err = a.Observer.Read(ctx, w.Object.ID, w.Object.Version); err != nil {
 		return nil, false, err
 	}
-	if current != nil && w.IsRepair && current.GetDeletionTimestamp() == nil && !w.Object.ID.HoldsData() {
+	staysInCluster := current != nil && current.GetDeletionTimestamp() == nil
+	if w.IsRepair && staysInCluster && !w.Object.ID.HoldsData() {
 		w.Err = fmt.Errorf("%s has another value than the release's, and is immutable; nothing is deleted without a commit\n"+
 			"to have it created again: %s", names[0], w.Object.ID.Kubectl("delete"))
 		return nil, false, nil
 	}
 	if current != nil && !w.Policy.MayRecreate(w.Object.ID, health.Finished(current) || current.GetDeletionTimestamp() != nil) {
-		w.Err = immutable(w.Object.ID, names[0])
+		w.Err = immutableError(w.Object.ID, names[0])
 		return nil, false, nil
 	}
 	// No object is deleted unless the server would accept its replacement.
 	_, err = a.Client.Create(ctx, a.Marked(w.Object), dryCreate)
-	if err != nil && !apierrors.IsAlreadyExists(err) && !allocated(err) {
+	if err != nil && !apierrors.IsAlreadyExists(err) && !isAlreadyAllocated(err) {
 		w.Err = err
 		return nil, false, nil
 	}
 	return current, true, nil
 }
 
-// allocated reports whether a Service was refused because the old Service still has its address or port.
-func allocated(err error) bool {
+// isAlreadyAllocated reports whether a Service was refused because the old Service still has its address or port.
+func isAlreadyAllocated(err error) bool {
 	return apierrors.IsInvalid(err) && alreadyAllocated.MatchString(err.Error())
 }
 
 var alreadyAllocated = regexp.MustCompile(`provided (IP|port) is already allocated`)
 
-func immutable(id object.ID, field string) error {
+func immutableError(id object.ID, field string) error {
 	remedy := fmt.Sprintf("to delete it and create it again, add the rule {select: {kind: %s, name: %s}, recreate: true}",
 		id.Kind, id.Name)
 	if id.GroupKind() == object.StatefulSet {
@@ -108,7 +109,7 @@ func (b *batch) retry(ctx context.Context, writes []*write) error {
 				return err
 			}
 		}
-		if err := b.clear(ctx, w); err != nil {
+		if err := b.clearConflicts(ctx, w); err != nil {
 			return err
 		}
 		current, ok, err := b.replaceable(ctx, w)
@@ -170,7 +171,8 @@ func (b *batch) replace(ctx context.Context, w *write, current *unstructured.Uns
 // recreated returns the content of an object that is created again. It keeps the replicas that were left to others.
 func (b *batch) recreated(w *write, current *unstructured.Unstructured) *unstructured.Unstructured {
 	u := b.Marked(w.Object)
-	if spec, ok := u.Object["spec"].(map[string]any); ok && current != nil && (w.Scaled || slices.Contains(w.Ignore, rules.Replicas)) {
+	othersSetReplicas := w.Scaled || slices.Contains(w.Ignore, rules.Replicas)
+	if spec, ok := u.Object["spec"].(map[string]any); ok && current != nil && othersSetReplicas {
 		if replicas, set := fields.At(current.Object, rules.Replicas); set {
 			spec["replicas"] = replicas
 		}

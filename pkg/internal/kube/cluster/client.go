@@ -48,17 +48,17 @@ func Connect(config *rest.Config, concurrency int) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{Config: config, Kinds: &Kinds{Discovery: finder}, Concurrency: concurrency, throttle: throttle}
-	return c.through(retryRefusedAfterOutage(retryFillingCache(skipWarnings(base)))), nil
+	return c.withTransport(retryRefusedAfterOutage(retryFillingCache(skipWarnings(base)))), nil
 }
 
 // As returns a client that has only the rights of the service account NAMESPACE/NAME.
 func (c *Client) As(serviceAccount string) *Client {
 	namespace, name, _ := strings.Cut(serviceAccount, "/")
 	user := transport.ImpersonationConfig{UserName: "system:serviceaccount:" + namespace + ":" + name}
-	return c.through(transport.NewImpersonatingRoundTripper(user, c.HTTP.Transport))
+	return c.withTransport(transport.NewImpersonatingRoundTripper(user, c.HTTP.Transport))
 }
 
-func (c *Client) through(transport http.RoundTripper) *Client {
+func (c *Client) withTransport(transport http.RoundTripper) *Client {
 	next := *c
 	next.HTTP = &http.Client{Transport: transport}
 	config := dynamic.ConfigFor(c.Config)

@@ -18,18 +18,18 @@ import (
 func Transient(err error) bool {
 	var status apierrors.APIStatus
 	if errors.As(err, &status) {
-		code := status.Status().Code
-		return (code >= 500 && !Malformed(err)) || apierrors.IsTooManyRequests(err) ||
+		serverFault := status.Status().Code >= 500 && !Malformed(err)
+		return serverFault || apierrors.IsTooManyRequests(err) ||
 			apierrors.IsConflict(err) || apierrors.IsResourceExpired(err) ||
 			apierrors.IsUnauthorized(err) // client-go renews a plugin's expired token only for the next request.
 	}
 	var network net.Error
 	return errors.As(err, &network) || errors.Is(err, io.ErrUnexpectedEOF) ||
-		errors.Is(err, context.DeadlineExceeded) || utilnet.IsHTTP2ConnectionLost(err) || cutShort(err)
+		errors.Is(err, context.DeadlineExceeded) || utilnet.IsHTTP2ConnectionLost(err) || interrupted(err)
 }
 
-// cutShort reports whether an answer was broken off, as happens when the server or a load balancer restarts.
-func cutShort(err error) bool {
+// interrupted reports whether an answer was broken off, as happens when the server or a load balancer restarts.
+func interrupted(err error) bool {
 	return errors.As(err, &http2.StreamError{}) || (err != nil && strings.Contains(err.Error(), "http2: server sent GOAWAY"))
 }
 

@@ -13,7 +13,7 @@ func retryFillingCache(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(r *http.Request) (*http.Response, error) {
 		for delay := 25 * time.Millisecond; ; delay *= 2 {
 			response, err := next.RoundTrip(r)
-			if err != nil || r.Method != http.MethodGet || delay > 200*time.Millisecond || !filling(response) {
+			if err != nil || r.Method != http.MethodGet || delay > 200*time.Millisecond || !isFillingCache(response) {
 				return response, err
 			}
 			select {
@@ -25,7 +25,7 @@ func retryFillingCache(next http.RoundTripper) http.RoundTripper {
 	})
 }
 
-func filling(response *http.Response) bool {
+func isFillingCache(response *http.Response) bool {
 	return response.StatusCode == http.StatusTooManyRequests && response.Header.Get("Retry-After") == "1" &&
 		bytes.Contains(Peek(response), []byte("storage is (re)initializing"))
 }

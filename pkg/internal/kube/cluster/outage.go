@@ -15,18 +15,18 @@ const warmUp = 10 * time.Second
 // the server's first answer, as a caller that backs off may have sent its last failed request long before.
 func retryRefusedAfterOutage(next http.RoundTripper) http.RoundTripper {
 	var (
-		mu   sync.Mutex
-		down bool
-		back time.Time
+		mu       sync.Mutex
+		down     bool
+		cameBack time.Time
 	)
 	warming := func(answered bool) bool {
 		mu.Lock()
 		defer mu.Unlock()
 		if down && answered {
-			back = time.Now()
+			cameBack = time.Now()
 		}
 		down = !answered
-		return answered && time.Since(back) < warmUp
+		return answered && time.Since(cameBack) < warmUp
 	}
 	return roundTripper(func(r *http.Request) (*http.Response, error) {
 		response, err := next.RoundTrip(r)

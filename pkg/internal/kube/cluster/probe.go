@@ -31,7 +31,7 @@ func (c *Client) Probe(ctx context.Context, ids []object.ID) (map[object.ID]*met
 	}
 	var mu sync.Mutex
 	found := map[object.ID]*metav1.ObjectMeta{}
-	return found, parallel.Each(ctx, c.Concurrency, byPlace(ids), func(ctx context.Context, group []object.ID) error {
+	return found, parallel.Each(ctx, c.Concurrency, groupByKindAndNamespace(ids), func(ctx context.Context, group []object.ID) error {
 		mapping, err := served.Nearest(group[0].GroupKind().WithVersion(""))
 		if meta.IsNoMatchError(err) {
 			return nil
@@ -47,7 +47,7 @@ func (c *Client) Probe(ctx context.Context, ids []object.ID) (map[object.ID]*met
 	})
 }
 
-func byPlace(ids []object.ID) [][]object.ID {
+func groupByKindAndNamespace(ids []object.ID) [][]object.ID {
 	places := map[object.ID][]object.ID{}
 	for _, id := range ids {
 		place := id

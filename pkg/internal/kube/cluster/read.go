@@ -118,7 +118,7 @@ func (c *Client) Get(ctx context.Context, apiVersion, kind, namespace, name stri
 	gvk := schema.FromAPIVersionAndKind(apiVersion, kind)
 	u, err := c.read(ctx, object.ID{Group: gvk.Group, Kind: kind, Namespace: namespace, Name: name}, gvk.Version)
 	if Absent(err) {
-		return nil, c.mistaken(ctx, gvk)
+		return nil, c.checkMissingKind(ctx, gvk)
 	}
 	if err != nil {
 		return nil, err
@@ -126,9 +126,9 @@ func (c *Client) Get(ctx context.Context, apiVersion, kind, namespace, name stri
 	return u.Object, nil
 }
 
-// mistaken returns nil for a kind that is served, or that may simply not be installed. It returns an error if the kind
-// is served only in another version, or if its API is one of Kubernetes' own and is served without this kind.
-func (c *Client) mistaken(ctx context.Context, kind schema.GroupVersionKind) error {
+// checkMissingKind returns nil for a kind that is served, or that may simply not be installed. It returns an error if
+// the kind is served only in another version, or if its API is one of Kubernetes' own and is served without this kind.
+func (c *Client) checkMissingKind(ctx context.Context, kind schema.GroupVersionKind) error {
 	served, err := c.Kinds.Served(ctx)
 	if err != nil || served.mappings[kind] != nil {
 		return err
@@ -148,7 +148,7 @@ func (c *Client) mistaken(ctx context.Context, kind schema.GroupVersionKind) err
 func (c *Client) List(ctx context.Context, apiVersion, kind, namespace string) ([]map[string]any, error) {
 	all, err := c.All(ctx, schema.FromAPIVersionAndKind(apiVersion, kind), namespace, "")
 	if len(all) == 0 && err == nil {
-		return nil, c.mistaken(ctx, schema.FromAPIVersionAndKind(apiVersion, kind))
+		return nil, c.checkMissingKind(ctx, schema.FromAPIVersionAndKind(apiVersion, kind))
 	}
 	items := make([]map[string]any, len(all))
 	for i := range all {

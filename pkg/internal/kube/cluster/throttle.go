@@ -20,24 +20,24 @@ const (
 // throttle bounds the requests in flight, and halves the bound when the server answers 429. client-go only retries each
 // request, which keeps the server overloaded, and so can block the renewal of the lease.
 type throttle struct {
-	slots *semaphore.Weighted
-	most  int
+	slots    *semaphore.Weighted
+	maxLimit int
 
-	mu           sync.Mutex
-	limit        int
-	cut, changed time.Time
+	mu              sync.Mutex
+	limit           int
+	halved, changed time.Time
 }
 
-func newThrottle(most int) *throttle {
-	return &throttle{slots: semaphore.NewWeighted(capacity), most: most, limit: most}
+func newThrottle(maxLimit int) *throttle {
+	return &throttle{slots: semaphore.NewWeighted(capacity), maxLimit: maxLimit, limit: maxLimit}
 }
 
 // enter waits for a request's turn.
 func (t *throttle) enter(ctx context.Context) (leave func(), err error) {
 	t.mu.Lock()
-	if t.limit < t.most {
+	if t.limit < t.maxLimit {
 		more := int(time.Since(t.changed) / recovery)
-		t.limit = min(t.limit+more, t.most)
+		t.limit = min(t.limit+more, t.maxLimit)
 		t.changed = t.changed.Add(time.Duration(more) * recovery)
 	}
 	share := int64(capacity / t.limit)
@@ -64,8 +64,8 @@ func (t *throttle) refused(sent time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.changed = time.Now()
-	if sent.After(t.cut) {
+	if sent.After(t.halved) {
 		t.limit = max(t.limit/2, 1)
-		t.cut = t.changed
+		t.halved = t.changed
 	}
 }

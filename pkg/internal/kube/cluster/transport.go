@@ -24,7 +24,7 @@ func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { retur
 // only if mayWrite returns nil at that moment.
 func (c *Client) Guarded(mayWrite func() error) *Client {
 	next := c.HTTP.Transport
-	return c.through(roundTripper(func(r *http.Request) (*http.Response, error) {
+	return c.withTransport(roundTripper(func(r *http.Request) (*http.Response, error) {
 		if r.URL.Query().Get("watch") == "true" {
 			return next.RoundTrip(r)
 		}
@@ -33,7 +33,7 @@ func (c *Client) Guarded(mayWrite func() error) *Client {
 			return nil, err
 		}
 		defer leave()
-		if writes(r) {
+		if isWrite(r) {
 			if err := mayWrite(); err != nil {
 				return nil, err
 			}
@@ -42,7 +42,7 @@ func (c *Client) Guarded(mayWrite func() error) *Client {
 	}))
 }
 
-func writes(r *http.Request) bool {
+func isWrite(r *http.Request) bool {
 	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") &&
 		!strings.HasSuffix(r.URL.Path, "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews")
 }
@@ -50,7 +50,7 @@ func writes(r *http.Request) bool {
 // Bound returns a client whose requests all end with ctx, for libraries that take no context.
 func (c *Client) Bound(ctx context.Context) *Client {
 	next := c.HTTP.Transport
-	return c.through(roundTripper(func(r *http.Request) (*http.Response, error) {
+	return c.withTransport(roundTripper(func(r *http.Request) (*http.Response, error) {
 		return next.RoundTrip(r.WithContext(ctx))
 	}))
 }
@@ -88,7 +88,7 @@ func Peek(response *http.Response) []byte {
 // would send it up to ten more times if the answer has a Retry-After header.
 func (c *Client) Unresent(status int) *Client {
 	next := c.HTTP.Transport
-	return c.through(roundTripper(func(r *http.Request) (*http.Response, error) {
+	return c.withTransport(roundTripper(func(r *http.Request) (*http.Response, error) {
 		response, err := next.RoundTrip(r)
 		if err == nil && response.StatusCode >= status {
 			response.Header.Del("Retry-After")
@@ -102,7 +102,7 @@ func (c *Client) Unresent(status int) *Client {
 func (c *Client) Limited(requests int) *Client {
 	next := c.HTTP.Transport
 	slots := semaphore.NewWeighted(int64(max(requests, 1)))
-	return c.through(roundTripper(func(r *http.Request) (*http.Response, error) {
+	return c.withTransport(roundTripper(func(r *http.Request) (*http.Response, error) {
 		if err := slots.Acquire(r.Context(), 1); err != nil {
 			return nil, err
 		}
@@ -114,8 +114,8 @@ func (c *Client) Limited(requests int) *Client {
 // Restricted returns a client that sends a write only if mayWrite, too, returns nil.
 func (c *Client) Restricted(mayWrite func() error) *Client {
 	next := c.HTTP.Transport
-	return c.through(roundTripper(func(r *http.Request) (*http.Response, error) {
-		if writes(r) {
+	return c.withTransport(roundTripper(func(r *http.Request) (*http.Response, error) {
+		if isWrite(r) {
 			if err := mayWrite(); err != nil {
 				return nil, err
 			}
@@ -140,7 +140,7 @@ func skipWarnings(next http.RoundTripper) http.RoundTripper {
 // MetadataOnly returns a client whose dry runs are answered with the object's metadata alone.
 func (c *Client) MetadataOnly() *Client {
 	next := c.HTTP.Transport
-	return c.through(roundTripper(func(r *http.Request) (*http.Response, error) {
+	return c.withTransport(roundTripper(func(r *http.Request) (*http.Response, error) {
 		if r.URL.Query().Has("dryRun") {
 			r = r.Clone(r.Context())
 			r.Header.Set("Accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json")

@@ -130,7 +130,8 @@ func (r Reconciler) Manages(u *unstructured.Unstructured) bool {
 	case Kustomization:
 		return labelled && cmp.Or(annotations[r.Group+"/reconcile"], labels[r.Group+"/reconcile"]) != "disabled"
 	case HelmRelease:
-		return labelled || (annotations[object.HelmNameAnnotation] == release && annotations[object.HelmNamespaceAnnotation] == namespace)
+		inRelease := annotations[object.HelmNameAnnotation] == release && annotations[object.HelmNamespaceAnnotation] == namespace
+		return labelled || inRelease
 	}
 	listed := slices.ContainsFunc(object.Maps(r.Content.Object, "status", "resources"), func(item map[string]any) bool {
 		text := func(key string) string { return object.Text(item, key) }
@@ -138,11 +139,13 @@ func (r Reconciler) Manages(u *unstructured.Unstructured) bool {
 	})
 	if tracker, _, tracked := strings.Cut(annotations[trackingAnnotation], ":"); tracked {
 		// A bare name does not say which Argo CD wrote it, and a cluster may have several.
-		near := listed || u.GetNamespace() == "" || u.GetNamespace() == namespace
-		return (tracker == r.Name && near) || tracker == r.Namespace+"_"+r.Name
+		inScope := listed || u.GetNamespace() == "" || u.GetNamespace() == namespace
+		trackedByBareName := tracker == r.Name && inScope
+		return trackedByBareName || tracker == r.Namespace+"_"+r.Name
 	}
 	instance := cmp.Or(labels["argocd.argoproj.io/instance"], labels[InstanceLabel], annotations[object.HelmNameAnnotation])
-	return listed || (u.GetNamespace() == namespace && (instance == r.Name || instance == release))
+	sameInstance := instance == r.Name || instance == release
+	return listed || (u.GetNamespace() == namespace && sameInstance)
 }
 
 // Stop returns the lines that tell how to stop the reconciler, so that it deletes nothing, even when it is itself

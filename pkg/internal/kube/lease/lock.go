@@ -19,10 +19,11 @@ func (l *Lease) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []
 	if err == nil {
 		l.holder = record.HolderIdentity
 	}
-	if apierrors.IsNotFound(err) || (err == nil && l.holder != l.Identity()) {
+	notOurs := err == nil && l.holder != l.Identity()
+	if apierrors.IsNotFound(err) || notOurs {
 		l.renewed = time.Time{}
 	}
-	l.note(err)
+	l.noteError(err)
 	return record, raw, err
 }
 
@@ -54,11 +55,11 @@ func (l *Lease) renew(write func() error) error {
 	if err == nil {
 		l.renewed = asked
 	}
-	l.note(err)
+	l.noteError(err)
 	return err
 }
 
-func (l *Lease) note(err error) {
+func (l *Lease) noteError(err error) {
 	l.failure = err
 	if apierrors.IsNotFound(err) || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
 		l.failure = nil

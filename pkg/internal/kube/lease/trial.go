@@ -17,9 +17,9 @@ const trialAnnotation = "hopwise.dev/trial"
 // provenAnnotation has the last revision that has held the lease for long enough.
 const provenAnnotation = "hopwise.dev/proven"
 
-// retrial is how long a revision that has not passed its trial leaves the lease alone, so that the other agents can
-// repair it.
-const retrial = 5 * time.Minute
+// retrialDelay is how long a revision that has not passed its trial leaves the lease alone, so that the other agents
+// can repair it.
+const retrialDelay = 5 * time.Minute
 
 // podAgent matches an agent whose host is a Deployment's pod: the Deployment, the hash of its template, and a suffix.
 var podAgent = regexp.MustCompile(`^` + Agent + `@(.+)-([b-z2-9]{5,10})-[b-z2-9]{5}/`)
@@ -44,11 +44,13 @@ func revisionOf(identity string) (deployment, revision string) {
 	return "", ""
 }
 
-func standingOf(identity, holder, trial, lastProven string, now time.Time) revisionOrder {
+func revisionOrderOf(identity, holder, trial, lastProven string, now time.Time) revisionOrder {
 	deployment, revision := revisionOf(identity)
 	holderDeployment, holderRevision := revisionOf(holder)
 	onTrial, since, _ := strings.Cut(trial, " ")
 	began, _ := time.Parse(time.RFC3339, since)
+	noOtherProven := lastProven == "" || lastProven == revision
+	eitherOnTrial := onTrial == revision || onTrial == holderRevision
 	switch {
 	case revision == "":
 		return proven
@@ -56,11 +58,11 @@ func standingOf(identity, holder, trial, lastProven string, now time.Time) revis
 		return undecided
 	case holderDeployment != deployment:
 		return proven
-	case holderRevision == revision && onTrial != revision && (lastProven == "" || lastProven == revision):
+	case holderRevision == revision && onTrial != revision && noOtherProven:
 		return proven
 	case holderRevision == revision:
 		return undecided
-	case (onTrial == revision || onTrial == holderRevision) && now.Sub(began) < retrial:
+	case eitherOnTrial && now.Sub(began) < retrialDelay:
 		return undecided
 	}
 	return untried
@@ -80,11 +82,11 @@ func (l *Lease) OnTrial(ctx context.Context, mayLead bool) (bool, error) {
 	if found.Spec.HolderIdentity != nil {
 		holder = *found.Spec.HolderIdentity
 	}
-	s := standingOf(l.Identity(), holder, found.Annotations[trialAnnotation], found.Annotations[provenAnnotation], time.Now())
-	if s == untried && mayLead {
+	order := revisionOrderOf(l.Identity(), holder, found.Annotations[trialAnnotation], found.Annotations[provenAnnotation], time.Now())
+	if order == untried && mayLead {
 		err = l.seize(ctx, found)
 	}
-	return s != proven, err
+	return order != proven, err
 }
 
 // seize takes the lease from a holder that has not given it up, and that may run a release which knows nothing of

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-func TestStanding(t *testing.T) {
+func TestRevisionOrder(t *testing.T) {
 	const (
 		old     = "agent@hopwise-5d8f7c6b9d-x2k4p/1/aaaaa"
 		fresh   = "agent@hopwise-7b9c4d5f66-m8q2z/1/bbbbb"
@@ -31,11 +31,11 @@ func TestStanding(t *testing.T) {
 		{"an old pod that starts after a failed trial", old, old, lately, proven},
 		{"the fix of a failed revision", "agent@hopwise-6c4b8d9f77-z9z9z/1/eeeee", old, lately, untried},
 	} {
-		if got := standingOf(c.identity, c.holder, c.trial, "", now); got != c.want {
+		if got := revisionOrderOf(c.identity, c.holder, c.trial, "", now); got != c.want {
 			t.Errorf("%s: got %d, want %d", c.name, got, c.want)
 		}
 	}
-	if got := standingOf(fresh, fresh, "", "5d8f7c6b9d", now); got != undecided {
+	if got := revisionOrderOf(fresh, fresh, "", "5d8f7c6b9d", now); got != undecided {
 		t.Errorf("a new revision that was elected needs no trial: got %d", got)
 	}
 }

@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// leasePatience is long enough for the lease of a process that was killed to run out.
-	leasePatience = 30 * time.Second
-	// outagePatience is long enough for an API server to restart.
-	outagePatience = 2 * time.Minute
+	// leaseTimeout is long enough for the lease of a process that was killed to run out.
+	leaseTimeout = 30 * time.Second
+	// outageTimeout is long enough for an API server to restart.
+	outageTimeout = 2 * time.Minute
 )
 
 // Turn is a command's turn at writing to a cluster.
@@ -39,7 +39,7 @@ func (t Turn) Take(ctx context.Context, work Work) error {
 
 func (t Turn) hold(ctx context.Context, l *Lease, work Work) error {
 	waiting := func(holder string) { t.Say("waiting for the lease, which " + holder + " holds") }
-	return l.Hold(ctx, leasePatience, waiting, func(ctx context.Context) error { return work(ctx, t.Client.Guarded(l.Check)) })
+	return l.Hold(ctx, leaseTimeout, waiting, func(ctx context.Context) error { return work(ctx, t.Client.Guarded(l.Check)) })
 }
 
 // TakeThroughOutages is like Take, for work that can resume after the lease was lost. It gives up once another process
@@ -54,8 +54,8 @@ func (t Turn) TakeThroughOutages(ctx context.Context, work Work) error {
 		if !errors.Is(err, ErrLost) {
 			return err
 		}
-		t.Say(fmt.Sprintf("the lease has run out; waiting up to %s for the cluster to answer", outagePatience))
-		if !l.Unclaimed(ctx, outagePatience) {
+		t.Say(fmt.Sprintf("the lease has run out; waiting up to %s for the cluster to answer", outageTimeout))
+		if !l.Unclaimed(ctx, outageTimeout) {
 			return fmt.Errorf("%w\n  see hopwise status, and run this again to resume", err)
 		}
 	}

@@ -44,7 +44,7 @@ func (c *Cache) Get(ctx context.Context, id object.ID, version string) (*Item, e
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return k.items[place{id.Namespace, id.Name}], nil
+	return k.items[objectKey{id.Namespace, id.Name}], nil
 }
 
 // Vanished returns the last state of a Job that was deleted while the cache watched, or nil.
@@ -55,7 +55,7 @@ func (c *Cache) Vanished(ctx context.Context, id object.ID) (*Item, error) {
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return k.vanished[place{id.Namespace, id.Name}], nil
+	return k.vanished[objectKey{id.Namespace, id.Name}], nil
 }
 
 // AppliedBy returns the objects of a kind that Hopwise applied for an installation.

@@ -22,7 +22,7 @@ const (
 	maxVanished = 256
 )
 
-type place struct{ namespace, name string }
+type objectKey struct{ namespace, name string }
 
 // kind holds the objects of one kind. It is the store of a client-go reflector.
 type kind struct {
@@ -30,15 +30,15 @@ type kind struct {
 	changed  func(installation string)
 
 	mu       sync.Mutex
-	items    map[place]*Item // nil until the first list
-	vanished map[place]*Item
+	items    map[objectKey]*Item // nil until the first list
+	vanished map[objectKey]*Item
 	seen     string
-	moved    chan struct{} // closed, and replaced, on each change
+	advanced chan struct{} // closed, and replaced, on each change
 	err      error
 }
 
 func newKind(resource schema.GroupVersionResource, changed func(string)) *kind {
-	return &kind{resource: resource, changed: changed, vanished: map[place]*Item{}, moved: make(chan struct{})}
+	return &kind{resource: resource, changed: changed, vanished: map[objectKey]*Item{}, advanced: make(chan struct{})}
 }
 
 func (k *kind) servedBy(served *cluster.Served, gvk schema.GroupVersionKind) bool {
@@ -90,7 +90,7 @@ func (k *kind) await(ctx context.Context, resourceVersion string) error {
 	for {
 		k.mu.Lock()
 		reached := k.items != nil && !behind(k.seen, resourceVersion)
-		moved := k.moved
+		advanced := k.advanced
 		err := k.err
 		k.mu.Unlock()
 		if reached || err != nil {
@@ -100,7 +100,7 @@ func (k *kind) await(ctx context.Context, resourceVersion string) error {
 			timeout = time.After(watchTimeout)
 		}
 		select {
-		case <-moved:
+		case <-advanced:
 		case <-timeout:
 			return fmt.Errorf("the watch of %s has fallen behind: %w", k.resource.GroupResource(), context.DeadlineExceeded)
 		case <-ctx.Done():
@@ -121,8 +121,8 @@ func behind(seen, wanted string) bool {
 
 func (k *kind) advance(resourceVersion string) {
 	k.seen = resourceVersion
-	close(k.moved)
-	k.moved = make(chan struct{})
+	close(k.advanced)
+	k.advanced = make(chan struct{})
 }
 
 func (k *kind) Add(raw any) error    { return k.record(raw, false) }
@@ -132,16 +132,16 @@ func (k *kind) Resync() error        { return nil }
 
 func (k *kind) record(raw any, deleted bool) error {
 	item := NewItem(raw.(*unstructured.Unstructured))
-	at := place{item.GetNamespace(), item.GetName()}
+	key := objectKey{item.GetNamespace(), item.GetName()}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if old := k.items[at]; old != nil && old.Installation != item.Installation {
+	if old := k.items[key]; old != nil && old.Installation != item.Installation {
 		k.changed(old.Installation)
 	}
-	k.items[at] = item
+	k.items[key] = item
 	if deleted {
-		delete(k.items, at)
-		k.rememberDeleted(at, item)
+		delete(k.items, key)
+		k.rememberDeleted(key, item)
 	}
 	k.advance(item.GetResourceVersion())
 	k.changed(item.Installation)
@@ -149,21 +149,21 @@ func (k *kind) record(raw any, deleted bool) error {
 }
 
 // rememberDeleted remembers how a Job ended, since its TTL may delete it before anyone looks.
-func (k *kind) rememberDeleted(at place, item *Item) {
+func (k *kind) rememberDeleted(key objectKey, item *Item) {
 	if item.GroupVersionKind().GroupKind() != object.Job || !item.Owned.Any() {
 		return
 	}
 	if len(k.vanished) >= maxVanished {
 		clear(k.vanished)
 	}
-	k.vanished[at] = item
+	k.vanished[key] = item
 }
 
 func (k *kind) Replace(list []any, resourceVersion string) error {
-	items := make(map[place]*Item, len(list))
+	items := make(map[objectKey]*Item, len(list))
 	for _, raw := range list {
 		item := NewItem(raw.(*unstructured.Unstructured))
-		items[place{item.GetNamespace(), item.GetName()}] = item
+		items[objectKey{item.GetNamespace(), item.GetName()}] = item
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()

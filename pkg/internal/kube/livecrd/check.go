@@ -19,8 +19,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
-// named is how many harmed objects an error names.
-const named = 10
+// maxNamed is how many harmed objects an error names.
+const maxNamed = 10
 
 // CheckShape refuses the changes to a CRD that no stored object could follow: dropping the storage version, and
 // changing the scope.
@@ -33,7 +33,7 @@ func CheckShape(ctx context.Context, client *cluster.Client, live, next crd.Defi
 	if live.Scope == next.Scope {
 		return nil
 	}
-	harmed, err := harm(ctx, client, live, func(*unstructured.Unstructured) string { return "would be lost" })
+	harmed, err := listFaults(ctx, client, live, func(*unstructured.Unstructured) string { return "would be lost" })
 	if err != nil {
 		return err
 	}
@@ -64,26 +64,26 @@ var ErrHarm = errors.New("does not fit objects that exist")
 // CheckObjects refuses a schema that would drop fields of existing objects, or make them invalid. Dropping a field
 // under status, or a default that nobody changed, does not count as a loss.
 func CheckObjects(ctx context.Context, client *cluster.Client, live, next crd.Definition, future func(object.ID) Future) error {
-	judges := judge{live: live, next: next}
-	harmed, err := harm(ctx, client, live, func(u *unstructured.Unstructured) string {
+	checker := schemaChecker{live: live, next: next}
+	harmed, err := listFaults(ctx, client, live, func(u *unstructured.Unstructured) string {
 		switch future(object.IDOf(u)) {
 		case Stays:
-			return judges.fault(ctx, u.Object, true)
+			return checker.fault(ctx, u.Object, true)
 		case Rewritten:
-			return judges.fault(ctx, fields.WithoutOwn(u), false)
+			return checker.fault(ctx, fields.WithoutOwn(u), false)
 		}
 		return ""
 	})
-	if err != nil || judges.err != nil || harmed == "" {
-		return cmp.Or(err, judges.err)
+	if err != nil || checker.err != nil || harmed == "" {
+		return cmp.Or(err, checker.err)
 	}
 	return fmt.Errorf("%s: the new schema of %s %w%s\n"+
 		"change them first, by hand or with a patch action, or keep the fields in the schema",
 		next.Object.Source, next.Object.ID, ErrHarm, harmed)
 }
 
-// harm lists the objects for which fault returns a text, with one line for each object.
-func harm(ctx context.Context, client *cluster.Client, live crd.Definition, fault func(*unstructured.Unstructured) string) (string, error) {
+// listFaults lists the objects for which fault returns a text, with one line for each object.
+func listFaults(ctx context.Context, client *cluster.Client, live crd.Definition, fault func(*unstructured.Unstructured) string) (string, error) {
 	version, ok := live.Readable()
 	if !ok {
 		return "", nil
@@ -94,22 +94,22 @@ func harm(ctx context.Context, client *cluster.Client, live crd.Definition, faul
 		for i := range page {
 			if text := fault(&page[i]); text != "" {
 				count++
-				if count <= named {
+				if count <= maxNamed {
 					fmt.Fprintf(&lines, "\n%s: %s", object.IDOf(&page[i]), text)
 				}
 			}
 		}
 		return nil
 	})
-	if count > named {
-		lines.WriteString("\n" + terminal.More(count-named))
+	if count > maxNamed {
+		lines.WriteString("\n" + terminal.More(count-maxNamed))
 	}
 	return lines.String(), err
 }
 
-// judge checks existing objects against a CRD's new schemas. It builds the schemas only when it gets the first object,
-// as most CRDs have no objects.
-type judge struct {
+// schemaChecker checks existing objects against a CRD's new schemas. It builds the schemas only when it gets the first
+// object, as most CRDs have no objects.
+type schemaChecker struct {
 	live, next crd.Definition
 	loaded     bool
 	before     *versionSchema
@@ -119,45 +119,45 @@ type judge struct {
 
 // load builds the new schema of the version that objects are read in. Without a webhook, a conversion changes only an
 // object's apiVersion, so the schema of the new storage version must fit too.
-func (j *judge) load() {
-	j.loaded = true
-	version, _ := j.live.Readable()
-	before := sourceOf(j.live, version)
+func (c *schemaChecker) load() {
+	c.loaded = true
+	version, _ := c.live.Readable()
+	before := sourceOf(c.live, version)
 	if before == nil {
 		return
 	}
 	versions := []string{version}
-	if !j.next.Converts && j.next.Storage != version {
-		versions = append(versions, j.next.Storage)
+	if !c.next.Converts && c.next.Storage != version {
+		versions = append(versions, c.next.Storage)
 	}
 	for _, v := range versions {
-		if source := sourceOf(j.next, v); source != nil && !bytes.Equal(source, before) {
-			after, err := schemaOf(j.next, source)
-			j.after = append(j.after, after)
-			j.err = cmp.Or(j.err, err)
+		if source := sourceOf(c.next, v); source != nil && !bytes.Equal(source, before) {
+			after, err := schemaOf(c.next, source)
+			c.after = append(c.after, after)
+			c.err = cmp.Or(c.err, err)
 		}
 	}
-	if len(j.after) > 0 && j.err == nil {
-		j.before, j.err = schemaOf(j.live, before)
+	if len(c.after) > 0 && c.err == nil {
+		c.before, c.err = schemaOf(c.live, before)
 	}
-	if j.err != nil {
-		j.after = nil
+	if c.err != nil {
+		c.after = nil
 	}
 }
 
 // fault returns the first fault that an object has under the new schemas and does not already have, or "". If content
 // is not the whole object, it is checked only for dropped fields.
-func (j *judge) fault(ctx context.Context, content map[string]any, whole bool) string {
-	if !j.loaded {
-		j.load()
+func (c *schemaChecker) fault(ctx context.Context, content map[string]any, whole bool) string {
+	if !c.loaded {
+		c.load()
 	}
-	for _, after := range j.after {
+	for _, after := range c.after {
 		chosen := runtime.DeepCopyJSON(content)
 		delete(chosen, "status")
-		dropDefaults(chosen, j.before.structural)
-		faults := newOnly(after.dropped(chosen), func() []string { return j.before.dropped(chosen) })
+		dropDefaults(chosen, c.before.structural)
+		faults := newOnly(after.dropped(chosen), func() []string { return c.before.dropped(chosen) })
 		if whole && len(faults) == 0 {
-			faults = newOnly(after.invalid(ctx, content), func() []string { return j.before.invalid(ctx, content) })
+			faults = newOnly(after.invalid(ctx, content), func() []string { return c.before.invalid(ctx, content) })
 		}
 		if len(faults) > 0 {
 			return faults[0]

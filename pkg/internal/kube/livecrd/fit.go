@@ -68,8 +68,9 @@ func unknownField(node any, s *structural.Structural) string {
 	}
 	content, _ := node.(map[string]any)
 	for _, name := range slices.Sorted(maps.Keys(content)) {
-		own := below(s, name)
-		if path := unknownField(content[name], own); path != "" || (own == nil && len(s.Properties) > 0) {
+		own := fieldSchema(s, name)
+		undeclared := own == nil && len(s.Properties) > 0
+		if path := unknownField(content[name], own); path != "" || undeclared {
 			return "." + name + path
 		}
 	}
@@ -79,14 +80,16 @@ func unknownField(node any, s *structural.Structural) string {
 // Extends reports whether next has every version, field and allowed value of live, so that no user of live loses
 // anything by the change.
 func Extends(live, next crd.Definition) bool {
-	if live.Scope != next.Scope || (live.Storage != next.Storage && len(next.Versions) <= len(live.Versions)) {
+	movesStorageWithoutNewVersion := live.Storage != next.Storage && len(next.Versions) <= len(live.Versions)
+	if live.Scope != next.Scope || movesStorageWithoutNewVersion {
 		return false
 	}
 	for _, version := range live.Versions {
 		before, beforeErr := schemaOf(live, sourceOf(live, version))
 		after, afterErr := schemaOf(next, sourceOf(next, version))
-		if before == nil || after == nil || beforeErr != nil || afterErr != nil || !covers(after.structural, before.structural) ||
-			(slices.Contains(live.Served, version) && !slices.Contains(next.Served, version)) {
+		haveSchemas := before != nil && after != nil && beforeErr == nil && afterErr == nil
+		noLongerServed := slices.Contains(live.Served, version) && !slices.Contains(next.Served, version)
+		if !haveSchemas || !covers(after.structural, before.structural) || noLongerServed {
 			return false
 		}
 	}
@@ -97,16 +100,16 @@ func covers(after, before *structural.Structural) bool {
 	if before == nil || after == nil {
 		return before == nil
 	}
-	if after.Type != before.Type || (before.XPreserveUnknownFields && !after.XPreserveUnknownFields) ||
-		!allows(after.ValueValidation, before.ValueValidation) {
+	dropsUnknownFields := before.XPreserveUnknownFields && !after.XPreserveUnknownFields
+	if after.Type != before.Type || dropsUnknownFields || !allows(after.ValueValidation, before.ValueValidation) {
 		return false
 	}
 	for name := range before.Properties {
-		if !covers(below(after, name), below(before, name)) {
+		if !covers(fieldSchema(after, name), fieldSchema(before, name)) {
 			return false
 		}
 	}
-	return covers(after.Items, before.Items) && covers(below(after, ""), below(before, ""))
+	return covers(after.Items, before.Items) && covers(fieldSchema(after, ""), fieldSchema(before, ""))
 }
 
 func allows(after, before *structural.ValueValidation) bool {
@@ -115,6 +118,7 @@ func allows(after, before *structural.ValueValidation) bool {
 	lost := func(value structural.JSON) bool {
 		return !slices.ContainsFunc(after.Enum, func(other structural.JSON) bool { return reflect.DeepEqual(value, other) })
 	}
-	return (len(after.Enum) == 0 || (len(before.Enum) > 0 && !slices.ContainsFunc(before.Enum, lost))) &&
-		!slices.ContainsFunc(after.Required, func(name string) bool { return !slices.Contains(before.Required, name) })
+	newlyRequired := func(name string) bool { return !slices.Contains(before.Required, name) }
+	keepsValues := len(after.Enum) == 0 || (len(before.Enum) > 0 && !slices.ContainsFunc(before.Enum, lost))
+	return keepsValues && !slices.ContainsFunc(after.Required, newlyRequired)
 }

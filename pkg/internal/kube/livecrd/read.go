@@ -35,6 +35,6 @@ func KeepsShape(ctx context.Context, cache *live.Cache, next crd.Definition) boo
 		return false
 	}
 	dropped := func(v map[string]any) bool { return !slices.Contains(next.Versions, object.Text(v, "name")) }
-	return object.Text(item.Object, "spec",
-		"scope") == next.Scope && !slices.ContainsFunc(object.Maps(item.Object, "spec", "versions"), dropped)
+	sameScope := object.Text(item.Object, "spec", "scope") == next.Scope
+	return sameScope && !slices.ContainsFunc(object.Maps(item.Object, "spec", "versions"), dropped)
 }

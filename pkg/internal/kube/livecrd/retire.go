@@ -49,12 +49,12 @@ func Retire(ctx context.Context, client *cluster.Client, live crd.Definition, dr
 	if !stored {
 		return nil
 	}
-	return trim(ctx, client, live)
+	return trimStoredVersions(ctx, client, live)
 }
 
-// trim leaves only the storage version in status.storedVersions. It sends the resourceVersion that was read before the
-// rewriting, so it fails if the storage version has changed since.
-func trim(ctx context.Context, client *cluster.Client, live crd.Definition) error {
+// trimStoredVersions leaves only the storage version in status.storedVersions. It sends the resourceVersion that was
+// read before the rewriting, so it fails if the storage version has changed since.
+func trimStoredVersions(ctx context.Context, client *cluster.Client, live crd.Definition) error {
 	u := live.Object.Content()
 	if err := unstructured.SetNestedStringSlice(u.Object, []string{live.Storage}, "status", "storedVersions"); err != nil {
 		return err
@@ -80,7 +80,9 @@ func (r rewriter) rewrite(ctx context.Context, listed unstructured.Unstructured)
 	if err != nil {
 		return err
 	}
-	if err := r.update(ctx, resource, &listed); err != nil && (!apierrors.IsNotFound(err) || cluster.Unserved(err)) {
+	err = r.update(ctx, resource, &listed)
+	deleted := apierrors.IsNotFound(err) && !cluster.Unserved(err)
+	if err != nil && !deleted {
 		return fmt.Errorf("%s: %w", object.IDOf(&listed), err)
 	}
 	return nil

@@ -110,8 +110,8 @@ func (s *versionSchema) invalid(ctx context.Context, content map[string]any) (fa
 	return faults
 }
 
-// below returns the schema of an object's field, or nil.
-func below(s *structural.Structural, name string) *structural.Structural {
+// fieldSchema returns the schema of an object's field, or nil.
+func fieldSchema(s *structural.Structural, name string) *structural.Structural {
 	if property, found := s.Properties[name]; found {
 		return &property
 	}
@@ -132,7 +132,7 @@ func dropDefaults(node any, s *structural.Structural) {
 	}
 	content, _ := node.(map[string]any)
 	for name, value := range content {
-		own := below(s, name)
+		own := fieldSchema(s, name)
 		dropDefaults(value, own)
 		if own == nil || own.Default.Object == nil {
 			continue

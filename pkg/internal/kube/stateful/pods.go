@@ -37,7 +37,8 @@ func StuckPod(ctx context.Context, client *cluster.Client, set *unstructured.Uns
 			return nil, nil // Only one pod is deleted at a time.
 		}
 		broken := revision != current || !podstate.Started(pod) || podstate.BacksOff(pod)
-		if revision != update && broken && ordinal(pod) >= first && (stuck == nil || ordinal(pod) < ordinal(stuck)) {
+		blocksRollout := revision != update && broken && ordinal(pod) >= first
+		if blocksRollout && (stuck == nil || ordinal(pod) < ordinal(stuck)) {
 			stuck = pod
 		}
 	}

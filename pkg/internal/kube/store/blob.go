@@ -79,7 +79,7 @@ func (s *Store) readBlob(ctx context.Context, names []string, value *json.RawMes
 	for _, name := range names {
 		secret, err := s.secrets.Get(ctx, name, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
-			return damage{fmt.Errorf("the Secret %s is missing", name)}
+			return damageError{fmt.Errorf("the Secret %s is missing", name)}
 		}
 		if err != nil {
 			return err
@@ -87,7 +87,7 @@ func (s *Store) readBlob(ctx context.Context, names []string, value *json.RawMes
 		chunks = append(chunks, bytes.NewReader(secret.Data[secretKey]))
 	}
 	if err := unpack(io.MultiReader(chunks...), digestOf(names), value); err != nil {
-		return damage{fmt.Errorf("the Secret %s cannot be read: %w", names[0], err)}
+		return damageError{fmt.Errorf("the Secret %s cannot be read: %w", names[0], err)}
 	}
 	return nil
 }
@@ -108,5 +108,5 @@ func unpack(packed io.Reader, digest string, value *json.RawMessage) error {
 	return nil
 }
 
-// damage is a fault of the stored record itself.
-type damage struct{ error }
+// damageError is a fault of the stored record itself.
+type damageError struct{ error }

@@ -63,7 +63,7 @@ func (s *Store) Open(ctx context.Context, installation *api.Installation, decode
 		if err == nil || errors.Is(err, ErrNewer) {
 			return f, err
 		}
-		if !errors.As(err, &damage{}) {
+		if !errors.As(err, &damageError{}) {
 			return nil, err
 		}
 		newer, failed := s.Get(ctx, installation.Name)
@@ -86,7 +86,7 @@ func (f *File) load(ctx context.Context, decode func(*api.Installation, Raw) (Pa
 	}
 	parts, err := decode(f.Stored, raw)
 	if err != nil {
-		return damage{err}
+		return damageError{err}
 	}
 	if ref := f.Stored.Status.Record; ref != nil {
 		f.blobs = map[Release][]string{parts.Installed: ref.Installed, parts.Target: ref.Target}
@@ -185,7 +185,8 @@ func (f *File) writeStatus(ctx context.Context, status api.InstallationStatus) e
 			f.Stored = stored
 			return nil
 		}
-		if apierrors.IsConflict(err) || (apierrors.IsNotFound(err) && f.Stored.UID != "") {
+		deleted := apierrors.IsNotFound(err) && f.Stored.UID != ""
+		if apierrors.IsConflict(err) || deleted {
 			stored, err = f.store.Get(ctx, f.Stored.Name)
 		}
 		if err != nil {
@@ -201,8 +202,11 @@ func (f *File) writeStatus(ctx context.Context, status api.InstallationStatus) e
 // Refresh takes a later state of the Installation, if that state still names the same record. It reports whether it
 // did.
 func (f *File) Refresh(later *api.Installation) bool {
-	same := later != nil && (f.Stored.UID == "" || later.UID == f.Stored.UID) && reflect.DeepEqual(later.Status.Record,
-		f.Stored.Status.Record)
+	if later == nil {
+		return false
+	}
+	sameObject := f.Stored.UID == "" || later.UID == f.Stored.UID
+	same := sameObject && reflect.DeepEqual(later.Status.Record, f.Stored.Status.Record)
 	if same {
 		f.Stored = later
 	}

@@ -46,15 +46,15 @@ var (
 
 // Store is the state in one namespace of one cluster.
 type Store struct {
-	// definer is the version of Hopwise that Define was last given.
-	definer   version.Version
-	Namespace string
+	// hopwiseVersion is the version of Hopwise that Define was last given.
+	hopwiseVersion version.Version
+	Namespace      string
 
 	client        *cluster.Client
 	installations dynamic.ResourceInterface
 	secrets       corev1.SecretInterface
-	// parts reads the same Secrets without their data.
-	parts metadata.ResourceInterface
+	// secretMetadata reads the same Secrets without their data.
+	secretMetadata metadata.ResourceInterface
 }
 
 // New returns the store in a namespace, and sends no request.
@@ -63,24 +63,24 @@ func New(client *cluster.Client, namespace string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	heads, err := metadata.NewForConfigAndClient(client.Config, client.HTTP)
+	metadataClient, err := metadata.NewForConfigAndClient(client.Config, client.HTTP)
 	if err != nil {
 		return nil, err
 	}
 	return &Store{
 		Namespace: namespace, client: client, installations: client.Dynamic.Resource(installations).Namespace(namespace),
-		secrets: core.Secrets(namespace), parts: heads.Resource(secrets).Namespace(namespace),
+		secrets: core.Secrets(namespace), secretMetadata: metadataClient.Resource(secrets).Namespace(namespace),
 	}, nil
 }
 
 // Define creates the Installation's CRD, or brings it up to this Hopwise's format.
 func (s *Store) Define(ctx context.Context, own version.Version) error {
-	s.definer = own
+	s.hopwiseVersion = own
 	return s.define(ctx)
 }
 
 func (s *Store) define(ctx context.Context) error {
-	own := s.definer
+	own := s.hopwiseVersion
 	crd := &unstructured.Unstructured{}
 	if err := yaml.Unmarshal(definition, crd); err != nil {
 		return err

@@ -30,7 +30,7 @@ func (f *File) Sweep(ctx context.Context) error {
 		return nil
 	}
 	own := recordLabel + "=" + f.Stored.Name
-	listed, err := f.store.parts.List(ctx, metav1.ListOptions{LabelSelector: own})
+	listed, err := f.store.secretMetadata.List(ctx, metav1.ListOptions{LabelSelector: own})
 	if err != nil {
 		return fmt.Errorf("listing the record's Secrets: %w", err)
 	}
@@ -63,11 +63,11 @@ func (s *Store) WatchDeletions(ctx context.Context, deleted func(installation, s
 	source := &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			options.LabelSelector = recordLabel
-			return s.parts.List(ctx, options)
+			return s.secretMetadata.List(ctx, options)
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			options.LabelSelector = recordLabel
-			return s.parts.Watch(ctx, options)
+			return s.secretMetadata.Watch(ctx, options)
 		},
 	}
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{

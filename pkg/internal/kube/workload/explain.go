@@ -114,12 +114,12 @@ func (e Explainer) latestEvent(ctx context.Context, namespace string, uid types.
 	var message string
 	var latest time.Time
 	for _, event := range events.Items {
-		wanted := slices.Contains(cause.Events, event.Reason) ||
-			(cause.AnyEvent && event.Type == corev1.EventTypeWarning && event.Reason != "FailedScheduling")
+		usefulWarning := event.Type == corev1.EventTypeWarning && event.Reason != "FailedScheduling"
+		wanted := slices.Contains(cause.Events, event.Reason) || (cause.AnyEvent && usefulWarning)
 		// After the Event that has the cause of a failed pull, the kubelet sends two Events that only name the state.
-		bare := event.Message == "Error: ErrImagePull" || event.Message == "Error: ImagePullBackOff"
+		onlyNamesState := event.Message == "Error: ErrImagePull" || event.Message == "Error: ImagePullBackOff"
 		at := cmp.Or(event.LastTimestamp.Time, event.EventTime.Time, event.CreationTimestamp.Time)
-		if wanted && !bare && !at.Before(latest) {
+		if wanted && !onlyNamesState && !at.Before(latest) {
 			message = event.Message
 			latest = at
 		}

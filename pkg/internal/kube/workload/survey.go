@@ -75,7 +75,7 @@ func Among(objects []*unstructured.Unstructured, now time.Time) *Survey {
 			s.addPod(&pod, now)
 		}
 	}
-	s.passUp(parents)
+	s.shareWithParents(parents)
 	return s
 }
 
@@ -174,7 +174,7 @@ func (s *Survey) addPod(pod *corev1.Pod, now time.Time) {
 	if !podstate.Ready(pod) {
 		w.Trouble = "is not ready"
 	}
-	s.give(owners, w)
+	s.addControlled(owners, w)
 }
 
 func (s *Survey) addWorkload(u *unstructured.Unstructured) {
@@ -193,7 +193,7 @@ func (s *Survey) addWorkload(u *unstructured.Unstructured) {
 	}
 	w.HasPodsToStop = HasPodsToStop(u)
 	w.Outdated = object.Text(u.Object, "spec", "updateStrategy", "type") == "OnDelete" && hasEarlierPods(u)
-	s.give(owners, w)
+	s.addControlled(owners, w)
 }
 
 // customOwners returns the owners that are custom resources, and notes their kinds. It reads every owner reference, as
@@ -210,7 +210,7 @@ func (s *Survey) customOwners(references []metav1.OwnerReference) []types.UID {
 	return owners
 }
 
-func (s *Survey) give(owners []types.UID, workloads ...Workload) {
+func (s *Survey) addControlled(owners []types.UID, workloads ...Workload) {
 	for _, owner := range owners {
 		s.controlled[owner] = append(s.controlled[owner], workloads...)
 	}
@@ -235,24 +235,24 @@ func (s *Survey) listOwners(ctx context.Context, client *cluster.Client, scope [
 			}
 		}
 	}
-	s.passUp(parents)
+	s.shareWithParents(parents)
 	return nil
 }
 
-// passUp gives the workloads of each custom resource to its parents too, and to their parents.
-func (s *Survey) passUp(parents map[types.UID][]types.UID) {
+// shareWithParents gives the workloads of each custom resource to its parents too, and to their parents.
+func (s *Survey) shareWithParents(parents map[types.UID][]types.UID) {
 	direct := s.controlled
 	s.controlled = make(map[types.UID][]Workload, len(direct))
 	for owner, workloads := range direct {
-		line := []types.UID{owner}
-		for i := 0; i < len(line); i++ {
-			for _, parent := range parents[line[i]] {
-				if !slices.Contains(line, parent) {
-					line = append(line, parent)
+		ownerAndAncestors := []types.UID{owner}
+		for i := 0; i < len(ownerAndAncestors); i++ {
+			for _, parent := range parents[ownerAndAncestors[i]] {
+				if !slices.Contains(ownerAndAncestors, parent) {
+					ownerAndAncestors = append(ownerAndAncestors, parent)
 				}
 			}
 		}
-		s.give(line, workloads...)
+		s.addControlled(ownerAndAncestors, workloads...)
 	}
 	for owner, workloads := range s.controlled {
 		slices.SortFunc(workloads, func(a, b Workload) int { return a.ID.Compare(b.ID) })

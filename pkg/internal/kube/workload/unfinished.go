@@ -32,7 +32,7 @@ func (s *Survey) Unfinished(owner Owner) (Workload, bool) {
 	wanted := owner.Image
 	// Once one workload has the image, the other workloads may be meant to have another image, such as a backup
 	// agent's.
-	taken := slices.ContainsFunc(controlled, func(w Workload) bool { return w.ID.GroupKind() != object.Pod && w.has(wanted) })
+	anyHasImage := slices.ContainsFunc(controlled, func(w Workload) bool { return w.ID.GroupKind() != object.Pod && w.has(wanted) })
 	for _, w := range controlled {
 		switch stopping := s.Pods.Stopping(w.ID, time.Time{}); {
 		case stopping != "" && w.ID.GroupKind() == object.Pod:
@@ -42,7 +42,7 @@ func (s *Survey) Unfinished(owner Owner) (Workload, bool) {
 			w.Trouble = "has pods of an earlier template, which its operator has yet to replace"
 		case stopping != "":
 			w.Trouble = "has the old pod " + stopping + ", which is still stopping"
-		case !taken && !w.has(wanted) && w.hasOtherTag(wanted):
+		case !anyHasImage && !w.has(wanted) && w.hasOtherTag(wanted):
 			w.Trouble = "does not have the image " + wanted + " yet"
 		default:
 			continue
@@ -114,9 +114,9 @@ func (s *Survey) IDs(owner types.UID) []object.ID {
 func (s *Survey) PodLeftBy(owner types.UID, workloads []object.ID) string {
 	owned := s.IDs(owner)
 	for _, id := range workloads {
-		livesOn := s.exists[id] || id.GroupKind() == object.Pod
+		stillExists := s.exists[id] || id.GroupKind() == object.Pod
 		for _, pod := range s.Pods[id] {
-			if pod.Stopping || !livesOn || slices.Contains(owned, id) {
+			if pod.Stopping || !stillExists || slices.Contains(owned, id) {
 				return pod.Name
 			}
 		}

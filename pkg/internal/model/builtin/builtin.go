@@ -36,7 +36,7 @@ var unlisted = []struct {
 	{"policy/v1beta1", "PodSecurityPolicy", lifespan{10, 25}},
 }
 
-var lives = sync.OnceValue(func() map[schema.GroupVersionKind]lifespan {
+var lifespans = sync.OnceValue(func() map[schema.GroupVersionKind]lifespan {
 	all := map[schema.GroupVersionKind]lifespan{}
 	for _, u := range unlisted {
 		all[schema.FromAPIVersionAndKind(u.apiVersion, u.kind)] = u.life
@@ -63,8 +63,9 @@ var noResource = []string{"Eviction", "RangeAllocation", "Scale", "TokenRequest"
 
 // Kinds returns the kinds that Kubernetes 1.minor serves with its default settings.
 func Kinds(minor int) (kinds []schema.GroupVersionKind) {
-	for kind, life := range lives() {
-		if life.Introduced <= minor && minor < life.Removed && onByDefault(kind, life) && !slices.Contains(noResource, kind.Kind) {
+	for kind, life := range lifespans() {
+		exists := life.Introduced <= minor && minor < life.Removed
+		if exists && onByDefault(kind, life) && !slices.Contains(noResource, kind.Kind) {
 			kinds = append(kinds, kind)
 		}
 	}
@@ -82,7 +83,7 @@ func onByDefault(kind schema.GroupVersionKind, life lifespan) bool {
 // Lacks says why Kubernetes 1.minor cannot serve a kind, or is "" if it can. Known is false for
 // a kind that is not Kubernetes' own, or that may be too new or short-lived to be on record.
 func Lacks(kind schema.GroupVersionKind, minor int) (why string, known bool) {
-	switch life, listed := lives()[kind]; {
+	switch life, listed := lifespans()[kind]; {
 	case !listed && !strings.Contains(kind.Group, "."):
 		// A CRD's group always has a dot, so this kind cannot be a custom kind.
 		return "Kubernetes has no such kind", true

@@ -40,7 +40,7 @@ func measure(t *testing.T, source string, rounds int, options func(*cel.Ast) []c
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, details, err := p.Eval(map[string]any{"values": map[string]any{"n": rounds}, scalesVariable: &scales{}})
+	result, details, err := p.Eval(map[string]any{"values": map[string]any{"n": rounds}, counterVariable: &weightCounter{}})
 	if err != nil {
 		t.Fatalf("%s: %v", source, err)
 	}

@@ -65,7 +65,7 @@ func eval(ctx context.Context, source string, vars Vars, reads *cluster) (bool, 
 	}
 	limited, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	weights := &scales{}
+	weights := &weightCounter{}
 	result, _, err := p.ContextEval(limited, vars.bindings(reads, weights))
 	switch {
 	case reads.queries.err != nil && slices.Contains(p.names, metricsVariable):
@@ -81,13 +81,14 @@ func eval(ctx context.Context, source string, vars Vars, reads *cluster) (bool, 
 	case limited.Err() != nil:
 		return false, fmt.Errorf("the expression takes more than the limit of %.0f seconds; make it do less", timeLimit.Seconds())
 	}
-	if reads.sawSecret || (vars.SecretValues && slices.Contains(p.names, "values")) || isSecret(vars.Object) || isSecret(vars.Unit) {
+	readsSecretValues := vars.SecretValues && slices.Contains(p.names, "values")
+	if reads.sawSecret || readsSecretValues || isSecret(vars.Object) || isSecret(vars.Unit) {
 		err = withoutValues(err, source)
 	}
 	return false, classify(err)
 }
 
-func (v Vars) bindings(reads *cluster, weights *scales) map[string]any {
+func (v Vars) bindings(reads *cluster, weights *weightCounter) map[string]any {
 	return map[string]any{
 		"object":        nullable(v.Object),
 		"unit":          nullable(v.Unit),
@@ -97,7 +98,7 @@ func (v Vars) bindings(reads *cluster, weights *scales) map[string]any {
 		"now":           v.Now,
 		clusterVariable: reads,
 		metricsVariable: reads.queries,
-		scalesVariable:  weights,
+		counterVariable: weights,
 	}
 }
 
@@ -164,15 +165,15 @@ func withoutValues(err error, source string) error {
 	return errors.New(lead + " (the rest may quote a secret)")
 }
 
-// absences has the starts of cel-go's messages for something missing. cel-go exports no type for those errors.
-var absences = []string{"no such key", "index out of bounds", "index '", "optional.none() dereference"}
+// missingPrefixes has the starts of cel-go's messages for something missing. cel-go exports no type for those errors.
+var missingPrefixes = []string{"no such key", "index out of bounds", "index '", "optional.none() dereference"}
 
 func classify(err error) error {
 	var cancelled interpreter.EvalCancelledError
 	if errors.As(err, &cancelled) && cancelled.Cause == interpreter.CostLimitExceeded {
 		return fmt.Errorf("the expression takes more than %d steps; list one namespace, or avoid a loop within a loop", costLimit)
 	}
-	for _, prefix := range absences {
+	for _, prefix := range missingPrefixes {
 		if strings.HasPrefix(err.Error(), prefix) {
 			return fmt.Errorf("%w: %w", ErrNotYet, err)
 		}

@@ -19,11 +19,11 @@ import (
 // weightLimit is for one evaluation. A value weighs 1, and a text 1 more for each 8 bytes.
 const weightLimit = 10_000_000
 
-// scalesVariable is a name that cannot be written in CEL, like clusterVariable.
-const scalesVariable = "@scales"
+// counterVariable is a name that cannot be written in CEL, like clusterVariable.
+const counterVariable = "@scales"
 
 var (
-	scalesType  = cel.OpaqueType("scales")
+	counterType = cel.OpaqueType("scales")
 	errTooHeavy = fmt.Errorf("the expression compares, flattens or formats more than the limit of %d values; "+
 		"give it smaller ones", weightLimit)
 )
@@ -59,14 +59,14 @@ func weighing() []cel.EnvOption {
 	}
 	t := cel.TypeParamType("T")
 	call := func(args ...ref.Val) ref.Val {
-		return args[0].(*scales).take(args[1].(types.Int), growth(args[2].(types.Int)), args[3] == types.True, args[4])
+		return args[0].(*weightCounter).charge(args[1].(types.Int), growth(args[2].(types.Int)), args[3] == types.True, args[4])
 	}
 	return []cel.EnvOption{
-		cel.Variable(scalesVariable, scalesType),
+		cel.Variable(counterVariable, counterType),
 		cel.Macros(macros...),
 		cel.Function(
 			"@weigh",
-			cel.Overload("weigh", []*cel.Type{scalesType, cel.IntType, cel.IntType, cel.BoolType, t}, t, cel.FunctionBinding(call)),
+			cel.Overload("weigh", []*cel.Type{counterType, cel.IntType, cel.IntType, cel.BoolType, t}, t, cel.FunctionBinding(call)),
 		),
 	}
 }
@@ -85,14 +85,15 @@ func expander(function string, g growth) cel.MacroFactory {
 			operands = append([]ast.Expr{target}, args...)
 		}
 		// Comparing with a literal ends at once, and a text's own contains is linear.
-		if (target == nil && g == bySum && slices.ContainsFunc(args, isLiteral)) ||
-			(function == "contains" && isMethod) || len(operands) == 0 {
+		comparesWithLiteral := target == nil && g == bySum && slices.ContainsFunc(args, isLiteral)
+		isTextContains := function == "contains" && isMethod
+		if comparesWithLiteral || isTextContains || len(operands) == 0 {
 			return nil, nil
 		}
 		site := operands[0].ID()
 		for i, e := range operands {
 			if i == 0 || function != "matches" || !isLiteral(e) { // A literal pattern is compiled once.
-				operands[i] = f.NewCall("@weigh", f.NewIdent(scalesVariable),
+				operands[i] = f.NewCall("@weigh", f.NewIdent(counterVariable),
 					f.NewLiteral(types.Int(site)), f.NewLiteral(types.Int(g)), f.NewLiteral(types.Bool(i == 0)), e)
 			}
 		}
@@ -106,22 +107,22 @@ func expander(function string, g growth) cel.MacroFactory {
 	}
 }
 
-// scales add up the weights of the operands in one evaluation.
-type scales struct {
-	// Val is never called: it only lets scales pass through CEL as a value.
+// A weightCounter adds up the weights of the operands in one evaluation.
+type weightCounter struct {
+	// Val is never called: it only lets a weightCounter pass through CEL as a value.
 	ref.Val
 	total int64
 	// first has the weight of each call's first operand.
 	first map[types.Int]int64
 }
 
-func (*scales) Type() ref.Type { return scalesType }
+func (*weightCounter) Type() ref.Type { return counterType }
 
-// take adds an operand's weight to the total, and returns the operand. It returns an error if the total is then over
+// charge adds an operand's weight to the total, and returns the operand. It returns an error if the total is then over
 // the limit.
-func (s *scales) take(site types.Int, g growth, isFirst bool, operand ref.Val) ref.Val {
-	if s.first == nil {
-		s.first = map[types.Int]int64{}
+func (c *weightCounter) charge(site types.Int, g growth, isFirst bool, operand ref.Val) ref.Val {
+	if c.first == nil {
+		c.first = map[types.Int]int64{}
 	}
 	_, isMap := operand.(traits.Mapper)
 	list, isList := operand.(traits.Lister)
@@ -129,21 +130,21 @@ func (s *scales) take(site types.Int, g growth, isFirst bool, operand ref.Val) r
 	switch {
 	case g == bySearch && !isFirst && isMap:
 	case g == bySearch && !isFirst && isList:
-		weight = int64(list.Size().(types.Int)) * s.first[site] / 4
+		weight = int64(list.Size().(types.Int)) * c.first[site] / 4
 	default:
-		weight = weigh(operand, weightLimit-s.total)
+		weight = weigh(operand, weightLimit-c.total)
 	}
 	switch {
 	case isFirst && g == bySquare && isList:
 		weight *= 1 + int64(list.Size().(types.Int))/8
 	case isFirst:
-		s.first[site] = weight
+		c.first[site] = weight
 	case g == byProduct:
-		weight *= s.first[site]
+		weight *= c.first[site]
 	}
-	s.total += weight
-	if s.total > weightLimit {
-		s.total = weightLimit + 1
+	c.total += weight
+	if c.total > weightLimit {
+		c.total = weightLimit + 1
 		return types.WrapErr(errTooHeavy)
 	}
 	return operand

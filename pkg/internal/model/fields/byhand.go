@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// routine matches the fields that kubectl writes for itself, and the fields by which a person steers Hopwise.
-var routine = regexp.MustCompile(`^f:(kubectl\.kubernetes\.io/|kubernetes\.io/change-cause|hopwise\.dev/)`)
+// routineField matches the fields that kubectl writes for itself, and the fields by which a person steers Hopwise.
+var routineField = regexp.MustCompile(`^f:(kubectl\.kubernetes\.io/|kubernetes\.io/change-cause|hopwise\.dev/)`)
 
 // AddedByHand returns the fields that kubectl has put on an object, and that Hopwise does not set.
 func AddedByHand(u *unstructured.Unstructured) []string {
@@ -32,9 +32,10 @@ func added(byHand, ours set, above Path) (paths []string) {
 	for _, key := range slices.Sorted(maps.Keys(byHand)) {
 		path := append(slices.Clip(above), key)
 		subtree := below(byHand, key)
+		isLeafOrItem := len(subtree) == 0 || strings.HasPrefix(key, "k:")
 		switch {
-		case key == "." || routine.MatchString(key):
-		case ours[key] == nil && (len(subtree) == 0 || strings.HasPrefix(key, "k:")):
+		case key == "." || routineField.MatchString(key):
+		case ours[key] == nil && isLeafOrItem:
 			paths = append(paths, path.String())
 		default:
 			paths = append(paths, added(subtree, below(ours, key), path)...)

@@ -63,7 +63,7 @@ type foreignWalk struct{ found []Foreign }
 func (w *foreignWalk) walk(at Foreign, desired any, all, ours set) {
 	visit := func(key, place string, value any) {
 		next := Foreign{append(slices.Clip(at.Path), key), strings.TrimPrefix(at.place+place, "."), value}
-		if wanted := (Path{key}).near(desired); wanted != nil {
+		if wanted := (Path{key}).inWithDefaults(desired); wanted != nil {
 			w.walk(next, wanted, below(all, key), below(ours, key))
 		} else if ours[key] == nil || !reflect.DeepEqual(ours[key], all[key]) {
 			w.found = append(w.found, next)
@@ -83,8 +83,9 @@ func (w *foreignWalk) walk(at Foreign, desired any, all, ours set) {
 	}
 }
 
-// near is like In, for content that may leave a part of an item's key, such as a port's protocol, to its default.
-func (p Path) near(node any) any {
+// inWithDefaults is like In, for content that may leave a part of an item's key, such as a port's protocol, to its
+// default.
+func (p Path) inWithDefaults(node any) any {
 	for _, key := range p {
 		if name, ok := strings.CutPrefix(key, "f:"); ok {
 			node, _ = child(node, name)
@@ -98,7 +99,7 @@ func (p Path) near(node any) any {
 			content, _ := item.(map[string]any)
 			withDefaults := map[string]any{"protocol": "TCP"}
 			maps.Copy(withDefaults, content)
-			if holds(withDefaults, identity) {
+			if hasIdentity(withDefaults, identity) {
 				node = item
 			}
 		}
@@ -113,8 +114,11 @@ var anyItem = regexp.MustCompile(`\[[^]]*\]`)
 func (f Foreign) Near(complaint string) bool {
 	parent := func(place string) string { return place[:max(strings.LastIndex(place, "."), 0)] }
 	complaint = anyItem.ReplaceAllString(complaint, "[]")
-	return complaint == "" || complaint == "<nil>" || strings.HasPrefix(complaint+".", f.place+".") ||
-		parent(f.place) == complaint || parent(f.place) == parent(complaint)
+	namesNoField := complaint == "" || complaint == "<nil>"
+	isOrContains := strings.HasPrefix(complaint+".", f.place+".")
+	isChild := parent(f.place) == complaint
+	isSibling := parent(f.place) == parent(complaint)
+	return namesNoField || isOrContains || isChild || isSibling
 }
 
 // With returns a copy of desired that also has the foreign fields.
@@ -123,10 +127,10 @@ func With(desired *unstructured.Unstructured, foreign []Foreign) *unstructured.U
 	for _, f := range foreign {
 		last := len(f.Path) - 1
 		if name, ok := strings.CutPrefix(f.Path[last], "f:"); ok {
-			if parent, ok := f.Path[:last].near(u.Object).(map[string]any); ok {
+			if parent, ok := f.Path[:last].inWithDefaults(u.Object).(map[string]any); ok {
 				parent[name] = f.value
 			}
-		} else if holder, ok := f.Path[:last-1].near(u.Object).(map[string]any); ok {
+		} else if holder, ok := f.Path[:last-1].inWithDefaults(u.Object).(map[string]any); ok {
 			name := strings.TrimPrefix(f.Path[last-1], "f:")
 			items, _ := holder[name].([]any)
 			holder[name] = append(items, f.value)

@@ -12,14 +12,14 @@ import (
 func Leave(desired, live *unstructured.Unstructured, pointers []string) {
 	for _, pointer := range pointers {
 		value, _ := At(live.Object, pointer)
-		if single(value) && ownedByOthers(live, pointer) {
+		if isScalar(value) && ownedByOthers(live, pointer) {
 			value = nil
 		}
 		replace(desired.Object, split(pointer), value)
 	}
 }
 
-func single(value any) bool {
+func isScalar(value any) bool {
 	switch value.(type) {
 	case map[string]any, []any:
 		return false

@@ -51,7 +51,9 @@ func lastOfEach(items []any, keys []string) []any {
 		content, _ := item.(map[string]any)
 		var identity []any
 		for _, key := range keys {
-			if value := content[key]; value != nil && (key != "protocol" || value != "TCP") {
+			value := content[key]
+			isDefaultProtocol := key == "protocol" && value == "TCP"
+			if value != nil && !isDefaultProtocol {
 				identity = append(identity, key, value)
 			}
 		}

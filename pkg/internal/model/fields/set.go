@@ -94,14 +94,14 @@ func member(tree set, node any, key string) (name string, below any) {
 	for name := range tree {
 		var identity map[string]any
 		if text, ok := strings.CutPrefix(name, "k:"); ok &&
-			kjson.Unmarshal([]byte(text), &identity) == nil && holds(item, identity) {
+			kjson.Unmarshal([]byte(text), &identity) == nil && hasIdentity(item, identity) {
 			return name, below
 		}
 	}
 	return "", below
 }
 
-func holds(item, identity map[string]any) bool {
+func hasIdentity(item, identity map[string]any) bool {
 	for key, value := range identity {
 		if !reflect.DeepEqual(item[key], value) {
 			return false

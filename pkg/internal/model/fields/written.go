@@ -52,7 +52,7 @@ func (p Path) In(content map[string]any) any {
 		}
 		for _, item := range items {
 			identity, keyed := wanted.(map[string]any)
-			if fields, _ := item.(map[string]any); (keyed && holds(fields, identity)) || (!keyed && item == wanted) {
+			if fields, _ := item.(map[string]any); (keyed && hasIdentity(fields, identity)) || (!keyed && item == wanted) {
 				node = item
 			}
 		}

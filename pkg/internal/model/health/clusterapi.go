@@ -34,7 +34,8 @@ func clusterAPI(u *unstructured.Unstructured) Result {
 	}
 	for _, count := range counts {
 		// A v1beta1 MachinePool has no count of updated machines.
-		if got := object.Number(u.Object, "status", count); got != wanted && (count != "updatedReplicas" || u.GetKind() != "MachinePool") {
+		lacksCount := count == "updatedReplicas" && u.GetKind() == "MachinePool"
+		if got := object.Number(u.Object, "status", count); got != wanted && !lacksCount {
 			return progressing("%s: %d/%d", count, got, wanted)
 		}
 	}
@@ -51,8 +52,10 @@ func clusterAPI(u *unstructured.Unstructured) Result {
 	if conditionOf(u, "RollingOut").status == "True" {
 		return progressing("is rolling out")
 	}
-	if c := conditionOf(u, "Available"); c.status != "True" && (c.status != "" || u.GetKind() != "MachinePool") {
-		return progressing("is not available %s", c)
+	available := conditionOf(u, "Available")
+	poolWithoutCondition := available.status == "" && u.GetKind() == "MachinePool"
+	if available.status != "True" && !poolWithoutCondition {
+		return progressing("is not available %s", available)
 	}
 	return Result{}
 }

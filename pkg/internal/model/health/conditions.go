@@ -77,7 +77,7 @@ func partsOf(u *unstructured.Unstructured) []part {
 	var parts []part
 	newest := map[string]int64{}
 	for _, key := range slices.Sorted(maps.Keys(status)) {
-		if key == "conditions" || tellsOfThePast(key) {
+		if key == "conditions" || isAboutAnotherTime(key) {
 			continue
 		}
 		for i, item := range object.Maps(status, key) {
@@ -141,7 +141,7 @@ func (s *signs) judgeConditions(place string, conditions []condition) {
 	ready := isTrue("Ready", "ready", "Succeeded", "Complete", "Completed")
 	available := ready || isTrue("Available", "Healthy")
 	for _, c := range conditions {
-		if c.troubles(ready, available) {
+		if c.showsTrouble(ready, available) {
 			s.trouble(place + c.describe())
 		} else if c.polarity() != eitherIsGood && c.status != "Unknown" {
 			s.well = true
@@ -149,9 +149,9 @@ func (s *signs) judgeConditions(place string, conditions []condition) {
 	}
 }
 
-// troubles reports whether a condition shows trouble, or work under way. If another condition says that the whole
+// showsTrouble reports whether a condition shows trouble, or work under way. If another condition says that the whole
 // object is ready or available, a minor condition that is false often only means that a feature is off.
-func (c condition) troubles(ready, available bool) bool {
+func (c condition) showsTrouble(ready, available bool) bool {
 	reason := meaningOf(c.reason)
 	switch polarity := c.polarity(); {
 	case polarity == eitherIsGood:

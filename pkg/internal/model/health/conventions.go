@@ -65,14 +65,14 @@ var (
 	namesReady   = regexp.MustCompile(`^(ready|isReady|readyToUse|healthy|available|synced|succeeded)$`)
 )
 
-// tellsOfThePast reports whether a field of a status is about another time than now.
-func tellsOfThePast(key string) bool { return namesPast.MatchString(key) }
+// isAboutAnotherTime reports whether a field of a status is about another time than now.
+func isAboutAnotherTime(key string) bool { return namesPast.MatchString(key) }
 
 // judgeFields reads the words and flags of a status, and the words one level down, such as health.status or
 // ceph.health.
 func (s *signs) judgeFields(status map[string]any) {
 	for _, key := range slices.Sorted(maps.Keys(status)) {
-		if tellsOfThePast(key) {
+		if isAboutAnotherTime(key) {
 			s.well = s.well || (namesSuccess.MatchString(key) && !isEmpty(status[key]))
 			continue
 		}

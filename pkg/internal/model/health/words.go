@@ -52,8 +52,8 @@ var wordPattern = regexp.MustCompile(`[A-Z][a-z]+|[a-z]+|[A-Z]+`)
 // acronymEnd finds the place between an acronym and the next word, as in TLSReady.
 var acronymEnd = regexp.MustCompile(`([A-Z])([A-Z][a-z])`)
 
-// joined has phrases whose words, taken one by one, would mislead.
-var joined = strings.NewReplacer(
+// phrases has phrases whose words, taken one by one, would mislead.
+var phrases = strings.NewReplacer(
 	"out of sync", "outofsync", "timed out", "timedout", "back off", "backoff",
 	"scaled down", "stable", "shut down", "stopped", "up to date", "current",
 )
@@ -61,7 +61,7 @@ var joined = strings.NewReplacer(
 // wordsOf splits NotReady, HEALTH_OK or "Setting up primary" into words in lower case.
 func wordsOf(text string) []string {
 	words := wordPattern.FindAllString(acronymEnd.ReplaceAllString(text, "$1 $2"), -1)
-	return strings.Fields(joined.Replace(strings.ToLower(strings.Join(words, " "))))
+	return strings.Fields(phrases.Replace(strings.ToLower(strings.Join(words, " "))))
 }
 
 func meaningOfWord(word string) meaning {
@@ -79,7 +79,7 @@ func meaningOf(text string) meaning {
 	if slices.Equal(words[:min(2, len(words))], []string{"setting", "up"}) {
 		return meansBusy
 	}
-	var weightiest meaning
+	var highest meaning
 	negated := false
 	for _, word := range words {
 		m := meaningOfWord(word)
@@ -91,7 +91,7 @@ func meaningOf(text string) meaning {
 		case negated && (m != meansNothing || word == "found"):
 			m = meansTrouble
 		}
-		weightiest = max(weightiest, m)
+		highest = max(highest, m)
 	}
-	return weightiest
+	return highest
 }

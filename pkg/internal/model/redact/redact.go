@@ -134,8 +134,7 @@ func (s *Secrets) Hide(text string) string {
 		var hidden strings.Builder
 		for i, part := range parts[:len(parts)-1] {
 			hidden.WriteString(part)
-			if len(value) < wholeWord &&
-				(strings.TrimRightFunc(part, wordy) != part || strings.TrimLeftFunc(parts[i+1], wordy) != parts[i+1]) {
+			if len(value) < wholeWord && touchesWord(part, parts[i+1]) {
 				hidden.WriteString(value)
 			} else {
 				hidden.WriteString(mask)
@@ -146,4 +145,9 @@ func (s *Secrets) Hide(text string) string {
 	return text
 }
 
-func wordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+// touchesWord reports whether a letter or a digit comes directly before or after the place between two texts.
+func touchesWord(before, after string) bool {
+	return strings.TrimRightFunc(before, isLetterOrDigit) != before || strings.TrimLeftFunc(after, isLetterOrDigit) != after
+}
+
+func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

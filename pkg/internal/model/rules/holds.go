@@ -29,12 +29,15 @@ func Contested(next, old *unstructured.Unstructured, claims map[object.ID][]stri
 	taken := holds(old, claims)
 	for _, hold := range holds(next, claims) {
 		at := slices.IndexFunc(taken, func(other Hold) bool { return other.What == hold.What })
-		if at < 0 || (strings.HasPrefix(hold.What, hostPort) && apart(podSpec(next), podSpec(old))) {
+		if at < 0 {
+			continue
+		}
+		if strings.HasPrefix(hold.What, hostPort) && selectDifferentNodes(podSpec(next), podSpec(old)) {
 			continue
 		}
 		return Hold{hold.What, hold.Sure && taken[at].Sure}, true
 	}
-	if repels(next, old) || repels(old, next) {
+	if hasAntiAffinityTo(next, old) || hasAntiAffinityTo(old, next) {
 		return Hold{What: "a node without the other's pods"}, true
 	}
 	return Hold{}, false
@@ -106,8 +109,8 @@ func podSpec(u *unstructured.Unstructured) map[string]any {
 	return spec
 }
 
-// apart reports whether two pods select different nodes.
-func apart(a, b map[string]any) bool {
+// selectDifferentNodes reports whether two pods select different nodes.
+func selectDifferentNodes(a, b map[string]any) bool {
 	selector, _ := a["nodeSelector"].(map[string]any)
 	for label, value := range selector {
 		if other := object.Text(b, "nodeSelector", label); other != "" && other != value {
@@ -117,8 +120,8 @@ func apart(a, b map[string]any) bool {
 	return false
 }
 
-// repels reports whether the pods of workload a must not run beside the pods of workload b.
-func repels(a, b *unstructured.Unstructured) bool {
+// hasAntiAffinityTo reports whether the pods of workload a must not run beside the pods of workload b.
+func hasAntiAffinityTo(a, b *unstructured.Unstructured) bool {
 	podLabels, _, _ := unstructured.NestedStringMap(b.Object, "spec", "template", "metadata", "labels")
 	terms := object.Maps(podSpec(a), "affinity", "podAntiAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
 	return podSpec(b) != nil && a.GetNamespace() == b.GetNamespace() && slices.ContainsFunc(terms, func(term map[string]any) bool {

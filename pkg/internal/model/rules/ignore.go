@@ -42,22 +42,22 @@ func Filled(u *unstructured.Unstructured) []string {
 	}
 	var filled []string
 	for _, pointer := range bundles {
-		if value, set := fields.At(u.Object, pointer); set && (placeholder(value) || injected(u)) {
+		if value, set := fields.At(u.Object, pointer); set && (isPlaceholder(value) || asksForInjection(u)) {
 			filled = append(filled, pointer)
 		}
 	}
 	return filled
 }
 
-func placeholder(bundle any) bool {
+func isPlaceholder(bundle any) bool {
 	text, _ := bundle.(string)
 	pem, _ := base64.StdEncoding.DecodeString(text)
 	return !bytes.Contains(pem, []byte("BEGIN CERTIFICATE"))
 }
 
-// injected reports whether an annotation asks for a CA bundle to be injected. It knows cert-manager's inject-ca-from
-// and OpenShift's inject-cabundle.
-func injected(u *unstructured.Unstructured) bool {
+// asksForInjection reports whether an annotation asks for a CA bundle to be injected. It knows cert-manager's
+// inject-ca-from and OpenShift's inject-cabundle.
+func asksForInjection(u *unstructured.Unstructured) bool {
 	for key := range u.GetAnnotations() {
 		if strings.Contains(key, "/inject-ca") {
 			return true

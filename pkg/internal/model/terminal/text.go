@@ -15,7 +15,8 @@ import (
 func Text(text string) string {
 	var safe strings.Builder
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		isControl := unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+		if isControl && r != '\n' && r != '\t' {
 			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			safe.WriteRune(r)
@@ -54,9 +55,9 @@ const (
 // Paint returns text in the colour.
 func (c Color) Paint(text string) string { return fmt.Sprintf("\x1b[%dm%s\x1b[0m", c, text) }
 
-var paint = regexp.MustCompile("\x1b\\[\\d+m")
+var colorCode = regexp.MustCompile("\x1b\\[\\d+m")
 
-func width(cell string) int { return utf8.RuneCountInString(paint.ReplaceAllString(cell, "")) }
+func width(cell string) int { return utf8.RuneCountInString(colorCode.ReplaceAllString(cell, "")) }
 
 // Table lines up rows. Unlike text/tabwriter, it does not count the colour codes of a cell as part of its width.
 func Table(w io.Writer, rows [][]string) {
