@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"hopwise.dev/hopwise/pkg/internal/kube/store"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/tools/importer"
 )
@@ -62,6 +63,9 @@ func (c *importCommand) kubectl(command string) string {
 }
 
 func (c *importCommand) hopwise(arguments string, result importer.Result) string {
+	if c.connection.namespace != store.DefaultNamespace {
+		arguments += flagIfSet("state-namespace", c.connection.namespace)
+	}
 	return c.kubectl("hopwise " + arguments + flagIfSet("cluster", result.Cluster) + flagIfSet("repo", c.repo))
 }
 

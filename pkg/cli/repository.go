@@ -49,7 +49,7 @@ func (f *repositoryFlags) read(ctx context.Context, use func(checkout) error) er
 // wanted calls use with what the repository wants of the cluster, for the named products.
 func (f *repositoryFlags) wanted(ctx context.Context, names []string, use func(engine.Wanted) error) error {
 	return f.read(ctx, func(c checkout) error {
-		cluster, err := c.Cluster(f.cluster)
+		cluster, err := c.ClusterToApply(f.cluster)
 		if err != nil {
 			return err
 		}

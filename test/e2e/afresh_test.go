@@ -138,3 +138,47 @@ func TestUncommittedApprovalInAStreamHasNoAuthor(t *testing.T) {
 		t.Errorf("the commit is %s, and the audit trail %+v", s.Commit, s.Audit)
 	}
 }
+
+func TestChangeThatWaitedInMidHopLooksUpAgain(t *testing.T) {
+	w := world(t)
+	w.Release("shop/1.0.0", "", h.ConfigMap("a", "1"))
+	w.Release("shop/2.0.0", "components: [{name: app, path: chart}]\n"+
+		"actions: [{name: first, before: app, approval: Look.}, {name: last, after: app, approval: Look.}]")
+	w.Write("releases/shop/2.0.0/chart/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}")
+	w.Write("releases/shop/2.0.0/chart/templates/a.yaml", h.ConfigMap("a", "{{ .Values.x }}")+"\n---\n"+
+		h.ConfigMap("login", "{{ dig `data` `v` (randAlpha 20) (lookup `v1` `ConfigMap` .Release.Namespace `login`) }}"))
+	w.Want("shop: {version: 1.0.0}")
+	w.Agent()
+	w.AwaitStatus("shop", api.PhaseReady, "1.0.0")
+	w.Want("shop: {version: 2.0.0, values: {x: old}}")
+	w.Commit()
+	w.AwaitStatus("shop", api.PhaseWaiting, "1.0.0", "action first")
+
+	// The new values are rendered while the password does not exist yet, and wait for the end of the freeze.
+	w.Write("clusters/test.yaml", "products: {shop: {version: 2.0.0, values: {x: new}}}\nfreezes: [{from: 2020-01-01, until: 2099-01-01}]")
+	w.Commit()
+	w.Eventually(func() error {
+		if warnings := fmt.Sprint(w.Status("shop").Warnings); !strings.Contains(warnings, "outside-window") {
+			return fmt.Errorf("the warnings are %s", warnings)
+		}
+		return nil
+	})
+	w.Run("approve", "shop", "2.0.0/first").Want(0)
+	w.AwaitStatus("shop", api.PhaseWaiting, "1.0.0", "action last")
+	password := h.Field(w.Get(h.ConfigMaps, "login"), "data.v")
+
+	w.Run("approve", "shop", "2.0.0/outside-window").Want(0)
+	w.AwaitField(h.ConfigMaps, "a", "data.v", "new")
+	w.Has(h.ConfigMaps, "login", "data.v", password)
+}
+
+func TestUninstalledProductIsNotReady(t *testing.T) {
+	w := world(t)
+	w.Release("shop/1.0.0", "", h.ConfigMap("a", "1"))
+	w.Want("shop: {version: 1.0.0}")
+	w.Apply(0)
+	w.Want("shop: {version: 1.0.0, absent: true}")
+	w.Apply(0, "shop: Uninstalled")
+	w.Want()
+	w.Apply(0, "shop: Uninstalled")
+}

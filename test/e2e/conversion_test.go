@@ -64,3 +64,23 @@ func TestStoredObjectsAreRewrittenThroughAWebhook(t *testing.T) {
 	w.Has(h.Widgets("v1"), "mine", "spec", "map[count:3]")
 	w.Create(h.Widget("v1", "mine", "{count: 3}"))
 }
+
+func TestHopThatMendsAWebhookIsNotStoppedByIt(t *testing.T) {
+	w := world(t)
+	server := httptest.NewTLSServer(http.HandlerFunc(convert))
+	t.Cleanup(server.Close)
+	bundle := base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
+	const spec = "{type: object, properties: {size: {type: integer}, count: {type: integer}}}"
+	conversion := fmt.Sprintf("conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %s}}}, scope:", server.URL, bundle)
+	definition := strings.Replace(h.CRD(spec, "v1", "v1alpha1"), "scope:", conversion, 1)
+	for _, v := range []string{"1.0.0", "2.0.0"} {
+		w.Release("shop/"+v, "components: [{name: operator, path: operator.yaml}, {name: widgets, path: widgets.yaml}]")
+		w.Write("releases/shop/"+v+"/operator.yaml", definition+"\n---\n"+h.ConfigMap("operator", v))
+		w.Write("releases/shop/"+v+"/widgets.yaml", h.Widget("v1alpha1", "mine", "{size: 3}"))
+	}
+	installed(w)
+	w.Kubectl("patch", "crd", h.WidgetCRD, "--type=merge", "-p",
+		fmt.Sprintf(`{"spec": {"conversion": {"webhook": {"clientConfig": {"url": %q}}}}}`, "https://127.0.0.1:1"))
+	w.Run("apply", "--dry-run").Want(0)
+	w.Apply(0, "Ready at 2.0.0")
+}

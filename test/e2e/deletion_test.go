@@ -188,7 +188,7 @@ func TestUninstallGoesInReverse(t *testing.T) {
 	w.AwaitStatus("shop", api.PhaseUpgrading, "1.0.0", "example.com/controller")
 	w.Get(h.Deployments, "controller")
 	w.Patch(h.Widgets("v1"), "w", "metadata: {finalizers: null}")
-	w.AwaitStatus("shop", api.PhaseReady, "", "uninstalled", "kept CustomResourceDefinition")
+	w.AwaitStatus("shop", api.PhaseUninstalled, "", "uninstalled", "kept CustomResourceDefinition")
 	w.WroteInOrder("patch jobs/backup-", "delete widgets/w", "delete deployments/controller", "delete configmaps/settings")
 
 	// What the uninstall kept is no sign of an earlier install, even with no Installation.

@@ -61,7 +61,11 @@ func TestLeavingAHopWaitsForItsRunningJob(t *testing.T) {
 
 			w.Kubectl("delete", "job", w.List(h.Jobs)[0].GetName(), "--cascade=foreground")
 			w.Apply(0)
-			w.AwaitStatus("shop", api.PhaseReady, c.version)
+			phase := api.PhaseReady
+			if c.version == "" {
+				phase = api.PhaseUninstalled
+			}
+			w.AwaitStatus("shop", phase, c.version)
 			jobCount(w, 0)
 		})
 	}

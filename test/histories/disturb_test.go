@@ -67,7 +67,7 @@ func (p *player) takeName(v version) {
 		v = versionIn(s.Approvals[0])
 	}
 	name := ownConfigMap(v)
-	still := answered && (s.Phase == api.PhaseReady || awaitsApproval)
+	still := answered && (s.Phase.AtRest() || awaitsApproval)
 	if still && !slices.ContainsFunc(p.timeline.upToNow(), func(c change) bool { return c.name() == name }) {
 		p.note("the stranger creates "+name, nil)
 		p.createAsStranger(name)

@@ -42,7 +42,7 @@ func (p *player) awaitRemedy(v version) (remedy func(), s api.InstallationStatus
 	p.until(func() error {
 		var answered bool
 		s, answered = p.answer()
-		ready := s.Phase == api.PhaseReady || s.Phase == ""
+		ready := s.Phase.AtRest() || s.Phase == ""
 		switch {
 		case !answered:
 		case ready && (p.entry.absent || p.entry.version != v): // A remedy led here, and that detour is over.

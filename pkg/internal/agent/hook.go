@@ -44,7 +44,7 @@ func (a *agent) hook(ctx context.Context) http.Handler {
 }
 
 func webhookToken(data map[string][]byte) (string, error) {
-	token := strings.TrimSpace(string(data["token"]))
+	token := strings.TrimSpace(strings.TrimPrefix(string(data["token"]), "\ufeff"))
 	if token == "" {
 		return "", errors.New("it has no token\n  add the key token, with a long random value")
 	}

@@ -69,7 +69,10 @@ func (j *journal) observeState(log *slog.Logger, e status.Event) {
 	case api.PhaseBlocked, api.PhaseFailed, api.PhaseDegraded:
 		level = slog.LevelError
 	}
-	if r.Phase == "" || !j.changed(r.Name, key) {
+	if r.Phase == "" {
+		key = "" // The installation is gone, and is forgotten.
+	}
+	if !j.changed(r.Name, key) || key == "" {
 		return
 	}
 	if e.Awaits != "" {
@@ -88,5 +91,8 @@ func (j *journal) changed(subject, state string) bool {
 	defer j.mu.Unlock()
 	changed := j.last[subject] != state
 	j.last[subject] = state
+	if state == "" {
+		delete(j.last, subject)
+	}
 	return changed
 }

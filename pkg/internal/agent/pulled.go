@@ -79,7 +79,7 @@ func (p *puller) read(next *pulled, snapshot *source.Snapshot) {
 		Repository: catalog.Open(snapshot.Files), Only: p.agent.Only,
 		Commit: snapshot.Commit, Author: snapshot.Author, Edited: snapshot.Edited,
 	}
-	wanted.Cluster, wanted.Err = wanted.Repository.Cluster(p.agent.Cluster)
+	wanted.Cluster, wanted.Err = wanted.Repository.ClusterToApply(p.agent.Cluster)
 	err := wanted.Err
 	if err == nil {
 		next.proven = true

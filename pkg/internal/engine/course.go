@@ -15,6 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/requeue"
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
@@ -71,6 +72,7 @@ func withRejectedAlternatives(result passResult, admission admit.Admission) pass
 	}
 	result.Outcome = result.WakeBy(admission.Reconsider.Wake)
 	result.Peers = result.Peers || admission.Reconsider.Peers
+	result.Poll = result.Poll || admission.Reconsider.Poll
 	result.Remedies = slices.Concat(result.Remedies, admission.Reconsider.Remedies)
 	return result
 }
@@ -83,6 +85,9 @@ func (p *pass) admit(ctx context.Context) admit.Admission {
 	}
 	began := p.engine.Now()
 	admission := admit.Admit(ctx, facts, d)
+	if p.planned.Answers.Forget(cluster.Transient) {
+		admission.Reconsider = admission.Reconsider.Polled()
+	}
 	p.memory.checked = cmp.Or(admission.Result.Checked, p.memory.checked)
 	if admission.GaveWayToRefusal {
 		p.rechecked = p.engine.Now().Sub(began)
@@ -116,9 +121,11 @@ func (p *pass) decide(ctx context.Context) (decide.Decision, admit.Facts, error)
 
 func (p *pass) facts() admit.Facts {
 	w := p.work
+	// A plan that has passed a limit of rendering is not made again for a while, so it is as fresh as a plan can be.
+	fresh := !p.planned.Started.Before(p.began) || p.planned.OverLimit()
 	return admit.Facts{
 		Name: w.Name, Record: w.Record, Entry: w.Entry, Approvals: w.Approvals(), ApprovedInSpec: w.Spec.Approved,
-		Calendar: w.Calendar, Now: p.engine.Now(), Hopwise: p.engine.Version, FreshPlan: !p.planned.Started.Before(p.began),
+		Calendar: w.Calendar, Now: p.engine.Now(), Hopwise: p.engine.Version, FreshPlan: fresh,
 		Others: p.view.Others, Cluster: probe.New(*p.view, &p.memory.drift, p.planned.Desired, p.engine.served),
 	}
 }

@@ -192,13 +192,21 @@ func (p *pass) halted(ctx context.Context) (passResult, bool) {
 
 func (p *pass) unlistedResult() passResult {
 	if p.work.Record.Release() == nil {
-		return resultOf(step.Is(step.Done, "not installed"))
+		return p.uninstalled()
 	}
 	p.work.Warnings.Add("it is not in the cluster file, and is left running; to uninstall it, list it with absent: true")
 	if p.work.Record.Journal.Hop != nil {
 		return resultOf(step.Is(step.Held, "it left the cluster file in mid-hop; to go on, list it again").For(step.AwaitsCommit))
 	}
 	return resultOf(step.Outcome{})
+}
+
+func (p *pass) uninstalled() passResult {
+	outcome := step.Is(step.Done, "not installed")
+	if last, found := p.work.Record.Uninstalled(); found {
+		outcome.Message = "uninstalled: " + last.Message
+	}
+	return passResult{State: status.State{Outcome: outcome, Phase: api.PhaseUninstalled}}
 }
 
 // repair repairs drift, unless the product is being uninstalled.

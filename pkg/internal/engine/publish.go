@@ -83,6 +83,7 @@ func (p *pass) publishPosition() { p.engine.registry.Publish(p.work.Name, p.stor
 // transient errors.
 func (p *pass) conclude(ctx context.Context, result passResult, transientFor time.Duration) passResult {
 	s := p.stored
+	result.TransientFor = transientFor
 	lasting := result.transient && transientFor > transientGracePeriod
 	if lasting {
 		result.Phase = api.PhaseBlocked

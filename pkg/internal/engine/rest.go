@@ -12,7 +12,6 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/drift"
 	"hopwise.dev/hopwise/pkg/internal/engine/owned"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
-	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
@@ -22,11 +21,10 @@ import (
 // atRest judges an installation that has no hop to take.
 func (p *pass) atRest(ctx context.Context, repair drift.Repair) passResult {
 	if p.work.Record.Installed == nil {
-		outcome := step.Is(step.Done, "not installed")
-		if last, found := p.work.Record.Uninstalled(); found {
-			outcome.Message = "uninstalled: " + last.Message
-		}
-		return passResult{State: status.State{Outcome: outcome, Phase: api.PhaseUninstalled}}
+		return p.uninstalled()
+	}
+	if next := p.planned.Plan; next != nil {
+		p.work.Record.CompletePlatforms(next.WithPlatforms)
 	}
 	prune, err := p.executor.PruneKept(ctx)
 	if err != nil {

@@ -42,6 +42,8 @@ type Plan struct {
 	// Final is the release at the end. It is nil after an uninstall, or if it cannot be rendered.
 	Final    *render.Release
 	Warnings []string
+	// WithPlatforms is the installed release with the platform of each chart. It is nil unless the record lacks one.
+	WithPlatforms *render.Release
 
 	product *catalog.Product
 	once    sync.Once

@@ -32,7 +32,7 @@ type Planner struct {
 	ValuesFrom []render.Layer
 	Revisions  map[string]int
 	Earlier    []*render.Release
-	Shelf      *render.ComponentCache
+	Cache      *render.ComponentCache
 
 	rendered map[string]rendering
 	skew     time.Duration
@@ -43,7 +43,7 @@ type Planner struct {
 func (p *Planner) Later() *Planner {
 	later := *p
 	later.rendered = nil
-	later.Shelf = nil
+	later.Cache = nil
 	later.skew = render.FarSkew
 	return &later
 }
@@ -167,6 +167,9 @@ func (p *Planner) planSameVersion(plan *Plan, release *catalog.Release) (*Plan, 
 	}
 	hop := Hop{Kind: Change, From: p.From, To: p.From, Reason: whyChanged(p.Installed, rendered), Release: rendered, Previous: p.Installed}
 	if rendered.Inputs == p.Installed.Inputs {
+		if p.Installed.LacksPlatform() {
+			plan.WithPlatforms = rendered
+		}
 		refreshed := render.Refresh(p.Context, p.input(release), rendered)
 		hop.Kind = Refresh
 		hop.Release = refreshed.Release
@@ -303,6 +306,6 @@ func (p *Planner) input(release *catalog.Release) render.Input {
 	return render.Input{
 		Files: p.Repository.Files(), Release: release, Cluster: p.Cluster, Entry: p.Entry,
 		ValuesFrom: p.ValuesFrom, Revisions: p.Revisions, Live: p.Live, Installed: installed, Earlier: p.Earlier,
-		Shelf: p.Shelf, Skew: p.skew,
+		Cache: p.Cache, Skew: p.skew,
 	}
 }

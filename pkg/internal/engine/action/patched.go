@@ -132,7 +132,7 @@ func (r Runner) stopped(ctx context.Context, t record.Target) (step.Outcome, err
 	}
 	_, stale := health.Unobserved(u)
 	observed := health.NamesGeneration(u) && !stale
-	moved := t.Unseen.Workloads != "" && t.Unseen.Workloads != survey.Digest(u.GetUID())
+	moved := len(gone) > 0 || (t.Unseen.Workloads != "" && t.Unseen.Workloads != survey.Digest(u.GetUID()))
 	now := r.Pass.Timer.Now()
 	end := r.Pass.Timer.Since("patch of " + t.String()).Add(r.Pass.Settle())
 	if !observed && !moved && now.Before(end) {

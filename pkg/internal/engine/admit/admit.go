@@ -3,6 +3,7 @@
 package admit
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -50,6 +51,8 @@ var gates = []gate{
 	{chartsGate, "", []decide.Kind{begin}},
 	{keptDataGate, problem.DataOfOtherVersion, []decide.Kind{begin, replace}},
 	{preflightGate, problem.PreflightFailed, []decide.Kind{begin, retarget, replace, interrupt, decide.Continue}},
+	// In mid-hop the charts come last, or each pass would render them for a decision that the preflight refuses.
+	{chartsGate, "", []decide.Kind{retarget, replace}},
 }
 
 // Result is what a gate says of a decision. Its zero value lets the decision through.
@@ -140,11 +143,14 @@ func Admit(ctx context.Context, facts Facts, d decide.Decision) Admission {
 	return a
 }
 
-// check returns the result of the first gate that stops a decision, with the warnings of the earlier gates.
+// check returns the result of the first gate that stops a decision, with what the earlier gates have found.
 func check(ctx context.Context, facts Facts, d decide.Decision) Result {
 	var all Result
 	for result := range Results(ctx, facts, d) {
 		result.Warnings = slices.Concat(all.Warnings, result.Warnings)
+		result.Adoption = cmp.Or(result.Adoption, all.Adoption)
+		result.Spends = cmp.Or(result.Spends, all.Spends)
+		result.Checked = cmp.Or(result.Checked, all.Checked)
 		all = result
 		if !all.Passed() {
 			break
@@ -157,7 +163,7 @@ func check(ctx context.Context, facts Facts, d decide.Decision) Result {
 // goes on, and so does a hop whose new values wait for a window.
 func fallsBack(d decide.Decision, r Result) bool {
 	switch {
-	case d.Else == nil, r.Passed(), cluster.Transient(r.Refused):
+	case d.Else == nil, r.Passed(), cluster.Transient(r.Refused), r.Stale == requeue.ChartsStale:
 		return false
 	case r.NothingToDo:
 		return true

@@ -10,6 +10,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/owned"
 	"hopwise.dev/hopwise/pkg/internal/engine/peers"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/kube/workload"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/plan"
@@ -32,6 +33,7 @@ func (f Finder) Of(ctx context.Context, hop plan.Hop, objects []*object.Object) 
 	if err != nil {
 		return changeset.ChangeSet{}, err
 	}
+	before.trustsRecord = true
 	return changeset.Of(hop, objects, before)
 }
 
@@ -70,6 +72,8 @@ type source struct {
 	sharedCRDs map[object.ID]string
 
 	leavesDisturbed, leavesAdopted bool
+	// trustsRecord takes an object as recorded if its kind cannot be listed. An earlier step of the hop may mend that.
+	trustsRecord bool
 }
 
 func (f Finder) newSource(ctx context.Context, hop plan.Hop, objects []*object.Object) (*source, error) {
@@ -81,6 +85,17 @@ func (f Finder) newSource(ctx context.Context, hop plan.Hop, objects []*object.O
 }
 
 func (c *source) Present(o *object.Object) (changeset.Present, error) {
+	present, err := c.present(o)
+	if !c.trustsRecord || !workload.Unlistable(err) {
+		return present, err
+	}
+	if entry := c.record.Inventory.Get(o.ID); entry.Settled() {
+		return changeset.Present{Content: entry.Object}, nil
+	}
+	return changeset.Present{}, nil
+}
+
+func (c *source) present(o *object.Object) (changeset.Present, error) {
 	if warning, shared := c.sharedCRDs[o.ID]; shared {
 		return changeset.Present{Others: true, Warning: warning}, nil
 	}

@@ -3,6 +3,8 @@ package decide
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/plan"
@@ -38,6 +40,18 @@ type Answer struct {
 
 // Answers are renderings of one Desired. They are valid for as long as that Desired is.
 type Answers map[Question]Answer
+
+// Forget drops each answer that has an error of some kind, and reports whether there was one.
+func (a Answers) Forget(isOfKind func(error) bool) bool {
+	before := len(a)
+	maps.DeleteFunc(a, func(_ Question, answer Answer) bool {
+		if answer.plan != nil {
+			return isOfKind(answer.plan.Err())
+		}
+		return isOfKind(answer.err) || slices.ContainsFunc(answer.hops, func(hop plan.Hop) bool { return isOfKind(hop.Err) })
+	})
+	return len(a) < before
+}
 
 // Answer renders what a question asks for.
 func (d Desired) Answer(q Question) Answer {

@@ -20,6 +20,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/kube/workload"
 	"hopwise.dev/hopwise/pkg/internal/model/crd"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
@@ -143,6 +144,9 @@ func (c Cluster) dropEmptyCRDs(ctx context.Context, release *render.Release, mar
 			continue
 		}
 		hasObjects, err := c.view.Applier.Observer.Any(ctx, crd.Read(o).Kind)
+		if workload.Unlistable(err) { // It may well have objects, and the install may bring their webhook back.
+			continue
+		}
 		if err != nil {
 			return err
 		}

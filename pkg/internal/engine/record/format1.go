@@ -8,6 +8,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
 // migrate fills in what format 1 stored differently. There, steps were keyed by the names that people see, and an
@@ -117,5 +118,13 @@ func (e *Entry) CompleteBaseline(live func() Baseline) {
 		now := live()
 		e.Values = now.Values
 		e.Written = now.Written
+	}
+}
+
+// CompletePlatforms takes the installed release again, with the platform of each chart, which format 1 lacks. That must be
+// stored, or the next change of the cluster could not be told from a change of the chart.
+func (r *Record) CompletePlatforms(installed *render.Release) {
+	if installed != nil && installed.Inputs == r.Installed.Inputs && !installed.LacksPlatform() {
+		r.Installed = installed
 	}
 }

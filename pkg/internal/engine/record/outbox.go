@@ -106,7 +106,7 @@ func (o *outbox) addStateEvents() {
 	switch {
 	case s.Phase == api.PhaseFailed && o.Trouble != "failed":
 		o.addFailure(s.Message)
-	case o.observed.Transient && o.observed.Now.Sub(s.Since.Time) < degradedFor: // A brief error sends no event.
+	case o.observed.Transient && o.observed.TransientFor < degradedFor: // A brief error sends no event.
 	case s.Phase == api.PhaseBlocked && o.Trouble != blocked:
 		o.Trouble = blocked
 		o.add("blocked", s.Message, o.statusCommand())

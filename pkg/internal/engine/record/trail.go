@@ -31,6 +31,8 @@ type Observation struct {
 	Restarting bool
 	// Transient is set if the status tells of a server's error that is expected to pass.
 	Transient bool
+	// TransientFor is for how long every pass has met such an error.
+	TransientFor time.Duration
 	// Hide takes secrets out of a text.
 	Hide func(string) string
 	Now  time.Time

@@ -23,7 +23,7 @@ const (
 var (
 	namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{0,252}$`)
 	phases      = []api.Phase{
-		"", api.PhaseReady, api.PhaseUpgrading, api.PhaseWaiting, api.PhaseBlocked, api.PhaseFailed, api.PhaseDegraded, api.PhaseUninstalled,
+		"", api.PhaseReady, api.PhaseUpgrading, api.PhaseWaiting, api.PhaseBlocked, api.PhaseFailed, api.PhaseDegraded,
 	}
 )
 
@@ -58,6 +58,10 @@ func Parse(data []byte, cluster string, now time.Time) (*Report, error) {
 		}
 		seen[in.Name] = true
 		in.clean()
+		if in.Uninstalled && in.Phase == api.PhaseReady {
+			in.Phase = api.PhaseUninstalled
+		}
+		in.Uninstalled = false
 	}
 	return &r, nil
 }

@@ -44,6 +44,8 @@ type Installation struct {
 	Retry bool `json:"retry,omitempty"`
 	// Unchecked is set if the writer has not itself looked at the installation, as when apply was given other products.
 	Unchecked bool `json:"unchecked,omitempty"`
+	// Uninstalled is set only in the file, where it stands with the phase Ready: format 1 has no phase Uninstalled.
+	Uninstalled bool `json:"uninstalled,omitempty"`
 }
 
 // HopOutcome is the outcome of one hop, as in the history.

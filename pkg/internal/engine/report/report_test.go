@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/engine/status"
 )
 
 var now = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
@@ -142,5 +143,17 @@ func TestTheFrozenReportMeansTheSame(t *testing.T) {
 	again, err := r.Encode()
 	if squeeze := func(data []byte) string { return strings.Join(strings.Fields(string(data)), "") }; squeeze(again) != squeeze(frozen) {
 		t.Errorf("it is written again as %s, %v", again, err)
+	}
+}
+
+func TestUninstalledIsWrittenAsAPhaseThatFormat1Has(t *testing.T) {
+	now := time.Now()
+	gone := Installation{Report: status.Report{Name: "shop", Phase: api.PhaseUninstalled}}
+	data, err := Report{Cluster: "prod", ReportedAt: now, Products: []Installation{gone}}.Encode()
+	if err != nil || !strings.Contains(string(data), `"phase":"Ready"`) {
+		t.Fatalf("got %s, %v", data, err)
+	}
+	if read, err := Parse(data, "prod", now); err != nil || read.Products[0].Phase != api.PhaseUninstalled {
+		t.Errorf("got %+v, %v", read, err)
 	}
 }

@@ -74,6 +74,12 @@ func fewerUnits(units []api.UnitStatus, limit int) []api.UnitStatus {
 func (r Report) Encode() ([]byte, error) {
 	r.Format = Format
 	r.Products = append([]Installation{}, r.Products...)
+	for i := range r.Products {
+		if in := &r.Products[i]; in.Phase == api.PhaseUninstalled {
+			in.Phase = api.PhaseReady
+			in.Uninstalled = true
+		}
+	}
 	for _, limit := range []int{maxUnits, 10, 0} {
 		for i := range r.Products {
 			r.Products[i].Units = fewerUnits(r.Products[i].Units, limit)

@@ -38,6 +38,8 @@ type State struct {
 	Installed api.Phase
 	// Restarting is set if a container of the installed release keeps restarting.
 	Restarting bool
+	// TransientFor is for how long every pass has met a transient error.
+	TransientFor time.Duration
 }
 
 // Of returns the state for a step's outcome.
@@ -99,6 +101,7 @@ func Build(c Context, state State) api.InstallationStatus {
 	observed := record.Observation{
 		Stored: c.Stored, Record: c.Record, HasCommit: c.Wanted != nil, Digest: c.Desired.Digest, Hide: c.Hide, Now: c.Now,
 		Installed: state.Installed, Restarting: state.Restarting, Transient: state.Reason == problem.ServerUnavailable,
+		TransientFor: state.TransientFor,
 	}
 	if c.Wanted != nil {
 		s.Commit, observed.Author = c.Wanted.Origin()

@@ -27,6 +27,7 @@ type Hold struct {
 // claim that is known.
 func Contested(next, old *unstructured.Unstructured, claims map[object.ID][]string) (Hold, bool) {
 	taken := holds(old, claims)
+	var unsure []Hold
 	for _, hold := range holds(next, claims) {
 		at := slices.IndexFunc(taken, func(other Hold) bool { return other.What == hold.What })
 		if at < 0 {
@@ -35,7 +36,13 @@ func Contested(next, old *unstructured.Unstructured, claims map[object.ID][]stri
 		if strings.HasPrefix(hold.What, hostPort) && selectDifferentNodes(podSpec(next), podSpec(old)) {
 			continue
 		}
-		return Hold{hold.What, hold.Sure && taken[at].Sure}, true
+		if hold.Sure && taken[at].Sure {
+			return hold, true
+		}
+		unsure = append(unsure, Hold{What: hold.What})
+	}
+	if len(unsure) > 0 {
+		return unsure[0], true
 	}
 	if hasAntiAffinityTo(next, old) || hasAntiAffinityTo(old, next) {
 		return Hold{What: "a node without the other's pods"}, true

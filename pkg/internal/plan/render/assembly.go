@@ -35,8 +35,11 @@ func (a *assembly) add(d *draft) (err error) {
 	}
 	if !d.reused {
 		a.drafted[d.source.spec.Name] = true
-		err = a.finish(d)
+		if err = a.finish(d); err == nil {
+			err = a.carryOver(d)
+		}
 	}
+	repeats := d.Memo.Repeats
 	spec := d.source.spec
 	timeout, timeoutErr := time.ParseDuration(string(cmp.Or(spec.Timeout, defaultTimeout)))
 	err = errors.Join(err, timeoutErr, a.dropRepeats(d))
@@ -44,7 +47,9 @@ func (a *assembly) add(d *draft) (err error) {
 	d.Timeout = timeout
 	d.Rollout = spec.Rollout
 	d.HooksAtOnce = spec.WaitBeforeHooks != nil && !*spec.WaitBeforeHooks
-	d.Inputs = digest(d.Memo.Recipe, d.Memo.Repeats, clusterScopedKinds(d.Objects))
+	if unchanged := d.reused && d.output == "" && slices.Equal(repeats, d.Memo.Repeats); !unchanged {
+		d.Inputs = digest(d.Memo.Recipe, d.Memo.Repeats, clusterScopedKinds(d.Objects))
+	}
 	a.patched = append(a.patched, d.Memo.Patched...)
 	a.out.Components = append(a.out.Components, d.Component)
 	if !d.reused || d.output != "" {

@@ -39,12 +39,12 @@ func (r *renderer) outputKey(s *source, output string) string {
 
 // fromCache returns the cached component that s would give again, or nil.
 func (r *renderer) fromCache(s *source, others []manifest.Definition) *draft {
-	if r.Shelf == nil {
+	if r.Cache == nil {
 		return nil
 	}
-	r.Shelf.mu.Lock()
-	rows := r.Shelf.rows[r.cacheKeyOf(s)]
-	r.Shelf.mu.Unlock()
+	r.Cache.mu.Lock()
+	rows := r.Cache.rows[r.cacheKeyOf(s)]
+	r.Cache.mu.Unlock()
 	for _, row := range rows {
 		if s.format != kustomization && !slices.Equal(row.sample.Reads, s.files) {
 			continue
@@ -58,20 +58,20 @@ func (r *renderer) fromCache(s *source, others []manifest.Definition) *draft {
 
 // withOutput returns the component that was finished from the same output of a chart.
 func (r *renderer) withOutput(s *source, output string) (c Component, found bool) {
-	r.Shelf.mu.Lock()
-	defer r.Shelf.mu.Unlock()
-	c, found = r.Shelf.outputs[r.outputKey(s, output)]
+	r.Cache.mu.Lock()
+	defer r.Cache.mu.Unlock()
+	c, found = r.Cache.outputs[r.outputKey(s, output)]
 	return c, found
 }
 
 // addToCache stores a finished draft in the cache, if there is a cache.
 func (r *renderer) addToCache(d *draft) {
-	if r.Shelf == nil {
+	if r.Cache == nil {
 		return
 	}
 	key := r.cacheKeyOf(d.source)
 	shape := digest(d.Reads, d.Memo.Sees, d.Memo.Asked, d.Memo.Defines)
-	cache := r.Shelf
+	cache := r.Cache
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	if cache.rows == nil {

@@ -22,7 +22,7 @@ func TestAShelfChangesNoRendering(t *testing.T) {
 	} {
 		in := chart.with(files{clusterFile: fmt.Sprintf("products: {shop: {version: 1.0.0, %s}}", entry)}).input(t)
 		alone := mustRender(t, in)
-		in.Shelf = &cache
+		in.Cache = &cache
 		equal(t, digest(mustRender(t, in)), digest(alone))
 	}
 }

@@ -108,7 +108,7 @@ func (r *renderer) renderChart(d *draft, on Platform, others []manifest.Definiti
 		Path: s.path, Files: s.files, Values: s.values, ReleaseName: r.releaseName(s), Namespace: r.out.Scope.Namespace,
 		Revisions: r.Installed.revisions(), KubernetesVersion: on.Kubernetes, APIs: on.apis().With(others),
 		Skew: r.Skew, Unchecked: r.Unchecked,
-		Adopted: r.Revisions[r.releaseName(s)], Offline: r.Live == nil, Shared: r.Shelf != nil,
+		Adopted: r.Revisions[r.releaseName(s)], Offline: r.Live == nil, Shared: r.Cache != nil,
 	}}
 	request.CanLookUp = r.Live != nil && r.Live.Lookup != nil
 	if request.CanLookUp {
@@ -117,7 +117,7 @@ func (r *renderer) renderChart(d *draft, on Platform, others []manifest.Definiti
 	if request.Shared {
 		request.Content = digest(s.path, s.files, r.ids(s.files))
 	}
-	request.MayReuse = r.Shelf != nil && !s.redraft
+	request.MayReuse = r.Cache != nil && !s.redraft
 	if request.MayReuse {
 		outputQuestion.Answer(&call, func(output string) (bool, error) {
 			if c, found := r.withOutput(s, output); found {

@@ -29,9 +29,9 @@ type Input struct {
 	// Earlier lists renderings that may be used again. A component whose inputs are unchanged is taken from the first
 	// rendering that has it, so that random values do not change.
 	Earlier []*Release
-	// Shelf is an optional cache of components. It is tried after Earlier, and is given the components that are
+	// Cache is an optional cache of components. It is tried after Earlier, and is given the components that are
 	// rendered now. It is for use without a cluster.
-	Shelf *ComponentCache
+	Cache *ComponentCache
 	// Skew is added to the clock that charts see.
 	Skew time.Duration
 	// Revisions holds, by release name, the revision of each chart that Helm has installed and that is being adopted.

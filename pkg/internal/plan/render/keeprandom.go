@@ -16,23 +16,33 @@ func (r *Release) KeepRandom(again *Release, live map[object.ID]*unstructured.Un
 	others := byID(again.Objects())
 	kept.Components = slices.Clone(r.Components)
 	for i := range kept.Components {
-		c := &kept.Components[i]
-		c.Objects = slices.Clone(c.Objects)
-		for k, o := range c.Objects {
-			other := others[o.ID]
-			u := live[o.ID]
-			if other == nil || u == nil || other.Hash == o.Hash {
-				continue
-			}
-			content := o.Content()
-			keepRandom(content.Object, other.Content().Object, u.Object)
-			var err error
-			if c.Objects[k], err = object.New(content, o.Source); err != nil {
-				return nil, err
-			}
+		var err error
+		if kept.Components[i].Objects, err = withRandomKept(kept.Components[i].Objects, others, live); err != nil {
+			return nil, err
 		}
 	}
 	return &kept, nil
+}
+
+// withRandomKept returns objects in which each value that differs in again is taken from live.
+func withRandomKept(
+	objects []*object.Object, again map[object.ID]*object.Object, live map[object.ID]*unstructured.Unstructured,
+) ([]*object.Object, error) {
+	objects = slices.Clone(objects)
+	for i, o := range objects {
+		other := again[o.ID]
+		u := live[o.ID]
+		if other == nil || u == nil || other.Hash == o.Hash {
+			continue
+		}
+		content := o.Content()
+		keepRandom(content.Object, other.Content().Object, u.Object)
+		var err error
+		if objects[i], err = object.New(content, o.Source); err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
 }
 
 func keepRandom(first, second, live any) any {

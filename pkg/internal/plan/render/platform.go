@@ -66,7 +66,7 @@ func (r *Release) answered(version schema.GroupVersion) (apis []string) {
 	}
 	for _, c := range r.Components {
 		told := c.Memo.Platform.APIs
-		if c.Memo.Platform.Kubernetes == "" {
+		if c.lacksPlatform() {
 			told = c.Memo.Asked // With no answers on record, assume yes, which removes no object.
 		}
 		for _, api := range told {

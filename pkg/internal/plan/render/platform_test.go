@@ -66,9 +66,19 @@ func TestARecordWithNoPlatformIsRecognised(t *testing.T) {
 	for _, before := range [][]string{nil, {"new.io"}} {
 		installed := stored(t, mustRender(t, onPlatform(t, f, nil, "v1.33.7", before...)))
 		installed.Components[0].Memo.Platform = Platform{}
-		equal(t, mustRender(t, onPlatform(t, f, installed, "v1.33.7", before...)).Inputs, installed.Inputs)
-		edited := f.with(files{"values.yaml": "a: b"})
-		equal(t, mustRender(t, onPlatform(t, edited, installed, "v1.33.7", before...)).Inputs == installed.Inputs, false)
+		password := field(t, installed.Objects(), "a", "data.k")
+		for _, version := range []string{"v1.33.7", "v1.34.1+eks"} {
+			converted := stored(t, mustRender(t, onPlatform(t, f, installed, version, before...)))
+			equal(t, converted.Inputs, installed.Inputs)
+			equal(t, converted.LacksPlatform(), false)
+			equal(t, mustRender(t, onPlatform(t, f, converted, "v1.35.0", "other.io")).Inputs, installed.Inputs)
+		}
+		// Whatever has changed the rendering, its random values stay.
+		edited := f.with(files{"templates/a.yaml": configMap("a", "k: '{{ uuidv4 }}'") + "\n  more: y"})
+		changed := mustRender(t, onPlatform(t, edited, installed, "v1.34.1", before...))
+		equal(t, changed.Inputs == installed.Inputs, false)
+		equal(t, field(t, changed.Objects(), "a", "data.more"), "y")
+		equal(t, field(t, changed.Objects(), "a", "data.k"), password)
 	}
 }
 

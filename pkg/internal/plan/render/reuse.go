@@ -77,7 +77,7 @@ func (r *renderer) madeFrom(s *source, c *Component, others []manifest.Definitio
 	switch {
 	case r.Live == nil || s.format != helmChart:
 		return recipe(r.platform, others) == c.Memo.Recipe
-	case c.Memo.Platform.Kubernetes != "":
+	case !c.lacksPlatform():
 		return recipe(c.Memo.Platform, others) == c.Memo.Recipe
 	}
 	// With no platform on record, the cluster is taken as it is now.

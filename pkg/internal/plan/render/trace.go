@@ -154,8 +154,7 @@ func (r *renderer) hideDerived(err error) error {
 	shadows, _ := errors.AsType[catalog.Errors](err)
 	for i, fault := range faults {
 		if i < len(shadows) && shadows[i].Place == fault.Place {
-			faults[i].Message = hideDifferent(fault.Message,
-				shadows[i].Message)
+			faults[i].Message = hideDifferent(fault.Message, shadows[i].Message)
 			faults[i].Remedy = hideDifferent(fault.Remedy, shadows[i].Remedy)
 		}
 	}
@@ -166,7 +165,7 @@ func hideDifferent(text, shadow string) string {
 	words := strings.Split(text, " ")
 	others := strings.Split(shadow, " ")
 	if len(words) != len(others) {
-		return text
+		return hideMiddle(words, others)
 	}
 	for i := range words {
 		if words[i] != others[i] {
@@ -174,4 +173,17 @@ func hideDifferent(text, shadow string) string {
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+// hideMiddle keeps only the words with which two texts both begin, and those with which both end.
+func hideMiddle(words, others []string) string {
+	shorter := min(len(words), len(others))
+	var first, last int
+	for first < shorter && words[first] == others[first] {
+		first++
+	}
+	for first+last < shorter && words[len(words)-1-last] == others[len(others)-1-last] {
+		last++
+	}
+	return strings.Join(slices.Concat(words[:first], []string{hidden}, words[len(words)-last:]), " ")
 }

@@ -21,6 +21,16 @@ func (r *Repository) Cluster(name string) (*Cluster, error) {
 	return r.clusters.Get(name, func() (*Cluster, error) { return r.loadCluster(name) })
 }
 
+// ClusterToApply is Cluster, and refuses a file that says nothing of products. Such a file may have been cut short, and
+// acting on it would end the repair of every product.
+func (r *Repository) ClusterToApply(name string) (*Cluster, error) {
+	c, err := r.Cluster(name)
+	if err == nil && c.Blank {
+		return nil, Error{Place{File: c.File}, "the file lists no products", "restore them, or write products: {} if it is to list none"}
+	}
+	return c, err
+}
+
 // DefaultCluster stands in for a cluster file: it runs the product's latest release, with no settings.
 func DefaultCluster(product string) (*Cluster, *Entry) {
 	entry := &Entry{Name: product, Spec: api.Entry{Product: product, Version: latest}}

@@ -57,15 +57,20 @@ func list(ctx context.Context, product string, s api.UpstreamSource) (offers []O
 	if err != nil {
 		return nil, err
 	}
-	address, _ := url.Parse(s.URL) // chooseReader has refused a malformed URL. USER@HOST:PATH needs no address.
+	address, parseErr := url.Parse(s.URL) // USER@HOST:PATH is no URL, and git needs none.
+	isCharts := s.Chart != "" || path.Base(s.URL) == indexFile
+	isRegistry := strings.HasPrefix(s.URL, "oci://")
 	switch {
 	case !listable(s):
 		return nil, fmt.Errorf("the versions of %s %w\n"+
 			"  under upstream in releases/%s/product.yaml, put a git repository, a chart repository or a registry first; "+
 			"git's URL must end in .git, or have a ref", name, ErrUnlisted, product)
-	case strings.HasPrefix(s.URL, "oci://"):
+	case parseErr != nil && (isCharts || isRegistry):
+		return nil, fmt.Errorf("%s is no URL of a chart repository or a registry\n"+
+			"  under upstream in releases/%s/product.yaml, correct url, or for git take chart out", name, product)
+	case isRegistry:
 		offers, err = listRegistry(ctx, address, s)
-	case s.Chart != "" || path.Base(s.URL) == indexFile:
+	case isCharts:
 		offers, err = listCharts(ctx, address, cmp.Or(s.Chart, product), s)
 	default:
 		offers, err = listTags(ctx, s)

@@ -58,9 +58,8 @@ func (g *guard) refuse(format string, args ...any) {
 }
 
 func (g *guard) patches(k *types.Kustomization) {
-	//nolint:staticcheck // Kustomize still follows its deprecated fields.
-	oldJSON := k.PatchesJson6902
-	oldMerge := k.PatchesStrategicMerge
+	oldJSON := k.PatchesJson6902        //nolint:staticcheck // Kustomize still follows its deprecated fields.
+	oldMerge := k.PatchesStrategicMerge //nolint:staticcheck // As above.
 	for _, patch := range slices.Concat(k.Patches, oldJSON) {
 		g.paths(settings, patch.Path)
 	}

@@ -34,6 +34,6 @@ func (c *Cache) Render(p plan.Planner, release *catalog.Release) (*render.Releas
 
 func (c *Cache) sharing(p plan.Planner) *plan.Planner {
 	p.Earlier = []*render.Release{p.Installed}
-	p.Shelf = &c.components
+	p.Cache = &c.components
 	return &p
 }
