@@ -39,6 +39,7 @@ func newReader(t *testing.T, p page) *reader {
 		World: w,
 		own:   strings.NewReplacer("shop", w.NS, "hopwise-system", w.State).Replace,
 		shown: func(text string) string {
+			text = strings.ReplaceAll(text, " --state-namespace "+w.State, "") // The reader has the default.
 			return ownName.ReplaceAllString(strings.ReplaceAll(text, w.State, "hopwise-system"), "shop")
 		},
 		terminal: t.TempDir(),

@@ -79,8 +79,7 @@ func TestHopThatMendsAWebhookIsNotStoppedByIt(t *testing.T) {
 		w.Write("releases/shop/"+v+"/widgets.yaml", h.Widget("v1alpha1", "mine", "{size: 3}"))
 	}
 	installed(w)
-	w.Kubectl("patch", "crd", h.WidgetCRD, "--type=merge", "-p",
-		fmt.Sprintf(`{"spec": {"conversion": {"webhook": {"clientConfig": {"url": %q}}}}}`, "https://127.0.0.1:1"))
+	w.Patch(h.CRDs, h.WidgetCRD, "spec: {conversion: {webhook: {clientConfig: {url: 'https://127.0.0.1:1'}}}}")
 	w.Run("apply", "--dry-run").Want(0)
 	w.Apply(0, "Ready at 2.0.0")
 }

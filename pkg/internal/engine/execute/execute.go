@@ -147,7 +147,8 @@ func (e *Executor) awaitStopped(ctx context.Context, run *work.Run, s plan.Step)
 	if s.Action.Job == "" && s.Verb != plan.RunHooks {
 		return step.Outcome{}
 	}
-	return run.Limit(s.Key, s.Timeout, work.OutcomeFromError(action.Runner{Run: run}.AwaitStopped(ctx)))
+	timeout := cmp.Or(s.Timeout, step.Timeout(s.Action.Timeout)) // An action's step has none of its own.
+	return run.Limit(s.Key, timeout, work.OutcomeFromError(action.Runner{Run: run}.AwaitStopped(ctx)))
 }
 
 // begin is called before a step's first run. If a fix has put an action before steps that have begun, those steps start

@@ -1,7 +1,9 @@
 package cluster
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -51,12 +53,30 @@ func (t *throttle) observe(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(r *http.Request) (*http.Response, error) {
 		sent := time.Now()
 		response, err := next.RoundTrip(r)
-		if err == nil && response.StatusCode == http.StatusTooManyRequests &&
-			!strings.Contains(response.Header.Get("Content-Type"), "application/") {
-			t.refused(sent)
+		if err != nil || response.StatusCode != http.StatusTooManyRequests {
+			return response, err
 		}
-		return response, err
+		if !strings.Contains(response.Header.Get("Content-Type"), "application/") {
+			t.refused(sent)
+			return response, nil
+		}
+		return withoutVainRetries(response)
 	})
+}
+
+// withoutVainRetries keeps client-go from asking again, for minutes, a cache that cannot fill because a conversion
+// webhook is down. The caller may be about to mend that webhook.
+func withoutVainRetries(response *http.Response) (*http.Response, error) {
+	defer response.Body.Close()
+	status, err := io.ReadAll(response.Body)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.Contains(status, []byte("conversion webhook")) {
+		response.Header.Del("Retry-After")
+	}
+	response.Body = io.NopCloser(bytes.NewReader(status))
+	return response, nil
 }
 
 // refused halves the limit, but only once for all the requests that were sent under the same limit.

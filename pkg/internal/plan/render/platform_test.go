@@ -74,10 +74,10 @@ func TestARecordWithNoPlatformIsRecognised(t *testing.T) {
 			equal(t, mustRender(t, onPlatform(t, f, converted, "v1.35.0", "other.io")).Inputs, installed.Inputs)
 		}
 		// Whatever has changed the rendering, its random values stay.
-		edited := f.with(files{"templates/a.yaml": configMap("a", "k: '{{ uuidv4 }}'") + "\n  more: y"})
+		edited := f.with(files{"templates/a.yaml": configMap("a", "k: '{{ uuidv4 }}'") + "\n  more: other"})
 		changed := mustRender(t, onPlatform(t, edited, installed, "v1.34.1", before...))
 		equal(t, changed.Inputs == installed.Inputs, false)
-		equal(t, field(t, changed.Objects(), "a", "data.more"), "y")
+		equal(t, field(t, changed.Objects(), "a", "data.more"), "other")
 		equal(t, field(t, changed.Objects(), "a", "data.k"), password)
 	}
 }
