@@ -7,7 +7,7 @@ export HOPWISE_KUBERNETES := $(KUBERNETES)
 # More flags for go test: make test TESTFLAGS='-run Resume -v'
 TESTFLAGS ?=
 
-.PHONY: help build image dist test test-unit test-faults test-real soak bench sandbox demo generate lint tools programs
+.PHONY: help build image dist test test-unit test-builds test-agent test-faults test-real soak bench sandbox demo generate lint tools programs
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' Makefile
@@ -30,13 +30,26 @@ dist: PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd6
 dist: ## Build archives and checksums in dist/
 	@$(DIST) archives
 
+# The tests that build archives, the image, a fresh clone or a released program.
+BUILDS = ^(TestProgramFrom.*|TestImage|TestTheReleasedPrograms)$$
+
 # The tests keep two cores busy, so they trade memory for less garbage collection.
 # The longest package is named first, so that the others run beside it.
-test: tools ## Run every test, end-to-end ones included
-	GOGC=400 go test ./test/e2e ./... -parallel 4 -timeout 40m $(TESTFLAGS)
+test: tools ## Run the unit tests and the end-to-end ones
+	GOGC=400 go test ./test/e2e ./... -skip '$(BUILDS)' -parallel 4 -timeout 40m $(TESTFLAGS)
 
 test-unit: programs ## Run the tests that need no sandbox
 	go test ./pkg/... ./cmd/... $(TESTFLAGS)
+
+test-builds: tools ## Test the archives, the image, a fresh clone, and the upgrade from each release
+	go test ./test/install ./test/frozen -run '$(BUILDS)' -parallel 4 -timeout 40m $(TESTFLAGS)
+
+# The files of test/e2e whose scenarios change course, wait or approve.
+COURSES = course midhop goingback requires rollouts pause remedies
+
+test-agent: tools ## Play the scenarios that change course through one agent, in place of apply
+	names=$$(sed -n 's/^func \(Test[A-Za-z0-9]*\)(.*/\1/p' $(COURSES:%=test/e2e/%_test.go) | paste -sd '|' -) && \
+		GOGC=400 go test ./test/e2e -run "^($$names)$$" -parallel 4 -timeout 40m $(TESTFLAGS) -through-agent
 
 test-faults: tools ## Cut an upgrade short at each of its writes
 	go test ./test/faults -parallel 4 -timeout 80m $(TESTFLAGS) -all-cuts

@@ -25,8 +25,12 @@ jobs:
       - uses: actions/checkout@v5
         with:
           repository: ${{ vars.PRODUCTS_REPOSITORY }}
-          path: products
+          path: inputs
           persist-credentials: false
-      - run: mv products "$RUNNER_TEMP/products"
+      - run: mv inputs "$RUNNER_TEMP/inputs"
       - run: sudo apt-get update -qq
-      - run: HOPWISE_PRODUCTS="$RUNNER_TEMP/products" .ci/run
+      # The real node needs root.
+      - run: sudo --preserve-env env PATH="$PATH" HOME="$HOME" .ci/run
+        env:
+          HOPWISE_PRODUCTS: ${{ runner.temp }}/inputs/products
+          HOPWISE_HEALTH: ${{ runner.temp }}/inputs/health

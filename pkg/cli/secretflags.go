@@ -129,6 +129,9 @@ func (f secretFlag) text(r io.Reader) ([]byte, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, errors.New("the file is empty")
 	}
+	if f.form == oneLine && bytes.IndexByte(data, 0) >= 0 {
+		return nil, errors.New("the file has a zero byte, as text in UTF-16 does; save it as UTF-8")
+	}
 	if f.form == oneLine {
 		data = bytes.TrimRight(data, "\r\n")
 	}

@@ -1,6 +1,6 @@
 // Package frozen holds what every later release must keep working with: the
 // names in promised/, the files in testdata/files and the folders beside it, the records in testdata/records, and the reports in testdata/reports.
-// One test also builds the released program from git, and finishes the upgrades that it began.
+// One test also builds the released programs from git, and finishes the upgrades that they began.
 //
 // A promised name is never removed or changed. A new one is added to its list by hand.
 // A new record format gets a folder beside the earlier ones, which stay:

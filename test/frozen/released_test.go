@@ -13,19 +13,26 @@ import (
 	h "hopwise.dev/hopwise/test/internal/harness"
 )
 
-// releasedCommit is a release whose work every later program must be able to finish.
-const releasedCommit = "097c5f32dcea75321f0cfa781ae5294d4209edb0"
+// releases has the commit of each release. Every later program must be able to finish its work.
+var releases = map[string]string{
+	"0.1.0": "097c5f32dcea75321f0cfa781ae5294d4209edb0",
+	"0.2.0": "2945919a734b1affaa5cff9f58037817ba6910fb",
+}
 
 // Each product has a namespace of its own, and is named for where the released program leaves it.
 var products = []string{"at-rest", "mid-rollout", "failed-job", "failed-hook", "running-job"}
 
-func TestTheReleasedProgram(t *testing.T) {
+func TestTheReleasedPrograms(t *testing.T) {
 	t.Parallel()
-	released := buildReleased(t)
-	for name, test := range map[string]func(*h.World, string){"is followed in mid-hop": finishWhatItBegan, "upgrades itself": upgradeItself} {
-		t.Run(name, func(t *testing.T) {
+	for version, commit := range releases {
+		released := buildReleased(t, version, commit)
+		t.Run(version+" is followed in mid-hop", func(t *testing.T) {
 			t.Parallel()
-			test(h.New(t), released)
+			finishWhatItBegan(h.New(t), released)
+		})
+		t.Run(version+" upgrades itself", func(t *testing.T) {
+			t.Parallel()
+			upgradeItself(h.New(t), released, version)
 		})
 	}
 }
@@ -65,9 +72,9 @@ func finishWhatItBegan(w *h.World, released string) {
 }
 
 // buildReleased builds the program from the project's own history, and returns its path.
-func buildReleased(t *testing.T) string {
+func buildReleased(t *testing.T, version, commit string) string {
 	t.Helper()
-	source := h.SourceDir(t, "released")
+	source := h.SourceDir(t, "released-"+version)
 	out := t.TempDir()
 	run := func(dir, remedy string, args ...string) {
 		t.Helper()
@@ -80,8 +87,8 @@ func buildReleased(t *testing.T) string {
 	}
 	archive := filepath.Join(out, "source.tar")
 	program := filepath.Join(out, "hopwise-released")
-	run("../..", "this test builds the released commit "+releasedCommit+", so it needs a git clone that has it\n"+
-		"in a shallow clone, run: git fetch --unshallow", "git", "archive", "-o", archive, releasedCommit)
+	run("../..", "this test builds the released commit "+commit+", so it needs a git clone that has it\n"+
+		"in a shallow clone, run: git fetch --unshallow", "git", "archive", "-o", archive, commit)
 	run(source, "", "tar", "-xf", archive)
 	run(source, "", "go", "build", "-buildvcs=false", "-o", program, "./cmd/hopwise")
 	return program

@@ -12,7 +12,7 @@ import (
 
 // upgradeItself has the released agent take the commit to this version. No container runs in the
 // sandbox, so the test does what the new pods would: it ends the old process, and starts the new one.
-func upgradeItself(w *h.World, released string) {
+func upgradeItself(w *h.World, released, version string) {
 	const image = "registry.example.com/hopwise"
 	var own struct{ Version string }
 	w.Must(json.Unmarshal([]byte(w.Run("version", "-o", "json").Want(0).Out), &own))
@@ -28,12 +28,12 @@ func upgradeItself(w *h.World, released string) {
 	w.Write("clusters/test.yaml", entry+others)
 	w.Commit()
 	old := w.Start(released, "agent", "--state-namespace", w.State, "--interval=100ms")
-	w.AwaitStatus("hopwise", api.PhaseReady, "0.1.0")
+	w.AwaitStatus("hopwise", api.PhaseReady, version)
 	w.AwaitStatus("at-rest", api.PhaseReady, "1.0.0")
 	w.AwaitStatus("failed-hook", api.PhaseReady, "1.0.0")
 
 	w.Mark()
-	w.Edit("clusters/test.yaml", "version: 0.1.0", "version: "+own.Version)
+	w.Edit("clusters/test.yaml", "version: "+version, "version: "+own.Version)
 	w.Commit()
 	w.AwaitField(h.Deployments, w.State+"/hopwise", h.Image, image+":"+own.Version)
 	old.Signal(syscall.SIGTERM)
@@ -43,7 +43,11 @@ func upgradeItself(w *h.World, released string) {
 		w.AwaitField(h.Installations, w.State+"/"+name, "status.commit", commit)
 	}
 	w.AwaitStatus("hopwise", api.PhaseReady, own.Version)
-	w.Took("hopwise", "adopt 0.1.0", "upgrade "+own.Version)
+	hops := []string{"adopt " + version}
+	if own.Version != version { // Until the next release, this program has the version of the last.
+		hops = append(hops, "upgrade "+own.Version)
+	}
+	w.Took("hopwise", hops...)
 	for _, product := range []string{"at-rest", "failed-hook"} {
 		w.AwaitStatus(product, api.PhaseReady, "1.0.0")
 		w.Took(product, "install 1.0.0")

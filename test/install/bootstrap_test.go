@@ -87,7 +87,7 @@ func TestBootstrapCanBeRunAgain(t *testing.T) {
 		return nil
 	})
 	bootstrap(w, repo.URL).Want(0, "the agent is ready", "webhookSecret: hopwise-webhook")
-	hasSecret(w, "hopwise-git", "password", "first")
+	hasSecret(w, "hopwise-git", "password", "\uFEFFfirst") // The agent passes over the mark.
 	before := pods(w)
 
 	wantPassword(repo, "second")
