@@ -297,6 +297,7 @@ func TestRequirementAddedInMidHopHolds(t *testing.T) {
 	w.Apply(3, "needs approval")
 
 	w.Release("shop/2.0.0", gate+"requires: {products: {db: '>=2'}}")
+	w.ShowFiles()
 	w.Run("approve", "shop", "2.0.0/confirm").Want(0)
 	w.Mark()
 	w.Apply(1, "db is at 1.0.0")

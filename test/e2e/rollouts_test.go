@@ -44,6 +44,7 @@ func TestUnitsAreDeferredAndHeld(t *testing.T) {
 	}
 
 	w.Want("shop: {version: 2.0.0}")
+	w.ShowFiles()
 	w.Patch(h.Deployments, "b", "metadata: {annotations: {hopwise.dev/hold: null}}")
 	w.Apply(0)
 	w.WroteInOrder("patch configmaps/only-2.0.0", "patch deployments/z", "patch deployments/m", "patch deployments/a", "patch deployments/b", "patch deployments/c", "delete")

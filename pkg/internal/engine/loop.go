@@ -97,6 +97,7 @@ func (l *loop) reconcile(ctx context.Context) {
 // run runs a pass, and notes in the summary what kind of pass it was.
 func (l *loop) run(ctx context.Context, p *pass, why signal, summary *requeue.Pass) passResult {
 	summary.NewCommit = p.wanted != l.wanted
+	p.newCommit = summary.NewCommit
 	l.wanted = p.wanted
 	p.wasWithoutCommit = l.result.withoutCommit
 	if l.requeue.OnlyRepairs(summary.Began, why.isNews() || summary.NewCommit) {

@@ -56,7 +56,9 @@ func (p *pass) observe(ctx context.Context) (drift.Survey, error) {
 	if err := p.plan(ctx); err != nil {
 		return drift.Survey{}, err
 	}
-	survey := p.checker.Survey(ctx, !s.recordChecked)
+	// The cluster may have been restored while this process ran, so a commit that starts a hop has the record checked too.
+	startsHop := s.record.Journal.Hop == nil && p.planned.Plan != nil && len(p.planned.Plan.Hops) > 0
+	survey := p.checker.Survey(ctx, !s.recordChecked || (p.newCommit && startsHop))
 	s.recordChecked = survey.Disagreement == nil
 	disagreement := problem.Because(problem.RecordOutdated, survey.Disagreement)
 	if contradicted := disagreement != nil && !cluster.Transient(disagreement); contradicted != s.contradicted {

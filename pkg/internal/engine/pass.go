@@ -50,6 +50,8 @@ type pass struct {
 	lastTry *passResult
 	// wasWithoutCommit is set if the last pass went on with a hop, though it had no commit.
 	wasWithoutCommit bool
+	// newCommit is set for the first pass of a commit.
+	newCommit bool
 
 	// planned is zero until the pass has planned.
 	planned *peers.PlanResult

@@ -81,8 +81,29 @@ func describe(name string, s api.InstallationStatus) string {
 // yieldLease ends the agent that stands in for apply, before a test starts a program that needs the lease itself.
 func (w *World) yieldLease(args []string) {
 	needsLease := len(args) > 0 && (args[0] == "apply" || args[0] == "agent") && !slices.Contains(args, "--dry-run")
-	if w.standIn != nil && needsLease {
+	if needsLease {
+		w.EndStandIn()
+	}
+}
+
+// EndStandIn ends the agent that stands in for apply, if there is one.
+func (w *World) EndStandIn() {
+	if w.standIn != nil {
 		w.standIn.Signal(os.Interrupt)
 		w.standIn = nil
 	}
+}
+
+// ShowFiles comes before a change in the cluster that must not be acted on with the earlier files. Apply would read both
+// at once, and an agent that stands in for it must first have the commit.
+func (w *World) ShowFiles() {
+	w.T.Helper()
+	if w.standIn == nil {
+		return
+	}
+	commit := w.Commit()
+	w.Eventually(func() error {
+		_, err := w.outcomeAt(commit)
+		return err
+	})
 }
