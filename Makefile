@@ -38,8 +38,11 @@ BUILDS = ^(TestProgramFrom.*|TestImage|TestTheReleasedPrograms)$$
 test: tools ## Run the unit tests and the end-to-end ones
 	GOGC=400 go test ./test/e2e ./... -skip '$(BUILDS)' -parallel 4 -timeout 40m $(TESTFLAGS)
 
-test-unit: programs ## Run the tests that need no sandbox
-	go test ./pkg/... ./cmd/... $(TESTFLAGS)
+# The quick loop leaves these to make test. They start a control plane, run into a limit or a timeout, or render a large product.
+SLOW = ^(TestDemo|TestWorkOnDoubledValuesIsRefused|TestWhatGrowsWithoutEndIsRefusedWithItsFile|TestARegistryWithPagedTags|TestKubePrometheus)$$
+
+test-unit: programs ## Run the quick tests that need no sandbox
+	GOGC=400 go test ./pkg/... ./cmd/... -skip '$(SLOW)' -vet=off $(TESTFLAGS)
 
 test-builds: tools ## Test the archives, the image, a fresh clone, and the upgrade from each release
 	go test ./test/install ./test/frozen -run '$(BUILDS)' -parallel 4 -timeout 40m $(TESTFLAGS)

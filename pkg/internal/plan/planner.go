@@ -184,11 +184,7 @@ func (p *Planner) planSameVersion(plan *Plan, release *catalog.Release) (*Plan, 
 }
 
 func whyChanged(before, after *render.Release) string {
-	changed := before.SecretInputs != after.SecretInputs
-	if before.SecretInputs == "" { // Hopwise 0.1.0 recorded none.
-		changed = !slices.Equal(before.Secrets, after.Secrets) && len(after.Decrypted) == 0
-	}
-	if changed {
+	if before.SecretInputs != "" && before.SecretInputs != after.SecretInputs {
 		return "the values that it takes from the cluster (valuesFrom) have changed"
 	}
 	return "its values or files have changed"

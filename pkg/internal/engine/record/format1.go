@@ -128,3 +128,13 @@ func (r *Record) CompletePlatforms(installed *render.Release) {
 		r.Installed = installed
 	}
 }
+
+// memo returns a component's memo. Format 1 has no revision of a chart, and its writer never went above 2. Such a
+// component can also be in a record of format 2, until it is rendered again.
+func (c storedComponent) memo() render.Memo {
+	memo := render.Memo(c.Memo)
+	if c.Chart != "" && memo.Revision == 0 {
+		memo.Revision = 2
+	}
+	return memo
+}

@@ -146,7 +146,7 @@ func (s *StoredRelease) release() *render.Release {
 	for _, c := range s.Components {
 		component := render.Component{
 			Name: c.Name, Timeout: c.Timeout, Objects: c.Objects, Rollout: c.Rollout, Chart: c.Chart,
-			HooksAtOnce: c.HooksAtOnce, Reads: c.Reads, Inputs: c.Inputs, Memo: render.Memo(c.Memo),
+			HooksAtOnce: c.HooksAtOnce, Reads: c.Reads, Inputs: c.Inputs, Memo: c.memo(),
 		}
 		for _, hook := range c.Hooks {
 			component.Hooks = append(component.Hooks, render.Hook(hook))

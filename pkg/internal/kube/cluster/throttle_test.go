@@ -50,7 +50,7 @@ func TestOnlyFlowControlLowersTheLimit(t *testing.T) {
 	for contentType, want := range map[string]int{"text/plain; charset=utf-8": 4, "application/json": 8} {
 		throttle := newThrottle(8)
 		refusing := throttle.observe(roundTripper(func(*http.Request) (*http.Response, error) {
-			return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Content-Type": {contentType}}}, nil
+			return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Content-Type": {contentType}}, Body: http.NoBody}, nil
 		}))
 		if _, err := refusing.RoundTrip(&http.Request{}); err != nil || throttle.limit != want {
 			t.Errorf("after a 429 in %s, the limit is %d, want %d (%v)", contentType, throttle.limit, want, err)

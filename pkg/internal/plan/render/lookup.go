@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"path"
 	"slices"
 
@@ -44,7 +43,7 @@ func (r *Release) revisions() map[string]int {
 	revisions := map[string]int{}
 	if r != nil {
 		for _, c := range r.Components {
-			revisions[c.Chart] = cmp.Or(c.Memo.Revision, 2) // Hopwise 0.1.0 recorded no revision, and never went above 2.
+			revisions[c.Chart] = c.Memo.Revision
 		}
 	}
 	return revisions

@@ -47,7 +47,7 @@ func TestDiffs(t *testing.T) {
 		"bad secret":   {secret + "data: hunter5", secret + "data: {a: hunter6}", "+data: (hidden) (changed)"},
 		"secret's use": {configMap + "data: {url: 'u:hunter1@db'}", configMap + "data: {url: 'u:hunter2@db'}", "+  url: u:[redacted]@db (changed)"},
 		"its lines":    {configMap, configMap + `data: {f: "a\nhunter\nthree\n"}`, "+    [redacted]"},
-		"its number":   {configMap, configMap + "pins: [7654321]", `+- '[redacted]'`},
+		"its number":   {configMap, configMap + "pins: [7654321]", `+- "[redacted]"`},
 		"descriptions": {fmt.Sprintf(crd, "{description: hunter8}"), fmt.Sprintf(crd, "{description: hunter9}"), "descriptions change"},
 		"a field":      {fmt.Sprintf(crd, "{}"), fmt.Sprintf(crd, "{properties: {description: {type: string, description: hunter9}}}"), "+          description:\n+            type: string\n"},
 	} {
