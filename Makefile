@@ -7,10 +7,10 @@ export HOPWISE_KUBERNETES := $(KUBERNETES)
 # More flags for go test: make test TESTFLAGS='-run Resume -v'
 TESTFLAGS ?=
 
-.PHONY: help build image dist test test-unit test-builds test-agent test-faults test-real soak bench sandbox demo generate lint tools programs
+.PHONY: help build image dist test test-unit test-builds test-products test-agent test-faults test-real soak bench sandbox demo generate lint tools programs
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-14s %s\n", $$1, $$2}' Makefile
 
 build: ## Build bin/hopwise
 	go build -o bin/hopwise ./cmd/hopwise
@@ -30,29 +30,36 @@ dist: PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd6
 dist: ## Build archives and checksums in dist/
 	@$(DIST) archives
 
-# The tests that build archives, the image, a fresh clone or a released program.
-BUILDS = ^(TestProgramFrom.*|TestImage|TestTheReleasedPrograms)$$
+# names_in gives the tests of some files in test/e2e, joined by |.
+names_in = $(shell sed -n 's/^func \(Test[A-Za-z0-9]*\).*/\1/p' $(1:%=test/e2e/%_test.go) | paste -sd '|' -)
 
-# The tests keep two cores busy, so they trade memory for less garbage collection.
+# The tests that build archives, the image, a fresh clone or a released program.
+BUILDS = TestProgramFrom.*|TestImage|TestTheReleasedPrograms
+# The tests that upgrade large real products, or play the examples again.
+PRODUCTS = $(call names_in,products recipes importproducts)|TestWithRealCRDs|TestEachIsRehearsed
+
+# The tests keep two cores busy, so they trade some memory for less garbage collection.
 # The longest package is named first, so that the others run beside it.
 test: tools ## Run the unit tests and the end-to-end ones
-	GOGC=400 go test ./test/e2e ./... -skip '$(BUILDS)' -parallel 4 -timeout 40m $(TESTFLAGS)
+	GOGC=200 GOMEMLIMIT=1GiB go test ./test/e2e ./... -skip '^($(BUILDS)|$(PRODUCTS))$$' -parallel 4 -timeout 40m $(TESTFLAGS)
 
-# The quick loop leaves these to make test. They start a control plane, run into a limit or a timeout, or render a large product.
+# The quick loop leaves these to the other targets. They start a control plane, run into a limit or a timeout, or render a large product.
 SLOW = ^(TestDemo|TestWorkOnDoubledValuesIsRefused|TestWhatGrowsWithoutEndIsRefusedWithItsFile|TestARegistryWithPagedTags|TestKubePrometheus)$$
 
 test-unit: programs ## Run the quick tests that need no sandbox
 	GOGC=400 go test ./pkg/... ./cmd/... -skip '$(SLOW)' -vet=off $(TESTFLAGS)
 
 test-builds: tools ## Test the archives, the image, a fresh clone, and the upgrade from each release
-	go test ./test/install ./test/frozen -run '$(BUILDS)' -parallel 4 -timeout 40m $(TESTFLAGS)
+	go test ./test/install ./test/frozen -run '^($(BUILDS))$$' -parallel 4 -timeout 40m $(TESTFLAGS)
+
+test-products: tools ## Upgrade real products, and rehearse the examples
+	GOGC=200 go test ./test/e2e ./test/examples ./pkg/internal/plan/render -run '^($(PRODUCTS))$$' -parallel 4 -timeout 40m $(TESTFLAGS)
 
 # The files of test/e2e whose scenarios change course, wait or approve.
 COURSES = course midhop goingback requires rollouts pause remedies
 
 test-agent: tools ## Play the scenarios that change course through one agent, in place of apply
-	names=$$(sed -n 's/^func \(Test[A-Za-z0-9]*\)(.*/\1/p' $(COURSES:%=test/e2e/%_test.go) | paste -sd '|' -) && \
-		GOGC=400 go test ./test/e2e -run "^($$names)$$" -parallel 4 -timeout 40m $(TESTFLAGS) -through-agent
+	go test ./test/e2e -run '^($(call names_in,$(COURSES)))$$' -parallel 4 -timeout 40m $(TESTFLAGS) -through-agent
 
 test-faults: tools ## Cut an upgrade short at each of its writes
 	go test ./test/faults -parallel 4 -timeout 80m $(TESTFLAGS) -all-cuts
