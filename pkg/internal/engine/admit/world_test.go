@@ -277,7 +277,9 @@ func (w *world) component(s plan.Step) error {
 	w.record.Journal.Hop.Begin(s.Key, noon).Unfinish()
 	if s.Verb == plan.RollOut {
 		defer w.record.NoteLag(s.Objects)
-		if hop := w.record.UnderWay(); w.Commit.Deferred && hop.Kind == plan.Upgrade {
+		// A rollout creates a unit that is gone, as after half an uninstall, even if it is deferred.
+		_, exists := w.Oracle.Live["unit"]
+		if exists && w.Commit.Deferred && w.record.UnderWay().Kind == plan.Upgrade {
 			return nil
 		}
 	}
