@@ -32,7 +32,7 @@ type InstallationSpec struct {
 	Product string `json:"product,omitempty"`
 	// Paused stops every write to the product's objects.
 	Paused bool `json:"paused,omitempty"`
-	// Approved lists the IDs of approvals that were given and are not yet used.
+	// Approved lists the IDs of approvals that were given and are not yet used. Hopwise's own end in @ and a digest of what was shown.
 	Approved []string `json:"approved,omitempty"`
 	// Retry is raised by one to try a failure again.
 	Retry int64 `json:"retry,omitempty"`
@@ -98,6 +98,8 @@ type InstallationStatus struct {
 	Units []UnitStatus `json:"units,omitempty"`
 	// Approvals lists the IDs of the approvals that are awaited.
 	Approvals []string `json:"approvals,omitempty"`
+	// Given lists the IDs of the approvals that are given, and not yet used up.
+	Given []string `json:"given,omitempty"`
 	// WaitingFor is approval, condition, window, unit, product, job, resume or commit.
 	WaitingFor string `json:"waitingFor,omitempty"`
 	// Until is when that wait ends by itself, if that is known.
@@ -130,6 +132,8 @@ type Remedy struct {
 	Purpose string `json:"purpose"`
 	// Command has the program and its arguments, with no quoting.
 	Command []string `json:"command"`
+	// Shown is a digest of the change that the command approves, for one of Hopwise's own approvals.
+	Shown string `json:"shown,omitempty"`
 }
 
 // Offers reports whether a command is among the remedies.

@@ -5,7 +5,7 @@ type Release struct {
 	Header `json:",inline"`
 	// UpgradeFrom is the range of versions that may come here in one hop. Default: any older one.
 	UpgradeFrom string `json:"upgradeFrom,omitempty"`
-	// DowngradeTo is the range of older versions that this one may go back to. Default: none.
+	// DowngradeTo is the range of older versions that this one may go back to with no approval. With none, no approval allows a downgrade.
 	DowngradeTo string `json:"downgradeTo,omitempty"`
 	// Withdrawn says why this release must never be a hop or a new target.
 	Withdrawn string `json:"withdrawn,omitempty"`

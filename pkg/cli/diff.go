@@ -57,6 +57,10 @@ func printDiffs(cmd *cobra.Command, previews []engine.Preview) error {
 			continue
 		}
 		diffs, err := p.Diff(cmd.Context())
+		var notes []string
+		if err == nil {
+			notes, err = p.Notes(cmd.Context())
+		}
 		if err != nil {
 			cmd.PrintErrln(about(p.Name, err.Error()))
 			status = exitDiffFailed
@@ -65,7 +69,7 @@ func printDiffs(cmd *cobra.Command, previews []engine.Preview) error {
 		if hops := p.Plan.Hops; len(hops) > 1 {
 			cmd.PrintErrln(about(p.Name, fmt.Sprintf("this is the hop to %s, the first of %d", hops[0].To, len(hops))))
 		}
-		for _, line := range p.AddedByHand(cmd.Context()) {
+		for _, line := range append(notes, p.AddedByHand(cmd.Context())...) {
 			fmt.Fprintln(cmd.OutOrStdout(), "# "+about(p.Name, line))
 		}
 		for _, diff := range diffs {

@@ -57,6 +57,9 @@ func printDetails(w io.Writer, r status.Report) {
 	if len(r.Path) > 1 {
 		fmt.Fprintln(w, "  path: "+strings.Join(r.Path, ", "))
 	}
+	if len(r.Given) > 0 {
+		fmt.Fprintln(w, "  approved, and not yet used up: "+terminal.Line(strings.Join(r.Given, ", ")))
+	}
 	if len(r.Units) > 0 {
 		rows := [][]string{{"  UNIT", "STATE", "VERSION", ""}}
 		for _, unit := range r.Units {
@@ -81,7 +84,7 @@ func printStatus(w io.Writer, reports []status.Report, colors palette) {
 	}
 	terminal.Table(w, rows)
 	for _, r := range reports {
-		if r.Message == "" && len(r.Warnings) == 0 {
+		if r.Message == "" && len(r.Warnings)+len(r.Given) == 0 {
 			continue
 		}
 		fmt.Fprintf(w, "\n%s:\n", r.Name)

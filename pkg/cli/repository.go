@@ -55,7 +55,7 @@ func (f *repositoryFlags) wanted(ctx context.Context, names []string, use func(e
 		}
 		return use(engine.Wanted{
 			Repository: c.Repository, Cluster: cluster, Only: names,
-			Commit: c.snapshot.Commit, Author: c.snapshot.Author, Edited: c.snapshot.Edited,
+			Commit: c.snapshot.Commit, Author: c.snapshot.Author, Edited: c.snapshot.Edited, Oldest: c.snapshot.Oldest,
 		})
 	})
 }

@@ -6,13 +6,14 @@
 # Only from the docs: later versions.
 #
 # It needs no stops: Hopwise finds them from the versions that the CRDs store and serve, and rewrites stored objects.
-# There is no downgradeTo, since older CRDs would drop the newer fields from your objects.
+# There is no downgrade, since older CRDs would drop the newer fields from your objects.
 upstream:
   versions: ">=0.6"
   sources:
     - {url: https://github.com/kubernetes-sigs/gateway-api.git, ref: "v{{ .Version }}", paths: [config/crd/standard]}
 
 defaults:
+  downgradeTo: none
   notes: There is no way back. Check that your gateway controller supports this version.
   components:
     - {name: crds}

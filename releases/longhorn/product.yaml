@@ -14,6 +14,7 @@ upstream:
     - {url: https://github.com/longhorn/longhorn.git, ref: "v{{ .Version }}", paths: [deploy/longhorn.yaml]}
 
 defaults:
+  downgradeTo: none
   requires: {kubernetes: ">=1.25"}
   notes: >-
     There is no way back. After the manager, the hop waits until every volume has the new engine. Upgrade the engines

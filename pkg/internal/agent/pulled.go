@@ -77,7 +77,7 @@ func (p *puller) after(began time.Time, snapshot *source.Snapshot, err error) *p
 func (p *puller) read(next *pulled, snapshot *source.Snapshot) {
 	wanted := &engine.Wanted{
 		Repository: catalog.Open(snapshot.Files), Only: p.agent.Only,
-		Commit: snapshot.Commit, Author: snapshot.Author, Edited: snapshot.Edited,
+		Commit: snapshot.Commit, Author: snapshot.Author, Edited: snapshot.Edited, Oldest: snapshot.Oldest,
 	}
 	wanted.Cluster, wanted.Err = wanted.Repository.ClusterToApply(p.agent.Cluster)
 	err := wanted.Err

@@ -177,9 +177,6 @@ func (p *pass) awaitJobs(ctx context.Context, gate admit.Result) passResult {
 
 // apply changes the record as an admission says.
 func (p *pass) apply(admission admit.Admission) {
-	if id := admission.Result.Spends; id != "" {
-		p.work.Record.Spend(id, p.work.Spec.Approved)
-	}
 	commit, _ := p.wanted.Origin()
 	admission.Decision.Apply(p.work.Record, record.Origin{Commit: commit, Now: p.engine.Now()})
 }

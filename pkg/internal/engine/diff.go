@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -11,6 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/changes"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/textdiff"
 )
@@ -84,4 +86,31 @@ func content(u *unstructured.Unstructured) *unstructured.Unstructured {
 		}
 	}
 	return u
+}
+
+// Notes says what the next hop keeps, and what it does to data. No diff shows either.
+func (p Preview) Notes(ctx context.Context) ([]string, error) {
+	if p.Err != nil || len(p.Plan.Hops) == 0 || p.Plan.Err() != nil {
+		return nil, nil
+	}
+	hop := p.Plan.Hops[0]
+	notes, err := p.pass.changes.Notes(ctx, hop)
+	var steps []plan.Step
+	if err == nil {
+		steps, err = hop.Steps(ctx)
+	}
+	var losses []changeset.Loss
+	if err == nil {
+		losses, err = p.pass.changes.Losses(ctx, hop, steps)
+	}
+	if err != nil {
+		return nil, errors.New(p.pass.hide(err.Error()))
+	}
+	if len(losses) > 0 {
+		notes = append(notes, fmt.Sprintf("%s; that needs the approval %s", changeset.Describe(losses), hop.Request(approval.Data).ID()))
+	}
+	for i, note := range notes {
+		notes[i] = p.pass.hide(note)
+	}
+	return notes, nil
 }

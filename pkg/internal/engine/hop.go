@@ -79,8 +79,6 @@ func (p *pass) fail(progress execute.Progress) passResult {
 func (p *pass) finish(ctx context.Context) passResult {
 	r := p.work.Record
 	hop := r.Journal.Hop
-	// Like any other approval, an approval to run outside a window is spent when the hop ends.
-	r.Approve(r.Target.Scope.Version.String()+"/"+plan.OutsideWindow, nil, p.work.Spec.Approved)
 	r.Finish(p.engine.Now())
 	p.memory.startOver()
 	p.memory.preflightWarnings = nil

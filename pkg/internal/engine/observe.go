@@ -3,14 +3,11 @@ package engine
 import (
 	"cmp"
 	"context"
-	"slices"
 
-	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine/admit"
 	"hopwise.dev/hopwise/pkg/internal/engine/drift"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
-	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
 // bindClusterFile binds the record to the commit's cluster file, unless that file belongs to another cluster.
@@ -19,13 +16,9 @@ func (p *pass) bindClusterFile() error {
 		return nil
 	}
 	r := p.work.Record
-	approved := p.work.Spec.Approved
-	result := admit.ClusterFile(admit.Facts{Name: p.work.Name, Record: r, ApprovedInSpec: approved, Others: p.view.Others}, p.wanted)
-	if result.Refused != nil {
-		return result.Refused
-	}
-	if result.Spends != "" {
-		r.Spend(result.Spends, approved)
+	facts := admit.Facts{Name: p.work.Name, Record: r, ApprovedInSpec: p.work.Spec.Approved, Others: p.view.Others}
+	if err := admit.ClusterFile(facts, p.wanted).Refused; err != nil {
+		return err
 	}
 	r.BindTo(p.wanted.Cluster.Name)
 	return nil
@@ -42,7 +35,7 @@ func (p *pass) plan(ctx context.Context) error {
 	}
 	p.planned = result
 	if result.Plan != nil {
-		p.work.Target = result.Plan.To
+		p.work.Final = result.Plan.Final
 	}
 	return nil
 }
@@ -73,7 +66,8 @@ func (p *pass) observe(ctx context.Context) (drift.Survey, error) {
 // objects that now need repair added.
 func (p *pass) finishEarlierWork(ctx context.Context, survey drift.Survey) (drift.Survey, error) {
 	survey.Note(p.work.Record)
-	if err := p.spendApprovals(ctx); err != nil {
+	p.noteApprovals(ctx)
+	if err := p.removeSpent(ctx); err != nil {
 		return survey, err
 	}
 	toRepair, err := p.repairer.TakeOver(ctx)
@@ -90,27 +84,4 @@ func (p *pass) finishEarlierWork(ctx context.Context, survey drift.Survey) (drif
 		}
 	}
 	return survey, p.stored.failed
-}
-
-// spendApprovals takes the used approvals out of the spec, so that they do not approve a later hop.
-func (p *pass) spendApprovals(ctx context.Context) error {
-	used := func(given string) bool {
-		return slices.ContainsFunc(p.work.Record.Journal.Spent, func(id string) bool { return plan.Approves([]string{given}, id) })
-	}
-	if slices.ContainsFunc(p.work.Spec.Approved, used) {
-		if err := p.save(ctx); err != nil {
-			return err
-		}
-		stored, err := p.engine.store.Steer(ctx, p.work.Name, func(i *api.Installation) error {
-			i.Spec.Approved = append([]string(nil), slices.DeleteFunc(i.Spec.Approved, used)...)
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		p.stored.file.Refresh(stored)
-		p.work.Spec.Approved = stored.Spec.Approved
-	}
-	p.work.Record.ForgetSpent()
-	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
 	"hopwise.dev/hopwise/pkg/internal/kube/applier"
+	"hopwise.dev/hopwise/pkg/internal/kube/holdings"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/plan"
@@ -59,6 +60,8 @@ type pass struct {
 	// the value for requeue.Pass.Rechecked.
 	tried     *passResult
 	rechecked time.Duration
+	// historyDue is when to ask again for the history of git, after a failure.
+	historyDue time.Time
 	// wrongClusterFile is set if the commit is read through another cluster's file.
 	wrongClusterFile bool
 	// activity names what the pass is doing, for the status that save stores. It is "" outside a hop.
@@ -76,7 +79,7 @@ func newPass(e *Engine, name string, m *memory, inbox *inbox) *pass {
 	writes.Inventory = m.stored.record.Inventory.ID
 	p.work = &work.Pass{
 		Name: name, Record: m.stored.record, Spec: m.stored.file.Stored.Spec, Timer: &m.timer, Causes: m.causes,
-		Client: writes.Client, Observer: e.client, Metrics: e.metrics(p.wanted),
+		Client: writes.Client, Observer: e.client, Holdings: writes.Holdings, Metrics: e.metrics(p.wanted),
 		Unattended: e.Unattended, Offline: p.wanted == nil, DefaultSettle: e.Settle,
 		Save: p.save, Announce: p.announce, Hide: func(text string) string { return p.redactor().Secrets().Hide(text) },
 	}
@@ -121,7 +124,7 @@ func newApplier(e *Engine, name string, access record.Access, inbox *inbox) *app
 	if e.registry.Size() > 1 {
 		client.Concurrency -= client.Concurrency / 4 // So that an installation whose requests hang leaves room for the others.
 	}
-	return &applier.Applier{Client: client, Observer: e.client, Cache: e.cache, Installation: name}
+	return &applier.Applier{Client: client, Observer: e.client, Cache: e.cache, Holdings: holdings.New(e.client), Installation: name}
 }
 
 // run observes the cluster, takes the installation towards its target, and repairs what has drifted.
@@ -146,7 +149,7 @@ func (p *pass) run(ctx context.Context) passResult {
 	}
 	repair := p.repair(ctx, survey)
 	if result.Phase == api.PhaseReady && p.wanted != nil {
-		return p.atRest(ctx, repair)
+		return p.retireApprovals(ctx, p.atRest(ctx, repair))
 	}
 	p.work.Warnings.Add(repair.Warning)
 	if repair.Err != nil {
@@ -155,8 +158,8 @@ func (p *pass) run(ctx context.Context) passResult {
 	if result.Phase == api.PhaseWaiting {
 		result = p.whileWaiting(ctx, result, repair)
 	}
-	result.Outcome = result.WakeBy(repair.Wake)
-	return result
+	result.Outcome = result.WakeBy(repair.Wake).WakeBy(p.historyDue)
+	return p.retireApprovals(ctx, result)
 }
 
 // halted reports whether the installation must not be written to, and returns the result for that case.

@@ -13,7 +13,9 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 )
 
 // Preview is what a run would do for one installation. It decides and admits as a run does, on a record that is never stored.
@@ -60,6 +62,7 @@ func (p *pass) preview(ctx context.Context) (*plan.Plan, error) {
 	if err := p.mayPreview(ctx); err != nil {
 		return nil, err
 	}
+	p.noteApprovals(ctx)
 	awaitsAdoption := p.work.Record.Installed == nil && p.work.Entry.Adopt != ""
 	if p.work.Record.Journal.Hop != nil || awaitsAdoption {
 		if err := p.previewCourse(ctx); err != nil {
@@ -127,7 +130,7 @@ func (p *pass) previewCourse(ctx context.Context) error {
 
 // AdoptionDiffers reports whether Err lists the fields that an adoption would change.
 func (p Preview) AdoptionDiffers() bool {
-	return slices.ContainsFunc(problem.Summarize(p.refusal).Approvals, func(id string) bool { return path.Base(id) == plan.ApproveAdoption })
+	return slices.ContainsFunc(problem.Summarize(p.refusal).Approvals, func(id string) bool { return path.Base(id) == approval.Adopt })
 }
 
 // Check takes the next hop through the gates. The report's phase is Ready if the gates would let the hop start, or if
@@ -189,6 +192,10 @@ func (p Preview) check(ctx context.Context) passResult {
 		}
 		warnings = append(warnings, gate.Warnings...)
 	}
-	pass.work.Warnings.Add(warnings...)
+	notes, err := pass.changes.Notes(ctx, p.Plan.Hops[0])
+	if err != nil {
+		return refusal(err)
+	}
+	pass.work.Warnings.Add(append(warnings, terminal.Few(notes, 20)...)...)
 	return resultOf(step.Is(step.Done, "%s passes its preflight", p.Plan.Hops[0]))
 }

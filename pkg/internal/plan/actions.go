@@ -30,26 +30,6 @@ func Selector(a api.Action, namespace string) api.Selector {
 	return sel
 }
 
-// ApproveCRDs names the approval that accepts what a hop's CRDs do to existing objects.
-const ApproveCRDs = "crds"
-
-// ApproveAdoption accepts what adopting would change, and OutsideWindow lets a change start despite windows and freezes.
-const (
-	ApproveAdoption = "adopt"
-	OutsideWindow   = "outside-window"
-)
-
-// ApproveUnconfirmed lets a path go past a stop that no controller was seen to take, and ApproveImages past a failed pull.
-const (
-	ApproveUnconfirmed = "unconfirmed"
-	ApproveImages      = "images"
-)
-
-// Approves reports whether a list of approvals has an ID, with or without a v before its version.
-func Approves(given []string, id string) bool {
-	return slices.Contains(given, id) || slices.Contains(given, "v"+id)
-}
-
 var listPosition = regexp.MustCompile(`/(-|\d+)$`)
 
 // Mentions reports whether a name, such as .Object, appears in any string of a part of an action.

@@ -3,13 +3,13 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
-	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -91,11 +91,60 @@ func (g group) servedAt(at position, kind schema.GroupVersionKind) bool {
 
 func describeUse(user Member, using Stage, kind schema.GroupVersionKind, provider Member, providing Stage) string {
 	const shown = 5
-	var names []string
-	for _, id := range using.Uses[kind] {
-		names = append(names, id.String())
-	}
 	served := cmp.Or(strings.Join(providing.Serves[kind.GroupKind()], " and "), "no version")
 	return fmt.Sprintf("%s %s has objects of %s (%s), which %s %s does not serve; it serves %s",
-		user.Name, using.Version, kind.GroupVersion(), terminal.Some(names, shown), provider.Name, providing.Version, served)
+		user.Name, using.Version, kind.GroupVersion(), object.Some(using.Uses[kind], shown), provider.Name, providing.Version, served)
+}
+
+// uninstallObstacle says why a member is not uninstalled yet: another member is about to delete objects of its kinds, whose
+// finalizers need its controller. It returns "" if there is no such member.
+func (g group) uninstallObstacle(at position, i int) string {
+	now := g[i].Stages[at[i]]
+	if !g[i].Stages[at[i]+1].Version.IsZero() {
+		return ""
+	}
+	for j, other := range g {
+		last := other.Stages[len(other.Stages)-1]
+		for _, stage := range g.occupied(at, j) {
+			var leaving []object.ID
+			for kind, objects := range stage.Uses {
+				if _, defines := now.Serves[kind.GroupKind()]; defines && j != i {
+					leaving = append(leaving, slices.DeleteFunc(slices.Clone(objects), last.uses)...)
+				}
+			}
+			// Where two members need each other, no order is the right one.
+			if len(leaving) > 0 && !g.needs(i, j) {
+				slices.SortFunc(leaving, object.ID.Compare)
+				return fmt.Sprintf("%s has yet to delete %s, which may need %s to be running", other.Name, object.Some(leaving, 5), g[i].Name)
+			}
+		}
+	}
+	return ""
+}
+
+// uses reports whether a stage has a custom resource, in any version of its API.
+func (s Stage) uses(id object.ID) bool {
+	for kind, objects := range s.Uses {
+		if kind.GroupKind() == id.GroupKind() && slices.Contains(objects, id) {
+			return true
+		}
+	}
+	return false
+}
+
+// needs reports whether a member requires another member or uses its kinds, directly or through other members.
+func (g group) needs(i, j int) bool {
+	reached := []int{i}
+	for n := 0; n < len(reached); n++ {
+		m := g[reached[n]]
+		for k := range g {
+			requires := slices.ContainsFunc(m.Stages, func(s Stage) bool {
+				return slices.ContainsFunc(slices.Collect(maps.Keys(s.Requires)), func(name string) bool { return g.provides(k, name) })
+			})
+			if !slices.Contains(reached, k) && (requires || m.usesAPIOf(g[k])) {
+				reached = append(reached, k)
+			}
+		}
+	}
+	return slices.Contains(reached, j)
 }

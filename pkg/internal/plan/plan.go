@@ -10,6 +10,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
@@ -71,6 +72,9 @@ type Hop struct {
 	// Untested is set if Previous or Release could not be rendered, so that the stored versions of their CRDs were not
 	// compared.
 	Untested bool
+	// Unvouched is the product's catalog if the hop is a downgrade that no downgradeTo covers, and so needs an approval.
+	// Otherwise it is nil.
+	Unvouched *catalog.Product
 }
 
 // Err returns why some hops cannot be rendered, or nil.
@@ -112,4 +116,9 @@ func Scaled(release *render.Release) map[object.ID]bool {
 		}
 	}
 	return ids
+}
+
+// Request returns the hop's request for one of Hopwise's own approvals.
+func (h Hop) Request(name string) approval.Request {
+	return approval.Request{Name: name, Release: h.Release, Uninstall: h.Kind == Uninstall}
 }

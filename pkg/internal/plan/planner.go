@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/crd"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
@@ -209,7 +210,10 @@ func (p *Planner) uninstall(plan *Plan) *Plan {
 func (p *Planner) Path(to *catalog.Release) ([]Hop, error) {
 	request := route.Request{Product: to.Product, From: p.From, To: to}
 	if p.Installed != nil {
-		request.DowngradeTo = &p.Installed.DowngradeTo
+		request.Recorded = api.Release{DowngradeTo: p.Installed.DowngradeTo, Actions: p.Installed.Actions}
+		for _, c := range p.Installed.Components {
+			request.Recorded.Components = append(request.Recorded.Components, api.Component{Rollout: c.Rollout})
+		}
 	}
 	rendered := func(v version.Version) (*render.Release, error) { return p.lookUp(to.Product, v) }
 	found, warnings, err := Route{Rendered: rendered, Stored: p.storedVersion}.Find(p.Context, request)
@@ -230,6 +234,12 @@ func (p *Planner) Path(to *catalog.Release) ([]Hop, error) {
 			hop.Untested = hop.Previous == nil || hop.Err != nil
 			if hop.To.Compare(hop.From) < 0 {
 				hop.Kind = Downgrade
+			}
+		}
+		if h.NeedsApproval {
+			hop.Unvouched = to.Product
+			if err := hop.checkStorageOnWayDown(); err != nil {
+				return nil, err
 			}
 		}
 		hops[i] = hop

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -145,7 +146,7 @@ func (g group) obstacle(at position, i int) string {
 			}
 		}
 	}
-	return g.apiObstacle(at, i)
+	return cmp.Or(g.apiObstacle(at, i), g.uninstallObstacle(at, i))
 }
 
 func describe(stage Stage) string {

@@ -50,6 +50,9 @@ type Step struct {
 	Rollout *api.Rollout
 	Hooks   []render.Hook
 	Action  api.Action
+	// Guards is set for an action that runs because the hop has a point of no return. Guarded is set for each step that
+	// such an action must come before.
+	Guards, Guarded bool
 }
 
 // Writes reports whether the step is a job, patch, delete or storageVersion action.
@@ -119,7 +122,7 @@ func (h Hop) Steps(ctx context.Context) ([]Step, error) {
 			h.actions(func(a api.Action) bool { return a.Before == c.Name }), own,
 			h.actions(func(a api.Action) bool { return a.After == c.Name }))
 	}
-	return h.guard(append(steps, h.actions(func(a api.Action) bool { return !placed(a) && catalog.ComesAfter(a) })...)), nil
+	return h.guard(ctx, append(steps, h.actions(func(a api.Action) bool { return !placed(a) && catalog.ComesAfter(a) })...)), nil
 }
 
 // actions returns a step for each action that the hop runs and that the filter accepts. No action runs for a kind of

@@ -1,11 +1,11 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
-	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
-	"hopwise.dev/hopwise/pkg/internal/plan/render"
+	"hopwise.dev/hopwise/pkg/internal/plan/route"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
@@ -36,15 +36,13 @@ func (h Hop) Undo(actions []string, applied []*object.Object, downgradeTo string
 			o.Unreadable = &c
 		}
 	}
-	allowsDowngrade := func() bool { return downgradeTo != "" && catalog.Range(downgradeTo).Contains(h.From) }
-	if o.Unreadable == nil && h.Kind == Upgrade && allowsDowngrade() {
+	if o.Unreadable == nil && h.Kind == Upgrade && catalog.AllowsDowngrade(downgradeTo, h.From) {
 		return Obstacles{}
 	}
 	return o
 }
 
-// Irreversible says what keeps the hop from being undone once its steps have all run. Both the review's hazard and the
-// actions with when: [irreversible] are based on it.
+// Irreversible says what keeps the hop from being undone once its steps have all run.
 func (h Hop) Irreversible(steps []Step) Obstacles {
 	if !h.Upgrades() && h.Kind != Change {
 		return Obstacles{}
@@ -52,7 +50,7 @@ func (h Hop) Irreversible(steps []Step) Obstacles {
 	var writing []string
 	for _, s := range steps {
 		for _, a := range s.Actions() {
-			if catalog.Migrates(a) {
+			if catalog.Migrates(a) && !catalog.BacksUp(a) {
 				writing = append(writing, a.Name)
 			}
 		}
@@ -60,42 +58,18 @@ func (h Hop) Irreversible(steps []Step) Obstacles {
 	return h.Undo(writing, h.Release.Objects(), h.Release.DowngradeTo)
 }
 
-// PointOfNoReturn returns the index of the first step that cannot be undone, or of the backup that guards that step. It
-// returns -1 if there is no such step. A hook that is a Job or a Pod counts, as charts migrate data in such hooks.
-func (h Hop) PointOfNoReturn(steps []Step) int {
-	if !h.Upgrades() && h.Kind != Change {
-		return -1
+// checkStorageOnWayDown refuses a downgrade that would change a CRD's storage version back.
+func (h Hop) checkStorageOnWayDown() error {
+	if h.Release == nil {
+		return nil
 	}
-	obstacles := h.Irreversible(steps)
-	guardsOrWrites := func(a api.Action) bool {
-		return slices.Contains(obstacles.Actions, a.Name) || (obstacles.Any() && catalog.RunsOn(a, catalog.Irreversible, h.Start()))
-	}
-	changesStorage := func(o *object.Object) bool {
-		return slices.ContainsFunc(obstacles.Storage, func(c CRDChange) bool { return c.After.Object.ID == o.ID })
-	}
-	runs := func(hook render.Hook) bool { return hook.Object.ID.Runs() }
-	return slices.IndexFunc(steps, func(s Step) bool {
-		return slices.ContainsFunc(s.Actions(), guardsOrWrites) || slices.ContainsFunc(s.Objects, changesStorage) ||
-			slices.ContainsFunc(s.Hooks, runs)
-	})
-}
-
-// guard puts the actions with when: [irreversible] before all other steps, if the hop cannot be undone. Once such an
-// action has finished, it also counts for any release that replaces the hop's release: a second backup would be of a
-// product that is half migrated.
-func (h Hop) guard(steps []Step) []Step {
-	var guards []Step
-	for _, a := range h.Release.Actions {
-		if catalog.RunsOn(a, catalog.Irreversible, h.Start()) {
-			guards = append(guards, Step{Key: Key{Kind: ActionStep, Name: a.Name}, From: h.Start(), Verb: Act, Action: a})
+	for _, c := range CRDChanges(h.Previous, h.Release.Objects()) {
+		if c.Before.Storage != c.After.Storage {
+			return route.NoDowngrade(h.Unvouched, h.From, h.To,
+				fmt.Sprintf("%s stores %s as %s, and %s as %s", h.From, c.After.Kind.Kind, c.Before.Storage, h.To, c.After.Storage))
 		}
 	}
-	if len(guards) == 0 || !h.Irreversible(steps).Any() {
-		return steps
-	}
-	steps = slices.DeleteFunc(steps,
-		func(s Step) bool { return slices.ContainsFunc(guards, func(g Step) bool { return g.Key == s.Key }) })
-	return append(slices.DeleteFunc(guards, func(g Step) bool { return h.finishedByReplacedHop(g.Key) }), steps...)
+	return nil
 }
 
 // FromCluster reports whether a step of the hop is about one of the cluster's own components or actions.

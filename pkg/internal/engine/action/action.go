@@ -14,6 +14,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
+	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
 // Runner runs the actions of one hop.
@@ -36,6 +37,11 @@ type call struct {
 func (r Runner) Advance(ctx context.Context, key plan.Key, a api.Action, subject *rollout.Subject) step.Outcome {
 	if s := r.Progress.Steps[key]; s != nil && s.Done && !r.outdated(s, a) {
 		return r.Limit(key, step.DefaultTimeout, work.OutcomeFromError(step.Outcome{}, r.releaseTTL(ctx, s)))
+	}
+	if subject != nil && catalog.Migrates(a) {
+		if outcome := r.AwaitFreshBackup(); !outcome.Done() {
+			return outcome
+		}
 	}
 	c := call{Runner: r, key: key, raw: a, subject: subject}
 	var err error
@@ -98,5 +104,5 @@ func (c call) approval() step.Outcome {
 	if c.subject != nil {
 		name += "/" + c.subject.Name
 	}
-	return c.Pass.Approval(name, c.action.Approval)
+	return c.Pass.AwaitDeclared(name, c.action.Approval)
 }

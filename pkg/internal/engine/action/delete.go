@@ -3,6 +3,7 @@ package action
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,6 +15,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/workload"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/parallel"
+	"hopwise.dev/hopwise/pkg/internal/model/rules"
 )
 
 // delete deletes a target. It is done when the target is gone, and the pods of its workloads are gone too.
@@ -72,4 +75,36 @@ func (r Runner) evict(ctx context.Context, pod *unstructured.Unstructured) error
 		return nil
 	}
 	return err
+}
+
+// awaitConsentFor waits for an approval if the deletion of some targets would take data that the hop may not delete.
+func (r Runner) awaitConsentFor(ctx context.Context, targets []record.Target) (step.Outcome, error) {
+	open := slices.DeleteFunc(slices.Clone(targets), func(t record.Target) bool { return t.Done || t.GroupKind() == object.Pod })
+	objects, err := parallel.Map(ctx, r.Pass.Client.Concurrency, open, r.read)
+	if err != nil {
+		return step.Outcome{}, err
+	}
+	objects = slices.DeleteFunc(objects, func(u *unstructured.Unstructured) bool { return u == nil || u.GetDeletionTimestamp() != nil })
+	losses, err := r.Pass.LossesBy(ctx, objects)
+	if err != nil {
+		return step.Outcome{}, err
+	}
+	return r.AwaitConsent(losses), nil
+}
+
+// holdsData reports whether a live object is data, or would take data along.
+func (r Runner) holdsData(ctx context.Context, u *unstructured.Unstructured) (bool, error) {
+	if rules.IsData(u) {
+		return true, nil
+	}
+	losses, err := r.Pass.LossesBy(ctx, []*unstructured.Unstructured{u})
+	return len(losses) > 0, err
+}
+
+// deleteUnlessData deletes what a hook or an action has left, unless it holds data.
+func (r Runner) deleteUnlessData(ctx context.Context, u *unstructured.Unstructured) error {
+	if holds, err := r.holdsData(ctx, u); holds || err != nil {
+		return err
+	}
+	return r.Pass.Client.Delete(ctx, u, metav1.DeletePropagationBackground)
 }

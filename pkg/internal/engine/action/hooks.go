@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
@@ -69,13 +67,13 @@ func (r Runner) hookTask(s plan.Step, h render.Hook) task {
 // first.
 func (r Runner) deleteHooks(ctx context.Context, s plan.Step, policy string, hooks ...render.Hook) error {
 	for _, h := range slices.Backward(hooks) {
-		if !slices.Contains(h.DeletePolicies, policy) || h.Object.ID.HoldsData() {
+		if !slices.Contains(h.DeletePolicies, policy) {
 			continue
 		}
 		current, err := r.read(ctx, r.Progress.Steps[s.HookKey(h)].Targets[0])
 		if current != nil {
 			if err = r.Pass.Save(ctx); err == nil {
-				err = r.Pass.Client.Delete(ctx, current, metav1.DeletePropagationBackground)
+				err = r.deleteUnlessData(ctx, current)
 			}
 		}
 		if err != nil {

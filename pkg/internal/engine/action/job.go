@@ -5,13 +5,13 @@ import (
 	"context"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
 // defaultTTL keeps a finished Job, and so its log, for a day.
@@ -33,7 +33,7 @@ func (c call) job(ctx context.Context) (step.Outcome, error) {
 	}
 	return task{
 		Runner: c.Runner, key: c.key, object: job, timeout: c.timeout(), hash: hash, ttl: new(defaultTTL),
-		action: c.action.Name, name: c.nameOf(job),
+		action: c.action.Name, backsUp: catalog.BacksUp(c.action), name: c.nameOf(job),
 		prepare: func(ctx context.Context) error { return c.applySupporting(ctx, support) },
 	}.advance(ctx)
 }
@@ -68,8 +68,8 @@ func (r Runner) Tidy(ctx context.Context) error {
 		case current == nil:
 		case t.UID != "": // Only a Job is recorded with its UID.
 			err = r.releaseTTL(ctx, &record.Step{Targets: []record.Target{t}, TTL: new(defaultTTL)})
-		case !t.HoldsData() && r.Pass.Record.Inventory.Get(t.ID) == nil && r.createdByAction(current):
-			err = r.Pass.Client.Delete(ctx, current, metav1.DeletePropagationBackground)
+		case r.Pass.Record.Inventory.Get(t.ID) == nil && r.createdByAction(current):
+			err = r.deleteUnlessData(ctx, current)
 		}
 		if err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/plan"
@@ -17,6 +18,11 @@ import (
 func (r Runner) Review(ctx context.Context) ([]step.Job, error) {
 	var running []step.Job
 	for key, s := range r.Progress.Steps {
+		created, err := r.createdAndRunning(ctx, key, s)
+		if err != nil {
+			return nil, err
+		}
+		running = append(running, created...)
 		if s.Token == "" || s.Done || !s.Targets[0].Runs() {
 			continue
 		}
@@ -36,6 +42,28 @@ func (r Runner) Review(ctx context.Context) ([]step.Job, error) {
 		}
 	}
 	slices.SortFunc(running, func(a, b step.Job) int { return a.ID.Compare(b.ID) })
+	return running, nil
+}
+
+// createdAndRunning returns the Jobs and Pods that a create action has made, and that have not ended. They count as
+// started, because Hopwise never deletes what such an action has made.
+func (r Runner) createdAndRunning(ctx context.Context, key plan.Key, s *record.Step) (running []step.Job, err error) {
+	if s.Token != "" || s.Done {
+		return nil, nil
+	}
+	for _, t := range s.Targets {
+		if !t.Runs() || t.Done {
+			continue
+		}
+		current, err := r.Pass.Client.Read(ctx, t.ID, t.Version)
+		if err != nil {
+			return nil, err
+		}
+		createdByHop := current != nil && r.createdByAction(current) && (t.UID == "" || slices.Contains(r.Progress.Created, t.String()))
+		if createdByHop && !health.Finished(current) {
+			running = append(running, step.Job{Key: key, ID: t.ID, Started: true, Timeout: r.timeoutOf(key)})
+		}
+	}
 	return running, nil
 }
 

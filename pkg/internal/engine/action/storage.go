@@ -16,8 +16,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/expr"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
-	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 )
 
 // storagePropagationDelay is how long the other API servers of a cluster are given to learn of a CRD's new storage
@@ -59,14 +59,12 @@ func CheckStorage(ctx context.Context, client *cluster.Client, definitions []crd
 
 // AllowLoss takes an error which says that a CRD would harm existing objects, and turns it into a refusal that an
 // approval can lift. It returns any other error unchanged.
-func AllowLoss(err error, installation string, at version.Version) error {
+func AllowLoss(err error, installation string, hop plan.Hop) error {
 	if !errors.Is(err, livecrd.ErrHarm) {
 		return err
 	}
-	id := at.String() + "/" + plan.ApproveCRDs
-	return &problem.Problem{
-		Cause: err, Approval: id, Remedies: []problem.Remedy{problem.Run("to accept the loss", problem.Approve(installation, id))},
-	}
+	request := hop.Request(approval.CRDs)
+	return &problem.Problem{Cause: err, Approval: request.ID(), Remedies: []problem.Remedy{request.Remedy(installation, "to accept the loss")}}
 }
 
 // storageVersion runs a storageVersion action. It records no progress of its own: the CRDs show how far the action has
@@ -114,9 +112,9 @@ func (c call) storageVersion(ctx context.Context) (step.Outcome, error) {
 }
 
 func (c call) switchStorage(ctx context.Context, definitions []crd.Definition, to string) error {
-	if accepted := c.Pass.Approvals().Has(c.Hop.To, plan.ApproveCRDs) && c.Pass.Approval(plan.ApproveCRDs, "").Done(); !accepted {
+	if !c.Pass.Approvals().Has(c.Hop.Request(approval.CRDs)) {
 		if err := CheckStorage(ctx, c.Pass.Client, definitions, to); err != nil {
-			return AllowLoss(err, c.Pass.Name, c.Hop.To)
+			return AllowLoss(err, c.Pass.Name, c.Hop)
 		}
 	}
 	err := c.beginStorage(ctx, definitions)

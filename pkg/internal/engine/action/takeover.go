@@ -12,6 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/model/fields"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/order"
 )
@@ -55,12 +56,16 @@ func (t task) clearConflict(ctx context.Context, s *record.Step, earlier *unstru
 			return step.Outcome{}, err
 		}
 	}
-	changeInPlace := id.HoldsData() || (order.IsSetting(id) && earlier.GetDeletionTimestamp() == nil)
+	holdsData, err := t.holdsData(ctx, earlier)
+	if err != nil {
+		return step.Outcome{}, err
+	}
+	changeInPlace := (holdsData && !id.Runs()) || (order.IsSetting(id) && earlier.GetDeletionTimestamp() == nil)
 	if changeInPlace {
 		if err := t.inherit(ctx, earlier); err != nil {
 			return step.Outcome{}, err
 		}
-		if outcome, err := t.create(ctx, s); !t.mustReplace(ctx, err) {
+		if outcome, err := t.create(ctx, s); holdsData || !t.mustReplace(ctx, err) {
 			return outcome, err
 		}
 	}
@@ -73,7 +78,7 @@ func (t task) clearConflict(ctx context.Context, s *record.Step, earlier *unstru
 
 // mustReplace reports whether the server refuses a change in place, but would accept the object if it were created again.
 func (t task) mustReplace(ctx context.Context, refusal error) bool {
-	if !apierrors.IsInvalid(refusal) || t.object.ID.HoldsData() {
+	if !apierrors.IsInvalid(refusal) {
 		return false
 	}
 	_, err := t.Pass.Client.Create(ctx, t.object.Content(),
@@ -88,7 +93,7 @@ func (t task) inherit(ctx context.Context, earlier *unstructured.Unstructured) e
 	if t.createdByAction(earlier) || id.Shared() {
 		return nil
 	}
-	unrecordedData := id.HoldsData() && t.Pass.Record.Inventory.Get(id) == nil
+	unrecordedData := rules.IsData(earlier) && t.Pass.Record.Inventory.Get(id) == nil
 	if unrecordedData || t.alsoOrdinary() {
 		return nil
 	}

@@ -34,6 +34,8 @@ type task struct {
 	action string
 	// isHook lets the object replace an earlier object with the same name.
 	isHook bool
+	// backsUp is set for a Job that bars no way back.
+	backsUp bool
 	// ttl is the TTL for a Job that sets no TTL of its own.
 	ttl *int64
 	// prepare is called before the object is created.
@@ -82,7 +84,7 @@ func (t task) begin(ctx context.Context, attempt int) (step.Outcome, error) {
 	if t.object.ID.GroupKind() == object.Job {
 		begun.TTL = cmp.Or(t.object.TTL(), t.ttl)
 	}
-	if !t.isHook {
+	if !t.isHook && !t.backsUp {
 		t.Progress.MarkJob(t.action)
 	}
 	t.Progress.BeginTask(t.key, begun, attempt, t.Pass.Timer.Now())
@@ -94,7 +96,11 @@ func (t task) begin(ctx context.Context, attempt int) (step.Outcome, error) {
 }
 
 func (r Runner) discard(ctx context.Context, u *unstructured.Unstructured) (step.Outcome, error) {
-	outcome, err := r.delete(ctx, &record.Target{ID: object.IDOf(u), Version: u.GroupVersionKind().Version, UID: u.GetUID()})
+	target := record.Target{ID: object.IDOf(u), Version: u.GroupVersionKind().Version, UID: u.GetUID()}
+	outcome, err := r.awaitConsentFor(ctx, []record.Target{target})
+	if outcome.Done() && err == nil {
+		outcome, err = r.delete(ctx, &target)
+	}
 	return outcome.In(object.IDOf(u).String()), err
 }
 

@@ -94,6 +94,9 @@ func (c call) writeAll(ctx context.Context, s *record.Step) (step.Outcome, error
 		defer c.Pass.Wrote()
 	}
 	if c.action.Patch == nil {
+		if outcome, err := c.awaitConsentFor(ctx, s.Targets); !outcome.Done() || err != nil {
+			return outcome, err
+		}
 		return c.eachTarget(ctx, s, c.delete)
 	}
 	outcome, err := c.patchAll(ctx, s)

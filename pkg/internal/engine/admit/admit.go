@@ -15,6 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -45,6 +46,9 @@ var gates = []gate{
 	{adoptionGate, problem.AdoptionRefused, []decide.Kind{adoption}},
 	{pathGate, problem.PathRefused, []decide.Kind{begin, retarget, replace, interrupt}},
 	{requiresGate, problem.RequirementUnmet, []decide.Kind{begin, retarget, replace, interrupt, resume}},
+	// The approvals come before the window, so that a person can give them before it opens.
+	{downgradeGate, problem.NoPath, []decide.Kind{begin}},
+	{dataGate, problem.PreflightFailed, []decide.Kind{begin, retarget, replace, interrupt}},
 	{windowGate, "", []decide.Kind{begin, retarget, replace, interrupt}},
 	{jobsGate, "", []decide.Kind{retarget, replace, rollBack, interrupt, resume}},
 	{lagGate, "", []decide.Kind{begin, catchUp}},
@@ -73,8 +77,8 @@ type Result struct {
 
 	// Adoption is what the decision adopts, or nil.
 	Adoption *record.Adoption
-	// Spends is the ID of an approval that is used up if the decision is taken, or "".
-	Spends string
+	// Accepted has the losses of data that are approved.
+	Accepted []changeset.Loss
 	// Checked is a release that a message may quote, or nil.
 	Checked *render.Release
 	// Warnings are worth knowing for as long as the hop lasts.
@@ -149,7 +153,7 @@ func check(ctx context.Context, facts Facts, d decide.Decision) Result {
 	for result := range Results(ctx, facts, d) {
 		result.Warnings = slices.Concat(all.Warnings, result.Warnings)
 		result.Adoption = cmp.Or(result.Adoption, all.Adoption)
-		result.Spends = cmp.Or(result.Spends, all.Spends)
+		result.Accepted = slices.Concat(all.Accepted, result.Accepted)
 		result.Checked = cmp.Or(result.Checked, all.Checked)
 		all = result
 		if !all.Passed() {
@@ -195,6 +199,7 @@ func (a *Admission) claim(ctx context.Context, facts Facts) {
 	if a.Result.Adoption != nil {
 		a.Decision.Adoption = *a.Result.Adoption
 	}
+	a.Decision.Accepted = a.Result.Accepted
 	for ctx.Err() == nil {
 		others := facts.Others.Snapshot(ctx)
 		if turn := awaitTurn(others, facts, a.Decision); !turn.Passed() {

@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/adopt"
 	"hopwise.dev/hopwise/pkg/internal/engine/decide"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
-	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 )
 
 // adoptionGate finds the product that the entry says is installed, and checks that it is at that version.
@@ -20,30 +21,33 @@ func adoptionGate(ctx context.Context, facts Facts, _ decide.Decision) Result {
 	if len(found.Entries) == 0 {
 		return Result{NothingToDo: true, Checked: found.Release}
 	}
-	id := found.Release.Scope.Version.String() + "/" + plan.ApproveAdoption
-	if err := errors.Join(found.Reconciled, checkAdoptedVersion(found, facts, id)); err != nil {
+	if err := errors.Join(found.Reconciled, checkAdoptedVersion(found, facts)); err != nil {
 		return Result{Refused: err, Checked: found.Release}
 	}
-	return Result{Adoption: &found.Adoption, Spends: id, Checked: found.Release}
+	return Result{Adoption: &found.Adoption, Checked: found.Release}
 }
 
-// checkAdoptedVersion returns an error if what runs may not be the release that adopt names. The approval with this ID
+// checkAdoptedVersion returns an error if what runs may not be the release that adopt names. An approval
 // overrides the check.
-func checkAdoptedVersion(found adopt.Found, facts Facts, id string) error {
+func checkAdoptedVersion(found adopt.Found, facts Facts) error {
 	at := found.Release.Scope.Version
-	approve := problem.Approve(facts.Name, id)
-	refusal := &problem.Problem{Approval: id}
+	request := approval.Request{Name: approval.Adopt, Release: found.Release, Shown: []string{found.Differences, found.Maybe.String()}}
+	byCommand := slices.ContainsFunc(facts.Approvals.Grants, func(g approval.Grant) bool { return !g.InGit && g.Covers(request) })
+	refusal := &problem.Problem{Approval: request.ID()}
 	switch {
-	case !found.Maybe.IsZero() && !plan.Approves(facts.ApprovedInSpec, id):
+	case !found.Maybe.IsZero() && !byCommand:
 		// Only an approval in the spec counts. An approval in git would stay there, just as adopt has stayed.
 		refusal.Cause = fmt.Errorf("adopt says %s, but the objects that Hopwise wrote fit %s as well, "+
 			"and the way there has a migration that may have run", at, found.Maybe)
-		refusal.Remedies = []problem.Remedy{problem.Run("set adopt to the version that runs; if that is "+at.String(), approve)}
-	case found.Differences != "" && !facts.Approvals.Has(at, plan.ApproveAdoption):
+		if found.Differences != "" {
+			refusal.Cause = fmt.Errorf("%w\n%s", refusal.Cause, found.Differences)
+		}
+		refusal.Remedies = []problem.Remedy{request.Remedy(facts.Name, "set adopt to the version that runs; if that is "+at.String())}
+	case found.Differences != "" && !facts.Approvals.Has(request):
 		refusal.Cause = fmt.Errorf("adopt says %s, but that is not what runs:\n%s", at, found.Differences)
 		refusal.Remedies = []problem.Remedy{
 			problem.Edit("set adopt to the version that runs, with the values and images that it was installed with"),
-			problem.Run("or, to give the objects what git says", approve),
+			request.Remedy(facts.Name, "or, to give the objects what git says"),
 		}
 	default:
 		return nil

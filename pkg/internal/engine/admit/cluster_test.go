@@ -13,6 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -72,6 +73,10 @@ func (c clusterOf) Stragglers(_ context.Context, _ plan.Hop, next version.Versio
 
 func (clusterOf) KeptData(context.Context, *render.Release) (map[object.ID]string, []string, error) {
 	return nil, nil, nil
+}
+
+func (clusterOf) Losses(context.Context, plan.Hop, []plan.Step) ([]changeset.Loss, error) {
+	return nil, nil
 }
 
 func (c clusterOf) Preflight(context.Context, plan.Hop, []plan.Step, []api.Check) ([]string, error) {

@@ -7,6 +7,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/engine/decide"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 )
 
 // ClusterFile is checked before any decision. It refuses a commit that is read through a different cluster file than
@@ -31,9 +32,9 @@ func ClusterFile(facts Facts, wanted *decide.Wanted) Result {
 		return Result{}
 	}
 	// An approval in git would stay there, and let the next mistake through.
-	id := cmp.Or(facts.Record.Installed, facts.Record.Target).Scope.Version.String() + "/move-to-" + name
+	id := cmp.Or(facts.Record.Installed, facts.Record.Target).Scope.Version.String() + "/" + approval.MoveTo + name
 	if facts.Record.Unspent(id, facts.ApprovedInSpec) {
-		return Result{Spends: id}
+		return Result{}
 	}
 	move := problem.Run("check --cluster and --context; to move it to "+name+" on purpose", problem.Approve(facts.Name, id))
 	return Result{Refused: &problem.Problem{

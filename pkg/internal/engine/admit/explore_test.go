@@ -38,8 +38,15 @@ func happening(name string, change func(*world)) event {
 	}}
 }
 
+// approving gives an approval as hopwise approve does: for what the status shows, and not at all if it shows none.
 func approving(id string) event {
-	return happening("approve "+id, func(w *world) { w.Approved = append(slices.Clip(w.Approved), id) })
+	return happening("approve "+id, func(w *world) {
+		for _, remedy := range w.offered {
+			if slices.Contains(remedy.Command, id) && !slices.Contains(w.Approved, id+"@"+remedy.Shown) {
+				w.Approved = append(slices.Clip(w.Approved), id+"@"+remedy.Shown)
+			}
+		}
+	})
 }
 
 func asking(v string) event {

@@ -14,6 +14,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/model/window"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -23,7 +24,7 @@ type Facts struct {
 	Name   string
 	Record *record.Record
 	Entry  api.Entry
-	// Approvals has all approvals that were given. ApprovedInSpec has the approvals that hopwise approve has given.
+	// Approvals has Hopwise's own approvals. ApprovedInSpec has the lines that hopwise approve has added.
 	Approvals      step.Approvals
 	ApprovedInSpec []string
 	Calendar       window.Calendar
@@ -48,6 +49,8 @@ type Cluster interface {
 	Stragglers(ctx context.Context, catchUp plan.Hop, next version.Version) (why step.Outcome, startable bool, err error)
 	// KeptData returns the existing objects in which a release would find data, each with the mark of its version or "".
 	KeptData(context.Context, *render.Release) (marks map[object.ID]string, warnings []string, err error)
+	// Losses returns the data that a hop, with its remaining steps, would delete or leave behind.
+	Losses(context.Context, plan.Hop, []plan.Step) ([]changeset.Loss, error)
 	// Preflight tests a hop's remaining steps, and its checks, against the cluster.
 	Preflight(context.Context, plan.Hop, []plan.Step, []api.Check) (warnings []string, err error)
 }

@@ -31,7 +31,7 @@ func pathGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 	others := facts.Others.Snapshot(ctx)
 	coming := func() []*render.Release { return facts.Others.Patiently().Snapshot(ctx).Coming() }
 	awaited, err := preflight.Path(ctx, d.Plan.Hops, preflight.Facts{Served: served, Hopwise: facts.Hopwise, Others: coming})
-	if err = errors.Join(err, others.Renamed()); err != nil || awaited == "" {
+	if err = errors.Join(err, others.Renamed(ctx)); err != nil || awaited == "" {
 		return Result{Refused: err}
 	}
 	if turn := awaitTurn(others, facts, d); !turn.Passed() { // An unmet requirement is the clearer reason to show.
@@ -78,7 +78,7 @@ func windowGate(_ context.Context, facts Facts, d decide.Decision) Result {
 	case d.Kind == retarget && sameWork(hop.Release, facts.Record.Target):
 		return Result{}
 	}
-	return Result{Wait: facts.Approvals.AwaitWindow(closure, hop.Release.Scope.Version)}
+	return Result{Wait: facts.Approvals.AwaitWindow(closure, hop)}
 }
 
 // sameWork reports whether two renderings write the same things, though their rules or timeouts may differ.
@@ -174,13 +174,18 @@ func preflightGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 	if d.Kind == retarget && hop.Kind == plan.Uninstall {
 		return Result{}
 	}
-	steps, err := hop.Steps(ctx)
+	steps, err := remainingSteps(ctx, facts, d)
 	if err != nil {
 		return Result{Refused: err}
 	}
-	steps = slices.DeleteFunc(steps, func(s plan.Step) bool { return carriesOver(facts.Record.Journal.Hop, s, d.Kind) })
 	warnings, err := facts.Cluster.Preflight(ctx, hop, steps, d.Checks)
 	return Result{Refused: err, Checked: hop.Release, Warnings: append(warnings, unknownUnitWarnings(facts.Entry, steps)...)}
+}
+
+// remainingSteps returns the steps that are still to run once a decision is taken.
+func remainingSteps(ctx context.Context, facts Facts, d decide.Decision) ([]plan.Step, error) {
+	steps, err := d.Hop().Steps(ctx)
+	return slices.DeleteFunc(steps, func(s plan.Step) bool { return carriesOver(facts.Record.Journal.Hop, s, d.Kind) }), err
 }
 
 // carriesOver reports whether a step is an action that the hop under way has begun, and that does not start again after

@@ -46,6 +46,7 @@ func TestGates(t *testing.T) {
 		"a freeze":                   {events: []event{freeze, asking("2.0.0")}, awaits: step.AwaitsWindow},
 		"a hotfix":                   {events: []event{freeze, asking("2.0.0"), approving("2.0.0/outside-window")}, hop: "2.0.0"},
 		"another version's hotfix":   {events: []event{freeze, asking("2.0.0"), approving("2.1.0/outside-window")}, awaits: step.AwaitsWindow},
+		"a hotfix that is altered":   {events: []event{freeze, busMoves, policyFlip, asking("2.0.0"), approving("2.0.0/outside-window"), resize, policyFlip}, awaits: step.AwaitsWindow},
 		"an uninstall in a freeze":   {events: []event{freeze, absent}, awaits: step.AwaitsWindow},
 		"a bump in a freeze":         {events: []event{busMoves, asking("2.0.0"), freeze, asking("2.1.0")}, hop: "2.0.0"},
 		"a fix in a freeze":          {events: []event{busMoves, asking("2.0.0"), failing, freeze, asking("2.1.0")}, hop: "2.1.0"},
@@ -79,7 +80,9 @@ func TestFixThatWaitsForAnotherProductAsksToBeWokenByIt(t *testing.T) {
 
 func TestGatesChangeNoRecord(t *testing.T) {
 	w := play(t, closable{freeze: true}, committing("freeze", func(c *commit) { c.Frozen = true }), asking("2.0.0"))
-	w.Approved = []string{"2.0.0/outside-window"}
+	if err := approving("2.0.0/outside-window").do(t.Context(), w); err != nil {
+		t.Fatal(err)
+	}
 	before := w.key()
 	if a := w.admit(t.Context()); a.Decision.Kind != decide.Begin || !a.Result.Passed() || w.key() != before {
 		t.Errorf("got %+v, and the record has changed: %t", a.Result, w.key() != before)
@@ -100,7 +103,7 @@ func TestKeptDataGate(t *testing.T) {
 	w := newWorld(testCatalogs()[0], noFault)
 	w.Commit.Version = "2.0.0"
 	install := w.admit(t.Context()).Decision
-	for mark, refused := range map[string]bool{"": false, "shop/2.0.0": false, "other/1.0.0": false, "shop/1.0.0": true, "shop/3.0.0": true} {
+	for mark, refused := range map[string]bool{"": false, "shop/2.0.0": false, "tool/2.0.0": false, "tool/1.0.0": true, "shop/1.0.0": true, "shop/3.0.0": true} {
 		err := keptDataGate(t.Context(), Facts{Record: w.record, Cluster: marked{mark: mark}}, install).Refused
 		if (err != nil) != refused || (refused && !strings.Contains(err.Error(), "set the version to "+mark[len("shop/"):])) {
 			t.Errorf("%q: got %v", mark, err)

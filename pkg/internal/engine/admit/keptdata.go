@@ -26,7 +26,11 @@ func keptDataGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 	}
 	product := hop.Release.Scope.Product
 	for _, id := range slices.SortedFunc(maps.Keys(marks), object.ID.Compare) {
-		left := leftAt(facts.Record, product, marks[id])
+		// Data keeps its version whichever product takes it. A CRD alone does not, as several products may list it.
+		if id.GroupKind() == object.CRD && marks[id] != "" && !strings.HasPrefix(marks[id], product+"/") {
+			continue
+		}
+		left := leftAt(facts.Record, marks[id])
 		if left.IsZero() || left.Equal(hop.To) {
 			continue
 		}
@@ -42,14 +46,10 @@ func keptDataGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 
 // leftAt returns the version that an object's data was left at, or zero. If the object has no mark, the version comes
 // from the history. An example is a volume claim that Hopwise was not allowed to write.
-func leftAt(r *record.Record, product, mark string) version.Version {
-	markedProduct, text, _ := strings.Cut(mark, "/")
-	if uninstall, found := r.Uninstalled(); markedProduct == "" && found {
-		markedProduct = product
+func leftAt(r *record.Record, mark string) version.Version {
+	_, text, _ := strings.Cut(mark, "/")
+	if uninstall, found := r.Uninstalled(); mark == "" && found {
 		text = uninstall.From
-	}
-	if markedProduct != product {
-		return version.Version{}
 	}
 	left, _ := version.Parse(text)
 	return left

@@ -10,6 +10,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/decide"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
@@ -48,7 +49,7 @@ func find(releases []testRelease, v version.Version) testRelease {
 // changeCourse is a change of course that has passed its gates.
 func (o *oracle) changeCourse(w *world, d decide.Decision) error {
 	if d.Kind == decide.Adopt {
-		if w.Cluster.Edited && !slices.Contains(w.Approved, "1.0.0/adopt") {
+		if w.Cluster.Edited && !approval.Listed(w.Approved, "1.0.0/adopt") {
 			return errors.New("what differs from 1.0.0 is adopted with no approval")
 		}
 		w.Cluster.Preinstalled = false
@@ -112,7 +113,13 @@ func (o *oracle) start(w *world, v version.Version, announced bool) error {
 			continue
 		}
 		allowed := find(w.releases(), from).downgradeTo
-		if allowed == "" || !catalog.Range(allowed).Contains(v) {
+		migrated := slices.ContainsFunc(w.releases(), func(r testRelease) bool {
+			at := version.MustParse(r.version)
+			due := r.migrate != "" && (!r.once() || v.Major() < 2)
+			return due && at.Compare(v) > 0 && at.Compare(from) <= 0 && !catalog.AllowsDowngrade(r.downgradeTo, v)
+		})
+		approved := approval.Listed(w.Approved, v.String()+"/downgrade") && !migrated
+		if !catalog.AllowsDowngrade(allowed, v) && !approved {
 			return fmt.Errorf("%s starts on data of %s", v, from)
 		}
 		if from.Compare(o.Data) > 0 && !announced {

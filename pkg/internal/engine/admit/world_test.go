@@ -15,6 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 )
 
 // world is a record, a commit and a cluster. The cluster is a model: a step is one event.
@@ -26,6 +27,8 @@ type world struct {
 	// decision is the last one, which did not change course, and gate the result that stopped it, if one did.
 	decision decide.Decision
 	gate     Result
+	// offered has the remedies that the status shows for that decision.
+	offered []problem.Remedy
 	// reached has each change of course that was taken, and each way in which one gave way. All worlds share it.
 	reached map[string]bool
 
@@ -128,6 +131,7 @@ func (w *world) settle(ctx context.Context) error {
 		if !admission.Result.Passed() || !d.Kind.ChangesCourse() {
 			w.decision = d
 			w.gate = admission.Result
+			w.offered = slices.Concat(w.gate.Wait.Remedies, problem.Summarize(w.gate.Refused).Remedies, admission.Reconsider.Remedies)
 			if d.Kind == decide.Rest {
 				w.apply(d)
 			}
@@ -149,17 +153,21 @@ func (w *world) admit(ctx context.Context) Admission {
 	ran := !w.Oracle.Data.IsZero() && w.record.Installed == nil && w.fault != forgetsWorkloads
 	d := decide.Resolve(ctx, w.record, at.planned.Desired, decide.Facts{Retry: w.Retry, Failure: w.Failure, Ran: ran}, at.planned.Answers)
 	// To try gates that cannot close would only take time.
-	skips := w.catalog.gates == closable{} || (w.fault == skipsGatesInMidHop && w.record.Journal.Hop != nil)
+	needsApproval := d.Kind == decide.Begin && d.Hop().Unvouched != nil
+	skips := (w.catalog.gates == closable{} && !needsApproval) || (w.fault == skipsGatesInMidHop && w.record.Journal.Hop != nil)
 	if skips {
 		return Admission{Decision: d}
 	}
 	facts := Facts{
 		Name: "shop", Record: w.record, Calendar: at.wanted.Cluster.Calendar, Now: noon,
-		Approvals: step.Approvals{Installation: "shop", IDs: w.Approved}, ApprovedInSpec: w.Approved,
+		Approvals: step.Approvals{Installation: "shop"}, ApprovedInSpec: w.Approved,
 		Others: at.registry.Others("shop", at.wanted), Cluster: clusterOf{w, at.planned.Desired},
 	}
 	if p := at.planned.Plan; p != nil {
-		facts.Approvals.Target = p.To
+		facts.Approvals.Final = p.Final
+	}
+	for _, line := range w.Approved {
+		facts.Approvals.Grants = append(facts.Approvals.Grants, approval.Grant{Line: approval.Line(line), Shown: approval.Line(line).Tag()})
 	}
 	if w.Cluster.JobRuns {
 		facts.Jobs = []step.Job{{Key: plan.Key{Kind: plan.ActionStep, Name: "migrate"}, Started: true}}

@@ -77,7 +77,9 @@ type source struct {
 }
 
 func (f Finder) newSource(ctx context.Context, hop plan.Hop, objects []*object.Object) (*source, error) {
-	shared, err := f.View.Ownership().LeftToOthers(ctx, hop.Release, objects)
+	ownership := f.View.Ownership()
+	ownership.GoingBack = hop.Kind == plan.Rollback
+	shared, err := ownership.LeftToOthers(ctx, hop.Release, objects)
 	return &source{
 		View: f.View, Checker: f.Checker, ctx: ctx, hop: hop, record: f.View.Pass.Record, sharedCRDs: shared,
 		others: sync.OnceValue(func() *peers.Snapshot { return f.View.Others.Snapshot(ctx) }),
@@ -143,5 +145,21 @@ func (c *source) stale(entry *record.Entry) (bool, error) {
 func (c *source) Existing() []*object.Object { return record.Objects(c.record.Leaving(c.hop)) }
 
 func (c *source) Leaving(o *object.Object) (rules.Leaving, error) {
-	return c.View.Leaving(c.ctx, c.hop.Release, c.record.Inventory.Get(o.ID), c.others())
+	return c.View.Leaving(c.ctx, c.hop, c.record.Inventory.Get(o.ID), nil, c.others())
+}
+
+func (c *source) InUse(id object.ID) *object.Object {
+	if entry := c.record.Inventory.Get(id); entry != nil && entry.State != record.Kept {
+		return entry.Object
+	}
+	return nil
+}
+
+func (c *source) Claims(template object.ID) ([]object.ID, error) {
+	return c.View.Pass.Holdings.Claims(c.ctx, template)
+}
+
+func (c *source) Exists(id object.ID) (bool, error) {
+	found, err := c.View.Pass.Observer.Probe(c.ctx, []object.ID{id})
+	return found[id] != nil, err
 }

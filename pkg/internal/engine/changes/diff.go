@@ -79,7 +79,7 @@ func (f Finder) deleted(ctx context.Context, hop plan.Hop, set changeset.ChangeS
 		if u == nil {
 			continue
 		}
-		stay, err := f.View.Stays(ctx, hop.Release, entry, u, others)
+		stay, err := f.View.Stays(ctx, hop, entry, u, others)
 		if err != nil {
 			return nil, err
 		}

@@ -19,8 +19,8 @@ func (s situation) whyNoUndo() error {
 	}
 	hop := s.UnderWay()
 	downgradeTo := s.Target.DowngradeTo
-	if release := s.release(hop.To); release != nil {
-		downgradeTo = release.Spec.DowngradeTo // A newer commit may have widened downgradeTo.
+	if product, _ := s.desired.Planner.Product(); product != nil {
+		downgradeTo = product.DowngradeTo(hop.To, downgradeTo) // A newer commit may have widened downgradeTo.
 	}
 	var actions []string
 	if s.hop.Barrier() != "" {
@@ -139,6 +139,9 @@ func (s situation) hooksNotUndone() (names []string) {
 func (s situation) onFailure() Decision {
 	hop := s.hop
 	goOn := Decision{Kind: Continue}
+	if failing := s.Failure != "" || hop.Failed; failing && (hop.Kind == plan.Upgrade || hop.Kind == plan.Change) {
+		goOn.mayRevert = !hop.Pruning() && s.whyNoUndo() == nil
+	}
 	// A change that began as a rollback has nothing better to go back to.
 	undoing := hop.Kind == plan.Rollback || (hop.Kind == plan.Change && s.Journal.RolledBack != nil)
 	wantsRollback := s.Failure != "" && s.entry.Spec.OnFailure == "rollback"

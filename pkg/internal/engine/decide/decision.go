@@ -10,6 +10,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 )
 
 // Kind says what an installation does next.
@@ -64,8 +65,9 @@ type Decision struct {
 	Else *Decision
 	// CatchUp is what must come first if Begin would leave units too far behind. It may be nil.
 	CatchUp *Decision
-	// Adoption is filled in by the gate that finds it.
+	// Adoption is filled in by the gate that finds it, and Accepted by the gate that finds those losses approved.
 	Adoption record.Adoption
+	Accepted []changeset.Loss
 
 	// Err is why the decision is Refuse or AwaitRetry. Remedies say how to get past it.
 	Err      error
@@ -79,6 +81,8 @@ type Decision struct {
 	failure *record.Failure
 	repeats string
 	ran     bool
+	// mayRevert is set for a hop that has failed, and that a revert would take back.
+	mayRevert bool
 }
 
 // Hop returns the hop that the decision takes or changes.
@@ -153,10 +157,13 @@ func (d Decision) Refusal() error {
 // the failure has none.
 func (d Decision) Explain(failure step.Outcome) step.Outcome {
 	failure.Message = strings.Join(append([]string{failure.Message}, d.Remarks...), "\n")
-	if len(failure.Remedies) > 0 {
-		return failure
+	if len(failure.Remedies) == 0 {
+		failure = failure.With(problem.Edit("fix the cause in the cluster, or commit a fix or a longer timeout; the hop goes on from here"))
 	}
-	return failure.With(problem.Edit("fix the cause in the cluster, or commit a fix or a longer timeout; the hop goes on from here"))
+	if d.mayRevert {
+		failure = failure.With(problem.Edit("or revert the commit, and the hop goes back"))
+	}
+	return failure
 }
 
 // Apply changes the record as the decision says.
@@ -181,5 +188,8 @@ func (d Decision) Apply(r *record.Record, at record.Origin) {
 		r.Interrupt(d.Hop(), at)
 	case Resume:
 		r.Resume(at)
+	}
+	if len(d.Accepted) > 0 {
+		r.Journal.Hop.Accept(d.Accepted)
 	}
 }

@@ -3,6 +3,7 @@ package decide
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -22,6 +23,8 @@ type Wanted struct {
 	// Edited reports whether a file that has been read so far differs from the file in the commit. Edited is nil if no
 	// file can differ.
 	Edited func() bool
+	// Oldest searches the history of the files. It is nil if they have none.
+	Oldest func(context.Context, func(fs.FS) (has, known bool)) (files fs.FS, release func(), err error)
 	// Cluster is nil if the cluster file cannot be read. Err then says why.
 	Cluster *catalog.Cluster
 	Err     error

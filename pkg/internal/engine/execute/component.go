@@ -85,8 +85,13 @@ func (e *Executor) intend(ctx context.Context, release *render.Release, o *objec
 		return err
 	}
 	item, err := e.view.Live(ctx, o)
-	if err == nil {
-		e.pass.Record.Inventory.Intend(o, stage, policy.Prune, item != nil)
+	if err != nil {
+		return err
 	}
-	return err
+	inventory := e.pass.Record.Inventory
+	inventory.Intend(o, stage, policy.Prune, item != nil)
+	if changeset.IsKey(ctx, release, o) {
+		inventory.NoteKey(inventory.Get(o.ID))
+	}
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 )
 
 func rewriteKey(definition *object.Object) plan.Key {
@@ -49,7 +50,7 @@ func (e *Executor) prepareDefinition(ctx context.Context, run *work.Run, live, n
 	if err := livecrd.CheckShape(ctx, e.view.Applier.Observer, live, next); err != nil {
 		return err
 	}
-	accepted := e.pass.Approvals().Has(run.Hop.To, plan.ApproveCRDs) && e.pass.Approval(plan.ApproveCRDs, "").Done()
+	accepted := e.pass.Approvals().Has(run.Hop.Request(approval.CRDs))
 	if !accepted && e.checksObjectsAgain(run) {
 		set, err := e.changes.Of(ctx, run.Hop, nil)
 		if err != nil {

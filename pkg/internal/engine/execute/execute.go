@@ -42,8 +42,10 @@ type Attempt struct {
 	early map[object.ID]bool
 	// pointOfNoReturn is the index of the step before which the hop's images are pulled, or -1.
 	pointOfNoReturn int
-	pull            pull
-	steady          steady
+	// guards has the steps that take a backup before that.
+	guards []plan.Key
+	pull   pull
+	steady steady
 }
 
 // New returns an executor that goes on with an attempt.
@@ -63,6 +65,14 @@ type Progress struct {
 // is done when the hop is ready to be recorded. It calls working with the name of each step that it reaches.
 func (e *Executor) Advance(ctx context.Context, working func(name string)) Progress {
 	run := e.pass.UnderWay()
+	progress := e.advance(ctx, run, working)
+	if progress.State == step.Held || (progress.State == step.Waiting && !progress.Settling) {
+		run.Progress.NoteDelay()
+	}
+	return progress
+}
+
+func (e *Executor) advance(ctx context.Context, run *work.Run, working func(name string)) Progress {
 	if err := e.prepare(ctx, run); err != nil {
 		return Progress{Outcome: e.pass.Timer.Limit("start", step.DefaultTimeout, work.OutcomeFromError(step.Outcome{}, err))}
 	}
@@ -80,6 +90,9 @@ func (e *Executor) Advance(ctx context.Context, working func(name string)) Progr
 		}
 		working(s.Key.String())
 		timeout = max(timeout, s.Timeout)
+		if outcome := e.awaitBackup(run, s); !outcome.Done() {
+			return Progress{outcome.In(s.Key.String()), s.Key}
+		}
 		if run.Progress.Steps[s.Key] == nil {
 			if outcome := e.awaitStopped(ctx, run, s); !outcome.Done() {
 				return Progress{outcome.In(s.Key.String()), s.Key}
@@ -93,6 +106,9 @@ func (e *Executor) Advance(ctx context.Context, working func(name string)) Progr
 		}
 		if outcome.Units != nil {
 			units = outcome.Units
+		}
+		if guards := e.attempt.guards; s.Guards && s.Key == guards[len(guards)-1] {
+			run.Progress.NoteBackup(guards, e.pass.Timer.Now())
 		}
 	}
 	if e.pass.Offline { // Another installation's target may have what would be pruned.
@@ -139,7 +155,22 @@ func (e *Executor) prepare(ctx context.Context, run *work.Run) error {
 		steps: steps, pointOfNoReturn: run.Hop.PointOfNoReturn(steps),
 		waves: map[plan.Key][]order.Wave{}, marked: map[plan.Key]bool{}, early: map[object.ID]bool{},
 	}
+	for _, s := range steps {
+		if s.Guards {
+			e.attempt.guards = append(e.attempt.guards, s.Key)
+		}
+	}
 	return nil
+}
+
+// awaitBackup keeps a step that cannot be undone from starting on an old backup. A rollout may wait before its first
+// write, so its actions see to that themselves.
+func (e *Executor) awaitBackup(run *work.Run, s plan.Step) step.Outcome {
+	hasUnits := s.Action.Rollout != nil || (s.Rollout != nil && s.Acts())
+	if !s.Guarded || hasUnits {
+		return step.Outcome{}
+	}
+	return run.AwaitFreshBackup()
 }
 
 // awaitStopped keeps a Job or a hook from starting beside pods that an earlier patch was to stop.

@@ -17,9 +17,9 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/podstate"
-	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 )
 
 // schedulingTime is the least time that a pull's pod is given to find a node.
@@ -41,7 +41,7 @@ type pull struct {
 func (e *Executor) pullImages(ctx context.Context, run *work.Run, steps []plan.Step) step.Outcome {
 	// Once the point of no return is passed, it is too late for a failed pull to prevent any harm.
 	first := steps[0]
-	onlyGuards := !first.Writes() && first.Verb == plan.Act
+	onlyGuards := first.Guards
 	changeBegun := run.Progress.Steps[first.Key] != nil && !onlyGuards && run.Progress.Unproven == nil
 	if run.Progress.Barrier() != "" || changeBegun {
 		return step.Outcome{}
@@ -61,10 +61,9 @@ func (e *Executor) pullImages(ctx context.Context, run *work.Run, steps []plan.S
 	}
 	outcome = run.Limit(plan.Images, timeout, outcome)
 	if outcome.State == step.Failed {
-		approval := run.Hop.To.String() + "/" + plan.ApproveImages
-		approve := problem.Approve(e.pass.Name, approval)
-		outcome = outcome.With(problem.Run("correct the image or its pull secret; to go on without it", approve))
-		outcome.Approvals = []string{approval}
+		request := run.Hop.Request(approval.Images)
+		outcome = outcome.With(request.Remedy(e.pass.Name, "correct the image or its pull secret; to go on without it"))
+		outcome.Approvals = []string{request.ID()}
 	}
 	if outcome.Done() {
 		run.Begin(plan.Images).FinishWith(p.hash)
@@ -74,7 +73,7 @@ func (e *Executor) pullImages(ctx context.Context, run *work.Run, steps []plan.S
 
 func (e *Executor) awaitPulls(ctx context.Context, run *work.Run) (step.Outcome, error) {
 	p := &e.attempt.pull
-	if !e.pass.Unattended && e.pass.Approvals().Has(run.Hop.To, plan.ApproveImages) && e.pass.Approval(plan.ApproveImages, "").Done() {
+	if e.pass.Approvals().Has(run.Hop.Request(approval.Images)) {
 		e.pass.Record.NoteUnchecked("was approved to go on without pulling its images first")
 		return step.Outcome{}, nil
 	}

@@ -10,8 +10,10 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 )
 
 // pruneInterval is how often a prune rule's CEL is tried again at rest.
@@ -28,6 +30,9 @@ func (e *Executor) prune(ctx context.Context, run *work.Run) (step.Outcome, erro
 		return outcome, err
 	}
 	if !run.Progress.Pruning() {
+		if outcome := run.AwaitFreshBackup(); !outcome.Done() {
+			return outcome, nil
+		}
 		e.pass.Announce(plan.Prune.String())
 		if err := e.beginRemoval(ctx, run, plan.Prune, leaving); err != nil {
 			return step.Outcome{}, err
@@ -67,7 +72,7 @@ func (e *Executor) approvePrune(
 		if entry.Counted || (undoesHop && madeByHop) {
 			continue
 		}
-		departure, err := e.view.Departure(ctx, e.pass.Record.Release(), entry, nil, others)
+		departure, err := e.view.Departure(ctx, e.view.Course(), entry, nil, others)
 		if err != nil {
 			return step.Outcome{}, err
 		}
@@ -80,8 +85,12 @@ func (e *Executor) approvePrune(
 		}
 	}
 	if rules.LargePrune(len(toDelete), total) {
-		outcome := e.pass.Approval(plan.Prune.String(),
-			fmt.Sprintf("it would delete %d of the product's %d objects", len(toDelete), total))
+		request := approval.Request{Name: approval.Prune, Release: e.pass.Record.Release()}
+		for _, entry := range toDelete {
+			request.Leaving = append(request.Leaving, entry.Object.ID)
+		}
+		outcome := e.pass.Approvals().Await(request,
+			fmt.Sprintf("it would delete %d of the product's %d objects: %s", len(toDelete), total, object.Some(request.Leaving, 20)))
 		outcome.Peers = true
 		if !outcome.Done() {
 			return outcome, nil
@@ -113,7 +122,7 @@ func (e *Executor) PruneKept(ctx context.Context) (step.Outcome, error) {
 		var stay owned.Stay
 		item, err := e.view.Live(ctx, entry.Object)
 		if item != nil && item.Installation == e.pass.Name {
-			stay, err = e.view.Stays(ctx, e.pass.Record.Installed, entry, item.Unstructured, others)
+			stay, err = e.view.StaysForPods(ctx, entry, item.Unstructured, others)
 		}
 		if err != nil {
 			return again.WakeBy(later), err

@@ -48,7 +48,7 @@ func (e *Executor) markKept(ctx context.Context, run *work.Run, others *peers.Sn
 		if u == nil {
 			continue
 		}
-		if stay, err := e.view.Stays(ctx, run.Hop.Release, entry, u, others); stay.ForNow || err != nil {
+		if stay, err := e.view.Stays(ctx, run.Hop, entry, u, others); stay.ForNow || err != nil {
 			return step.Is(step.Waiting, "%s stays: %s", entry.Object.ID, stay.Reason).Polled().For(step.AwaitsCondition), err
 		}
 		kept = append(kept, u)

@@ -18,6 +18,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/order"
 )
 
@@ -45,28 +46,41 @@ func (w *Writer) removeGroup(ctx context.Context, group []*record.Entry, others 
 	}
 	var toRemove []*record.Entry
 	var deletions []*unstructured.Unstructured
+	var losses []changeset.Loss
 	for _, entry := range group {
 		u := current[entry.Object.ID]
 		if u == nil {
 			toRemove = append(toRemove, entry)
 			continue
 		}
-		stay, err := w.view.Stays(ctx, w.pass.Record.Release(), entry, u, others)
+		if u.GetDeletionTimestamp() != nil && entry.State == record.Removing && !entry.Object.ID.HoldsData() {
+			toRemove = append(toRemove, entry)
+			continue
+		}
+		stay, err := w.view.StaysForPods(ctx, entry, u, others)
+		if err == nil && stay.Reason != "" {
+			err = w.keep(ctx, entry, u, stay)
+		} else if err == nil {
+			toRemove = append(toRemove, entry)
+		}
 		if err != nil {
 			return step.Outcome{}, err
 		}
-		if stay.Reason != "" {
-			w.pass.Record.Inventory.Keep(entry, stay.Reason)
-			continue
+		if stay.Reason == "" && u.GetDeletionTimestamp() == nil {
+			deletions = append(deletions, u)
+			losses = append(losses, stay.Deletion(w.view.Course().Kind)...)
 		}
-		toRemove = append(toRemove, entry)
-		if u.GetDeletionTimestamp() != nil {
-			continue
+	}
+	if len(losses) > 0 {
+		if outcome := w.pass.UnderWay().AwaitConsent(losses); !outcome.Done() {
+			return outcome, nil
 		}
-		if safe, err := w.keepClaims(ctx, entry, u); !safe {
-			return step.Is(step.Working, "%s %s", entry.Object.ID, stateful.Detaching).Polled(), err
+	}
+	for _, u := range deletions {
+		id := object.IDOf(u)
+		if safe, err := w.keepClaims(ctx, w.pass.Record.Inventory.Get(id), u); !safe {
+			return step.Is(step.Working, "%s %s", id, stateful.Detaching).Polled(), err
 		}
-		deletions = append(deletions, u)
 	}
 	if len(deletions) > 0 {
 		if err := w.delete(ctx, deletions); err != nil {
@@ -77,6 +91,23 @@ func (w *Writer) removeGroup(ctx context.Context, group []*record.Entry, others 
 		}
 	}
 	return w.awaitGone(ctx, toRemove, current)
+}
+
+// keep notes why an object stays, or lets go of an object that is now someone else's.
+func (w *Writer) keep(ctx context.Context, entry *record.Entry, u *unstructured.Unstructured, stay Stay) error {
+	inventory := w.pass.Record.Inventory
+	switch {
+	case stay.Fate.LetGo:
+		if err := w.view.Applier.LetGo(ctx, u); err != nil {
+			return err
+		}
+		inventory.Forget(entry.Object.ID)
+	case stay.Fate.ForData:
+		inventory.KeepForData(entry, stay.Reason)
+	default:
+		inventory.Keep(entry, stay.Reason)
+	}
+	return nil
 }
 
 // delete deletes objects. It first notes the workloads that will be deleted together with custom resources, because

@@ -3,6 +3,7 @@ package owned
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -164,7 +165,7 @@ func (w *Writer) clearConflicts(ctx context.Context, objects []*object.Object) (
 			return step.Outcome{}, err
 		}
 		if mustDelete {
-			err = w.pass.Client.Delete(ctx, item.Unstructured, metav1.DeletePropagationBackground)
+			err = w.deleteEarlierRun(ctx, item.Unstructured)
 		} else {
 			_, err = w.view.Applier.TakeOver(ctx, applier.Change{Object: o})
 		}
@@ -173,6 +174,14 @@ func (w *Writer) clearConflicts(ctx context.Context, objects []*object.Object) (
 		}
 	}
 	return step.Outcome{}, nil
+}
+
+// deleteEarlierRun deletes a Job or Pod that has ended, so that it can run again.
+func (w *Writer) deleteEarlierRun(ctx context.Context, u *unstructured.Unstructured) error {
+	if err := w.view.Applier.CheckHoldsNoData(ctx, u); err != nil {
+		return fmt.Errorf("%s must be deleted to run again, but %w", object.IDOf(u), err)
+	}
+	return w.pass.Client.Delete(ctx, u, metav1.DeletePropagationBackground)
 }
 
 // earlierRunEnded keeps a Job from running again beside a pod of its last run. The live Job is nil if it is gone.

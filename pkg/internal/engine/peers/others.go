@@ -3,7 +3,6 @@ package peers
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -52,6 +51,33 @@ func (o Others) Release(name string) *render.Release {
 	o.registry.mu.Lock()
 	defer o.registry.mu.Unlock()
 	return cmp.Or(o.registry.members[name], &member{}).position.End()
+}
+
+// Listing is a CRD as another installation's release has it.
+type Listing struct {
+	Installation string
+	CRD          *object.Object
+}
+
+// CRDs returns the CRDs of the releases that the other installations have, or are in a hop to.
+func (o Others) CRDs() map[object.ID][]Listing {
+	o.registry.mu.Lock()
+	defer o.registry.mu.Unlock()
+	listings := map[object.ID][]Listing{}
+	for _, name := range slices.Sorted(maps.Keys(o.registry.members)) {
+		position := o.registry.members[name].position
+		for _, release := range []*render.Release{position.Installed, position.Target} {
+			if release == nil || name == o.self {
+				continue
+			}
+			for _, listed := range release.Objects() {
+				if listed.ID.GroupKind() == object.CRD {
+					listings[listed.ID] = append(listings[listed.ID], Listing{name, listed})
+				}
+			}
+		}
+	}
+	return listings
 }
 
 // Wants reports whether an installation keeps an object, or may keep it. If there is no commit, any installation may
@@ -144,6 +170,17 @@ func (s *Snapshot) Coming() []*render.Release {
 	return releases
 }
 
+// Final returns the release that another installation will end at in this run. Known is false if it will not follow a plan.
+// The release is nil after an uninstall.
+func (s *Snapshot) Final(name string) (release *render.Release, known bool) {
+	for _, p := range s.peers {
+		if p.name == name && s.followsPlan(p) {
+			return p.Plan.Final, true
+		}
+	}
+	return nil, false
+}
+
 // NewOwner returns, as sure, the other installation whose target has an object. If there is none, it returns, as maybe,
 // an installation whose target cannot be known.
 func (s *Snapshot) NewOwner(id object.ID) (sure, maybe string) {
@@ -159,33 +196,10 @@ func (s *Snapshot) NewOwner(id object.ID) (sure, maybe string) {
 	return "", maybe
 }
 
-// Renamed returns an error if a first install would take the objects of another installation of the same product, and
-// so skip its hops. Both installations get the error.
-func (s *Snapshot) Renamed() error {
-	for _, fresh := range s.peers {
-		if fresh.Position.Installed != nil || fresh.Plan == nil || fresh.Plan.Final == nil {
-			continue
-		}
-		for _, old := range s.peers {
-			involvesSelf := fresh.name == s.others.self || old.name == s.others.self
-			if involvesSelf && fresh.takesFrom(old) {
-				return fmt.Errorf("%s would take over the objects of %s as a first install, and so could skip hops\n"+
-					"to rename it: drop %[2]s from the cluster file, delete the Installation %[3]s/%[2]s, and give %[1]s adopt: %[4]s",
-					fresh.name, old.name, s.others.registry.namespace, old.Position.Installed.Scope.Version)
-			}
-		}
-	}
-	return nil
-}
-
-func (p peer) takesFrom(old peer) bool {
-	installed := old.Position.Installed
-	if installed == nil || installed.Scope.Product != p.Plan.Product {
-		return false
-	}
-	return slices.ContainsFunc(installed.Objects(), func(o *object.Object) bool {
-		kept, known := old.wants(o.ID)
-		givenUp := known && !kept
-		return !o.ID.Shared() && p.Plan.Ends(o.ID) && givenUp
+// OwnTargetHas reports whether the target of the installation that asks has an object, or may have it.
+func (s *Snapshot) OwnTargetHas(id object.ID) bool {
+	return slices.ContainsFunc(s.peers, func(p peer) bool {
+		wants, known := p.wants(id)
+		return p.name == s.others.self && (wants || !known)
 	})
 }

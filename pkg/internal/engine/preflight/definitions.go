@@ -16,7 +16,6 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/expr"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
-	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
@@ -43,14 +42,14 @@ func (h *HopCheck) definition(ctx context.Context, c change) error {
 	if live == nil {
 		return err
 	}
-	if err := livecrd.CheckShape(ctx, h.Applier.Observer, *live, next); err != nil ||
-		h.touchedBefore(ctx, c.step, object.ID{Kind: live.Kind.Kind}, true) {
+	if err := livecrd.CheckShape(ctx, h.Applier.Observer, *live, next); err != nil || h.AcceptsLoss {
 		return err
 	}
-	if h.AcceptsLoss {
-		return nil
+	ofOthers := h.checkListings(ctx, h.Hop, *live, next)
+	if h.touchedBefore(ctx, c.step, object.ID{Kind: live.Kind.Kind}, true) {
+		return ofOthers
 	}
-	return CheckObjects(ctx, h.Applier, h.Record, h.Hop, h.ChangeSet.Departures, *live, next)
+	return refusal(CheckObjects(ctx, h.Applier, h.Record, h.Hop, h.ChangeSet.Departures, *live, next), ofOthers)
 }
 
 // hasNone reports whether a kind is served, and is known to have no object.
@@ -67,7 +66,7 @@ func (h *HopCheck) hasNone(ctx context.Context, kind schema.GroupKind) bool {
 func CheckObjects(
 	ctx context.Context, a *applier.Applier, r *record.Record, hop plan.Hop, departures []changeset.Departure, live, next crd.Definition,
 ) error {
-	return action.AllowLoss(livecrd.CheckObjects(ctx, a.Observer, live, next, futures(r, hop, departures)), a.Installation, hop.To)
+	return action.AllowLoss(livecrd.CheckObjects(ctx, a.Observer, live, next, futures(r, hop, departures)), a.Installation, hop)
 }
 
 // storageVersions checks each storageVersion action, unless an earlier step could change the result.
@@ -84,7 +83,7 @@ func (h *HopCheck) storageVersions(ctx context.Context) error {
 		definitions, err := action.Storing(ctx, h.Applier.Client, filled, h.Vars)
 		if err == nil && !h.AcceptsLoss {
 			err = action.AllowLoss(action.CheckStorage(ctx, h.Applier.Observer, definitions, filled.StorageVersion.To),
-				h.Applier.Installation, h.To)
+				h.Applier.Installation, h.Hop)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.Key, err)
@@ -107,7 +106,7 @@ func futures(r *record.Record, hop plan.Hop, departures []changeset.Departure) f
 		}
 	}
 	for _, departure := range departures {
-		if id := departure.Object.ID; r.Inventory.Get(id).State != record.Kept && departure.Fate == (rules.Fate{}) {
+		if id := departure.Object.ID; r.Inventory.Get(id).State != record.Kept && departure.Fate.Certain() {
 			known[id] = livecrd.Pruned
 		}
 	}

@@ -14,7 +14,6 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/fields"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
-	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
@@ -24,6 +23,8 @@ type Ownership struct {
 	Applier   *applier.Applier
 	Inventory *record.Inventory
 	Others    peers.Others
+	// GoingBack is set for a rollback, which has no preflight to refuse it.
+	GoingBack bool
 }
 
 // Check refuses to write an object that exists and does not belong to the installation. It asks the server only about
@@ -171,9 +172,5 @@ func (w Ownership) applied(ctx context.Context, release *render.Release) ([]obje
 
 func list(ids []object.ID) string {
 	slices.SortFunc(ids, object.ID.Compare)
-	var names []string
-	for _, id := range ids {
-		names = append(names, id.String())
-	}
-	return terminal.Some(names, 3)
+	return object.Some(ids, 3)
 }

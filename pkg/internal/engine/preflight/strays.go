@@ -28,7 +28,7 @@ func (w Ownership) stray(id object.ID, live *metav1.ObjectMeta) bool {
 	u.SetGroupVersionKind(id.GroupKind().WithVersion("v1"))
 	u.SetLabels(live.Labels)
 	u.SetAnnotations(live.Annotations)
-	return rules.FateOf(rules.Leaving{States: []*unstructured.Unstructured{u}}).Kept == ""
+	return !rules.IsData(u) && rules.FateOf(rules.Leaving{States: []*unstructured.Unstructured{u}}).Kept == ""
 }
 
 // CheckStrays refuses the record if Hopwise wrote one of these objects, and the record lacks it.

@@ -25,6 +25,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
+	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -85,9 +87,14 @@ func (c Cluster) Preflight(ctx context.Context, hop plan.Hop, steps []plan.Step,
 		Hop: hop, Steps: steps, ChangeSet: set, Writes: writes,
 		Vars: c.pass.GuardVars(hop), Record: c.pass.Record, Ownership: c.view.Ownership(),
 		Checks:      slices.DeleteFunc(slices.Clone(checks), func(check api.Check) bool { return c.pass.Skips(check.Expect) }),
-		AcceptsLoss: c.pass.Approvals().Has(hop.To, plan.ApproveCRDs),
+		AcceptsLoss: c.pass.Approvals().Has(hop.Request(approval.CRDs)),
 	}
 	return check.Run(ctx)
+}
+
+// Losses returns the data that a hop would delete or leave behind.
+func (c Cluster) Losses(ctx context.Context, hop plan.Hop, steps []plan.Step) ([]changeset.Loss, error) {
+	return c.changes.Losses(ctx, hop, steps)
 }
 
 // objectsOf returns each object that some steps apply, once.

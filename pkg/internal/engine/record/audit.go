@@ -2,9 +2,11 @@ package record
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 )
 
 // maxAudit bounds each of the two lists that the audit trail is made of.
@@ -23,11 +25,11 @@ const (
 func userActions(before, after api.InstallationSpec) (entries []api.AuditEntry) {
 	for _, id := range after.Approved {
 		if !slices.Contains(before.Approved, id) {
-			entries = append(entries, api.AuditEntry{Kind: approve, ID: id})
+			entries = append(entries, api.AuditEntry{Kind: approve, ID: approval.Line(id).ID()})
 		}
 	}
 	for _, id := range before.Approved {
-		if !slices.Contains(after.Approved, id) {
+		if id := approval.Line(id).ID(); !approval.Listed(after.Approved, strings.TrimPrefix(id, "v")) {
 			entries = append(entries, api.AuditEntry{Kind: withdraw, ID: id})
 		}
 	}

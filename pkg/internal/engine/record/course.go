@@ -73,6 +73,9 @@ func (r *Record) Retarget(hop plan.Hop, at Origin) {
 			maps.DeleteFunc(h.Steps, func(inner plan.Key, _ *Step) bool { return inner.Step() == key })
 		}
 		h.ID = object.DigestOf([]string{h.ID, hop.Release.Inputs})[:12]
+		if h.Backup != nil && h.Backup.Used {
+			h.Backup = nil
+		}
 	}
 	r.Target = hop.Release
 	h.Kind = hop.Kind
@@ -97,7 +100,7 @@ func (r *Record) Replace(hop plan.Hop, restart []plan.Key, at Origin) {
 		ID: object.DigestOf([]string{old.ID, hop.To.String()})[:12], Kind: hop.Kind, From: hop.From, To: hop.To, Reason: hop.Reason,
 		Commit: at.Commit, Started: old.Started, Steps: Steps{}, Through: hop.Through,
 		Irreversible: old.Irreversible, Leftovers: old.Leftovers, Approved: old.Approved, Created: old.Created, Completed: old.Completed,
-		Restarts: old.Restarts, Operands: old.Operands,
+		Restarts: old.Restarts, Operands: old.Operands, Accepted: old.Accepted,
 	}
 	for key, s := range old.Steps {
 		finished := key.Kind == plan.ActionStep && old.Done(key.Step())
@@ -169,6 +172,7 @@ func (r *Record) Fail(step plan.Key, message string, now time.Time) bool {
 	isNewFailure := !hop.Failed
 	hop.Failed = true
 	hop.FailedAt = step
+	hop.NoteDelay()
 	if isNewFailure {
 		r.addHistory(hop, ResultFailed, message, now)
 	}
@@ -179,6 +183,7 @@ func (r *Record) Fail(step plan.Key, message string, now time.Time) bool {
 func (r *Record) Finish(now time.Time) {
 	hop := r.Journal.Hop
 	message := r.Journal.Hop.Reason
+	r.notePast(hop, r.Target)
 	r.Installed = r.Target
 	r.Target = nil
 	r.Journal.Hop = nil

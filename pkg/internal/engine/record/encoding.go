@@ -129,6 +129,9 @@ func Decode(installation *api.Installation, raw Raw) (*Record, Encoded, error) {
 			return nil, e, err
 		}
 	}
+	if ref := installation.Status.Record; ref != nil && ref.Format < 3 {
+		r.migratePast()
+	}
 	content := r.content()
 	for _, o := range stored.Content {
 		content[o.Hash] = o

@@ -49,8 +49,12 @@ type HopProgress struct {
 	Stopped bool `json:"stopped,omitempty"`
 	// Leftovers has failed Jobs, and the objects that came with Jobs, to be cleaned up when the hop ends.
 	Leftovers []Target `json:"litter,omitempty"`
-	// Approved has the IDs of the approvals that the hop has used.
+	// Approved has the IDs of the release's approvals that the hop has used.
 	Approved []string `json:"approved,omitempty"`
+	// Accepted has the losses of data that a person has approved.
+	Accepted []AcceptedLoss `json:"accepted,omitempty"`
+	// Backup is set once the actions that guard the hop's point of no return are done.
+	Backup *Backup `json:"backup,omitempty"`
 	// Created names the objects that create actions have made, and Completed names the objects among them that ended
 	// well.
 	Created   []string `json:"created,omitempty"`
@@ -189,7 +193,12 @@ func (h *HopProgress) MarkRestarts() { h.Restarts = true }
 func (h *HopProgress) SetOperands(operands Operands) { h.Operands = &operands }
 
 // SetStopped notes whether the newest commit holds the hop back.
-func (h *HopProgress) SetStopped(stopped bool) { h.Stopped = stopped }
+func (h *HopProgress) SetStopped(stopped bool) {
+	h.Stopped = stopped
+	if stopped {
+		h.NoteDelay()
+	}
+}
 
 // Recover notes that the hop has got past its failure.
 func (h *HopProgress) Recover() {
@@ -233,7 +242,8 @@ func (h *HopProgress) AsReplaced() plan.ReplacedHop {
 	}
 	for _, key := range h.Steps.keys() {
 		actionOrHooks := key.Kind == plan.ActionStep || key.Kind == plan.HooksStep
-		if key == key.Step() && h.Done(key) && actionOrHooks {
+		unusedBackup := h.Backup != nil && !h.Backup.Used && slices.Contains(h.Backup.Steps, key)
+		if key == key.Step() && h.Done(key) && actionOrHooks && !unusedBackup {
 			p.Finished = append(p.Finished, key)
 		}
 	}

@@ -121,6 +121,7 @@ func (inv *Inventory) Intend(o *object.Object, stage int, prune string, exists b
 		entry.UID = old.UID
 		entry.Healthy = old.Healthy
 		entry.Inherited = old.Inherited || (old.State == Kept && !old.Counted)
+		entry.Key = old.Key
 		entry.Unseen = old.Unseen
 		entry.Respecified = old.Respecified
 		if o.ID.KeepsPods() || o.ID.Custom() {
@@ -129,6 +130,9 @@ func (inv *Inventory) Intend(o *object.Object, stage int, prune string, exists b
 	}
 	inv.put(entry)
 }
+
+// NoteKey notes that an object is a generated Secret, which the product's data may need.
+func (inv *Inventory) NoteKey(entry *Entry) { inv.update(entry, func(e *Entry) { e.Key = true }) }
 
 // NoteUnseen notes how a custom resource was when it changed. The baseline is nil once nothing is awaited of its controller.
 func (inv *Inventory) NoteUnseen(entry *Entry, baseline *reaction.Baseline) {
@@ -303,6 +307,12 @@ func (inv *Inventory) Keep(entry *Entry, reason string) {
 		e.Reason = reason
 		e.Baseline = Baseline{}
 	})
+}
+
+// KeepForData notes that an object stays because of data, which a later look at the cluster must not undo.
+func (inv *Inventory) KeepForData(entry *Entry, reason string) {
+	inv.Keep(entry, reason)
+	inv.update(entry, func(e *Entry) { e.KeptForData = reason })
 }
 
 // Forget drops an object that is gone, or is no longer the installation's.

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -23,6 +23,10 @@ type Journal struct {
 	Unchecked []string `json:"unchecked,omitempty"`
 	// Spent has approvals that were used, and are yet to be taken out of the Installation's spec.
 	Spent []string `json:"spent,omitempty"`
+	// Grants has each of Hopwise's own approvals that the spec or the cluster file lists.
+	Grants []approval.Grant `json:"grants,omitempty"`
+	// Past has the versions at which something happened that a downgrade must know of, oldest first.
+	Past []PastVersion `json:"past,omitempty"`
 	// Epoch counts the times after which an earlier hop could be taken again.
 	Epoch int `json:"epoch,omitempty"`
 	// Helm is NAMESPACE/NAME of the Helm release that was adopted, while Helm's record of it remains.
@@ -99,36 +103,3 @@ func (r *Record) ForgetHelm() { r.Journal.Helm = "" }
 
 // ForgetRollback forgets the hop that was rolled back. It is called when git no longer asks for that hop.
 func (r *Record) ForgetRollback() { r.Journal.RolledBack = nil }
-
-// Approve reports whether an approval has been given, in git or in the spec, and notes that it is used. A hop keeps an
-// approval until the hop ends. After that the approval is spent, so that it does not approve a later hop.
-func (r *Record) Approve(id string, inGit, inSpec []string) bool {
-	hop := r.Journal.Hop
-	switch {
-	case hop == nil:
-		return r.Spend(id, inSpec) || plan.Approves(inGit, id)
-	case slices.Contains(hop.Approved, id):
-	case plan.Approves(inGit, id) || r.Unspent(id, inSpec):
-		hop.Approved = append(hop.Approved, id)
-	default:
-		return false
-	}
-	return true
-}
-
-// Spend uses up an approval of the spec at once, and reports whether the spec had that approval.
-func (r *Record) Spend(id string, inSpec []string) bool {
-	given := r.Unspent(id, inSpec)
-	if given {
-		r.Journal.Spent = append(r.Journal.Spent, id)
-	}
-	return given
-}
-
-// Unspent reports whether the spec has an approval that has not been used.
-func (r *Record) Unspent(id string, inSpec []string) bool {
-	return plan.Approves(inSpec, id) && !slices.Contains(r.Journal.Spent, id)
-}
-
-// ForgetSpent notes that the spec no longer has the spent approvals.
-func (r *Record) ForgetSpent() { r.Journal.Spent = nil }

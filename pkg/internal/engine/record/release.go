@@ -88,6 +88,7 @@ type storedMemo struct {
 	Defines   []manifest.Definition `json:"defines,omitempty"`
 	Patched   []int                 `json:"patched,omitempty"`
 	Repeats   []string              `json:"repeats,omitempty"`
+	Fixed     bool                  `json:"fixed,omitempty"`
 	Observed  chart.Observed        `json:"-"`
 }
 

@@ -74,7 +74,8 @@ func (in *Installation) fault() string {
 		return "has an unknown phase"
 	case in.Version != "" && err != nil:
 		return "has a version that is none"
-	case max(len(in.Path), len(in.Steps), len(in.Units), len(in.Approvals), len(in.Warnings), len(in.Soaks), len(in.Hops)) > maxItems:
+	case max(len(in.Path), len(in.Steps), len(in.Units), len(in.Approvals), len(in.Given),
+		len(in.Warnings), len(in.Soaks), len(in.Hops)) > maxItems:
 		return "has a list that is too long"
 	case slices.ContainsFunc(in.Soaks, func(s api.Soak) bool { return s.Since.IsZero() }):
 		return "has a soak with no start"
@@ -84,7 +85,7 @@ func (in *Installation) fault() string {
 
 func (in *Installation) clean() {
 	cleanAll(&in.Product, &in.Version, &in.Target, &in.Message, &in.Commit, &in.WaitingFor, &in.Digest)
-	for _, list := range [][]string{in.Path, in.Steps, in.Approvals, in.Warnings} {
+	for _, list := range [][]string{in.Path, in.Steps, in.Approvals, in.Given, in.Warnings} {
 		for i := range list {
 			cleanAll(&list[i])
 		}

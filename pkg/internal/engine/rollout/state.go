@@ -44,7 +44,7 @@ func (r *Rollout) stateOf(ctx context.Context, unit Unit, read Reader) (State, s
 		return Deferred, annotated(unit, "deferred", object.DeferAnnotation), nil
 	}
 	if closure, closed := r.Run.Pass.Calendar.ClosedForUnit(r.Run.Pass.Timer.Now(), u.GetLabels()); closed {
-		if wait := r.Run.Pass.Approvals().AwaitWindow(closure, r.Run.Hop.Release.Scope.Version); !wait.Done() {
+		if wait := r.Run.Pass.Approvals().AwaitWindow(closure, r.Run.Hop); !wait.Done() {
 			return Deferred, wait.In(unit.Name), nil
 		}
 	}

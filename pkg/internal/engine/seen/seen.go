@@ -21,6 +21,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/reaction"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -178,16 +179,17 @@ func (w waiter) awaitSilence(r Resource) step.Outcome {
 	if w.pass.Offline {
 		return step.Is(step.Held, "no controller has reacted to its change; the hop goes on once git can be read").For(step.AwaitsCommit)
 	}
+	request := approval.Request{Name: approval.Unconfirmed, Release: w.pass.Record.Release()}
 	at := slices.IndexFunc(w.pass.Later, func(later *render.Release) bool { return changesAgain(later, r) })
 	if at < 0 && w.pass.LaterUnknown {
-		return w.pass.Approval(plan.ApproveUnconfirmed, fmt.Sprintf("no controller has reacted to its change within %s, "+
+		return w.pass.Approvals().Await(request, fmt.Sprintf("no controller has reacted to its change within %s, "+
 			"and the rest of the path, which may change it again, cannot be rendered\ncheck that the operator runs", w.pass.Settle()))
 	}
 	if at < 0 {
 		w.pass.Record.NoteUnchecked("saw no controller react to its change of " + object.IDOf(r.Live).String())
 		return step.Outcome{}
 	}
-	return w.pass.Approval(plan.ApproveUnconfirmed, fmt.Sprintf(
+	return w.pass.Approvals().Await(request, fmt.Sprintf(
 		"no controller has reacted to its change within %s, and %s changes it again, so its operator might never see this stop\n"+
 			"check that the operator runs; a rule that names the running version would do instead, "+
 			`such as {select: {kind: %s}, healthy: "object.status.version == object.spec.version"}`,

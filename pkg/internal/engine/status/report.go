@@ -6,6 +6,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 )
 
 // Report is the state of one installation. Its JSON form is the output of the status command.
@@ -23,7 +24,8 @@ type Report struct {
 	Units     []api.UnitStatus `json:"units,omitempty"`
 	Approvals []string         `json:"approvals,omitempty"`
 	Warnings  []string         `json:"warnings,omitempty"`
-	// WaitingFor, Until and Degraded are as in the Installation's status.
+	// Given, WaitingFor, Until and Degraded are as in the Installation's status.
+	Given      []string  `json:"given,omitempty"`
 	WaitingFor string    `json:"waitingFor,omitempty"`
 	Until      time.Time `json:"until,omitzero"`
 	Degraded   bool      `json:"degraded,omitempty"`
@@ -41,9 +43,13 @@ func ReportOf(installation *api.Installation) Report {
 	r := Report{
 		Name: installation.Name, Product: installation.Spec.Product, Version: s.Version, Target: s.Target, Phase: s.Phase,
 		Message: s.Message, Commit: s.Commit, Path: s.Path, Steps: s.Steps, Units: s.Units, Approvals: s.Approvals, Warnings: s.Warnings,
-		Degraded: s.Degraded, InHop: s.InHop, CanRetry: s.Offers(problem.Retry(installation.Name)),
+		Given: s.Given, Degraded: s.Degraded, InHop: s.InHop, CanRetry: s.Offers(problem.Retry(installation.Name)),
 	}
 	if s.Phase != "" && s.ObservedGeneration < installation.Generation {
+		for _, line := range installation.Spec.Approved {
+			r.Given = append(slices.Clip(r.Given), approval.Line(line).ID())
+		}
+		r.Given = slices.Compact(slices.Sorted(slices.Values(r.Given)))
 		r.Warnings = append(slices.Clone(r.Warnings),
 			"the last approve, pause, resume or retry has not been seen yet by an agent or apply")
 	}

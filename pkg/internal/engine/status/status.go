@@ -59,7 +59,7 @@ func StateOf(s api.InstallationStatus) State {
 		state.Reason = problem.Reason(ready.Reason)
 	}
 	for _, remedy := range s.Remedies {
-		state.Remedies = append(state.Remedies, problem.Run(remedy.Purpose, remedy.Command))
+		state.Remedies = append(state.Remedies, problem.Remedy{Text: remedy.Purpose, Command: remedy.Command, Shown: remedy.Shown})
 	}
 	if s.Degraded {
 		state.Installed = api.PhaseDegraded
@@ -107,9 +107,12 @@ func Build(c Context, state State) api.InstallationStatus {
 		s.Commit, observed.Author = c.Wanted.Origin()
 		observed.Cluster = c.Wanted.Cluster
 	}
+	var approvedInGit []string
 	if entry := c.Wanted.Entry(c.Stored.Name); entry != nil && entry.Err == nil {
 		observed.Entry = &entry.Spec
+		approvedInGit = entry.Spec.Approved
 	}
+	s.Given = c.Record.Unused(approvedInGit, c.Stored.Spec.Approved)
 	c.describePath(&s)
 	c.describeState(&s, state)
 	observed.Continue(&s)
@@ -224,7 +227,7 @@ func (c Context) describeState(s *api.InstallationStatus, state State) {
 	}
 	for _, remedy := range state.Remedies {
 		if len(remedy.Command) > 0 && len(s.Remedies) < maxRemedies && c.Hide(remedy.String()) == remedy.String() {
-			s.Remedies = append(s.Remedies, api.Remedy{Purpose: remedy.Text, Command: remedy.Command})
+			s.Remedies = append(s.Remedies, api.Remedy{Purpose: remedy.Text, Command: remedy.Command, Shown: remedy.Shown})
 		}
 	}
 	if s.Phase == api.PhaseWaiting {

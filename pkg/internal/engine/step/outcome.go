@@ -157,9 +157,9 @@ func Settles(message string, now, end time.Time) Outcome {
 	return outcome.EndsAt(end).For(AwaitsCondition)
 }
 
-// NeedsApproval returns the outcome of a wait for an approval.
-func NeedsApproval(installation, id, text string) Outcome {
-	outcome := Is(Held, "needs approval: %s", text).With(problem.Run("to give it", problem.Approve(installation, id)))
+// NeedsApproval returns the outcome of a wait for an approval, which a remedy gives.
+func NeedsApproval(id, text string, give problem.Remedy) Outcome {
+	outcome := Is(Held, "needs approval: %s", text).With(give)
 	outcome.Approvals = []string{id}
 	return outcome.For(AwaitsApproval)
 }

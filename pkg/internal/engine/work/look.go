@@ -38,8 +38,30 @@ func (p *Pass) Survey(ctx context.Context, scope []string) (*workload.Survey, er
 	return survey, nil
 }
 
-// Wrote makes the next Survey ask the server again.
-func (p *Pass) Wrote() { p.surveys = nil }
+// Wrote makes the next Survey and ReaderOf ask the server again.
+func (p *Pass) Wrote() {
+	p.surveys = nil
+	p.readers = nil
+}
+
+// ReaderOf returns a pod or Job that has not ended, and that needs a ConfigMap or Secret. It is zero if there is none.
+func (p *Pass) ReaderOf(ctx context.Context, id object.ID) (object.ID, error) {
+	if id.GroupKind() != object.Secret && id.GroupKind() != object.ConfigMap {
+		return object.ID{}, nil
+	}
+	readers, known := p.readers[id.Namespace]
+	if !known {
+		var err error
+		if readers, err = workload.Readers(ctx, p.Observer, id.Namespace); err != nil && !p.mayNotSeePods(err) {
+			return object.ID{}, err
+		}
+		if p.readers == nil {
+			p.readers = map[string]map[object.ID]object.ID{}
+		}
+		p.readers[id.Namespace] = readers
+	}
+	return readers[id], nil
+}
 
 // Pods returns the pods in the namespaces of some workloads.
 func (p *Pass) Pods(ctx context.Context, workloads []object.ID) (workload.Pods, error) {

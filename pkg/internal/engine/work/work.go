@@ -12,6 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/kube/holdings"
 	"hopwise.dev/hopwise/pkg/internal/kube/workload"
 	"hopwise.dev/hopwise/pkg/internal/model/expr"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
@@ -33,10 +34,12 @@ type Pass struct {
 	Client *cluster.Client
 	// Observer has Hopwise's own rights.
 	Observer *cluster.Client
+	// Holdings finds the data that objects hold. It keeps what it has listed for the whole pass.
+	Holdings *holdings.Finder
 	Timer    *step.Timer
 	Calendar window.Calendar
-	// Target is the version at the end of the path. It is zero if that is not known.
-	Target version.Version
+	// Final is the release at the end of the path. It is nil if that is not known.
+	Final *render.Release
 	// Later has the releases that the path goes to after the hop under way.
 	Later []*render.Release
 	// Next is the version of the upgrade after the hop under way, or zero.
@@ -64,6 +67,7 @@ type Pass struct {
 	Announce func(what string)
 
 	surveys map[string]*workload.Survey
+	readers map[string]map[object.ID]object.ID
 }
 
 // Settle returns the settle time of the release whose rules apply now.
@@ -91,22 +95,22 @@ func (p *Pass) GuardVars(hop plan.Hop) expr.Vars {
 	return vars
 }
 
-// Approval waits for the approval that has this name at the version of the current release.
-func (p *Pass) Approval(name, text string) step.Outcome {
+// AwaitDeclared waits for the approval that the current release declares under a name.
+func (p *Pass) AwaitDeclared(name, text string) step.Outcome {
 	id := p.Record.Release().Scope.Version.String() + "/" + name
 	if p.Unattended || p.Record.Approve(id, p.Entry.Approved, p.Spec.Approved) {
 		return step.Outcome{}
 	}
-	return step.NeedsApproval(p.Name, id, text)
+	return step.NeedsApproval(id, text, problem.Run("to give it", problem.Approve(p.Name, id)))
 }
 
-// Approvals returns the approvals that the installation has been given.
+// Approvals returns the approvals of Hopwise's own that the installation has been given.
 func (p *Pass) Approvals() step.Approvals {
-	ids := slices.Concat(p.Entry.Approved, p.Spec.Approved)
+	approvals := step.Approvals{Installation: p.Name, Grants: p.Record.Journal.Grants, Unattended: p.Unattended, Final: p.Final}
 	if hop := p.Record.Journal.Hop; hop != nil {
-		ids = append(ids, hop.Approved...)
+		approvals.Used = hop.Approved
 	}
-	return step.Approvals{Installation: p.Name, IDs: ids, Target: p.Target}
+	return approvals
 }
 
 // Skips reports whether a condition is skipped. A rehearsal does not ask Prometheus, which watches another cluster.

@@ -10,8 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	_ "hopwise.dev/hopwise/pkg/internal/kube/applier/untranslated" // For a quick start.
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/kube/holdings"
 	"hopwise.dev/hopwise/pkg/internal/kube/live"
 	"hopwise.dev/hopwise/pkg/internal/model/fields"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
@@ -30,7 +30,9 @@ type Applier struct {
 	// Client has the installation's rights, and Observer has Hopwise's own rights.
 	Client, Observer *cluster.Client
 	Cache            *live.Cache
-	Installation     string
+	// Holdings may be nil.
+	Holdings     *holdings.Finder
+	Installation string
 	// Inventory is the value of cli-utils' inventory annotation.
 	Inventory string
 }

@@ -21,7 +21,8 @@ import (
 // findClears looks for the fewest foreign fields whose removal makes a refused write valid. If there are such fields,
 // it stores them and the server's answer in the write, removes the write's error, and returns the live object.
 func (a *Applier) findClears(ctx context.Context, w *write) (*unstructured.Unstructured, error) {
-	if !apierrors.IsInvalid(w.Err) || len(immutableFields(w.Err)) > 0 || w.Object.ID.HoldsData() {
+	isStorage := w.Object.ID.HoldsData() && w.Object.ID.GroupKind() != object.CRD
+	if !apierrors.IsInvalid(w.Err) || len(immutableFields(w.Err)) > 0 || isStorage {
 		return nil, nil
 	}
 	current, err := a.Observer.Read(ctx, w.Object.ID, w.Object.Version)

@@ -97,6 +97,16 @@ func (a *Applier) MarkKept(ctx context.Context, current *unstructured.Unstructur
 	return err
 }
 
+// LetGo takes Hopwise's marks off an object that someone else has taken over.
+func (a *Applier) LetGo(ctx context.Context, current *unstructured.Unstructured) error {
+	patch := metadataPatch(current, map[string]any{
+		"labels":      map[string]any{object.InstallationLabel: nil},
+		"annotations": map[string]any{object.OwnerAnnotation: nil, object.AdoptedAnnotation: nil},
+	})
+	_, err := a.Client.Patch(ctx, current, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: object.Manager})
+	return err
+}
+
 // UnmarkKept removes the annotations of MarkKept from a kept object that is in use again.
 func (a *Applier) UnmarkKept(ctx context.Context, current *unstructured.Unstructured) error {
 	annotations := map[string]any{object.KeptAnnotation: nil, object.KeptVersionAnnotation: nil}

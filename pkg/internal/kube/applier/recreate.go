@@ -13,11 +13,13 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/kube/holdings"
 	"hopwise.dev/hopwise/pkg/internal/kube/stateful"
 	"hopwise.dev/hopwise/pkg/internal/model/fields"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 )
 
@@ -62,6 +64,12 @@ func (a *Applier) replaceable(ctx context.Context, w *write) (current *unstructu
 		return nil, false, err
 	}
 	staysInCluster := current != nil && current.GetDeletionTimestamp() == nil
+	if staysInCluster && !w.Object.ID.HoldsData() {
+		if err := a.CheckHoldsNoData(ctx, current); err != nil {
+			w.Err = fmt.Errorf("%s is immutable, and recreate never deletes data: %w", names[0], err)
+			return nil, false, transientOnly(err)
+		}
+	}
 	if w.IsRepair && staysInCluster && !w.Object.ID.HoldsData() {
 		w.Err = fmt.Errorf("%s has another value than the release's, and is immutable; nothing is deleted without a commit\n"+
 			"to have it created again: %s", names[0], w.Object.ID.Kubectl("delete"))
@@ -78,6 +86,17 @@ func (a *Applier) replaceable(ctx context.Context, w *write) (current *unstructu
 		return nil, false, nil
 	}
 	return current, true, nil
+}
+
+// CheckHoldsNoData returns an error if a live object cannot be deleted without data being lost.
+func (a *Applier) CheckHoldsNoData(ctx context.Context, u *unstructured.Unstructured) error {
+	id := object.IDOf(u)
+	held, err := cmp.Or(a.Holdings, holdings.New(a.Observer)).Of(ctx, u)
+	if err != nil || len(held.AtStake(id)) == 0 {
+		return err
+	}
+	return problem.New(errors.New(held.Describe(id)),
+		problem.Edit("undo the change, or give the new one another name; to lose the data, delete it by an action before its component"))
 }
 
 // isAlreadyAllocated reports whether a Service was refused because the old Service still has its address or port.

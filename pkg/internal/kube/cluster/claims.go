@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -12,25 +11,20 @@ import (
 
 // ClaimsOf returns the claims that the StatefulSets among objects have, or had, from their templates.
 func (c *Client) ClaimsOf(ctx context.Context, objects []*object.Object) ([]*unstructured.Unstructured, error) {
-	prefixes := map[string][]string{}
+	templates := map[string][]object.ID{}
 	for _, o := range objects {
-		if o.ID.Group != "apps" || o.ID.Kind != "StatefulSet" {
-			continue
-		}
-		for _, template := range object.Maps(o.Content().Object, "spec", "volumeClaimTemplates") {
-			prefix := object.Text(template, "metadata", "name") + "-" + o.ID.Name + "-"
-			prefixes[o.ID.Namespace] = append(prefixes[o.ID.Namespace], prefix)
+		for _, template := range o.ClaimTemplates() {
+			templates[template.Namespace] = append(templates[template.Namespace], template)
 		}
 	}
 	var claims []*unstructured.Unstructured
-	for namespace, prefixes := range prefixes {
+	for namespace, templates := range templates {
 		all, err := c.All(ctx, object.Claim.WithVersion("v1"), namespace, "")
 		if err != nil {
 			return nil, err
 		}
 		for i := range all {
-			name := all[i].GetName()
-			if prefix := strings.TrimRight(name, "0123456789"); prefix != name && slices.Contains(prefixes, prefix) {
+			if slices.Contains(templates, object.IDOf(&all[i]).Template()) {
 				claims = append(claims, &all[i])
 			}
 		}

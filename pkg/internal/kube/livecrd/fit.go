@@ -81,7 +81,12 @@ func unknownField(node any, s *structural.Structural) string {
 // anything by the change.
 func Extends(live, next crd.Definition) bool {
 	movesStorageWithoutNewVersion := live.Storage != next.Storage && len(next.Versions) <= len(live.Versions)
-	if live.Scope != next.Scope || movesStorageWithoutNewVersion {
+	return !movesStorageWithoutNewVersion && Within(live, next)
+}
+
+// Within reports whether next has every version, field and allowed value of live, whichever version each stores.
+func Within(live, next crd.Definition) bool {
+	if live.Scope != next.Scope {
 		return false
 	}
 	for _, version := range live.Versions {

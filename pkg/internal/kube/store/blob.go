@@ -40,34 +40,52 @@ func digestOf(names []string) string {
 	return parts[max(len(parts)-2, 0)]
 }
 
-// writeBlob stores data, and returns the names of the Secrets that hold it. If the Secrets in current already hold the
-// data, it writes nothing and returns current.
-func (s *Store) writeBlob(ctx context.Context, installation string, data []byte, current []string) ([]string, error) {
+// blob is a part of a record that is to be stored.
+type blob struct {
+	names []string
+	// created has the Secrets that do not exist yet.
+	created []*corev1.Secret
+}
+
+// newBlob packs data. If the Secrets in current already hold the data, they are the blob.
+func newBlob(installation string, data []byte, current []string) blob {
 	digest := object.Digest(data)
-	if digest == digestOf(current) {
-		return current, nil
+	switch {
+	case data == nil:
+		return blob{}
+	case digest == digestOf(current):
+		return blob{names: current}
 	}
 	var packed bytes.Buffer
 	zip, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
 	_, _ = zip.Write(data) // Writing to a buffer cannot fail.
 	_ = zip.Close()
-	var names []string
+	var b blob
 	nonce := strings.ToLower(rand.Text()[:6])
 	for chunk := range slices.Chunk(packed.Bytes(), chunkSize) {
 		secret := &corev1.Secret{
 			ObjectMeta: metav1.ObjectMeta{
-				Name:   fmt.Sprintf("hopwise.%s.%s.%s-%d", installation, digest, nonce, len(names)),
+				Name:   fmt.Sprintf("hopwise.%s.%s.%s-%d", installation, digest, nonce, len(b.names)),
 				Labels: map[string]string{recordLabel: installation, blobLabel: digest + "-" + nonce, formatLabel: strconv.Itoa(Format)},
 			},
 			Type: secretType, Immutable: new(true), Data: map[string][]byte{secretKey: chunk},
 		}
+		b.names = append(b.names, secret.Name)
+		b.created = append(b.created, secret)
+	}
+	return b
+}
+
+// writeBlob creates a blob's new Secrets, with some annotations.
+func (s *Store) writeBlob(ctx context.Context, b blob, annotations map[string]string) error {
+	for _, secret := range b.created {
+		secret.Annotations = annotations
 		_, err := s.secrets.Create(ctx, secret, metav1.CreateOptions{FieldManager: object.Manager})
 		if err != nil && !apierrors.IsAlreadyExists(err) { // AlreadyExists means that client-go has sent the request twice.
-			return nil, fmt.Errorf("storing the record: %w", err)
+			return fmt.Errorf("storing the record: %w", err)
 		}
-		names = append(names, secret.Name)
 	}
-	return names, nil
+	return nil
 }
 
 // readBlob reads a blob into value, and leaves value alone if there are no names.

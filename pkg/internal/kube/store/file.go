@@ -52,6 +52,8 @@ type File struct {
 	// lost has Secrets that are known to have been deleted.
 	lost    map[string]bool
 	unswept int
+	// recovered is set if the record was found in its Secrets. The server then lacks the status of Stored until a write.
+	recovered bool
 }
 
 // Open reads the record of an Installation, and hands it to decode. The Installation need not be stored yet. If the
@@ -59,6 +61,9 @@ type File struct {
 func (s *Store) Open(ctx context.Context, installation *api.Installation, decode func(*api.Installation, Raw) (Parts, error)) (*File, error) {
 	for {
 		f := &File{Stored: installation, store: s, lost: map[string]bool{}}
+		if err := f.recoverRecord(ctx); err != nil {
+			return nil, err
+		}
 		err := f.load(ctx, decode)
 		if err == nil || errors.Is(err, ErrNewer) {
 			return f, err
@@ -70,7 +75,7 @@ func (s *Store) Open(ctx context.Context, installation *api.Installation, decode
 		if failed != nil {
 			return nil, failed
 		}
-		if newer == nil || reflect.DeepEqual(newer.Status.Record, installation.Status.Record) {
+		if newer == nil || f.recovered || reflect.DeepEqual(newer.Status.Record, installation.Status.Record) {
 			return f, fmt.Errorf("the record is damaged: %w\n"+
 				"restore it, or delete the Installation %s/%s and set adopt to the version that runs",
 				err, s.Namespace, installation.Name)
@@ -90,6 +95,9 @@ func (f *File) load(ctx context.Context, decode func(*api.Installation, Raw) (Pa
 	}
 	if ref := f.Stored.Status.Record; ref != nil {
 		f.blobs = map[Release][]string{parts.Installed: ref.Installed, parts.Target: ref.Target}
+	}
+	if f.recovered && parts.Installed != nil {
+		f.Stored.Status.Version = parts.Installed.Version()
 	}
 	return nil
 }
@@ -146,43 +154,48 @@ func (f *File) Publish(ctx context.Context, status api.InstallationStatus) error
 	return f.writeStatus(ctx, status)
 }
 
+// writeParts creates the Secrets of the parts that have changed. Each of them also says which Secrets make up the record.
 func (f *File) writeParts(ctx context.Context, parts Parts) (*api.RecordRef, error) {
-	ref := &api.RecordRef{Format: Format}
 	old := cmp.Or(f.Stored.Status.Record, &api.RecordRef{})
-	blob := func(data []byte, current []string) ([]string, error) {
-		if data == nil {
-			return nil, nil
-		}
-		return f.store.writeBlob(ctx, f.Stored.Name, data, f.intact(current))
-	}
-	return ref, cmp.Or(parallel.Together(
-		func() (err error) { ref.Installed, err = f.writeRelease(ctx, parts.Installed); return err },
-		func() (err error) { ref.Target, err = f.writeRelease(ctx, parts.Target); return err },
-		func() (err error) { ref.Inventory, err = blob(parts.Inventory, old.Inventory); return err },
-		func() (err error) { ref.Journal, err = blob(parts.Journal, old.Journal); return err },
-	)...)
-}
-
-func (f *File) writeRelease(ctx context.Context, release Release) ([]string, error) {
-	if names := f.intact(f.blobs[release]); names != nil || release == nil {
-		return names, nil
-	}
-	data, err := json.Marshal(release)
+	installed, err := f.releaseBlob(parts.Installed)
 	if err != nil {
 		return nil, err
 	}
-	return f.store.writeBlob(ctx, f.Stored.Name, data, nil)
+	target, err := f.releaseBlob(parts.Target)
+	if err != nil {
+		return nil, err
+	}
+	inventory := newBlob(f.Stored.Name, parts.Inventory, f.intact(old.Inventory))
+	journal := newBlob(f.Stored.Name, parts.Journal, f.intact(old.Journal))
+	ref := &api.RecordRef{Format: Format, Installed: installed.names, Target: target.names, Inventory: inventory.names, Journal: journal.names}
+	createsNone := len(installed.created)+len(target.created)+len(inventory.created)+len(journal.created) == 0
+	if createsNone && !reflect.DeepEqual(ref, old) { // One Secret must tell of the change.
+		inventory = newBlob(f.Stored.Name, parts.Inventory, nil)
+		ref.Inventory = inventory.names
+	}
+	annotations := f.contentsOf(ref)
+	write := func(b blob) func() error { return func() error { return f.store.writeBlob(ctx, b, annotations) } }
+	return ref, cmp.Or(parallel.Together(write(installed), write(target), write(inventory), write(journal))...)
+}
+
+func (f *File) releaseBlob(release Release) (blob, error) {
+	if names := f.intact(f.blobs[release]); names != nil || release == nil {
+		return blob{names: names}, nil
+	}
+	data, err := json.Marshal(release)
+	return newBlob(f.Stored.Name, data, nil), err
 }
 
 // writeStatus writes the status on condition that the resourceVersion is unchanged. After a conflict it tries again if
 // the Installation still names the same record, as it does after a change to the spec. Otherwise it fails.
 func (f *File) writeStatus(ctx context.Context, status api.InstallationStatus) error {
-	for f.Stored.UID == "" || !equality.Semantic.DeepEqual(status, f.Stored.Status) {
+	for f.Stored.UID == "" || f.recovered || !equality.Semantic.DeepEqual(status, f.Stored.Status) {
 		next := *f.Stored
 		next.Status = status
 		stored, err := f.store.write(ctx, &next)
 		if err == nil && f.Stored.UID != "" {
 			f.Stored = stored
+			f.recovered = false
 			return nil
 		}
 		deleted := apierrors.IsNotFound(err) && f.Stored.UID != ""
@@ -206,6 +219,10 @@ func (f *File) Refresh(later *api.Installation) bool {
 		return false
 	}
 	sameObject := f.Stored.UID == "" || later.UID == f.Stored.UID
+	if f.recovered && sameObject && lostItsStatus(later) {
+		later = new(*later)
+		later.Status = f.Stored.Status
+	}
 	same := sameObject && reflect.DeepEqual(later.Status.Record, f.Stored.Status.Record)
 	if same {
 		f.Stored = later

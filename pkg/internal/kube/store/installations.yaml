@@ -62,7 +62,8 @@ spec:
             properties:
               approved:
                 description: Approved lists the IDs of approvals that were given and
-                  are not yet used.
+                  are not yet used. Hopwise's own end in @ and a digest of what was
+                  shown.
                 items:
                   type: string
                 type: array
@@ -233,6 +234,12 @@ spec:
                 description: Digest stands for the catalog's files of the release
                   at Version, as they were applied.
                 type: string
+              given:
+                description: Given lists the IDs of the approvals that are given,
+                  and not yet used up.
+                items:
+                  type: string
+                type: array
               history:
                 description: History has the latest events, oldest first.
                 items:
@@ -441,6 +448,10 @@ spec:
                       type: array
                     purpose:
                       description: Purpose says what it is for.
+                      type: string
+                    shown:
+                      description: Shown is a digest of the change that the command
+                        approves, for one of Hopwise's own approvals.
                       type: string
                   required:
                   - command

@@ -30,7 +30,7 @@ import (
 
 // Format is the number of the stored format. Raise it with any change that an older Hopwise would misread or drop, and
 // teach the record to read the previous format.
-const Format = 2
+const Format = 3
 
 // DefaultNamespace holds the state unless another namespace is named.
 const DefaultNamespace = "hopwise-system"

@@ -18,7 +18,10 @@ import (
 
 // secretsOf returns all the Secrets that an Installation names.
 func secretsOf(installation *api.Installation) []string {
-	ref := cmp.Or(installation.Status.Record, &api.RecordRef{})
+	return secretsIn(cmp.Or(installation.Status.Record, &api.RecordRef{}))
+}
+
+func secretsIn(ref *api.RecordRef) []string {
 	return slices.Concat(ref.Installed, ref.Target, ref.Inventory, ref.Journal)
 }
 

@@ -19,7 +19,8 @@ type Foreign struct {
 	Path Path
 	// place is the field as the server names it, with [] for any item.
 	place string
-	value any
+	// value is the live value, and rest is what an apply would leave of it: Hopwise's own fields within it would go.
+	value, rest any
 }
 
 // ForeignTo returns the fields of live that are foreign to an apply of desired. Metadata, status and a ConfigMap's or
@@ -62,10 +63,11 @@ type foreignWalk struct{ found []Foreign }
 // that place, all has the fields of every manager, and ours has Hopwise's fields.
 func (w *foreignWalk) walk(at Foreign, desired any, all, ours set) {
 	visit := func(key, place string, value any) {
-		next := Foreign{append(slices.Clip(at.Path), key), strings.TrimPrefix(at.place+place, "."), value}
+		next := Foreign{Path: append(slices.Clip(at.Path), key), place: strings.TrimPrefix(at.place+place, "."), value: value}
 		if wanted := (Path{key}).inWithDefaults(desired); wanted != nil {
 			w.walk(next, wanted, below(all, key), below(ours, key))
-		} else if ours[key] == nil || !reflect.DeepEqual(ours[key], all[key]) {
+		} else if !onlyOurs(key, all, ours) {
+			next.rest = withoutOurs(value, below(all, key), below(ours, key))
 			w.found = append(w.found, next)
 		}
 	}
@@ -81,6 +83,25 @@ func (w *foreignWalk) walk(at Foreign, desired any, all, ours set) {
 			}
 		}
 	}
+}
+
+func onlyOurs(key string, all, ours set) bool {
+	return ours[key] != nil && reflect.DeepEqual(ours[key], all[key])
+}
+
+// withoutOurs returns a value without the fields of its maps that only Hopwise owns.
+func withoutOurs(value any, all, ours set) any {
+	content, isMap := value.(map[string]any)
+	if !isMap || len(ours) == 0 {
+		return value
+	}
+	rest := map[string]any{}
+	for name, inner := range content {
+		if key := "f:" + name; !onlyOurs(key, all, ours) {
+			rest[name] = withoutOurs(inner, below(all, key), below(ours, key))
+		}
+	}
+	return rest
 }
 
 // inWithDefaults is like In, for content that may leave a part of an item's key, such as a port's protocol, to its
@@ -128,7 +149,7 @@ func With(desired *unstructured.Unstructured, foreign []Foreign) *unstructured.U
 		last := len(f.Path) - 1
 		if name, ok := strings.CutPrefix(f.Path[last], "f:"); ok {
 			if parent, ok := f.Path[:last].inWithDefaults(u.Object).(map[string]any); ok {
-				parent[name] = f.value
+				parent[name] = f.rest
 			}
 		} else if holder, ok := f.Path[:last-1].inWithDefaults(u.Object).(map[string]any); ok {
 			name := strings.TrimPrefix(f.Path[last-1], "f:")

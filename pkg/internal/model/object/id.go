@@ -5,6 +5,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
 // Kinds that several packages treat specially.
@@ -12,6 +14,7 @@ var (
 	CRD         = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	Namespace   = schema.GroupKind{Kind: "Namespace"}
 	Secret      = schema.GroupKind{Kind: "Secret"}
+	ConfigMap   = schema.GroupKind{Kind: "ConfigMap"}
 	Pod         = schema.GroupKind{Kind: "Pod"}
 	Claim       = schema.GroupKind{Kind: "PersistentVolumeClaim"}
 	Volume      = schema.GroupKind{Kind: "PersistentVolume"}
@@ -55,4 +58,13 @@ func (id ID) Compare(other ID) int {
 		cmp.Compare(id.Namespace, other.Namespace),
 		cmp.Compare(id.Name, other.Name),
 	)
+}
+
+// Some names the first few of some objects, and counts the rest.
+func Some(ids []ID, named int) string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = id.String()
+	}
+	return terminal.Some(names, named)
 }

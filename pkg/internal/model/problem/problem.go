@@ -41,13 +41,17 @@ type Remedy struct {
 	Text string
 	// Command is empty for an edit.
 	Command terminal.Command
+	// Shown is set for a command that gives one of Hopwise's own approvals. It stands for the change to be approved.
+	Shown string
 }
 
 // Edit returns a remedy that has no command.
 func Edit(text string) Remedy { return Remedy{Text: text} }
 
 // Run returns a remedy that is a command.
-func Run(purpose string, command terminal.Command) Remedy { return Remedy{purpose, command} }
+func Run(purpose string, command terminal.Command) Remedy {
+	return Remedy{Text: purpose, Command: command}
+}
 
 // String returns the remedy as a line of a message.
 func (r Remedy) String() string {

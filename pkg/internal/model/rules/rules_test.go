@@ -2,6 +2,7 @@ package rules
 
 import (
 	"encoding/base64"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -38,7 +39,7 @@ func TestFateOf(t *testing.T) {
 		"always":           {fate(PruneAlways, volume), Fate{}},
 		"condition":        {fate("now > now", volume), Fate{Until: "now > now"}},
 	} {
-		if c.got != c.want {
+		if !reflect.DeepEqual(c.got, c.want) {
 			t.Errorf("%s: got %+v, want %+v", name, c.got, c.want)
 		}
 	}

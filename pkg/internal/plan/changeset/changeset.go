@@ -4,11 +4,13 @@ package changeset
 
 import (
 	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/plan"
-	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
 // ChangeSet is what a hop does to objects. An object that is in none of its lists stays as it is.
@@ -19,6 +21,8 @@ type ChangeSet struct {
 	LeftToOthers []Shared
 	// Departures has the objects that leave the release.
 	Departures []Departure
+	// Losses has the data that the hop deletes or leaves behind only after the approval "data".
+	Losses []Loss
 }
 
 // Write is an object that a hop applies.
@@ -51,6 +55,8 @@ type Shared struct {
 type Departure struct {
 	Object *object.Object
 	Fate   rules.Fate
+	// Leaves has the object's data that no product goes on using, whether it is kept or not.
+	Leaves []object.ID
 }
 
 // Deleted reports whether the object is to be deleted, at once or when a condition holds.
@@ -74,6 +80,12 @@ type Source interface {
 	Existing() []*object.Object
 	// Leaving returns what decides the fate of an object. DepartureOf adds what the release says.
 	Leaving(*object.Object) (rules.Leaving, error)
+	// InUse returns an object as the installation uses it now. It is nil for a new object, or one that had left before.
+	InUse(object.ID) *object.Object
+	// Claims returns the claims that exist of a claim template.
+	Claims(template object.ID) ([]object.ID, error)
+	// Exists reports whether an object that is not in use exists all the same.
+	Exists(object.ID) (bool, error)
 }
 
 // Of returns the change set of a hop. The objects argument lists the release's objects that still need to be examined.
@@ -94,9 +106,10 @@ func Of(hop plan.Hop, objects []*object.Object, source Source) (ChangeSet, error
 		if err != nil {
 			return set, err
 		}
-		set.Departures = append(set.Departures, DepartureOf(hop.Release, o, leaving))
+		set.Departures = append(set.Departures, DepartureOf(hop, o, leaving))
 	}
-	return set, nil
+	set.Losses, err = lossesOf(hop, set.Departures, source)
+	return set, err
 }
 
 // OfWrites returns the part of a change set that is about some of the release's own objects.
@@ -123,11 +136,16 @@ func Staying(hop plan.Hop) map[object.ID]bool {
 	return plan.IDs(hop.Release)
 }
 
-// DepartureOf returns what becomes of an object that a release lacks.
-func DepartureOf(release *render.Release, o *object.Object, leaving rules.Leaving) Departure {
-	leaving.Hook = release.KeepsAsHook(o.ID)
-	leaving.States = append(leaving.States, o.Content())
-	return Departure{Object: o, Fate: rules.FateOf(leaving)}
+// DepartureOf returns what becomes of an object that a hop's release lacks.
+func DepartureOf(hop plan.Hop, o *object.Object, leaving rules.Leaving) Departure {
+	leaving.Uninstall = hop.Kind == plan.Uninstall
+	leaving.Hook = hop.Release.KeepsAsHook(o.ID)
+	leaving.States = append([]*unstructured.Unstructured{o.Content()}, leaving.States...)
+	d := Departure{Object: o, Fate: rules.FateOf(leaving)}
+	if leaving.NewOwner == "" && !leaving.Hook && !d.Fate.LetGo {
+		d.Leaves = slices.Concat(leaving.Holdings.Takes, leaving.Holdings.Claims)
+	}
+	return d
 }
 
 // Written returns the new content of each write.

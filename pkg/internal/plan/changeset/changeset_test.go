@@ -2,6 +2,7 @@ package changeset
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,6 +20,8 @@ type before struct {
 	objects []*object.Object
 	present Present
 	leaving rules.Leaving
+	// stored has the claims and other data that exist.
+	stored []object.ID
 }
 
 func (b before) Present(o *object.Object) (Present, error) {
@@ -33,7 +36,33 @@ func (b before) Present(o *object.Object) (Present, error) {
 
 func (b before) Existing() []*object.Object { return b.objects }
 
-func (b before) Leaving(*object.Object) (rules.Leaving, error) { return b.leaving, nil }
+func (b before) Leaving(o *object.Object) (rules.Leaving, error) {
+	leaving := b.leaving
+	leaving.Holdings.Takes = slices.Concat(leaving.Holdings.Takes, rules.Declared(o).Takes)
+	for _, template := range o.ClaimTemplates() {
+		claims, _ := b.Claims(template)
+		leaving.Holdings.Claims = append(leaving.Holdings.Claims, claims...)
+	}
+	return leaving, nil
+}
+
+func (b before) InUse(id object.ID) *object.Object {
+	if at := slices.IndexFunc(b.objects, func(o *object.Object) bool { return o.ID == id }); at >= 0 {
+		return b.objects[at]
+	}
+	return nil
+}
+
+func (b before) Claims(template object.ID) (claims []object.ID, _ error) {
+	for _, id := range b.stored {
+		if id.Template() == template {
+			claims = append(claims, id)
+		}
+	}
+	return claims, nil
+}
+
+func (b before) Exists(id object.ID) (bool, error) { return slices.Contains(b.stored, id), nil }
 
 // objects reads a text such as "Pod, spec: {}" as an object named a, and "" as none.
 func objects(t *testing.T, text string) []*object.Object {

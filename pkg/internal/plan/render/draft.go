@@ -133,7 +133,10 @@ func (r *renderer) renderChart(d *draft, on Platform, others []manifest.Definiti
 		d.docs = result.Docs
 		d.Reads = s.files
 		d.output = result.Output
-		d.Memo.Observed = result.Observed
+		if r.Live == nil {
+			d.Memo.Observed = result.Observed
+		}
+		d.Memo.Fixed = result.Repeatable && len(result.LookedUp) == 0
 		d.Memo.Asked = result.Asked
 		d.Memo.Revision = result.Revision
 		d.Memo.Warnings = result.Warnings

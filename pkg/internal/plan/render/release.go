@@ -157,3 +157,30 @@ func (r *Release) KeepsAsHook(id object.ID) bool {
 	}
 	return false
 }
+
+// UpgradeHooks names the Jobs and Pods that an upgrade to the release runs as hooks.
+func (r *Release) UpgradeHooks() (names []string) {
+	for _, c := range r.Components {
+		for _, h := range c.Hooks {
+			if h.Object.ID.Runs() && (slices.Contains(h.Events, "pre-upgrade") || slices.Contains(h.Events, "post-upgrade")) {
+				names = append(names, h.Object.ID.String())
+			}
+		}
+	}
+	return names
+}
+
+// Generates reports whether an object is a Secret whose content a chart may have drawn at random or looked up, so that
+// git could not bring it back. The release may be nil.
+func (r *Release) Generates(o *object.Object) bool {
+	if r == nil || o.ID.GroupKind() != object.Secret {
+		return false
+	}
+	for _, c := range r.Components {
+		at := slices.IndexFunc(c.Objects, func(own *object.Object) bool { return own.ID == o.ID })
+		if at >= 0 && c.IsChart() {
+			return !c.Memo.Fixed
+		}
+	}
+	return false
+}

@@ -35,6 +35,8 @@ type Memo struct {
 	Patched []int `json:"patched,omitempty"`
 	// Repeats has the hash of each object that the component left to an earlier component.
 	Repeats []string `json:"repeats,omitempty"`
+	// Fixed is set if the chart is known to have used no random value, no clock and no lookup.
+	Fixed bool `json:"fixed,omitempty"`
 	// Observed is known only without a cluster, and is never stored.
 	Observed chart.Observed `json:"-"`
 }

@@ -5,6 +5,7 @@ package route
 import (
 	"fmt"
 
+	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
@@ -16,6 +17,8 @@ type Move struct {
 	Release *catalog.Release
 	// Reason says, in one line, why the hop cannot be skipped.
 	Reason string
+	// NeedsApproval is set for a downgrade that no downgradeTo covers.
+	NeedsApproval bool
 }
 
 // Request asks for a path.
@@ -24,8 +27,8 @@ type Request struct {
 	// From is zero when nothing is installed. It need not be in the catalog.
 	From version.Version
 	To   *catalog.Release
-	// DowngradeTo is the installed release's downgradeTo, from the record. It is used when the catalog lacks that release.
-	DowngradeTo *string
+	// Recorded has the downgradeTo, actions and rollouts of the installed release, for when the catalog lacks that release.
+	Recorded api.Release
 	// Test, when set, is a rule too costly to try on every pair of versions. It
 	// sees only the upward hops of candidate paths, once each. Its error says why a hop is not allowed.
 	Test func(from, to version.Version) error
@@ -80,30 +83,4 @@ func Declared(from version.Version, to *catalog.Release) bool {
 	s := g.sweepFrom(0)
 	n := &g.nodes[g.target()]
 	return s.passedStop(n) == nil && !s.skipsMinor(n) && !s.skipsPatch(n) && n.upgradeFrom.Contains(from)
-}
-
-func downgrade(req Request) ([]Move, error) {
-	var allowed, where string
-	remedy := fmt.Sprintf("go forward to a release with the fix, or, if %s can read what %s wrote, ", req.To.Version, req.From)
-	if installed := req.Product.Release(req.From); installed != nil {
-		allowed = installed.Spec.DowngradeTo
-		where = installed.Place("downgradeTo").String()
-		remedy += "put it in downgradeTo"
-	} else {
-		if req.DowngradeTo != nil {
-			allowed = *req.DowngradeTo
-		}
-		where = "no longer in the catalog"
-		remedy += fmt.Sprintf("restore the folder of %s and put it in downgradeTo", req.From)
-	}
-	cause := fmt.Sprintf("%s allows no downgrade (%s)", req.From, where)
-	if allowed != "" {
-		r, err := version.ParseRange(allowed)
-		if err == nil && r.Contains(req.To.Version) {
-			return []Move{{req.From, req.To, fmt.Sprintf("a downgrade, which %s allows to %s", req.From, r)}}, nil
-		}
-		cause = fmt.Sprintf("%s allows a downgrade only to %s (%s)", req.From, allowed, where)
-	}
-	headline := fmt.Sprintf("%s: no downgrade from %s to %s", req.Product.Name, req.From, req.To.Version)
-	return nil, refusal{cause: cause, remedy: remedy}.err(headline)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
@@ -94,17 +95,14 @@ func TestRefusals(t *testing.T) {
 		files          files
 		from, to, want string
 	}{
-		"whole stop withdrawn":  {files{"": "stops: [1.4.x]", "1.4.0": gone, "2.0.0": ""}, "1.0.0", "2.0.0", "1.4.0 is withdrawn: loses orders"},
-		"stop with no release":  {files{"": "stops: [1.4.x]", "2.0.0": ""}, "1.0.0", "2.0.0", "add a release in 1.4.x"},
-		"missing minor":         {files{"": "everyMinor: true", "1.31.0": ""}, "1.29.0", "1.31.0", "1.30 may not be skipped"},
-		"missing first minor":   {files{"": "everyMinor: true", "2.1.0": ""}, "1.29.0", "2.1.0", "2.0 may not be skipped"},
-		"migration withdrawn":   {files{"2.0.0": migrate + gone, "3.0.0": ""}, "1.0.0", "3.0.0", "copy the action migrate to 3.0.0"},
-		"migration narrowed":    {files{"2.0.0": migrate + gone, "3.0.0": "actions: [{name: migrate, from: 2.x, job: j}]"}, "1.0.0", "3.0.0", "widen the from"},
-		"only a prerelease":     {files{"": "stops: [1.4.x]", "1.4.1-rc.1": "", "2.0.0": ""}, "1.0.0", "2.0.0", "1.4.1-rc.1 is a prerelease"},
-		"withdrawn target":      {files{"2.0.0": gone}, "", "2.0.0", "2.0.0 is withdrawn: loses orders"},
-		"downgrade":             {files{"1.0.0": "", "2.0.0": ""}, "2.0.0", "1.0.0", "2.0.0 allows no downgrade"},
-		"downgrade too far":     {files{"1.0.0": "", "2.1.0": "downgradeTo: ~2.0"}, "2.1.0", "1.0.0", "only to ~2.0"},
-		"downgrade, no release": {files{"1.0.0": ""}, "2.0.0", "1.0.0", "restore the folder"},
+		"whole stop withdrawn": {files{"": "stops: [1.4.x]", "1.4.0": gone, "2.0.0": ""}, "1.0.0", "2.0.0", "1.4.0 is withdrawn: loses orders"},
+		"stop with no release": {files{"": "stops: [1.4.x]", "2.0.0": ""}, "1.0.0", "2.0.0", "add a release in 1.4.x"},
+		"missing minor":        {files{"": "everyMinor: true", "1.31.0": ""}, "1.29.0", "1.31.0", "1.30 may not be skipped"},
+		"missing first minor":  {files{"": "everyMinor: true", "2.1.0": ""}, "1.29.0", "2.1.0", "2.0 may not be skipped"},
+		"migration withdrawn":  {files{"2.0.0": migrate + gone, "3.0.0": ""}, "1.0.0", "3.0.0", "copy the action migrate to 3.0.0"},
+		"migration narrowed":   {files{"2.0.0": migrate + gone, "3.0.0": "actions: [{name: migrate, from: 2.x, job: j}]"}, "1.0.0", "3.0.0", "widen the from"},
+		"only a prerelease":    {files{"": "stops: [1.4.x]", "1.4.1-rc.1": "", "2.0.0": ""}, "1.0.0", "2.0.0", "1.4.1-rc.1 is a prerelease"},
+		"withdrawn target":     {files{"2.0.0": gone}, "", "2.0.0", "2.0.0 is withdrawn: loses orders"},
 	} {
 		if _, err := Find(request(load(t, c.files), c.from, c.to)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v", name, err)
@@ -112,13 +110,44 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestTheRecordsDowngradeToCountsOnlyWithoutTheRelease(t *testing.T) {
-	p := load(t, files{"1.0.0": "", "2.0.0": ""})
-	for from, allowed := range map[string]bool{"2.0.0": false, "2.1.0": true} {
-		req := request(p, from, "1.0.0")
-		req.DowngradeTo = new("1.x")
-		if _, err := Find(req); (err == nil) != allowed {
-			t.Errorf("from %s: got %v", from, err)
+func TestDowngrades(t *testing.T) {
+	const free, approval = "is free", "needs an approval"
+	const once = "actions: [{name: migrate, from: '<1.0.0', job: j}]"
+	job := api.Release{Actions: []api.Action{{Name: "migrate", Job: "j"}}}
+	// Each goes from 3.0.0 to 1.0.0.
+	for name, c := range map[string]struct {
+		files    files
+		recorded api.Release
+		want     string
+	}{
+		"covered":                      {files: files{"3.0.0": "downgradeTo: 1.x\n" + migrate}, want: free},
+		"no downgradeTo":               {files: files{"3.0.0": ""}, want: approval},
+		"too far":                      {files: files{"3.0.0": "downgradeTo: 2.x"}, want: approval},
+		"none":                         {files: files{"3.0.0": "downgradeTo: none"}, want: "3.0.0 allows no downgrade"},
+		"none on the way":              {files: files{"2.0.0": "downgradeTo: none", "3.0.0": ""}, want: "2.0.0 allows no downgrade"},
+		"a migration":                  {files: files{"3.0.0": migrate}, want: "3.0.0 has the action migrate"},
+		"a migration on the way":       {files: files{"2.0.0": migrate, "3.0.0": ""}, want: "2.0.0 has the action migrate"},
+		"one that may be undone":       {files: files{"2.0.0": "downgradeTo: 1.x\n" + migrate, "3.0.0": ""}, want: approval},
+		"one for older data":           {files: files{"3.0.0": once}, want: approval},
+		"the catalog beats the record": {files: files{"3.0.0": ""}, recorded: api.Release{DowngradeTo: "1.x"}, want: approval},
+		"no folder":                    {files: files{}, want: approval},
+		"no folder, and a record":      {files: files{}, recorded: api.Release{DowngradeTo: "1.x"}, want: free},
+		"no folder, and a migration":   {files: files{}, recorded: job, want: "restore the folder of 3.0.0"},
+		"no folder, and defaults":      {files: files{"": "defaultsFor: [{versions: 3.x, downgradeTo: '*'}]"}, recorded: job, want: free},
+		"the record beats defaults": {
+			files: files{"": "defaults: {downgradeTo: '*'}"}, recorded: api.Release{DowngradeTo: "none"}, want: "allows no downgrade",
+		},
+	} {
+		c.files["1.0.0"] = ""
+		req := request(load(t, c.files), "3.0.0", "1.0.0")
+		req.Recorded = c.recorded
+		moves, err := Find(req)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = map[bool]string{false: free, true: approval}[moves[0].NeedsApproval]
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%s: got %s", name, got)
 		}
 	}
 }

@@ -14,7 +14,7 @@ const maxReleaseName = 53
 
 func (f field) checkRelease(r *Release) {
 	f.key("upgradeFrom").checkOptionalRange(r.Spec.UpgradeFrom)
-	f.key("downgradeTo").checkOptionalRange(r.Spec.DowngradeTo)
+	f.key("downgradeTo").checkDowngradeTo(r.Spec.DowngradeTo)
 	f.key("requires").checkRequires(r.Spec.Requires)
 	f.key("checks").checkChecks(r.Spec.Checks)
 	f.key("rules").checkRules(r.Spec.Rules)

@@ -37,13 +37,14 @@ func defaultsOf(product *node, v version.Version) (merged *node) {
 // release that the defaults are merged into.
 func (f field) checkDefaults(spec api.Product) {
 	hasComponents := len(spec.Defaults.Components) > 0
+	f.key("defaults").key("downgradeTo").checkDowngradeTo(spec.Defaults.DowngradeTo)
 	for i, layer := range spec.DefaultsFor {
 		at := f.key("defaultsFor").item(i)
 		if at.key("versions").present(layer.Versions) {
 			at.key("versions").parseRange(layer.Versions)
 		}
 		at.key("upgradeFrom").checkOptionalRange(layer.UpgradeFrom)
-		at.key("downgradeTo").checkOptionalRange(layer.DowngradeTo)
+		at.key("downgradeTo").checkDowngradeTo(layer.DowngradeTo)
 		at.key("requires").checkRequires(layer.Requires)
 		at.key("checks").checkChecks(layer.Checks)
 		at.key("settle").checkDuration(string(layer.Settle))

@@ -53,3 +53,7 @@ func FileOf(a api.Action) string {
 	}
 	return a.Job
 }
+
+// BacksUp reports whether an action is a Job that runs only before a point of no return. Such a Job is taken to read the
+// product's data and not to change it, so it bars no way back.
+func BacksUp(a api.Action) bool { return a.Job != "" && slices.Equal(a.When, []string{Irreversible}) }

@@ -26,6 +26,8 @@ func init() {
 type fetchSpec struct {
 	commits []plumbing.Hash
 	history bool
+	// depth is how many generations of commits to fetch the files of. Zero counts as 1.
+	depth int
 }
 
 func (r *remote) fetch(ctx context.Context, spec fetchSpec) (*spool, error) {
@@ -71,7 +73,7 @@ func (spec fetchSpec) request(offered *capability.List) (*packp.UploadPackReques
 		request.Filter = packp.FilterBlobNone()
 	}
 	if !spec.history && use(capability.Shallow) {
-		request.Depth = packp.DepthCommits(1)
+		request.Depth = packp.DepthCommits(max(spec.depth, 1))
 	}
 	return request, err
 }

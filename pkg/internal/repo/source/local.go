@@ -108,7 +108,7 @@ func (l *local) isShallow() bool {
 	return len(cuts) > 0
 }
 
-func (l *local) load(context.Context, plumbing.Hash) (objects, error) { return l, nil }
+func (l *local) load(context.Context, plumbing.Hash, int) (objects, error) { return l, nil }
 
 func (l *local) size(hash plumbing.Hash) (int64, error) {
 	size, err := withStorage(l, func() (int64, error) {

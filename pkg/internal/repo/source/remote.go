@@ -91,8 +91,8 @@ func (r *remote) resolve(ctx context.Context, ref string) (plumbing.Hash, error)
 	return plumbing.ZeroHash, fmt.Errorf("%w %q\n  check the name; for a commit, give all 40 digits", ErrNoRef, ref)
 }
 
-func (r *remote) load(ctx context.Context, commit plumbing.Hash) (objects, error) {
-	return r.fetch(ctx, fetchSpec{commits: []plumbing.Hash{commit}})
+func (r *remote) load(ctx context.Context, commit plumbing.Hash, depth int) (objects, error) {
+	return r.fetch(ctx, fetchSpec{commits: []plumbing.Hash{commit}, depth: depth})
 }
 
 func (r *remote) mergeBase(ctx context.Context, a, b plumbing.Hash) (plumbing.Hash, error) {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -63,6 +64,10 @@ type Snapshot struct {
 	// Edited reports whether any file that has been read from a folder differs from HEAD, even a file outside releases/
 	// and clusters/. Edited may be nil.
 	Edited func() bool
+	// Oldest returns the files of the commit that brought something which the snapshot has. It follows first parents
+	// until has is false, and passes over a commit for which that is not known. The files are nil if no commit
+	// has it. They can be read until release is called. Oldest is nil outside git.
+	Oldest func(ctx context.Context, has func(fs.FS) (has, known bool)) (files fs.FS, release func(), err error)
 	// Time is when the commit was made. It is zero for a folder.
 	Time time.Time
 }
@@ -71,8 +76,8 @@ type Snapshot struct {
 type history interface {
 	// resolve returns the commit that ref names, or the commit of HEAD if ref is empty.
 	resolve(ctx context.Context, ref string) (plumbing.Hash, error)
-	// load returns the objects of one commit.
-	load(ctx context.Context, commit plumbing.Hash) (objects, error)
+	// load returns the objects of a commit, and of its ancestors up to a depth. The commit itself has the depth 1.
+	load(ctx context.Context, commit plumbing.Hash, depth int) (objects, error)
 	mergeBase(ctx context.Context, a, b plumbing.Hash) (plumbing.Hash, error)
 	tags(ctx context.Context) (map[string]string, error)
 }
@@ -131,7 +136,11 @@ func (s *Source) Pull(ctx context.Context) (*Snapshot, error) {
 
 func (s *Source) pull(ctx context.Context) (*Snapshot, error) {
 	if s.folder != nil {
-		return s.folder.snapshot(ctx, s.prefix)
+		snapshot, err := s.folder.snapshot(ctx, s.prefix)
+		if err == nil && snapshot.Commit != "" {
+			snapshot.Oldest = s.oldestFrom(plumbing.NewHash(strings.TrimSuffix(snapshot.Commit, "-dirty")))
+		}
+		return snapshot, err
 	}
 	commit, err := s.history.resolve(ctx, s.ref)
 	if err != nil {
@@ -211,7 +220,7 @@ func (s *Source) findMergeBase(ctx context.Context, ref string) (plumbing.Hash, 
 }
 
 func (s *Source) checkOut(ctx context.Context, commit plumbing.Hash) (*checkout, error) {
-	objects, err := s.history.load(ctx, commit)
+	objects, err := s.history.load(ctx, commit, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -224,9 +233,12 @@ func (s *Source) checkOut(ctx context.Context, commit plumbing.Hash) (*checkout,
 		return &checkout{commit: decoded, objects: objects, err: fmt.Errorf("commit %.12s: %w", commit, err)}, nil
 	}
 	return &checkout{
-		commit:   decoded,
-		objects:  objects,
-		snapshot: &Snapshot{Files: files, Commit: commit.String(), Author: authorOf(decoded), Time: decoded.Committer.When},
+		commit:  decoded,
+		objects: objects,
+		snapshot: &Snapshot{
+			Files: files, Commit: commit.String(), Author: authorOf(decoded), Time: decoded.Committer.When,
+			Oldest: s.oldestFrom(commit),
+		},
 	}, nil
 }
 

@@ -80,7 +80,7 @@ func TestSSHRefs(t *testing.T) {
 	base, err := source.MergeBase(t.Context(), "v1")
 	check(t, err)
 	wantFile(t, base, "v", "tagged")
-	if _, err := source.history.load(t.Context(), plumbing.NewHash(passed)); !errors.Is(err, errMoved) {
+	if _, err := source.history.load(t.Context(), plumbing.NewHash(passed), 1); !errors.Is(err, errMoved) {
 		t.Errorf("a head that was pushed over: %v", err)
 	}
 	wantError(t, pullError(t, overSSH(t, repo, strings.Repeat("1", 40))), "111111111111")

@@ -13,7 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
-	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
@@ -51,12 +51,11 @@ func (l *linter) checkRequired(release *catalog.Release) {
 // checkApproved checks an entry's approvals. It skips an approval whose release has left the catalog.
 func (l *linter) checkApproved(entry *catalog.Entry, product *catalog.Product) {
 	for i, id := range entry.Spec.Approved {
-		v, name, _ := catalog.SplitApproval(id)
-		name, _, _ = strings.Cut(name, "/")
-		if name == plan.OutsideWindow {
+		v := approval.Line(id).Version()
+		name := approval.Line(id).Name()
+		if name == approval.OutsideWindow {
 			l.add(Warning, "outside-window", item(entry, "approved", i),
-				fmt.Sprintf("while %s stays here, every change at or to %s passes windows and freezes",
-					id, v), "remove it once the change is done")
+				id+" lets the change that it was committed with pass windows and freezes", "remove it once the change is done")
 		} else if release := product.Release(v); release != nil {
 			if known := approvalsOf(entry.Extend(release)); !slices.Contains(known, name) {
 				l.unmatched(item(entry, "approved", i), catalog.Suggest(name, known), "%s has no approval %s", v, name)
@@ -66,7 +65,7 @@ func (l *linter) checkApproved(entry *catalog.Entry, product *catalog.Product) {
 }
 
 func approvalsOf(release *catalog.Release) []string {
-	names := []string{"prune", plan.ApproveCRDs, plan.ApproveAdoption, plan.OutsideWindow, plan.ApproveUnconfirmed, plan.ApproveImages}
+	names := slices.Clone(approval.InGit)
 	eachAction(release, func(a api.Action, _ catalog.Place) {
 		if a.Approval != "" {
 			names = append(names, a.Name)

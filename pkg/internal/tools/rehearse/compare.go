@@ -45,7 +45,7 @@ func compare(upgraded, fresh snapshot, result *Result) {
 		want := fresh[id]
 		waits := rules.FateOf(got.Leaving()).Until != ""
 		switch {
-		case want.Entry == nil && (id.HoldsData() || waits):
+		case want.Entry == nil && (id.HoldsData() || got.KeptForData != "" || waits):
 			result.Notes = append(result.Notes, fmt.Sprintf("kept %s: %s", id, got.Reason))
 		case want.Entry == nil:
 			result.Faults = append(result.Faults, fmt.Sprintf("leftover object: %s (%s)", id, got.Reason))

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
@@ -24,17 +25,24 @@ func (p previousRelease) Present(o *object.Object) (changeset.Present, error) {
 	return changeset.Present{Content: p.objects[o.ID]}, nil
 }
 
-func (p previousRelease) Existing() []*object.Object {
-	if p.move.Previous == nil {
-		return nil
-	}
-	return p.move.Previous.Objects()
-}
+func (p previousRelease) Existing() []*object.Object { return p.move.previousObjects() }
 
 func (p previousRelease) Leaving(o *object.Object) (rules.Leaving, error) {
 	m := p.move
 	return rules.Leaving{
 		Rule: m.policy(p.ctx, m.Release, o).Prune, EarlierRule: m.policy(p.ctx, m.Previous, o).Prune,
-		NewOwner: m.site.newOwner(m.installation, o.ID),
+		NewOwner: m.site.newOwner(m.installation, o.ID), Holdings: rules.Declared(o), Key: changeset.IsKey(p.ctx, m.Previous, o),
 	}, nil
 }
+
+func (p previousRelease) InUse(id object.ID) *object.Object { return p.objects[id] }
+
+// Claims lets a template of the previous release stand for its claims.
+func (p previousRelease) Claims(template object.ID) ([]object.ID, error) {
+	if slices.ContainsFunc(p.Existing(), func(o *object.Object) bool { return slices.Contains(o.ClaimTemplates(), template) }) {
+		return []object.ID{template}, nil
+	}
+	return nil, nil
+}
+
+func (p previousRelease) Exists(object.ID) (bool, error) { return false, nil }

@@ -88,7 +88,8 @@ func (m *move) describe(ctx context.Context) {
 		m.describeWrites(ctx, set.Writes)
 		m.describeHooks()
 	}
-	m.describeRemovals(set.Departures)
+	m.describeRemovals(ctx, set.Departures)
+	m.describeLosses(set.Losses)
 	m.describeWayBack()
 }
 

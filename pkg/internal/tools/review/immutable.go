@@ -28,10 +28,10 @@ func (m *move) checkImmutable(ctx context.Context, o *object.Object, pointers []
 	field := strings.ReplaceAll(pointers[0][1:], "/", ".")
 	switch {
 	// A Job of the version before has finished, or that version would not be recorded.
-	case policy.MayRecreate(o.ID, true):
+	case policy.MayRecreate(o.ID, true) && !rules.IsData(o.Content()):
 		recreated := hazard.Warning(hazard.Immutable, "%s is deleted and created again, as %s is immutable", o.ID, field)
 		m.flag(recreated.About(hazard.Recreated, o.ID, ""))
-	case o.ID.HoldsData():
+	case rules.IsData(o.Content()):
 		m.flag(hazard.Refusal(hazard.Immutable, "%s changes %s, which is immutable, and a %s is never recreated\n"+
 			"undo the change, or give the new one another name", o.ID, field, o.ID.Kind))
 	default:

@@ -9,6 +9,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/tree"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
@@ -92,8 +93,8 @@ func (o *outcome) describeCalendar() {
 		holds = append(holds, "Nothing starts during a freeze: "+strings.Join(freezes, ", and ")+".")
 	}
 	if len(holds) > 0 {
-		approval := o.approval(cmp.Or(o.group.To, o.group.From), plan.OutsideWindow)
-		o.remark("%s It starts at any time with the approval %s.", strings.Join(holds, " "), approval)
+		line := o.approval(cmp.Or(o.group.To, o.group.From), approval.OutsideWindow)
+		o.remark("%s It starts at any time with the approval %s.", strings.Join(holds, " "), line)
 	}
 }
 

@@ -26,7 +26,8 @@ func (r *reviewer) locate(cluster string, in *installation) {
 	entry := in.after.Entry
 	mayBeInstalled := !in.after.From.IsZero() || in.baseErr != nil
 	adopts := entry != nil && entry.Err == nil && entry.Spec.Adopt != ""
-	if mayBeInstalled || !adopts {
+	wasUninstalled := in.before.Entry != nil && in.before.Entry.Spec.Absent
+	if mayBeInstalled || !adopts || wasUninstalled {
 		return
 	}
 	in.adopted = true

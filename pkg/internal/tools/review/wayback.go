@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
+	"hopwise.dev/hopwise/pkg/internal/plan/route"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/tools/review/hazard"
 )
@@ -14,7 +16,7 @@ import (
 // a revert can undo the hop after it has finished.
 func (m *move) describeWayBack() {
 	if m.Kind == plan.Downgrade {
-		m.flag(hazard.Warning(hazard.Downgrade, "it goes down from %s to %s, and no action runs", m.From, m.To))
+		m.describeDowngrade()
 	}
 	obstacles := m.Irreversible(m.steps)
 	switch {
@@ -29,12 +31,41 @@ func (m *move) describeWayBack() {
 	switch allowed := m.Release.DowngradeTo; {
 	case obstacles.Any():
 		m.out.Revert = "It cannot be reverted, even while it is under way."
-	case allowed != "" && catalog.Range(allowed).Contains(m.From):
+	case catalog.AllowsDowngrade(allowed, m.From):
 		m.out.Revertible = true
 		m.out.Revert = fmt.Sprintf("Once finished, it can still be reverted: %s has downgradeTo %s.", m.To, allowed)
+	case m.mayBeApprovedBack():
+		m.out.Revertible = true
+		m.out.Revert = fmt.Sprintf("Once finished, it can be reverted with the approval %s/%s.", m.From, approval.Downgrade)
 	default:
-		m.out.Revert = fmt.Sprintf("Once finished, it cannot be reverted: %s has no downgradeTo that covers %s.", m.To, m.From)
+		m.out.Revert = fmt.Sprintf("Once finished, it cannot be reverted: %s has no downgradeTo that covers %s, "+
+			"and no approval stands in for that.", m.To, m.From)
 	}
+}
+
+// mayBeApprovedBack reports whether the catalog offers the approval of a downgrade to an upgrade's start.
+func (m *move) mayBeApprovedBack() bool {
+	target := releaseOf(m.after, m.To)
+	if target == nil {
+		return false
+	}
+	start := target.Product.Release(m.From)
+	if start == nil {
+		return false
+	}
+	_, err := route.Find(route.Request{Product: target.Product, From: m.To, To: start})
+	return err == nil
+}
+
+func (m *move) describeDowngrade() {
+	message := fmt.Sprintf("it goes down from %s to %s, and no action runs", m.From, m.To)
+	if m.Unvouched != nil {
+		message += fmt.Sprintf("; no downgradeTo covers that, so it waits for approval (%s)", m.approval(m.out.Version, approval.Downgrade))
+	}
+	if m.Unvouched != nil && m.Previous != nil && len(m.Previous.UpgradeHooks()) > 0 {
+		message += fmt.Sprintf("\nthe hooks of %s may have migrated its data: %s", m.From, hazard.Some(m.Previous.UpgradeHooks(), ", "))
+	}
+	m.flag(hazard.Warning(hazard.Downgrade, "%s", message))
 }
 
 func causes(obstacles plan.Obstacles) string {

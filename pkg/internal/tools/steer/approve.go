@@ -8,6 +8,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
@@ -17,36 +18,55 @@ type UnclearID struct{ error }
 func unclearf(format string, args ...any) error { return UnclearID{fmt.Errorf(format, args...)} }
 
 // Approve gives the approval whose ID is in args, or else the only approval that is awaited. It returns what to tell
-// the user.
+// the user. One of Hopwise's own approvals is given for the change that the status shows, and so never in advance.
 func Approve(installation *api.Installation, args []string) (string, error) {
-	awaited := installation.Status.Approvals
-	id, err := chooseID(args, awaited, "awaited")
+	status := installation.Status
+	id, err := chooseID(args, status.Approvals, "awaited")
 	if err != nil {
 		return "", err
 	}
-	if !slices.Contains(installation.Spec.Approved, id) {
-		installation.Spec.Approved = append(installation.Spec.Approved, id)
+	command := problem.Approve(installation.Name, id)
+	offered := slices.IndexFunc(status.Remedies, func(r api.Remedy) bool { return slices.Equal(r.Command, command) })
+	inAdvance := offered < 0 && !slices.Contains(status.Approvals, id)
+	if inAdvance && approval.Line(id).Own() {
+		return "", fmt.Errorf("%s: %s is for one change, and the status shows none that needs it; %s\n"+
+			"  give it once hopwise status asks for it, or add it to approved in the commit that makes the change",
+			installation.Name, id, describeIDs(status.Approvals, "awaited"))
 	}
-	if !slices.Contains(awaited, id) && !installation.Status.Offers(problem.Approve(installation.Name, id)) {
-		undo := problem.Run("if that is a typo", append(problem.Approve(installation.Name, id), "--withdraw"))
-		return fmt.Sprintf("approved %s in advance; %s\n%s", id, describeIDs(awaited, "awaited"), undo), nil
+	line := id
+	if offered >= 0 && status.Remedies[offered].Shown != "" {
+		line += "@" + status.Remedies[offered].Shown
+	}
+	if !slices.Contains(installation.Spec.Approved, line) {
+		installation.Spec.Approved = append(without(installation.Spec.Approved, id), line)
+	}
+	if inAdvance {
+		undo := problem.Run("if that is a typo", append(command, "--withdraw"))
+		return fmt.Sprintf("approved %s in advance; %s\n%s", id, describeIDs(status.Approvals, "awaited"), undo), nil
 	}
 	return "approved " + id, nil
 }
 
+func without(lines []string, id string) []string {
+	return slices.DeleteFunc(lines, func(line string) bool { return approval.Line(line).Is(id) })
+}
+
 // Withdraw takes back an approval that Approve gave.
 func Withdraw(installation *api.Installation, args []string) (string, error) {
-	given := installation.Spec.Approved
+	var given []string
+	for _, line := range installation.Spec.Approved {
+		given = append(given, approval.Line(line).ID())
+	}
 	id, err := chooseID(args, given, "given")
 	if err != nil {
 		return "", err
 	}
-	if !slices.Contains(given, id) {
+	if !approval.Listed(given, id) {
 		return "", fmt.Errorf("%s: %s was not given by hopwise approve, or its hop has ended; "+
 			"%s\n  one under approved in the cluster file is withdrawn by a commit",
 			installation.Name, id, describeIDs(given, "given"))
 	}
-	installation.Spec.Approved = slices.DeleteFunc(given, func(other string) bool { return other == id })
+	installation.Spec.Approved = without(installation.Spec.Approved, id)
 	return fmt.Sprintf("withdrew %s\na hop that has already passed it goes on; "+
 		"to stop that: hopwise pause %s", id, installation.Name), nil
 }
@@ -57,7 +77,7 @@ func chooseID(args, candidates []string, state string) (string, error) {
 		return "", unclearf("give the approval's ID; %s", describeIDs(candidates, state))
 	}
 	text := slices.Concat(args, candidates)[0]
-	v, name, ok := catalog.SplitApproval(text)
+	v, name, ok := catalog.SplitApproval(approval.Line(text).ID())
 	if !ok {
 		return "", unclearf("%q is not an ID, which is VERSION/NAME; %s", text, describeIDs(candidates, state))
 	}

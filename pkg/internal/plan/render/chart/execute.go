@@ -26,12 +26,7 @@ func execute(c *helm.Chart, top common.Values, in Input, observed *Observed) (ma
 		delete(funcs, name)
 	}
 	funcs["now"] = func() time.Time { return time.Now().Add(in.Skew) }
-	if in.Offline {
-		observed.watch(funcs)
-	}
-	if in.Lookup != nil {
-		funcs["lookup"] = in.Lookup
-	}
+	observed.watch(funcs, in)
 	if in.Shared {
 		rememberYAML(funcs)
 	}

@@ -21,7 +21,7 @@ const (
 	DefaultVersion Guess = "version"
 )
 
-// Observed is what a chart did while it was rendered without a cluster.
+// Observed is what a chart did while it was rendered.
 type Observed struct {
 	// Repeatable is set if the chart used neither random values nor the clock.
 	Repeatable bool
@@ -32,7 +32,7 @@ type Observed struct {
 }
 
 // watch makes the functions report to o.
-func (o *Observed) watch(funcs gotemplate.FuncMap) {
+func (o *Observed) watch(funcs gotemplate.FuncMap, in Input) {
 	o.Repeatable = true
 	for name, original := range funcs {
 		if template.Repeatable(name) {
@@ -52,7 +52,12 @@ func (o *Observed) watch(funcs gotemplate.FuncMap) {
 		if !slices.Contains(o.LookedUp, id) {
 			o.LookedUp = append(o.LookedUp, id)
 		}
-		o.Guess = NothingFound
+		if in.Lookup != nil {
+			return in.Lookup(apiVersion, kind, namespace, name)
+		}
+		if in.Offline {
+			o.Guess = NothingFound
+		}
 		return map[string]any{}, nil
 	}
 }

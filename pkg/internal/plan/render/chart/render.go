@@ -58,7 +58,7 @@ type Result struct {
 	Warnings []string
 	// Asked lists the APIs that the chart asked about, sorted.
 	Asked []string
-	// Observed is filled in offline. Its Guess also comes with an error.
+	// The Guess of Observed is filled in offline, and also comes with an error.
 	Observed
 	// Output, for a shared chart, is a digest of what Docs were parsed from.
 	Output string

@@ -10,7 +10,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
-	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/tools/fleet"
 )
 
@@ -18,12 +18,12 @@ import (
 type mark struct{ Word, Sign, Class string }
 
 var (
-	approval    = mark{"Approval", "!", "ask"}
-	unknown     = mark{"Unknown", "?", "unknown"}
-	uninstalled = mark{"Uninstalled", "–", "well"}
-	silence     = mark{"Silent", "?", "unknown"}
-	marks       = []mark{
-		{"Failed", "✕", "bad"}, {"Degraded", "▼", "bad"}, {"Blocked", "⊘", "bad"}, approval, unknown,
+	needsApproval = mark{"Approval", "!", "ask"}
+	unknown       = mark{"Unknown", "?", "unknown"}
+	uninstalled   = mark{"Uninstalled", "–", "well"}
+	silence       = mark{"Silent", "?", "unknown"}
+	marks         = []mark{
+		{"Failed", "✕", "bad"}, {"Degraded", "▼", "bad"}, {"Blocked", "⊘", "bad"}, needsApproval, unknown,
 		{"Waiting", "◔", "wait"}, {"Upgrading", "↑", "move"}, {"Ready", "✓", "well"},
 	}
 )
@@ -49,7 +49,7 @@ func newCell(content Content, r *row, installation status.Report) *cell {
 	}
 	urgency := fleet.UrgencyOf(installation)
 	if urgency == fleet.NeedsApproval {
-		c.mark = approval
+		c.mark = needsApproval
 	}
 	c.Problem = urgency.IsProblem() || r.Stale
 	underWay := c.InHop || len(c.Steps) > 0 || c.Phase == api.PhaseUpgrading
@@ -77,7 +77,7 @@ func (c *cell) Shown() string {
 func remedies(r status.Report, retry bool) (commands []terminal.Command) {
 	ids := r.Approvals
 	if r.WaitingFor == string(step.AwaitsWindow) && r.Target != "" {
-		ids = []string{r.Target + "/" + plan.OutsideWindow}
+		ids = []string{r.Target + "/" + approval.OutsideWindow}
 	}
 	for _, id := range ids {
 		if !strings.HasPrefix(id, "-") { // No real ID starts with "-", and it would be read as a flag.

@@ -25,6 +25,7 @@ const (
 	Conflict      Kind = "conflict"
 	MissingAPI    Kind = "missing-api"
 	Immutable     Kind = "immutable"
+	Data          Kind = "data"
 	Uninstall     Kind = "uninstall"
 	LargePrune    Kind = "large-prune"
 	Deletion      Kind = "deletion"
@@ -39,7 +40,7 @@ const (
 )
 
 var mostSeriousFirst = []Kind{
-	Broken, NoPath, Downgrade, Withdrawn, Requires, Conflict, MissingAPI, Immutable, Uninstall,
+	Broken, NoPath, Downgrade, Withdrawn, Requires, Conflict, MissingAPI, Immutable, Data, Uninstall,
 	LargePrune, Deletion, Irreversible, EditedRelease, Unknown, Dropped, Random, CRD, RBAC, Restart,
 }
 

@@ -1,0 +1,150 @@
+package holdings
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/kube/workload"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/rules"
+)
+
+// index has the data of one namespace, or of the whole cluster, by the objects that own it.
+type index struct {
+	client    *cluster.Client
+	namespace string
+	// owners has the owner references of each object of the kinds in listed.
+	owners map[types.UID][]metav1.OwnerReference
+	listed map[schema.GroupKind]bool
+	// below has, for each object, the data that it owns, directly or through other objects.
+	below map[types.UID][]object.ID
+	// claims has the claims of each claim template.
+	claims map[object.ID][]object.ID
+	// templates has, for each object, the claim templates of the StatefulSets that it owns. It is nil until it is needed.
+	templates map[types.UID][]object.ID
+	// unknown says which kind could not be listed, or is "".
+	unknown string
+}
+
+func newIndex(ctx context.Context, client *cluster.Client, namespace string) (*index, error) {
+	x := &index{
+		client: client, namespace: namespace, owners: map[types.UID][]metav1.OwnerReference{},
+		listed: map[schema.GroupKind]bool{}, below: map[types.UID][]object.ID{}, claims: map[object.ID][]object.ID{},
+	}
+	kinds := append(rules.DataKinds(), object.Claim, object.Volume, object.Namespace, object.CRD)
+	data := map[object.ID]types.UID{}
+	for _, kind := range kinds {
+		err := x.list(ctx, kind, func(meta *metav1.ObjectMeta) {
+			data[object.ID{Group: kind.Group, Kind: kind.Kind, Namespace: meta.Namespace, Name: meta.Name}] = meta.UID
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, id := range slices.SortedFunc(maps.Keys(data), object.ID.Compare) {
+		if id.GroupKind() == object.Claim {
+			x.claims[id.Template()] = append(x.claims[id.Template()], id)
+		}
+		ancestors, err := x.ancestors(ctx, x.owners[data[id]])
+		if err != nil {
+			return nil, err
+		}
+		for _, uid := range ancestors {
+			x.below[uid] = append(x.below[uid], id)
+		}
+	}
+	return x, nil
+}
+
+// list notes the owners of a kind's objects, and visits each, unless the kind was listed before. A namespace's index
+// leaves out the kinds that have no namespace.
+func (x *index) list(ctx context.Context, kind schema.GroupKind, visit func(*metav1.ObjectMeta)) error {
+	if x.listed[kind] {
+		return nil
+	}
+	x.listed[kind] = true
+	served, err := x.client.Kinds.Served(ctx)
+	if err != nil {
+		return err
+	}
+	if mapping, err := served.Nearest(kind.WithVersion("")); err == nil && x.namespace != "" && !served.Namespaced[mapping.GroupVersionKind] {
+		return nil
+	}
+	err = x.client.EachMetadata(ctx, kind, []string{x.namespace}, func(meta *metav1.ObjectMeta) {
+		x.owners[meta.UID] = meta.OwnerReferences
+		visit(meta)
+	})
+	return x.tolerate(kind, err)
+}
+
+// tolerate notes a kind that cannot be listed until a person or a hop mends that, and returns any other error.
+func (x *index) tolerate(kind schema.GroupKind, err error) error {
+	if workload.Unlistable(err) {
+		x.unknown = "the objects of " + kind.String() + " cannot be listed"
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("listing %s: %w", kind, err)
+	}
+	return nil
+}
+
+// ancestors returns some owners, their owners, and so on. A pod does not count, as a claim that it owns is scratch space.
+func (x *index) ancestors(ctx context.Context, owners []metav1.OwnerReference) (found []types.UID, err error) {
+	queue := slices.Clone(owners)
+	for len(queue) > 0 {
+		owner := queue[0]
+		queue = queue[1:]
+		kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
+		if kind == object.Pod || slices.Contains(found, owner.UID) {
+			continue
+		}
+		if err := x.list(ctx, kind, func(*metav1.ObjectMeta) {}); err != nil {
+			return nil, err
+		}
+		found = append(found, owner.UID)
+		queue = append(queue, x.owners[owner.UID]...)
+	}
+	return found, nil
+}
+
+// claimsOf returns the claims of a StatefulSet, or of the StatefulSets that a custom resource owns.
+func (x *index) claimsOf(ctx context.Context, u *unstructured.Unstructured) (claims []object.ID, err error) {
+	templates := object.ClaimTemplates(u)
+	if object.IDOf(u).Custom() && len(x.claims) > 0 {
+		if err := x.listTemplates(ctx); err != nil {
+			return nil, err
+		}
+		templates = x.templates[u.GetUID()]
+	}
+	for _, template := range templates {
+		claims = append(claims, x.claims[template]...)
+	}
+	return claims, nil
+}
+
+func (x *index) listTemplates(ctx context.Context) error {
+	if x.templates != nil {
+		return nil
+	}
+	templates := map[types.UID][]object.ID{}
+	err := workload.Each(ctx, x.client, object.StatefulSet, []string{x.namespace}, func(set *unstructured.Unstructured) error {
+		ancestors, err := x.ancestors(ctx, set.GetOwnerReferences())
+		for _, uid := range ancestors {
+			templates[uid] = append(templates[uid], object.ClaimTemplates(set)...)
+		}
+		return err
+	})
+	if err = x.tolerate(object.StatefulSet, err); err == nil {
+		x.templates = templates
+	}
+	return err
+}
