@@ -56,7 +56,7 @@ test-products: tools ## Upgrade real products, and rehearse the examples
 	GOGC=200 go test ./test/e2e ./test/examples ./pkg/internal/plan/render -run '^($(PRODUCTS))$$' -parallel 4 -timeout 40m $(TESTFLAGS)
 
 # The files of test/e2e whose scenarios change course, wait or approve.
-COURSES = course midhop goingback requires rollouts pause remedies
+COURSES = consent course midhop goingback requires rollouts pause remedies
 
 test-agent: tools ## Play the scenarios that change course through one agent, in place of apply
 	go test ./test/e2e -run '^($(call names_in,$(COURSES)))$$' -parallel 4 -timeout 40m $(TESTFLAGS) -through-agent
@@ -74,7 +74,7 @@ SEEDS = 300
 
 soak: tools ## Put an agent through 500 commits, and through hundreds of random histories
 	go test ./test/soak -run '^$$' -bench Soak -benchtime 1x -timeout 30m -v $(TESTFLAGS)
-	go test ./test/histories -parallel 4 -timeout 0 $(TESTFLAGS) -seeds $(SEEDS)
+	go test ./test/histories/... -p 1 -parallel 4 -timeout 0 $(TESTFLAGS) -seeds $(SEEDS)
 
 # A part of it, once: make bench BENCH=Apps//loopback/Hopwise RUNS=1
 BENCH = .

@@ -39,7 +39,7 @@ func TestHistorySaysWhoSteered(t *testing.T) {
 	installShop(w)
 	w.Run("pause", "shop").Want(0)
 	w.Run("resume", "shop").Want(0)
-	w.Run("approve", "shop", "2.0.0/prune").Want(0)
+	w.Run("approve", "shop", "2.0.0/confirm").Want(0)
 	w.Run("retry", "shop").Want(0)
 	w.Apply(0)
 	w.Patch(h.Installations, w.State+"/shop", "spec: {paused: true}")
@@ -60,7 +60,7 @@ func TestHistorySaysWhoSteered(t *testing.T) {
 		got = append(got, strings.Join(strings.Fields(e.Kind+" "+e.ID+" by "+e.By+" "+e.Commit), " "))
 	}
 	want := []string{
-		"pause by " + w.NS, "resume by " + w.NS, "approve 2.0.0/prune by " + w.NS, "retry by " + w.NS,
+		"pause by " + w.NS, "resume by " + w.NS, "approve 2.0.0/confirm by " + w.NS, "retry by " + w.NS,
 		"pause by", "approve 2.0.0/crds by test <test@example.com> " + commit,
 	}
 	if !slices.Equal(got, want) || len(shown.Products[0].History) != 1 {

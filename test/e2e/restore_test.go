@@ -151,7 +151,7 @@ func TestRestoredObjectsLoseTheFieldsThatAReleaseDrops(t *testing.T) {
 	}
 }
 
-func TestRestoreWithoutStatusIsRecoveredByAdopting(t *testing.T) {
+func TestRestoreWithoutStatusFindsTheRecordAgain(t *testing.T) {
 	for _, tool := range []string{"kubectl-create", "backup-tool"} {
 		t.Run(tool, func(t *testing.T) {
 			w := world(t)
@@ -161,15 +161,42 @@ func TestRestoreWithoutStatusIsRecoveredByAdopting(t *testing.T) {
 			backUpRecord(w)(false)
 			restoreObjects(w, tool)
 
-			w.Mark()
-			w.Apply(1, "Blocked", "adopt")
-			w.WroteNothing()
-			w.Want("shop: {version: 2.0.0, adopt: 2.0.0}")
+			w.Run("apply", "--dry-run").Want(0, "nothing to do")
 			w.Apply(0, "Ready at 2.0.0")
-			w.Want("shop: {version: 3.0.0, adopt: 2.0.0}")
+			w.Want("shop: {version: 3.0.0}")
 			w.Apply(0, "Ready at 3.0.0")
 			jobCount(w, 0)
 			fieldsAreDropped(w)
 		})
 	}
+}
+
+func TestRestoreWithoutStatusInMidHopRunsNoMigrationAgain(t *testing.T) {
+	w := world(t)
+	threeReleases(w, webOnly)
+	w.Want("shop: {version: 1.0.0}")
+	w.Apply(0)
+	w.Want("shop: {version: 2.0.0, actions: [{name: look, after: shop, approval: Look.}]}")
+	w.Apply(3)
+	expireJobs(w)
+	backUpRecord(w)(false)
+	w.Apply(3, "Waiting at 1.0.0", "2.0.0/look")
+	w.Run("approve", "shop").Want(0)
+	w.Apply(0, "Ready at 2.0.0")
+	jobCount(w, 0)
+}
+
+func TestRestoreWithoutStatusIsRefusedIfTheClusterIsAhead(t *testing.T) {
+	w := world(t)
+	threeReleases(w, webOnly)
+	w.Want("shop: {version: 1.0.0}")
+	w.Apply(0)
+	restoreRecord := backUpRecord(w)
+	w.Want("shop: {version: 3.0.0}")
+	w.Apply(0)
+	restoreRecord(false)
+	w.Mark()
+	w.Run("apply", "--dry-run").Want(1, "the record is older than the cluster")
+	w.Apply(1, "Blocked", "the record is older than the cluster")
+	w.WroteNothing()
 }

@@ -82,3 +82,28 @@ func TestAKeptObjectIsCheckedAgainstItsNewCRD(t *testing.T) {
 	w.Apply(1, "Blocked", "spec.b would be dropped")
 	w.WroteNothing()
 }
+
+func TestASharedCRDIsNeverNarrowedUnderAProductThatListsIt(t *testing.T) {
+	w := world(t)
+	for _, product := range []string{"one", "two"} {
+		w.Release(product+"/1.0.0", "", widgetsWith("a"))
+		w.Release(product+"/2.0.0", "downgradeTo: 1.x", widgetsWith("a", "b"))
+		w.Release(product+"/3.0.0", "", widgetsWith("a", "c"))
+	}
+	apply := func(one, two string, code int, texts ...string) {
+		t.Helper()
+		w.Want("one: {version: "+one+"}", "two: {version: "+two+"}")
+		w.Apply(code, texts...)
+	}
+	apply("1.0.0", "1.0.0", 0)
+	apply("2.0.0", "1.0.0", 0)
+	apply("2.0.0", "2.0.0", 0)
+	apply("1.0.0", "2.0.0", 0)
+	w.Has(h.CRDs, h.WidgetCRD, widgetFields+"b.type", "integer")
+	apply("3.0.0", "2.0.0", 1, "that the installation two lists", "3.0.0/crds")
+	apply("1.0.0", "1.0.0", 0)
+	w.Has(h.CRDs, h.WidgetCRD, widgetFields+"b.type", "")
+	apply("2.0.0", "2.0.0", 0)
+	apply("3.0.0", "3.0.0", 0)
+	w.Has(h.CRDs, h.WidgetCRD, widgetFields+"c.type", "integer")
+}

@@ -13,7 +13,7 @@ var threeHops = &scenario{
 	write: func(w *h.World) {
 		w.Write("releases/shop/product.yaml", "namespace: $NS\nstops: [2.0.0]")
 		for version, stored := range map[string][]string{"1.0.0": {"v1alpha1"}, "2.0.0": {"v1alpha1", "v1"}, "3.0.0": {"v1", "v1alpha1"}, "4.0.0": {"v1"}} {
-			w.Release("shop/"+version, "components: [{name: crds, path: crd.yaml}, {name: app, path: objects.yaml}]",
+			w.Release("shop/"+version, "downgradeTo: none\ncomponents: [{name: crds, path: crd.yaml}, {name: app, path: objects.yaml}]",
 				h.Deployment("web", "web:"+version), h.ConfigMap("same", "x"), h.ConfigMap("only-"+version, "x"),
 				"{apiVersion: v1, kind: Secret, metadata: {name: keys}, stringData: {key-"+version+": x}}")
 			w.Write("releases/shop/"+version+"/crd.yaml", h.CRD("", stored...))

@@ -1,8 +1,12 @@
 package faults
 
 import (
+	"encoding/base64"
 	"fmt"
+	"strings"
 	"testing"
+
+	"k8s.io/client-go/util/cert"
 
 	h "hopwise.dev/hopwise/test/internal/harness"
 )
@@ -40,4 +44,27 @@ func storesEveryWidgetAsV1(w *h.World) {
 
 func TestCutStorageVersionLosesNoObject(t *testing.T) {
 	atEachCut(t, beforeStorageChange, storesEveryWidgetAsV1)
+}
+
+func TestCutCRDDropsItsConversionWebhook(t *testing.T) {
+	const conversion = `scope: Namespaced, conversion: {strategy: Webhook,
+  webhook: {conversionReviewVersions: [v1], clientConfig: {service: {name: hook, namespace: $NS}}}}`
+	authority, _, err := cert.GenerateSelfSignedCertKey("hook", nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	atEachCut(t, func(w *h.World) {
+		w.Release("shop/1.0.0", "", strings.Replace(h.CRD("", "v1"), "scope: Namespaced", conversion, 1))
+		w.Release("shop/2.0.0", "", h.CRD("", "v1"))
+		w.Want("shop: {version: 1.0.0}")
+		w.Apply(0)
+		w.Create(h.Widget("v1", "a", "{size: 7}"))
+		w.Patch(h.CRDs, h.WidgetCRD, "spec: {conversion: {webhook: {clientConfig: {caBundle: "+base64.StdEncoding.EncodeToString(authority)+"}}}}")
+		w.Want("shop: {version: 2.0.0}")
+	}, func(w *h.World) {
+		w.Apply(0, "Ready at 2.0.0")
+		w.Took("shop", "install 1.0.0", "upgrade 2.0.0")
+		w.Has(h.CRDs, h.WidgetCRD, "spec.conversion", "map[strategy:None]")
+		w.Has(h.Widgets("v1"), "a", "spec.size", "7")
+	})
 }

@@ -61,6 +61,11 @@ func checkAtRest(w *h.World) {
 	w.Apply(0, "shop: Ready at 1.0.0")
 	w.WroteNothing()
 
+	// A backup tool restores no status, and the record is then found in its Secrets.
+	w.Kubectl("patch", "installation", "shop", "-n", w.State, "--subresource=status", "--type=json", "-p", `[{"op": "remove", "path": "/status"}]`)
+	w.Apply(0, "shop: Ready at 1.0.0")
+	w.WroteNothing()
+
 	// With the release gone from the catalog, a repair can come only from the record.
 	w.Remove("releases/shop/1.0.0")
 	w.Patch(h.ConfigMaps, atRest+"/settings", "data: {schema: drifted}")
@@ -70,6 +75,7 @@ func checkAtRest(w *h.World) {
 	want(w, atRest, "3.0.0")
 	w.Apply(3, "2.0.0/confirm")
 	finish(w, atRest)
+	w.Took("shop", "upgrade 2.0.0", "upgrade 3.0.0") // The earlier history went with the status.
 	w.WroteInOrder("patch jobs/migrate", "patch deployments/web")
 }
 
@@ -83,6 +89,7 @@ func checkMidHop(w *h.World) {
 	// The rest of the hop, too, can then come only from the record.
 	w.Remove("releases/shop/2.0.0")
 	finish(w, midHop)
+	w.Took("shop", "install 1.0.0", "upgrade 2.0.0", "upgrade 3.0.0")
 	if w.Wrote("patch jobs")+w.Wrote("create jobs") > 0 {
 		w.T.Errorf("the finished Job ran again: %q", w.Writes())
 	}
@@ -93,7 +100,6 @@ func finish(w *h.World, namespace string) {
 	w.Has(h.ConfigMaps, namespace+"/legacy", "data.use", "until 2.0.0")
 	w.Run("approve", "shop").Want(0, "approved 2.0.0/confirm")
 	w.Apply(0, "shop: Ready at 3.0.0")
-	w.Took("shop", "install 1.0.0", "upgrade 2.0.0", "upgrade 3.0.0")
 	w.WroteInOrder("patch deployments/web", "delete configmaps/legacy", "patch deployments/web")
 	w.Gone(h.ConfigMaps, namespace+"/legacy")
 	w.Has(h.Deployments, namespace+"/web", h.Image, "web:3.0.0")

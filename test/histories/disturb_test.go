@@ -45,7 +45,7 @@ func (p *player) remove(o object) (u *unstructured.Unstructured) {
 		})
 	})
 	if u != nil {
-		p.timeline.removedByHand[u.GetUID()] = true
+		p.removedByHand[u.GetUID()] = true
 	}
 	return u
 }
@@ -55,7 +55,7 @@ func (p *player) createAsStranger(name string) {
 	p.Must(yaml.Unmarshal([]byte(h.ConfigMap(name, "a stranger's")), u))
 	u, err := p.Resource(h.ConfigMaps, p.NS).Create(p.T.Context(), u, metav1.CreateOptions{FieldManager: "stranger"})
 	p.Must(err)
-	p.timeline.strangers[u.GetUID()] = true
+	p.strangers[u.GetUID()] = true
 }
 
 // takeName creates the ConfigMap of a release, or of the one whose approval is awaited. It acts only while the agent
@@ -68,8 +68,8 @@ func (p *player) takeName(v version) {
 	}
 	name := ownConfigMap(v)
 	still := answered && (s.Phase.AtRest() || awaitsApproval)
-	if still && !slices.ContainsFunc(p.timeline.upToNow(), func(c change) bool { return c.name() == name }) {
-		p.note("the stranger creates "+name, nil)
+	if still && !slices.ContainsFunc(p.timeline.UpToNow(), func(c change) bool { return c.Name() == name }) {
+		p.timeline.Note("the stranger creates "+name, nil)
 		p.createAsStranger(name)
 		p.takenNames = append(p.takenNames, name)
 	}

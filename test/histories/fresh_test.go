@@ -53,7 +53,7 @@ func (p *player) picture(w *h.World) []string {
 	}
 	var lines []string
 	for _, u := range objects {
-		if p.timeline.strangers[u.GetUID()] || u.GetName() == "kube-root-ca.crt" {
+		if p.strangers[u.GetUID()] || u.GetName() == "kube-root-ca.crt" {
 			continue
 		}
 		name := u.GetKind() + " " + u.GetName() + " "

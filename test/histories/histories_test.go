@@ -53,7 +53,7 @@ func play(t *testing.T, seed int) {
 	}()
 	for _, e := range events {
 		p.await(e.moment)
-		p.note(e.text, nil)
+		p.timeline.Note(e.text, nil)
 		e.do(p)
 		p.addWidget()
 		p.judge()

@@ -27,28 +27,28 @@ func (m migration) id(v version) string {
 }
 
 func (o *oracle) seeJob(c change) {
-	image := h.Field(c.object, h.Image)
+	image := h.Field(c.Object, h.Image)
 	v := versionIn(image)
 	migrations := o.catalog.release(v).migrations
-	name := c.object.GetLabels()[migrationLabel]
+	name := c.Object.GetLabels()[migrationLabel]
 	id := migrations[slices.IndexFunc(migrations, func(m migration) bool { return m.name == name })].id(v)
-	if c.verb == watch.Added {
+	if c.Verb == watch.Added {
 		o.say("%s starts, with the image %s", id, image)
 		o.wantStopsBelow(v)
 		o.wantCauseToRun(id, image)
-		o.runs[id] = &run{uid: c.object.GetUID(), image: image}
+		o.runs[id] = &run{uid: c.Object.GetUID(), image: image}
 	}
 	r := o.runs[id]
-	if r.uid != c.object.GetUID() || r.end != "" {
+	if r.uid != c.Object.GetUID() || r.end != "" {
 		return
 	}
 	switch {
-	case h.Field(c.object, "status.succeeded") != "":
+	case h.Field(c.Object, "status.succeeded") != "":
 		r.end = "succeeded"
 		o.succeeded[id] = true
-	case h.Field(c.object, "status.failed") != "":
+	case h.Field(c.Object, "status.failed") != "":
 		r.end = "failed"
-	case c.verb == watch.Deleted:
+	case c.Verb == watch.Deleted:
 		r.end = "was deleted"
 	default:
 		return

@@ -52,8 +52,8 @@ func (p *player) judge() {
 		catalog: p.catalog, passed: map[int]bool{}, approved: map[string]bool{},
 		runs: map[string]*run{}, succeeded: map[string]bool{}, asked: asked{repeats: map[string]int{}},
 	}
-	for _, c := range p.timeline.upToNow() {
-		o.see(c, p.timeline)
+	for _, c := range p.timeline.UpToNow() {
+		o.see(c, p)
 	}
 	for _, r := range p.Requests() {
 		holdsData := slices.Contains([]string{"persistentvolumeclaims", "customresourcedefinitions", "widgets"}, r.Resource)
@@ -88,36 +88,36 @@ func (o *oracle) retried() { o.retries++ }
 
 func (o *oracle) rested() { o.asked = asked{restedAt: o.web, repeats: map[string]int{}} }
 
-func (o *oracle) see(c change, t *timeline) {
-	if c.object == nil {
-		if c.text != "" {
-			o.story = append(o.story, "  "+strings.ReplaceAll(c.text, "\n", "\n    "))
+func (o *oracle) see(c change, p *player) {
+	if c.Object == nil {
+		if c.Text != "" {
+			o.story = append(o.story, "  "+strings.ReplaceAll(c.Text, "\n", "\n    "))
 		}
-		if c.tell != nil {
-			c.tell(o)
+		if c.Tell != nil {
+			c.Tell(o)
 		}
 		return
 	}
-	uid := c.object.GetUID()
-	deleted := c.verb == watch.Deleted
+	uid := c.Object.GetUID()
+	deleted := c.Verb == watch.Deleted
 	switch {
-	case c.resource == h.Jobs:
+	case c.Resource == h.Jobs:
 		o.seeJob(c)
-	case deleted && t.removedByHand[uid]:
-	case t.strangers[uid]:
-		if c.verb != watch.Added {
-			o.fault("the stranger's %s was %s", c.name(), strings.ToLower(string(c.verb)))
+	case deleted && p.removedByHand[uid]:
+	case p.strangers[uid]:
+		if c.Verb != watch.Added {
+			o.fault("the stranger's %s was %s", c.Name(), strings.ToLower(string(c.Verb)))
 		}
-	case c.resource == h.Claims:
-		if deleted || c.object.GetDeletionTimestamp() != nil {
+	case c.Resource == h.Claims:
+		if deleted || c.Object.GetDeletionTimestamp() != nil {
 			o.fault("the claim was deleted")
 		}
 	case deleted:
-		o.seeDeletion(c.name())
-	case c.name() == "web":
-		o.seeWeb(c.object)
-	case c.name() == "settings":
-		o.seeSettings(versionIn(h.Field(c.object, "data.release")))
+		o.seeDeletion(c.Name())
+	case c.Name() == "web":
+		o.seeWeb(c.Object)
+	case c.Name() == "settings":
+		o.seeSettings(versionIn(h.Field(c.Object, "data.release")))
 	}
 }
 

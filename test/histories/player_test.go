@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
 	"hopwise.dev/hopwise/pkg/api"
 	h "hopwise.dev/hopwise/test/internal/harness"
+	"hopwise.dev/hopwise/test/internal/timeline"
 	"hopwise.dev/hopwise/test/sandbox"
 )
 
@@ -30,7 +30,9 @@ type player struct {
 	committed entry
 	head      string
 	agents    []*h.Process
-	timeline  *timeline
+	timeline  *timeline.Timeline[*oracle]
+	// removedByHand and strangers have the objects that the player has deleted, and has created as someone else.
+	removedByHand, strangers map[types.UID]bool
 	// played counts the events that are over, and story is the oracle's account of them.
 	played int
 	story  string
@@ -47,9 +49,15 @@ type player struct {
 	freshInstalls map[entry][]string
 }
 
+type change = timeline.Change[*oracle]
+
+var watched = []string{h.ConfigMaps, h.Secrets, h.Deployments, h.Jobs, h.Claims}
+
 func newPlayer(w *h.World, c *catalog) *player {
 	prepare(w)
-	p := &player{World: w, catalog: c, entry: entry{size: 1}, timeline: watchObjects(w)}
+	p := &player{World: w, catalog: c, entry: entry{size: 1}, timeline: timeline.Watch[*oracle](w, watched, w.NS)}
+	p.removedByHand = map[types.UID]bool{}
+	p.strangers = map[types.UID]bool{}
 	p.freshInstalls = map[entry][]string{}
 	p.createAsStranger("stranger")
 	return p
@@ -85,7 +93,7 @@ func (e entry) write(w *h.World, c *catalog) {
 func (p *player) commit() {
 	back := p.entry.absent || p.entry.version.below(p.committed.version)
 	absent := p.entry.absent
-	p.note("", func(o *oracle) { o.committed(back, absent) })
+	p.timeline.Note("", func(o *oracle) { o.committed(back, absent) })
 	p.entry.write(p.World, p.catalog)
 	p.head = p.Commit()
 	p.committed = p.entry
@@ -116,7 +124,7 @@ func (p *player) fixUpTo(v version) {
 
 func (p *player) approve() {
 	for _, id := range p.Status("shop").Approvals {
-		p.note("approve "+id, func(o *oracle) { o.approved[id] = true })
+		p.timeline.Note("approve "+id, func(o *oracle) { o.approved[id] = true })
 		p.Run("approve", "shop", id).Want(0)
 		p.uninstallApproved = p.uninstallApproved || strings.HasSuffix(id, "/sure")
 	}
@@ -124,7 +132,7 @@ func (p *player) approve() {
 
 func (p *player) retry() {
 	if p.installation() != nil {
-		p.note("", (*oracle).retried)
+		p.timeline.Note("", (*oracle).retried)
 		p.Run("retry", "shop").Want(0)
 	}
 }
@@ -196,20 +204,8 @@ func summary(s api.InstallationStatus) string {
 // until waits for check to return nil. It gives up when the error has stayed the same for too long.
 func (p *player) until(check func() error) {
 	p.T.Helper()
-	tick := time.NewTicker(30 * time.Millisecond)
-	defer tick.Stop()
-	began := time.Now()
-	changed := time.Now()
-	last := ""
-	for err := check(); err != nil; err = check() {
-		if err.Error() != last {
-			changed = time.Now()
-			last = err.Error()
-		}
-		if time.Since(changed) > *patience || time.Since(began) > 5**patience {
-			p.judge() // A broken promise is the likelier cause.
-			p.T.Fatalf("stuck: %v", err)
-		}
-		<-tick.C
+	if err := timeline.Until(*patience, check); err != nil {
+		p.judge() // A broken promise is the likelier cause.
+		p.T.Fatalf("stuck: %v", err)
 	}
 }

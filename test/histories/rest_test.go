@@ -27,12 +27,12 @@ func (p *player) rest(v version) {
 		if remedies == maxRemedies {
 			p.T.Fatalf("the remedies lead nowhere: %s", summary(s))
 		}
-		p.note(summary(s), nil)
+		p.timeline.Note(summary(s), nil)
 		remedy()
 	}
 	p.awaitFreshInstall()
 	p.checkWidget()
-	p.note("it is at rest", (*oracle).rested)
+	p.timeline.Note("it is at rest", (*oracle).rested)
 	p.mayAdopt = version{}
 	p.uninstallApproved = false
 }

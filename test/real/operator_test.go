@@ -66,6 +66,19 @@ func (c *cluster) testOperator(t *testing.T) {
 		t.Errorf("the rows add up to %s", got)
 	}
 	w.Run("health", "ledger").Want(0, "Cluster ledger/db", "healthy", "the built-in rule cloudnative-pg-cluster")
+
+	// A renamed Cluster starts empty. It does so only after an approval, and the old one is kept with its rows.
+	addVolume(w, "ledger-renamed")
+	w.Release("ledger/4.0.0", "", strings.Replace(fmt.Sprintf(database, images[2]), "name: db", "name: renamed", 1))
+	c.commit(w, "ledger", "{version: 4.0.0, settle: 0s}")
+	w.AwaitStatus("ledger", api.PhaseWaiting, "3.0.0", "PersistentVolumeClaim ledger/db-1", "4.0.0/data")
+	w.Gone(h.Claims, "renamed-1")
+	w.Run("approve", "ledger", "4.0.0/data").Want(0)
+	w.AwaitStatus("ledger", api.PhaseReady, "4.0.0", "kept Cluster ledger/db")
+	w.Has(h.Pods, "renamed-1", "status.containerStatuses.0.ready", "true")
+	if got := psql("SELECT sum(id) FROM entries"); got != "500500" {
+		t.Errorf("after the rename, the rows add up to %s", got)
+	}
 }
 
 // watchReadyImages returns a function that ends the watch, and gives each image with which an instance was ready, in order.

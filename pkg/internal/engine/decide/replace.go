@@ -149,6 +149,8 @@ func (s situation) oneHop(from *render.Release, to *catalog.Release) (plan.Hop, 
 		return plan.Hop{}, err
 	case len(hops) > 1: // The catalog's own refusal has a remedy.
 		return plan.Hop{}, cmp.Or(route.Allowed(to.Product, hops[0].From, to), errors.New(hops[0].Reason))
+	case hops[0].Unvouched != nil: // An approval is offered only for a product at rest.
+		return plan.Hop{}, fmt.Errorf("the downgradeTo of %s does not cover %s", hops[0].From, to.Version)
 	}
 	return hops[0], hops[0].Err
 }

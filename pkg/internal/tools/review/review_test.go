@@ -36,13 +36,18 @@ func TestOutcomes(t *testing.T) {
 		base, head files
 		want, says string
 	}{
-		"nothing":      {nil, files{"1.0.0/a.yaml": "# Why.\n" + configMap("same", "x")}, "", "changes nothing"},
-		"objects":      {both(configMap("old", "x")+configMap("b", "1"), configMap("new", "x")+configMap("b", "2")), bump, bumped + ", +new, ~b, -old, ?deletion", "+  k: \"2\""},
-		"stop":         {files{product: "stops: [1.5.x]", "1.5.0/a.yaml": configMap("same", "y")}, bump, "a: shop 1.0.0>2.0.0, upgrade 1.5.0, ~same, upgrade 2.0.0, ~same", "1.5.x"},
-		"channel":      {files{product: "channels: {s: 1.0.0}", cluster: shop("version: s")}, files{product: "channels: {s: 2.0.0}"}, bumped, ""},
-		"channel down": {files{product: "channels: {s: 2.0.0}", cluster: shop("version: s")}, files{product: "channels: {s: 1.0.0}"}, "a: shop 2.0.0>2.0.0, ?downgrade", "stays at 2.0.0"},
-		"no path":      {rule(files{}, "upgradeFrom: '>=1.5'"), bump, "a: shop 1.0.0>2.0.0, !no-path", "release.yaml:1"},
-		"no way down":  {bump, files{cluster: shop("version: 1.0.0")}, "a: shop 2.0.0>1.0.0, !downgrade", ""},
+		"nothing":              {nil, files{"1.0.0/a.yaml": "# Why.\n" + configMap("same", "x")}, "", "changes nothing"},
+		"objects":              {both(configMap("old", "x")+configMap("b", "1"), configMap("new", "x")+configMap("b", "2")), bump, bumped + ", +new, ~b, -old, ?deletion", "+  k: \"2\""},
+		"stop":                 {files{product: "stops: [1.5.x]", "1.5.0/a.yaml": configMap("same", "y")}, bump, "a: shop 1.0.0>2.0.0, upgrade 1.5.0, ~same, upgrade 2.0.0, ~same", "1.5.x"},
+		"channel":              {files{product: "channels: {s: 1.0.0}", cluster: shop("version: s")}, files{product: "channels: {s: 2.0.0}"}, bumped, ""},
+		"channel down":         {files{product: "channels: {s: 2.0.0}", cluster: shop("version: s")}, files{product: "channels: {s: 1.0.0}"}, "a: shop 2.0.0>2.0.0, ?downgrade", "stays at 2.0.0"},
+		"no path":              {rule(files{}, "upgradeFrom: '>=1.5'"), bump, "a: shop 1.0.0>2.0.0, !no-path", "release.yaml:1"},
+		"way down by approval": {bump, files{cluster: shop("version: 1.0.0")}, "a: shop 2.0.0>1.0.0, downgrade 1.0.0, ?downgrade", "(1.0.0/downgrade)"},
+		"a second time": {
+			bump.with(files{cluster: shop("version: 2.0.0, approved: [1.0.0/downgrade]")}), files{cluster: shop("version: 1.0.0, approved: [1.0.0/downgrade]")},
+			"a: shop 2.0.0>1.0.0, downgrade 1.0.0, ?downgrade", "(1.0.0/downgrade@2)",
+		},
+		"no way down":  {rule(bump, "downgradeTo: none"), files{cluster: shop("version: 1.0.0")}, "a: shop 2.0.0>1.0.0, !downgrade", ""},
 		"way down":     {rule(bump, "downgradeTo: 1.x"), files{cluster: shop("version: 1.0.0")}, "a: shop 2.0.0>1.0.0, downgrade 1.0.0, ?downgrade", ""},
 		"withdrawn":    {nil, rule(bump, "withdrawn: bad"), "a: shop 1.0.0>2.0.0, !withdrawn", "bad"},
 		"on withdrawn": {nil, files{"1.0.0/release.yaml": "withdrawn: bad"}, "a: shop 1.0.0>1.0.0, ?withdrawn", "bad"},

@@ -64,6 +64,7 @@ func TestANewAPIOnlyAdds(t *testing.T) {
 
 func TestReportedVersions(t *testing.T) {
 	releases := files{"1.0.0/a.yaml": configMap("a", "1"), "2.0.0/a.yaml": configMap("a", "2"), "3.0.0/a.yaml": configMap("a", "3")}
+	releases["2.0.0/release.yaml"] = "downgradeTo: none"
 	for name, c := range map[string]struct{ reported, head, want, says string }{
 		"a revert, with no reports": {"", "1.0.0", "a: shop 2.0.0>1.0.0, !downgrade", "the agent takes this revert\n      to review from the versions that clusters report, add --fleet"},
 		"the revert of a failure":   {"1.0.0", "1.0.0", "a: shop 1.0.0>1.0.0", "it has not finished the upgrade to 2.0.0"},

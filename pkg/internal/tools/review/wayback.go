@@ -65,6 +65,9 @@ func (m *move) describeDowngrade() {
 	if m.Unvouched != nil && m.Previous != nil && len(m.Previous.UpgradeHooks()) > 0 {
 		message += fmt.Sprintf("\nthe hooks of %s may have migrated its data: %s", m.From, hazard.Some(m.Previous.UpgradeHooks(), ", "))
 	}
+	if m.Unvouched != nil && !m.reported {
+		message += fmt.Sprintf("\nif the upgrade to %s has failed or not begun, the revert needs no approval", m.From)
+	}
 	m.flag(hazard.Warning(hazard.Downgrade, "%s", message))
 }
 
