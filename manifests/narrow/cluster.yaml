@@ -40,6 +40,30 @@ rules:
     resources: [storageclasses]
     verbs: [get, list]
 
+  # Before it deletes an object, it looks for data that would go with it. If it may not list one of
+  # these kinds, it keeps each custom resource that leaves a release.
+  - apiGroups: [""]
+    resources: [persistentvolumes]
+    verbs: [list]
+  - apiGroups:
+      - acid.zalan.do
+      - clickhouse.altinity.com
+      - elasticsearch.k8s.elastic.co
+      - k8s.mariadb.com
+      - postgresql.cnpg.io
+      - psmdb.percona.com
+      - pxc.percona.com
+      - kafka.strimzi.io
+      - rabbitmq.com
+      - ceph.rook.io
+      - longhorn.io
+      - minio.min.io
+      - objectbucket.io
+      - snapshot.storage.k8s.io
+      - cluster.x-k8s.io
+    resources: ["*"]
+    verbs: [list]
+
   # It reads the CRDs of products' kinds, and keeps its own up to date.
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]

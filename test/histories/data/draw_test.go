@@ -1,8 +1,8 @@
 package data
 
 import (
-	"crypto/rand"
 	"fmt"
+	"math/rand/v2"
 )
 
 // The ways in which a release of shop migrates.

@@ -33,8 +33,8 @@ type oracle struct {
 	// claims has the claims that exist. A claim is true, and counts as data, from the next commit on: no program can see a
 	// claim that comes between its look and its write.
 	claims map[string]bool
-	// released has the claims whose Widget was deleted by consent, or before they counted.
-	released map[string]bool
+	// lost has the claims that are deleted, or whose Widget is.
+	lost map[string]bool
 	// migrated is the highest version whose Job has run.
 	migrated int
 	sinceRest
@@ -54,7 +54,8 @@ type sinceRest struct {
 // judge ends the test if a promise has been broken so far.
 func (p *player) judge() {
 	p.T.Helper()
-	o := &oracle{namespace: p.NS, releases: p.releases, claims: map[string]bool{}, released: map[string]bool{}}
+	p.noteOrphans()
+	o := &oracle{namespace: p.NS, releases: p.releases, claims: map[string]bool{}, lost: map[string]bool{}}
 	o.confirmed = map[int]int{}
 	for _, c := range p.timeline.UpToNow() {
 		if c.Object != nil {
@@ -122,10 +123,8 @@ func (o *oracle) see(c timeline.Change[*oracle]) {
 	switch {
 	case c.Resource == h.Claims && added:
 		o.claims[name] = false
-	case c.Resource == h.Claims && deleted && o.claims[name] && !o.released[name]:
-		o.fault("the claim %s was deleted", name)
-	case c.Resource == widgets && c.Verb == watch.Deleted:
-		o.seeWidgetDeleted(u)
+	case c.Resource == h.Claims && deleted:
+		o.seeClaimLost(u)
 	case c.Resource == statefulSets && added:
 		o.seeSetAdded(u)
 	case c.Resource == h.Secrets && deleted:
@@ -147,13 +146,15 @@ func versionOf(workload *unstructured.Unstructured) int {
 	return v
 }
 
-// seeWidgetDeleted does not wait for the garbage collector, which may not know the kind yet.
-func (o *oracle) seeWidgetDeleted(u *unstructured.Unstructured) {
-	claim := u.GetNamespace() + "/" + claimOf(u)
-	o.released[claim] = true
-	if o.claims[claim] && !o.consented("data", func(c consent) bool { return c.to.Absent && c.names(claim) }) {
-		o.fault("%s was deleted, and its claim %s with it", u.GetName(), claim)
+// seeClaimLost wants consent to an uninstall, for a Widget's claim. No other claim may ever go.
+func (o *oracle) seeClaimLost(u *unstructured.Unstructured) {
+	claim := u.GetNamespace() + "/" + u.GetName()
+	uninstall := func(c consent) bool { return c.to.Absent && c.names(claim) }
+	consented := len(u.GetOwnerReferences()) > 0 && o.consented("data", uninstall)
+	if o.claims[claim] && !o.lost[claim] && !consented {
+		o.fault("the claim %s is lost", claim)
 	}
+	o.lost[claim] = true
 }
 
 // seeSetAdded wants consent to a start on an empty claim.

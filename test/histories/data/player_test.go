@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"hopwise.dev/hopwise/pkg/api"
@@ -44,7 +47,7 @@ func newPlayer(w *h.World, releases map[int]release) *player {
 		}
 	})
 	writeCatalog(w, releases)
-	watched := []string{h.ConfigMaps, h.Secrets, h.Deployments, h.Jobs, h.Claims, statefulSets, widgets}
+	watched := []string{h.ConfigMaps, h.Secrets, h.Deployments, h.Jobs, h.Claims, statefulSets}
 	return &player{
 		World: w, releases: releases, wish: wish{Shop: 1, DB: 1}, shownFor: map[string]wish{},
 		timeline: timeline.Watch[*oracle](w, watched, "$NS", "$NS-b"),
@@ -54,6 +57,7 @@ func newPlayer(w *h.World, releases map[int]release) *player {
 // commit tells the oracle first, as the agent may act on the commit at once. The first one starts the agent.
 func (p *player) commit() {
 	asked := p.wish
+	p.noteOrphans()
 	p.timeline.Note(fmt.Sprintf("commit %+v, approved %v", asked, p.approved), func(o *oracle) { o.committed(asked) })
 	asked.write(p.World, p.approved)
 	p.head = p.Commit()
@@ -61,6 +65,19 @@ func (p *player) commit() {
 	p.shownFor[p.head] = asked
 	if len(p.agents) == 0 {
 		p.startAgent()
+	}
+}
+
+// noteOrphans tells the oracle of each claim whose Widget is gone. Widgets cannot be watched, as a change of their CRD ends
+// the watch, and the garbage collector may take half a minute to learn of a new kind.
+func (p *player) noteOrphans() {
+	claims := p.List(h.Claims)
+	owners := p.List(widgets)
+	for _, claim := range claims {
+		ownsClaim := func(widget unstructured.Unstructured) bool { return metav1.IsControlledBy(&claim, &widget) }
+		if len(claim.GetOwnerReferences()) > 0 && !slices.ContainsFunc(owners, ownsClaim) {
+			p.timeline.Note("", func(o *oracle) { o.seeClaimLost(&claim) })
+		}
 	}
 }
 

@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/action"
+	"hopwise.dev/hopwise/pkg/internal/engine/peers"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/kube/applier"
 	"hopwise.dev/hopwise/pkg/internal/kube/livecrd"
@@ -27,15 +29,16 @@ func (h *HopCheck) definitions(ctx context.Context) error {
 	changes := slices.DeleteFunc(slices.Clone(h.changes), func(c change) bool {
 		return c.Object.ID.GroupKind() != object.CRD || h.touchedBefore(ctx, c.step, c.Object.ID, false)
 	})
+	listings := sync.OnceValue(h.Others.CRDs)
 	errs, err := parallel.Map(ctx, h.Applier.Client.Concurrency, changes, func(ctx context.Context, c change) (error, error) {
-		return h.definition(ctx, c), nil
+		return h.definition(ctx, c, listings()[c.Object.ID]), nil
 	})
 	return refusal(append(errs, err)...)
 }
 
-func (h *HopCheck) definition(ctx context.Context, c change) error {
+func (h *HopCheck) definition(ctx context.Context, c change, listings []peers.Listing) error {
 	next := crd.Read(c.Object)
-	if livecrd.KeepsShape(ctx, h.Applier.Cache, next) && h.hasNone(ctx, next.Kind) {
+	if len(listings) == 0 && livecrd.KeepsShape(ctx, h.Applier.Cache, next) && h.hasNone(ctx, next.Kind) {
 		return nil
 	}
 	live, err := livecrd.Read(ctx, h.Applier.Observer, c.Object.ID)
@@ -45,7 +48,7 @@ func (h *HopCheck) definition(ctx context.Context, c change) error {
 	if err := livecrd.CheckShape(ctx, h.Applier.Observer, *live, next); err != nil || h.AcceptsLoss {
 		return err
 	}
-	ofOthers := h.checkListings(ctx, h.Hop, *live, next)
+	ofOthers := h.checkListings(ctx, h.Hop, listings, *live, next)
 	if h.touchedBefore(ctx, c.step, object.ID{Kind: live.Kind.Kind}, true) {
 		return ofOthers
 	}

@@ -112,8 +112,8 @@ func narrowedFor(listings []peers.Listing, live, next crd.Definition) []peers.Li
 
 // checkListings refuses a CRD that adds what its own release needs, and takes away what another installation lists. That
 // installation does not count if it is on its way to a release that does without that part.
-func (w Ownership) checkListings(ctx context.Context, hop plan.Hop, live, next crd.Definition) error {
-	for _, l := range narrowedFor(w.Others.CRDs()[next.Object.ID], live, next) {
+func (w Ownership) checkListings(ctx context.Context, hop plan.Hop, listings []peers.Listing, live, next crd.Definition) error {
+	for _, l := range narrowedFor(listings, live, next) {
 		final, known := w.Others.Snapshot(ctx).Final(l.Installation)
 		stillNeeds := !known || (final != nil && slices.ContainsFunc(crd.Definitions(final.Objects()), func(d crd.Definition) bool {
 			return d.Kind == next.Kind && !livecrd.Within(d, next)

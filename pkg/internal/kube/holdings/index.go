@@ -88,7 +88,7 @@ func (x *index) list(ctx context.Context, kind schema.GroupKind, visit func(*met
 // tolerate notes a kind that cannot be listed until a person or a hop mends that, and returns any other error.
 func (x *index) tolerate(kind schema.GroupKind, err error) error {
 	if workload.Unlistable(err) {
-		x.unknown = "the objects of " + kind.String() + " cannot be listed"
+		x.unknown = "Hopwise cannot list " + kind.String() + " to find out"
 		return nil
 	}
 	if err != nil {

@@ -88,5 +88,5 @@ func (h Holdings) Describe(holder object.ID) string {
 	case len(h.Takes) > 0:
 		return "it holds data"
 	}
-	return "it may hold data, and " + h.Unknown
+	return "it may hold data, and " + h.Unknown + "; allow that, or give it the rule prune: always"
 }
