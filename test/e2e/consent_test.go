@@ -190,3 +190,43 @@ func TestARevertWaitsForTheJobOfABackup(t *testing.T) {
 	w.Kubectl("delete", "jobs", "--all", "--cascade=foreground")
 	w.Apply(0, "Ready at 1.0.0")
 }
+
+func TestAnApprovalInGitServesTheHopAfterAnAdoption(t *testing.T) {
+	w := world(t)
+	withTenants(w)
+	w.Release("shop/2.0.0", "", h.ConfigMap("main", "1"))
+	w.Want("shop: {version: 1.0.0, values: {'n': 12}}")
+	w.Apply(0)
+	w.EndStandIn()
+	w.Delete(h.Installations, w.State+"/shop")
+	w.Want("shop: {adopt: 1.0.0, version: 2.0.0, values: {'n': 12}, approved: [2.0.0/prune]}")
+	w.Apply(0, "Ready at 2.0.0")
+}
+
+func TestTheApprovalOfAnUninstallEndsWithItsRevert(t *testing.T) {
+	w := withDatabase(t)
+	want := func(entry string) {
+		w.Write("clusters/test.yaml", "freezes: [{from: 2020-01-01, until: 2999-01-01}]\nproducts: {shop: {approved: [1.0.0/data], "+entry+"}}")
+	}
+	want("absent: true")
+	w.Apply(3, "frozen")
+	w.Release("shop/2.0.0", "", h.Widget("v1", "db", "{}"), h.ConfigMap("c", "2"))
+	want("version: 2.0.0")
+	w.Apply(3, "2.0.0/outside-window")
+	want("absent: true")
+	w.Apply(3, "add 1.0.0/data@2")
+}
+
+func TestAReleaseMayGiveAnApprovalOneOfHopwisesNames(t *testing.T) {
+	w := withDatabase(t)
+	w.Release("shop/2.0.0", "actions: [{name: downgrade, approval: Read this.}, {name: data, approval: And this.}, {name: last, approval: Go.}]",
+		h.Widget("v1", "db", "{}"))
+	w.Want("shop: {version: 2.0.0}")
+	for _, text := range []string{"Read this.", "And this."} {
+		w.Apply(3, text)
+		w.Run("approve", "shop").Want(0)
+	}
+	w.Apply(3, "Go.")
+	w.Edit("releases/shop/2.0.0/objects.yaml", "name: db", "name: other")
+	w.Apply(3, "leave behind the data of PersistentVolumeClaim $NS/db-1")
+}

@@ -52,9 +52,11 @@ func TestAPruneKeepsWhatWouldTakeDataAlong(t *testing.T) {
 	w.Delete(h.ConfigMaps, "db-1-instance")
 	w.Apply(0)
 	w.Get(h.Widgets("v1"), "db")
-	w.Want("shop: {version: 2.0.0, rules: [{select: {kind: Widget}, prune: always}]}")
+	w.Write("backup.yaml", h.ConfigMap("backup", ""))
+	w.Want(`shop: {version: 2.0.0, rules: [{select: {kind: Widget}, prune: always}],
+  actions: [{name: backup, when: [irreversible], create: {file: ../backup.yaml}}]}`)
 	w.Apply(0)
-	w.Gone(h.Widgets("v1"), "db")
+	w.WroteInOrder("create configmaps/backup", "delete widgets/db")
 }
 
 func TestARenamedDatabaseWaitsForApproval(t *testing.T) {

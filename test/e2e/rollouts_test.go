@@ -183,3 +183,16 @@ func TestFailedCatchUpDoesNotOpenTheNextHop(t *testing.T) {
 	w.Apply(1, "catch-up at 1.1.0", "units at 1.0.0 too far behind")
 	w.Gone(h.ConfigMaps, "only-1.2.0")
 }
+
+func TestUnitsThatLagCatchUpInAFreezeByApproval(t *testing.T) {
+	w := world(t)
+	pools(w, "maxLag: 1", []string{"a", "b"}, "1.0.0", "1.1.0")
+	w.Want("shop: {version: 1.0.0}")
+	w.Apply(0)
+	w.Want("shop: {version: 1.1.0, defer: [b]}")
+	w.Apply(3, "Waiting at 1.1.0")
+	w.Write("clusters/test.yaml", "freezes: [{from: 2020-01-01, until: 2999-01-01}]\nproducts: {shop: {version: 1.1.0}}")
+	w.Apply(3, "hopwise approve shop 1.1.0/outside-window")
+	w.Run("approve", "shop", "1.1.0/outside-window").Want(0)
+	w.Apply(0, "Ready at 1.1.0")
+}

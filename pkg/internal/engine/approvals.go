@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -33,20 +34,37 @@ func (p *pass) noteApprovals(ctx context.Context) {
 	if !p.knowsPath() {
 		return
 	}
+	// Until an adoption, neither the objects nor the path are known.
+	awaitsAdoption := r.Release() == nil && p.work.Entry.Adopt != ""
 	for _, line := range r.NoteListed(p.work.Entry.Approved, true) {
-		grant := approval.Grant{Line: line, InGit: true}
-		if p.mayNeed(grant) {
-			var err error
-			if grant.Change, err = p.changeBehind(ctx, line); err != nil {
-				p.work.Warnings.Add(fmt.Sprintf("%s does not count until the commit that added it can be read: %v", line, err))
-				p.historyDue = p.engine.Now().Add(historyRetryDelay)
-				continue
-			}
-			p.lastTry = nil
+		if !awaitsAdoption || line.Name() == approval.Adopt {
+			p.grantFromGit(ctx, line)
 		}
-		r.Grant(grant)
 	}
 	r.Spend(func(g approval.Grant) bool { return !p.mayNeed(g) })
+}
+
+// grantFromGit notes which change a new line of the cluster file is for. While the history of git cannot be read, it notes
+// nothing, and warns.
+func (p *pass) grantFromGit(ctx context.Context, line approval.Line) {
+	grant := approval.Grant{Line: line, InGit: true}
+	history := &p.memory.history
+	if p.mayNeed(grant) {
+		if !p.engine.Now().Before(history.retryAt) {
+			grant.Change, history.err = p.changeBehind(ctx, line)
+			history.retryAt = time.Time{}
+			if history.err != nil {
+				history.retryAt = p.engine.Now().Add(historyRetryDelay)
+			}
+		}
+		if history.err != nil {
+			p.work.Warnings.Add(fmt.Sprintf("%s does not count until the commit that added it can be read: %v", line, history.err))
+			p.historyDue = history.retryAt
+			return
+		}
+		p.lastTry = nil
+	}
+	p.work.Record.Grant(grant)
 }
 
 // shownFor returns the digest of what the stored status shows for an approval, or "". It serves a line that a person has
@@ -79,16 +97,21 @@ func (p *pass) mayNeed(g approval.Grant) bool {
 	hops := p.hopsAhead()
 	adopted, _ := version.Parse(p.work.Entry.Adopt)
 	switch {
+	case !g.InGit && g.Shown == "" && r.Target != nil && r.Target.Declares(name): // A release may use one of Hopwise's names.
+		return true
 	case strings.HasPrefix(name, approval.MoveTo): // The record follows the commit's file by now.
 		return false
 	case name == approval.Adopt:
 		return r.Installed == nil && at.Equal(adopted)
+	case g.Change != nil && g.Change.Uninstall != p.work.Entry.Absent:
+		return false
 	case name == approval.Downgrade:
 		return slices.ContainsFunc(hops, func(hop plan.Hop) bool { return hop.Kind == plan.Downgrade && hop.To.Equal(at) })
 	case slices.ContainsFunc(hops, func(hop plan.Hop) bool { return hop.Release.Scope.Version.Equal(at) }):
 		return true
-	case len(hops) == 0: // What an earlier hop has kept may be pruned at rest.
-		return name == approval.Prune && at.Equal(r.Version())
+	case len(hops) == 0: // What an earlier hop has kept may yet be pruned, and the units that it left behind may yet catch up.
+		catchesUp := name == approval.OutsideWindow && len(r.Inventory.Lagging) > 0
+		return (name == approval.Prune || catchesUp) && at.Equal(r.Version())
 	}
 	// A cluster that comes late to a change may make it in a hop to another version.
 	onTheWay := r.Version().Compare(at) <= 0 && (p.work.Entry.Absent || at.Compare(p.planned.Plan.To) <= 0)
@@ -117,7 +140,9 @@ func (p *pass) changeBehind(ctx context.Context, line approval.Line) (*approval.
 	if p.wanted.Oldest != nil {
 		var release func()
 		var err error
-		if files, release, err = p.wanted.Oldest(ctx, hasLine); err != nil {
+		if files, release, err = p.wanted.Oldest(ctx, hasLine); errors.Is(err, fs.ErrNotExist) {
+			return nil, nil // The line is too old to count.
+		} else if err != nil {
 			return nil, err
 		}
 		defer release()
@@ -128,6 +153,7 @@ func (p *pass) changeBehind(ctx context.Context, line approval.Line) (*approval.
 		earlier := read(files)
 		var planner plan.Planner
 		planner, err = p.engine.Planner(ctx, earlier, earlier.Entry(p.work.Name))
+		planner.Earlier = desired.Planner.Earlier // An unchanged chart stays as it was rendered.
 		desired = decide.Desired{Planner: &planner}
 	}
 	if err == nil {
@@ -175,9 +201,14 @@ func (p *pass) retireApprovals(ctx context.Context, result passResult) passResul
 	}
 	atRest := result.Phase.AtRest() || result.Phase == api.PhaseDegraded
 	p.work.Record.Spend(func(g approval.Grant) bool {
-		return atRest || slices.ContainsFunc(result.Remedies, func(remedy problem.Remedy) bool {
+		askedAgain := slices.ContainsFunc(result.Remedies, func(remedy problem.Remedy) bool {
 			return remedy.Shown != "" && g.Line.Is(remedy.Command[len(remedy.Command)-1])
 		})
+		if askedAgain && !g.InGit && g.Shown == "" {
+			p.work.Warnings.Add(g.Line.ID() + " was given while the status showed no digest of its change, and did not count; " +
+				"if that happens again, let Hopwise update the CRD of Installations, or give it in git")
+		}
+		return atRest || askedAgain
 	})
 	if err := p.removeSpent(ctx); err != nil {
 		return refusal(err).polled()

@@ -36,6 +36,11 @@ type memory struct {
 	redactor  status.Redactor
 	// values are the values from valuesFrom, as last read.
 	values []render.Layer
+	// history is the last failure to read the history of git, and when to try again.
+	history struct {
+		err     error
+		retryAt time.Time
+	}
 	// helmChecked is the commit at which Helm's own record was last looked for.
 	helmChecked *Wanted
 }

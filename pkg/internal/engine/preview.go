@@ -125,7 +125,9 @@ func (p *pass) previewCourse(ctx context.Context) error {
 	}
 	p.apply(admission)
 	p.publishPosition()
-	return p.plan(ctx)
+	err = p.plan(ctx)
+	p.noteApprovals(ctx)
+	return err
 }
 
 // AdoptionDiffers reports whether Err lists the fields that an adoption would change.

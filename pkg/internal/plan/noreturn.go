@@ -93,16 +93,20 @@ func (h Hop) deletedData(ctx context.Context) map[object.ID]bool {
 		return lost
 	}
 	staying := IDs(h.Release)
-	for _, o := range h.Previous.Objects() {
+	earlier := IDs(h.Previous)
+	for _, o := range append(h.Previous.Objects(), h.Kept...) {
 		mayMatter := o.ID.Custom() || o.ID.HoldsData() || o.ID.GroupKind() == object.StatefulSet
 		if !mayMatter || (staying[o.ID] && h.Kind != Uninstall) {
 			continue
 		}
 		// A rule that needs the cluster counts as no rule here.
 		policy, _ := rules.For(ctx, h.Release.Rules, o, h.Vars())
-		earlier, _ := rules.For(ctx, h.Previous.Rules, o, h.Vars())
+		if !earlier[o.ID] && policy.Prune == "" { // What was kept stays, unless a rule now deletes it.
+			continue
+		}
+		before, _ := rules.For(ctx, h.Previous.Rules, o, h.Vars())
 		fate := rules.FateOf(rules.Leaving{
-			Rule: policy.Prune, EarlierRule: earlier.Prune, Uninstall: h.Kind == Uninstall,
+			Rule: policy.Prune, EarlierRule: before.Prune, Uninstall: h.Kind == Uninstall,
 			States: []*unstructured.Unstructured{o.Content()}, Holdings: rules.Declared(o),
 		})
 		if fate.Kept == "" && (o.ID.Custom() || len(fate.Takes) > 0) {

@@ -63,6 +63,8 @@ type Hop struct {
 	Err     error
 	// Previous is the release at From, where that is known.
 	Previous *render.Release
+	// Kept has the objects that earlier hops have kept. Only a hop that runs knows them.
+	Kept []*object.Object
 	// Through lists, in order, the hops that this hop has replaced while they were under way.
 	Through []ReplacedHop
 	// Undoes names the components that a rollback takes back, and whose rollback hooks it runs.

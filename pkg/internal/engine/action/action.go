@@ -38,7 +38,7 @@ func (r Runner) Advance(ctx context.Context, key plan.Key, a api.Action, subject
 	if s := r.Progress.Steps[key]; s != nil && s.Done && !r.outdated(s, a) {
 		return r.Limit(key, step.DefaultTimeout, work.OutcomeFromError(step.Outcome{}, r.releaseTTL(ctx, s)))
 	}
-	if subject != nil && catalog.Migrates(a) {
+	if subject != nil && catalog.Migrates(a) && a.Delete == nil {
 		if outcome := r.AwaitFreshBackup(); !outcome.Done() {
 			return outcome
 		}

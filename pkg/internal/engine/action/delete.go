@@ -94,7 +94,7 @@ func (r Runner) awaitConsentFor(ctx context.Context, targets []record.Target) (s
 
 // holdsData reports whether a live object is data, or would take data along.
 func (r Runner) holdsData(ctx context.Context, u *unstructured.Unstructured) (bool, error) {
-	if rules.IsData(u) {
+	if rules.IsData(u) || rules.DeletesClaims(u) {
 		return true, nil
 	}
 	losses, err := r.Pass.LossesBy(ctx, []*unstructured.Unstructured{u})

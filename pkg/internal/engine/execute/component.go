@@ -90,7 +90,7 @@ func (e *Executor) intend(ctx context.Context, release *render.Release, o *objec
 	}
 	inventory := e.pass.Record.Inventory
 	inventory.Intend(o, stage, policy.Prune, item != nil)
-	if changeset.IsKey(ctx, release, o) {
+	if e.view.IsKey(ctx, o.ID) {
 		inventory.NoteKey(inventory.Get(o.ID))
 	}
 	return nil

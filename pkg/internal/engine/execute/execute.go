@@ -13,6 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/action"
 	"hopwise.dev/hopwise/pkg/internal/engine/changes"
 	"hopwise.dev/hopwise/pkg/internal/engine/owned"
+	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
@@ -100,15 +101,15 @@ func (e *Executor) advance(ctx context.Context, run *work.Run, working func(name
 			e.begin(run, s, e.attempt.steps[i+1:])
 		}
 		outcome := e.step(ctx, run, s)
+		if s.Guards && !outcome.Done() {
+			run.Progress.NoteBackupRuns(e.pass.Timer.Now())
+		}
 		if !outcome.Done() {
 			outcome = outcome.With(hooksHint(s, e.attempt.steps[i+1:], outcome)...)
 			return Progress{outcome.In(s.Key.String()), s.Key}
 		}
 		if outcome.Units != nil {
 			units = outcome.Units
-		}
-		if guards := e.attempt.guards; s.Guards && s.Key == guards[len(guards)-1] {
-			run.Progress.NoteBackup(guards, e.pass.Timer.Now())
 		}
 	}
 	if e.pass.Offline { // Another installation's target may have what would be pruned.
@@ -133,6 +134,7 @@ func (e *Executor) prepare(ctx context.Context, run *work.Run) error {
 	if e.attempt.marked != nil {
 		return nil
 	}
+	run.Hop.Kept = record.Objects(e.pass.Record.Inventory.Where(func(entry *record.Entry) bool { return entry.State == record.Kept }))
 	steps, err := run.Hop.Steps(ctx)
 	if err != nil {
 		return err
@@ -163,11 +165,15 @@ func (e *Executor) prepare(ctx context.Context, run *work.Run) error {
 	return nil
 }
 
-// awaitBackup keeps a step that cannot be undone from starting on an old backup. A rollout may wait before its first
-// write, so its actions see to that themselves.
+// awaitBackup keeps a step that cannot be undone from starting on an old backup. A rollout or a deletion may wait before
+// its first write, and so sees to that itself.
 func (e *Executor) awaitBackup(run *work.Run, s plan.Step) step.Outcome {
+	if s.Guards {
+		passed := slices.ContainsFunc(e.attempt.steps, func(s plan.Step) bool { return s.Guarded && run.Progress.Steps[s.Key] != nil })
+		run.Progress.BeginBackup(e.attempt.guards, passed, e.pass.Timer.Now())
+	}
 	hasUnits := s.Action.Rollout != nil || (s.Rollout != nil && s.Acts())
-	if !s.Guarded || hasUnits {
+	if !s.Guarded || hasUnits || s.Action.Delete != nil || s.Verb == plan.Remove {
 		return step.Outcome{}
 	}
 	return run.AwaitFreshBackup()

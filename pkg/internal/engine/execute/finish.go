@@ -64,6 +64,9 @@ func (e *Executor) restage(ctx context.Context, release *render.Release) error {
 				return err
 			}
 			inventory.Restage(entry, stage, policy.Prune)
+			if e.view.IsKey(ctx, entry.Object.ID) {
+				inventory.NoteKey(entry)
+			}
 			if !entry.Disturbed {
 				continue
 			}

@@ -30,9 +30,6 @@ func (e *Executor) prune(ctx context.Context, run *work.Run) (step.Outcome, erro
 		return outcome, err
 	}
 	if !run.Progress.Pruning() {
-		if outcome := run.AwaitFreshBackup(); !outcome.Done() {
-			return outcome, nil
-		}
 		e.pass.Announce(plan.Prune.String())
 		if err := e.beginRemoval(ctx, run, plan.Prune, leaving); err != nil {
 			return step.Outcome{}, err

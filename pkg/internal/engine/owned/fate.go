@@ -38,7 +38,7 @@ func (v *View) Leaving(
 		return rules.Leaving{}, err
 	}
 	leaving := rules.Leaving{Rule: policy.Prune, EarlierRule: entry.Prune, KeptForData: entry.KeptForData}
-	leaving.Key = entry.Key || changeset.IsKey(ctx, v.Pass.Record.Installed, o)
+	leaving.Key = entry.Key || v.IsKey(ctx, o.ID)
 	leaving.NewOwner, leaving.MaybeOwner = others.NewOwner(o.ID)
 	wentBack := hop.Kind == plan.Rollback || entry.State == record.Kept
 	leaving.Wanted = wentBack && entry.Inherited && others.OwnTargetHas(o.ID)
@@ -61,6 +61,19 @@ func (v *View) Leaving(
 	}
 	leaving.Holdings, err = v.Pass.Holdings.Of(ctx, current)
 	return leaving, err
+}
+
+// IsKey reports whether an object is a generated Secret that the product's data may need, by the installed release or by
+// the release of the hop under way.
+func (v *View) IsKey(ctx context.Context, id object.ID) bool {
+	if id.GroupKind() != object.Secret {
+		return false
+	}
+	m := v.current()
+	if m.keys == nil {
+		m.keys = changeset.Keys(ctx, v.Pass.Record.Installed).Union(changeset.Keys(ctx, v.Pass.Record.Target))
+	}
+	return m.keys.Has(id)
 }
 
 // controllerOf names the object that controls a live object, or returns "". In an uninstall, the installation's own objects

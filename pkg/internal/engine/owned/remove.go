@@ -71,7 +71,7 @@ func (w *Writer) removeGroup(ctx context.Context, group []*record.Entry, others 
 			losses = append(losses, stay.Deletion(w.view.Course().Kind)...)
 		}
 	}
-	if len(losses) > 0 {
+	if len(deletions) > 0 && w.pass.Record.Journal.Hop != nil {
 		if outcome := w.pass.UnderWay().AwaitConsent(losses); !outcome.Done() {
 			return outcome, nil
 		}

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/peers"
 	"hopwise.dev/hopwise/pkg/internal/engine/preflight"
@@ -44,6 +45,8 @@ type Memo struct {
 	// lateBinding has, by storage class, whether claims wait for their first consumer.
 	lateBinding map[string]bool
 	rest        restCheck
+	// keys is nil until IsKey needs it.
+	keys sets.Set[object.ID]
 	// lagging has, for each object, the time since which it has been unhealthy although all its pods are ready.
 	lagging map[object.ID]time.Time
 }

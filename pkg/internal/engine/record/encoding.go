@@ -131,6 +131,7 @@ func Decode(installation *api.Installation, raw Raw) (*Record, Encoded, error) {
 	}
 	if ref := installation.Status.Record; ref != nil && ref.Format < 3 {
 		r.migratePast()
+		r.migrateApprovals(installation.Status)
 	}
 	content := r.content()
 	for _, o := range stored.Content {

@@ -58,7 +58,7 @@ type Entry struct {
 	Behind string `json:"behind,omitempty"`
 	// Reason says why an object that has left the release is still here.
 	Reason string `json:"kept,omitempty"`
-	// Key is set for a Secret that a chart generated for a product with data, when it was last written.
+	// Key is set for a Secret that a chart generated while the product had data.
 	Key bool `json:"key,omitempty"`
 	// KeptForData is the Reason of an object that stays because of data. Only a rule can delete it then.
 	KeptForData string `json:"keptForData,omitempty"`

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
@@ -43,4 +45,14 @@ func installedAsPast(release *render.Release) PastVersion {
 		}
 	}
 	return past
+}
+
+// migrateApprovals marks as spent the lines that git had when a record of format 1 or 2 was last at rest.
+func (r *Record) migrateApprovals(status api.InstallationStatus) {
+	if !status.Phase.AtRest() && status.Phase != api.PhaseDegraded {
+		return
+	}
+	for _, line := range r.NoteListed(status.Steering.ApprovedInGit, true) {
+		r.Grant(approval.Grant{Line: line, InGit: true})
+	}
 }

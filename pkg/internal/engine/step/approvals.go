@@ -16,8 +16,7 @@ import (
 type Approvals struct {
 	Installation string
 	Grants       []approval.Grant
-	// Used has the IDs of the approvals that the hop under way has used. Only a record of format 1 or 2 has Hopwise's own
-	// among them.
+	// Used has the IDs of the approvals that the hop under way had used in a record of format 1 or 2.
 	Used []string
 	// Unattended is set if Await waits for nothing.
 	Unattended bool

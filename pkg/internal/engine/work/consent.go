@@ -19,13 +19,15 @@ func (r *Run) AwaitFreshBackup() step.Outcome {
 	return step.Is(step.Working, "the hop has been delayed since its backup, so it takes another").Polled()
 }
 
-// AwaitConsent is called before data is deleted. It waits for the approval of losses that the hop's gates did not see.
+// AwaitConsent is called before objects are deleted. It waits for the approval of losses that the hop's gates did not see,
+// and then for a fresh backup.
 func (r *Run) AwaitConsent(losses []changeset.Loss) step.Outcome {
 	outcome := r.Pass.Approvals().AwaitLosses(r.Hop, r.Progress.Unaccepted(losses))
-	if outcome.Done() {
-		r.Progress.Accept(losses)
+	if !outcome.Done() {
+		return outcome
 	}
-	return outcome
+	r.Progress.Accept(losses)
+	return r.AwaitFreshBackup()
 }
 
 // LossesBy returns the data that an action's or a hook's deletion of some live objects would take.

@@ -22,6 +22,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/model/window"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -108,7 +109,9 @@ func (p *Pass) AwaitDeclared(name, text string) step.Outcome {
 func (p *Pass) Approvals() step.Approvals {
 	approvals := step.Approvals{Installation: p.Name, Grants: p.Record.Journal.Grants, Unattended: p.Unattended, Final: p.Final}
 	if hop := p.Record.Journal.Hop; hop != nil {
-		approvals.Used = hop.Approved
+		approvals.Used = slices.DeleteFunc(slices.Clone(hop.Approved), func(id string) bool {
+			return p.Record.Target.Declares(approval.Line(id).Name())
+		})
 	}
 	return approvals
 }

@@ -117,8 +117,7 @@ func (l Leaving) takes(rule string) []object.ID {
 	}
 	latest := l.States[len(l.States)-1]
 	id := object.IDOf(latest)
-	deletesClaims := object.Text(latest.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete"
-	if id.GroupKind() == object.StatefulSet && rule == PruneAlways && deletesClaims {
+	if rule == PruneAlways && DeletesClaims(latest) {
 		return slices.Concat(l.Holdings.Takes, l.Holdings.Claims)
 	}
 	return l.Holdings.AtStake(id)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/plan"
@@ -220,8 +222,13 @@ func HasData(ctx context.Context, objects []*object.Object) bool {
 	})
 }
 
-// IsKey reports whether an object is a Secret that a release's chart has generated, for a product that may have data. The
-// release may be nil.
-func IsKey(ctx context.Context, release *render.Release, o *object.Object) bool {
-	return release.Generates(o) && HasData(ctx, release.Objects())
+// Keys returns the Secrets that a release's charts have generated, if the product may have data. The release may be nil.
+func Keys(ctx context.Context, release *render.Release) sets.Set[object.ID] {
+	if release == nil {
+		return nil
+	}
+	if generated := release.Generated(); len(generated) > 0 && HasData(ctx, release.Objects()) {
+		return sets.New(generated...)
+	}
+	return nil
 }

@@ -170,17 +170,20 @@ func (r *Release) UpgradeHooks() (names []string) {
 	return names
 }
 
-// Generates reports whether an object is a Secret whose content a chart may have drawn at random or looked up, so that
-// git could not bring it back. The release may be nil.
-func (r *Release) Generates(o *object.Object) bool {
-	if r == nil || o.ID.GroupKind() != object.Secret {
-		return false
-	}
+// Declares reports whether the release has an approval action of a name.
+func (r *Release) Declares(name string) bool {
+	return slices.ContainsFunc(r.Actions, func(a api.Action) bool { return a.Name == name && a.Approval != "" })
+}
+
+// Generated returns the Secrets whose content a chart may have drawn at random or looked up, so that git could not bring
+// them back.
+func (r *Release) Generated() (secrets []object.ID) {
 	for _, c := range r.Components {
-		at := slices.IndexFunc(c.Objects, func(own *object.Object) bool { return own.ID == o.ID })
-		if at >= 0 && c.IsChart() {
-			return !c.Memo.Fixed
+		for _, o := range c.Objects {
+			if c.IsChart() && !c.Memo.Fixed && o.ID.GroupKind() == object.Secret {
+				secrets = append(secrets, o.ID)
+			}
 		}
 	}
-	return false
+	return secrets
 }

@@ -32,7 +32,7 @@ func (s *Source) oldestFrom(head plumbing.Hash) func(context.Context, func(fs.FS
 				return nil, nil, s.withRepoName(err)
 			}
 		}
-		return nil, nil, fmt.Errorf("it is more than %d commits old", searchDepths[len(searchDepths)-1])
+		return nil, nil, fmt.Errorf("the last %d commits all have it: %w", searchDepths[len(searchDepths)-1], fs.ErrNotExist)
 	}
 }
 

@@ -66,7 +66,8 @@ type Snapshot struct {
 	Edited func() bool
 	// Oldest returns the files of the commit that brought something which the snapshot has. It follows first parents
 	// until has is false, and passes over a commit for which that is not known. The files are nil if no commit
-	// has it. They can be read until release is called. Oldest is nil outside git.
+	// has it. They can be read until release is called. If the commit is too far back, the error is
+	// fs.ErrNotExist. Oldest is nil outside git.
 	Oldest func(ctx context.Context, has func(fs.FS) (has, known bool)) (files fs.FS, release func(), err error)
 	// Time is when the commit was made. It is zero for a folder.
 	Time time.Time

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -174,5 +175,24 @@ func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestOldestFindsTheCommitThatBroughtALine(t *testing.T) {
+	repo := gitserver.New(t)
+	for n, line := range []string{"yes", "no", "yes", "broken", "yes", "yes", "yes", "yes"} {
+		repo.Commit(content{"n": fmt.Sprint(n), "line": line})
+	}
+	shallow := filepath.Join(t.TempDir(), "shallow")
+	repo.Git("clone", "--depth=2", "file://"+repo.Dir, shallow)
+	hasLine := func(files fs.FS) (has, known bool) {
+		line, _ := fs.ReadFile(files, "line")
+		return string(line) == "yes", string(line) != "broken"
+	}
+	for where, want := range map[string]string{repo.URL: "2", repo.Dir: "2", shallow: "6"} {
+		files, release, err := pull(t, open(t, Options{Repo: where})).Oldest(t.Context(), hasLine)
+		check(t, err)
+		wantFile(t, &Snapshot{Files: files}, "n", want)
+		release()
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
@@ -14,10 +16,12 @@ type previousRelease struct {
 	ctx     context.Context
 	move    *move
 	objects map[object.ID]*object.Object
+	keys    sets.Set[object.ID]
 }
 
 func (m *move) changeSet(ctx context.Context) changeset.ChangeSet {
-	set, _ := changeset.Of(m.Hop, m.Release.Objects(), previousRelease{ctx, m, byID(m.Previous)}) // This source has no errors.
+	source := previousRelease{ctx, m, byID(m.Previous), changeset.Keys(ctx, m.Previous)}
+	set, _ := changeset.Of(m.Hop, m.Release.Objects(), source) // This source has no errors.
 	return set
 }
 
@@ -31,7 +35,7 @@ func (p previousRelease) Leaving(o *object.Object) (rules.Leaving, error) {
 	m := p.move
 	return rules.Leaving{
 		Rule: m.policy(p.ctx, m.Release, o).Prune, EarlierRule: m.policy(p.ctx, m.Previous, o).Prune,
-		NewOwner: m.site.newOwner(m.installation, o.ID), Holdings: rules.Declared(o), Key: changeset.IsKey(p.ctx, m.Previous, o),
+		NewOwner: m.site.newOwner(m.installation, o.ID), Holdings: rules.Declared(o), Key: p.keys.Has(o.ID),
 	}, nil
 }
 
