@@ -230,3 +230,23 @@ func TestAReleaseMayGiveAnApprovalOneOfHopwisesNames(t *testing.T) {
 	w.Edit("releases/shop/2.0.0/objects.yaml", "name: db", "name: other")
 	w.Apply(3, "leave behind the data of PersistentVolumeClaim $NS/db-1")
 }
+
+func TestAClusterThatComesLateTakesNoMoreFromAnApprovalThanItsCommitAsked(t *testing.T) {
+	const approved = "shop: {approved: [%s/data], "
+	for name, commits := range map[string][]string{
+		"it was reverted meanwhile": {"1.0.0", "absent: true}", "version: 1.0.0}", "absent: true}"},
+		"a rule now deletes":        {"2.0.0", "version: 2.0.0}", "version: 2.0.0, rules: [{select: {kind: Widget}, prune: always}]}"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := withDatabase(t)
+			w.EndStandIn()
+			w.Release("shop/2.0.0", "", h.Widget("v1", "other", "{}"))
+			w.Commit()
+			for _, entry := range commits[1:] {
+				w.Want(fmt.Sprintf(approved, commits[0]) + entry)
+				w.Commit()
+			}
+			w.Apply(3, "it would delete the data of PersistentVolumeClaim $NS/db-1")
+		})
+	}
+}

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -25,6 +26,10 @@ func claimNamed(name string) string {
 	return "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: " + name +
 		"}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}"
 }
+
+// idleDatabase is a StatefulSet with no pod, so that its claim need not be bound.
+var idleDatabase = `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {replicas: 0, selector: {matchLabels: {app: db}},
+  template: {metadata: {labels: {app: db}}, spec: {containers: [{name: main, image: db}]}}, volumeClaimTemplates: [` + claimNamed("data") + `]}}`
 
 // withDatabase has shop 1.0.0 installed, with a Widget that owns the claim db-1.
 func withDatabase(t *testing.T) *h.World {
@@ -109,6 +114,17 @@ func TestNoOtherDeletionTakesDataWithoutConsent(t *testing.T) {
 		w.Apply(1, "Blocked", "recreate never deletes data", "$NS/db-1")
 		w.WroteNothing()
 	})
+	t.Run("a patch that scales down", func(t *testing.T) {
+		w := world(t)
+		set := strings.Replace(idleDatabase, "replicas: 0", "replicas: 1, persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}", 1)
+		const unbound = "rules: [{select: {name: db}, healthy: 'true'}]\n"
+		w.Release("shop/1.0.0", unbound, set)
+		w.Release("shop/2.0.0", unbound+"actions: [{name: stop, patch: {select: {kind: StatefulSet}, merge: {spec: {replicas: 0}}}}]", set)
+		installed(w)
+		w.AwaitField(h.Claims, "data-db-0", "kind", "PersistentVolumeClaim")
+		w.Apply(3, "it would delete the data of PersistentVolumeClaim $NS/data-db-0")
+		w.WroteNothing()
+	})
 	t.Run("a rollback", func(t *testing.T) {
 		w := withDatabase(t)
 		w.Release("shop/2.0.0", "actions: [{name: look, after: shop, approval: Look.}]", h.Widget("v1", "db", "{}"), h.Widget("v1", "new", "{}"))
@@ -143,8 +159,7 @@ func TestAMoveToAnotherNamespaceKeepsTheGeneratedKey(t *testing.T) {
 	w.Write("releases/shop/1.0.0/Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}")
 	w.Write("releases/shop/1.0.0/templates/a.yaml", `{apiVersion: v1, kind: Secret, metadata: {name: key}, stringData: {key: "{{ randAlpha 9 }}"}}
 ---
-{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {replicas: 0, selector: {matchLabels: {app: db}},
-  template: {metadata: {labels: {app: db}}, spec: {containers: [{name: main, image: db}]}}, volumeClaimTemplates: [`+claimNamed("data")+`]}}`)
+`+idleDatabase)
 	w.Want("shop: {version: 1.0.0}")
 	w.Apply(0)
 	w.Commit()
@@ -157,6 +172,15 @@ func TestAMoveToAnotherNamespaceKeepsTheGeneratedKey(t *testing.T) {
 	w.Want("shop: {version: 1.0.0, namespace: $NS-b, approved: [1.0.0/data]}")
 	w.Apply(0, "kept Secret $NS/key")
 	w.Gone("apps/v1/statefulsets", "db")
+
+	// The old claim stays at the version that it was left at.
+	for _, v := range []string{"2.0.0", "3.0.0"} {
+		w.Copy(filepath.Join(w.Dir, "releases/shop/1.0.0"), "releases/shop/"+v)
+	}
+	w.Want("shop: {version: 3.0.0, namespace: $NS-b}")
+	w.Apply(0)
+	w.Want("shop: {version: 3.0.0}")
+	w.Apply(3, "left at another version", "PersistentVolumeClaim $NS/data-db-0 (1.0.0)")
 }
 
 func TestARollbackKeepsWhatWasHandedOver(t *testing.T) {
@@ -248,4 +272,18 @@ func TestAClaimWithNullsUpgrades(t *testing.T) {
 	w.Want("shop: {version: 3.0.0}")
 	w.Apply(0, "Ready at 3.0.0")
 	w.Has(h.Claims, "data", "spec.storageClassName", "standard")
+}
+
+func TestTheClaimsOfAStatefulSetKeepTheirVersionUnderAnotherName(t *testing.T) {
+	w := world(t)
+	for _, release := range []string{"shop/1.0.0", "store/3.0.0"} {
+		w.Release(release, "", idleDatabase)
+	}
+	w.Want("shop: {version: 1.0.0, namespace: $NS-b}")
+	w.Apply(0)
+	w.Create(h.With(claimNamed("data-db-0"), "namespace: $NS-b"))
+	w.Want("shop: {absent: true}")
+	w.Apply(0)
+	w.Want("store: {version: 3.0.0, namespace: $NS-b}")
+	w.Apply(1, "data-db-0 was left at 1.0.0")
 }

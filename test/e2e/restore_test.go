@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"hopwise.dev/hopwise/pkg/api"
 	h "hopwise.dev/hopwise/test/internal/harness"
 )
 
@@ -179,10 +180,20 @@ func TestRestoreWithoutStatusInMidHopRunsNoMigrationAgain(t *testing.T) {
 	w.Want("shop: {version: 2.0.0, actions: [{name: look, after: shop, approval: Look.}]}")
 	w.Apply(3)
 	expireJobs(w)
+	secrets, err := w.Resource(h.Secrets, w.State).List(t.Context(), metav1.ListOptions{})
+	w.Must(err)
 	backUpRecord(w)(false)
-	w.Apply(3, "Waiting at 1.0.0", "2.0.0/look")
+
+	// Hopwise runs before the Secrets are back.
+	w.Kubectl("delete", "secrets", "--all", "-n", w.State)
+	w.Agent()
+	w.AwaitStatus("shop", api.PhaseBlocked, "", "there is no record")
+	for _, secret := range secrets.Items {
+		restore(w, h.Secrets, &secret, "backup-tool")
+	}
+	w.AwaitStatus("shop", api.PhaseWaiting, "1.0.0", "2.0.0/look")
 	w.Run("approve", "shop").Want(0)
-	w.Apply(0, "Ready at 2.0.0")
+	w.AwaitStatus("shop", api.PhaseReady, "2.0.0")
 	jobCount(w, 0)
 }
 

@@ -128,7 +128,8 @@ func (l *loop) refresh(ctx context.Context, why signal) error {
 	}
 	defer func() { e.registry.Drop(l.name, stale) }()
 	due := !l.requeue.At.IsZero() && !e.Now().Before(l.requeue.At)
-	mayBeRestored := s.unusable != nil && due // Someone may have restored an unusable record since the last pass.
+	// Someone may have restored the record since the last pass.
+	mayBeRestored := due && (s.unusable != nil || (s.file != nil && s.file.MayBeRestored()))
 	reopen := s.failed != nil || mayBeRestored
 	if reopen || why.installation {
 		installation, err := e.store.Get(ctx, l.name)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
@@ -59,8 +60,7 @@ func (h Hop) guard(ctx context.Context, steps []Step) []Step {
 	irreversible := h.irreversibleSteps(steps)
 	lost := h.deletedData(ctx)
 	for i, s := range steps {
-		removesData := s.Verb == Remove && slices.ContainsFunc(s.Objects, func(o *object.Object) bool { return lost[o.ID] })
-		steps[i].Guarded = irreversible(s) || removesData
+		steps[i].Guarded = irreversible(s) || slices.ContainsFunc(s.Objects, func(o *object.Object) bool { return lost.Has(o.ID) })
 	}
 	isGuarded := func(s Step) bool { return s.Guarded }
 	onlyPruneIsGuarded := !slices.ContainsFunc(steps, isGuarded)
@@ -85,33 +85,48 @@ func (s Step) waits() bool {
 	return slices.ContainsFunc(s.Actions(), func(a api.Action) bool { return a.Approval != "" || a.Wait != nil || a.Verify != nil })
 }
 
-// deletedData returns the data and the custom resources that the hop's prune or uninstall may delete, as far as the two
-// releases tell.
-func (h Hop) deletedData(ctx context.Context) map[object.ID]bool {
-	lost := map[object.ID]bool{}
+// deletedData returns the objects by whose deletion or change the hop may delete data or a custom resource.
+func (h Hop) deletedData(ctx context.Context) sets.Set[object.ID] {
+	lost := sets.New(h.Loses...)
 	if h.Previous == nil {
 		return lost
 	}
-	staying := IDs(h.Release)
-	earlier := IDs(h.Previous)
-	for _, o := range append(h.Previous.Objects(), h.Kept...) {
-		mayMatter := o.ID.Custom() || o.ID.HoldsData() || o.ID.GroupKind() == object.StatefulSet
-		if !mayMatter || (staying[o.ID] && h.Kind != Uninstall) {
+	staying := map[object.ID]*object.Object{}
+	for _, o := range h.Release.Objects() {
+		staying[o.ID] = o
+	}
+	for _, o := range h.Previous.Objects() {
+		if next := staying[o.ID]; next != nil && h.Kind != Uninstall {
+			if DeletesClaimsByScale(h.Release, o, next) {
+				lost.Insert(o.ID)
+			}
+			continue
+		}
+		if !o.ID.Custom() && !o.ID.HoldsData() && o.ID.GroupKind() != object.StatefulSet {
 			continue
 		}
 		// A rule that needs the cluster counts as no rule here.
 		policy, _ := rules.For(ctx, h.Release.Rules, o, h.Vars())
-		if !earlier[o.ID] && policy.Prune == "" { // What was kept stays, unless a rule now deletes it.
-			continue
-		}
 		before, _ := rules.For(ctx, h.Previous.Rules, o, h.Vars())
 		fate := rules.FateOf(rules.Leaving{
 			Rule: policy.Prune, EarlierRule: before.Prune, Uninstall: h.Kind == Uninstall,
 			States: []*unstructured.Unstructured{o.Content()}, Holdings: rules.Declared(o),
 		})
 		if fate.Kept == "" && (o.ID.Custom() || len(fate.Takes) > 0) {
-			lost[o.ID] = true
+			lost.Insert(o.ID)
 		}
 	}
 	return lost
+}
+
+// DeletesClaimsByScale reports whether a release takes pods from a StatefulSet whose retention policy then deletes their
+// claims. before is nil for a new object.
+func DeletesClaimsByScale(release *render.Release, before, after *object.Object) bool {
+	if before == nil || after.ID.GroupKind() != object.StatefulSet || before.Hash == after.Hash {
+		return false
+	}
+	wasFirst, wasEnd := object.Ordinals(before.Content())
+	first, end := object.Ordinals(after.Content())
+	losesPods := first > wasFirst || end < wasEnd
+	return losesPods && object.DeletesClaimsWhen(after.Content(), "whenScaled") && !Scaled(release)[after.ID]
 }

@@ -63,8 +63,8 @@ type Hop struct {
 	Err     error
 	// Previous is the release at From, where that is known.
 	Previous *render.Release
-	// Kept has the objects that earlier hops have kept. Only a hop that runs knows them.
-	Kept []*object.Object
+	// Loses has the objects whose deletion the cluster shows to need a backup. Only a hop that runs knows them.
+	Loses []object.ID
 	// Through lists, in order, the hops that this hop has replaced while they were under way.
 	Through []ReplacedHop
 	// Undoes names the components that a rollback takes back, and whose rollback hooks it runs.

@@ -14,7 +14,6 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
-	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
 // Runner runs the actions of one hop.
@@ -38,7 +37,7 @@ func (r Runner) Advance(ctx context.Context, key plan.Key, a api.Action, subject
 	if s := r.Progress.Steps[key]; s != nil && s.Done && !r.outdated(s, a) {
 		return r.Limit(key, step.DefaultTimeout, work.OutcomeFromError(step.Outcome{}, r.releaseTTL(ctx, s)))
 	}
-	if subject != nil && catalog.Migrates(a) && a.Delete == nil {
+	if writesAtOnce := a.Job != "" || a.StorageVersion != nil; subject != nil && writesAtOnce {
 		if outcome := r.AwaitFreshBackup(); !outcome.Done() {
 			return outcome
 		}

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/kube/stateful"
@@ -77,15 +78,18 @@ func (r Runner) evict(ctx context.Context, pod *unstructured.Unstructured) error
 	return err
 }
 
-// awaitConsentFor waits for an approval if the deletion of some targets would take data that the hop may not delete.
-func (r Runner) awaitConsentFor(ctx context.Context, targets []record.Target) (step.Outcome, error) {
-	open := slices.DeleteFunc(slices.Clone(targets), func(t record.Target) bool { return t.Done || t.GroupKind() == object.Pod })
+// awaitConsentFor waits for an approval if a patch of some targets, or else their deletion, would take data that the hop
+// may not delete.
+func (r Runner) awaitConsentFor(ctx context.Context, patch *api.Patch, targets []record.Target) (step.Outcome, error) {
+	open := slices.DeleteFunc(slices.Clone(targets), func(t record.Target) bool {
+		return t.Done || t.GroupKind() == object.Pod || (patch != nil && t.GroupKind() != object.StatefulSet)
+	})
 	objects, err := parallel.Map(ctx, r.Pass.Client.Concurrency, open, r.read)
 	if err != nil {
 		return step.Outcome{}, err
 	}
 	objects = slices.DeleteFunc(objects, func(u *unstructured.Unstructured) bool { return u == nil || u.GetDeletionTimestamp() != nil })
-	losses, err := r.Pass.LossesBy(ctx, objects)
+	losses, err := r.Pass.LossesBy(ctx, patch, objects)
 	if err != nil {
 		return step.Outcome{}, err
 	}
@@ -94,10 +98,10 @@ func (r Runner) awaitConsentFor(ctx context.Context, targets []record.Target) (s
 
 // holdsData reports whether a live object is data, or would take data along.
 func (r Runner) holdsData(ctx context.Context, u *unstructured.Unstructured) (bool, error) {
-	if rules.IsData(u) || rules.DeletesClaims(u) {
+	if rules.IsData(u) || object.DeletesClaimsWhen(u, "whenDeleted") {
 		return true, nil
 	}
-	losses, err := r.Pass.LossesBy(ctx, []*unstructured.Unstructured{u})
+	losses, err := r.Pass.LossesBy(ctx, nil, []*unstructured.Unstructured{u})
 	return len(losses) > 0, err
 }
 

@@ -97,7 +97,7 @@ func (t task) begin(ctx context.Context, attempt int) (step.Outcome, error) {
 
 func (r Runner) discard(ctx context.Context, u *unstructured.Unstructured) (step.Outcome, error) {
 	target := record.Target{ID: object.IDOf(u), Version: u.GroupVersionKind().Version, UID: u.GetUID()}
-	outcome, err := r.awaitConsentFor(ctx, []record.Target{target})
+	outcome, err := r.awaitConsentFor(ctx, nil, []record.Target{target})
 	if outcome.Done() && err == nil {
 		outcome, err = r.delete(ctx, &target)
 	}

@@ -44,11 +44,6 @@ func (w liveUnits) Current(ctx context.Context, unit rollout.Unit) (*unstructure
 // Change patches or deletes one unit. If a fix has changed a patch that is safe to run twice, the patch is sent again,
 // so that the fix reaches a unit that the old patch broke.
 func (w liveUnits) Change(ctx context.Context, key plan.Key, unit rollout.Unit) (step.Outcome, error) {
-	if w.raw.Patch != nil { // A deletion first waits for consent.
-		if outcome := w.AwaitFreshBackup(); !outcome.Done() {
-			return outcome, nil
-		}
-	}
 	s := w.Progress.Steps[key]
 	inputs := w.Hop.Release.Inputs
 	sendAgain := s != nil && s.Hash != inputs && w.raw.Patch != nil && plan.Repeatable(w.raw.Patch)

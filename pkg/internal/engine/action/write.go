@@ -93,10 +93,10 @@ func (c call) writeAll(ctx context.Context, s *record.Step) (step.Outcome, error
 	if slices.ContainsFunc(s.Targets, func(t record.Target) bool { return !t.Done }) {
 		defer c.Pass.Wrote()
 	}
+	if outcome, err := c.awaitConsentFor(ctx, c.action.Patch, s.Targets); !outcome.Done() || err != nil {
+		return outcome, err
+	}
 	if c.action.Patch == nil {
-		if outcome, err := c.awaitConsentFor(ctx, s.Targets); !outcome.Done() || err != nil {
-			return outcome, err
-		}
 		return c.eachTarget(ctx, s, c.delete)
 	}
 	outcome, err := c.patchAll(ctx, s)

@@ -13,7 +13,6 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/action"
 	"hopwise.dev/hopwise/pkg/internal/engine/changes"
 	"hopwise.dev/hopwise/pkg/internal/engine/owned"
-	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
@@ -134,7 +133,9 @@ func (e *Executor) prepare(ctx context.Context, run *work.Run) error {
 	if e.attempt.marked != nil {
 		return nil
 	}
-	run.Hop.Kept = record.Objects(e.pass.Record.Inventory.Where(func(entry *record.Entry) bool { return entry.State == record.Kept }))
+	if err := e.findLosses(ctx, run); err != nil {
+		return err
+	}
 	steps, err := run.Hop.Steps(ctx)
 	if err != nil {
 		return err
@@ -163,20 +164,6 @@ func (e *Executor) prepare(ctx context.Context, run *work.Run) error {
 		}
 	}
 	return nil
-}
-
-// awaitBackup keeps a step that cannot be undone from starting on an old backup. A rollout or a deletion may wait before
-// its first write, and so sees to that itself.
-func (e *Executor) awaitBackup(run *work.Run, s plan.Step) step.Outcome {
-	if s.Guards {
-		passed := slices.ContainsFunc(e.attempt.steps, func(s plan.Step) bool { return s.Guarded && run.Progress.Steps[s.Key] != nil })
-		run.Progress.BeginBackup(e.attempt.guards, passed, e.pass.Timer.Now())
-	}
-	hasUnits := s.Action.Rollout != nil || (s.Rollout != nil && s.Acts())
-	if !s.Guarded || hasUnits || s.Action.Delete != nil || s.Verb == plan.Remove {
-		return step.Outcome{}
-	}
-	return run.AwaitFreshBackup()
 }
 
 // awaitStopped keeps a Job or a hook from starting beside pods that an earlier patch was to stop.

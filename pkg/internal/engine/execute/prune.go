@@ -22,7 +22,7 @@ const pruneInterval = 15 * time.Second
 // prune deletes every recorded object that is neither in the hop's release nor in the release of a lagging unit.
 func (e *Executor) prune(ctx context.Context, run *work.Run) (step.Outcome, error) {
 	leaving := e.pass.Record.Leaving(run.Hop)
-	if len(leaving) == 0 {
+	if len(leaving) == 0 && run.Hop.Kind != plan.Uninstall { // An uninstall may still have claims to mark.
 		return step.Outcome{}, nil
 	}
 	others := e.view.Others.Snapshot(ctx)

@@ -54,6 +54,9 @@ func (e *Executor) markKept(ctx context.Context, run *work.Run, others *peers.Sn
 		kept = append(kept, u)
 	}
 	objects := run.Hop.Release.Objects()
+	if installed := e.pass.Record.Installed; installed != nil { // The entry may have lost its namespace, or its values.
+		objects = append(objects, installed.Objects()...)
+	}
 	if interrupted := e.pass.Record.Journal.Interrupted; interrupted != nil {
 		objects = append(objects, interrupted.Release.Objects()...)
 	}

@@ -4,11 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
-	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/plan/approval"
-	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 )
 
 // Approve reports whether an approval that a release declares has been given, in git or in the spec, and notes that the
@@ -91,26 +87,4 @@ func (r *Record) Unused(inGit, inSpec []string) []string {
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(ids)))
-}
-
-// AcceptedLoss is data that the hop may leave behind, or else delete.
-type AcceptedLoss struct {
-	Data    object.ID `json:"data"`
-	Deleted bool      `json:"deleted,omitempty"`
-}
-
-// Accept notes that losses are approved, for as long as the hop lasts.
-func (h *HopProgress) Accept(losses []changeset.Loss) {
-	for _, loss := range h.Unaccepted(losses) {
-		h.Accepted = append(h.Accepted, AcceptedLoss{loss.Data, loss.Deleted})
-	}
-}
-
-// Unaccepted returns the losses that have not been approved for the hop, which may be nil.
-func (h *HopProgress) Unaccepted(losses []changeset.Loss) []changeset.Loss {
-	if h == nil || len(losses) == 0 {
-		return losses
-	}
-	accepted := sets.New(h.Accepted...)
-	return slices.DeleteFunc(slices.Clone(losses), func(l changeset.Loss) bool { return accepted.Has(AcceptedLoss{l.Data, l.Deleted}) })
 }

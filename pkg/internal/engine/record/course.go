@@ -184,6 +184,7 @@ func (r *Record) Finish(now time.Time) {
 	hop := r.Journal.Hop
 	message := r.Journal.Hop.Reason
 	r.notePast(hop, r.Target)
+	r.noteLeftBehind(hop, r.Target)
 	r.Installed = r.Target
 	r.Target = nil
 	r.Journal.Hop = nil

@@ -27,6 +27,8 @@ type Journal struct {
 	Grants []approval.Grant `json:"grants,omitempty"`
 	// Past has the versions at which something happened that a downgrade must know of, oldest first.
 	Past []PastVersion `json:"past,omitempty"`
+	// LeftBehind has the data that hops have left behind by approval, and that no release has used since.
+	LeftBehind []LeftBehind `json:"leftBehind,omitempty"`
 	// Epoch counts the times after which an earlier hop could be taken again.
 	Epoch int `json:"epoch,omitempty"`
 	// Helm is NAMESPACE/NAME of the Helm release that was adopted, while Helm's record of it remains.

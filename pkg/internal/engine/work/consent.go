@@ -5,8 +5,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 )
 
@@ -30,8 +32,11 @@ func (r *Run) AwaitConsent(losses []changeset.Loss) step.Outcome {
 	return r.AwaitFreshBackup()
 }
 
-// LossesBy returns the data that an action's or a hook's deletion of some live objects would take.
-func (p *Pass) LossesBy(ctx context.Context, objects []*unstructured.Unstructured) ([]changeset.Loss, error) {
+// LossesBy returns the data that a patch of some live objects would take. Without a patch, it is their deletion that would.
+func (p *Pass) LossesBy(ctx context.Context, patch *api.Patch, objects []*unstructured.Unstructured) ([]changeset.Loss, error) {
+	if patch != nil {
+		return p.lossesByPatch(ctx, patch, objects)
+	}
 	var losses []changeset.Loss
 	for _, u := range objects {
 		held, err := p.Holdings.Of(ctx, u)
@@ -39,7 +44,26 @@ func (p *Pass) LossesBy(ctx context.Context, objects []*unstructured.Unstructure
 			return nil, err
 		}
 		for _, data := range held.AtStake(object.IDOf(u)) {
-			losses = append(losses, changeset.Loss{Data: data, Holder: object.IDOf(u), Deleted: true, ByAction: true})
+			losses = append(losses, changeset.Loss{Data: data, Deleted: true})
+		}
+	}
+	return losses, nil
+}
+
+// lossesByPatch returns the claims that a patch may delete: it sets the replicas of a StatefulSet whose retention policy
+// deletes claims when it is scaled down.
+func (p *Pass) lossesByPatch(ctx context.Context, patch *api.Patch, objects []*unstructured.Unstructured) ([]changeset.Loss, error) {
+	var losses []changeset.Loss
+	for _, u := range objects {
+		if !object.DeletesClaimsWhen(u, "whenScaled") || !plan.Mentions(patch, "replicas") {
+			continue
+		}
+		held, err := p.Holdings.Of(ctx, u)
+		if err != nil {
+			return nil, err
+		}
+		for _, claim := range held.Claims {
+			losses = append(losses, changeset.Loss{Data: claim, Deleted: true})
 		}
 	}
 	return losses, nil

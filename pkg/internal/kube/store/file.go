@@ -219,7 +219,7 @@ func (f *File) Refresh(later *api.Installation) bool {
 		return false
 	}
 	sameObject := f.Stored.UID == "" || later.UID == f.Stored.UID
-	if f.recovered && sameObject && lostItsStatus(later) {
+	if f.recovered && sameObject && later.Status.Record == nil {
 		later = new(*later)
 		later.Status = f.Stored.Status
 	}

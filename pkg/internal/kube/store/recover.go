@@ -39,9 +39,15 @@ func (f *File) contentsOf(ref *api.RecordRef) map[string]string {
 	return map[string]string{contentsAnnotation: string(data)}
 }
 
-func lostItsStatus(installation *api.Installation) bool {
-	return installation.UID != "" && installation.Status.Record == nil && installation.Status.Phase == ""
+// mayHaveLostItsStatus reports whether an Installation names no record, though its Secrets may hold one. Those may have been
+// restored after Hopwise wrote a status, but then only the ID tells them from the Secrets of a deleted Installation.
+func mayHaveLostItsStatus(installation *api.Installation) bool {
+	hasID := installation.Annotations[idAnnotation] != ""
+	return installation.UID != "" && installation.Status.Record == nil && (hasID || installation.Status.Phase == "")
 }
+
+// MayBeRestored reports whether another Open could find a record that this file lacks.
+func (f *File) MayBeRestored() bool { return mayHaveLostItsStatus(f.Stored) }
 
 // recoverRecord gives an Installation that has lost its status the newest record that is whole among its Secrets. Like any record,
 // that is acted on only if the cluster bears it out. An Installation that is yet to be created gets its ID.
@@ -50,7 +56,7 @@ func (f *File) recoverRecord(ctx context.Context) error {
 		f.Stored = new(*f.Stored)
 		f.Stored.Annotations = map[string]string{idAnnotation: strings.ToLower(rand.Text()[:12])}
 	}
-	if !lostItsStatus(f.Stored) {
+	if !mayHaveLostItsStatus(f.Stored) {
 		return nil
 	}
 	listed, err := f.store.secretMetadata.List(ctx, metav1.ListOptions{LabelSelector: recordLabel + "=" + f.Stored.Name})

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -35,4 +36,25 @@ func (id ID) Template() ID {
 	}
 	id.Name = prefix
 	return id
+}
+
+// Ordinal returns the number at the end of a claim's name. A claim template has none.
+func (id ID) Ordinal() (n int64, numbered bool) {
+	n, err := strconv.ParseInt(strings.TrimPrefix(id.Name, id.Template().Name), 10, 64)
+	return n, err == nil
+}
+
+// Ordinals returns the number of a StatefulSet's first pod, and the number after its last.
+func Ordinals(set *unstructured.Unstructured) (first, end int64) {
+	first = Number(set.Object, "spec", "ordinals", "start")
+	if replicas, _, _ := unstructured.NestedFieldNoCopy(set.Object, "spec", "replicas"); replicas == nil {
+		return first, first + 1
+	}
+	return first, first + Number(set.Object, "spec", "replicas")
+}
+
+// DeletesClaimsWhen reports whether an object is a StatefulSet whose retention policy deletes claims at an event, which is
+// "whenDeleted" or "whenScaled".
+func DeletesClaimsWhen(u *unstructured.Unstructured, event string) bool {
+	return Text(u.Object, "spec", "persistentVolumeClaimRetentionPolicy", event) == "Delete" && len(ClaimTemplates(u)) > 0
 }

@@ -51,12 +51,6 @@ func IsData(u *unstructured.Unstructured) bool {
 	})
 }
 
-// DeletesClaims reports whether an object is a StatefulSet whose retention policy deletes its claims with it.
-func DeletesClaims(u *unstructured.Unstructured) bool {
-	policy := object.Text(u.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
-	return policy == "Delete" && len(object.ClaimTemplates(u)) > 0
-}
-
 // Holdings is the data that depends on an object.
 type Holdings struct {
 	// Takes has the data that is deleted with the object. That may be the object itself.

@@ -117,7 +117,7 @@ func (l Leaving) takes(rule string) []object.ID {
 	}
 	latest := l.States[len(l.States)-1]
 	id := object.IDOf(latest)
-	if rule == PruneAlways && DeletesClaims(latest) {
+	if rule == PruneAlways && object.DeletesClaimsWhen(latest, "whenDeleted") {
 		return slices.Concat(l.Holdings.Takes, l.Holdings.Claims)
 	}
 	return l.Holdings.AtStake(id)

@@ -3,6 +3,7 @@ package changeset
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -45,7 +46,14 @@ func TestLosses(t *testing.T) {
 	}
 	id := func(name string) object.ID { return object.ID{Kind: object.Claim.Kind, Name: name} }
 	db := set("db", "data", "Retain")
-	mounts := web("persistentVolumeClaim: {claimName: a}")
+	with := func(fields string) string { return strings.Replace(db, "spec: {", "spec: {"+fields+",", 1) }
+	scaled := func(replicas string) string {
+		return strings.Replace(with("replicas: "+replicas), "whenDeleted: Retain", "whenScaled: Delete", 1)
+	}
+	named := func(name, workload string) string { return strings.Replace(workload, "name: web", "name: "+name, 1) }
+	mountsOf := func(claim string) string { return web("name: data, persistentVolumeClaim: {claimName: " + claim + "}") }
+	scratch := web("name: data, emptyDir: {}")
+	mounts := mountsOf("a")
 	ownsClaim := rules.Leaving{Holdings: rules.Holdings{Takes: []object.ID{id("a")}}}
 	const leaves = "it would start on empty volumes, and leave behind the data of "
 	const deletes = "it would delete the data of "
@@ -82,8 +90,25 @@ func TestLosses(t *testing.T) {
 			from: list{claim("a", "")}, to: list{claim("b", "")}, known: before{leaving: rules.Leaving{Rule: rules.PruneAlways}},
 			want: deletes + "PersistentVolumeClaim a",
 		},
-		"a rollback":                   {from: list{claim("a", "")}, to: list{claim("b", "")}, kind: plan.Rollback},
-		"an uninstall that keeps data": {from: list{set("db", "data", "Delete"), claim("a", "")}, kind: plan.Uninstall},
+		"an existing claim is forgotten": {
+			from: list{mountsOf("data-old-0")}, to: list{claim("b", ""), mountsOf("b")}, want: leaves + "PersistentVolumeClaim data-old-0",
+		},
+		"an existing claim is unmounted": {from: list{mountsOf("data-old-0")}, to: list{web("")}},
+		"a mount moves to a new claim": {
+			from: list{claim("a", ""), mounts}, to: list{claim("a", ""), claim("b", ""), mountsOf("b")}, want: leaves + "PersistentVolumeClaim a",
+		},
+		"a mount returns to an old claim":  {from: list{claim("a", ""), mounts}, to: list{claim("data-old-0", ""), mountsOf("data-old-0")}},
+		"a template is named back":         {from: list{set("old", "disk", "Retain")}, to: list{set("old", "data", "Retain")}},
+		"a claim stays mounted":            {from: list{claim("a", ""), mounts}, to: list{mounts, claim("b", "")}},
+		"a StatefulSet's claim is mounted": {from: list{db}, to: list{mountsOf("data-db-0"), claim("b", "")}},
+		"a StatefulSet becomes scratch":    {from: list{db}, to: list{scratch}, want: leaves + "PersistentVolumeClaim data-db-0"},
+		"a workload is renamed to scratch": {from: list{claim("a", ""), mounts}, to: list{named("app", scratch)}, want: leaves + "PersistentVolumeClaim a"},
+		"other ordinals":                   {from: list{db}, to: list{with("ordinals: {start: 5}")}, want: leaves + "PersistentVolumeClaim data-db-0"},
+		"scaled down, and retained":        {from: list{db}, to: list{with("replicas: 0")}},
+		"scaled down, and deleted":         {from: list{scaled("1")}, to: list{scaled("0")}, want: deletes + "PersistentVolumeClaim data-db-0"},
+		"scaled down to its last claim":    {from: list{scaled("3")}, to: list{scaled("1")}},
+		"a rollback":                       {from: list{claim("a", "")}, to: list{claim("b", "")}, kind: plan.Rollback},
+		"an uninstall that keeps data":     {from: list{set("db", "data", "Delete"), claim("a", "")}, kind: plan.Uninstall},
 		"an uninstall of an owner": {
 			from: list{custom("x.test/v1", "Store", "a")}, kind: plan.Uninstall, known: before{leaving: ownsClaim},
 			want: deletes + "PersistentVolumeClaim a",

@@ -49,4 +49,7 @@ func (p previousRelease) Claims(template object.ID) ([]object.ID, error) {
 	return nil, nil
 }
 
-func (p previousRelease) Exists(object.ID) (bool, error) { return false, nil }
+// Exists takes it that someone else has made a claim which the release only names.
+func (p previousRelease) Exists(id object.ID) (bool, error) {
+	return !slices.ContainsFunc(p.move.Release.Objects(), func(o *object.Object) bool { return o.ID == id }), nil
+}

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
@@ -61,12 +62,17 @@ func (m *move) describeRemovals(ctx context.Context, departures []changeset.Depa
 func (m *move) describeLosses(losses []changeset.Loss) {
 	for _, o := range m.previousObjects() {
 		if m.deletes(o.ID) && len(rules.Declared(o).Takes) > 0 && o.ID.GroupKind() != object.CRD {
-			losses = append(losses, changeset.Loss{Data: o.ID, Holder: o.ID, Deleted: true, ByAction: true})
+			losses = append(losses, changeset.Loss{Data: o.ID, Deleted: true})
 		}
 	}
-	if len(losses) > 0 {
-		m.flag(hazard.Warning(hazard.Data, "%s, and waits for approval (%s)", changeset.Describe(losses), m.approval(m.out.Version, approval.Data)))
+	if len(losses) == 0 {
+		return
 	}
+	message := fmt.Sprintf("%s, and waits for approval (%s)", changeset.Describe(losses), m.approval(m.out.Version, approval.Data))
+	if !slices.ContainsFunc(losses, func(l changeset.Loss) bool { return l.Deleted }) {
+		message += "\nif it returns to volumes that exist, it may need none; hopwise diff can tell"
+	}
+	m.flag(hazard.Warning(hazard.Data, "%s", message))
 }
 
 func (m *move) previousObjects() []*object.Object {

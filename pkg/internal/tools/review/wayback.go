@@ -57,7 +57,27 @@ func (m *move) mayBeApprovedBack() bool {
 	return err == nil
 }
 
+// barredByRemoved returns the refusal of a downgrade past a release that the change removes. The cluster remembers what has run.
+func (m *move) barredByRemoved() error {
+	if m.Unvouched == nil {
+		return nil
+	}
+	target := releaseOf(m.before, m.To)
+	removed := func(r *catalog.Release) bool {
+		return r.Version.Compare(m.To) > 0 && r.Version.Compare(m.From) < 0 && m.Unvouched.Release(r.Version) == nil
+	}
+	if target == nil || !slices.ContainsFunc(target.Product.Releases, removed) {
+		return nil
+	}
+	_, err := route.Find(route.Request{Product: target.Product, From: m.From, To: target})
+	return err
+}
+
 func (m *move) describeDowngrade() {
+	if err := m.barredByRemoved(); err != nil {
+		m.flag(hazard.Refusal(hazard.Downgrade, "%v%s", err, m.revertHint()))
+		return
+	}
 	message := fmt.Sprintf("it goes down from %s to %s, and no action runs", m.From, m.To)
 	if m.Unvouched != nil {
 		message += fmt.Sprintf("; no downgradeTo covers that, so it waits for approval (%s)", m.approval(m.out.Version, approval.Downgrade))

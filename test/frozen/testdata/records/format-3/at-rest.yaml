@@ -1,7 +1,7 @@
 apiVersion: v1
 kind: Namespace
 metadata:
-  creationTimestamp: "2027-01-02T05:26:57Z"
+  creationTimestamp: "2027-01-02T05:52:38Z"
   labels:
     kubernetes.io/metadata.name: at-rest-state
   managedFields:
@@ -14,9 +14,9 @@ metadata:
           f:kubernetes.io/metadata.name: {}
     manager: hopwise-action
     operation: Update
-    time: "2027-01-02T05:26:57Z"
+    time: "2027-01-02T05:52:38Z"
   name: at-rest-state
-  uid: ec3091ee-604a-4295-8699-cfaf77b73cc4
+  uid: 0e096b47-44b8-494b-82c1-e87fa5d9ef1f
 spec:
   finalizers:
   - kubernetes
@@ -26,7 +26,7 @@ status:
 apiVersion: v1
 kind: Namespace
 metadata:
-  creationTimestamp: "2027-01-02T05:26:57Z"
+  creationTimestamp: "2027-01-02T05:52:39Z"
   labels:
     kubernetes.io/metadata.name: at-rest
   managedFields:
@@ -39,9 +39,9 @@ metadata:
           f:kubernetes.io/metadata.name: {}
     manager: hopwise-action
     operation: Update
-    time: "2027-01-02T05:26:57Z"
+    time: "2027-01-02T05:52:39Z"
   name: at-rest
-  uid: bbbcec55-ffe6-4e66-887a-1da18eed2335
+  uid: 2e1cca88-95ac-48e7-85ff-aac97bfb3dcf
 spec:
   finalizers:
   - kubernetes
@@ -50,15 +50,15 @@ status:
 ---
 apiVersion: v1
 data:
-  data: H4sIAAAAAAAE/5TSXWpbMRCG4b3MbY9AI2l+dLZSejGSZmqDCSE+aSkhey82tPiihGYBgnn0fm/gT8fL2a+wf32Dk11PsMMcHYWps/VW6uTeg6VSgw2uhx0OO9jz8+XsCzZ4PS/YwWtrOt3SmqunptrTYGnJqih2NOVQuD//7rDjBnH2y7rCDrbK7E0006BmIyubUyjDBj/s8nq7DGous1ZW1qg+KHq1atYDNvj5cj4Of4IdpauyMMoGJ7fLcfoF+/Hy6u/b2x+YUg0O4j5jKMtoefDkELhfdvwLNkhntEFJPHNquY2kSiVhWR37qlYQ4YHD7tqIOpk3nAM9Zw7RCQ+cZZkjnLtQLJoa2E1x3Mif4oyic2JUMW7TrYaWuoqUjzgFKahKwiU1NfSSrFdKVLHkZW2VobA91EHmLkYag3oMrRKC0+2RM3u27EUXYuZc2wyvleaN/CkOIXpW8i6DxZkIbeZG+QNOlTLRSkmuUVLTXtNYJadMXcYUV1sO97i32ZWHTiHK4katSM9DKK9SxkD+gqS0bl/4d30anSpxKYp1cXDkaZL9P3N9e/8dAAD//1TUhyVkAwAA
+  data: H4sIAAAAAAAE/5TSXWpcSQwF4L3odbpA9aOfulsZ5kGlK003NMa4rxOC8d5DGxL6IQnxAgTn0zlvEE/HyyVusP37Bme7nWEDX7MK02Sbo3XnOZOl04AT3A47Ajaw5+frJXY4wetlhw2WCErtXiLdykDVYuyjmLM4RuXmCh/n/wds9QR5iet+gw1sbz6HKNKiYQuVLSiV4QRf7Pp6TwYdm/fOypo9FuXs1s1mwgm+vlyOI55gqzJVeVaaJziHXY/zN9iOl9d4P739gCn15CSenktZ1sDFzinwkez4FYxDuuLEYhWxDOZedHiUVXejkNqndnjgcIQOokkWo/qqgcgp6vDA2Q05M3gK5U6uWadpXXfypzirqXvNLsbDw3pq63uT9geOK9Fg1kItehltYlnNo5hmHz6W7h3hgWOVeYqR5qKZS7ukVA975PhEw2i614qMfXhG7+R38qc4VGugUkxZLMFE1RwH3fP8bnZKTRbuo1RMKYO8lTVWlh5YW6WJVgM+yr3Prj3AUpQljEaTiUsI99bWqvxPJaX9/sKf69Oc1Ilb09p3Tk50E4y/rOu/9+8BAAD//6mgawZkAwAA
 immutable: true
 kind: Secret
 metadata:
   annotations:
-    hopwise.dev/record-contents: '{"id":"kvpoqunqdazk","saved":"2027-01-02T05:26:57.766498231Z","record":{"format":3,"installed":["hopwise.shop.6f8c0c3de32de34255c550d7.jiqhzo-0"],"inventory":["hopwise.shop.33c97ca18991c2b704d43241.btoyw5-0"]}}'
-  creationTimestamp: "2027-01-02T05:26:57Z"
+    hopwise.dev/record-contents: '{"id":"nm76hkiafot6","saved":"2027-01-02T05:52:39.421746391Z","record":{"format":3,"installed":["hopwise.shop.6f8c0c3de32de34255c550d7.przp5j-0"],"inventory":["hopwise.shop.08ef630d7e829ee82e370773.pa2dbr-0"]}}'
+  creationTimestamp: "2027-01-02T05:52:39Z"
   labels:
-    hopwise.dev/blob: 33c97ca18991c2b704d43241-btoyw5
+    hopwise.dev/blob: 08ef630d7e829ee82e370773-pa2dbr
     hopwise.dev/format: "3"
     hopwise.dev/record: shop
   managedFields:
@@ -81,10 +81,10 @@ metadata:
       f:type: {}
     manager: hopwise
     operation: Update
-    time: "2027-01-02T05:26:57Z"
-  name: hopwise.shop.33c97ca18991c2b704d43241.btoyw5-0
+    time: "2027-01-02T05:52:39Z"
+  name: hopwise.shop.08ef630d7e829ee82e370773.pa2dbr-0
   namespace: at-rest-state
-  uid: 203033e1-e5c9-4b25-83ac-a9ef6aca5af1
+  uid: 0d3b3f0a-8754-463a-a536-393db0ac67ce
 type: hopwise.dev/record
 ---
 apiVersion: v1
@@ -94,10 +94,10 @@ immutable: true
 kind: Secret
 metadata:
   annotations:
-    hopwise.dev/record-contents: '{"id":"kvpoqunqdazk","saved":"2027-01-02T05:26:57.666590421Z","record":{"format":3,"target":["hopwise.shop.6f8c0c3de32de34255c550d7.jiqhzo-0"],"inventory":["hopwise.shop.e801d7bf2f98c72da49c75c0.aevmht-0"],"journal":["hopwise.shop.086d8bfd79bec0b9b7693d42.qaqkg3-0"]}}'
-  creationTimestamp: "2027-01-02T05:26:57Z"
+    hopwise.dev/record-contents: '{"id":"nm76hkiafot6","saved":"2027-01-02T05:52:39.283120969Z","record":{"format":3,"target":["hopwise.shop.6f8c0c3de32de34255c550d7.przp5j-0"],"inventory":["hopwise.shop.e801d7bf2f98c72da49c75c0.a5wm3v-0"],"journal":["hopwise.shop.90c72632f937e199fe41575f.qwpolk-0"]}}'
+  creationTimestamp: "2027-01-02T05:52:39Z"
   labels:
-    hopwise.dev/blob: 6f8c0c3de32de34255c550d7-jiqhzo
+    hopwise.dev/blob: 6f8c0c3de32de34255c550d7-przp5j
     hopwise.dev/format: "3"
     hopwise.dev/record: shop
   managedFields:
@@ -120,18 +120,18 @@ metadata:
       f:type: {}
     manager: hopwise
     operation: Update
-    time: "2027-01-02T05:26:57Z"
-  name: hopwise.shop.6f8c0c3de32de34255c550d7.jiqhzo-0
+    time: "2027-01-02T05:52:39Z"
+  name: hopwise.shop.6f8c0c3de32de34255c550d7.przp5j-0
   namespace: at-rest-state
-  uid: 6fd5620d-f59d-4750-8131-2f95968a6384
+  uid: da8214ba-8f50-4783-bd02-c3022f66f7d3
 type: hopwise.dev/record
 ---
 apiVersion: hopwise.dev/v1
 kind: Installation
 metadata:
   annotations:
-    hopwise.dev/record-id: kvpoqunqdazk
-  creationTimestamp: "2027-01-02T05:26:57Z"
+    hopwise.dev/record-id: nm76hkiafot6
+  creationTimestamp: "2027-01-02T05:52:39Z"
   generation: 1
   managedFields:
   - apiVersion: hopwise.dev/v1
@@ -144,7 +144,7 @@ metadata:
         f:product: {}
     manager: hopwise
     operation: Apply
-    time: "2027-01-02T05:26:57Z"
+    time: "2027-01-02T05:52:39Z"
   - apiVersion: hopwise.dev/v1
     fieldsType: FieldsV1
     fieldsV1:
@@ -189,27 +189,27 @@ metadata:
     manager: hopwise
     operation: Update
     subresource: status
-    time: "2027-01-02T05:26:57Z"
+    time: "2027-01-02T05:52:39Z"
   name: shop
   namespace: at-rest-state
-  uid: 6afd3d55-b024-4d24-8a8d-7ba291c33960
+  uid: 114afd9a-b350-42c4-b2de-8c844c8a8828
 spec:
   product: shop
 status:
   conditions:
-  - lastTransitionTime: "2027-01-02T05:26:57Z"
+  - lastTransitionTime: "2027-01-02T05:52:39Z"
     message: ""
     observedGeneration: 1
     reason: Ready
     status: "True"
     type: Ready
-  - lastTransitionTime: "2027-01-02T05:26:57Z"
+  - lastTransitionTime: "2027-01-02T05:52:39Z"
     message: ""
     observedGeneration: 1
     reason: Ready
     status: "False"
     type: Reconciling
-  - lastTransitionTime: "2027-01-02T05:26:57Z"
+  - lastTransitionTime: "2027-01-02T05:52:39Z"
     message: ""
     observedGeneration: 1
     reason: Ready
@@ -219,18 +219,18 @@ status:
   - kind: install
     message: first install
     result: Done
-    started: "2027-01-02T05:26:57Z"
-    time: "2027-01-02T05:26:57Z"
+    started: "2027-01-02T05:52:39Z"
+    time: "2027-01-02T05:52:39Z"
     to: 1.0.0
   observedGeneration: 1
   phase: Ready
   record:
     format: 3
     installed:
-    - hopwise.shop.6f8c0c3de32de34255c550d7.jiqhzo-0
+    - hopwise.shop.6f8c0c3de32de34255c550d7.przp5j-0
     inventory:
-    - hopwise.shop.33c97ca18991c2b704d43241.btoyw5-0
-  since: "2027-01-02T05:26:57Z"
+    - hopwise.shop.08ef630d7e829ee82e370773.pa2dbr-0
+  since: "2027-01-02T05:52:39Z"
   target: 1.0.0
   version: 1.0.0
 ---
@@ -241,7 +241,7 @@ kind: ConfigMap
 metadata:
   annotations:
     config.k8s.io/owning-inventory: at-rest-state/shop
-  creationTimestamp: "2027-01-02T05:26:57Z"
+  creationTimestamp: "2027-01-02T05:52:39Z"
   labels:
     hopwise.dev/installation: shop
   managedFields:
@@ -257,10 +257,10 @@ metadata:
           f:hopwise.dev/installation: {}
     manager: hopwise
     operation: Apply
-    time: "2027-01-02T05:26:57Z"
+    time: "2027-01-02T05:52:39Z"
   name: legacy
   namespace: at-rest
-  uid: e3448cea-dcd9-4889-b674-a378191a86f8
+  uid: b770713c-efca-4088-a6c4-ac67c0e162c8
 ---
 apiVersion: v1
 data:
@@ -269,7 +269,7 @@ kind: ConfigMap
 metadata:
   annotations:
     config.k8s.io/owning-inventory: at-rest-state/shop
-  creationTimestamp: "2027-01-02T05:26:57Z"
+  creationTimestamp: "2027-01-02T05:52:39Z"
   labels:
     hopwise.dev/installation: shop
   managedFields:
@@ -285,10 +285,10 @@ metadata:
           f:hopwise.dev/installation: {}
     manager: hopwise
     operation: Apply
-    time: "2027-01-02T05:26:57Z"
+    time: "2027-01-02T05:52:39Z"
   name: settings
   namespace: at-rest
-  uid: b58cf4b5-7e06-404b-8852-12d919d3a211
+  uid: 6e738090-a100-4663-84ce-b1da5e713983
 ---
 apiVersion: v1
 data:
@@ -297,7 +297,7 @@ kind: Secret
 metadata:
   annotations:
     config.k8s.io/owning-inventory: at-rest-state/shop
-  creationTimestamp: "2027-01-02T05:26:57Z"
+  creationTimestamp: "2027-01-02T05:52:39Z"
   labels:
     hopwise.dev/installation: shop
   managedFields:
@@ -313,10 +313,10 @@ metadata:
           f:hopwise.dev/installation: {}
     manager: hopwise
     operation: Apply
-    time: "2027-01-02T05:26:57Z"
+    time: "2027-01-02T05:52:39Z"
   name: login
   namespace: at-rest
-  uid: b215f537-1d73-41e2-a935-53120da4d2b8
+  uid: c8554668-52e3-4290-b2ce-a8f34c4b8d30
 type: Opaque
 ---
 apiVersion: apps/v1
@@ -325,7 +325,7 @@ metadata:
   annotations:
     config.k8s.io/owning-inventory: at-rest-state/shop
     deployment.kubernetes.io/revision: "1"
-  creationTimestamp: "2027-01-02T05:26:57Z"
+  creationTimestamp: "2027-01-02T05:52:39Z"
   generation: 1
   labels:
     hopwise.dev/installation: shop
@@ -353,7 +353,7 @@ metadata:
                 f:name: {}
     manager: hopwise
     operation: Apply
-    time: "2027-01-02T05:26:57Z"
+    time: "2027-01-02T05:52:39Z"
   - apiVersion: apps/v1
     fieldsType: FieldsV1
     fieldsV1:
@@ -387,10 +387,10 @@ metadata:
     manager: kube-controller-manager
     operation: Update
     subresource: status
-    time: "2027-01-02T05:26:57Z"
+    time: "2027-01-02T05:52:39Z"
   name: web
   namespace: at-rest
-  uid: 372c1a22-e8f2-4893-bd20-0597bc7e8ade
+  uid: 8527b0d4-10f7-45c2-b4bf-3e0121590a1e
 spec:
   progressDeadlineSeconds: 600
   replicas: 1

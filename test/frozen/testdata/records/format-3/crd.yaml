@@ -5,7 +5,7 @@ metadata:
     hopwise.dev/format: "3"
     hopwise.dev/schema: 7b96d0c1eaccb5be7441f650
     hopwise.dev/written-by: 0.2.0
-  creationTimestamp: "2027-01-02T05:26:57Z"
+  creationTimestamp: "2027-01-02T05:52:38Z"
   generation: 1
   managedFields:
   - apiVersion: apiextensions.k8s.io/v1
@@ -28,7 +28,7 @@ metadata:
         f:versions: {}
     manager: hopwise-action
     operation: Apply
-    time: "2027-01-02T05:26:57Z"
+    time: "2027-01-02T05:52:38Z"
   - apiVersion: apiextensions.k8s.io/v1
     fieldsType: FieldsV1
     fieldsV1:
@@ -57,9 +57,9 @@ metadata:
     manager: kube-apiserver
     operation: Update
     subresource: status
-    time: "2027-01-02T05:26:57Z"
+    time: "2027-01-02T05:52:39Z"
   name: installations.hopwise.dev
-  uid: d3910a74-2c6b-4607-9501-0dcef3c50b61
+  uid: f4d91ccb-4034-44b0-8098-dff088225502
 spec:
   conversion:
     strategy: None
@@ -635,12 +635,12 @@ status:
     plural: installations
     singular: installation
   conditions:
-  - lastTransitionTime: "2027-01-02T05:26:57Z"
+  - lastTransitionTime: "2027-01-02T05:52:39Z"
     message: no conflicts found
     reason: NoConflicts
     status: "True"
     type: NamesAccepted
-  - lastTransitionTime: "2027-01-02T05:26:57Z"
+  - lastTransitionTime: "2027-01-02T05:52:39Z"
     message: the initial names have been accepted
     reason: InitialNamesAccepted
     status: "True"

@@ -1,7 +1,7 @@
 apiVersion: v1
 kind: Namespace
 metadata:
-  creationTimestamp: "2027-01-02T05:26:58Z"
+  creationTimestamp: "2027-01-02T05:52:39Z"
   labels:
     kubernetes.io/metadata.name: mid-hop-state
   managedFields:
@@ -14,9 +14,9 @@ metadata:
           f:kubernetes.io/metadata.name: {}
     manager: hopwise-action
     operation: Update
-    time: "2027-01-02T05:26:58Z"
+    time: "2027-01-02T05:52:39Z"
   name: mid-hop-state
-  uid: 0bc8c64a-7148-4995-8807-cd5c7e5d291f
+  uid: 3a8d0c2f-2d76-4c5b-ae88-82bac940ddc7
 spec:
   finalizers:
   - kubernetes
@@ -26,7 +26,7 @@ status:
 apiVersion: v1
 kind: Namespace
 metadata:
-  creationTimestamp: "2027-01-02T05:26:58Z"
+  creationTimestamp: "2027-01-02T05:52:39Z"
   labels:
     kubernetes.io/metadata.name: mid-hop
   managedFields:
@@ -39,9 +39,9 @@ metadata:
           f:kubernetes.io/metadata.name: {}
     manager: hopwise-action
     operation: Update
-    time: "2027-01-02T05:26:58Z"
+    time: "2027-01-02T05:52:39Z"
   name: mid-hop
-  uid: 54b4f4eb-98bb-405f-9668-82afcfa89b3d
+  uid: be5f2502-4ce3-46c4-8b71-ca8e29222c55
 spec:
   finalizers:
   - kubernetes
@@ -55,10 +55,10 @@ immutable: true
 kind: Secret
 metadata:
   annotations:
-    hopwise.dev/record-contents: '{"id":"wxpg2xsyzgtv","saved":"2027-01-02T05:26:58.109119651Z","record":{"format":3,"target":["hopwise.shop.013a484949c6f018b83bce6d.tvj44s-0"],"inventory":["hopwise.shop.e801d7bf2f98c72da49c75c0.hy25zh-0"],"journal":["hopwise.shop.9fb2cca27cc5744e83832347.2k2fq6-0"]}}'
-  creationTimestamp: "2027-01-02T05:26:58Z"
+    hopwise.dev/record-contents: '{"id":"orvb5dvc6dur","saved":"2027-01-02T05:52:39.786420717Z","record":{"format":3,"target":["hopwise.shop.013a484949c6f018b83bce6d.aepayf-0"],"inventory":["hopwise.shop.e801d7bf2f98c72da49c75c0.y4n6no-0"],"journal":["hopwise.shop.78cc493f41586cb6e584c695.l4u7aw-0"]}}'
+  creationTimestamp: "2027-01-02T05:52:39Z"
   labels:
-    hopwise.dev/blob: 013a484949c6f018b83bce6d-tvj44s
+    hopwise.dev/blob: 013a484949c6f018b83bce6d-aepayf
     hopwise.dev/format: "3"
     hopwise.dev/record: shop
   managedFields:
@@ -81,23 +81,23 @@ metadata:
       f:type: {}
     manager: hopwise
     operation: Update
-    time: "2027-01-02T05:26:58Z"
-  name: hopwise.shop.013a484949c6f018b83bce6d.tvj44s-0
+    time: "2027-01-02T05:52:39Z"
+  name: hopwise.shop.013a484949c6f018b83bce6d.aepayf-0
   namespace: mid-hop-state
-  uid: 54f59673-1dd3-409d-9cb7-13d82b7ba28b
+  uid: a46489f9-57f7-44a2-9f12-903a11cdfad5
 type: hopwise.dev/record
 ---
 apiVersion: v1
 data:
-  data: H4sIAAAAAAAE/4SSzW6kOBCAX6VVp10JiCnbGFvaF9jTHvaUmRxsuqBRNxjZ7oyiFu8+MiGZ30wfXXL9fV/d4OQXMDcYj2CglrZjPVHdo4ICzuOco9dlCPZIUEAf/JS/VaxiUEDyYAD3RyAb/QwGeA4ckj1TPOyp8ZAzD5+vjHH6Z8s4/BXoQjZSfIgnvzxsWQ97rHqx08XUf0MBMdmQKI+BDFXJ6pLh/0wabIxsKy65lAxV+wgFLMEPgWIE8+kGZ3rJa+0r2C6NfoYCZjsRGOj83I9hgvXPDXQlhULNWaMfYS1ud6pO4xBsontV20owrWqGWuWxj34mMClcqYCTjScw0Dimdd8odKg71Og6JEdabMzPlCmrxjJsa5dDNgyU4rb2EPx1AQPOpu4E7wr/9fljXj4utssEpvFYZvXvSPbhy+8KP1OIGZuB5xoKuG43YhEbxXVbauF4KXSPpe5FU6KoO60IORcW1qdfaXV+WvxMc/rWM1JK4zzEe8R0JbnmQjSi/oCY5Aw7dG3DJUfpSAmBjnR28bO1cbID3W3ZVrxpUErVbrf1G0k1tby1QouOc147yYRr6l50sD4VMIZAGz53eaX9ehkFBDu/yQ60HXd8e1/GlChsGvez/c8fd1gfajv55csYqVyul0tZO0tCKtFzbKD40d/6tK5fAwAA//9yD+917gMAAA==
+  data: H4sIAAAAAAAE/4SSz27UMBCHX2U1J5CS1P8TW+IFOHHgVOjBTibZaDdxZHuLqlXeHTmbFgSUPXqk8cx83+8KR7+AucLYgYFaNkQo4hrbUCjgNM65elmGYDuEAvrgJzBAK1IRKCB5MMD2R0Ab/QwGeC4ckj1hPOyt8ZA7D98vhHD8tHUcPgQ8o40YH+LRLw9b18Neq17sdDb0IxQQkw0J8xqMsLoktCTsK5FGMiNIRSRXRErGH6GAJfghYIxgvl3hhC/5rP0E26bRz1DAbCcEA62f+zFMsP5/AK2YpJJRIR9hLa53Pp3GIdiE9z4lFSU117UkNG/d+RnBpHDBAo42HsGAckTrXtXMMd0yzVzL0KEWG/ITZshCUdX3ss8lGwZMcbt6CP6ygAFnU3uEN4Ofvdtvj4ttM4Bp7Mps/o3Ivnz528fPGGKmZuA5p+GyRURjzXVjWdmxTpVCaFU6tLbUSiOjDllda1if/qbV+mnxM87p18yIKY3zEO8RoxXjDWVE3Dz/g5jkhLXMNYpLzqTDWgjmUGcXf1obJzvg3ZGkIkoR1tCGvSOJYsMbK7RoOefUSSKcor1oYX0qYAwBN3zufKN9S0YBwc6vsgNu2Y6v7/OYEoZN457aL77bYb2r7eiXH2PEcrmcz2VX96prbO0oy763BfwMBp4prE/r+jMAAP//mTGET+0DAAA=
 immutable: true
 kind: Secret
 metadata:
   annotations:
-    hopwise.dev/record-contents: '{"id":"wxpg2xsyzgtv","saved":"2027-01-02T05:26:59.54868886Z","record":{"format":3,"installed":["hopwise.shop.013a484949c6f018b83bce6d.tvj44s-0"],"target":["hopwise.shop.a23709b00b9bde0a66b7951e.syfdgv-0"],"inventory":["hopwise.shop.f65d49226285006cae947dae.x3lfqa-0"],"journal":["hopwise.shop.1c49d9c55cee9b31e00da3b6.pgbwkc-0"]}}'
-  creationTimestamp: "2027-01-02T05:26:59Z"
+    hopwise.dev/record-contents: '{"id":"orvb5dvc6dur","saved":"2027-01-02T05:52:41.252648881Z","record":{"format":3,"installed":["hopwise.shop.013a484949c6f018b83bce6d.aepayf-0"],"target":["hopwise.shop.a23709b00b9bde0a66b7951e.7pyhrr-0"],"inventory":["hopwise.shop.8cde1d932c13b7fa17b5daf8.zbf7sj-0"],"journal":["hopwise.shop.03e8fa20cc566c9e54c298f0.ihn55w-0"]}}'
+  creationTimestamp: "2027-01-02T05:52:41Z"
   labels:
-    hopwise.dev/blob: 1c49d9c55cee9b31e00da3b6-pgbwkc
+    hopwise.dev/blob: 03e8fa20cc566c9e54c298f0-ihn55w
     hopwise.dev/format: "3"
     hopwise.dev/record: shop
   managedFields:
@@ -120,10 +120,49 @@ metadata:
       f:type: {}
     manager: hopwise
     operation: Update
-    time: "2027-01-02T05:26:59Z"
-  name: hopwise.shop.1c49d9c55cee9b31e00da3b6.pgbwkc-0
+    time: "2027-01-02T05:52:41Z"
+  name: hopwise.shop.03e8fa20cc566c9e54c298f0.ihn55w-0
   namespace: mid-hop-state
-  uid: 24f1a6d4-20b8-46d6-bb07-8c28315c01ba
+  uid: bc09da13-0eee-4fcf-85a3-6e7b3721f647
+type: hopwise.dev/record
+---
+apiVersion: v1
+data:
+  data: H4sIAAAAAAAE/4zSUWpcPQwF4L3o9b8GW5Zs627lpw+SJXcGhhAyNy0lZO9lUprmIR26AMH5dM4LxMPxdI4r7P+/wEmvJ9ihEwVTKdlozRxZI6OLdNjgeugRsIM+Pl7O4bDB89lhBzQjnKOkNnNLJFbTQJpptkY2M1cvBG/nXwP2ssE6x8WvsIM6TqE+MhuTWh5Ng9dosME3vTzfkoF4HSW0YKljdCncMlJngw2+P52PIx5gL13GaFJYNjiFXo7TD9iPp+d43V5+wwIlj1ptWl/iGdnEFirCW7LjM1jJ0hazpFKdE41eky33RKPybDYxN4IPnBYxiFlYg8q0Ejm31ceED5ylqsLiszjnha7RxanoZ5xW/s6pgaWFr0Bpk5pZ5Uza+Q5HMVvttJKjjkQZKYn6SpQduVHt0m5f/dNOaU268ljGsmzUvnqZcYv63k5tXPqI4TjM0KbYLBVVPuPca4cWRbWFzGXRyl2qk6Lmexx39RGexsgtka6ZtAcmQcY1+wwV/XV+mx1+6Gn10XooE3bJ1jk7ollp/xUe7LdFvPs69rA5pawe7qM4T3Om8W++L68/AwAA//8MmtGHZAMAAA==
+immutable: true
+kind: Secret
+metadata:
+  annotations:
+    hopwise.dev/record-contents: '{"id":"orvb5dvc6dur","saved":"2027-01-02T05:52:41.252648881Z","record":{"format":3,"installed":["hopwise.shop.013a484949c6f018b83bce6d.aepayf-0"],"target":["hopwise.shop.a23709b00b9bde0a66b7951e.7pyhrr-0"],"inventory":["hopwise.shop.8cde1d932c13b7fa17b5daf8.zbf7sj-0"],"journal":["hopwise.shop.03e8fa20cc566c9e54c298f0.ihn55w-0"]}}'
+  creationTimestamp: "2027-01-02T05:52:41Z"
+  labels:
+    hopwise.dev/blob: 8cde1d932c13b7fa17b5daf8-zbf7sj
+    hopwise.dev/format: "3"
+    hopwise.dev/record: shop
+  managedFields:
+  - apiVersion: v1
+    fieldsType: FieldsV1
+    fieldsV1:
+      f:data:
+        .: {}
+        f:data: {}
+      f:immutable: {}
+      f:metadata:
+        f:annotations:
+          .: {}
+          f:hopwise.dev/record-contents: {}
+        f:labels:
+          .: {}
+          f:hopwise.dev/blob: {}
+          f:hopwise.dev/format: {}
+          f:hopwise.dev/record: {}
+      f:type: {}
+    manager: hopwise
+    operation: Update
+    time: "2027-01-02T05:52:41Z"
+  name: hopwise.shop.8cde1d932c13b7fa17b5daf8.zbf7sj-0
+  namespace: mid-hop-state
+  uid: 19b65970-c71f-4699-86ea-f8c2e1b7a8c5
 type: hopwise.dev/record
 ---
 apiVersion: v1
@@ -133,10 +172,10 @@ immutable: true
 kind: Secret
 metadata:
   annotations:
-    hopwise.dev/record-contents: '{"id":"wxpg2xsyzgtv","saved":"2027-01-02T05:26:58.354960811Z","record":{"format":3,"installed":["hopwise.shop.013a484949c6f018b83bce6d.tvj44s-0"],"target":["hopwise.shop.a23709b00b9bde0a66b7951e.syfdgv-0"],"inventory":["hopwise.shop.be994e5a2cbf82a4abd8a0fb.7manwp-0"],"journal":["hopwise.shop.8a8534ca49ed0d18aa203574.kukxp6-0"]}}'
-  creationTimestamp: "2027-01-02T05:26:58Z"
+    hopwise.dev/record-contents: '{"id":"orvb5dvc6dur","saved":"2027-01-02T05:52:40.054277585Z","record":{"format":3,"installed":["hopwise.shop.013a484949c6f018b83bce6d.aepayf-0"],"target":["hopwise.shop.a23709b00b9bde0a66b7951e.7pyhrr-0"],"inventory":["hopwise.shop.e3a9ab6d64e402537d121e58.znsyhh-0"],"journal":["hopwise.shop.ab51cef57cace6789ce0f152.4dgakk-0"]}}'
+  creationTimestamp: "2027-01-02T05:52:40Z"
   labels:
-    hopwise.dev/blob: a23709b00b9bde0a66b7951e-syfdgv
+    hopwise.dev/blob: a23709b00b9bde0a66b7951e-7pyhrr
     hopwise.dev/format: "3"
     hopwise.dev/record: shop
   managedFields:
@@ -159,57 +198,18 @@ metadata:
       f:type: {}
     manager: hopwise
     operation: Update
-    time: "2027-01-02T05:26:58Z"
-  name: hopwise.shop.a23709b00b9bde0a66b7951e.syfdgv-0
+    time: "2027-01-02T05:52:40Z"
+  name: hopwise.shop.a23709b00b9bde0a66b7951e.7pyhrr-0
   namespace: mid-hop-state
-  uid: ffb73ac6-42b4-4a9d-bfae-7da1ef15a352
-type: hopwise.dev/record
----
-apiVersion: v1
-data:
-  data: H4sIAAAAAAAE/4zS0WpkNwzG8XfRbcdg2ZIlnVcpvZBsuRkYliVz0lLCvnuZQJe5SMo+gOD78dc75Lfz9Zp3OH5/hxe/v8ABQpRMiDVoz5rVs7ZlJnCB++lnwgH+/fvtmgsu8HZdcEBEm2E2ipv3QmtoCXUs0SirzT2VFT7O/0w48AL7mrd1hwN8tWkkWjmYPKoOT9464AJ/+e3tsQxsdcV0bNhVxZBHbSQccIG/X6/nmd/gQDHVIQP1Ai/pt/PlHzjO17f8cXn/D5bNqvYeM2Tbqo3DYjdv8LHs/AwmXgV7jMI2qBD1UYwdS21DOilbDIYnzshUYjb2JJyBWevYohOeONvdjW1NXFx3W55ii9A/5djXnJ4NR66dzcakEdG5kstjz1ed1Jn2WF4kOxYypGLoUkSUHVsTnR2eOI5jmDjrDrYd2mULznxM/VmnD0bR1NU0osW0mNib26cc/ZpDm7LHbsy4aVexvsib1/+pM2z6cpqF5m6FaLZi2EbpNCZry/BI+Ij7eLv2BNuiQ9KZmlgN4bpai8DxG7LyenzET580yZjTcEuupbh4xmLSX/P98ePfAAAA//9SWFJPZAMAAA==
-immutable: true
-kind: Secret
-metadata:
-  annotations:
-    hopwise.dev/record-contents: '{"id":"wxpg2xsyzgtv","saved":"2027-01-02T05:26:59.54868886Z","record":{"format":3,"installed":["hopwise.shop.013a484949c6f018b83bce6d.tvj44s-0"],"target":["hopwise.shop.a23709b00b9bde0a66b7951e.syfdgv-0"],"inventory":["hopwise.shop.f65d49226285006cae947dae.x3lfqa-0"],"journal":["hopwise.shop.1c49d9c55cee9b31e00da3b6.pgbwkc-0"]}}'
-  creationTimestamp: "2027-01-02T05:26:59Z"
-  labels:
-    hopwise.dev/blob: f65d49226285006cae947dae-x3lfqa
-    hopwise.dev/format: "3"
-    hopwise.dev/record: shop
-  managedFields:
-  - apiVersion: v1
-    fieldsType: FieldsV1
-    fieldsV1:
-      f:data:
-        .: {}
-        f:data: {}
-      f:immutable: {}
-      f:metadata:
-        f:annotations:
-          .: {}
-          f:hopwise.dev/record-contents: {}
-        f:labels:
-          .: {}
-          f:hopwise.dev/blob: {}
-          f:hopwise.dev/format: {}
-          f:hopwise.dev/record: {}
-      f:type: {}
-    manager: hopwise
-    operation: Update
-    time: "2027-01-02T05:26:59Z"
-  name: hopwise.shop.f65d49226285006cae947dae.x3lfqa-0
-  namespace: mid-hop-state
-  uid: 9893b6fb-999c-457a-bb8b-411ad7f06cdb
+  uid: 0d19cc71-dd53-4b0f-816b-ffac52907f47
 type: hopwise.dev/record
 ---
 apiVersion: hopwise.dev/v1
 kind: Installation
 metadata:
   annotations:
-    hopwise.dev/record-id: wxpg2xsyzgtv
-  creationTimestamp: "2027-01-02T05:26:58Z"
+    hopwise.dev/record-id: orvb5dvc6dur
+  creationTimestamp: "2027-01-02T05:52:39Z"
   generation: 1
   managedFields:
   - apiVersion: hopwise.dev/v1
@@ -222,7 +222,7 @@ metadata:
         f:product: {}
     manager: hopwise
     operation: Apply
-    time: "2027-01-02T05:26:58Z"
+    time: "2027-01-02T05:52:39Z"
   - apiVersion: hopwise.dev/v1
     fieldsType: FieldsV1
     fieldsV1:
@@ -276,29 +276,29 @@ metadata:
     manager: hopwise
     operation: Update
     subresource: status
-    time: "2027-01-02T05:26:59Z"
+    time: "2027-01-02T05:52:41Z"
   name: shop
   namespace: mid-hop-state
-  uid: 4b6fb3d0-0b62-49f7-a2a7-20dd8cd4caa6
+  uid: 04729e04-c43a-4fc5-9aff-62c4354a6f9d
 spec:
   product: shop
 status:
   approvals:
   - 2.0.0/confirm
   conditions:
-  - lastTransitionTime: "2027-01-02T05:26:58Z"
+  - lastTransitionTime: "2027-01-02T05:52:40Z"
     message: 'hop 1 of 2, to 2.0.0: action confirm: needs approval: Check the orders.'
     observedGeneration: 1
     reason: AwaitingApproval
     status: "False"
     type: Ready
-  - lastTransitionTime: "2027-01-02T05:26:58Z"
+  - lastTransitionTime: "2027-01-02T05:52:40Z"
     message: 'hop 1 of 2, to 2.0.0: action confirm: needs approval: Check the orders.'
     observedGeneration: 1
     reason: AwaitingApproval
     status: "True"
     type: Reconciling
-  - lastTransitionTime: "2027-01-02T05:26:58Z"
+  - lastTransitionTime: "2027-01-02T05:52:39Z"
     message: ""
     observedGeneration: 1
     reason: AwaitingApproval
@@ -308,8 +308,8 @@ status:
   - kind: install
     message: first install
     result: Done
-    started: "2027-01-02T05:26:58Z"
-    time: "2027-01-02T05:26:58Z"
+    started: "2027-01-02T05:52:39Z"
+    time: "2027-01-02T05:52:39Z"
     to: 1.0.0
   inHop: true
   message: |-
@@ -323,13 +323,13 @@ status:
   record:
     format: 3
     installed:
-    - hopwise.shop.013a484949c6f018b83bce6d.tvj44s-0
+    - hopwise.shop.013a484949c6f018b83bce6d.aepayf-0
     inventory:
-    - hopwise.shop.f65d49226285006cae947dae.x3lfqa-0
+    - hopwise.shop.8cde1d932c13b7fa17b5daf8.zbf7sj-0
     journal:
-    - hopwise.shop.1c49d9c55cee9b31e00da3b6.pgbwkc-0
+    - hopwise.shop.03e8fa20cc566c9e54c298f0.ihn55w-0
     target:
-    - hopwise.shop.a23709b00b9bde0a66b7951e.syfdgv-0
+    - hopwise.shop.a23709b00b9bde0a66b7951e.7pyhrr-0
   remedies:
   - command:
     - hopwise
@@ -337,7 +337,7 @@ status:
     - shop
     - 2.0.0/confirm
     purpose: to give it
-  since: "2027-01-02T05:26:59Z"
+  since: "2027-01-02T05:52:41Z"
   steps:
   - images
   - action migrate
@@ -353,7 +353,7 @@ kind: ConfigMap
 metadata:
   annotations:
     config.k8s.io/owning-inventory: mid-hop-state/shop
-  creationTimestamp: "2027-01-02T05:26:58Z"
+  creationTimestamp: "2027-01-02T05:52:39Z"
   labels:
     hopwise.dev/installation: shop
   managedFields:
@@ -369,10 +369,10 @@ metadata:
           f:hopwise.dev/installation: {}
     manager: hopwise
     operation: Apply
-    time: "2027-01-02T05:26:58Z"
+    time: "2027-01-02T05:52:39Z"
   name: legacy
   namespace: mid-hop
-  uid: bb2cb996-a9a3-4d68-b8a1-b24e09cfc858
+  uid: 2bb42c81-6c06-49b3-824c-c664bc053d14
 ---
 apiVersion: v1
 data:
@@ -381,7 +381,7 @@ kind: ConfigMap
 metadata:
   annotations:
     config.k8s.io/owning-inventory: mid-hop-state/shop
-  creationTimestamp: "2027-01-02T05:26:58Z"
+  creationTimestamp: "2027-01-02T05:52:39Z"
   labels:
     hopwise.dev/installation: shop
   managedFields:
@@ -397,10 +397,10 @@ metadata:
           f:hopwise.dev/installation: {}
     manager: hopwise
     operation: Apply
-    time: "2027-01-02T05:26:59Z"
+    time: "2027-01-02T05:52:41Z"
   name: settings
   namespace: mid-hop
-  uid: 7a0713b6-5964-4436-95a1-026734859b65
+  uid: 1096f559-13d5-4873-bfdd-4835c6bc2064
 ---
 apiVersion: v1
 data:
@@ -409,7 +409,7 @@ kind: Secret
 metadata:
   annotations:
     config.k8s.io/owning-inventory: mid-hop-state/shop
-  creationTimestamp: "2027-01-02T05:26:58Z"
+  creationTimestamp: "2027-01-02T05:52:39Z"
   labels:
     hopwise.dev/installation: shop
   managedFields:
@@ -425,10 +425,10 @@ metadata:
           f:hopwise.dev/installation: {}
     manager: hopwise
     operation: Apply
-    time: "2027-01-02T05:26:58Z"
+    time: "2027-01-02T05:52:39Z"
   name: login
   namespace: mid-hop
-  uid: 8a54f6da-7e31-4914-91a7-7785a12278c3
+  uid: a20b374f-d2a8-4024-9adf-40d25643796b
 type: Opaque
 ---
 apiVersion: apps/v1
@@ -437,7 +437,7 @@ metadata:
   annotations:
     config.k8s.io/owning-inventory: mid-hop-state/shop
     deployment.kubernetes.io/revision: "1"
-  creationTimestamp: "2027-01-02T05:26:58Z"
+  creationTimestamp: "2027-01-02T05:52:39Z"
   generation: 1
   labels:
     hopwise.dev/installation: shop
@@ -465,7 +465,7 @@ metadata:
                 f:name: {}
     manager: hopwise
     operation: Apply
-    time: "2027-01-02T05:26:58Z"
+    time: "2027-01-02T05:52:39Z"
   - apiVersion: apps/v1
     fieldsType: FieldsV1
     fieldsV1:
@@ -499,10 +499,10 @@ metadata:
     manager: kube-controller-manager
     operation: Update
     subresource: status
-    time: "2027-01-02T05:26:58Z"
+    time: "2027-01-02T05:52:39Z"
   name: web
   namespace: mid-hop
-  uid: 69cada4c-4cf2-44c2-9126-346c582ebabe
+  uid: addad8ed-8806-4afc-a7e2-9252fc7cea9a
 spec:
   progressDeadlineSeconds: 600
   replicas: 1
