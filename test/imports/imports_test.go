@@ -108,6 +108,19 @@ func TestGatesImportNothingThatWrites(t *testing.T) {
 	})
 }
 
+// Nothing else would fail without this import, and every command would start a third slower.
+func TestKubectlsTranslationsAreTurnedOff(t *testing.T) {
+	imported := false
+	eachFile(t, func(_, _ string, file *ast.File) {
+		for _, spec := range file.Imports {
+			imported = imported || strings.Contains(spec.Path.Value, "applier/untranslated")
+		}
+	})
+	if !imported {
+		t.Error("no package imports kube/applier/untranslated")
+	}
+}
+
 func TestOnlyTheCommandPrints(t *testing.T) {
 	eachFile(t, func(name, pkg string, file *ast.File) {
 		for node := range ast.Preorder(file) {

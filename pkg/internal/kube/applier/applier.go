@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	_ "hopwise.dev/hopwise/pkg/internal/kube/applier/untranslated" // For a quick start.
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/kube/holdings"
 	"hopwise.dev/hopwise/pkg/internal/kube/live"

@@ -1,6 +1,7 @@
 package changeset
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ type mount struct {
 
 // mountsOf returns the claims that a workload names, and its claim templates. The workload may be nil.
 func mountsOf(o *object.Object) (mounts []mount) {
-	if o == nil || !o.ID.KeepsPods() {
+	if o == nil || !o.ID.KeepsPods() || !bytes.Contains(o.JSON, []byte("Claim")) { // Most workloads need no decoding.
 		return nil
 	}
 	content := o.Content()
