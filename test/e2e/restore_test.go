@@ -152,6 +152,19 @@ func TestRestoredObjectsLoseTheFieldsThatAReleaseDrops(t *testing.T) {
 	}
 }
 
+func TestObjectsRestoredInMidHopLoseTheFieldsThatTheHopDrops(t *testing.T) {
+	w := world(t)
+	threeReleases(w, droppingFields)
+	w.Want("shop: {version: 2.0.0}")
+	w.Apply(0)
+	w.Want("shop: {version: 3.0.0, actions: [{name: look, approval: Look.}]}")
+	w.Apply(3)
+	restoreObjects(w, "backup-tool")
+	w.Run("approve", "shop").Want(0)
+	w.Apply(0, "Ready at 3.0.0")
+	fieldsAreDropped(w)
+}
+
 func TestRestoreWithoutStatusFindsTheRecordAgain(t *testing.T) {
 	for _, tool := range []string{"kubectl-create", "backup-tool"} {
 		t.Run(tool, func(t *testing.T) {

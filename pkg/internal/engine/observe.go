@@ -8,6 +8,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/drift"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
 // bindClusterFile binds the record to the commit's cluster file, unless that file belongs to another cluster.
@@ -78,10 +80,21 @@ func (p *pass) finishEarlierWork(ctx context.Context, survey drift.Survey) (drif
 	if err := cmp.Or(p.writer.Report(ctx), p.writer.NoteJobs(ctx)); err != nil && !cluster.Transient(err) {
 		p.work.Warnings.Add(err.Error())
 	}
-	if next := p.planned.Plan; next != nil && len(next.Hops) > 0 && p.work.Record.Journal.Hop == nil {
-		if repair := p.repairer.Repair(ctx, survey.Copies(next.Hops[0].Release)); cluster.Transient(repair.Err) {
+	if next, found := p.nextToWrite(); found {
+		if repair := p.repairer.Repair(ctx, survey.Copies(next)); cluster.Transient(repair.Err) {
 			return survey, repair.Err
 		}
 	}
 	return survey, p.stored.failed
+}
+
+// nextToWrite returns the release of the hop under way, or else of the next hop. An uninstall under way writes none.
+func (p *pass) nextToWrite() (release *render.Release, found bool) {
+	if hop := p.work.Record.Journal.Hop; hop != nil {
+		return p.work.Record.Target, hop.Kind != plan.Uninstall
+	}
+	if next := p.planned.Plan; next != nil && len(next.Hops) > 0 {
+		return next.Hops[0].Release, true
+	}
+	return nil, false
 }
