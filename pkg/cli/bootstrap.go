@@ -17,6 +17,7 @@ type bootstrapCommand struct {
 	connection        connectionFlags
 	secrets           secretFlags
 	image, pullSecret string
+	sopsImage         string
 	print             bool
 	timeout           time.Duration
 }
@@ -42,6 +43,7 @@ The file - is standard input.`,
 	flags.Lookup("ref").Usage = "the branch, tag or commit to follow (default: the repository's own branch)"
 	flags.StringVar(&c.image, "image", "", "the agent's image; with no tag, that of this version")
 	flags.StringVar(&c.pullSecret, "image-pull-secret", "", "a Secret in the state namespace with the registry's login")
+	flags.StringVar(&c.sopsImage, "sops-image", "", "an image with sops, to run its key service beside the agent, for a cloud KMS or Vault")
 	flags.BoolVar(&c.print, "print", false, "print the objects, less the Secrets, and reach no cluster or repository")
 	flags.DurationVar(&c.timeout, "timeout", 5*time.Minute, "how long to wait for the agent to be ready")
 	_ = cmd.MarkFlagRequired("repo")
@@ -83,7 +85,7 @@ func (c *bootstrapCommand) run(cmd *cobra.Command, _ []string) error {
 
 func (c *bootstrapCommand) agent() (agent bootstrap.Agent, err error) {
 	agent = bootstrap.Agent{
-		Version: ownVersion, Namespace: c.connection.namespace, ImagePullSecret: c.pullSecret,
+		Version: ownVersion, Namespace: c.connection.namespace, ImagePullSecret: c.pullSecret, SOPSImage: c.sopsImage,
 		Source: c.repository.source, Cluster: c.repository.cluster,
 	}
 	if c.timeout <= 0 {
@@ -91,6 +93,9 @@ func (c *bootstrapCommand) agent() (agent bootstrap.Agent, err error) {
 	}
 	if agent.Image, err = bootstrap.ParseImage(c.image); err != nil {
 		return agent, usagef("--image %q: %w", c.image, err)
+	}
+	if _, err := bootstrap.ParseImage(c.sopsImage); c.sopsImage != "" && err != nil {
+		return agent, usagef("--sops-image %q: %w", c.sopsImage, err)
 	}
 	if err := agent.Validate(); err != nil {
 		return agent, usageError{err}

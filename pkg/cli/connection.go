@@ -63,8 +63,10 @@ func (f *connectionFlags) client() (*cluster.Client, error) {
 	if len(validation.IsDNS1123Label(f.namespace)) > 0 {
 		return nil, usagef("--state-namespace cannot be %q; use up to 63 lower-case letters, digits and inner hyphens", f.namespace)
 	}
-	_, err := defaultSettle()
-	if err != nil {
+	if _, err := defaultSettle(); err != nil {
+		return nil, err
+	}
+	if _, err := environmentKeyService(); err != nil {
 		return nil, err
 	}
 	config, err := f.loader().ClientConfig()
@@ -125,14 +127,17 @@ func (f *connectionFlags) store() (*store.Store, error) {
 }
 
 func (f *connectionFlags) engineOptions(observe func(status.Event)) engine.Options {
-	settle, _ := defaultSettle() // The method client refuses a value that is not valid.
+	// The method client refuses a variable that is not valid.
+	settle, _ := defaultSettle()
+	keyService, _ := environmentKeyService()
 	return engine.Options{
-		Settle:    settle,
-		Namespace: f.namespace,
-		Version:   version.MustParse(ownVersion),
-		Now:       time.Now,
-		Observe:   observe,
-		AddKeys:   addEnvironmentKeys,
+		Settle:     settle,
+		Namespace:  f.namespace,
+		Version:    version.MustParse(ownVersion),
+		Now:        time.Now,
+		Observe:    observe,
+		KeyService: keyService,
+		AddKeys:    addEnvironmentKeys,
 	}
 }
 

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 
+	"hopwise.dev/hopwise/pkg/internal/repo/keyservice"
 	"hopwise.dev/hopwise/pkg/internal/repo/sops"
 )
 
@@ -28,6 +30,19 @@ func addEnvironmentKeys(keys *sops.Keys) error {
 		return fmt.Errorf("SOPS_AGE_KEY_FILE cannot be used: %w", withoutPath(err))
 	}
 	return nil
+}
+
+// environmentKeyService returns a client for the key services that sops itself would ask, or nil.
+func environmentKeyService() (*keyservice.Client, error) {
+	addresses := strings.TrimSpace(os.Getenv("SOPS_KEYSERVICE"))
+	if addresses == "" {
+		return nil, nil
+	}
+	client, err := keyservice.New(addresses)
+	if err != nil {
+		return nil, usagef("SOPS_KEYSERVICE: %w", err)
+	}
+	return client, nil
 }
 
 // withoutPath leaves a file's name out of an error, as someone may have put the secret in its place.

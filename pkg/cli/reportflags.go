@@ -26,6 +26,7 @@ func reportsFlags() secretFlags {
 		{name: "bearer-token-file", key: "bearerToken", form: oneLine, usage: "a bearer token that pushes reports over HTTPS"},
 		{name: "ca-file", key: "ca.crt", usage: "the certificate of the status repository's private CA"},
 	}
+	flags = append(flags, githubAppFlags()...)
 	for i := range flags {
 		flags[i].name = "reports-" + flags[i].name
 		flags[i].secret = bootstrap.Reports

@@ -61,10 +61,23 @@ func (f *secretFlags) register(cmd *cobra.Command) {
 		},
 		{name: "webhook-token-file", secret: bootstrap.Webhook, key: "token", form: oneLine, usage: "the push webhook's secret"},
 	}
-	*f = append(*f, reportsFlags()...)
+	*f = slices.Concat(*f, githubAppFlags(), reportsFlags())
 	for i, flag := range *f {
 		cmd.Flags().StringVar(&(*f)[i].value, flag.name, "", flag.usage)
 	}
+}
+
+func githubAppFlags() secretFlags {
+	flags := secretFlags{
+		{name: "github-app-id", key: "githubAppID", form: argument, usage: "the ID of a GitHub App to log in as"},
+		{name: "github-app-installation-id", key: "githubAppInstallationID", form: argument, usage: "the ID of that app's installation"},
+		{name: "github-app-key-file", key: "githubAppPrivateKey", usage: "that app's private key"},
+		{name: "github-app-base-url", key: "githubAppBaseURL", form: argument, usage: "the API of a GitHub Enterprise Server"},
+	}
+	for i := range flags {
+		flags[i].secret = bootstrap.Git
+	}
+	return flags
 }
 
 func (f secretFlags) given() secretFlags {

@@ -23,6 +23,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/store"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/repo/keyservice"
 	"hopwise.dev/hopwise/pkg/internal/repo/sops"
 )
 
@@ -41,6 +42,8 @@ type Options struct {
 	CarryOn bool
 	// AddKeys adds this process's own keys for SOPS files. It may be nil.
 	AddKeys func(*sops.Keys) error
+	// KeyService opens the SOPS files that those keys, and the cluster's keys, do not. It may be nil.
+	KeyService *keyservice.Client
 	// Observe receives progress events. Several loops may call it at once. It may be nil.
 	Observe func(status.Event)
 }

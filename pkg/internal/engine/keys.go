@@ -6,16 +6,18 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/kube/store"
+	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/sops"
 )
 
-// keys returns the keys for SOPS files: this process's own keys, and the keys in the Secret that the cluster file
-// names.
+// keys returns the keys for SOPS files: this process's own keys, its key service, and the keys in the Secret that the
+// cluster file names.
 func (e *Engine) keys(ctx context.Context, decryption *api.Decryption) (keys sops.Keys, err error) {
 	keys.Remedy = "put the key in a Secret, and name that under decryption in the cluster file; apply and diff also take SOPS_AGE_KEY_FILE"
 	if e.AddKeys != nil {
@@ -23,7 +25,14 @@ func (e *Engine) keys(ctx context.Context, decryption *api.Decryption) (keys sop
 			return keys, err
 		}
 	}
-	if decryption == nil {
+	if e.KeyService != nil {
+		began := time.Now()
+		keys.Service = func(group []sops.WrappedKey) ([]byte, error) {
+			defer render.Waiting(ctx)()
+			return e.KeyService.Decrypt(ctx, group, began)
+		}
+	}
+	if decryption == nil || decryption.Secret == "" {
 		return keys, nil
 	}
 	secret := e.Namespace + "/" + decryption.Secret

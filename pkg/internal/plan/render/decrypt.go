@@ -51,7 +51,7 @@ func (r *renderer) readChartFile(name string) ([]byte, error) {
 func (r *renderer) open(file *sops.File) (plain sops.Plain, err error) {
 	leftOut := 0
 	if r.Live == nil || r.Live.Keys == nil {
-		plain.Content, leftOut, err = file.Placeholders()
+		plain, leftOut, err = file.Placeholders()
 	} else if keys, missing := r.Live.Keys(); missing != nil {
 		err = fmt.Errorf("%s: it is encrypted, and %w", file.Name, missing)
 	} else {

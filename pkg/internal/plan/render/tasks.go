@@ -31,6 +31,9 @@ var ErrLimit = child.ErrLimit
 // OnSlow returns a context under which notify is called when a rendering has become slow.
 func OnSlow(ctx context.Context, notify func()) context.Context { return child.OnSlow(ctx, notify) }
 
+// Waiting tells the function of OnSlow if a wait for a server makes a rendering slow. Call its result when the wait is over.
+func Waiting(ctx context.Context) (done func()) { return child.Waiting(ctx) }
+
 func init() { child.Serve() }
 
 type schemaCheck struct {

@@ -32,8 +32,10 @@ func (f field) checkServices(c api.Cluster) {
 				"write GROUP/VERSION or GROUP/VERSION/KIND, as in monitoring.coreos.com/v1/ServiceMonitor", quote(name))
 		}
 	}
-	if c.Decryption != nil && f.key("decryption").key("secret").present(c.Decryption.Secret) {
-		f.key("decryption").key("secret").checkSecretName(c.Decryption.Secret)
+	if c.Decryption != nil && (c.Decryption.Secret != "" || !c.Decryption.KeyService) {
+		if secret := f.key("decryption").key("secret"); secret.present(c.Decryption.Secret) {
+			secret.checkSecretName(c.Decryption.Secret)
+		}
 	}
 	if c.Prometheus != nil {
 		f.key("prometheus").checkPrometheus(*c.Prometheus)

@@ -48,6 +48,10 @@ func readOwnFile(files fs.FS, file, kind string) (*node, error) {
 	if !n.is(yaml.MappingNode) {
 		return nil, Errors{{Place{file, n.yaml.Line}, "the file is not a map of fields", "write NAME: VALUE pairs, or " + renameRemedy}}
 	}
+	if metadata := n.get("sops"); metadata.get("mac") != nil {
+		return nil, Errors{{metadata.place, "SOPS has encrypted this file, and Hopwise reads its own files without a key",
+			"decrypt it, move the secret values to a file of their own, encrypt that, and list it in the entry's valuesFiles"}}
+	}
 	for _, header := range [][2]string{{"apiVersion", api.APIVersion}, {"kind", kind}} {
 		if got := n.get(header[0]); got.text() != "" && got.text() != header[1] {
 			return nil, Errors{{got.place, header[0] + " is " + quote(got.text()) + ", not " + header[1], "correct it, or " + renameRemedy}}

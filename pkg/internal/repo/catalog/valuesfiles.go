@@ -87,7 +87,7 @@ func (r *Repository) readValuesFile(file string) (layer valuesLayer, err error) 
 	}
 	layer.isFile = true
 	if layer.encrypted, err = sops.Parse(file, data); layer.encrypted != nil {
-		return layer, layer.encrypted.Check()
+		return layer, nil
 	} else if err == nil {
 		layer.values, err = ParseValues(file, data)
 	}

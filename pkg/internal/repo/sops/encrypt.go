@@ -57,10 +57,10 @@ func Encrypt(values map[string]any, recipients []string, now time.Time) ([]byte,
 	errs := []error{root.Encode(values)}
 	for _, recipient := range recipients {
 		wrapped, err := wrap(key, recipient)
-		m.Age = append(m.Age, wrappedKey{Recipient: recipient, Encrypted: wrapped})
+		m.Age = append(m.Age, WrappedKey{Recipient: recipient, Encrypted: wrapped})
 		errs = append(errs, err)
 	}
-	roots, leaves := (&File{roots: []*yaml.Node{&root}}).leaves()
+	roots, leaves := copyWithLeaves([]*yaml.Node{&root})
 	for _, l := range leaves {
 		if plain, kind := l.plain(); plain != "" {
 			sum.Write([]byte(plain))

@@ -1,4 +1,4 @@
-// Package sops reads the files that SOPS encrypts for age and OpenPGP keys, and writes them for age. It is pure.
+// Package sops reads the files that SOPS encrypts, and writes them for age. It is pure.
 // SOPS' own package would bring five cloud SDKs into an agent that may do everything.
 package sops
 
@@ -29,12 +29,18 @@ const (
 
 // File is an encrypted file. It is never changed once made.
 type File struct {
-	Name   string
-	format format
-	// roots are the file's documents, without their metadata.
-	roots    []*yaml.Node
+	Name     string
+	format   format
 	isJSON   bool
-	metadata metadata
+	sections []section
+}
+
+// section is the documents that one run of sops has encrypted. A file that was joined from several files has several.
+type section struct {
+	// roots are the documents, without their metadata.
+	roots []*yaml.Node
+	// metadata is nil for documents that are not encrypted.
+	metadata *metadata
 }
 
 const (
@@ -45,8 +51,10 @@ const (
 
 var (
 	encryptedName = regexp.MustCompile(`[^/]\.(sops|enc)\.\w+$`)
-	dotenvMAC     = regexp.MustCompile(`(?m)^sops_mac=`)
-	iniMAC        = regexp.MustCompile(`(?ms)^\[sops\]$.*^mac *=`)
+	// Other tools than SOPS also name their files *.enc.*, but write no YAML, JSON or dotenv.
+	sopsName  = regexp.MustCompile(`[^/]\.(sops\.\w+|enc\.(ya?ml|json|env))$`)
+	dotenvMAC = regexp.MustCompile(`(?m)^sops_mac=`)
+	iniMAC    = regexp.MustCompile(`(?ms)^\[sops\]$.*^mac *=`)
 )
 
 // Parse returns nil for a file that SOPS has not encrypted, or that is for an operator in the cluster to decrypt.
@@ -57,26 +65,54 @@ func Parse(name string, data []byte) (*File, error) {
 		return nil, &yamlfile.Error{File: name, Message: "it is empty, as a failed run of sops leaves a file; " +
 			"restore it from git, or remove it"}
 	}
-	if err != nil || !bytes.Contains(text, []byte(ValueMark)) {
+	if err != nil {
 		return nil, nil //nolint:nilerr // What is no text is not encrypted.
 	}
+	if !bytes.Contains(text, []byte(ValueMark)) {
+		if sopsName.MatchString(name) && string(bytes.TrimSpace(text)) != "{}" {
+			return nil, LeftDecrypted(name)
+		}
+		return nil, nil
+	}
+	return parseText(name, text)
+}
+
+// LeftDecrypted returns the error for a file that should be encrypted, and is not.
+func LeftDecrypted(name string) error {
+	return &yamlfile.Error{File: name, Message: "it is in the clear, though it is meant to be encrypted; " +
+		"encrypt it with sops --encrypt --in-place, and change what was committed, or give it another name if it holds no secret"}
+}
+
+// ParseValue returns the SOPS file that is a value of a Secret, or nil. As in Flux, the key says which format it has.
+func ParseValue(key string, data []byte) (*File, error) {
+	if !bytes.Contains(data, []byte(ValueMark)) {
+		return nil, nil
+	}
+	f, err := parseText(key, data)
+	if f != nil && f.format == structured && isStructured(key) {
+		f.isJSON = strings.HasSuffix(strings.ToLower(key), "json")
+	}
+	return f, err
+}
+
+func parseText(name string, text []byte) (_ *File, err error) {
+	var roots []*yaml.Node
 	f := &File{Name: name, isJSON: json.Valid(text)}
 	switch {
 	case iniMAC.Match(text):
 		return nil, f.errorf("SOPS' INI format is not supported; encrypt it with --input-type binary")
 	case dotenvMAC.Match(text):
 		f.format = dotenv
-		f.roots = []*yaml.Node{parseDotenv(string(text))}
+		roots = []*yaml.Node{parseDotenv(string(text))}
 	default:
-		if f.roots, err = yamlfile.Parse(name, text); err != nil {
+		if roots, err = yamlfile.Parse(name, text); err != nil {
 			return nil, nil //nolint:nilerr // Whoever reads it as YAML says what is wrong.
 		}
 	}
-	found, err := f.takeMetadata()
-	if !found || err != nil {
+	if err := f.split(roots); err != nil || !slices.ContainsFunc(f.sections, func(s section) bool { return s.metadata != nil }) {
 		return nil, err
 	}
-	root := f.roots[0]
+	root := roots[0]
 	hasOnlyDataKey := len(root.Content) == 2 && root.Content[0].Value == "data"
 	if f.format == structured && hasOnlyDataKey && !isStructured(name) {
 		f.format = binary
@@ -85,27 +121,41 @@ func Parse(name string, data []byte) (*File, error) {
 }
 
 func isStructured(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+	return slices.Contains([]string{".yaml", ".yml", ".json", ".dockerconfigjson"}, strings.ToLower(path.Ext(name)))
 }
 
-// takeMetadata removes the SOPS metadata from the documents. It decodes the metadata of the first document that has
-// any, because all documents have the same metadata.
-func (f *File) takeMetadata() (found bool, err error) {
-	for _, root := range f.roots {
+// split takes the SOPS metadata out of the documents. Neighbours that have the same MAC were encrypted together.
+func (f *File) split(roots []*yaml.Node) error {
+	for _, root := range roots {
 		node := yamlfile.Field(root, metadataKey)
 		kind := yamlfile.Field(root, "kind")
 		isForOperator := kind != nil && ForOperator(kind.Value)
 		if yamlfile.Field(node, "mac") == nil || isForOperator {
+			f.sections = append(f.sections, section{roots: []*yaml.Node{root}})
 			continue
 		}
-		if !found && node.Decode(&f.metadata) != nil {
-			return true, f.errorf("its sops metadata is malformed; restore it from git, and edit it only with sops")
+		var m metadata
+		if node.Decode(&m) != nil {
+			return f.errorf("its sops metadata is malformed; restore it from git, and edit it only with sops")
 		}
 		at := slices.Index(root.Content, node)
-		found = true
 		root.Content = slices.Delete(root.Content, at-1, at+1)
+		last := len(f.sections) - 1
+		if last >= 0 && f.sections[last].metadata != nil && f.sections[last].metadata.MAC == m.MAC {
+			f.sections[last].roots = append(f.sections[last].roots, root)
+		} else {
+			f.sections = append(f.sections, section{roots: []*yaml.Node{root}, metadata: &m})
+		}
 	}
-	return found, nil
+	return nil
+}
+
+// roots returns the documents of all sections.
+func (f *File) roots() (all []*yaml.Node) {
+	for _, s := range f.sections {
+		all = append(all, s.roots...)
+	}
+	return all
 }
 
 // ForOperator reports whether objects of a kind are applied as they are, for an operator to decrypt.
@@ -121,8 +171,8 @@ type leaf struct {
 	path []string
 }
 
-// leaves returns a copy of the documents, without comments or aliases, and the scalars of that copy in order.
-func (f *File) leaves() (roots []*yaml.Node, leaves []leaf) {
+// copyWithLeaves returns a copy of documents, without comments or aliases, and the scalars of that copy in order.
+func copyWithLeaves(documents []*yaml.Node) (roots []*yaml.Node, leaves []leaf) {
 	var walk func(n *yaml.Node, path []string) *yaml.Node
 	walk = func(n *yaml.Node, path []string) *yaml.Node {
 		if n.Kind == yaml.AliasNode {
@@ -145,7 +195,7 @@ func (f *File) leaves() (roots []*yaml.Node, leaves []leaf) {
 		}
 		return copied
 	}
-	for _, root := range f.roots {
+	for _, root := range documents {
 		roots = append(roots, walk(root, nil))
 	}
 	return roots, leaves

@@ -2,11 +2,10 @@ package sops
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 
 	"filippo.io/age"
@@ -22,6 +21,8 @@ import (
 type Keys struct {
 	age []age.Identity
 	pgp openpgp.EntityList
+	// Service, unless nil, asks a key service to decrypt any one of a group's keys.
+	Service func([]WrappedKey) ([]byte, error)
 	// Remedy says where to put a key that is missing.
 	Remedy string
 }
@@ -70,29 +71,46 @@ var outerSpace = regexp.MustCompile(`(?m)^[ \t]+|[ \t]+$`)
 // maxWrappedKey is far above the size of a data key, or of a share of a data key.
 const maxWrappedKey = 1 << 10
 
-func (f *File) dataKey(keys Keys) ([]byte, error) {
-	if err := f.Check(); err != nil {
-		return nil, err
-	}
-	groups, needed := f.metadata.groups()
+// dataKey tries its own keys on every group before it asks the key service about any.
+func (k Keys) dataKey(m metadata) ([]byte, error) {
+	groups, needed := m.groups()
 	var shares [][]byte
-	var lacking []string
+	var closed []group
 	for _, g := range groups {
-		if share := keys.open(g); share != nil {
+		if share := k.open(g); share != nil {
 			shares = append(shares, share)
-			continue
-		}
-		for _, key := range slices.Concat(g.Age, g.PGP) {
-			lacking = append(lacking, cmp.Or(key.Recipient, key.Fingerprint))
+		} else {
+			closed = append(closed, g)
 		}
 	}
-	switch {
-	case len(shares) < needed:
-		return nil, f.errorf("it is encrypted for %.400s, and no such key is at hand; %s", strings.Join(lacking, ", "), keys.Remedy)
-	case len(groups) == 1:
+	var lacking []string
+	var failure error
+	for _, g := range closed {
+		if k.Service != nil && len(shares) < needed {
+			share, err := k.Service(g.keys())
+			if err == nil {
+				shares = append(shares, share)
+				continue
+			}
+			failure = err
+		}
+		for _, key := range g.keys() {
+			lacking = append(lacking, key.String())
+		}
+	}
+	switch names := strings.Join(lacking, ", "); {
+	case len(shares) >= needed && len(groups) == 1:
 		return shares[0], nil
+	case len(shares) >= needed:
+		return combine(shares), nil
+	case failure != nil:
+		return nil, fmt.Errorf("it is encrypted for %.400s, and %w", names, failure)
+	case m.needsKeyService():
+		return nil, fmt.Errorf("it is encrypted for %.400s, and only a cloud KMS or Vault can open it; "+
+			"name a key service in SOPS_KEYSERVICE, as the value sopsImage does for the agent, or add an age recipient", names)
+	default:
+		return nil, fmt.Errorf("it is encrypted for %.400s, and no such key is at hand; %s", names, k.Remedy)
 	}
-	return combine(shares), nil
 }
 
 // open decrypts a group's data key, or its share of the data key. It returns nil if none of the keys is in the group.

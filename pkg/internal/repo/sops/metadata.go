@@ -27,17 +27,55 @@ type metadata struct {
 	Version          string `yaml:"version"`
 }
 
-// group has the data key, or one share of it, encrypted once for each key of the group. The entries for a
-// cloud KMS are not read.
+// group has the data key, or one share of it, encrypted once for each key of the group.
 type group struct {
-	Age []wrappedKey `yaml:"age,omitempty"`
-	PGP []wrappedKey `yaml:"pgp,omitempty"`
+	Age    []WrappedKey `yaml:"age,omitempty"`
+	PGP    []WrappedKey `yaml:"pgp,omitempty"`
+	AWS    []WrappedKey `yaml:"kms,omitempty"`
+	GCP    []WrappedKey `yaml:"gcp_kms,omitempty"`
+	Azure  []WrappedKey `yaml:"azure_kv,omitempty"`
+	Vault  []WrappedKey `yaml:"hc_vault,omitempty"`
+	Huawei []WrappedKey `yaml:"hckms,omitempty"`
 }
 
-type wrappedKey struct {
+func (g group) keys() []WrappedKey {
+	return slices.Concat(g.Age, g.PGP, g.AWS, g.GCP, g.Azure, g.Vault, g.Huawei)
+}
+
+// WrappedKey is a data key, encrypted for one master key. Only the fields for that master key's provider are set.
+type WrappedKey struct {
 	Recipient   string `yaml:"recipient,omitempty"`
 	Fingerprint string `yaml:"fp,omitempty"`
-	Encrypted   string `yaml:"enc"`
+
+	AWSARN     string            `yaml:"arn,omitempty"`
+	AWSRole    string            `yaml:"role,omitempty"`
+	AWSContext map[string]string `yaml:"context,omitempty"`
+	AWSProfile string            `yaml:"aws_profile,omitempty"`
+
+	GCPResource string `yaml:"resource_id,omitempty"`
+
+	AzureVault   string `yaml:"vault_url,omitempty"`
+	AzureName    string `yaml:"name,omitempty"`
+	AzureVersion string `yaml:"version,omitempty"`
+
+	VaultAddress string `yaml:"vault_address,omitempty"`
+	VaultEngine  string `yaml:"engine_path,omitempty"`
+	VaultKey     string `yaml:"key_name,omitempty"`
+
+	HuaweiKey string `yaml:"key_id,omitempty"`
+
+	Encrypted string `yaml:"enc"`
+}
+
+// String names the master key.
+func (k WrappedKey) String() string {
+	switch {
+	case k.AzureVault != "":
+		return k.AzureVault + "/keys/" + k.AzureName
+	case k.VaultAddress != "":
+		return k.VaultAddress + "/v1/" + k.VaultEngine + "/keys/" + k.VaultKey
+	}
+	return cmp.Or(k.Recipient, k.Fingerprint, k.AWSARN, k.GCPResource, k.HuaweiKey)
 }
 
 // groups returns the key groups, and how many of them must be opened.
@@ -51,19 +89,19 @@ func (m metadata) groups() ([]group, int) {
 	return m.Groups, max(cmp.Or(m.Threshold, len(m.Groups)), 2)
 }
 
-// Check refuses a file that no age or OpenPGP key can open.
-func (f *File) Check() error {
-	groups, needed := f.metadata.groups()
+// NeedsKeyService reports whether no age or OpenPGP key can open the file.
+func (f *File) NeedsKeyService() bool {
+	return slices.ContainsFunc(f.sections, func(s section) bool { return s.metadata != nil && s.metadata.needsKeyService() })
+}
+
+func (m metadata) needsKeyService() bool {
+	groups, needed := m.groups()
 	for _, g := range groups {
 		if len(g.Age)+len(g.PGP) > 0 {
 			needed--
 		}
 	}
-	if needed > 0 {
-		return f.errorf(kmsOnly+", and Hopwise uses age and OpenPGP keys; "+
-			"add an age recipient, as with: sops rotate --in-place --add-age RECIPIENT %s", f.Name)
-	}
-	return nil
+	return needed > 0
 }
 
 // encrypted returns a function that reports whether SOPS has encrypted a value. If comments choose which values are
@@ -88,9 +126,3 @@ func (m metadata) encrypted() func(leaf) bool {
 
 // unencryptedSuffix is SOPS' default.
 const unencryptedSuffix = "_unencrypted"
-
-const kmsOnly = "only a cloud KMS or Vault can open it"
-
-// NeedsRecipient reports whether an error contains the error of Check. It compares text, because rendering may have
-// turned the error into text.
-func NeedsRecipient(err error) bool { return strings.Contains(err.Error(), kmsOnly) }

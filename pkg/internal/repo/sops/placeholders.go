@@ -16,11 +16,8 @@ import (
 // Placeholders returns the content with a made-up value of the right type in place of each encrypted value. A made-up
 // text or number changes when its ciphertext changes. A manifest whose kind or apiVersion is encrypted is left out, and
 // counted in leftOut.
-func (f *File) Placeholders() (content []byte, leftOut int, err error) {
-	if err := f.Check(); err != nil {
-		return nil, 0, err
-	}
-	roots, leaves := f.leaves()
+func (f *File) Placeholders() (plain Plain, leftOut int, err error) {
+	roots, leaves := copyWithLeaves(f.roots())
 	all := len(roots)
 	roots = slices.DeleteFunc(roots, func(root *yaml.Node) bool {
 		kind := yamlfile.Field(root, "kind")
@@ -31,10 +28,13 @@ func (f *File) Placeholders() (content []byte, leftOut int, err error) {
 	for _, l := range leaves {
 		if s, isSealed := parseSealed(l.node.Value); isSealed {
 			l.set(placeholder(s), s.kind)
+			if s.kind != "bool" {
+				plain.Secrets = append(plain.Secrets, placeholder(s))
+			}
 		}
 	}
-	content, err = f.write(roots)
-	return content, all - len(roots), err
+	plain.Content, err = f.write(roots)
+	return plain, all - len(roots), err
 }
 
 func placeholder(s sealed) string {
@@ -45,7 +45,7 @@ func placeholder(s sealed) string {
 	case "float":
 		return strconv.Itoa(int(sum[0])) + ".5"
 	case "bool":
-		return "true"
+		return strconv.FormatBool(len(s.data)-tagSize == len("True")) // A ciphertext is as long as its text.
 	case "time":
 		return "2000-01-01T00:00:00Z"
 	}
@@ -71,7 +71,7 @@ func (f *File) ciphertexts() map[string][]string {
 		return nil
 	}
 	byKey := map[string][]string{}
-	_, leaves := f.leaves()
+	_, leaves := copyWithLeaves(f.roots())
 	for _, l := range leaves {
 		if key := strings.Join(l.path, "."); strings.HasPrefix(l.node.Value, ValueMark) {
 			byKey[key] = append(byKey[key], l.node.Value)

@@ -1,6 +1,7 @@
 package sops
 
 import (
+	"bytes"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/rand"
@@ -22,6 +23,16 @@ type sealed struct {
 }
 
 var sealedForm = regexp.MustCompile(`^ENC\[AES256_GCM,data:([^,]+),iv:([^,]+),tag:([^,]+),type:(str|int|float|bool|bytes|time)\]$`)
+
+// tagSize is how many bytes of a sealed value's data are its tag.
+const tagSize = 16
+
+var anySealed = regexp.MustCompile(`ENC\[AES256_GCM,data:[\w+/=]+,iv:[\w+/=]{16,},tag:[\w+/=]{16,},type:\w+\]`)
+
+// HasCiphertext reports whether a text holds a value that SOPS has encrypted.
+func HasCiphertext(text []byte) bool {
+	return bytes.Contains(text, []byte(ValueMark)) && anySealed.Match(text)
+}
 
 func parseSealed(value string) (s sealed, ok bool) {
 	match := sealedForm.FindStringSubmatch(value)

@@ -61,7 +61,7 @@ func (b *Branches) readSecret(data secretKeys, overSSH bool) (_ Credentials, err
 		if encrypted {
 			delete(data, "password") // It is the key's passphrase, which no server may see.
 		}
-		if data.text("username")+data.text("password")+data.text("bearerToken")+data.text("ca.crt") == "" {
+		if data.text("username")+data.text("password")+data.text("bearerToken")+data.text("ca.crt") == "" && !data.namesGitHubApp() {
 			return Credentials{}, nil
 		}
 	}

@@ -17,10 +17,11 @@ type Credentials struct {
 	username, password, token string
 	authority                 string
 	identity                  *gitssh.Identity
+	app                       *githubApp
 }
 
 // CredentialsFrom reads a Secret's data: username, password, bearerToken, ca.crt,
-// identity and known_hosts. Its errors name keys, and never quote a value.
+// identity, known_hosts and the GitHubAppKeys. Its errors name keys, and never quote a value.
 func CredentialsFrom(data map[string][]byte) (c Credentials, err error) {
 	text := secretKeys(data).text
 	file := secretKeys(data).file
@@ -30,12 +31,16 @@ func CredentialsFrom(data map[string][]byte) (c Credentials, err error) {
 		token:     strings.TrimSpace(text("bearerToken")),
 		authority: text("ca.crt"),
 	}
-	switch {
+	switch isApp := secretKeys(data).namesGitHubApp(); {
+	case isApp && c.username+c.password+c.token+text("identity") != "":
+		err = errors.New("it has a GitHub App and another way to log in\n  keep one of the two")
+	case isApp:
+		c.app, err = newGitHubApp(data)
 	case text("identity") != "":
 		c.identity, err = gitssh.NewIdentity(file("identity"), c.password, file("known_hosts"))
 	case c == Credentials{}:
 		err = errors.New("it has no credentials\n" +
-			"  for HTTPS give username and password, bearerToken or ca.crt; for SSH, identity and known_hosts")
+			"  for HTTPS give username and password, bearerToken, a GitHub App or ca.crt; for SSH, identity and known_hosts")
 	case c.token != "" && c.password != "":
 		err = errors.New("it has both password and bearerToken\n  keep one; most servers take an access token as the password")
 	case strings.ContainsFunc(c.token, unicode.IsControl):
@@ -67,6 +72,7 @@ func (Credentials) String() string { return "credentials" }
 
 func (c Credentials) httpAuth() githttp.AuthMethod {
 	switch {
+	case c.app != nil: // The transport logs in, as it may have to ask for a token first.
 	case c.token != "":
 		return &githttp.TokenAuth{Token: c.token}
 	case c.username != "":
@@ -90,6 +96,9 @@ func (e hiddenError) Unwrap() error { return e.error }
 func (c Credentials) hide(err error) error {
 	var secrets redact.Secrets
 	secrets.AddValues([]any{c.password, c.token})
+	if token := c.app.lastToken(); token != "" {
+		secrets.AddValues([]any{token, tokenUser + ":" + token})
+	}
 	if basic, ok := c.httpAuth().(*githttp.BasicAuth); ok {
 		secrets.AddValues(basic.Username + ":" + basic.Password)
 	}

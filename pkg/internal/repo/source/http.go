@@ -21,6 +21,8 @@ type httpServer struct {
 	transport *http.Transport
 	authority string
 	wrap      func(http.RoundTripper) http.RoundTripper
+	// app is kept for its token, though the Secret is read again.
+	app *githubApp
 }
 
 func httpRemote(options Options) (*remote, error) {
@@ -48,6 +50,10 @@ func httpRemote(options Options) (*remote, error) {
 		if c.identity != nil {
 			c.password = "" // It is the key's passphrase, which no server may see.
 		}
+		if c.app.equal(server.app) {
+			c.app = server.app
+		}
+		server.app = c.app
 		if c.username == "" {
 			c.username = user.Username()
 		}
@@ -93,6 +99,13 @@ func (s *httpServer) client(c Credentials) (*http.Client, error) {
 	client := &http.Client{Transport: s.transport}
 	if s.wrap != nil {
 		client.Transport = s.wrap(s.transport)
+	}
+	if c.app != nil {
+		address, err := url.Parse(s.endpoint.String())
+		if err != nil {
+			return nil, err
+		}
+		client.Transport = appTransport{app: c.app, base: client.Transport, origin: address.Scheme + "://" + address.Host}
 	}
 	return client, nil
 }

@@ -32,9 +32,11 @@ type Agent struct {
 	Version, Namespace string
 	Image              Image
 	ImagePullSecret    string
-	Source             source.Options
-	Cluster            string
-	Secrets            Secrets
+	// SOPSImage, unless empty, adds the key service.
+	SOPSImage string
+	Source    source.Options
+	Cluster   string
+	Secrets   Secrets
 
 	keys map[string][]byte
 }
@@ -70,7 +72,7 @@ func (a Agent) Entry() (string, error) {
 
 func (a Agent) entry() api.Entry {
 	entry := api.Entry{Version: a.Version, Adopt: a.Version, Values: withoutEmpty(api.Values{
-		"image": a.Image.name, "imagePullSecret": a.ImagePullSecret,
+		"image": a.Image.name, "imagePullSecret": a.ImagePullSecret, "sopsImage": a.SOPSImage,
 		"repo": a.Source.Repo, "ref": a.Source.Ref, "path": a.Source.Path, "cluster": a.Cluster,
 	})}
 	for secret := range a.Secrets {

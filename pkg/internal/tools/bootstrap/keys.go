@@ -26,8 +26,8 @@ func (a Agent) checkKeys(c *catalog.Cluster) (Secrets, error) {
 	if len(a.keys) == 0 {
 		return nil, nil
 	}
-	if c.Decryption == nil {
-		return nil, fmt.Errorf("%s has no decryption, so the agent would not use the key\n"+
+	if c.Decryption == nil || c.Decryption.Secret == "" {
+		return nil, fmt.Errorf("%s has no decryption.secret, so the agent would not use the key\n"+
 			"  add decryption: {secret: sops-keys} to it, and push that", c.File)
 	}
 	var keys sops.Keys

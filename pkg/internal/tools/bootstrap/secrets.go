@@ -9,6 +9,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+
+	"hopwise.dev/hopwise/pkg/internal/repo/source"
 )
 
 // Secret identifies a Secret that the agent reads. No such Secret is in the release, so none is in git.
@@ -48,10 +50,11 @@ func (s Secrets) mergeWithStored(ctx context.Context, stored typedcorev1.SecretI
 
 // displaces maps the key of one way to log in to git to the keys of the other ways, which it replaces.
 var displaces = map[string][]string{
-	"identity":    {"username", "password", "bearerToken"},
-	"password":    {"bearerToken"},
-	"bearerToken": {"username", "password", "identity"},
-	"username":    {"identity", "bearerToken"},
+	"identity":    append([]string{"username", "password", "bearerToken"}, source.GitHubAppKeys...),
+	"password":    append([]string{"bearerToken"}, source.GitHubAppKeys...),
+	"bearerToken": append([]string{"username", "password", "identity"}, source.GitHubAppKeys...),
+	"username":    append([]string{"identity", "bearerToken"}, source.GitHubAppKeys...),
+	"githubAppID": {"username", "password", "identity", "bearerToken"},
 }
 
 func overlay(stored, given map[string][]byte) map[string][]byte {

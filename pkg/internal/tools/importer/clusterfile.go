@@ -147,6 +147,10 @@ func (im *importer) addDecryption(added []*Imported) error {
 		return nil
 	}
 	if im.before.Decryption != nil {
+		if im.before.Decryption.Secret == "" {
+			return fmt.Errorf("%s has no decryption.secret, so an agent would have no age key\n"+
+				"  add secret: %s under its decryption, or leave out --age", im.before.File, keySecret)
+		}
 		im.result.KeySecret = im.before.Decryption.Secret
 		return nil
 	}

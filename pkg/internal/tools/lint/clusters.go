@@ -11,7 +11,6 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
-	"hopwise.dev/hopwise/pkg/internal/repo/sops"
 )
 
 func (l *linter) checkCluster(ctx context.Context, name string) {
@@ -87,7 +86,7 @@ func (l *linter) checkEntry(planner plan.Planner, release *catalog.Release) {
 		l.add(Warning, "render", at, entry.Name+" is not checked, as "+guess.Cause()+"\n"+faults(err)[0].Error(), guess.Remedy())
 		return
 	}
-	if err != nil && entry.HasUnknownValues() && !sops.NeedsRecipient(err) {
+	if err != nil && entry.HasUnknownValues() {
 		field := "valuesFrom"
 		if len(entry.Spec.ValuesFrom) == 0 {
 			field = "valuesFiles"

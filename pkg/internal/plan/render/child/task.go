@@ -96,6 +96,12 @@ func OnSlow(ctx context.Context, notify func()) context.Context {
 	return context.WithValue(ctx, slowKey{}, notify)
 }
 
+// Waiting is for a wait that is no task, but makes a rendering as slow. Call its result when the wait is over.
+func Waiting(ctx context.Context) (done func()) {
+	slow := time.AfterFunc(slowAfter, func() { notifySlow(ctx) })
+	return func() { slow.Stop() }
+}
+
 type stopKey struct{}
 
 // UntilLimit returns a context that ends once a task under it has exceeded a limit, with that error as its cause. A
