@@ -28,7 +28,8 @@ func newImport() *cobra.Command {
 		Long: `Write what Helm, Flux or Argo CD has installed into the repository: the chart, its values, and an entry that adopts it.
 
 NAME is that of a Helm release, a HelmRelease or an Application, and may start with NAMESPACE/. With no name, it lists them.
-Secret values are encrypted for --age, or else stay out of the repository. It never writes to the cluster.
+A value is secret unless there is a reason to think it harmless. Secret values are encrypted for --age, or else stay out of the repository.
+It never writes to the cluster.
 It ends by comparing what it wrote with the live objects, and prints the steps that stop the old tool.`,
 		Example: `  hopwise import
   hopwise import cache --namespace shop --cluster prod
@@ -44,6 +45,7 @@ It ends by comparing what it wrote with the live objects, and prints the steps t
 	flags.StringVar(&c.request.Cluster, "cluster", "", "the cluster file's name; "+
 		"a new one is created (optional if there is only one)")
 	flags.StringArrayVar(&c.request.Recipients, "age", nil, "encrypt the secret values for this age recipient; may be repeated")
+	flags.StringArrayVar(&c.request.Clear, "clear", nil, "write the values under this key in the clear; may be repeated")
 	flags.StringVar(&c.request.Source, "source", "", "the chart's folder, archive, chart repository, git URL or oci:// address")
 	flags.BoolVar(&c.request.PlainHTTP, "plain-http", false, "reach an OCI registry without TLS")
 	flags.StringVar(&c.request.Version, "version", "", "the release's version in the catalog (default: the chart's)")
@@ -101,7 +103,7 @@ func (c *importCommand) check(cmd *cobra.Command, names []string) error {
 			return usagef("--%s is for one release; name exactly one", flag)
 		}
 	}
-	for _, flag := range []string{"age", "print-secrets"} {
+	for _, flag := range []string{"age", "clear", "print-secrets"} {
 		if cmd.Flags().Changed(flag) && len(names) == 0 && !c.all {
 			return usagef("--%s does nothing in a listing; name a release, or give --all", flag)
 		}

@@ -21,7 +21,7 @@ var layers = []string{"api", "model", "repo", "plan", "kube", "engine", "agent",
 
 // pure packages compute values from values. Neither they nor any package of ours that they
 // import, however indirectly, may import what reaches a cluster, a disk or a network.
-const pure = "api model/crd model/expr model/fields model/health model/object model/podstate model/problem model/reaction model/redact " +
+const pure = "api model/crd model/expr model/fields model/health model/object model/podstate model/problem model/reaction model/secret " +
 	"model/rules model/version model/window repo/catalog repo/sops repo/yamlfile plan engine/record engine/decide engine/status engine/step " +
 	"engine/report engine/requeue tools/graph tools/lint tools/promote tools/review"
 

@@ -38,7 +38,7 @@ func (p Preview) Diff(ctx context.Context) ([]string, error) {
 		if id := object.IDOf(cmp.Or(after, before)); id.GroupKind() != object.Secret {
 			textdiff.HideWhere(before, after, p.pass.work.Record.Installed.Hides(id), hop.Release.Hides(id))
 		}
-		if diff := textdiff.Hiding(before, after, p.pass.redactor().Secrets().Hide); diff != "" {
+		if diff := textdiff.Hiding(before, after, p.pass.hide); diff != "" {
 			diffs = append(diffs, diff)
 		}
 	}

@@ -67,7 +67,7 @@ func laterReleases(next *plan.Plan) []*render.Release {
 // fail notes a step's failure.
 func (p *pass) fail(progress execute.Progress) passResult {
 	r := p.work.Record
-	message := p.hide(progress.Message)
+	message := status.Clip(p.hide(progress.Message))
 	p.memory.failure = message
 	if r.Fail(progress.Step, message, p.engine.Now()) {
 		p.emit(status.Event{Kind: status.HopFailed, Hop: hopOf(r.Journal.Hop), Detail: message}, api.PhaseFailed)

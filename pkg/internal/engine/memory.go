@@ -6,7 +6,6 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/drift"
 	"hopwise.dev/hopwise/pkg/internal/engine/execute"
 	"hopwise.dev/hopwise/pkg/internal/engine/owned"
-	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
@@ -33,9 +32,6 @@ type memory struct {
 	// published is when the status was last stored. announced is the work that was last announced.
 	published time.Time
 	announced string
-	redactor  status.Redactor
-	// values are the values from valuesFrom, as last read.
-	values []render.Layer
 	// history is the last failure to read the history of git, and when to try again.
 	history struct {
 		err     error

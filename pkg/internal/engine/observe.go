@@ -81,7 +81,7 @@ func (p *pass) finishEarlierWork(ctx context.Context, survey drift.Survey) (drif
 		p.work.Warnings.Add(err.Error())
 	}
 	if next, found := p.nextToWrite(); found {
-		if repair := p.repairer.Repair(ctx, survey.Copies(next)); cluster.Transient(repair.Err) {
+		if repair := p.repairer.Repair(ctx, survey.Urgent(next)); cluster.Transient(repair.Err) {
 			return survey, repair.Err
 		}
 	}

@@ -81,7 +81,7 @@ func newPass(e *Engine, name string, m *memory, inbox *inbox) *pass {
 		Name: name, Record: m.stored.record, Spec: m.stored.file.Stored.Spec, Timer: &m.timer, Causes: m.causes,
 		Client: writes.Client, Observer: e.client, Holdings: writes.Holdings, Metrics: e.metrics(p.wanted),
 		Unattended: e.Unattended, Offline: p.wanted == nil, DefaultSettle: e.Settle,
-		Save: p.save, Announce: p.announce, Hide: func(text string) string { return p.redactor().Secrets().Hide(text) },
+		Save: p.save, Announce: p.announce, Hide: p.hide,
 	}
 	if p.entry != nil {
 		p.work.Entry = p.entry.Spec

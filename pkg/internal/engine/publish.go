@@ -22,23 +22,16 @@ const (
 	transientGracePeriod = 30 * time.Second
 )
 
-// redactor returns a redactor that knows every release that a message could be about.
-func (p *pass) redactor() *status.Redactor {
-	m := p.memory
-	releases := []*render.Release{p.work.Record.Installed, p.work.Record.Target, m.checked}
+// hide takes out of a text the secrets of every release that it could be about.
+func (p *pass) hide(text string) string {
+	releases := []*render.Release{p.work.Record.Installed, p.work.Record.Target, p.memory.checked}
 	if p.planned.Plan != nil {
 		for _, hop := range p.planned.Plan.Hops {
 			releases = append(releases, hop.Release)
 		}
 	}
-	if p.planned.Planner != nil {
-		m.values = p.planned.Planner.ValuesFrom
-	}
-	m.redactor.Know(releases, m.values)
-	return &m.redactor
+	return render.Hide(text, releases...)
 }
-
-func (p *pass) hide(text string) string { return p.redactor().Hide(text) }
 
 func (p *pass) status(state status.State) api.InstallationStatus {
 	installation := p.stored.file.Stored
@@ -48,7 +41,7 @@ func (p *pass) status(state status.State) api.InstallationStatus {
 	state.Warnings = p.work.Warnings
 	return status.Build(status.Context{
 		Stored: installation, Record: p.work.Record, Wanted: p.wanted, Desired: p.planned.Desired,
-		Warnings: p.engine.warnings(), Hide: p.redactor().Hide, Now: p.engine.Now(),
+		Warnings: p.engine.warnings(), Hide: p.hide, Now: p.engine.Now(),
 	}, state)
 }
 

@@ -24,7 +24,7 @@ func (p *pass) atRest(ctx context.Context, repair drift.Repair) passResult {
 		return p.uninstalled()
 	}
 	if next := p.planned.Plan; next != nil {
-		p.work.Record.CompletePlatforms(next.WithPlatforms)
+		p.work.Record.Remember(next.Remember)
 	}
 	prune, err := p.executor.PruneKept(ctx)
 	if err != nil {

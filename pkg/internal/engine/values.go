@@ -14,6 +14,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
+	"hopwise.dev/hopwise/pkg/internal/repo/sops"
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
@@ -45,16 +46,19 @@ func valueSources(planner *plan.Planner) []object.ID {
 func valuesFrom(ctx context.Context, client *cluster.Client, planner *plan.Planner) ([]render.Layer, error) {
 	var layers []render.Layer
 	for i, id := range valueSources(planner) {
-		values, err := readValues(ctx, client, id, cmp.Or(planner.Entry.Spec.ValuesFrom[i].Key, "values.yaml"))
+		key := cmp.Or(planner.Entry.Spec.ValuesFrom[i].Key, "values.yaml")
+		values, err := readValues(ctx, client, id, key)
 		if err != nil {
 			return nil, fmt.Errorf("%s: valuesFrom: %s: %w", planner.Entry.Place("valuesFrom"), id, err)
 		}
-		layers = append(layers, render.Layer{Values: values, Secret: id.GroupKind() == object.Secret})
+		layers = append(layers, render.Layer{
+			Name: fmt.Sprintf("the key %s of %s", key, id), Values: values, Secret: id.GroupKind() == object.Secret, Blank: values == nil,
+		})
 	}
 	return layers, nil
 }
 
-// readValues reads the values under a key. Its errors never include the parser's message, which could quote the Secret.
+// readValues reads the values under a key, which are nil if it is blank. Its errors never include the parser's message, which could quote the Secret.
 func readValues(ctx context.Context, client *cluster.Client, id object.ID, key string) (api.Values, error) {
 	holder, err := client.Read(ctx, id, "v1")
 	if apierrors.IsForbidden(err) {
@@ -69,6 +73,9 @@ func readValues(ctx context.Context, client *cluster.Client, id object.ID, key s
 	data, found := object.Data(holder, key)
 	if !found {
 		return nil, fmt.Errorf("it has no key %s\nadd that, or name the right one in key", key)
+	}
+	if sops.HasCiphertext(data) {
+		return nil, fmt.Errorf("its key %s is still encrypted\ngive it the plain values, or list the encrypted file in valuesFiles", key)
 	}
 	documents, err := yamlfile.ParseValues(key, data)
 	if err == nil && len(documents) == 0 {

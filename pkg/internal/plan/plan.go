@@ -43,8 +43,8 @@ type Plan struct {
 	// Final is the release at the end. It is nil after an uninstall, or if it cannot be rendered.
 	Final    *render.Release
 	Warnings []string
-	// WithPlatforms is the installed release with the platform of each chart. It is nil unless the record lacks one.
-	WithPlatforms *render.Release
+	// Remember is the installed release with newer memos. It is nil unless those are worth storing.
+	Remember *render.Release
 
 	product *catalog.Product
 	once    sync.Once

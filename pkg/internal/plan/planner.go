@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/crd"
@@ -36,17 +35,22 @@ type Planner struct {
 	Cache      *render.ComponentCache
 
 	rendered map[string]rendering
-	skew     time.Duration
+	steady   bool
 }
 
-// Later returns a planner whose charts see a time that differs in every field, from
-// the year to the second. What it renders differently is random, or from the clock.
-func (p *Planner) Later() *Planner {
-	later := *p
-	later.rendered = nil
-	later.Cache = nil
-	later.skew = render.FarSkew
-	return &later
+// Steady returns a planner whose charts get fixed stand-ins. What it renders differently is random, or from the clock.
+func (p *Planner) Steady() *Planner {
+	steady := p.Afresh()
+	steady.steady = true
+	return steady
+}
+
+// Afresh returns a planner that has rendered nothing yet.
+func (p *Planner) Afresh() *Planner {
+	fresh := *p
+	fresh.rendered = nil
+	fresh.Cache = nil
+	return &fresh
 }
 
 type rendering struct {
@@ -168,8 +172,8 @@ func (p *Planner) planSameVersion(plan *Plan, release *catalog.Release) (*Plan, 
 	}
 	hop := Hop{Kind: Change, From: p.From, To: p.From, Reason: whyChanged(p.Installed, rendered), Release: rendered, Previous: p.Installed}
 	if rendered.Inputs == p.Installed.Inputs {
-		if p.Installed.LacksPlatform() {
-			plan.WithPlatforms = rendered
+		if rendered.KnowsMore(p.Installed) {
+			plan.Remember = rendered
 		}
 		refreshed := render.Refresh(p.Context, p.input(release), rendered)
 		hop.Kind = Refresh
@@ -312,6 +316,6 @@ func (p *Planner) input(release *catalog.Release) render.Input {
 	return render.Input{
 		Files: p.Repository.Files(), Release: release, Cluster: p.Cluster, Entry: p.Entry,
 		ValuesFrom: p.ValuesFrom, Revisions: p.Revisions, Live: p.Live, Installed: installed, Earlier: p.Earlier,
-		Cache: p.Cache, Skew: p.skew,
+		Cache: p.Cache, Steady: p.steady,
 	}
 }

@@ -215,6 +215,7 @@ func (h Hop) Vars() expr.Vars {
 		Version:      h.Release.Scope.Version.String(),
 		From:         h.Start().String(),
 		SecretValues: len(h.Release.Secrets) > 0,
+		Hide:         func(text string) string { return render.Hide(text, h.Release) },
 	}
 }
 

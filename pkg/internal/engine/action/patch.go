@@ -13,7 +13,6 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
-	"hopwise.dev/hopwise/pkg/internal/model/redact"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
 
@@ -32,11 +31,7 @@ func Patch(
 	if err == nil || cluster.Transient(err) {
 		return patched, err
 	}
-	var secrets redact.Secrets // The release knows nothing of a Secret that it only patches.
-	if target, failed := object.New(u, ""); failed == nil {
-		secrets.AddObjects([]*object.Object{target})
-	}
-	return nil, reworded{err, secrets.Hide(wholeObject.ReplaceAllString(err.Error(), ""))}
+	return nil, reworded{err, render.Hide(wholeObject.ReplaceAllString(err.Error(), ""), release)}
 }
 
 // wholeObject matches the start of the server's refusal of an unknown field, which quotes the whole patched object.

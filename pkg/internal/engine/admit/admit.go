@@ -49,6 +49,7 @@ var gates = []gate{
 	// The approvals come before the window, so that a person can give them before it opens.
 	{downgradeGate, problem.NoPath, []decide.Kind{begin}},
 	{dataGate, problem.PreflightFailed, []decide.Kind{begin, retarget, replace, interrupt}},
+	{valuesGate, problem.PreflightFailed, []decide.Kind{begin, retarget, replace}},
 	{windowGate, "", []decide.Kind{begin, retarget, replace, interrupt}},
 	{jobsGate, "", []decide.Kind{retarget, replace, rollBack, interrupt, resume}},
 	{lagGate, "", []decide.Kind{begin, catchUp}},

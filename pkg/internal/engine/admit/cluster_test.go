@@ -75,6 +75,8 @@ func (clusterOf) KeptData(context.Context, *render.Release) (map[object.ID]strin
 	return nil, nil, nil
 }
 
+func (clusterOf) DroppedValues(plan.Hop) []string { return nil }
+
 func (clusterOf) Losses(context.Context, plan.Hop, []plan.Step) ([]changeset.Loss, error) {
 	return nil, nil
 }

@@ -3,12 +3,14 @@ package admit
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/decide"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/approval"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 	"hopwise.dev/hopwise/pkg/internal/plan/route"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
@@ -27,6 +29,28 @@ func dataGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 		losses = facts.Record.Journal.Hop.Unaccepted(losses)
 	}
 	return Result{Wait: facts.Approvals.AwaitLosses(d.Hop(), losses), Accepted: losses}
+}
+
+// valuesGate holds back a hop in which some of the entry's values lose their effect, until that is approved.
+func valuesGate(_ context.Context, facts Facts, d decide.Decision) Result {
+	hop := d.Hop()
+	if len(hop.UnusedValues()) == 0 {
+		return Result{}
+	}
+	keys := facts.Cluster.DroppedValues(hop)
+	if d.Kind == retarget || d.Kind == replace { // What the hop under way has dropped is approved.
+		keys = slices.DeleteFunc(keys, func(key string) bool {
+			return slices.ContainsFunc(facts.Record.Target.Unread, func(leaf reads.Path) bool { return leaf[0] == key })
+		})
+	}
+	if len(keys) == 0 {
+		return Result{}
+	}
+	request := hop.Request(approval.Values)
+	request.Shown = keys
+	text := fmt.Sprintf("%s reads none of these values, which have had an effect until now: %s\n"+
+		"move them to the keys that it reads, or remove them", hop.To, terminal.Some(keys, 20))
+	return Result{Wait: facts.Approvals.Await(request, text), Checked: hop.Release}
 }
 
 // downgradeGate holds back a downgrade that no downgradeTo covers, until that is approved. The planner has refused what

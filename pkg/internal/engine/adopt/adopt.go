@@ -132,7 +132,7 @@ func (c Claim) loadCandidate(
 	if found.Release, err = planner.Render(release); err != nil {
 		return found, err
 	}
-	again, err := planner.Later().Render(release)
+	again, err := planner.Steady().Render(release)
 	if err != nil {
 		return found, err
 	}

@@ -24,7 +24,7 @@ func (c *candidate) keepChecksums(planner *plan.Planner, release *catalog.Releas
 		return nil
 	}
 	first := annotationsAtInstall(planner, release)
-	second := annotationsAtInstall(planner, release)
+	second := annotationsAtInstall(planner.Steady(), release)
 	for i := range c.Components {
 		objects := c.Components[i].Objects // KeepRandom has copied the objects.
 		for k, o := range objects {
@@ -50,7 +50,7 @@ func (c *candidate) keepChecksums(planner *plan.Planner, release *catalog.Releas
 // annotationsAtInstall returns the annotations of each pod template, as a first install renders them. It returns no
 // annotations for a chart that cannot be rendered without lookup.
 func annotationsAtInstall(planner *plan.Planner, release *catalog.Release) map[object.ID]map[string]string {
-	withoutLookup := planner.Later()
+	withoutLookup := planner.Afresh()
 	live := *planner.Live
 	live.Lookup = nil
 	withoutLookup.Live = &live

@@ -78,7 +78,7 @@ func (s situation) betweenHops() Decision {
 		d.Checks = hop.Release.Checks
 		d.CatchUp = s.catchUp()
 	}
-	failedBefore := rolledBack != nil && hop.Release != nil && hop.Release.Inputs == rolledBack.Inputs
+	failedBefore := rolledBack != nil && hop.Release != nil && hop.Release.IsMadeFrom(rolledBack.Inputs)
 	if failedBefore && s.Retry <= rolledBack.Retry && hop.Kind != plan.Uninstall {
 		awaitRetry := Decision{Kind: AwaitRetry, Err: errors.New(rolledBack.Message), Warnings: p.Warnings, Else: &d}
 		awaitRetry.Remedies = []problem.Remedy{problem.Run("to try it again, commit a fix, or", problem.Retry(s.entry.Name))}

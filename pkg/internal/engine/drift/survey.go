@@ -26,13 +26,14 @@ type Survey struct {
 
 	rebased map[*record.Entry]record.Baseline
 	yielded []object.ID
-	// copies has, for each changed object that was created from a copy, whether its content is intact.
-	copies map[*record.Entry]bool
+	// urgent has each changed object that was created from a copy, and each Secret that is missing, with whether its
+	// content is intact.
+	urgent map[*record.Entry]bool
 }
 
 // Survey compares every object. With strays, it also looks for objects that Hopwise wrote and the record lacks.
 func (c *Checker) Survey(ctx context.Context, strays bool) Survey {
-	s := Survey{rebased: map[*record.Entry]record.Baseline{}, copies: map[*record.Entry]bool{}}
+	s := Survey{rebased: map[*record.Entry]record.Baseline{}, urgent: map[*record.Entry]bool{}}
 	var unrecorded []object.ID
 	for entry := range c.pass.Record.Inventory.All() {
 		if !c.repairable(entry) {
@@ -56,8 +57,10 @@ func (c *Checker) Survey(ctx context.Context, strays bool) Survey {
 			unrecorded = append(unrecorded, id)
 		case r.finding != Intact:
 			s.Changed = append(s.Changed, entry)
-			if r.item != nil && r.item.Copied {
-				s.copies[entry] = r.finding == Restored
+			if r.item == nil && id.GroupKind() == object.Secret {
+				s.urgent[entry] = false
+			} else if r.item != nil && r.item.Copied {
+				s.urgent[entry] = r.finding == Restored
 			}
 		}
 	}
@@ -106,17 +109,17 @@ func (s Survey) Note(r *record.Record) {
 	}
 }
 
-// Copies returns the objects to repair before a hop to a release, which may be nil. Hopwise owns no field of a copy, so
-// the hop could not remove any field. A copy that was altered, and that the release lacks, belongs to someone else by
-// now.
-func (s Survey) Copies(release *render.Release) []*record.Entry {
-	if len(s.copies) == 0 {
+// Urgent returns the objects to repair before a hop to a release, which may be nil. Hopwise owns no field of a copy, so
+// the hop could not remove any field. The hop's hooks and actions may need a Secret. An object that was altered or deleted, and
+// that the release lacks, is left as it is.
+func (s Survey) Urgent(release *render.Release) []*record.Entry {
+	if len(s.urgent) == 0 {
 		return nil
 	}
 	staying := plan.IDs(release)
 	return slices.DeleteFunc(slices.Clone(s.Changed), func(e *record.Entry) bool {
-		intact, copied := s.copies[e]
+		intact, isUrgent := s.urgent[e]
 		belongsToOthers := !intact && !staying[e.Object.ID]
-		return !copied || belongsToOthers
+		return !isUrgent || belongsToOthers
 	})
 }

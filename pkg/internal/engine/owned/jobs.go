@@ -54,7 +54,7 @@ func (w *Writer) NoteJobs(ctx context.Context) error {
 		if j.result.State == health.Healthy {
 			j.result.Message = ""
 		}
-		w.pass.Record.Inventory.EndJob(entry, j.result.Message)
+		w.pass.Record.Inventory.EndJob(entry, w.pass.Hide(j.result.Message))
 		if entry.TTL != nil {
 			if err := w.releaseTTL(ctx, entry, j.item); err != nil {
 				return fmt.Errorf("giving %s its TTL: %w", entry.Object.ID, err)

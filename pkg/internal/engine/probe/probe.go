@@ -97,6 +97,11 @@ func (c Cluster) Losses(ctx context.Context, hop plan.Hop, steps []plan.Step) ([
 	return c.changes.Losses(ctx, hop, steps)
 }
 
+// DroppedValues returns the top-level keys of the entry's values that lose their effect in a hop.
+func (c Cluster) DroppedValues(hop plan.Hop) []string {
+	return c.desired.From(hop.Previous).DroppedValues(hop)
+}
+
 // objectsOf returns each object that some steps apply, once.
 func objectsOf(steps []plan.Step) []*object.Object {
 	var objects []*object.Object

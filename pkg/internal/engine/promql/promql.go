@@ -18,6 +18,7 @@ import (
 	"github.com/prometheus/common/model"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
 const (
@@ -49,9 +50,9 @@ func Query(ctx context.Context, server api.Prometheus, login map[string][]byte, 
 	warnings = slices.DeleteFunc(warnings, func(w string) bool { return strings.HasPrefix(w, "PromQL info:") })
 	switch {
 	case err != nil:
-		return 0, errors.New(transport.secrets.Hide(explain(ctx, err)))
+		return 0, errors.New(terminal.Clip(transport.secrets.Hide(explain(ctx, err)), maxQuote))
 	case len(warnings) > 0: // That is how Thanos says that a part of the data is missing.
-		return 0, fmt.Errorf("the server warns that its answer may be wrong: %.300s", transport.secrets.Hide(warnings[0]))
+		return 0, fmt.Errorf("the server warns that its answer may be wrong: %s", terminal.Clip(transport.secrets.Hide(warnings[0]), maxQuote))
 	}
 	value, err := number(answer)
 	if err != nil {
@@ -95,11 +96,11 @@ func explain(ctx context.Context, err error) string {
 		return "Prometheus' certificate is from an unknown authority; put the authority's in its Secret as ca.crt"
 	}
 	if refusal, answered := errors.AsType[*promv1.Error](err); answered && refusal.Type == promv1.ErrClient {
-		return fmt.Sprintf("Prometheus answers %.300s; check url and secret, under prometheus in the cluster file", refusal.Msg)
+		return fmt.Sprintf("Prometheus answers %s; check url and secret, under prometheus in the cluster file", refusal.Msg)
 	} else if answered {
-		return fmt.Sprintf("Prometheus answers %.300s", err)
+		return fmt.Sprintf("Prometheus answers %s", err)
 	}
-	return fmt.Sprintf("Prometheus cannot be reached: %.300s", err)
+	return fmt.Sprintf("Prometheus cannot be reached: %s", err)
 }
 
 func number(answer model.Value) (float64, error) {
@@ -125,3 +126,6 @@ func number(answer model.Value) (float64, error) {
 	}
 	return float64(value), nil
 }
+
+// maxQuote is how much of a server's answer a message has.
+const maxQuote = 400

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/model/redact"
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/repo/https"
 )
 
@@ -20,7 +20,7 @@ type transport struct {
 	base   *http.Transport
 	header http.Header
 	// secrets has the login, which a server's refusal may repeat.
-	secrets redact.Secrets
+	secrets secret.Set
 	// answer is the body of the last response.
 	answer []byte
 }

@@ -121,14 +121,6 @@ func (e *Entry) CompleteBaseline(live func() Baseline) {
 	}
 }
 
-// CompletePlatforms takes the installed release again, with the platform of each chart, which format 1 lacks. That must be
-// stored, or the next change of the cluster could not be told from a change of the chart.
-func (r *Record) CompletePlatforms(installed *render.Release) {
-	if installed != nil && installed.Inputs == r.Installed.Inputs && !installed.LacksPlatform() {
-		r.Installed = installed
-	}
-}
-
 // memo returns a component's memo. Format 1 has no revision of a chart, and its writer never went above 2. Such a
 // component can also be in a record of format 2, until it is rendered again.
 func (c storedComponent) memo() render.Memo {

@@ -120,3 +120,10 @@ func (r *Record) Uninstalled() (api.HistoryEntry, bool) {
 	}
 	return api.HistoryEntry{}, false
 }
+
+// Remember takes the installed release again, with newer memos of what it is made from. It takes nil for none.
+func (r *Record) Remember(installed *render.Release) {
+	if installed != nil && installed.Inputs == r.Installed.Inputs {
+		r.Installed = installed
+	}
+}

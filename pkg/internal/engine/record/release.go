@@ -11,28 +11,32 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/chart"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
 // StoredRelease is a rendered release in formats 1 and 2. The types in this file are that format: a field may be added
 // to them, and any other change needs a new format. The types of the package render may change freely.
 type StoredRelease struct {
-	Scope        storedScope          `json:"scope"`
-	Components   []storedComponent    `json:"components"`
-	Actions      []api.Action         `json:"actions,omitempty"`
-	Jobs         map[string]string    `json:"jobs,omitempty"`
-	Patches      []api.KustomizePatch `json:"patches,omitempty"`
-	Images       []api.Image          `json:"images,omitempty"`
-	Rules        []api.Rule           `json:"rules,omitempty"`
-	Checks       []api.Check          `json:"checks,omitempty"`
-	Requires     api.Requires         `json:"requires,omitzero"`
-	DowngradeTo  string               `json:"downgradeTo,omitempty"`
-	Settle       api.Duration         `json:"settle,omitempty"`
-	FromCluster  storedAdditions      `json:"fromCluster,omitzero"`
-	Inputs       string               `json:"inputs"`
-	Secrets      []string             `json:"secrets,omitempty"`
-	Decrypted    []string             `json:"decrypted,omitempty"`
-	SecretInputs string               `json:"secretInputs,omitempty"`
+	Scope        storedScope             `json:"scope"`
+	Components   []storedComponent       `json:"components"`
+	Actions      []api.Action            `json:"actions,omitempty"`
+	Jobs         map[string]string       `json:"jobs,omitempty"`
+	Patches      []api.KustomizePatch    `json:"patches,omitempty"`
+	Images       []api.Image             `json:"images,omitempty"`
+	Rules        []api.Rule              `json:"rules,omitempty"`
+	Checks       []api.Check             `json:"checks,omitempty"`
+	Requires     api.Requires            `json:"requires,omitzero"`
+	DowngradeTo  string                  `json:"downgradeTo,omitempty"`
+	Settle       api.Duration            `json:"settle,omitempty"`
+	FromCluster  storedAdditions         `json:"fromCluster,omitzero"`
+	Inputs       string                  `json:"inputs"`
+	Secrets      []string                `json:"secrets,omitempty"`
+	Decrypted    []string                `json:"decrypted,omitempty"`
+	Derived      []string                `json:"derived,omitempty"`
+	Sources      map[string]catalog.Form `json:"sources,omitempty"`
+	Unread       []reads.Path            `json:"unread,omitempty"`
+	SecretInputs string                  `json:"secretInputs,omitempty"`
 }
 
 type storedScope struct {
@@ -77,6 +81,10 @@ type storedHook struct {
 // storedMemo says what a component was made from, so that a restart does not render it again.
 type storedMemo struct {
 	Recipe    string                `json:"recipe"`
+	Content   string                `json:"content,omitempty"`
+	Files     []string              `json:"files,omitempty"`
+	Unread    []string              `json:"unread,omitempty"`
+	Random    []string              `json:"random,omitempty"`
 	Sees      []string              `json:"sees,omitempty"`
 	Asked     []string              `json:"asked,omitempty"`
 	Platform  render.Platform       `json:"platform,omitzero"`
@@ -84,12 +92,14 @@ type storedMemo struct {
 	Warnings  []string              `json:"warnings,omitempty"`
 	Traced    bool                  `json:"traced,omitempty"`
 	Derived   []string              `json:"derived,omitempty"`
+	TracedFor string                `json:"tracedFor,omitempty"`
 	Encrypted []string              `json:"encrypted,omitempty"`
 	Defines   []manifest.Definition `json:"defines,omitempty"`
 	Patched   []int                 `json:"patched,omitempty"`
 	Repeats   []string              `json:"repeats,omitempty"`
 	Fixed     bool                  `json:"fixed,omitempty"`
 	Observed  chart.Observed        `json:"-"`
+	Steady    []*object.Object      `json:"-"`
 }
 
 // Version returns the release's version.
@@ -116,6 +126,7 @@ func storeRelease(r *render.Release) *StoredRelease {
 		Actions: r.Actions, Jobs: r.Jobs, Patches: r.Patches, Images: r.Images, Rules: r.Rules, Checks: r.Checks,
 		Requires: r.Requires, DowngradeTo: r.DowngradeTo, Settle: r.Settle, FromCluster: storedAdditions(r.FromCluster),
 		Inputs: r.Inputs, Secrets: r.Secrets, Decrypted: r.Decrypted, SecretInputs: r.SecretInputs,
+		Derived: r.Derived, Sources: r.Sources, Unread: r.Unread,
 	}
 	for _, c := range r.Components {
 		component := storedComponent{
@@ -143,6 +154,7 @@ func (s *StoredRelease) release() *render.Release {
 		Actions: s.Actions, Jobs: s.Jobs, Patches: s.Patches, Images: s.Images, Rules: s.Rules, Checks: s.Checks,
 		Requires: s.Requires, DowngradeTo: s.DowngradeTo, Settle: s.Settle, FromCluster: catalog.Additions(s.FromCluster),
 		Inputs: s.Inputs, Secrets: s.Secrets, Decrypted: s.Decrypted, SecretInputs: s.SecretInputs,
+		Derived: s.Derived, Sources: s.Sources, Unread: s.Unread, Known: &render.KnownSecrets{},
 	}
 	for _, c := range s.Components {
 		component := render.Component{

@@ -74,7 +74,7 @@ func (r *Rollout) advanceUnit(ctx context.Context, unit Unit) (State, step.Outco
 		r.Run.Progress.FinishUnit(key, unit.Hash)
 		return Done, outcome
 	case outcome.State == step.Failed:
-		s.Fail(outcome.Message, r.Run.Pass.Spec.Retry)
+		s.Fail(r.Run.Pass.Hide(outcome.Message), r.Run.Pass.Spec.Retry)
 	}
 	if s.Failure != "" { // A failed unit stops the other units until it is done, in this run or a later run.
 		return Failed, outcome.In(unit.Name)

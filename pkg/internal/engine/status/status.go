@@ -208,9 +208,9 @@ func doneSteps(hop *record.HopProgress) []string {
 
 func (c Context) describeState(s *api.InstallationStatus, state State) {
 	for _, warning := range state.Warnings {
-		s.Warnings = append(s.Warnings, c.Hide(warning))
+		s.Warnings = append(s.Warnings, Clip(c.Hide(warning)))
 	}
-	s.Message = c.Hide(state.Message)
+	s.Message = Clip(c.Hide(state.Message))
 	if s.Phase == api.PhaseReady {
 		s.Message = cmp.Or(s.Message, strings.Join(s.Warnings, "\n"))
 	}
@@ -248,3 +248,6 @@ func (c Context) describeState(s *api.InstallationStatus, state State) {
 		s.Units = append(s.Units, unit)
 	}
 }
+
+// Clip cuts a text to the length that a status takes. Its secrets must already be hidden.
+func Clip(text string) string { return terminal.Clip(text, maxMessage) }

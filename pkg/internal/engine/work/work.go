@@ -144,7 +144,7 @@ func (r *Run) Limit(key plan.Key, timeout time.Duration, outcome step.Outcome) s
 
 // Fail marks a step as one that goes on only after retry.
 func (r *Run) Fail(s *record.Step, cause string) step.Outcome {
-	s.Fail(cause, r.Pass.Spec.Retry)
+	s.Fail(r.Pass.Hide(cause), r.Pass.Spec.Retry)
 	return step.Is(step.Failed, "%s", s.Failure).With(problem.Run("to run it again", problem.Retry(r.Pass.Name)))
 }
 

@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"hopwise.dev/hopwise/pkg/internal/model/podstate"
-	"hopwise.dev/hopwise/pkg/internal/model/redact"
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
@@ -29,7 +29,7 @@ const (
 
 // hider returns a function that takes out of a text all the secrets that a pod can read, whoever made them.
 func (e Explainer) hider(ctx context.Context, pod *corev1.Pod) (func(string) string, error) {
-	var secrets redact.Secrets
+	var secrets secret.Set
 	secrets.AddPublic(pod.Namespace)
 	for name, needed := range podstate.Secrets(pod) {
 		secret, err := e.Observer.Core().Secrets(pod.Namespace).Get(ctx, name, metav1.GetOptions{})

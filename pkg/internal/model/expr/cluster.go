@@ -40,6 +40,8 @@ type cluster struct {
 	reader  Reader
 	answers map[query]ref.Val
 	queries *queries
+	// operands has the namespaces and names that were asked for.
+	operands []string
 	// sawSecret is set once a Secret has been read.
 	sawSecret bool
 	// err is the first failure to read. CEL might report another error in its place.
@@ -88,6 +90,7 @@ func (c *cluster) answer(q query, read func(*cluster, query) (any, error)) ref.V
 		return types.WrapErr(c.err)
 	}
 	c.sawSecret = c.sawSecret || q[1] == object.Secret.Kind
+	c.operands = append(c.operands, q[:]...)
 	value, err := read(c, q)
 	if err != nil {
 		c.err = fmt.Errorf("reading %s %s: %w", q[0], q[1], err)

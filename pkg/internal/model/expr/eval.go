@@ -14,6 +14,8 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/interpreter"
+
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
 )
 
 // ErrNotYet marks a missing key, field or index. Objects gain their fields
@@ -27,6 +29,8 @@ type Vars struct {
 	Now                  time.Time
 	// SecretValues is set if some of Values are secret.
 	SecretValues bool
+	// Hide takes out of a text the secrets that a template may have put into the expression. It may be nil.
+	Hide func(string) string
 	// Cluster serves get and list, which fail if Cluster is nil.
 	Cluster Reader
 	// Metrics serves promql, whose result is unknown if Metrics is nil.
@@ -67,13 +71,17 @@ func eval(ctx context.Context, source string, vars Vars, reads *cluster) (bool, 
 	defer cancel()
 	weights := &weightCounter{}
 	result, _, err := p.ContextEval(limited, vars.bindings(reads, weights))
+	seesSecrets := func() bool {
+		readsSecretValues := vars.SecretValues && slices.Contains(p.names, "values")
+		return reads.sawSecret || readsSecretValues || isSecret(vars.Object) || isSecret(vars.Unit) || vars.hide(source) != source
+	}
 	switch {
 	case reads.queries.err != nil && slices.Contains(p.names, metricsVariable):
-		return false, reads.queries.err
+		return false, reads.hideOperands(reads.queries.err, vars.hide(source), seesSecrets())
 	case err == nil:
 		return truth(result)
 	case reads.err != nil:
-		return false, reads.err
+		return false, reads.hideOperands(reads.err, vars.hide(source), seesSecrets())
 	case ctx.Err() != nil:
 		return false, ctx.Err()
 	case weights.total > weightLimit:
@@ -81,11 +89,41 @@ func eval(ctx context.Context, source string, vars Vars, reads *cluster) (bool, 
 	case limited.Err() != nil:
 		return false, fmt.Errorf("the expression takes more than the limit of %.0f seconds; make it do less", timeLimit.Seconds())
 	}
-	readsSecretValues := vars.SecretValues && slices.Contains(p.names, "values")
-	if reads.sawSecret || readsSecretValues || isSecret(vars.Object) || isSecret(vars.Unit) {
-		err = withoutValues(err, source)
+	if seesSecrets() {
+		err = withoutValues(err, vars.hide(source))
 	}
 	return false, classify(err)
+}
+
+func (v Vars) hide(text string) string {
+	if v.Hide == nil {
+		return text
+	}
+	return v.Hide(text)
+}
+
+// hiddenError is an error whose text has been cleared of secrets.
+type hiddenError struct {
+	error
+	text string
+}
+
+func (e hiddenError) Error() string { return e.text }
+func (e hiddenError) Unwrap() error { return e.error }
+
+// hideOperands takes out of a server's error the names and the parts of queries that the expression has worked out, as it
+// may have made them from secrets.
+func (c *cluster) hideOperands(err error, source string, seesSecrets bool) error {
+	if !seesSecrets {
+		return err
+	}
+	var operands secret.Set
+	for _, operand := range slices.Concat(c.operands, c.queries.operands) {
+		if !strings.Contains(source, operand) {
+			operands.AddValues(operand)
+		}
+	}
+	return hiddenError{err, operands.Hide(err.Error())}
 }
 
 func (v Vars) bindings(reads *cluster, weights *weightCounter) map[string]any {

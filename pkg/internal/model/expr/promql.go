@@ -37,6 +37,8 @@ type queries struct {
 	answers map[string]float64
 	// values has the answers in the order in which they were asked for.
 	values []string
+	// operands has the values that went into the queries.
+	operands []string
 	// err is the first failure. CEL might ignore it, as it does when one side of || fails and the other is true.
 	err error
 }
@@ -108,6 +110,9 @@ func operands(f cel.MacroExprFactory, e ast.Expr) []ast.Expr {
 }
 
 func (q *queries) answer(pieces []piece) ref.Val {
+	for _, p := range pieces {
+		q.operands = append(q.operands, p.text)
+	}
 	query, err := joinQuery(pieces)
 	if value, known := q.answers[query]; known {
 		return types.Double(value)

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
 // signs collects what the parts of a status say.
@@ -78,7 +79,7 @@ func (s *signs) judgeFields(status map[string]any) {
 		}
 		switch value := status[key]; {
 		case namesFailure.MatchString(key) && !isEmpty(value):
-			s.trouble(fmt.Sprintf("its %s is %.300s", key, cmp.Or(object.Text(status, key, "message"), fmt.Sprint(value))))
+			s.trouble(fmt.Sprintf("its %s is %s", key, terminal.Clip(cmp.Or(object.Text(status, key, "message"), fmt.Sprint(value)), 300)))
 		case namesReady.MatchString(key) && value == false:
 			s.trouble("its " + key + " is false")
 		case namesReady.MatchString(key) && value == true:

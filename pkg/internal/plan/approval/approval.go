@@ -21,6 +21,8 @@ const (
 	Data = "data"
 	// Downgrade accepts a downgrade that no downgradeTo covers.
 	Downgrade = "downgrade"
+	// Values accepts that some of the entry's values lose their effect.
+	Values = "values"
 	// CRDs accepts what a hop's CRDs do to existing objects, and to other products.
 	CRDs = "crds"
 	// Adopt accepts what adopting would change.
@@ -36,7 +38,7 @@ const (
 )
 
 // InGit has the names of Hopwise's own approvals that a cluster file may give.
-var InGit = []string{Prune, Data, Downgrade, CRDs, Adopt, OutsideWindow, Unconfirmed, Images}
+var InGit = []string{Prune, Data, Downgrade, Values, CRDs, Adopt, OutsideWindow, Unconfirmed, Images}
 
 // Line is an approval as it was given: an ID, and for Hopwise's own approvals an optional tag after an @. In git, a tag
 // tells an approval from an earlier one with the same ID. In an Installation's spec, it is the digest of what was shown.

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/template"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
@@ -79,7 +81,12 @@ func (r *renderer) loadFile(a api.Action, m Moment, f *actionFiller) error {
 	if _, err := f.action.file(r.ctx, file, data); err != nil {
 		return err
 	}
-	_, err = r.out.job(r.ctx, file, data, a, m)
+	objects, err := r.out.tracedJob(r.ctx, file, data, a, m)
+	for _, o := range objects {
+		if o.ID.GroupKind() == object.Secret {
+			r.out.learn(secret.Texts(secret.DataOf(o.Content().Object)))
+		}
+	}
 	if slices.Contains(r.unseen, file) {
 		return fmt.Errorf("%s: an action's file may not have its kinds encrypted; "+
 			"encrypt it with --encrypted-regex '^(data|stringData)$'", file)

@@ -7,14 +7,9 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
-
-// FarSkew moves a clock in every field, from the year to the second. What then
-// renders differently is random, or from the clock.
-const FarSkew = 397*24*time.Hour + 13*time.Hour + 31*time.Minute + 31*time.Second
 
 // random replaces a value that differs from one rendering to the next.
 const random = "(random value)"

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/chart"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
 )
 
@@ -34,9 +35,11 @@ func (a *assembly) add(d *draft) (err error) {
 		}
 	}
 	if !d.reused {
-		a.drafted[d.source.spec.Name] = true
 		if err = a.finish(d); err == nil {
-			err = a.carryOver(d)
+			err = a.keepPasswords(d)
+		}
+		if err == nil {
+			err = a.takeOver(d)
 		}
 	}
 	repeats := d.Memo.Repeats
@@ -48,7 +51,10 @@ func (a *assembly) add(d *draft) (err error) {
 	d.Rollout = spec.Rollout
 	d.HooksAtOnce = spec.WaitBeforeHooks != nil && !*spec.WaitBeforeHooks
 	if unchanged := d.reused && d.output == "" && slices.Equal(repeats, d.Memo.Repeats); !unchanged {
-		d.Inputs = digest(d.Memo.Recipe, d.Memo.Repeats, clusterScopedKinds(d.Objects))
+		d.Inputs = d.inputsFrom(d.content())
+	}
+	if !d.reused {
+		a.carryOver(d)
 	}
 	a.patched = append(a.patched, d.Memo.Patched...)
 	a.out.Components = append(a.out.Components, d.Component)
@@ -75,6 +81,7 @@ func (a *assembly) finish(d *draft) error {
 	}
 	f := finisher{release: a.out, overlay: a.overlay, kinds: a.kinds, mayGenerate: func(doc *manifest.Doc) bool { return isHook[doc] }}
 	objects, patched, err := f.finishAll(a.ctx, docs)
+	err = errors.Join(err, a.openSecrets(objects))
 	for i, h := range d.hooks {
 		if o := objects[len(d.docs)+i]; o != nil {
 			d.Hooks = append(d.Hooks, Hook{Events: h.Events, DeletePolicies: h.DeletePolicies, Object: o})
@@ -83,6 +90,15 @@ func (a *assembly) finish(d *draft) error {
 	d.Objects = withoutNil(objects[:len(d.docs)])
 	d.Memo.Patched = patched
 	return err
+}
+
+// redraft renders a chart again, with another chance.
+func (a *assembly) redraft(d *draft, chance chart.Chance) (*draft, error) {
+	again, err := a.draftWith(d.source, a.platform, a.defined, chance)
+	if err != nil {
+		return nil, err
+	}
+	return again, a.finish(again)
 }
 
 func (a *assembly) dropRepeats(d *draft) error {

@@ -50,6 +50,9 @@ func (r *renderer) fromCache(s *source, others []manifest.Definition) *draft {
 			continue
 		}
 		if c, found := row.byRecipe.Load(r.recipe(s, &row.sample)(r.platform, others)); found {
+			if r.Steady && c.(Component).Memo.Steady != nil {
+				continue
+			}
 			return &draft{Component: c.(Component), source: s, reused: true}
 		}
 	}
@@ -66,7 +69,7 @@ func (r *renderer) withOutput(s *source, output string) (c Component, found bool
 
 // addToCache stores a finished draft in the cache, if there is a cache.
 func (r *renderer) addToCache(d *draft) {
-	if r.Cache == nil {
+	if r.Cache == nil || r.Steady {
 		return
 	}
 	key := r.cacheKeyOf(d.source)

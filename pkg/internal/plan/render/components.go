@@ -20,10 +20,12 @@ func (r *renderer) renderComponents() error {
 			sources = append(sources, s)
 		}
 	}
+	r.sources = sources
 	drafts, err := r.draftAll(sources)
 	errs = append(errs, err)
 	a := assembly{renderer: r, defined: definitions(drafts), kinds: newKinds(r.Live, definitions(drafts))}
 	for _, d := range drafts {
+		r.filesRead = append(r.filesRead, d.Reads...)
 		errs = append(errs, a.add(d))
 		if len(a.objects) > manifest.MaxObjects {
 			return manifest.TooMany(r.Release.Dir)

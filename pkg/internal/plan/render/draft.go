@@ -3,16 +3,19 @@ package render
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
 
+	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/chart"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/hook"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/template"
+	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
 // maxOutput is the most that a component's files may come to once filled in.
@@ -28,11 +31,36 @@ type draft struct {
 	hooks  []hook.Hook
 	// output is the digest of a shared chart's output.
 	output string
+	// draws has a chart's random texts. isRandom is set if it has used chance or the clock in any way.
+	draws    []chart.Draw
+	isRandom bool
+	// random has a fingerprint of each random value of an object, by its place.
+	random map[*object.Object]map[string]string
 }
 
 // newDraft returns what it could read even with an error, so that those objects are checked too.
 // A chart sees the platform, with the CRDs of the release's other components.
 func (r *renderer) newDraft(s *source, on Platform, others []manifest.Definition) (*draft, error) {
+	chance, isDrawn := r.chances[s.spec.Name]
+	if r.Steady {
+		chance = chart.Chance{Steady: true}
+	} else if !isDrawn {
+		chance.Seed = []byte(rand.Text())
+		r.chances[s.spec.Name] = chance
+	}
+	d, err := r.draftWith(s, on, others, chance)
+	if err == nil {
+		err = r.noteReads(d)
+	}
+	if s.format == helmChart {
+		d.Memo.Content = r.contentRecipe(s, &d.Component)(on, others)
+	}
+	d.Memo.Recipe = r.recipe(s, &d.Component)(on, others)
+	return d, err
+}
+
+// draftWith is newDraft for a given chance, and without the recipes.
+func (r *renderer) draftWith(s *source, on Platform, others []manifest.Definition, chance chart.Chance) (*draft, error) {
 	d := &draft{source: s, Component: Component{Reads: s.files}}
 	scope := r.out.Scope.with(s.values)
 	var err, hookErr error
@@ -48,14 +76,13 @@ func (r *renderer) newDraft(s *source, on Platform, others []manifest.Definition
 		d.Reads = b.Reads
 		d.Memo.Sees = b.Sees
 	case helmChart:
-		err = r.renderChart(d, on, others)
+		err = r.renderChart(d, on, others, chance)
 	}
 	d.docs, d.hooks, hookErr = hook.Split(slices.DeleteFunc(d.docs, (*manifest.Doc).IsLocal), s.format == helmChart)
 	r.noteEncrypted(d)
 	if !d.reused {
 		d.Memo.Defines = manifest.Definitions(d.docs)
 	}
-	d.Memo.Recipe = r.recipe(s, &d.Component)(on, others)
 	return d, errors.Join(err, hookErr)
 }
 
@@ -101,23 +128,18 @@ func parseFile(ctx context.Context, name string, data []byte, f *filler, size *a
 	return docs, err
 }
 
-func (r *renderer) renderChart(d *draft, on Platform, others []manifest.Definition) error {
+func (r *renderer) renderChart(d *draft, on Platform, others []manifest.Definition, chance chart.Chance) error {
 	s := d.source
 	call := withFiles(d.source.path, r.tree, r.readChartFile)
-	request := chartRequest{Input: chart.Input{
-		Path: s.path, Files: s.files, Values: s.values, ReleaseName: r.releaseName(s), Namespace: r.out.Scope.Namespace,
-		Revisions: r.Installed.revisions(), KubernetesVersion: on.Kubernetes, APIs: on.apis().With(others),
-		Skew: r.Skew, Unchecked: r.Unchecked,
-		Adopted: r.Revisions[r.releaseName(s)], Offline: r.Live == nil, Shared: r.Cache != nil,
-	}}
+	request := chartRequest{Input: r.chartInput(s)}
+	request.KubernetesVersion = on.Kubernetes
+	request.APIs = on.apis().With(others)
+	request.Chance = chance
 	request.CanLookUp = r.Live != nil && r.Live.Lookup != nil
 	if request.CanLookUp {
 		lookupQuestion.Answer(&call, func(args [4]string) (map[string]any, error) { return r.lookup(s, args) })
 	}
-	if request.Shared {
-		request.Content = digest(s.path, s.files, r.ids(s.files))
-	}
-	request.MayReuse = r.Cache != nil && !s.redraft
+	request.MayReuse = r.Cache != nil && !s.redraft && !chance.Steady
 	if request.MayReuse {
 		outputQuestion.Answer(&call, func(output string) (bool, error) {
 			if c, found := r.withOutput(s, output); found {
@@ -133,6 +155,8 @@ func (r *renderer) renderChart(d *draft, on Platform, others []manifest.Definiti
 		d.docs = result.Docs
 		d.Reads = s.files
 		d.output = result.Output
+		d.draws = result.Draws
+		d.isRandom = !result.Repeatable
 		if r.Live == nil {
 			d.Memo.Observed = result.Observed
 		}
@@ -143,6 +167,19 @@ func (r *renderer) renderChart(d *draft, on Platform, others []manifest.Definiti
 		d.Memo.Platform = on.asked(result.Asked)
 	}
 	return r.markGuess(err, result)
+}
+
+func (r *renderer) chartInput(s *source) chart.Input {
+	in := chart.Input{
+		Path: s.path, Files: s.files, Values: catalog.MergeAsHelm(s.values, s.nulls),
+		ReleaseName: r.releaseName(s), Namespace: r.out.Scope.Namespace,
+		Revisions: r.Installed.revisions(), Adopted: r.Revisions[r.releaseName(s)],
+		Unchecked: r.Unchecked, Unknown: r.unknown(s.values), Offline: r.Live == nil, Shared: r.Cache != nil,
+	}
+	if in.Shared {
+		in.Content = digest(s.path, s.files, r.ids(s.files))
+	}
+	return in
 }
 
 func (r *renderer) releaseName(s *source) string {

@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
@@ -22,17 +23,24 @@ type Moment struct {
 // no Object, and always leaves the rollout's beforeEach and afterEach. Always pass the action as the release has it,
 // never an action that Fill has returned: values must not be read as templates.
 func (r *Release) Fill(ctx context.Context, a api.Action, m Moment) (api.Action, error) {
-	f, err := r.newActionFiller(ctx, a, m)
-	if err == nil {
-		a, err = f.fill(a)
+	fill := func(r *Release, m Moment) (api.Action, error) {
+		f, err := r.newActionFiller(ctx, a, m)
+		if err != nil {
+			return a, err
+		}
+		filled, err := f.fill(a)
+		if err != nil {
+			return a, err
+		}
+		return filled, catalog.CheckAction(filled)
 	}
-	if err == nil {
-		err = catalog.CheckAction(a)
-	}
-	if err != nil {
-		return api.Action{}, r.report(err)
-	}
-	return a, nil
+	return traced(r, m, fill, func(filled, shadow api.Action) []string {
+		if shadow.Name == "" {
+			shadow = a // Then all that the templates have printed is secret.
+		}
+		both, _ := asJSON(map[string]any{"filled": filled, "shadow": shadow}) // An action holds JSON types only.
+		return secret.Derived(both["filled"], both["shadow"])
+	})
 }
 
 // actionFiller fills in one action.

@@ -8,7 +8,7 @@ import (
 )
 
 // GuessError is the error of a rendering without a cluster that may well succeed with a cluster: each of its faults is
-// in a chart that had been given a guess.
+// in a template that had been given a guess.
 type GuessError struct {
 	catalog.Errors
 	Guess chart.Guess
@@ -16,13 +16,26 @@ type GuessError struct {
 
 func (e GuessError) Unwrap() []error { return []error{e.Errors} }
 
-// Cause says what the chart was not told.
+// The guesses at values.
+const (
+	placeholders chart.Guess = "placeholders"
+	noValuesFrom chart.Guess = "valuesFrom"
+)
+
+// OfValues reports whether the guess was at the entry's values.
+func (e GuessError) OfValues() bool { return e.Guess == placeholders || e.Guess == noValuesFrom }
+
+// Cause says what the template was not told.
 func (e GuessError) Cause() string {
 	switch e.Guess {
 	case chart.APIMissing:
 		return "its chart asks for an API that no product of the cluster defines"
 	case chart.DefaultVersion:
 		return "the cluster file has no kubernetesVersion"
+	case placeholders:
+		return "it has placeholders for its encrypted values"
+	case noValuesFrom:
+		return "it is without its valuesFrom, which only the cluster has"
 	}
 	return "its chart's lookup finds nothing without the cluster"
 }

@@ -3,7 +3,6 @@ package render
 import (
 	"io/fs"
 	"sync"
-	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -32,8 +31,10 @@ type Input struct {
 	// Cache is an optional cache of components. It is tried after Earlier, and is given the components that are
 	// rendered now. It is for use without a cluster.
 	Cache *ComponentCache
-	// Skew is added to the clock that charts see.
-	Skew time.Duration
+	// Steady gives charts fixed stand-ins for all that is random or from the clock. The result is only fit to be compared.
+	Steady bool
+	// Values, unless nil, takes the place of the merged values. None of them is then known to be secret.
+	Values api.Values
 	// Revisions holds, by release name, the revision of each chart that Helm has installed and that is being adopted.
 	Revisions map[string]int
 	// Unchecked is set if some values are made up, so that they are not checked against any schema.
@@ -42,8 +43,12 @@ type Input struct {
 
 // Layer is the values of one item of valuesFrom.
 type Layer struct {
+	// Name names the object and its key.
+	Name   string
 	Values api.Values
 	Secret bool
+	// Blank is set if the key has no document, not even {}.
+	Blank bool
 }
 
 // Live is what a cluster tells the renderer.

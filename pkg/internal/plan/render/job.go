@@ -10,8 +10,10 @@ import (
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/kustomize"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/template"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
@@ -23,11 +25,17 @@ func (r *Release) File(ctx context.Context, a api.Action, m Moment) ([]*object.O
 	if !found {
 		return nil, fmt.Errorf("action %s: the release holds no file %q", a.Name, name)
 	}
-	objects, err := r.job(ctx, strings.TrimPrefix(name, "/"), []byte(text), a, m)
-	if err != nil {
-		return nil, r.report(err)
+	objects, err := r.tracedJob(ctx, strings.TrimPrefix(name, "/"), []byte(text), a, m)
+	r.Hider().AddObjects(objects)
+	return objects, err
+}
+
+func (r *Release) tracedJob(ctx context.Context, file string, data []byte, a api.Action, m Moment) ([]*object.Object, error) {
+	if !template.IsTemplate(file) {
+		objects, err := r.job(ctx, file, data, a, m)
+		return objects, r.report(err, nil)
 	}
-	return objects, nil
+	return traced(r, m, func(r *Release, m Moment) ([]*object.Object, error) { return r.job(ctx, file, data, a, m) }, secret.DerivedIn)
 }
 
 func (r *Release) job(ctx context.Context, file string, data []byte, a api.Action, m Moment) ([]*object.Object, error) {
@@ -55,6 +63,9 @@ func (r *Release) job(ctx context.Context, file string, data []byte, a api.Actio
 		return nil, err
 	}
 	objects = withoutNil(objects)
+	if err := refuseCiphertext(objects); err != nil {
+		return nil, err
+	}
 	if a.Create == nil {
 		return jobLast(file, objects)
 	} else if len(objects) == 0 {

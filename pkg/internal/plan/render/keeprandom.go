@@ -13,6 +13,7 @@ import (
 // if it differs in again, which is a second rendering of the release.
 func (r *Release) KeepRandom(again *Release, live map[object.ID]*unstructured.Unstructured) (*Release, error) {
 	kept := *r
+	kept.Known = &KnownSecrets{}
 	others := byID(again.Objects())
 	kept.Components = slices.Clone(r.Components)
 	for i := range kept.Components {

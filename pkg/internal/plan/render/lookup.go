@@ -5,14 +5,26 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
 )
 
 // lookup shows a chart what the installation owns as Helm would have left it, since
 // charts keep an object only while they find their own release's marks on it.
 func (r *renderer) lookup(s *source, args [4]string) (map[string]any, error) {
-	found, err := r.Live.Lookup(args[0], args[1], args[2], args[3])
+	found, err := r.find(args)
+	if err != nil {
+		return nil, err
+	}
+	found = runtime.DeepCopyJSON(found)
+	if data := secret.DataOf(found); args[1] == object.Secret.Kind && len(data) > 0 {
+		r.readsSecret[s.spec.Name] = true
+		if r.shadow != nil {
+			found = secret.AlterData(found, r.shadow.pick)
+		}
+	}
 	for _, content := range append(object.Maps(found, "items"), found) {
 		u := &unstructured.Unstructured{Object: content}
 		if u.GetLabels()[object.InstallationLabel] == r.out.Scope.Name && u.GetAnnotations()[object.OwnerAnnotation] != "" {
@@ -21,7 +33,28 @@ func (r *renderer) lookup(s *source, args [4]string) (map[string]any, error) {
 			})
 		}
 	}
-	return found, err
+	return found, nil
+}
+
+// find asks the cluster once. If a Secret of the installed release has been deleted, it answers as the cluster will once
+// that Secret is restored.
+func (r *renderer) find(args [4]string) (map[string]any, error) {
+	if found, isKnown := r.lookups[args]; isKnown {
+		return found, nil
+	}
+	found, err := r.Live.Lookup(args[0], args[1], args[2], args[3])
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 && r.Installed != nil && args[1] == object.Secret.Kind {
+		if recorded := byID(r.Installed.Objects())[object.ID{Kind: args[1], Namespace: args[2], Name: args[3]}]; recorded != nil {
+			content := recorded.Content()
+			object.Mark(content, map[string]string{object.InstallationLabel: r.out.Scope.Name}, map[string]string{object.OwnerAnnotation: r.out.Scope.Name})
+			found = content.Object
+		}
+	}
+	r.lookups[args] = found
+	return found, nil
 }
 
 // ownerOf returns the release name of the chart that has an object. That chart is s, unless the installed release has

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/chart"
 )
 
 // A chart's component from a record of format 1 has no platform, only a recipe that the platform went into. If the
@@ -35,23 +36,17 @@ func (a *assembly) earlierWithoutPlatform(d *draft) (Component, bool) {
 	return Component{}, false
 }
 
-// carryOver gives a finished draft the random values of the component with no platform that it replaces. If the two are
+// takeOver gives a finished draft the random values of the component with no platform that it replaces. If the two are
 // then equal, the draft becomes that component, on the present platform.
-func (a *assembly) carryOver(d *draft) error {
+func (a *assembly) takeOver(d *draft) error {
 	earlier, found := a.earlierWithoutPlatform(d)
 	if !found {
 		return nil
 	}
-	a.Skew += FarSkew
-	again, err := a.newDraft(d.source, a.platform, a.defined)
-	a.Skew -= FarSkew
-	if err == nil {
-		err = a.finish(again)
-	}
+	again, err := a.redraft(d, chart.Chance{Steady: true})
 	if err != nil {
 		return err
 	}
-
 	stored := contents(earlier.Objects)
 	if d.Objects, err = withRandomKept(d.Objects, byID(again.Objects), stored); err != nil {
 		return err
@@ -67,6 +62,8 @@ func (a *assembly) carryOver(d *draft) error {
 	own := slices.DeleteFunc(slices.Clone(d.Objects), func(o *object.Object) bool { return slices.Contains(earlier.Memo.Repeats, o.Hash) })
 	if sameContent(own, earlier.Objects) && sameContent(hooks, hookObjects(earlier.Hooks)) {
 		earlier.Memo.Recipe = d.Memo.Recipe
+		earlier.Memo.Content = d.Memo.Content
+		earlier.Memo.Files = d.Memo.Files
 		earlier.Memo.Asked = d.Memo.Asked
 		earlier.Memo.Platform = d.Memo.Platform
 		d.Component = earlier

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/chart"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/kustomize"
 )
 
@@ -28,6 +28,9 @@ type Refreshed struct {
 // value of the release, and generates no new random value.
 func Refresh(ctx context.Context, in Input, unchanged *Release) Refreshed {
 	r := newRenderer(ctx, in)
+	if !slices.ContainsFunc(unchanged.Components, Component.IsChart) || r.mergeValues() != nil {
+		return Refreshed{}
+	}
 	r.out = new(*unchanged)
 	r.out.Components = slices.Clone(unchanged.Components)
 	var result Refreshed
@@ -56,6 +59,10 @@ func Refresh(ctx context.Context, in Input, unchanged *Release) Refreshed {
 			result.Release = r.out
 			result.Reason = cause + ", so its chart adds to it"
 		}
+	}
+	if result.Release != nil {
+		r.trace()
+		r.out.Known = &KnownSecrets{}
 	}
 	return result
 }
@@ -102,7 +109,7 @@ func (r *renderer) renderOnBoth(i int) (before, after []*object.Object, err erro
 		after, err = r.renderMarkingRandom(i, r.platform)
 	}
 	if err != nil {
-		return nil, nil, r.out.report(err)
+		return nil, nil, r.out.report(err, r.harmlessText(err))
 	}
 	differing := comparison{key: key, before: without(before, after), after: without(after, before)}
 	cache.Store(name, differing)
@@ -124,15 +131,14 @@ func (r *renderer) renderMarkingRandom(i int, on Platform) ([]*object.Object, er
 	if err != nil {
 		return nil, err
 	}
-	s.files = r.out.Components[i].Reads
+	r.filesRead = append(r.filesRead, s.files...)
 	if r.overlay, err = kustomize.NewOverlay(r.out.Patches, r.out.Images); err != nil {
 		return nil, err
 	}
 	defined := r.out.definitions()
 	var twice [2][]*object.Object
 	for n := range twice {
-		r.Skew = time.Duration(n) * FarSkew
-		d, err := r.newDraft(s, on, defined)
+		d, err := r.draftWith(s, on, defined, chart.Chance{Seed: []byte("any"), Steady: n > 0})
 		if err == nil {
 			err = (&assembly{renderer: r, kinds: newKinds(r.Live, slices.Concat(defined, d.Memo.Defines))}).finish(d)
 		}

@@ -12,6 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
@@ -43,8 +44,24 @@ type Release struct {
 	Secrets []string `json:"secrets,omitempty"`
 	// Decrypted are the texts that were encrypted in any of the release's files.
 	Decrypted []string `json:"decrypted,omitempty"`
+	// Derived are the texts that the actions make from those.
+	Derived []string `json:"derived,omitempty"`
 	// SecretInputs is a digest of valuesFrom alone, to say why a change was made.
 	SecretInputs string `json:"secretInputs,omitempty"`
+	// Known is for Hider alone. Without it, Hider starts anew at each call.
+	Known *KnownSecrets `json:"-"`
+
+	// Sources has the form of each source of the entry's values. It is nil in the records of Hopwise 0.2.0.
+	Sources map[string]catalog.Form `json:"sources,omitempty"`
+	// Unread has the values of the entry that nothing in the release can read.
+	Unread []reads.Path `json:"unread,omitempty"`
+	// Ignored has the top-level keys of the entry of which all values are unread.
+	Ignored []string `json:"-"`
+
+	// formerInputs is Inputs as Hopwise 0.2.0 worked it out.
+	formerInputs string
+	// unfinished is set until Render returns.
+	unfinished bool
 }
 
 // UnmarshalJSON keeps the integers in values and patches exact. A release with no values gets an empty map, as it does
@@ -120,6 +137,13 @@ func (r *Release) Hooks() []*object.Object {
 	}
 	return all
 }
+
+// IsMadeFrom reports whether the release has the Inputs that a record names.
+func (r *Release) IsMadeFrom(inputs string) bool {
+	return inputs == r.Inputs || (inputs != "" && inputs == r.formerInputs)
+}
+
+func (c Component) seesValues() bool { return c.IsChart() || slices.Contains(c.Memo.Sees, "Values") }
 
 // IsChart reports whether the component is a chart.
 func (c Component) IsChart() bool { return c.Chart != "" }

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/chart"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/child"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/kustomize"
@@ -23,15 +24,28 @@ type renderer struct {
 	// release is the catalog's release, with what the entry adds.
 	release *catalog.Release
 	// shadow is set for a shadow rendering, in which the secret values are altered.
-	shadow bool
+	shadow *shadowing
 	decrypter
 	out     *Release
 	tree    *tree.Tree
 	overlay *kustomize.Overlay
 	// jobFiles has the path of each file that an action names.
 	jobFiles map[string]bool
-	// drafted has the names of the components that were not taken from an earlier rendering.
-	drafted map[string]bool
+	// filesRead has the files of the components, and written their text once it is needed.
+	filesRead []string
+	written   string
+	// layers has all layers of the values, as they are written. The entry's start at firstOwn.
+	layers   []api.Values
+	firstOwn int
+	// placeholders has the texts that stand for encrypted values, and secretKeys the keys of the values that are secret.
+	placeholders, secretKeys []string
+	// lookups has the cluster's answers, so that each rendering of a chart gets the same.
+	lookups map[[4]string]map[string]any
+	// readsSecret has the charts that have looked up a Secret, and chances what each chart has drawn, by component.
+	readsSecret map[string]bool
+	chances     map[string]chart.Chance
+	// sources has what each component is made from.
+	sources []*source
 	// actionsSee has the names in the scope that actions and their Jobs could read.
 	actionsSee map[string]bool
 }
@@ -43,18 +57,21 @@ func Render(ctx context.Context, in Input) (*Release, error) {
 	defer done()
 	r := newRenderer(ctx, in)
 	if err := r.render(); err != nil {
-		return nil, r.hideDerived(r.out.report(cmp.Or(context.Cause(ctx), err)))
+		err = cmp.Or(context.Cause(ctx), err)
+		return nil, r.withoutDoubtful(r.out.report(err, r.harmlessText(err)))
 	}
 	r.trace()
+	r.out.Known = &KnownSecrets{}
+	r.out.unfinished = false
 	return r.out, nil
 }
 
 func newRenderer(ctx context.Context, in Input) *renderer {
 	release := in.Entry.Extend(in.Release)
-	in.Unchecked = in.Unchecked || (in.Live == nil && len(in.Entry.Encrypted()) > 0)
 	return &renderer{
 		Input: in, ctx: ctx, platform: platformOf(in), release: release, out: newRelease(in, release), tree: tree.New(in.Files),
-		jobFiles: map[string]bool{}, drafted: map[string]bool{}, actionsSee: map[string]bool{},
+		jobFiles: map[string]bool{}, actionsSee: map[string]bool{},
+		lookups: map[[4]string]map[string]any{}, readsSecret: map[string]bool{}, chances: map[string]chart.Chance{},
 	}
 }
 
@@ -70,7 +87,7 @@ func newRelease(in Input, release *catalog.Release) *Release {
 		Rules: slices.Concat(spec.Rules, in.Entry.Spec.Rules), Checks: spec.Checks,
 		Requires: spec.Requires, DowngradeTo: spec.DowngradeTo,
 		Settle:      cmp.Or(in.Entry.Spec.Settle, spec.Settle),
-		FromCluster: release.FromCluster,
+		FromCluster: release.FromCluster, unfinished: true,
 	}
 }
 
@@ -83,11 +100,13 @@ func (r *renderer) render() (err error) {
 	}
 	err = errors.Join(r.checkValues(), r.loadActions(), r.renderComponents())
 	r.out.Decrypted = r.decrypted()
+	r.noteSecretKeys()
 	if err != nil {
 		return err
 	}
-	r.out.Inputs = r.inputs()
-	return nil
+	r.out.Inputs = r.inputs(func(c Component) string { return c.Inputs })
+	r.out.formerInputs = r.inputs(func(c Component) string { return c.inputsFrom(c.Memo.Recipe) })
+	return r.noteUnread()
 }
 
 func (r *renderer) checkValues() error {
@@ -100,22 +119,25 @@ func (r *renderer) checkValues() error {
 	if err != nil {
 		return err
 	}
-	_, err = schemaTask.Run(r.ctx, child.Call{Place: file}, schemaCheck{file, data, r.out.Scope.Values})
+	_, err = schemaTask.Run(r.ctx, child.Call{Place: file}, schemaCheck{file, data, r.out.Scope.Values, r.unknown(r.out.Scope.Values)})
 	return err
 }
 
-func (r *renderer) inputs() string {
+func (r *renderer) inputs(ofComponent func(Component) string) string {
 	summary := *r.out
 	summary.Components = nil
+	summary.Inputs = ""
 	summary.Secrets = nil
 	summary.Decrypted = nil
+	summary.Derived = nil
 	summary.SecretInputs = ""
+	summary.Sources = nil
 	if !r.actionsSee["Cluster"] {
 		summary.Scope.Cluster = ClusterScope{}
 	}
 	for _, c := range r.out.Components {
 		summary.Components = append(summary.Components,
-			Component{Name: c.Name, Timeout: c.Timeout, Rollout: c.Rollout, HooksAtOnce: c.HooksAtOnce, Inputs: c.Inputs})
+			Component{Name: c.Name, Timeout: c.Timeout, Rollout: c.Rollout, HooksAtOnce: c.HooksAtOnce, Inputs: ofComponent(c)})
 	}
 	return digest(summary)
 }

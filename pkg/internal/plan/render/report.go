@@ -2,29 +2,41 @@ package render
 
 import (
 	"errors"
+	"path"
 	"regexp"
 	"strconv"
 
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/schema"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
 // fault matches how the packages below write an error: "FILE:LINE: cause; remedy".
 var fault = regexp.MustCompile(`(?s)^(?:([^:\s]+/[^:]*?)(?::(\d+))?: )?(.*?)(?:(?:; |\n  )([^;\n]*))?$`)
 
-// report converts errors to the form of the catalog's errors. It lists each error once, with no secret in it.
-func (r *Release) report(err error) error {
-	hider := r.hider()
+// report converts errors to the form of the catalog's errors. It lists each error once, with no secret in it. If a fault
+// may quote a secret in any encoding, harmless returns the text that it may quote, and is otherwise nil.
+func (r *Release) report(err error, harmless func(catalog.Place) string) error {
+	if err == nil {
+		return nil
+	}
+	hider := r.Hider()
 	var list catalog.Errors
 	seen := map[catalog.Error]bool{}
 	for _, e := range flatten(err) {
-		e.Message = terminal.Clip(hider.Replace(e.Message), maxMessage)
-		e.Remedy = hider.Replace(e.Remedy)
-		if e.Place.File == "" && e.Remedy == "" {
+		e.Message = hider.Hide(e.Message)
+		e.Remedy = hider.Hide(e.Remedy)
+		isReported := e.Place.File != "" || e.Remedy != ""
+		if !isReported {
 			parts := fault.FindStringSubmatch(e.Message)
 			line, _ := strconv.Atoi(parts[2])
 			e = catalog.Error{Place: catalog.Place{File: parts[1], Line: line}, Message: parts[3], Remedy: parts[4]}
 		}
+		if harmless != nil && !isReported && path.Base(e.Place.File) != schema.File { // A schema's faults quote no value.
+			e = hideUnless(e, harmless(e.Place))
+		}
+		e.Message = terminal.Clip(e.Message, maxMessage)
 		if !seen[e] {
 			list = append(list, e)
 			seen[e] = true
@@ -37,6 +49,14 @@ func (r *Release) report(err error) error {
 		return GuessError{list, guess}
 	}
 	return list
+}
+
+func hideUnless(e catalog.Error, harmless string) catalog.Error {
+	e.Message = secret.HideUnless(e.Message, harmless)
+	if secret.HideUnless(e.Remedy, harmless) != e.Remedy {
+		e.Remedy = "the fault depends on a secret value, so correct that value"
+	}
+	return e
 }
 
 // limitErrors are the errors of a rendering that has exceeded a limit.

@@ -2,75 +2,68 @@ package render
 
 import (
 	"cmp"
-	"encoding/base64"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
+	"sync"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
 )
 
-// minSecret is the length below which hiding a text would only garble a message.
-const minSecret = 4
-
-const hidden = "(hidden)"
-
-func secretTexts(texts []string) []string {
-	return longestFirst(slices.DeleteFunc(texts, func(text string) bool { return len(text) < minSecret }))
+// KnownSecrets holds a release's secrets once they have been asked for.
+type KnownSecrets struct {
+	once sync.Once
+	set  secret.Set
 }
 
-// longestFirst sorts texts into the order in which to hide them. If a text within a longer text were hidden first, the
-// rest of the longer text would still show.
-func longestFirst(texts []string) []string {
-	slices.SortFunc(texts, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	return slices.Compact(texts)
+// Hider returns all that is secret of the release: its secret values, what it makes of them, and the data of its Secrets.
+// Fill and File add what they make later.
+func (r *Release) Hider() *secret.Set {
+	known := cmp.Or(r.Known, &KnownSecrets{})
+	known.once.Do(func() {
+		set := &known.set
+		for _, text := range slices.Concat(r.Secrets, r.Decrypted) {
+			set.AddValues(text)
+		}
+		set.AddDerived(r.Derived)
+		for _, c := range r.Components {
+			set.AddDerived(c.Memo.Derived)
+			set.AddObjects(c.All())
+		}
+		// Commands that a status gives must stay whole.
+		set.AddPublic(r.Scope.Name, r.Scope.Namespace, r.Scope.Version.String())
+		for _, a := range r.Actions {
+			set.AddPublic(a.Name)
+		}
+	})
+	return &known.set
 }
 
-func appendLeaves(texts []string, value any) []string {
-	switch value := value.(type) {
-	case nil, bool:
-	case map[string]any:
-		for _, child := range value {
-			texts = appendLeaves(texts, child)
-		}
-	case []any:
-		for _, child := range value {
-			texts = appendLeaves(texts, child)
-		}
-	default:
-		texts = append(texts, fmt.Sprint(value))
+// Hide takes the secrets of some releases out of a text. Any of them may be nil.
+func Hide(text string, releases ...*Release) string {
+	if text == "" {
+		return ""
 	}
-	return texts
-}
-
-func (r *Release) hider() *strings.Replacer {
-	var pairs []string
-	for _, text := range secretTexts(slices.Concat(r.Secrets, r.Decrypted)) {
-		quoted := strconv.Quote(text)
-		encoded := base64.StdEncoding.EncodeToString([]byte(text))
-		for _, form := range []string{encoded, quoted[1 : len(quoted)-1], text, strings.Join(strings.Fields(text), " ")} {
-			if form != "" {
-				pairs = append(pairs, form, hidden)
-			}
+	var sets []*secret.Set
+	for _, r := range releases {
+		if r != nil {
+			sets = append(sets, r.Hider())
 		}
 	}
-	return strings.NewReplacer(pairs...)
+	return secret.Hide(text, sets...)
 }
 
-// Hides returns a function that reports whether a text of an object was made from secret values. The release may be
-// nil. If the secret values were not traced, every text counts as secret.
+// Hides returns a function that reports whether a text of an object was made from secret values, however short it is. The
+// release may be nil. If the secret values were not traced, every text counts as secret.
 func (r *Release) Hides(id object.ID) func(text string) bool {
 	if r == nil {
-		return func(string) bool { return false }
+		return secret.None
 	}
 	var memo Memo
 	for _, c := range r.Components {
 		if slices.ContainsFunc(c.Objects, func(o *object.Object) bool { return o.ID == id }) {
 			memo = c.Memo
-			hasUntracedSecrets := !memo.Traced && len(r.Secrets) > 0
-			if hasUntracedSecrets && (c.IsChart() || slices.Contains(memo.Sees, "Values")) {
-				return func(string) bool { return true }
+			if !memo.Traced && len(r.Secrets) > 0 && c.seesValues() {
+				return secret.All
 			}
 		}
 	}
@@ -78,4 +71,8 @@ func (r *Release) Hides(id object.ID) func(text string) bool {
 		_, found := slices.BinarySearch(memo.Derived, text)
 		return found || (len(memo.Encrypted) > 0 && slices.Contains(r.Decrypted, text))
 	}
+}
+
+func sorted(texts []string) []string {
+	return orNil(slices.Compact(slices.Sorted(slices.Values(texts))))
 }

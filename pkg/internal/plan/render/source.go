@@ -6,11 +6,13 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/chart"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/kustomize"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/schema"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
@@ -32,6 +34,10 @@ type source struct {
 	// files is empty for a kustomization, whose files only a build can tell.
 	files  []string
 	values map[string]any
+	// nulls is what a chart gets beside the values, to remove its own defaults.
+	nulls map[string]any
+	// reads is what its templates can read, once that is known.
+	reads *reads.Result
 	// redraft is set once the reused form of the component has turned out not to fit among the other components.
 	redraft bool
 }
@@ -44,8 +50,7 @@ var (
 func (r *renderer) findSource(spec api.Component) (*source, error) {
 	place := r.release.Place("components." + spec.Name).String()
 	s := &source{spec: spec, path: r.release.Path(spec.Path)}
-	var valuesErr error
-	s.values, valuesErr = r.componentValues(spec, place)
+	valuesErr := r.giveValues(s, place)
 	info, err := r.tree.Stat(s.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -85,11 +90,15 @@ func (r *renderer) isNoManifest(name string, info fs.FileInfo) bool {
 	return !manifestName.MatchString(base) || base == schema.File || r.isOwn(name)
 }
 
-func (r *renderer) componentValues(spec api.Component, place string) (map[string]any, error) {
+func (r *renderer) giveValues(s *source, place string) error {
 	inherited := r.out.Scope.Values
-	own, err := (&filler{scope: r.out.Scope.with(inherited)}).fields(r.ctx, place, spec.Values)
-	if spec.Inherit != nil && !*spec.Inherit {
-		return own, err
+	own, err := (&filler{scope: r.out.Scope.with(inherited)}).fields(r.ctx, place, s.spec.Values)
+	s.values = own
+	if s.inherits() {
+		s.values = catalog.MergeValues(inherited, own)
+		s.nulls = removedDefaults(catalog.MergeAsHelm(append(slices.Clip(r.layers), own)...), s.values)
 	}
-	return catalog.MergeValues(inherited, own), err
+	return err
 }
+
+func (s *source) inherits() bool { return s.spec.Inherit == nil || *s.spec.Inherit }

@@ -11,6 +11,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render/child"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/kustomize"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/schema"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/template"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/tree"
@@ -21,6 +22,7 @@ var (
 	fillTask      = child.Define("fill", time.Minute, fillInChild)
 	schemaTask    = child.Define("schema", time.Minute, checkInChild)
 	chartTask     = child.Define("chart", time.Minute, renderChartInChild)
+	readsTask     = child.Define("reads", time.Minute, readsInChild)
 	overlayTask   = child.Define("overlay", time.Minute, patchInChild)
 	kustomizeTask = child.Define("kustomize", 5*time.Minute, buildInChild) // Kustomize's time grows faster than its input.
 )
@@ -37,13 +39,14 @@ func Waiting(ctx context.Context) (done func()) { return child.Waiting(ctx) }
 func init() { child.Serve() }
 
 type schemaCheck struct {
-	File   string
-	Data   []byte
-	Values map[string]any
+	File    string
+	Data    []byte
+	Values  map[string]any
+	Unknown reads.Unknown
 }
 
 func checkInChild(_ *child.Parent, c schemaCheck) (struct{}, error) {
-	return struct{}{}, schema.Check(c.File, c.Data, c.Values)
+	return struct{}{}, schema.Check(c.File, c.Data, c.Values, c.Unknown)
 }
 
 type chartRequest struct {
@@ -81,6 +84,26 @@ func renderChartInChild(parent *child.Parent, r chartRequest) (*chart.Result, er
 		}
 	}
 	return result, err
+}
+
+// readsRequest asks what a chart, or else some templates, can read.
+type readsRequest struct {
+	Chart     *chart.Input
+	Templates map[string]string
+	Focus     chart.Focus
+}
+
+func readsInChild(parent *child.Parent, r readsRequest) (reads.Result, error) {
+	if r.Chart != nil {
+		r.Chart.Tree = parentTree{parent}
+		return chart.Reads(*r.Chart, r.Focus)
+	}
+	var all reads.Result
+	for name, text := range r.Templates { // Each of Hopwise's own templates has its own definitions.
+		result, _ := reads.Parse(map[string]string{name: text}).Reads(reads.Query{Names: []string{name}, Line: r.Focus.Line})
+		all.Values = append(all.Values, result.Values...)
+	}
+	return all, nil
 }
 
 type buildRequest struct {

@@ -1,189 +1,184 @@
 package render
 
 import (
+	"bytes"
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
-	"unicode"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/chart"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/child"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/schema"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
 // A secret is found by where it goes, not by how it looks. The release is rendered a second time, with other secret
 // values: that is the shadow rendering. Whatever differs in it was made from a secret value, in any encoding.
 
-// renderShadow renders with the secret values altered. Components that do not read those values are taken from earlier,
-// which may be nil.
-func (r *renderer) renderShadow(earlier *Release) (*Release, error) {
+// shadowing says how a shadow rendering differs from the real one.
+type shadowing struct {
+	// pick picks the secret texts to alter, and keys has the keys to alter.
+	pick func(text string) bool
+	keys []string
+}
+
+// renderShadow renders with the secrets altered. It takes the given components as they are.
+func (r *renderer) renderShadow(pick func(string) bool, untouched []Component) (*Release, error) {
 	in := r.Input
-	in.Earlier = []*Release{earlier}
+	in.Earlier = []*Release{{Components: untouched}}
 	in.Unchecked = true
 	ctx, done := child.UntilLimit(r.ctx)
 	defer done()
 	shadow := newRenderer(ctx, in)
-	shadow.shadow = true
-	if err := shadow.render(); err != nil {
-		return nil, shadow.out.report(err)
-	}
-	return shadow.out, nil
+	shadow.shadow = &shadowing{pick: pick, keys: r.secretKeys}
+	shadow.chances = r.chances
+	shadow.lookups = r.lookups
+	return shadow.out, shadow.render()
 }
 
-// Alter changes each text and number in place. A text keeps its length and its punctuation, which templates may rely on.
-func Alter(value any) any { return alterWhere(value, func(any) bool { return true }) }
-
-func alterWhere(value any, picked func(leaf any) bool) any {
-	switch value := value.(type) {
-	case map[string]any:
-		for key, item := range value {
-			value[key] = alterWhere(item, picked)
-		}
-		return value
-	case []any:
-		for i, item := range value {
-			value[i] = alterWhere(item, picked)
-		}
-		return value
+// alterations lists the ways to pick secrets for a shadow rendering. A chart may refuse an altered word that it knows, such
+// as the name of a mode, or an altered certificate. The second way leaves those as they are.
+func (r *renderer) alterations() []func(string) bool {
+	return []func(string) bool{
+		secret.All,
+		func(text string) bool { return !r.mentions(text) && !strings.Contains(text, "-----BEGIN") },
 	}
-	if !picked(value) {
-		return value
-	}
-	switch value := value.(type) {
-	case int64:
-		return value + 1
-	case float64:
-		return value + 1
-	case string:
-		if altered := strings.Map(nextOfKind, value); altered != value {
-			return altered
-		}
-		return strings.Repeat("x", len(value))
-	}
-	return value
 }
 
-func nextOfKind(r rune) rune {
-	for _, kind := range []string{"0123456789", "abcdef", "ghijklmnopqrstuvwxyz", "ABCDEF", "GHIJKLMNOPQRSTUVWXYZ"} {
-		if at := strings.IndexRune(kind, r); at >= 0 {
-			return rune(kind[(at+1)%len(kind)])
-		}
-	}
-	if unicode.IsLetter(r) {
-		return 'x'
-	}
-	return r
-}
-
-// trace notes in each component which texts it has made from the secret values. If the shadow rendering fails, those
-// texts stay unknown.
+// trace notes in each component which texts it has made from secrets.
 func (r *renderer) trace() {
-	fresh := func(c Component) bool { return r.drafted[c.Name] }
-	if !r.hasSecretValues() || !slices.ContainsFunc(r.out.Components, fresh) {
+	secrets := digest(r.out.Secrets)
+	needsTrace := func(c Component) bool {
+		if r.readsSecret[c.Name] {
+			return true
+		}
+		// A value may have become secret since the component was traced, though it is the same.
+		isTraced := c.Memo.Traced && cmp.Or(c.Memo.TracedFor, secrets) == secrets
+		return len(r.out.Secrets) > 0 && c.seesValues() && !isTraced
+	}
+	untouched := slices.DeleteFunc(slices.Clone(r.out.Components), needsTrace)
+	if len(untouched) == len(r.out.Components) || r.Steady {
 		return
 	}
-	shadow, err := r.renderShadow(r.out)
-	if err != nil {
-		return
+	var shadow *Release
+	for _, pick := range r.alterations() {
+		if rendered, err := r.renderShadow(pick, untouched); err == nil {
+			shadow = rendered
+			break
+		}
 	}
 	for i, c := range r.out.Components {
-		if fresh(c) {
-			memo := &r.out.Components[i].Memo
-			memo.Traced = true
-			memo.Derived = derived(c.All(), shadow.Components[i].All())
-		}
-	}
-}
-
-// derived returns the texts and numbers of objects that their shadows lack. A Secret's data is hidden in any case.
-func derived(objects, shadows []*object.Object) []string {
-	others := byID(shadows)
-	var texts []string
-	for i, o := range objects {
-		shadow := others[o.ID]
-		if shadow == nil && len(objects) == len(shadows) { // Its name is made from a secret.
-			shadow = shadows[i]
-		}
-		var other map[string]any
-		if shadow != nil && shadow.Hash == o.Hash {
+		if !needsTrace(c) {
 			continue
-		} else if shadow != nil {
-			other = shadow.Content().Object
 		}
-		content := o.Content().Object
-		delete(content, "apiVersion")
-		delete(content, "kind")
-		texts = appendDifferent(texts, content, other)
+		memo := &r.out.Components[i].Memo
+		memo.Traced = true
+		memo.TracedFor = secrets
+		if shadow != nil {
+			memo.Derived = secret.DerivedIn(c.All(), shadow.Components[i].All())
+		} else { // Then only the release's own words are known to be harmless.
+			memo.Derived = slices.DeleteFunc(secret.DerivedIn(c.All(), nil), r.mentions)
+		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(texts)))
 }
 
-func appendDifferent(texts []string, value, shadow any) []string {
-	switch value := value.(type) {
-	case nil, bool:
-	case map[string]any:
-		other, _ := shadow.(map[string]any)
-		for key, item := range value {
-			if _, found := other[key]; !found && len(other) == len(value) {
-				texts = append(texts, key)
-			}
-			texts = appendDifferent(texts, item, other[key])
-		}
-	case []any:
-		other, _ := shadow.([]any)
-		other = append(slices.Clip(other), make([]any, max(len(value)-len(other), 0))...)
-		for i, item := range value {
-			texts = appendDifferent(texts, item, other[i])
-		}
-	default:
-		if value != shadow && value != "" {
-			texts = append(texts, fmt.Sprint(value))
+// harmlessText returns the text that the faults of a rendering may quote: the faults of its shadow renderings. It returns
+// nil if the rendering has seen no secret.
+func (r *renderer) harmlessText(err error) func(catalog.Place) string {
+	seesSecrets := len(r.out.Secrets) > 0 || len(r.readsSecret) > 0
+	if !seesSecrets || r.overlay == nil || errors.Is(err, ErrLimit) || r.ctx.Err() != nil {
+		return nil
+	}
+	var shadows string
+	for _, pick := range r.alterations() {
+		if _, err := r.renderShadow(pick, nil); err != nil {
+			shadows += err.Error() + "\n"
 		}
 	}
-	return texts
+	return func(place catalog.Place) string {
+		written, _ := r.tree.Read(place.File) // The place may be in an archive.
+		return shadows + string(written)
+	}
 }
 
-// hideDerived hides the words of a fault that change with the secret values.
-func (r *renderer) hideDerived(err error) error {
-	faults, isList := err.(catalog.Errors) //nolint:errorlint // One that has passed a limit is wrapped, and quotes nothing.
-	if !isList || !r.hasSecretValues() || r.ctx.Err() != nil {
-		return err
-	}
-	_, err = r.renderShadow(nil)
-	shadows, _ := errors.AsType[catalog.Errors](err)
-	for i, fault := range faults {
-		if i < len(shadows) && shadows[i].Place == fault.Place {
-			faults[i].Message = hideDifferent(fault.Message, shadows[i].Message)
-			faults[i].Remedy = hideDifferent(fault.Remedy, shadows[i].Remedy)
+// noteSecretKeys takes the keys of a valuesFrom Secret for secrets too, unless the release knows them.
+func (r *renderer) noteSecretKeys() {
+	for _, layer := range r.ValuesFrom {
+		if layer.Secret && r.shadow == nil {
+			r.secretKeys = append(r.secretKeys, slices.DeleteFunc(secret.Keys(map[string]any(layer.Values)), r.mentions)...)
 		}
 	}
-	return faults
+	r.out.Secrets = sorted(slices.Concat(r.out.Secrets, r.secretKeys))
 }
 
-func hideDifferent(text, shadow string) string {
-	words := strings.Split(text, " ")
-	others := strings.Split(shadow, " ")
-	if len(words) != len(others) {
-		return hideMiddle(words, others)
+// mentions reports whether a text stands in what git has for the release in the clear.
+func (r *renderer) mentions(text string) bool {
+	if r.written == "" {
+		spec, _ := json.Marshal([]any{r.release.Spec, r.Entry.Layers(r.Release, nil), r.out.Jobs}) // They were read from YAML.
+		written := bytes.NewBuffer(spec)
+		for _, name := range append(r.filesRead, path.Join(r.Release.Dir, schema.File)) {
+			data, _ := r.tree.Read(name) // What cannot be read mentions nothing.
+			written.Write(chart.Text(data))
+		}
+		r.written = written.String()
 	}
-	for i := range words {
-		if words[i] != others[i] {
-			words[i] = hidden
+	return secret.Mentions(r.written, text)
+}
+
+// traced runs work on an action for the release, and again for its shadow. It returns the first result, and adds to the
+// release's secrets whatever derive finds to differ. The shadow's result is zero if it has failed.
+func traced[T any](r *Release, m Moment, work func(*Release, Moment) (T, error), derive func(result, shadow T) []string) (T, error) {
+	result, err := work(r, m)
+	var harmless func(catalog.Place) string
+	if shadow, shadowMoment, hasSecrets := r.shadowAt(m); hasSecrets {
+		other, shadowErr := work(shadow, shadowMoment)
+		if shadowErr != nil {
+			other = *new(T)
+		}
+		if err == nil {
+			r.learn(derive(result, other))
+		}
+		harmless = func(catalog.Place) string { return fmt.Sprint(shadowErr, r.Jobs) }
+	}
+	if err != nil {
+		return *new(T), r.report(err, harmless)
+	}
+	return result, nil
+}
+
+// shadowAt returns the release and a moment with their secrets altered. It has the data of a Secret that is patched hidden
+// from now on.
+func (r *Release) shadowAt(m Moment) (_ *Release, _ Moment, hasSecrets bool) {
+	hasSecrets = len(r.Secrets) > 0
+	for _, live := range []*map[string]any{&m.Object, &m.Unit} {
+		if (*live)["kind"] == object.Secret.Kind {
+			r.Hider().AddValues(secret.DataOf(*live))
+			*live = secret.AlterData(*live, secret.All)
+			hasSecrets = true
 		}
 	}
-	return strings.Join(words, " ")
+	if !hasSecrets {
+		return r, m, false
+	}
+	isSecret := sets.New(r.Secrets...).Has
+	shadow := *r
+	shadow.Scope.Values = secret.Alter(map[string]any(r.Scope.Values), isSecret, isSecret).(map[string]any)
+	return &shadow, m, true
 }
 
-// hideMiddle keeps only the words with which two texts both begin, and those with which both end.
-func hideMiddle(words, others []string) string {
-	shorter := min(len(words), len(others))
-	var first, last int
-	for first < shorter && words[first] == others[first] {
-		first++
+// learn adds texts that an action has made from secrets. While the release is being rendered, they are kept for its record.
+func (r *Release) learn(texts []string) {
+	if r.unfinished {
+		r.Derived = sorted(slices.Concat(r.Derived, texts))
+	} else {
+		r.Hider().AddDerived(texts)
 	}
-	for first+last < shorter && words[len(words)-1-last] == others[len(others)-1-last] {
-		last++
-	}
-	return strings.Join(slices.Concat(words[:first], []string{hidden}, words[len(words)-last:]), " ")
 }

@@ -16,7 +16,7 @@ import (
 
 // Hiding returns a unified diff, headed by the object's name, or "" if the two objects are equal. Either object may be
 // nil. A Secret's values never show, but the diff shows that a value has changed. Every other value is passed through
-// hide, such as redact.Secrets.Hide, so that what a Secret holds does not show in other objects.
+// hide, such as secret.Set.Hide, so that what a Secret holds does not show in other objects.
 func Hiding(before, after *unstructured.Unstructured, hide func(string) string) string {
 	hunks := Hunks(before, after, hide)
 	if hunks == "" {

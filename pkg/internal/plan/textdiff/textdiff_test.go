@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
-	"hopwise.dev/hopwise/pkg/internal/model/redact"
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
 )
 
 func read(t *testing.T, text string) *unstructured.Unstructured {
@@ -27,12 +27,12 @@ func read(t *testing.T, text string) *unstructured.Unstructured {
 
 const (
 	configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
-	secret    = "apiVersion: v1\nkind: Secret\nmetadata: {name: a, annotations: {kubectl.kubernetes.io/last-applied-configuration: hunter0}}\n"
+	aSecret   = "apiVersion: v1\nkind: Secret\nmetadata: {name: a, annotations: {kubectl.kubernetes.io/last-applied-configuration: hunter0}}\n"
 	crd       = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a}\nspec: {versions: [{name: v1, schema: {openAPIV3Schema: %s}}]}"
 )
 
 func TestDiffs(t *testing.T) {
-	var secrets redact.Secrets
+	var secrets secret.Set
 	secrets.AddValues([]any{"hunter1", "hunter2", "hunter\nthree", "7654321"})
 	for name, c := range map[string]struct{ before, after, want string }{
 		"neither":      {},
@@ -41,10 +41,10 @@ func TestDiffs(t *testing.T) {
 		"removed":      {configMap, "", "@@ -1,4 +0,0 @@\n-apiVersion: v1\n"},
 		"by line":      {configMap + `data: {f: "a\nb\nc\n"}`, configMap + `data: {f: "a\nB\nc\n"}`, "@@ data.f\n data:\n   f: |\n     a\n-    b\n+    B\n     c\n"},
 		"escape":       {configMap, configMap + `data: {f: "\e[2J"}`, `"\e[2J"`},
-		"secret":       {secret + "data: {a: hunter5, b: hunter6}", secret + "data: {a: hunter5, b: hunter7}", "   a: (hidden)\n-  b: (hidden)\n+  b: (hidden) (changed)\n"},
-		"same secret":  {secret + "data: {a: hunter5}", secret + "data: {a: hunter5}", ""},
-		"new secret":   {"", secret + "stringData: {a: hunter5}", "+  a: (hidden)"},
-		"bad secret":   {secret + "data: hunter5", secret + "data: {a: hunter6}", "+data: (hidden) (changed)"},
+		"secret":       {aSecret + "data: {a: hunter5, b: hunter6}", aSecret + "data: {a: hunter5, b: hunter7}", "   a: (hidden)\n-  b: (hidden)\n+  b: (hidden) (changed)\n"},
+		"same secret":  {aSecret + "data: {a: hunter5}", aSecret + "data: {a: hunter5}", ""},
+		"new secret":   {"", aSecret + "stringData: {a: hunter5}", "+  a: (hidden)"},
+		"bad secret":   {aSecret + "data: hunter5", aSecret + "data: {a: hunter6}", "+data: (hidden) (changed)"},
 		"secret's use": {configMap + "data: {url: 'u:hunter1@db'}", configMap + "data: {url: 'u:hunter2@db'}", "+  url: u:[redacted]@db (changed)"},
 		"its lines":    {configMap, configMap + `data: {f: "a\nhunter\nthree\n"}`, "+    [redacted]"},
 		"its number":   {configMap, configMap + "pins: [7654321]", `+- "[redacted]"`},

@@ -36,6 +36,33 @@ func (e *Entry) Values(r *Release, opened map[*sops.File]api.Values) api.Values 
 	return MergeValues(layers...)
 }
 
+// Layers returns what the entry's own files say of the values for a release, in the order in which they merge.
+func (e *Entry) Layers(r *Release, opened map[*sops.File]api.Values) (layers []api.Values) {
+	for _, layer := range e.layers {
+		layers = append(layers, layer.values, opened[layer.encrypted])
+	}
+	if e.layers == nil {
+		layers = asWritten(e.source, e.Spec.Values)
+	}
+	for _, layer := range e.Spec.ValuesFor {
+		if Range(layer.Versions).Contains(r.Version) {
+			layers = append(layers, layer.Values)
+		}
+	}
+	return layers
+}
+
+// Layers returns the values of the product's defaults and of the release, in the order in which they merge.
+func (r *Release) Layers() []api.Values { return asWritten(r.source, r.Spec.Values) }
+
+// asWritten returns the layers of some values, followed by the values. So each null that merging has used up is there again.
+func asWritten(holder *node, merged api.Values) (layers []api.Values) {
+	for _, inline := range inlineLayers(holder) {
+		layers = append(layers, inline.values)
+	}
+	return append(layers, merged)
+}
+
 // HasUnknownValues reports whether some of the entry's values can be known only in the cluster.
 func (e *Entry) HasUnknownValues() bool { return len(e.Spec.ValuesFrom)+len(e.Encrypted()) > 0 }
 

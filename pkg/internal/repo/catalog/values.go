@@ -50,3 +50,12 @@ func clone(value any) any {
 	}
 	return cloned
 }
+
+// MergeAsHelm is MergeValues, but it keeps every null. A chart needs those to remove its own defaults.
+func MergeAsHelm(layers ...api.Values) api.Values {
+	merged := map[string]any{}
+	for _, layer := range layers {
+		mergeAsHelm(merged, layer)
+	}
+	return merged
+}

@@ -19,7 +19,10 @@ type valuesLayer struct {
 	values api.Values
 	// encrypted is set instead of values if SOPS has encrypted the file.
 	encrypted *sops.File
-	isFile    bool
+	// file is "" for inline values.
+	file string
+	// blank is set for a file that has no document, not even {}.
+	blank bool
 	// rank is the index, among the cluster's files, of the file that has these inline values or lists this values file.
 	rank int
 }
@@ -43,7 +46,7 @@ func (e *Entry) ownValues(opened map[*sops.File]api.Values) api.Values {
 		switch {
 		case layer.encrypted != nil:
 			mergeAsHelm(merged, opened[layer.encrypted])
-		case layer.isFile:
+		case layer.file != "":
 			mergeAsHelm(merged, layer.values)
 		default:
 			mergeInto(merged, layer.values)
@@ -71,13 +74,62 @@ func (r *Repository) loadLayers(f field, names, files []string) (layers []values
 		layer.rank = slices.Index(files, at.place.File)
 		layers = append(layers, layer)
 	}
-	for n := f.node.get("values"); layers != nil && n.is(yaml.MappingNode); n = n.under {
-		own, _ := yamlfile.Value(n.yaml) // Decoding the entry has reported any fault.
-		values, _ := own.(map[string]any)
-		layers = append(layers, valuesLayer{values: values, rank: slices.Index(files, n.place.File)})
+	if layers != nil {
+		for _, inline := range inlineLayers(f.node) {
+			layers = append(layers, valuesLayer{values: inline.values, rank: slices.Index(files, inline.file)})
+		}
 	}
 	slices.SortStableFunc(layers, func(a, b valuesLayer) int { return a.rank - b.rank })
 	return layers
+}
+
+// inlineValues are the values that one file gives an entry or a release.
+type inlineValues struct {
+	file   string
+	values api.Values
+}
+
+// inlineLayers returns the values of an entry or a release as each file has them, in the order in which they merge.
+func inlineLayers(holder *node) (layers []inlineValues) {
+	for n := holder.get("values"); n.is(yaml.MappingNode); n = n.under {
+		own, _ := yamlfile.Value(n.yaml) // Decoding has reported any fault.
+		values, _ := own.(map[string]any)
+		layers = append(layers, inlineValues{n.place.File, values})
+	}
+	slices.Reverse(layers)
+	return layers
+}
+
+// A Form says how a source of values is written. Records store the words.
+type Form string
+
+// The forms.
+const (
+	Blank     Form = "blank"
+	Clear     Form = "clear"
+	Encrypted Form = "encrypted"
+)
+
+// Forms returns the form of each of the entry's values files.
+func (e *Entry) Forms() map[string]Form {
+	forms := map[string]Form{}
+	for _, layer := range e.layers {
+		switch {
+		case layer.encrypted != nil:
+			forms[layer.file] = Encrypted
+		case layer.blank:
+			forms[layer.file] = Blank
+		case layer.file != "":
+			forms[layer.file] = Clear
+		}
+	}
+	return forms
+}
+
+// IsBlank reports whether a file is YAML with no document.
+func IsBlank(data []byte) bool {
+	roots, err := yamlfile.ParseValues("", data)
+	return err == nil && len(roots) == 0
 }
 
 func (r *Repository) readValuesFile(file string) (layer valuesLayer, err error) {
@@ -85,11 +137,12 @@ func (r *Repository) readValuesFile(file string) (layer valuesLayer, err error) 
 	if err != nil {
 		return layer, err
 	}
-	layer.isFile = true
+	layer.file = file
 	if layer.encrypted, err = sops.Parse(file, data); layer.encrypted != nil {
 		return layer, nil
 	} else if err == nil {
 		layer.values, err = ParseValues(file, data)
+		layer.blank = IsBlank(data)
 	}
 	if err == nil && strings.Contains(fmt.Sprint(layer.values), sops.ValueMark) {
 		err = &yamlfile.Error{File: file, Message: "it has encrypted values, and no sops metadata to open them; " +

@@ -5,6 +5,9 @@ import (
 	"crypto/sha512"
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,18 +52,17 @@ func Encrypt(values map[string]any, recipients []string, now time.Time) ([]byte,
 	if _, taken := values[metadataKey]; taken {
 		return nil, errors.New("the values have a key named sops, which SOPS keeps for itself")
 	}
-	var root yaml.Node
 	key := make([]byte, 32)
 	sum := sha512.New()
 	_, _ = rand.Read(key) // It never fails.
 	m := metadata{LastModified: now.UTC().Format(time.RFC3339), EncryptedRegex: ".*", Version: writtenAs}
-	errs := []error{root.Encode(values)}
+	var errs []error
 	for _, recipient := range recipients {
 		wrapped, err := wrap(key, recipient)
 		m.Age = append(m.Age, WrappedKey{Recipient: recipient, Encrypted: wrapped})
 		errs = append(errs, err)
 	}
-	roots, leaves := copyWithLeaves([]*yaml.Node{&root})
+	roots, leaves := copyWithLeaves([]*yaml.Node{nodeOf(values)})
 	for _, l := range leaves {
 		if plain, kind := l.plain(); plain != "" {
 			sum.Write([]byte(plain))
@@ -75,6 +77,35 @@ func Encrypt(values map[string]any, recipients []string, now time.Time) ([]byte,
 	trailer, trailerErr := yaml.Marshal(map[string]metadata{metadataKey: m})
 	return append(content, trailer...), errors.Join(append(errs, macErr, contentErr, trailerErr)...)
 }
+
+// nodeOf converts a JSON value. The encoder's own conversion fails for some texts of several lines.
+func nodeOf(value any) *yaml.Node {
+	n := &yaml.Node{Kind: yaml.ScalarNode, Value: fmt.Sprint(value)}
+	switch value := value.(type) {
+	case nil:
+		n.Value = "null"
+	case string:
+		return text(value)
+	case []any:
+		n = &yaml.Node{Kind: yaml.SequenceNode}
+		for _, item := range value {
+			n.Content = append(n.Content, nodeOf(item))
+		}
+	case map[string]any:
+		n = &yaml.Node{Kind: yaml.MappingNode}
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			name := text(key)
+			if plainKey.MatchString(key) {
+				name.Style = 0
+			}
+			n.Content = append(n.Content, name, nodeOf(value[key]))
+		}
+	}
+	return n
+}
+
+// plainKey matches a key that needs no quotes. YAML 1.1 reads some short words as booleans.
+var plainKey = regexp.MustCompile(`^[a-zA-Z][\w./-]{3,}$`)
 
 func wrap(key []byte, text string) (string, error) {
 	recipient, err := parseRecipient(text)

@@ -8,7 +8,7 @@ import (
 
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 
-	"hopwise.dev/hopwise/pkg/internal/model/redact"
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/repo/source/gitssh"
 )
 
@@ -94,7 +94,7 @@ func (e hiddenError) Unwrap() error { return e.error }
 
 // hide removes the credentials from an error's text. An error may quote the server, which may echo what it was sent.
 func (c Credentials) hide(err error) error {
-	var secrets redact.Secrets
+	var secrets secret.Set
 	secrets.AddValues([]any{c.password, c.token})
 	if token := c.app.lastToken(); token != "" {
 		secrets.AddValues([]any{token, tokenUser + ":" + token})

@@ -2,75 +2,159 @@ package importer
 
 import (
 	"bytes"
+	"context"
 	"maps"
 	"path"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+	"hopwise.dev/hopwise/pkg/internal/plan/render"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/chart"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/tree"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/repo/edit"
+	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
-// cleanChart leaves out files with passwords that were in the chart's folder, as Helm records every file there.
-func (im *importer) cleanChart(i *Imported) error {
+// isPublished reports whether the chart is as a chart repository, a registry or a commit has it. Helm's record and a folder
+// may also have whatever its user has put there.
+func (i *Imported) isPublished() bool { return i.Origin != fromRecord && i.draft.Origin.Ref != "" }
+
+// alwaysKept matches the files that rendering does not read, and that a copy of a chart still needs.
+var alwaysKept = regexp.MustCompile(`(^|/)(\.origin\.yaml|\.helmignore|Chart\.lock|(LICENSE|NOTICE|COPYING)(\.txt|\.md)?)$`)
+
+// dropUnreadFiles leaves out the chart's files that rendering does not read. Helm records every file of a chart's folder,
+// such as the values of other environments.
+func (im *importer) dropUnreadFiles(ctx context.Context, i *Imported, t *tracer) error {
 	if i.draft == nil {
 		return nil
 	}
-	if err := im.blankDefaults(i); err != nil {
+	found, err := render.ChartReads(ctx, im.files, i.Dir, catalog.MergeAsHelm(i.values, i.referenced))
+	if err != nil {
 		return err
 	}
-	files := i.draft.SourceFiles()
-	var own []byte
-	for name, content := range files {
-		if isChartsOwn(name) {
-			own = append(own, content...)
+	named := slices.DeleteFunc(slices.Clone(found.Files), func(pattern string) bool {
+		return slices.Contains(found.Computed, pattern) && !i.isPublished()
+	})
+	var unread, doubtful []string
+	for _, name := range slices.Sorted(maps.Keys(i.draft.SourceFiles())) {
+		if chart.IsRead(name, named) || alwaysKept.MatchString(name) || slices.Contains(i.draft.Carried, name) {
+			continue
+		}
+		unread = append(unread, name)
+		if chart.IsRead(name, found.Files) {
+			doubtful = append(doubtful, path.Join(i.Dir, name))
 		}
 	}
-	// A text that the chart itself contains, such as a default that the values repeat, is in the release in any case.
-	passwords := slices.DeleteFunc(passwordsOf(merged(i.fromSecrets, i.secretValues)), func(text string) bool {
-		return bytes.Contains(own, []byte(text))
-	})
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if isChartsOwn(name) || slices.Contains(i.draft.Carried, name) || name == ".origin.yaml" {
-			continue
-		}
-		unused := !strings.Contains(name, "/") && !bytes.Contains(own, []byte(name))
-		mayHoldPassword := containsAny(string(files[name]), passwords) ||
-			(unused && len(passwordPaths(name, files[name])) > 0)
-		if !mayHoldPassword {
-			continue
-		}
+	needed := t.needed(im.files, doubtful)
+	unread = slices.DeleteFunc(unread, func(name string) bool { return slices.Contains(needed, path.Join(i.Dir, name)) })
+	for _, name := range unread {
 		if err := i.draft.Replace(name, nil); err != nil {
 			return err
 		}
 		delete(im.files.Top, path.Join(i.Dir, name))
-		i.note("not carried over: the chart's file %s, which may hold a password", name)
 	}
-	if paths := passwordPaths("values.yaml", files["values.yaml"]); len(paths) > 0 {
-		i.note("the chart's own values.yaml is copied as it is; "+
-			"before you commit, check that these defaults are no real passwords: %s",
-			strings.Join(paths, ", "))
+	if len(unread) > 0 {
+		i.note("not carried over: these files of the chart, which rendering does not read: %s", terminal.Some(unread, 20))
 	}
 	return nil
 }
 
-// blankDefaults empties the chart's defaults that may be this release's passwords, now or earlier: an upgrade
-// with --reuse-values records the values of the revision before it as the chart's own.
+// readChart gathers the text of the chart's own files. It leaves out the defaults that may be passwords of this release, and
+// adds to the values those that fill a Secret, so that they are treated as any other value.
+func (im *importer) readChart(i *Imported, t *tracer) error {
+	var text bytes.Buffer
+	files := tree.New(im.files)
+	names, err := chart.Files(files, i.Dir, func(name string) bool { return name == path.Join(i.Dir, "values.yaml") })
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		data, _ := files.Read(name) // Rendering has read it.
+		if path.Base(name) != ".origin.yaml" {
+			text.Write(chart.Text(data))
+		}
+	}
+	data, _ := files.Read(path.Join(i.Dir, "values.yaml")) // A chart needs none.
+	if i.draft == nil || i.isPublished() {
+		i.chartText = text.String() + string(data)
+		return nil
+	}
+	others := text.String()
+	defaults, _ := catalog.ParseValues("values.yaml", data)
+	given := catalog.MergeAsHelm(i.values, i.referenced)
+	var inSecrets []string
+	for _, l := range leavesOf(defaults) {
+		isSet := l.unit().in(given) != nil
+		fillsSecret := slices.Contains(t.output.inSecrets, l.text())
+		mayBePassword := !isSet && len(l.text()) >= shortestPassword && !secret.Mentions(others, l.text())
+		switch {
+		case isSet && (fillsSecret || i.mayRepeatValues()):
+			continue
+		case mayBePassword && fillsSecret:
+			i.values = catalog.MergeAsHelm(l.unit().only(defaults), i.values)
+			continue
+		case mayBePassword && secret.Mentions(strings.Join(t.output.inSecrets, "\n"), l.text()):
+			inSecrets = append(inSecrets, l.String())
+		}
+		text.WriteString(l.text() + "\n")
+	}
+	if len(inSecrets) > 0 {
+		i.note("the chart's own values.yaml is copied, and these defaults reach a Secret; "+
+			"before you commit, check that they are no real passwords: %s", terminal.Some(inSecrets, 20))
+	}
+	i.chartText = text.String() + strings.Join(secret.Keys(map[string]any(defaults)), "\n")
+	t.values = i.values
+	return nil
+}
+
+// shortestPassword is the length below which a default is taken for a word, such as a user's name.
+const shortestPassword = 6
+
+// mayRepeatValues reports whether the chart's defaults may be the values of an earlier revision. An upgrade with
+// --reuse-values records those as the chart's own.
+func (i *Imported) mayRepeatValues() bool { return i.Origin == fromRecord && i.record.Version > 1 }
+
+// takeBlankedDefaults adds to the values the defaults that the running chart has, and that an earlier import has emptied in
+// the catalog's release.
+func (im *importer) takeBlankedDefaults(i *Imported) {
+	running := i.running()
+	if running == nil || i.draft != nil {
+		return
+	}
+	data, _ := yamlfile.Read(im.files, path.Join(i.Dir, "values.yaml")) // A chart needs none.
+	inCatalog, _ := catalog.ParseValues("values.yaml", data)
+	defaults := asValues(running.Chart.Values)
+	for _, l := range leavesOf(defaults) {
+		unit := l.unit()
+		isBlanked := unit.in(inCatalog) != nil && reflect.DeepEqual(unit.in(inCatalog), emptyLike(unit.in(defaults)))
+		if isBlanked && unit.in(i.referenced) == nil {
+			i.values = catalog.MergeAsHelm(unit.only(defaults), i.values)
+		}
+	}
+}
+
+// blankDefaults empties the chart's defaults that may be this release's passwords, now or earlier.
 func (im *importer) blankDefaults(i *Imported) error {
+	if i.draft == nil {
+		return nil
+	}
 	defaults, err := catalog.ParseValues("values.yaml", i.draft.SourceFiles()["values.yaml"])
 	if err != nil {
 		return nil //nolint:nilerr // The chart was rendered, so it has no such file at its top.
 	}
 	secrets := merged(i.fromSecrets, i.secretValues)
-	upgraded := i.Origin == fromRecord && i.record.Version > 1
 	var blanked []string
 	for _, l := range leavesOf(secrets) {
 		unit := l.unit()
 		value := unit.in(defaults)
-		repeated := reflect.DeepEqual(value, unit.in(secrets)) && (i.Origin == fromRecord || i.draft.Origin.Ref == "")
-		if len(leavesOf(api.Values{"default": value})) > 0 && (upgraded || repeated) {
+		repeated := reflect.DeepEqual(value, unit.in(secrets)) && !i.isPublished()
+		if len(leavesOf(api.Values{"default": value})) > 0 && (i.mayRepeatValues() || repeated) {
 			unit.set(defaults, emptyLike(value))
 			blanked = append(blanked, unit.String())
 		}
@@ -96,28 +180,4 @@ func emptyLike(value any) any {
 		return ""
 	}
 	return nil
-}
-
-func isChartsOwn(name string) bool {
-	top, _, _ := strings.Cut(name, "/")
-	return slices.Contains([]string{"Chart.yaml", "values.yaml", "values.schema.json", "templates", "crds", "charts"}, top)
-}
-
-// passwordPaths returns the paths in a values file whose values look like a password. For any other file it returns at
-// most the file's name.
-func passwordPaths(name string, content []byte) (paths []string) {
-	switch path.Ext(name) {
-	case ".yaml", ".yml", ".json":
-		values, _ := catalog.ParseValues(name, content) // A file that does not parse was not given to Helm.
-		for _, l := range leavesOf(values) {
-			if l.looksSecret() {
-				paths = append(paths, l.String())
-			}
-		}
-	case ".env", ".key", ".pem":
-		if secretInText.Match(content) {
-			paths = append(paths, name)
-		}
-	}
-	return paths
 }

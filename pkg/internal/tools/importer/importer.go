@@ -26,6 +26,8 @@ type Request struct {
 	Root, Cluster string
 	// Recipients are age recipients. If there are none, secret values stay out of the repository.
 	Recipients []string
+	// Clear has keys whose values are written in the clear, whatever they reach.
+	Clear []string
 	// These replace what the cluster says of a single release.
 	Source, Product, Version string
 	PlainHTTP                bool
@@ -76,6 +78,8 @@ type Imported struct {
 	values, secretValues api.Values
 	// fromSecrets has the values that the old tool read from Secrets.
 	fromSecrets api.Values
+	// chartText is the text of the chart's own files, without what may have come from this release.
+	chartText string
 	// referenced has the values that the entry's valuesFrom gives.
 	referenced api.Values
 }
@@ -94,6 +98,8 @@ type importer struct {
 	// before is the cluster as it was.
 	before *catalog.Cluster
 	result Result
+	// cleared has the keys of Clear that some release has.
+	cleared map[string]bool
 }
 
 // Import writes all of the releases, or none.
@@ -127,7 +133,7 @@ func (i *Imported) explain(err error) error {
 }
 
 func newImporter(request Request) (*importer, error) {
-	im := &importer{Request: request, files: overlay.New(os.DirFS(request.Root)), edits: map[string][]byte{}}
+	im := &importer{Request: request, files: overlay.New(os.DirFS(request.Root)), edits: map[string][]byte{}, cleared: map[string]bool{}}
 	return im, im.openClusterFile()
 }
 
@@ -138,14 +144,27 @@ func (im *importer) add(ctx context.Context, i *Imported) error {
 	if err := im.read(ctx, i); err != nil {
 		return err
 	}
-	if err := im.cleanChart(i); err != nil {
+	t, err := im.newTracer(ctx, i)
+	if err != nil {
 		return err
 	}
-	i.dropSecretPatches()
+	if err := im.dropUnreadFiles(ctx, i, t); err != nil {
+		return err
+	}
+	if err := im.readChart(i, t); err != nil {
+		return err
+	}
+	if err := im.findSecrets(ctx, i, t); err != nil {
+		return err
+	}
+	if err := im.blankDefaults(i); err != nil {
+		return err
+	}
+	im.dropSecretPatches(i)
 	return im.addValuesFiles(i)
 }
 
-// read finds a release's chart and values, and works out which of the values are secret.
+// read finds a release's chart and values.
 func (im *importer) read(ctx context.Context, i *Imported) error {
 	if i.Fault != nil {
 		return i.Fault
@@ -160,11 +179,15 @@ func (im *importer) read(ctx context.Context, i *Imported) error {
 	if err := im.readValues(ctx, i, o); err != nil {
 		return err
 	}
-	return im.findSecrets(ctx, i)
+	im.takeBlankedDefaults(i)
+	return nil
 }
 
 // finish compares before it writes, so that a release which cannot be rendered leaves nothing behind.
 func (im *importer) finish(ctx context.Context, added []*Imported) error {
+	if err := im.checkCleared(); err != nil {
+		return err
+	}
 	if err := im.compare(ctx, added); err != nil {
 		return err
 	}

@@ -14,8 +14,6 @@ type leaf struct {
 	// path has a key for each map, and a number for each list.
 	path  []any
 	value any
-	// parent is the map or list that holds the value.
-	parent any
 }
 
 func leavesOf(values api.Values) []leaf {
@@ -27,11 +25,11 @@ func appendLeaves(leaves []leaf, at leaf) []leaf {
 	case nil, bool:
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			leaves = appendLeaves(leaves, leaf{append(slices.Clip(at.path), key), value[key], value})
+			leaves = appendLeaves(leaves, leaf{append(slices.Clip(at.path), key), value[key]})
 		}
 	case []any:
 		for n, item := range value {
-			leaves = appendLeaves(leaves, leaf{append(slices.Clip(at.path), n), item, value})
+			leaves = appendLeaves(leaves, leaf{append(slices.Clip(at.path), n), item})
 		}
 	default:
 		if value != "" {
@@ -64,13 +62,6 @@ func (l leaf) keys() (keys []string) {
 		}
 	}
 	return keys
-}
-
-// sibling returns the string under key in the map that holds the leaf, or "".
-func (l leaf) sibling(key string) string {
-	parent, _ := l.parent.(map[string]any)
-	text, _ := parent[key].(string)
-	return text
 }
 
 // in returns what the given values have at the leaf's path, or nil.

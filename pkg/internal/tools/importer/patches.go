@@ -3,10 +3,12 @@ package importer
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
+	"strconv"
+	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/repo/edit"
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
@@ -41,35 +43,45 @@ func (i *Imported) addPostRenderers() error {
 	return nil
 }
 
-// dropSecretPatches leaves out the patches that would put a password in the cluster file.
-func (i *Imported) dropSecretPatches() {
-	number := 0
-	i.entry.Patches = slices.DeleteFunc(i.entry.Patches, func(patch api.KustomizePatch) bool {
-		secret := holdsSecret(patch) || containsAny(patch.Patch, passwordsOf(i.secretValues))
-		number++
-		if secret {
+// dropSecretPatches leaves out the patches with a text for which there is no reason to write it in the clear.
+func (im *importer) dropSecretPatches(i *Imported) {
+	var kept []api.KustomizePatch
+	for n, patch := range i.entry.Patches {
+		key := fmt.Sprintf("patches[%d]", n)
+		if im.isCleared(key) || i.isHarmless(patch) {
+			kept = append(kept, patch)
+		} else {
 			i.note("not carried over: patch %d of the post-renderers, which may hold a password; "+
-				"put that in a value, or keep it in a Secret of its own", number)
+				"put that in a value, or if it holds none, import again with --clear '%s'", n+1, key)
 		}
-		return secret
-	})
+	}
+	i.entry.Patches = kept
 }
 
-func holdsSecret(patch api.KustomizePatch) bool {
+func (i *Imported) isHarmless(patch api.KustomizePatch) bool {
 	roots, err := yamlfile.Parse("patch", []byte(patch.Patch))
 	if err != nil {
-		return secretInText.MatchString(patch.Patch)
+		return false
 	}
-	for _, root := range roots {
+	// set has what the patch sets, by its place in the object.
+	set := map[string]any{}
+	for n, root := range roots {
 		value, _ := yamlfile.Value(root) // Rendering reports what is wrong with it.
-		content := api.Values{"patch": value}
-		targetsSecret := patch.Target != nil && patch.Target.Kind == "Secret"
-		ofSecret := targetsSecret || object.Text(content, "patch", "kind") == "Secret"
-		for _, l := range leavesOf(content) {
-			if l.looksSecret() || (ofSecret && setsSecretData.MatchString(l.String()+l.sibling("path"))) {
-				return true
+		if _, isJSONPatch := value.([]any); !isJSONPatch {
+			set[strconv.Itoa(n)] = value
+		}
+		for k, operation := range object.Maps(map[string]any{"all": value}, "all") {
+			set[fmt.Sprintf("%d.%d%s", n, k, strings.ReplaceAll(object.Text(operation, "path"), "~1", "/"))] = operation["value"]
+		}
+	}
+	for place, value := range object.Leaves(set) {
+		_, place, _ = strings.Cut(place[1:], "/")
+		for _, text := range secret.Texts(value) {
+			isDirective := strings.HasSuffix(place, "$patch")
+			if !isDirective && !isAmount(value) && text != "" && !secret.IsHarmless("/"+place, text) && !secret.Mentions(i.chartText, text) {
+				return false
 			}
 		}
 	}
-	return false
+	return true
 }

@@ -5,37 +5,37 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
+	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/repo/edit"
 )
 
-// findSecrets picks the values that came from a Secret, look like a password, or reach a Secret. It also picks the
-// values that repeat such a password.
-func (im *importer) findSecrets(ctx context.Context, i *Imported) error {
-	t, err := im.newTracer(ctx, i)
-	if err != nil {
-		return err
-	}
+// findSecrets picks the values for which there is no reason to write them in the clear.
+func (im *importer) findSecrets(ctx context.Context, i *Imported, t *tracer) error {
 	i.secretValues = api.Values{}
-	take := func(l leaf) { mergeInto(i.secretValues, l.unit().only(i.values)) }
-	var rest []leaf
+	var secrets, inHarmlessFields []leaf
 	for _, l := range leavesOf(i.values) {
-		if l.looksSecret() || l.in(i.fromSecrets) != nil {
-			take(l)
-		} else {
-			rest = append(rest, l)
+		fillsSecret := slices.Contains(t.output.inSecrets, l.text())
+		switch {
+		case im.isCleared(l.String()):
+		case l.in(i.fromSecrets) != nil:
+			secrets = append(secrets, l)
+		case isAmount(l.value) && !fillsSecret:
+		case !isAmount(l.value) && secret.Mentions(i.chartText, l.text()):
+		case secret.Mentions(t.output.published, l.text()) && !fillsSecret:
+		case strings.Contains(t.output.harmless, l.text()):
+			inHarmlessFields = append(inHarmlessFields, l)
+		default:
+			secrets = append(secrets, l)
 		}
 	}
-	for _, l := range t.reachingSecrets(rest) {
-		take(l)
-	}
-	passwords := append(passwordsOf(i.secretValues), passwordsOf(i.fromSecrets)...)
-	for _, l := range leavesOf(i.values) {
-		if containsAny(l.text(), passwords) {
-			take(l)
-		}
+	for _, l := range slices.Concat(secrets, t.reachingOthers(inHarmlessFields)) {
+		i.secretValues = catalog.MergeAsHelm(i.secretValues, l.unit().only(i.values))
 	}
 	for _, l := range leavesOf(i.secretValues) {
 		i.SecretPaths = append(i.SecretPaths, l.unit().String())
@@ -44,9 +44,45 @@ func (im *importer) findSecrets(ctx context.Context, i *Imported) error {
 	return ctx.Err() // A rendering that was cut short has told nothing.
 }
 
+var (
+	shortNumber = regexp.MustCompile(`^-?\d{1,5}(\.\d{1,3})?$`)
+	amountText  = regexp.MustCompile(`^(\d{1,3}|\d{1,4}(\.\d)?([mshdk%]|ms|[KMGT]i?B?)|true|false)$`)
+)
+
+// isAmount reports whether a value is too plain to be a password: a count, a port, a size or a length of time.
+func isAmount(value any) bool {
+	if text, isText := value.(string); isText {
+		return amountText.MatchString(text)
+	}
+	return shortNumber.MatchString(fmt.Sprint(value))
+}
+
+// isCleared reports whether the request overrules that a key, or a key above it, is secret.
+func (im *importer) isCleared(path string) bool {
+	found := false
+	for _, key := range im.Clear {
+		if path == key || strings.HasPrefix(path, key+".") || strings.HasPrefix(path, key+"[") {
+			im.cleared[key] = true
+			found = true
+		}
+	}
+	return found
+}
+
+// checkCleared refuses a key to be cleared that no release has.
+func (im *importer) checkCleared() error {
+	for _, key := range im.Clear {
+		if !im.cleared[key] {
+			return fmt.Errorf("--clear %s: there is no such value\n  give a key as import lists it, such as auth.username", key)
+		}
+	}
+	return nil
+}
+
 func secretName(installation string) string { return installation + "-secret-values" }
 
-// Secrets returns, as manifests, the Secrets with the values that an import without recipients leaves out. It writes nothing.
+// Secrets returns, as manifests, the Secrets with the values that an import without recipients has left out of the repository.
+// It writes nothing.
 func Secrets(ctx context.Context, request Request, releases []*Installed) (manifests []byte, err error) {
 	im, err := newImporter(request)
 	if err != nil {
@@ -63,7 +99,9 @@ func Secrets(ctx context.Context, request Request, releases []*Installed) (manif
 		if err != nil {
 			return nil, i.explain(err)
 		}
-		if len(i.secretValues) > 0 {
+		i.secretValues = asValues(i.values)
+		removeShared(i.secretValues, catalog.MergeAsHelm(im.listed(i).Layers(&catalog.Release{Version: i.version}, nil)...))
+		if len(leavesOf(i.secretValues)) > 0 {
 			manifest, err := i.secretManifest()
 			if err != nil {
 				return nil, err

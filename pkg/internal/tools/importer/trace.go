@@ -4,34 +4,40 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
+	"hopwise.dev/hopwise/pkg/internal/repo/overlay"
 )
 
-// tracer finds the values that reach a Secret, in any encoding. It alters some values, renders again, and looks at what
-// changed.
+// tracer finds where values go, in any encoding. It alters some values, renders again, and looks at what has changed.
 type tracer struct {
 	ctx   context.Context
 	input render.Input
 	// values are the values to trace, and referenced are the values that the cluster will give.
 	values, referenced api.Values
-	// data is what the Secrets hold with no value altered.
-	data secretData
-	// random has the keys of data that differ in each rendering, and so tell nothing.
-	random map[string]bool
+	// output is what the chart gives with no value altered.
+	output output
 }
 
-// secretData has each value of a release's Secrets, by the Secret's place and the key. A name may depend on a value.
-type secretData map[string]string
+// output has the texts of a release's objects, by the sort of field that they are in.
+type output struct {
+	// harmless has the fields that hold no secrets, a line each. published has the names of objects, and their hosts.
+	harmless, published string
+	// others has all other fields, in order. inSecrets has those of them that are a Secret's data.
+	others, inSecrets []string
+}
 
 func (im *importer) newTracer(ctx context.Context, i *Imported) (*tracer, error) {
-	t := &tracer{ctx: ctx, values: i.values, referenced: i.referenced, random: map[string]bool{}}
+	t := &tracer{ctx: ctx, values: i.values, referenced: i.referenced}
 	var err error
 	if t.input, err = im.renderInput(ctx, i); err != nil {
 		return nil, err
@@ -40,20 +46,16 @@ func (im *importer) newTracer(ctx context.Context, i *Imported) (*tracer, error)
 	// in the values goes.
 	lookup := t.input.Live.Lookup
 	t.input.Live.Lookup = nil
-	if t.data, err = t.render(i.values, false); err != nil {
-		t.input.Live.Lookup = lookup
-		if t.data, err = t.render(i.values, true); err != nil {
-			return nil, fmt.Errorf("its chart cannot be rendered:\n%w\nif it lacks a subchart, %s", err, giveSource)
-		}
-	}
-	if len(t.data) == 0 {
+	if t.output, err = t.render(i.values); err == nil {
 		return t, nil
 	}
-	t.input.Skew = render.FarSkew
-	again, _ := t.render(i.values, false) // If this fails, all keys count as random.
-	t.input.Skew = 0
-	for key, text := range t.data {
-		t.random[key] = again[key] != text
+	t.input.Live.Lookup = lookup
+	if t.output, err = t.render(i.values); err != nil {
+		// Rendering with the values as secrets gives the same fault, with none of them in it.
+		in := t.input
+		in.ValuesFrom = []render.Layer{{Values: catalog.MergeAsHelm(i.values, i.referenced), Secret: true}}
+		_, err = render.Render(ctx, in)
+		return nil, fmt.Errorf("its chart cannot be rendered:\n%w\nif it lacks a subchart, %s", err, giveSource)
 	}
 	return t, nil
 }
@@ -74,89 +76,86 @@ func (im *importer) renderInput(ctx context.Context, i *Imported) (render.Input,
 	}
 	planner, err := e.Planner(ctx, &engine.Wanted{Repository: repository, Cluster: im.before}, entry)
 	return render.Input{
-		Files: im.files, Release: product.Release(i.version), Cluster: im.before, Entry: entry, Live: planner.Live, Unchecked: true,
+		Files: im.files, Release: product.Release(i.version), Cluster: im.before, Entry: entry, Live: planner.Live,
+		Unchecked: true, Steady: true,
 	}, err
 }
 
-// render returns the data of the Secrets that the values give. Its error may quote a value, unless hideValues is set.
-func (t *tracer) render(values api.Values, hideValues bool) (secretData, error) {
+var (
+	publishedPlace = regexp.MustCompile(`^/metadata/name$|^/spec/(rules/\d+/host|hostnames/\d+)$`)
+	// checksum matches an annotation that only follows other objects.
+	checksum = regexp.MustCompile(`/annotations/.* [[:xdigit:]]{40,}$`)
+)
+
+// render returns what the chart gives for some values. Its error may quote any of them.
+func (t *tracer) render(values api.Values) (out output, err error) {
 	in := t.input
-	in.ValuesFrom = []render.Layer{{Values: merged(values, t.referenced), Secret: hideValues}}
+	in.ValuesFrom = []render.Layer{{Values: catalog.MergeAsHelm(values, t.referenced)}}
 	release, err := render.Render(t.ctx, in)
 	if err != nil {
-		return nil, err
+		return out, err
 	}
-	data := secretData{}
-	count := map[string]int{}
+	var harmless, published []string
 	for _, o := range append(release.Objects(), release.Hooks()...) {
-		if o.ID.GroupKind() != object.Secret {
+		if o.ID.GroupKind() == object.CRD {
+			out.others = append(out.others, object.DigestOf(o.Content().Object["spec"]))
 			continue
 		}
-		content := o.Content()
-		file, _, _ := strings.Cut(o.Source, ":")
-		count[file]++
-		for key := range mapAt(content.Object, "/data") {
-			text, _ := object.Data(content, key)
-			data[fmt.Sprint(file, " ", count[file], " ", key)] = string(text)
+		for place, value := range object.Leaves(secret.Readable(o)) {
+			text := fmt.Sprint(value)
+			if publishedPlace.MatchString(place) {
+				published = append(published, text)
+			}
+			if secret.IsHarmless(place, text) {
+				harmless = append(harmless, text)
+			} else if !checksum.MatchString(place + " " + text) {
+				out.others = append(out.others, text)
+			}
+			if o.ID.GroupKind() == object.Secret && strings.HasPrefix(place, "/data/") {
+				out.inSecrets = append(out.inSecrets, text)
+			}
 		}
 	}
-	return data, nil
+	slices.Sort(out.others)
+	out.harmless = strings.Join(slices.Sorted(slices.Values(harmless)), "\n")
+	out.published = strings.Join(slices.Sorted(slices.Values(published)), "\n")
+	return out, nil
 }
 
-// reachingSecrets returns the leaves whose values reach a Secret.
-func (t *tracer) reachingSecrets(leaves []leaf) []leaf {
-	if len(t.data) == 0 {
-		return nil
-	}
-	var random []string
-	for key, text := range t.data {
-		if t.random[key] {
-			random = append(random, text)
+// reachingOthers returns the leaves that reach a field which may hold a secret, or of which that cannot be told.
+func (t *tracer) reachingOthers(leaves []leaf) []leaf {
+	return culprits(leaves, func(some []leaf) bool {
+		values := asValues(t.values)
+		for _, l := range some {
+			l.set(values, secret.Alter(l.value, secret.None, secret.All))
 		}
-	}
-	all := slices.Collect(maps.Values(t.data))
-	var shown, rest []leaf
-	for _, l := range leaves {
-		if (looksRandom(l.text()) && showsIn(l, all)) || showsIn(l, random) || isHashedIn(l, random) {
-			shown = append(shown, l)
-		} else {
-			rest = append(rest, l)
+		altered, err := t.render(values)
+		return err != nil || !slices.Equal(altered.others, t.output.others)
+	})
+}
+
+// needed returns those of the repository's files without which the chart gives something else.
+func (t *tracer) needed(files overlay.FS, names []string) []string {
+	return culprits(names, func(some []string) bool {
+		without := *t
+		rest := overlay.FS{Base: files.Base, Top: maps.Clone(files.Top)}
+		for _, name := range some {
+			delete(rest.Top, name)
 		}
-	}
-	return append(shown, t.search(rest)...)
+		without.input.Files = rest
+		out, err := without.render(t.values)
+		return err != nil || !reflect.DeepEqual(out, t.output)
+	})
 }
 
-// search returns the leaves that affect a Secret. It halves them as long as altering them has any effect, so most
-// leaves need no rendering of their own.
-func (t *tracer) search(leaves []leaf) []leaf {
-	if len(leaves) == 0 || t.ctx.Err() != nil {
+// culprits returns the items that have some effect. It halves them for as long as they have it, so that most items need
+// no test of their own.
+func culprits[T any](items []T, haveEffect func([]T) bool) []T {
+	if len(items) == 0 || !haveEffect(items) {
 		return nil
 	}
-	changed, conclusive := t.alter(leaves)
-	switch half := len(leaves) / 2; {
-	case conclusive && !changed:
-		return nil
-	case half > 0:
-		return append(t.search(leaves[:half]), t.search(leaves[half:])...)
-	case changed || overlaps(leaves[0], slices.Collect(maps.Values(t.data))):
-		return leaves
+	if half := len(items) / 2; half > 0 {
+		return slices.Concat(culprits(items[:half], haveEffect), culprits(items[half:], haveEffect))
 	}
-	return nil
-}
-
-// alter renders with the leaves altered, and reports whether a Secret changed. The result is not conclusive if the
-// chart refuses the altered values, or gives other Secrets for them.
-func (t *tracer) alter(leaves []leaf) (changed, conclusive bool) {
-	values := asValues(t.values)
-	for _, l := range leaves {
-		l.set(values, render.Alter(l.value))
-	}
-	data, err := t.render(values, false)
-	conclusive = err == nil && len(data) == len(t.data)
-	for key, before := range t.data {
-		after, found := data[key]
-		changed = changed || (found && !t.random[key] && after != before)
-		conclusive = conclusive && found
-	}
-	return changed, conclusive
+	return items
 }

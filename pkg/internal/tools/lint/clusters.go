@@ -79,14 +79,21 @@ func (l *linter) checkEntry(planner plan.Planner, release *catalog.Release) {
 		l.add(Warning, "adopt", entry.Place("adopt"), fmt.Sprintf("the catalog lacks %s, which adopt names", adopted),
 			"add that release, or remove adopt once it is done")
 	}
+	for file, form := range entry.Forms() {
+		if form == catalog.Blank {
+			l.add(Warning, "empty", catalog.Place{File: file}, "the values file is empty, which blocks a cluster in which it held values",
+				"restore it, or write {} in it to say that there are no values")
+		}
+	}
 	l.checkApproved(entry, release.Product)
 	l.checkOwnActions(entry, release.Product)
 	rendered, err := l.cache.RenderInCluster(planner, release)
-	if guess, ok := errors.AsType[render.GuessError](err); ok {
+	guess, isGuess := errors.AsType[render.GuessError](err)
+	if isGuess && !guess.OfValues() {
 		l.add(Warning, "render", at, entry.Name+" is not checked, as "+guess.Cause()+"\n"+faults(err)[0].Error(), guess.Remedy())
 		return
 	}
-	if err != nil && entry.HasUnknownValues() {
+	if isGuess {
 		field := "valuesFrom"
 		if len(entry.Spec.ValuesFrom) == 0 {
 			field = "valuesFiles"

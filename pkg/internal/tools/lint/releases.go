@@ -76,10 +76,10 @@ func (l *linter) checkRenders(planner *plan.Planner, release *catalog.Release) {
 	guess, guessed := errors.AsType[render.GuessError](err)
 	for _, fault := range faults(err) {
 		switch {
-		case guessed:
+		case guessed && !guess.OfValues():
 			fault.Remedy = "the release is not checked, as " + guess.Cause()
 			l.addError(Warning, "render", catalog.Place{File: release.Dir}, fault)
-		case !triedWithAllValues && valueWanted.MatchString(fault.Error()):
+		case guessed, !triedWithAllValues && valueWanted.MatchString(fault.Error()):
 			fault.Remedy = "the release is not checked without it; give it under values, in release.yaml or a cluster file"
 			l.addError(Warning, "values", catalog.Place{File: release.Dir}, fault)
 		case release.Spec.Withdrawn != "":

@@ -49,17 +49,11 @@ func (o *outcome) revertHint() string {
 
 // unsure says why a rendering that fails here may succeed in the cluster, and how to find out. The cause is "" if the
 // rendering would fail in the cluster too.
-func unsure(entry *catalog.Entry, err error) (cause, remedy string) {
-	guess, guessed := errors.AsType[render.GuessError](err)
-	switch {
-	case guessed:
+func unsure(err error) (cause, remedy string) {
+	if guess, guessed := errors.AsType[render.GuessError](err); guessed {
 		return "it cannot be rendered here, as " + guess.Cause(), guess.Remedy()
-	case entry == nil || !entry.HasUnknownValues():
-		return "", ""
-	case len(entry.Spec.ValuesFrom) > 0:
-		return "it cannot be rendered without its valuesFrom, which only the cluster has", dryRun
 	}
-	return "it cannot be rendered with placeholders for its encrypted values", dryRun
+	return "", ""
 }
 
 // cannotRender flags a rendering error as a refusal, unless the cause may be something that only the cluster has.
@@ -67,7 +61,7 @@ func (o *outcome) cannotRender(err error) {
 	if err == nil {
 		return
 	}
-	cause, remedy := unsure(o.after.Entry, err)
+	cause, remedy := unsure(err)
 	switch {
 	case cause == "":
 		o.flag(hazard.Refusal(hazard.Broken, "%v", err))
@@ -91,7 +85,7 @@ func (o *outcome) describeBase() {
 	if o.baseErr == nil {
 		return
 	}
-	if cause, remedy := unsure(o.before.Entry, o.baseErr); cause != "" && o.running != nil {
+	if cause, remedy := unsure(o.baseErr); cause != "" && o.running != nil {
 		o.flag(hazard.Warning(hazard.Unknown, "what the cluster runs is not known for sure: %s\n%v\n%s", cause, o.baseErr, remedy))
 	} else {
 		o.flag(hazard.Warning(hazard.Unknown, "the base is broken, so what the cluster runs is not known for sure\n"+

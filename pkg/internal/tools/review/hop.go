@@ -74,8 +74,9 @@ func (m *move) describe(ctx context.Context) {
 		m.checkAPIs(ctx, m.Hop)
 		m.checkOrder(m.Release)
 	}
-	m.Previous = m.steady(m.Previous)
-	m.Release = m.steady(m.Release)
+	m.describeUnused()
+	m.Previous = m.cache.Steady(m.Previous)
+	m.Release = m.cache.Steady(m.Release)
 	m.describeSteps(ctx)
 	if m.Previous == nil && m.Kind != plan.Install {
 		m.flag(hazard.Warning(hazard.Unknown, "%s cannot be rendered, so the hop's objects are not compared\n"+
@@ -93,19 +94,17 @@ func (m *move) describe(ctx context.Context) {
 	m.describeWayBack()
 }
 
-func (m *move) steady(release *render.Release) *render.Release {
-	if release == m.after.Installed {
-		return m.cache.Steady(m.origin, release)
+func byID(release *render.Release) map[object.ID]*object.Object {
+	if release == nil {
+		return indexOf(nil)
 	}
-	return m.cache.Steady(m.after, release)
+	return indexOf(release.Objects())
 }
 
-func byID(release *render.Release) map[object.ID]*object.Object {
-	objects := map[object.ID]*object.Object{}
-	if release != nil {
-		for _, o := range release.Objects() {
-			objects[o.ID] = o
-		}
+func indexOf(objects []*object.Object) map[object.ID]*object.Object {
+	index := map[object.ID]*object.Object{}
+	for _, o := range objects {
+		index[o.ID] = o
 	}
-	return objects
+	return index
 }

@@ -146,7 +146,7 @@ func (o *outcome) describeEdit() {
 	edited, err := o.cache.Render(p, release)
 	if err == nil {
 		sameInputs := edited.Inputs == installed.Inputs
-		if sameInputs || sameEffect(o.cache.Steady(o.origin, installed), o.cache.Steady(p, edited)) {
+		if sameInputs || sameEffect(o.cache.Steady(installed), o.cache.Steady(edited)) {
 			return
 		}
 	}
@@ -167,7 +167,7 @@ func (o *outcome) describeTurn() {
 	if err != nil {
 		// An installation that cannot be rendered here has no hops, though it will have them in the cluster.
 		mayBeMet := slices.ContainsFunc(o.site.installations, func(in *installation) bool {
-			cause, _ := unsure(in.after.Entry, in.fault())
+			cause, _ := unsure(in.fault())
 			return in.failed() && cause != ""
 		})
 		o.flag(hazard.Hazard{Kind: hazard.Requires, Message: err.Error(), Refused: !mayBeMet})

@@ -11,7 +11,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/model/memo"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
-	"hopwise.dev/hopwise/pkg/internal/model/redact"
+	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/repo/sops"
@@ -43,7 +43,7 @@ type reviewer struct {
 	mu sync.Mutex
 	// secrets has the values of every Secret of either side. learned has the hashes of the objects that were searched
 	// for such values.
-	secrets redact.Secrets
+	secrets secret.Set
 	learned map[string]bool
 	// These tables cache the results that depend on content alone, by the content's hashes.
 	changes   memo.Table[[2]string, change]

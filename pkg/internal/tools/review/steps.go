@@ -45,7 +45,12 @@ func (m *move) fill(ctx context.Context, a api.Action) {
 	if err == nil && catalog.FileOf(filled) != "" {
 		_, err = m.Release.File(ctx, filled, moment)
 	}
-	m.cannotRender(err)
+	if err != nil && m.after.Entry.HasUnknownValues() && plan.Mentions([]any{a, m.Release.Jobs[catalog.FileOf(a)]}, ".Values") {
+		m.flag(hazard.Warning(hazard.Unknown, "the action %s cannot be filled in here, as it may read values that only the cluster has\n%v\n%s",
+			a.Name, err, dryRun))
+	} else {
+		m.cannotRender(err)
+	}
 	if err != nil {
 		filled = a
 	}

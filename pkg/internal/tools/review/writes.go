@@ -66,15 +66,13 @@ func Edits(diff string) (lines []string) {
 func (m *move) describeWrites(ctx context.Context, writes []changeset.Write) {
 	before := byID(m.Previous)
 	for _, c := range m.Release.Components {
+		r := m.redrawOf(c)
 		for _, o := range c.Objects {
-			keys := m.redrawn(c, before[o.ID], o)
-			if len(keys) > 0 {
-				m.flag(redrawnHazard(o.ID, keys))
-			}
+			isRedrawn := m.describeRedraw(r, before[o.ID], o)
 			if len(writes) > 0 && writes[0].After == o {
 				m.describeWrite(ctx, writes[0])
 				writes = writes[1:]
-			} else if len(keys) > 0 {
+			} else if isRedrawn {
 				m.out.Changed = append(m.out.Changed, Object{ID: o.ID, Note: "only its random values"})
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	helm "helm.sh/helm/v4/pkg/chart/v2"
@@ -20,18 +19,19 @@ import (
 var helmsOwn = []string{"env", "expandenv", "getHostByName", "fail", "toJson", "mustToJson", "fromJson"}
 
 // execute returns each template's output, by its name.
-func execute(c *helm.Chart, top common.Values, in Input, observed *Observed) (map[string]string, error) {
+func execute(c *helm.Chart, top common.Values, in Input, result *Result) (map[string]string, error) {
 	funcs := template.Sprig()
 	for _, name := range helmsOwn {
 		delete(funcs, name)
 	}
-	funcs["now"] = func() time.Time { return time.Now().Add(in.Skew) }
-	observed.watch(funcs, in)
+	chance := &drawer{Chance: in.Chance}
+	chance.install(funcs)
+	result.watch(funcs, in)
 	if in.Shared {
 		rememberYAML(funcs)
 	}
 	funcs[atFunc] = func(name string) string {
-		observed.Guess = ""
+		result.Guess = ""
 		in.At(inRepository(in.Path, strings.TrimSuffix(name, markerSuffix)))
 		return ""
 	}
@@ -41,6 +41,7 @@ func execute(c *helm.Chart, top common.Values, in Input, observed *Observed) (ma
 	if err != nil {
 		return nil, explain(err, in.Path)
 	}
+	result.Draws = chance.draws
 	return outputs, nil
 }
 

@@ -3,9 +3,12 @@ package chart
 
 import (
 	"bytes"
+	"compress/gzip"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/ignore"
@@ -58,4 +61,12 @@ func ignoreRules(t *tree.Tree, file string) (*ignore.Rules, error) {
 		return nil, fmt.Errorf("%s: %w; correct the pattern", file, err)
 	}
 	return rules, nil
+}
+
+// Text returns the text in a file, for a search. For an archive, that is the text of all its files.
+func Text(data []byte) []byte {
+	if unpacked, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
+		data, _ = io.ReadAll(io.LimitReader(unpacked, maxBytes)) // Rendering reports a damaged archive.
+	}
+	return append(slices.Clip(data), '\n')
 }

@@ -49,7 +49,8 @@ func load(in Input) (*helm.Chart, error) {
 		return nil, fmt.Errorf("%s: this is not a valid chart: %w; "+
 			"correct it until helm lint passes, or fetch it again with hopwise add", in.Path, err)
 	}
-	return c, checkDependencies(c, in.Path)
+	sortSubcharts(c)
+	return c, nil
 }
 
 func readFiles(t tree.Reader, dir string, names []string) ([]*archive.BufferedFile, error) {
@@ -113,23 +114,32 @@ func (u *unpacker) add(name string, data []byte) error {
 	return nil
 }
 
-// checkDependencies refuses a chart whose dependencies are not in charts/. It also sorts the subcharts, which Helm
-// loads in a random order.
-func checkDependencies(c *helm.Chart, place string) error {
-	subcharts := c.Dependencies()
-	slices.SortFunc(subcharts, func(a, b *helm.Chart) int {
+// sortSubcharts sorts the subcharts, which Helm loads in a random order.
+func sortSubcharts(c *helm.Chart) {
+	slices.SortFunc(c.Dependencies(), func(a, b *helm.Chart) int {
 		return cmp.Or(cmp.Compare(a.Name(), b.Name()), cmp.Compare(a.Metadata.Version, b.Metadata.Version))
 	})
+	for _, sub := range c.Dependencies() {
+		sortSubcharts(sub)
+	}
+}
+
+// checkDependencies refuses a chart or subchart whose dependencies are not in its charts/. Helm would leave out their
+// objects, and a prune would delete them. Once the values have turned some off, those are not missed.
+func checkDependencies(c *helm.Chart, dir string) error {
 	var errs []error
 	for _, wanted := range c.Metadata.Dependencies {
-		if c.IsRoot() && !slices.ContainsFunc(subcharts, func(sub *helm.Chart) bool { return sub.Name() == wanted.Name }) {
+		isWanted := func(sub *helm.Chart) bool { return sub.Name() == wanted.Name }
+		if !slices.ContainsFunc(c.Dependencies(), isWanted) {
 			errs = append(errs, fmt.Errorf("%s: the dependency %s is not in charts/, and rendering fetches nothing; "+
-				"run helm dependency build there, and commit charts/",
-				path.Join(place, metadataFile), wanted.Name))
+				"run helm dependency build there, and commit charts/", path.Join(dir, metadataFile), wanted.Name))
 		}
 	}
-	for _, sub := range subcharts {
-		errs = append(errs, checkDependencies(sub, place))
+	if len(errs) > 0 {
+		return errors.Join(errs...)
+	}
+	for _, sub := range c.Dependencies() {
+		errs = append(errs, checkDependencies(sub, path.Join(dir, "charts", sub.Name())))
 	}
 	return errors.Join(errs...)
 }

@@ -90,7 +90,8 @@ func parseOutput(file, output string) ([]*manifest.Doc, error) {
 	var docs []*manifest.Doc
 	parts := releaseutil.SplitManifests(output)
 	for i := range len(parts) {
-		more, err := parse(file, []byte(parts["manifest-"+strconv.Itoa(i)]+"\n")) // Helm ends each document with one newline.
+		// Helm ends each document with one newline, which a block that keeps its newlines shows.
+		more, err := parse(file, []byte(strings.TrimSpace(parts["manifest-"+strconv.Itoa(i)])+"\n"))
 		if err != nil {
 			return nil, fmt.Errorf("%w (lines count from the start of document %d of the template's output)", err, i+1)
 		}

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"time"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
@@ -14,6 +13,7 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/template"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/tree"
 )
@@ -32,10 +32,10 @@ type Input struct {
 	Adopted           int
 	KubernetesVersion string
 	APIs              APIs
-	// Skew is added to the chart's clock.
-	Skew time.Duration
-	// Unchecked leaves out the chart's schemas.
+	Chance            Chance
+	// Unchecked leaves out the chart's schemas, and Unknown the faults that the cluster's own values may mend.
 	Unchecked bool
+	Unknown   reads.Unknown
 	// Offline is set if there is no cluster, and Shared if the chart may be rendered for many clusters.
 	Offline, Shared bool
 	// Content, for a shared chart, is a digest of its files.
@@ -60,6 +60,8 @@ type Result struct {
 	Asked []string
 	// The Guess of Observed is filled in offline, and also comes with an error.
 	Observed
+	// Draws has the random texts, in the order in which they were drawn.
+	Draws []Draw
 	// Output, for a shared chart, is a digest of what Docs were parsed from.
 	Output string
 }
@@ -115,7 +117,7 @@ func renderOnce(in Input) (*Result, []manifest.Definition, error) {
 			result.denied(api)
 		}
 	})
-	outputs, err := execute(c, top, in, &result.Observed)
+	outputs, err := execute(c, top, in, result)
 	if err != nil {
 		return &Result{Observed: result.Observed}, nil, err
 	}
@@ -134,6 +136,9 @@ func topValues(c *helm.Chart, in Input, kubernetes *common.KubeVersion, revision
 	if err := chartutil.ProcessDependencies(c, values); err != nil {
 		return nil, explainValues(err, in.Path)
 	}
+	if err := checkDependencies(c, in.Path); err != nil {
+		return nil, err
+	}
 	options := common.ReleaseOptions{
 		Name:      in.ReleaseName,
 		Namespace: in.Namespace,
@@ -149,7 +154,7 @@ func topValues(c *helm.Chart, in Input, kubernetes *common.KubeVersion, revision
 	if in.Unchecked {
 		return top, nil
 	}
-	return top, checkSchemas(in.At, c, in.Path, top["Values"].(common.Values))
+	return top, checkSchemas(in, c, in.Path, top["Values"].(common.Values))
 }
 
 func checkFit(c *helm.Chart, in Input) (*common.KubeVersion, error) {
@@ -174,10 +179,13 @@ func texts(c *helm.Chart, values any) []string {
 			all = append(all, string(f.Data))
 		}
 		for _, f := range member.Files {
-			if dir, _ := path.Split(f.Name); dir != "crds/" && path.Ext(f.Name) != ".md" {
+			if mayRun(f.Name) {
 				all = append(all, string(f.Data))
 			}
 		}
 	}
 	return all
 }
+
+// mayRun reports whether a chart could give one of its files to tpl.
+func mayRun(file string) bool { return path.Dir(file) != "crds" && path.Ext(file) != ".md" }

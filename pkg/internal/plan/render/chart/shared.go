@@ -40,12 +40,9 @@ func remember[T any](job, text string, work func() (T, error)) (T, error) {
 	return rememberSized(textKey{job, text}, work, func(T) int { return len(text) })
 }
 
-// rememberFiles saves the parent from reading and sending a chart again. Content is "" for a chart that is not shared.
+// rememberFiles saves the parent from reading and sending a chart again.
 func rememberFiles(content string, read func() ([]*archive.BufferedFile, error)) ([]*archive.BufferedFile, error) {
-	if content == "" {
-		return read()
-	}
-	files, err := rememberSized(textKey{"files", content}, read, func(files []*archive.BufferedFile) (size int) {
+	files, err := rememberContent("files", content, read, func(files []*archive.BufferedFile) (size int) {
 		for _, f := range files {
 			size += len(f.Data)
 		}
@@ -58,6 +55,15 @@ func rememberFiles(content string, read func() ([]*archive.BufferedFile, error))
 	return copies, err
 }
 
+// rememberContent is remember for work on a chart's files, of which content is a digest. It is "" for a chart that is not
+// shared.
+func rememberContent[T any](job, content string, work func() (T, error), sizeOf func(T) int) (T, error) {
+	if content == "" {
+		return work()
+	}
+	return rememberSized(textKey{job, content}, work, sizeOf)
+}
+
 func rememberSized[T any](key textKey, work func() (T, error), sizeOf func(T) int) (T, error) {
 	remembered.Lock()
 	known, found := remembered.results[key]
@@ -66,9 +72,12 @@ func rememberSized[T any](key textKey, work func() (T, error), sizeOf func(T) in
 		return known.(T), nil
 	}
 	result, err := work()
-	size := sizeOf(result)
-	if err != nil || size > maxRemembered {
+	if err != nil {
 		return result, err
+	}
+	size := sizeOf(result)
+	if size > maxRemembered {
+		return result, nil
 	}
 	remembered.Lock()
 	defer remembered.Unlock()

@@ -13,12 +13,12 @@ import (
 )
 
 // checkSchemas takes the place of Helm's check, which fetches each $ref.
-func checkSchemas(at func(string), c *helm.Chart, dir string, values map[string]any, under ...string) error {
-	at(path.Join(dir, schema.File))
-	errs := []error{schema.Check(path.Join(dir, schema.File), c.Schema, values, under...)}
+func checkSchemas(in Input, c *helm.Chart, dir string, values map[string]any, under ...string) error {
+	in.At(path.Join(dir, schema.File))
+	errs := []error{schema.Check(path.Join(dir, schema.File), c.Schema, values, in.Unknown, under...)}
 	for _, sub := range c.Dependencies() {
 		if own, ok := values[sub.Name()].(map[string]any); ok {
-			errs = append(errs, checkSchemas(at, sub, path.Join(dir, "charts", sub.Name()), own, append(slices.Clip(under), sub.Name())...))
+			errs = append(errs, checkSchemas(in, sub, path.Join(dir, "charts", sub.Name()), own, append(slices.Clip(under), sub.Name())...))
 		}
 	}
 	return errors.Join(errs...)

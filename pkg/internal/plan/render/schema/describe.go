@@ -3,6 +3,7 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,12 +13,15 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 )
 
 // describer describes the faults of values. The field under holds the keys under which the user writes those values.
 type describer struct {
-	values map[string]any
-	under  []string
+	values  map[string]any
+	under   []string
+	unknown reads.Unknown
 }
 
 // faults gives "PATH: reason" for each of e's innermost causes.
@@ -25,6 +29,9 @@ func (d describer) faults(e *jsonschema.ValidationError) []string {
 	var all []string
 	for _, cause := range e.Causes {
 		all = append(all, d.faults(cause)...)
+	}
+	if d.mayPass(e) {
+		return nil
 	}
 	switch k := e.ErrorKind.(type) {
 	case *kind.PropertyNames:
@@ -39,6 +46,27 @@ func (d describer) faults(e *jsonschema.ValidationError) []string {
 		return []string{d.path(e.InstanceLocation) + ": " + reason(e.ErrorKind)}
 	}
 	return all
+}
+
+// mayPass reports whether a check may pass with the values that the cluster has.
+func (d describer) mayPass(e *jsonschema.ValidationError) bool {
+	at := reads.Read{Path: slices.Concat(d.under, e.InstanceLocation), Whole: true}
+	switch e.ErrorKind.(type) {
+	case *kind.AdditionalProperties, *kind.PropertyNames, *kind.FalseSchema:
+		return false
+	case *kind.Required, *kind.DependentRequired, *kind.Dependency, *kind.MinProperties:
+		return d.unknown.Open
+	case *kind.Type: // A placeholder has the type of its value.
+		return reads.Unknown{Open: d.unknown.Open, Given: d.unknown.Given}.Affects(at)
+	case *kind.AnyOf, *kind.OneOf, *kind.Contains, *kind.MinContains:
+		if len(e.Causes) > 0 {
+			return slices.ContainsFunc(e.Causes, d.mayPass)
+		}
+	}
+	if len(e.Causes) > 0 {
+		return !slices.ContainsFunc(e.Causes, func(cause *jsonschema.ValidationError) bool { return !d.mayPass(cause) })
+	}
+	return d.unknown.Affects(at)
 }
 
 var plainKey = regexp.MustCompile(`^[\w-]+$`)
@@ -72,6 +100,16 @@ func reason(k jsonschema.ErrorKind) string {
 		return "does not match the pattern " + k.Want
 	case *kind.Format:
 		return "is not a valid " + k.Want
+	case *kind.Minimum:
+		return "must be at least " + number(k.Want)
+	case *kind.Maximum:
+		return "must be at most " + number(k.Want)
+	case *kind.ExclusiveMinimum:
+		return "must be above " + number(k.Want)
+	case *kind.ExclusiveMaximum:
+		return "must be below " + number(k.Want)
+	case *kind.MultipleOf:
+		return "must be a multiple of " + number(k.Want)
 	}
 	return k.LocalizedString(message.NewPrinter(language.English))
 }
@@ -87,4 +125,9 @@ func schemaFault(err error) string {
 		}
 	}
 	return err.Error()
+}
+
+func number(n *big.Rat) string {
+	f, _ := n.Float64()
+	return strconv.FormatFloat(f, 'f', -1, 64)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
@@ -20,8 +21,9 @@ const File = "values.schema.json"
 const Remedy = "correct the values in release.yaml or product.yaml's defaults, or in the cluster file's values, valuesFor or valuesFrom"
 
 // Check returns each way in which values break the schema in data, which is from file. The user writes a subchart's
-// values under some keys. Those keys are given in under, and the faults name them.
-func Check(file string, data []byte, values map[string]any, under ...string) error {
+// values under some keys. Those keys are given in under, and the faults name them. A fault that the
+// unknown values may mend is left out.
+func Check(file string, data []byte, values map[string]any, unknown reads.Unknown, under ...string) error {
 	compiled, err := compile(file, data)
 	if compiled == nil {
 		return err
@@ -31,7 +33,7 @@ func Check(file string, data []byte, values map[string]any, under ...string) err
 	if !ok {
 		return err
 	}
-	faults := describer{values, under}.faults(invalid)
+	faults := describer{values, under, unknown}.faults(invalid)
 	slices.Sort(faults)
 	var errs []error
 	for _, fault := range slices.Compact(faults) {

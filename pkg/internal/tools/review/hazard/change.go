@@ -36,6 +36,14 @@ func restarts(id object.ID, before, after map[string]any) []Hazard {
 	return []Hazard{restart(id, Some(fresh, ", "))}
 }
 
+// Restarted returns the hazard of a workload whose pod template changes in a way that no diff shows.
+func Restarted(workload *unstructured.Unstructured) []Hazard {
+	if at(workload.Object, "/spec/updateStrategy/type") == "OnDelete" {
+		return nil
+	}
+	return []Hazard{restart(object.IDOf(workload), "")}
+}
+
 func restart(id object.ID, images string) Hazard {
 	h := Warning(Restart, "%s restarts its pods", id).About(Restarts, id, images)
 	if images != "" {

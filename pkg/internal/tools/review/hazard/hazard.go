@@ -28,6 +28,7 @@ const (
 	Data          Kind = "data"
 	Uninstall     Kind = "uninstall"
 	LargePrune    Kind = "large-prune"
+	UnusedValues  Kind = "unused-values"
 	Deletion      Kind = "deletion"
 	Irreversible  Kind = "irreversible"
 	EditedRelease Kind = "edited-release"
@@ -41,7 +42,7 @@ const (
 
 var mostSeriousFirst = []Kind{
 	Broken, NoPath, Downgrade, Withdrawn, Requires, Conflict, MissingAPI, Immutable, Data, Uninstall,
-	LargePrune, Deletion, Irreversible, EditedRelease, Unknown, Dropped, Random, CRD, RBAC, Restart,
+	UnusedValues, LargePrune, Deletion, Irreversible, EditedRelease, Unknown, Dropped, Random, CRD, RBAC, Restart,
 }
 
 // Hazard is something that a reviewer should look at.

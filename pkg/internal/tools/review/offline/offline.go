@@ -32,6 +32,11 @@ func (c *Cache) Render(p plan.Planner, release *catalog.Release) (*render.Releas
 	return c.sharing(p).Render(release)
 }
 
+// DroppedValues calls the planner's DroppedValues, with the shared cache.
+func (c *Cache) DroppedValues(p plan.Planner, hop plan.Hop) []string {
+	return c.sharing(p).DroppedValues(hop)
+}
+
 func (c *Cache) sharing(p plan.Planner) *plan.Planner {
 	p.Earlier = []*render.Release{p.Installed}
 	p.Cache = &c.components

@@ -1,4 +1,4 @@
-package redact
+package secret
 
 import (
 	"testing"
@@ -16,7 +16,7 @@ func TestHide(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var secrets Secrets
+	var secrets Set
 	secrets.AddObjects([]*object.Object{secret})
 	secrets.AddValues(map[string]any{"pin": int64(12345678), "short": "ion", "list": []any{`say "friend"`}, "key": "first line of the key\nsecond line of the key"})
 	for text, want := range map[string]string{

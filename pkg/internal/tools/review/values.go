@@ -1,0 +1,33 @@
+package review
+
+import (
+	"fmt"
+
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
+	"hopwise.dev/hopwise/pkg/internal/tools/review/hazard"
+)
+
+// namedValues is how many keys the hazard's message names. Its details have them all.
+const namedValues = 8
+
+// describeUnused flags the values of the entry that the hop's release no longer reads.
+func (m *move) describeUnused() {
+	var keys []string
+	for _, leaf := range m.UnusedValues() {
+		keys = append(keys, leaf.String())
+	}
+	if len(keys) == 0 {
+		return
+	}
+	h := hazard.Warning(hazard.UnusedValues, "%s no longer reads %s of the entry: %s",
+		m.To, terminal.Count(len(keys), "value"), terminal.Some(keys, namedValues))
+	if len(m.cache.DroppedValues(m.after, m.Hop)) > 0 {
+		h.Message += fmt.Sprintf(", and waits for approval (%s)", m.approval(m.out.Version, approval.Values))
+	}
+	h.Message += "\nmove them to the keys that it reads, or remove them"
+	if len(keys) > namedValues {
+		h.Details = keys
+	}
+	m.flag(h)
+}
