@@ -74,7 +74,7 @@ SEEDS = 300
 
 soak: tools ## Put an agent through 500 commits, and through hundreds of random histories
 	go test ./test/soak -run '^$$' -bench Soak -benchtime 1x -timeout 30m -v $(TESTFLAGS)
-	go test ./test/histories/... -p 1 -parallel 4 -timeout 0 $(TESTFLAGS) -seeds $(SEEDS)
+	go test ./test/histories/... ./test/leaks -p 1 -parallel 4 -timeout 0 $(TESTFLAGS) -seeds $(SEEDS)
 
 # A part of it, once: make bench BENCH=Apps//loopback/Hopwise RUNS=1
 BENCH = .

@@ -3,7 +3,7 @@ package api
 // Decryption says where the keys for SOPS files are.
 type Decryption struct {
 	// Secret is in the state namespace. Its keys that end in .agekey hold age identities, and those in .asc OpenPGP private keys.
-	Secret string `json:"secret,omitempty"`
+	Secret string `json:"secret"`
 	// KeyService says that the cluster's agent has SOPS's key service, so that lint accepts files for a cloud KMS or Vault.
 	KeyService bool `json:"keyService,omitempty"`
 }

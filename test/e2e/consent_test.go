@@ -199,7 +199,7 @@ func TestAnApprovalInGitServesTheHopAfterAnAdoption(t *testing.T) {
 	w.Apply(0)
 	w.EndStandIn()
 	w.Delete(h.Installations, w.State+"/shop")
-	w.Want("shop: {adopt: 1.0.0, version: 2.0.0, values: {'n': 12}, approved: [2.0.0/prune]}")
+	w.Want("shop: {adopt: 1.0.0, version: 2.0.0, values: {'n': 12}, approved: [2.0.0/prune, 2.0.0/values]}")
 	w.Apply(0, "Ready at 2.0.0")
 }
 

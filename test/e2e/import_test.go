@@ -186,8 +186,10 @@ func TestImportEncryptsEveryPassword(t *testing.T) {
 	otherKey, otherRecipient := ageKeyFile(w)
 
 	listed := w.Run("import", "-n", "$NS").Want(0, "wiki", "1.0.0", "Helm", "deployed")
-	imported := w.Run("import", "wiki", "-n", "$NS", "--age", recipient, "--age", otherRecipient).
-		Want(0, "no differences from the cluster, in 3 objects", "the chart's file mine.yaml", "the chart's file staging.yaml")
+	w.Run("import", "wiki", "-n", "$NS", "--clear=moto").Want(1, "--clear moto: there is no such value", "nothing was written")
+	imported := w.Run("import", "wiki", "-n", "$NS", "--age", recipient, "--age", otherRecipient,
+		"--clear=existingSecret", "--clear=motto", "--clear=port", "--clear=big").
+		Want(0, "no differences from the cluster, in 3 objects", "which rendering does not read: mine.yaml, staging.yaml")
 	w.WroteNothing()
 	files := repositoryFiles(w)
 	wantYAML(w, files["values/test/wiki.yaml"], wikiPlainValues)
@@ -228,6 +230,6 @@ func TestImportWithoutAKeyLeavesPasswordsInTheCluster(t *testing.T) {
 	created := runPrinted(w, imported, "hopwise import")
 	stored, err := base64.StdEncoding.DecodeString(w.Kubectl("get", "secret", "wiki-secret-values", "-o", `jsonpath={.data.values\.yaml}`))
 	w.Must(err)
-	wantYAML(w, string(stored), wikiSecretValues)
+	wantYAML(w, string(stored), `{existingSecret: wiki-tls, motto: "yes", port: "0123", big: 12345678901, `+wikiSecretValues[1:])
 	showsNoPassword(w, imported, created, adoptsUntouched(w, "$NS"))
 }

@@ -171,7 +171,7 @@ func importsApplication(w *h.World) {
   resources: [{version: v1, kind: ConfigMap, namespace: $NS, name: stray}, {group: apps, kind: Deployment, namespace: $NS, name: docs}]}`)
 	w.Run("import", "-n", "$NS").Want(0, "docs", "Argo CD")
 	key, recipient := ageKeyFile(w)
-	imported := w.Run("import", "--all", "-n", "$NS", "--age", recipient).Want(0, "from Argo CD", "not carried over: spec.ignoreDifferences",
+	imported := w.Run("import", "--all", "-n", "$NS", "--age", recipient, "--clear=args").Want(0, "from Argo CD", "not carried over: spec.ignoreDifferences",
 		"it differs from the cluster:\n    ConfigMap $NS/stray is only in the cluster, and would be left as it is\n\n")
 	w.WroteNothing()
 	wantYAML(w, repositoryFiles(w)["values/test/wiki.yaml"], `{replicas: 3, env: [{name: PORT, value: "80"}], args: [b, docs]}`)
@@ -194,7 +194,7 @@ func importsApplicationOfGit(w *h.World) {
     valueFiles: [prod-$ARGOCD_APP_NAME.yaml, ../shared.yaml, $all/logins.yaml, gone.yaml]}},
   {repoURL: URL, ref: all}, {repoURL: URL, path: extras}]`, "URL,", "'"+address+"',"))
 	w.Patch(applications, "$NS-argo/wiki", fmt.Sprintf("status: {history: [{id: 1, deployedAt: '2026-01-01T00:00:00Z', revisions: [%q, %[1]q, %[1]q]}]}", commit))
-	showsNoPassword(w, w.Run("import", "$NS/wiki").Want(0, "releases/wiki/1.0.0, from "+address, "no differences",
+	showsNoPassword(w, w.Run("import", "$NS/wiki", "--clear=args", "--clear=motd").Want(0, "releases/wiki/1.0.0, from "+address, "no differences",
 		"not carried over: the values file gone.yaml", "not carried over: source 3"))
 	wantYAML(w, repositoryFiles(w)["values/test/wiki.yaml"], `{replicas: 2, mode: replicated, args: [x], motd: "a=1, b\n{c}\n"}`)
 }

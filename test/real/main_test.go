@@ -29,7 +29,9 @@ func TestMain(m *testing.M) { h.Main(m) }
 
 // cluster is the node, with an agent that follows a repository. Each test adds its products to the one cluster file.
 type cluster struct {
-	repo    *gitserver.Repo
+	repo *gitserver.Repo
+	// url is where pods reach the repository.
+	url     string
 	entries map[string]string
 	// version is the agent's, and ownEntry what bootstrap printed for it to manage itself.
 	version, ownEntry string
@@ -46,6 +48,7 @@ func TestOnARealNode(t *testing.T) {
 	t.Run("a typo in an image stops the hop before its migration", c.testTypo)
 	t.Run("a version that crashes after a few seconds is rolled back", c.testCrash)
 	t.Run("an operator and its database", c.testOperator)
+	t.Run("a file that only Vault can open", c.testVault)
 	t.Run("the agent upgrades itself", c.testSelf)
 }
 
@@ -62,7 +65,8 @@ func bootstrap(t *testing.T) *cluster {
 
 	w.Want()
 	w.Commit()
-	printed := w.Run("bootstrap", "--repo", serveToPods(w, c.repo), "--image", registryHost+"/hopwise").Want(0, "the agent is ready").Out
+	c.url = serveToPods(w, c.repo)
+	printed := w.Run("bootstrap", "--repo", c.url, "--image", registryHost+"/hopwise").Want(0, "the agent is ready").Out
 	_, c.ownEntry, _ = strings.Cut(printed, "\n\n")
 	return c
 }

@@ -27,7 +27,9 @@ func fieldsOf(t reflect.Type) (fields []field) {
 		if len(f.Index) > 1 {
 			owner = t.Field(f.Index[0]).Type
 		}
-		fields = append(fields, field{f, owner, key, options == "" && f.Type.Kind() == reflect.String})
+		added := field{f, owner, key, options == "" && f.Type.Kind() == reflect.String}
+		added.required = added.required && added.id() != "Decryption.Secret" // A key service needs none.
+		fields = append(fields, added)
 	}
 	return fields
 }

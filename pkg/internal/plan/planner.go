@@ -33,6 +33,7 @@ type Planner struct {
 	Revisions  map[string]int
 	Earlier    []*render.Release
 	Cache      *render.ComponentCache
+	Compared   bool
 
 	rendered map[string]rendering
 	steady   bool
@@ -316,6 +317,6 @@ func (p *Planner) input(release *catalog.Release) render.Input {
 	return render.Input{
 		Files: p.Repository.Files(), Release: release, Cluster: p.Cluster, Entry: p.Entry,
 		ValuesFrom: p.ValuesFrom, Revisions: p.Revisions, Live: p.Live, Installed: installed, Earlier: p.Earlier,
-		Cache: p.Cache, Steady: p.steady,
+		Cache: p.Cache, Compared: p.Compared, Steady: p.steady,
 	}
 }

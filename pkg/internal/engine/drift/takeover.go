@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"hopwise.dev/hopwise/pkg/internal/engine/owned"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/kube/applier"
@@ -34,7 +36,9 @@ func (r *Repairer) TakeOver(ctx context.Context) ([]*record.Entry, error) {
 			return err
 		}
 		item, err := r.view.Applier.TakeOver(ctx, change)
-		if err != nil {
+		if apierrors.IsNotFound(err) { // It has just gone, as a Job with a short time to live does.
+			item = nil
+		} else if err != nil {
 			return fmt.Errorf("adopting %s: %w", change.Object.ID, err)
 		}
 		mu.Lock()

@@ -117,8 +117,14 @@ func nextOfKind(r rune) rune {
 	return r
 }
 
-// Derived returns the keys, texts and numbers of a value that its shadow lacks, and the part of each line that differs.
-// The shadow is the same value, made from altered secrets.
+// Holds reports whether a text is among some that Derived has returned, in order, or has one of them as a part.
+func Holds(text string, derived []string) bool {
+	_, found := slices.BinarySearch(derived, text)
+	return found || slices.ContainsFunc(derived, func(part string) bool { return len(part) >= shortestDerived && strings.Contains(text, part) })
+}
+
+// Derived returns the keys, texts and numbers of a value that its shadow lacks. Of a text, it returns the parts that differ,
+// where those are long enough to be told. The shadow is the same value, made from altered secrets.
 func Derived(value, shadow any) (texts []string) {
 	switch value := value.(type) {
 	case nil, bool:
@@ -140,7 +146,10 @@ func Derived(value, shadow any) (texts []string) {
 		if value != shadow && value != "" {
 			text := fmt.Sprint(value)
 			other, _ := shadow.(string)
-			texts = append(differingParts(text, other), text)
+			texts = differingParts(text, other)
+			if len(texts) == 0 || slices.ContainsFunc(texts, func(part string) bool { return len(part) < shortestDerived }) {
+				texts = append(texts, text)
+			}
 		}
 	}
 	return texts

@@ -56,7 +56,7 @@ func TestWhatIsMadeFromASecretIsTraced(t *testing.T) {
 	in = printing(`{{ fail (print "bad password " (.Values.password | b32enc)) }}`).input(t)
 	in.ValuesFrom = []Layer{{Secret: true, Values: api.Values{"password": "hunter2"}}}
 	_, err := Render(t.Context(), in)
-	wantError(t, err, "bad password (hidden)")
+	wantError(t, err, "bad password [redacted]")
 }
 
 func TestANoBreakSpaceIsNamed(t *testing.T) {

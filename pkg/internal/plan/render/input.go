@@ -31,6 +31,9 @@ type Input struct {
 	// Cache is an optional cache of components. It is tried after Earlier, and is given the components that are
 	// rendered now. It is for use without a cluster.
 	Cache *ComponentCache
+	// Compared is set if a rendering without a cluster is to be compared with another. It then works out, as it always does
+	// with a cluster, what its templates can read and which values are random.
+	Compared bool
 	// Steady gives charts fixed stand-ins for all that is random or from the clock. The result is only fit to be compared.
 	Steady bool
 	// Values, unless nil, takes the place of the merged values. None of them is then known to be secret.

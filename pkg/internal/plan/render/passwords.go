@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ import (
 // earlier objects, and renders again with those in place of the new draws. So whatever the chart makes of a password, such
 // as an address or a hash, follows.
 func (a *assembly) keepPasswords(d *draft) error {
-	isNeeded := a.Live != nil || a.Cache != nil
+	isNeeded := a.Live != nil || a.Compared
 	if !d.isRandom || !isNeeded || a.Steady || a.shadow != nil {
 		return nil
 	}
@@ -46,7 +45,7 @@ func (a *assembly) keepPasswords(d *draft) error {
 		d.Hooks = again.Hooks
 	}
 	d.noteRandom(steady)
-	return nil
+	return a.keepAlike(d)
 }
 
 // earlierDraws returns, for each draw of a chart, the text that stood in its place before.
@@ -148,69 +147,4 @@ func valuesOf(o *object.Object) map[string]string {
 		}
 	}
 	return values
-}
-
-// noteRandom gives a fingerprint to each value that differs in a steady rendering, which may be nil.
-func (d *draft) noteRandom(steady []*object.Object) {
-	objects := d.All()
-	if len(steady) != len(objects) {
-		return
-	}
-	d.random = map[*object.Object]map[string]string{}
-	for i, o := range objects {
-		if o.Hash == steady[i].Hash {
-			continue
-		}
-		d.random[o] = map[string]string{}
-		fixed := valuesOf(steady[i])
-		for place, text := range valuesOf(o) {
-			if text != fixed[place] {
-				d.random[o][place] = digest(steady[i].ID, place, fixed[place])[:16]
-				d.Memo.Random = append(d.Memo.Random, d.random[o][place])
-			}
-		}
-	}
-	d.Memo.Random = sorted(d.Memo.Random)
-}
-
-// carryOver makes a draft count as unchanged, with its certificates and other random values as they were, if an earlier
-// component differs from it in nothing else.
-func (a *assembly) carryOver(d *draft) {
-	if a.Live == nil || a.Steady || a.shadow != nil {
-		return
-	}
-	for _, release := range a.Earlier {
-		if release == nil {
-			continue
-		}
-		for _, earlier := range release.Components {
-			if earlier.Name != d.Name || earlier.Chart != d.Chart || !d.hasOutputOf(earlier) {
-				continue
-			}
-			if len(d.random) > 0 {
-				d.Objects = earlier.Objects
-				d.Hooks = earlier.Hooks
-			}
-			d.Inputs = earlier.Inputs
-			d.Memo.Revision = earlier.Memo.Revision
-			return
-		}
-	}
-}
-
-func (d *draft) hasOutputOf(earlier Component) bool {
-	sameSteps := len(d.Objects) == len(earlier.Objects) && reflect.DeepEqual(d.hookSettings(), earlier.hookSettings())
-	return sameSteps && slices.EqualFunc(d.All(), earlier.All(), func(is, was *object.Object) bool {
-		if is.Hash == was.Hash || d.random[is] == nil || is.GVK() != was.GVK() {
-			return is.Hash == was.Hash
-		}
-		before := valuesOf(was)
-		after := valuesOf(is)
-		for place, fingerprint := range d.random[is] {
-			if _, had := before[place]; had && slices.Contains(earlier.Memo.Random, fingerprint) {
-				after[place] = before[place]
-			}
-		}
-		return maps.Equal(before, after)
-	})
 }

@@ -68,8 +68,7 @@ func (r *Release) Hides(id object.ID) func(text string) bool {
 		}
 	}
 	return func(text string) bool {
-		_, found := slices.BinarySearch(memo.Derived, text)
-		return found || (len(memo.Encrypted) > 0 && slices.Contains(r.Decrypted, text))
+		return secret.Holds(text, memo.Derived) || (len(memo.Encrypted) > 0 && slices.Contains(r.Decrypted, text))
 	}
 }
 

@@ -58,6 +58,6 @@ func TestErrorsHideSecretValues(t *testing.T) {
 		in := files{"a.tmpl": text}.input(t)
 		in.ValuesFrom = []Layer{{Secret: true, Values: api.Values{"key": "hunter2\n\"x\""}}}
 		_, err := Render(t.Context(), in)
-		wantError(t, err, "a.tmpl:1", "(hidden)")
+		wantError(t, err, "a.tmpl:1", "[redacted]")
 	}
 }

@@ -22,7 +22,7 @@ import (
 
 // knowsReads reports whether the rendering works out what its templates can read. A hop or a review needs that.
 func (r *renderer) knowsReads() bool {
-	return (r.Live != nil || r.Cache != nil) && !r.Steady && r.shadow == nil
+	return (r.Live != nil || r.Compared) && !r.Steady && r.shadow == nil
 }
 
 // noteReads notes in a new draft the files that it can read, and the values that it cannot.

@@ -39,7 +39,7 @@ func TestRandomValuesAreNoChanges(t *testing.T) {
 		t.Errorf("with no change: %s", got)
 	}
 	r := compare(t, base, base.with(files{cluster: shop("version: 2.0.0")}))
-	if text := output.Text(r); outline(r) != "a: shop 1.0.0>2.0.0, upgrade 2.0.0, ~steady, ~mixed, ~flags, ?random, ?random" || !strings.Contains(text, "--id=(random) --setting=on") {
+	if text := output.Text(r); outline(r) != "a: shop 1.0.0>2.0.0, upgrade 2.0.0, ~mixed, ~flags" || !strings.Contains(text, "--id=(random) --setting=on") {
 		t.Errorf("%s\n%s", outline(r), text)
 	}
 }

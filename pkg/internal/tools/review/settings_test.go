@@ -80,5 +80,5 @@ func TestEncryptedKeysThatChange(t *testing.T) {
 		"1.0.0/a.yaml": configMap("a", "x"), "2.0.0/a.yaml.tmpl": `{{ if ne .Values.db.user "admin" }}{{ fail "who?" }}{{ end }}` + "\n" + configMap("a", "x"),
 		"v.yaml": values, cluster: shop("version: 1.0.0, valuesFiles: [../v.yaml]"),
 	}
-	says(t, compare(t, base, base.with(files{cluster: shop("version: 2.0.0, valuesFiles: [../v.yaml]")})), "unknown: it cannot be rendered with placeholders", "--dry-run", "!refused")
+	says(t, compare(t, base, base.with(files{cluster: shop("version: 2.0.0, valuesFiles: [../v.yaml]")})), "unknown: it cannot be rendered here, as it has placeholders", "--dry-run", "!refused")
 }

@@ -70,8 +70,8 @@ func (r *reviewer) planSite(ctx context.Context, name string) *site {
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		in := &installation{
 			name: name, product: all[name].Spec.Product, baseErr: s.baseErr,
-			before: plan.Planner{Context: ctx, Repository: r.base, Cluster: s.before, Entry: before[name]},
-			after:  plan.Planner{Context: ctx, Repository: r.head, Cluster: s.after, Entry: after[name]},
+			before: plan.Planner{Context: ctx, Repository: r.base, Cluster: s.before, Entry: before[name], Compared: true},
+			after:  plan.Planner{Context: ctx, Repository: r.head, Cluster: s.after, Entry: after[name], Compared: true},
 		}
 		r.locate(s.name, in)
 		s.installations = append(s.installations, in)

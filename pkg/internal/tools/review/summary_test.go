@@ -49,7 +49,7 @@ func TestWhatAHopSays(t *testing.T) {
 		return manifest("batch/v1", "Job", name+", annotations: {helm.sh/hook: "+event+"}", "spec: {template: {spec: {containers: [{name: j, image: '"+image+"'}]}}}")
 	}
 	secret := func(version, text string) files {
-		return chart(version, text+manifest("v1", "Secret", "s", "stringData: {p: {{ randAlpha 9 }}, u: me}"))
+		return chart(version, text+manifest("v1", "Secret", "s", "stringData: {p: {{ randAlpha 9 }}, crt: {{ (genCA \"ca\" 9).Cert | quote }}, v: "+version+"}"))
 	}
 	const looks = `{{ $_ := lookup "v1" "Secret" "shop" "s" }}` + "\n"
 	const calendar = "\nwindows: [{schedule: 0 2 * * SAT, duration: 4h}]\nfreezes: [{from: 2001-01-01, until: 2001-01-02}, {from: 2999-01-01, until: 2999-01-02, reason: sale}]"
@@ -66,7 +66,7 @@ func TestWhatAHopSays(t *testing.T) {
 		"skipped notes":         {files{"1.5.0/a.yaml": same, "1.5.0/release.yaml": "notes: Mind the gap."}, "", []string{"1.5.0, which is skipped:\n      Mind the gap."}},
 		"hooks": {both(hook("old", "pre-upgrade", "a")+hook("bye", "pre-delete", "j:1"), hook("new", "post-upgrade", "b")+hook("bye", "pre-delete", "j:2")), "",
 			[]string{"shop/old (no longer a hook", "shop/new (new: post-upgrade)", "shop/bye (changed: pre-delete; it does not run in this hop)", "image: j:2"}},
-		"random":          {secret("1.0.0", "").with(secret("2.0.0", "")), "", []string{"random: Secret shop/s gets new random values for p\n"}},
+		"random":          {secret("1.0.0", "").with(secret("2.0.0", "")), "", []string{"random: Secret shop/s gets new random values for crt\n"}},
 		"random, kept":    {secret("1.0.0", looks).with(secret("2.0.0", looks)), "", []string{"!random"}},
 		"calendar":        {files{cluster: shop("version: 1.0.0") + calendar}, calendar, []string{"0 2 * * SAT for 4h (UTC)", "2999-01-01 to 2999-01-02 (frozen: sale)", "2.0.0/outside-window", "!2001"}},
 		"no revert":       {files{"2.0.0/release.yaml": "downgradeTo: none"}, "", []string{"Once finished, it cannot be reverted", "!window"}},
@@ -89,7 +89,7 @@ func TestWhatAHopSays(t *testing.T) {
 func TestClustersThatDifferAreOneSection(t *testing.T) {
 	base := files{
 		"1.0.0/a.yaml.tmpl": deployment("a", "web:1") + configMap("site", "old {{ .Cluster.Name }}") + "{{ if .Values.cache }}\n" + configMap("cache", "x") + "{{ end }}",
-		"2.0.0/a.yaml.tmpl": deployment("a", "web:2") + configMap("site", "new {{ .Cluster.Name }}"),
+		"2.0.0/a.yaml.tmpl": deployment("a", "web:2") + configMap("site", "new {{ .Cluster.Name }}") + "{{ if .Values.cache }}{{ end }}",
 		"s.yaml":            shop("version: 1.0.0, values: {cache: false}"),
 	}
 	for i := range 28 {
