@@ -28,7 +28,11 @@ func startKeyService(r *rig.Rig, keyFile string) *keyService {
 	dir, err := os.MkdirTemp("", "sops") // A socket's path must be short.
 	r.Must(err)
 	r.T.Cleanup(func() { _ = os.RemoveAll(dir) })
-	r.Start("env", "SOPS_AGE_KEY_FILE="+keyFile, "sops", "keyservice", "--network=unix", "--address="+dir+"/real").Await("Listening")
+	r.Start("env", "SOPS_AGE_KEY_FILE="+keyFile, "sops", "keyservice", "--network=unix", "--address="+dir+"/real")
+	r.Eventually(func() error {
+		_, err := os.Stat(dir + "/real")
+		return err
+	})
 	s := &keyService{socket: dir + "/front"}
 	protocols := new(http.Protocols)
 	protocols.SetUnencryptedHTTP2(true)

@@ -22,7 +22,7 @@ autoscaleEnabled: false
 replicaCount: 2
 traceSampling: 0.5`)
 	w.Run("import", "istio-base", "--cluster", "test", "--product", "istio-base", "--version", "1.27.9").Want(0, "no differences")
-	w.Run("import", "istiod", "--version", "1.27.9", "--clear", "global.multiCluster").Want(0, "releases/istiod/1.27.9", "no differences")
+	w.Run("import", "istiod", "--version", "1.27.9", "--clear=global.multiCluster", "--clear=meshConfig").Want(0, "releases/istiod/1.27.9", "no differences")
 	w.WroteNothing()
 	w.Run("lint").Want(0, " 0 errors")
 	adoptsUntouched(w, "istio-system")

@@ -84,8 +84,8 @@ func TestCiphertextIsDecryptedOrRefused(t *testing.T) {
 
 	w.Mark()
 	w.Write("releases/shop/1.0.0/more.yaml", strings.Replace(secret("old"), "name: old", "name: renamed", 1))
-	apply().Want(1, "sops rotate --in-place --ignore-mac")
-	w.Exec("env", "SOPS_AGE_KEY_FILE="+keyFile, "sops", "rotate", "--in-place", "--ignore-mac", "releases/shop/1.0.0/more.yaml").Want(0)
+	apply().Want(1, "sops --rotate --in-place --ignore-mac")
+	w.Exec("env", "SOPS_AGE_KEY_FILE="+keyFile, "sops", "--rotate", "--in-place", "--ignore-mac", "releases/shop/1.0.0/more.yaml").Want(0)
 	w.Exec("env", "SOPS_AGE_KEY_FILE="+keyFile, "hopwise", "apply", "--dry-run").Want(0)
 	w.Write("releases/shop/1.0.0/more.yaml", h.ConfigMap("a", regexp.MustCompile(`ENC\[.*?\]`).FindString(secret("a"))))
 	apply().Want(1, "ConfigMap", "still encrypted")

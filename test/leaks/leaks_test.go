@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 	"text/template"
+	"time"
 	"unicode/utf8"
 
 	"github.com/Masterminds/sprig/v3"
@@ -23,6 +24,7 @@ import (
 	"hopwise.dev/hopwise/test/gitserver"
 	h "hopwise.dev/hopwise/test/internal/harness"
 	"hopwise.dev/hopwise/test/internal/rig"
+	"hopwise.dev/hopwise/test/internal/timeline"
 )
 
 var (
@@ -87,7 +89,7 @@ var sinks = []sink{
 	{"a template's failure", inValues, map[string]string{"b.yaml.tmpl": `{{ fail (printf "not %s" (SECRET)) }}`}},
 	{"a chart", inCharts, inChart("{apiVersion: v1, kind: ConfigMap, metadata: {name: NAME-b, " + badLabel + "}}")},
 	{"a chart's failure", inCharts, inChart(`{{ fail (printf "not %s" (SECRET)) }}`)},
-	{"a hook", inCharts, inChart(h.ConfigMap("NAME", "2") + "\n---\n{apiVersion: batch/v1, kind: Job, metadata: {name: NAME, annotations: {helm.sh/hook: pre-upgrade}, " + badLabel + "}, " + jobSpec + "}")},
+	{"a hook", inCharts, inChart(h.ConfigMap("NAME", "2") + "\n---\n{apiVersion: batch/v1, kind: Job, metadata: {name: NAME, annotations: {helm.sh/hook: 'pre-install,pre-upgrade'}, " + badLabel + "}, " + jobSpec + "}")},
 	{"a Job", inValues, withFile("job: file.yaml.tmpl", "{apiVersion: batch/v1, kind: Job, metadata: {name: NAME, "+badLabel+"}, "+jobSpec+"}")},
 	{"a create", inValues, withFile("create: {file: file.yaml.tmpl}", "{apiVersion: v1, kind: ConfigMap, metadata: {name: NAME-b, "+badLabel+"}}")},
 	{"an approval", inValues, action("approval: |\n    Is {{ SECRET }} right?")},
@@ -192,11 +194,18 @@ func drawPlant(r *rig.Rig, random *rand.Rand, from source) (p plant, expression 
 	password := pick(12, letters) + pick(1, marks) + pick(10, letters) + pick(1, marks) + pick(9, letters)
 	p.forms = []string{password, base64.StdEncoding.EncodeToString([]byte(password))}
 	pipeline := ""
-	for range random.IntN(4) {
-		pipeline += " | " + functions[random.IntN(len(functions))]
+	through := func(pipeline, text string) string {
 		var form strings.Builder
-		r.Must(template.Must(template.New("").Funcs(sprig.TxtFuncMap()).Parse("{{ ."+pipeline+" }}")).Execute(&form, password))
-		p.forms = append(p.forms, form.String())
+		r.Must(template.Must(template.New("").Funcs(sprig.TxtFuncMap()).Parse("{{ ."+pipeline+" }}")).Execute(&form, text))
+		return form.String()
+	}
+	for range random.IntN(5) {
+		longer := pipeline + " | " + functions[random.IntN(len(functions))]
+		// A function that leaves next to nothing of the secret would make the search find nothing.
+		if through(longer, password) != through(longer, password[:7]+"0"+password[8:]) {
+			pipeline = longer
+			p.forms = append(p.forms, through(pipeline, password))
+		}
 	}
 	for _, form := range p.forms {
 		reversed := []rune(form)
@@ -235,13 +244,14 @@ func putSecret(r *rig.Rig, namespace, name, key, value string) {
 
 // awaitHidden waits for the product's failure. Its message must have had a secret in it, or the search would prove nothing.
 func awaitHidden(r *rig.Rig, p plant, commit string) {
-	r.Eventually(func() error {
+	err := timeline.Until(time.Minute, func() error {
 		s := r.Status(p.name)
 		if s.Commit != commit || s.Phase == api.PhaseUpgrading || !regexp.MustCompile(`redacted|may quote a secret`).MatchString(s.Message) {
 			return fmt.Errorf("%s\nis %s: %s", p.story, s.Phase, s.Message)
 		}
 		return nil
 	})
+	r.Must(err)
 }
 
 // telling matches a part of a form that no output has by chance. The escapes of punctuation are the same for any secret.

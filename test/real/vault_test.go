@@ -4,6 +4,7 @@ package real
 
 import (
 	"encoding/base64"
+	"net"
 	"os/exec"
 	"strings"
 	"testing"
@@ -41,7 +42,14 @@ func (c *cluster) testVault(t *testing.T) {
 	w.Run("lint", "vaulted").Want(1, "keyService: true")
 
 	const onLoopback = "127.0.0.1:5077"
-	w.Start("env", "VAULT_TOKEN="+vaultToken, "sops", "keyservice", "--address="+onLoopback).Await("Listening")
+	w.Start("env", "VAULT_TOKEN="+vaultToken, "sops", "keyservice", "--address="+onLoopback)
+	w.Eventually(func() error {
+		connection, err := net.Dial("tcp", onLoopback)
+		if err == nil {
+			err = connection.Close()
+		}
+		return err
+	})
 	elsewhere := []string{"SOPS_KEYSERVICE=tcp://" + onLoopback, "hopwise", "apply", "vaulted", "--state-namespace=by-hand"}
 	w.Edit("releases/vaulted/product.yaml", "vaulted", "by-hand")
 	w.Exec("env", elsewhere...).Want(0)

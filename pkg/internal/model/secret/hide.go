@@ -86,12 +86,21 @@ func (s *Set) findSkeletons(text string) (spans []span) {
 	return spans
 }
 
-var (
-	cutShort = regexp.MustCompile(`^[^\w\s]{0,4} ?(\.\.\.|…)`)
-	// escape matches how Go, JSON, CEL, YAML, URLs and HTML write a character that is no letter or digit.
-	escape = regexp.MustCompile(
-		`^(\\+([abfnrtv]|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})|%(25)*[[:xdigit:]]{2}|&(amp;)*(#\d+|amp|lt|gt|quot|apos);)`)
+var cutShort = regexp.MustCompile(`^[^\w\s]{0,4} ?(\.\.\.|…)`)
+
+// The marks of an escape may be escaped in turn.
+const (
+	percent   = `%(25)*`
+	backslash = `(\\|` + percent + `5C)+`
+	ampersand = `(&|` + percent + `26|` + backslash + `u0026)(amp` + semicolon + `)*`
+	semicolon = `(;|` + percent + `3B)`
 )
+
+// escape matches how Go, JSON, CEL, YAML, HTML and URLs write a character that is no letter or digit.
+var escape = regexp.MustCompile(`^(` +
+	ampersand + `((#|` + percent + `23)\d+|amp|lt|gt|quot|apos)` + semicolon + `|` +
+	backslash + `([abfnrtv]|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})|` +
+	percent + `[[:xdigit:]]{2})`)
 
 // lettersOf returns a text's ASCII letters and digits, but for those of its escapes, and the place of each.
 func lettersOf(text string) (string, []int) {

@@ -163,6 +163,7 @@ func TestABlockThatKeepsItsNewlinesIsAsInHelm(t *testing.T) {
 
 func TestASubchartNeedsItsDependencies(t *testing.T) {
 	chart := printing("x").with(files{
+		"Chart.yaml":            chartFile("app") + "dependencies: [{name: api, version: 1.0.0}]",
 		"charts/api/Chart.yaml": chartFile("api") + "dependencies: [{name: db, version: 1.0.0, condition: db.enabled}]",
 	})
 	chart.refused(t, "charts/api/Chart.yaml: the dependency db is not in charts/")

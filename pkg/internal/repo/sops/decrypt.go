@@ -75,7 +75,7 @@ func (m metadata) decrypt(keys Keys, first *yaml.Node, leaves []leaf) (secrets [
 	modified, _ := time.Parse(time.RFC3339, m.LastModified) // With another time, the MAC does not open.
 	if mac, _, ok := open(m.MAC, key, modified.Format(time.RFC3339)); !ok || mac != fmt.Sprintf("%X", sum.Sum(nil)) {
 		return nil, errors.New("its MAC does not fit its content, so it was edited without sops; " +
-			"if that edit is yours, accept it with sops rotate --in-place --ignore-mac, and otherwise restore it from git")
+			"if that edit is yours, accept it with sops --rotate --in-place --ignore-mac, and otherwise restore it from git")
 	}
 	return secrets, nil
 }

@@ -30,7 +30,7 @@ type tracer struct {
 
 // output has the texts of a release's objects, by the sort of field that they are in.
 type output struct {
-	// harmless has the fields that hold no secrets, a line each. published has the names of objects, and their hosts.
+	// harmless has the fields that hold no secrets, a line each. published has the names of objects, their images and their hosts.
 	harmless, published string
 	// others has all other fields, in order. inSecrets has those of them that are a Secret's data.
 	others, inSecrets []string
@@ -82,7 +82,7 @@ func (im *importer) renderInput(ctx context.Context, i *Imported) (render.Input,
 }
 
 var (
-	publishedPlace = regexp.MustCompile(`^/metadata/name$|^/spec/(rules/\d+/host|hostnames/\d+)$`)
+	publishedPlace = regexp.MustCompile(`^/metadata/name$|/containers/[^/]+/image$|^/spec/(rules/\d+/host|hostnames/\d+)$`)
 	// checksum matches an annotation that only follows other objects.
 	checksum = regexp.MustCompile(`/annotations/.* [[:xdigit:]]{40,}$`)
 )
