@@ -69,7 +69,7 @@ func (r *renderer) withOutput(s *source, output string) (c Component, found bool
 
 // addToCache stores a finished draft in the cache, if there is a cache.
 func (r *renderer) addToCache(d *draft) {
-	if r.Cache == nil || r.Steady {
+	if r.Cache == nil || r.Steady || d.source.findsInstalled {
 		return
 	}
 	key := r.cacheKeyOf(d.source)

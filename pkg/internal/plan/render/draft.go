@@ -77,6 +77,11 @@ func (r *renderer) draftWith(s *source, on Platform, others []manifest.Definitio
 		d.Memo.Sees = b.Sees
 	case helmChart:
 		err = r.renderChart(d, on, others, chance)
+		// Many charts refuse an upgrade unless they find their own Secret.
+		if guessBehind(err) == chart.NothingFound && r.Installed != nil && !s.findsInstalled {
+			s.findsInstalled = true
+			err = r.renderChart(d, on, others, chance)
+		}
 	}
 	d.docs, d.hooks, hookErr = hook.Split(slices.DeleteFunc(d.docs, (*manifest.Doc).IsLocal), s.format == helmChart)
 	r.noteEncrypted(d)
@@ -138,8 +143,11 @@ func (r *renderer) renderChart(d *draft, on Platform, others []manifest.Definiti
 	request.CanLookUp = r.Live != nil && r.Live.Lookup != nil
 	if request.CanLookUp {
 		lookupQuestion.Answer(&call, func(args [4]string) (map[string]any, error) { return r.lookup(s, args) })
+	} else if s.findsInstalled {
+		request.CanLookUp = true
+		lookupQuestion.Answer(&call, func(args [4]string) (map[string]any, error) { return r.installedSecret(args, chance.Steady), nil })
 	}
-	request.MayReuse = r.Cache != nil && !s.redraft && !chance.Steady
+	request.MayReuse = r.Cache != nil && !s.redraft && !s.findsInstalled && !chance.Steady
 	if request.MayReuse {
 		outputQuestion.Answer(&call, func(output string) (bool, error) {
 			if c, found := r.withOutput(s, output); found {
@@ -156,7 +164,7 @@ func (r *renderer) renderChart(d *draft, on Platform, others []manifest.Definiti
 		d.Reads = s.files
 		d.output = result.Output
 		d.draws = result.Draws
-		d.isRandom = !result.Repeatable
+		d.isRandom = !result.Repeatable || s.findsInstalled
 		if r.Live == nil {
 			d.Memo.Observed = result.Observed
 		}

@@ -46,15 +46,31 @@ func (r *renderer) find(args [4]string) (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(found) == 0 && r.Installed != nil && args[1] == object.Secret.Kind {
-		if recorded := byID(r.Installed.Objects())[object.ID{Kind: args[1], Namespace: args[2], Name: args[3]}]; recorded != nil {
-			content := recorded.Content()
-			object.Mark(content, map[string]string{object.InstallationLabel: r.out.Scope.Name}, map[string]string{object.OwnerAnnotation: r.out.Scope.Name})
-			found = content.Object
-		}
+	if len(found) == 0 {
+		found = r.installedSecret(args, false)
 	}
 	r.lookups[args] = found
 	return found, nil
+}
+
+// installedSecret answers a lookup for a Secret from the installed release, or from its steady rendering.
+func (r *renderer) installedSecret(args [4]string, steady bool) map[string]any {
+	if r.Installed == nil || args[1] != object.Secret.Kind {
+		return map[string]any{}
+	}
+	for _, c := range r.Installed.Components {
+		objects := c.Objects
+		if steady && c.Memo.Steady != nil {
+			objects = c.Memo.Steady
+		}
+		if installed := byID(objects)[object.ID{Kind: args[1], Namespace: args[2], Name: args[3]}]; installed != nil {
+			content := installed.Content()
+			name := r.out.Scope.Name
+			object.Mark(content, map[string]string{object.InstallationLabel: name}, map[string]string{object.OwnerAnnotation: name})
+			return content.Object
+		}
+	}
+	return map[string]any{}
 }
 
 // ownerOf returns the release name of the chart that has an object. That chart is s, unless the installed release has

@@ -38,6 +38,8 @@ type source struct {
 	nulls map[string]any
 	// reads is what its templates can read, once that is known.
 	reads *reads.Result
+	// findsInstalled is set if, without a cluster, lookup is to find the Secrets of the installed release.
+	findsInstalled bool
 	// redraft is set once the reused form of the component has turned out not to fit among the other components.
 	redraft bool
 }

@@ -89,3 +89,12 @@ func TestAChecksumOfARandomSecretRestarts(t *testing.T) {
 		})
 	}
 }
+
+func TestAChartThatMustFindItsSecretIsReviewed(t *testing.T) {
+	const password = `{{ $p := dig "data" "p" "" (lookup "v1" "Secret" "shop" "s") }}{{ if and .Release.IsUpgrade (not $p) }}{{ fail "give it" }}{{ end }}`
+	base := chart("1.0.0", configMap("a", "{{ .Values.v }}")).with(files{
+		"1.0.0/templates/s.yaml": password + manifest("v1", "Secret", "s", "data: {p: {{ $p | default (randAlpha 9 | b64enc) }} }"),
+		cluster:                  shop("version: 1.0.0"),
+	})
+	says(t, compare(t, base, base.with(files{cluster: shop("version: 1.0.0, values: {v: new}")})), "0 hazards", "0 added, 1 changed", "!Secret")
+}

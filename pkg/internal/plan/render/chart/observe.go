@@ -47,18 +47,19 @@ func (o *Observed) watch(funcs gotemplate.FuncMap, in Input) {
 			return fn.Call(args)
 		}).Interface()
 	}
-	funcs["lookup"] = func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+	funcs["lookup"] = func(apiVersion, kind, namespace, name string) (found map[string]any, err error) {
 		id := object.ID{Group: groupOf(apiVersion), Kind: kind, Namespace: namespace, Name: name}
 		if !slices.Contains(o.LookedUp, id) {
 			o.LookedUp = append(o.LookedUp, id)
 		}
+		found = map[string]any{}
 		if in.Lookup != nil {
-			return in.Lookup(apiVersion, kind, namespace, name)
+			found, err = in.Lookup(apiVersion, kind, namespace, name)
 		}
-		if in.Offline {
+		if in.Offline && len(found) == 0 {
 			o.Guess = NothingFound
 		}
-		return map[string]any{}, nil
+		return found, err
 	}
 }
 

@@ -35,8 +35,14 @@ func (w *walker) command(command *parse.CommandNode, piped []value, f frame) val
 	}
 	arguments = append(arguments, piped...)
 	if function, isFunction := command.Args[0].(*parse.IdentifierNode); isFunction {
-		if strings.Contains(strings.ToLower(function.Ident), "merge") && len(command.Args) > 1 {
-			w.mergeInto(command.Args[1], arguments, f)
+		isMerge := strings.Contains(strings.ToLower(function.Ident), "merge")
+		if isMerge && len(command.Args) > 1 {
+			w.change(command.Args[1], arguments[0], either(arguments[1:]...), f)
+		} else if function.Ident == "set" && len(arguments) == 3 {
+			w.use(arguments[1])
+			added := value{items: map[string]value{arguments[1].asKey(): arguments[2]}}
+			w.change(command.Args[1], arguments[0], added, f)
+			return either(arguments[0], added)
 		}
 		return w.function(function.Ident, arguments)
 	}
@@ -75,18 +81,46 @@ func (w *walker) operand(node parse.Node, f frame) value {
 	return value{}
 }
 
-// mergeInto follows a merge, which changes its first argument.
-func (w *walker) mergeInto(target parse.Node, arguments []value, f frame) {
-	switch n := target.(type) {
-	case *parse.PipeNode, *parse.IdentifierNode: // It is a new map.
+// change follows a set or a merge, which adds to the map that is its first argument.
+func (w *walker) change(written parse.Node, target, added value, f frame) {
+	for _, origin := range target.origins {
+		w.grafts = append(w.grafts, graft{origin, added})
+	}
+	switch n := written.(type) {
+	case *parse.PipeNode, *parse.IdentifierNode: // Any other map is new, and only the result has it.
 		return
 	case *parse.VariableNode:
-		if variable := f.variables[n.Ident[0]]; variable != nil && len(n.Ident) == 1 {
-			*variable = either(arguments...)
+		if variable := f.variables[n.Ident[0]]; variable != nil && len(n.Ident) == 1 && n.Ident[0] != "$" {
+			*variable = either(*variable, added)
 			return
 		}
 	}
-	w.useAll(arguments[1:])
+	if len(target.origins) == 0 {
+		w.use(added)
+	}
+}
+
+// graft is a value that a template has merged into a place of the scope.
+type graft struct {
+	at    Path
+	added value
+}
+
+// followGrafts makes each read of such a place a read of that value too.
+func (w *walker) followGrafts() {
+	for _, g := range w.grafts {
+		for _, read := range w.noted {
+			if !read.Reaches(g.at) {
+				continue
+			}
+			below := g.added.field(read.Path[min(len(g.at), len(read.Path)):]...)
+			if read.Whole {
+				w.use(below)
+			} else {
+				w.test(below)
+			}
+		}
+	}
 }
 
 func (w *walker) function(name string, arguments []value) value {
@@ -111,6 +145,12 @@ func (w *walker) function(name string, arguments []value) value {
 			dict = either(dict, value{items: map[string]value{arguments[i].asKey(): arguments[i+1]}})
 		}
 		return dict
+	case "pick":
+		picked := value{items: map[string]value{}}
+		for _, key := range arguments[1:] {
+			picked.items[key.asKey()] = w.index(arguments[0], []value{key})
+		}
+		return picked
 	case "list", "tuple":
 		return value{items: map[string]value{Any: either(arguments...)}}
 	case "first", "last":
@@ -122,12 +162,6 @@ func (w *walker) function(name string, arguments []value) value {
 	case "hasKey":
 		w.test(w.index(arguments[0], arguments[1:]))
 		return value{}
-	case "set":
-		replacesValues := last == 2 && arguments[1].asKey() == "Values"
-		if !replacesValues {
-			w.useAll(arguments[1:])
-		}
-		return arguments[0]
 	case "not", "empty", "kindIs", "kindOf", "typeIs", "typeOf":
 		w.test(either(arguments...))
 		return value{}

@@ -62,9 +62,12 @@ func (p *Program) Reads(q Query) (_ Result, runsTexts bool) {
 	}
 	if w.computesKeys {
 		for _, literal := range w.literals {
-			w.note(Path{"Values"}.with(strings.Split(literal, ".")...), true)
+			if !strings.Contains(literal, Any) {
+				w.note(Path{"Values"}.with(strings.Split(literal, ".")...), true)
+			}
 		}
 	}
+	w.followGrafts()
 	return w.result, w.runsTexts
 }
 
@@ -75,8 +78,11 @@ type walker struct {
 	result  Result
 	// found has each read, and called each call of a template, that has been met.
 	found, called map[string]bool
-	depth         int
-	runsTexts     bool
+	// noted has each read, by its place in the scope.
+	noted     []Read
+	grafts    []graft
+	depth     int
+	runsTexts bool
 	// computesKeys is set if a top-level key is worked out. It is then taken to be among the literals, as in "auth.password".
 	computesKeys bool
 	literals     []string
@@ -221,6 +227,7 @@ func (w *walker) note(origin Path, whole bool) {
 		return
 	}
 	w.found[key] = true
+	w.noted = append(w.noted, Read{origin, whole})
 	add := func(path Path) { w.result.Values = append(w.result.Values, Read{Path: path, Whole: whole}) }
 	switch {
 	case len(origin) == 0:
