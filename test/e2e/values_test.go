@@ -122,3 +122,30 @@ func TestRotatingAKeyDoesNotRetryAHop(t *testing.T) {
 	withKey("hopwise", "apply").Want(1, "hopwise retry")
 	w.WroteNothing()
 }
+
+func TestAPasswordThatAChartRenamesWaitsForApproval(t *testing.T) {
+	t.Parallel()
+	w := h.New(t)
+	for version, data := range map[string]string{
+		"1.0.0": "p: {{ .Values.auth.password }}, a: {{ randAlphaNum 16 }}",
+		"2.0.0": "p: {{ .Values.auth.adminPassword | default \"changeme\" }}, b: {{ randAlphaNum 16 }}, c: {{ randAlphaNum 16 }}",
+	} {
+		w.Release("db/"+version, "")
+		w.Write("releases/db/"+version+"/Chart.yaml", "{apiVersion: v2, name: db, version: "+version+"}")
+		w.Write("releases/db/"+version+"/templates/a.yaml",
+			"{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {u: {{ .Values.auth.user }}, "+data+" }}")
+	}
+	w.Want("db: {version: 1.0.0, values: {auth: {user: me, password: hunter2222}}}")
+	w.Apply(0)
+	w.Mark()
+	w.Edit("clusters/test.yaml", "1.0.0", "2.0.0")
+	w.Run("plan").Want(0, "no longer reads these values of the entry: auth.password; that needs the approval 2.0.0/values")
+	w.Apply(3, "until now: auth.password", "has no place that is known for the key a of Secret $NS/login")
+	w.WroteNothing()
+	w.Want("db: {version: 2.0.0, values: {auth: {user: me, password: hunter2222, adminPassword: hunter2222}}}")
+	if out := w.Apply(3, "the key a of Secret").Out; strings.Contains(out, "until now") {
+		t.Errorf("it asks about a password that another key has taken over:\n%s", out)
+	}
+	w.Run("approve", "db", "2.0.0/values").Want(0)
+	w.Apply(0)
+}

@@ -75,7 +75,8 @@ func readValues(ctx context.Context, client *cluster.Client, id object.ID, key s
 		return nil, fmt.Errorf("it has no key %s\nadd that, or name the right one in key", key)
 	}
 	if sops.HasCiphertext(data) {
-		return nil, fmt.Errorf("its key %s is still encrypted\ngive it the plain values, or list the encrypted file in valuesFiles", key)
+		return nil, fmt.Errorf("its key %s is still encrypted\n"+
+			"give it the plain values, or list the encrypted file in valuesFiles", key)
 	}
 	documents, err := yamlfile.ParseValues(key, data)
 	if err == nil && len(documents) == 0 {

@@ -148,7 +148,7 @@ func (p *Planner) Plan() (*Plan, error) {
 		return nil, err
 	}
 	plan.Final = plan.Hops[len(plan.Hops)-1].Release
-	plan.Warnings = slices.Concat(plan.Warnings, plan.Hops[0].Warnings, plan.Final.Warnings())
+	plan.Warnings = slices.Concat(plan.Warnings, plan.Hops[0].Warnings, plan.Final.Warnings(), p.valuesWarnings(plan.Hops))
 	return plan, nil
 }
 
@@ -185,6 +185,7 @@ func (p *Planner) planSameVersion(plan *Plan, release *catalog.Release) (*Plan, 
 	if hop.Release != nil {
 		plan.Final = hop.Release
 		plan.Hops = []Hop{hop}
+		plan.Warnings = append(plan.Warnings, p.valuesWarnings(plan.Hops)...)
 	}
 	return plan, nil
 }

@@ -1,11 +1,15 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
@@ -25,33 +29,62 @@ func (h Hop) UnusedValues() []reads.Path {
 	})
 }
 
-// DroppedValues returns the top-level keys of the entry's values that had an effect before a hop, and have none after it.
-// Hopwise renders without those keys to be sure, where the catalog has the release.
-func (p *Planner) DroppedValues(h Hop) []string {
-	unused := sets.New[string]()
+// DroppedValues returns the values of the entry that had an effect before a hop, and have none after it. Each is a whole
+// top-level key, or a secret that no other key has taken over. Hopwise renders without them to be sure, where the catalog has
+// the release.
+func (p *Planner) DroppedValues(h Hop) []reads.Path {
+	var dropped []reads.Path
 	for _, leaf := range h.UnusedValues() {
-		unused.Insert(leaf[0])
+		if slices.Contains(h.Release.Ignored, leaf[0]) {
+			dropped = append(dropped, leaf[:1])
+		} else if h.dropsSecret(leaf) {
+			dropped = append(dropped, leaf)
+		}
 	}
-	if unused.Len() == 0 {
-		return nil
-	}
-	keys := slices.DeleteFunc(slices.Clone(h.Release.Ignored), func(key string) bool { return !unused.Has(key) })
-	if len(keys) > 0 && p.Live != nil && p.hasEffect(h.Release, keys) { // A template reads some key by a name that it works out.
-		keys = slices.DeleteFunc(keys, func(key string) bool { return p.hasEffect(h.Release, []string{key}) })
+	dropped = slices.CompactFunc(dropped, slices.Equal)
+	if len(dropped) > 0 && p.Live != nil && p.hasEffect(h.Release, dropped) { // A template reads one by a name that it works out.
+		dropped = slices.DeleteFunc(dropped, func(path reads.Path) bool { return p.hasEffect(h.Release, []reads.Path{path}) })
 	}
 	// At the same version, the catalog has only the new files. A record of Hopwise 0.2.0 has nothing better.
 	knowsOldFiles := !h.From.Equal(h.To) || h.Previous.Sources == nil
-	usedBySteps := slices.ContainsFunc(keys, func(key string) bool {
-		return Mentions([]any{h.Previous.Actions, h.Previous.Jobs, h.Previous.Checks, h.Previous.Rules}, "alues."+key)
+	usedBySteps := slices.ContainsFunc(dropped, func(path reads.Path) bool {
+		return Mentions([]any{h.Previous.Actions, h.Previous.Jobs, h.Previous.Checks, h.Previous.Rules}, "alues."+path[0])
 	})
-	if len(keys) == 0 || (knowsOldFiles && !usedBySteps && !p.hasEffect(h.Previous, keys)) {
+	if len(dropped) == 0 || (knowsOldFiles && !usedBySteps && !p.hasEffect(h.Previous, dropped)) {
 		return nil
 	}
-	return keys
+	return dropped
 }
 
-// hasEffect reports whether a release renders differently without some top-level keys, or whether that cannot be told.
-func (p *Planner) hasEffect(rendered *render.Release, keys []string) bool {
+// dropsSecret reports whether an unused value was secret, or filled a Secret, and is under no key that is still read.
+func (h Hop) dropsSecret(leaf reads.Path) bool {
+	text := fmt.Sprint(leaf.In(h.Previous.Scope.Values))
+	if render.Hide(text, h.Previous) == text {
+		return false
+	}
+	values := h.Release.Scope.Values
+	return !slices.ContainsFunc(reads.Leaves(values), func(other reads.Path) bool {
+		isUnread := slices.ContainsFunc(h.Release.Unread, func(unread reads.Path) bool { return slices.Equal(unread, other) })
+		return fmt.Sprint(other.In(values)) == text && !isUnread
+	})
+}
+
+// valuesWarnings names the values that the hops of a path no longer read.
+func (p *Planner) valuesWarnings(hops []Hop) (warnings []string) {
+	for _, hop := range hops {
+		if unused := hop.UnusedValues(); len(unused) > 0 && p.Live != nil {
+			text := fmt.Sprintf("%s no longer reads these values of the entry: %s", hop.To, terminal.Some(reads.Names(unused), 8))
+			if len(p.DroppedValues(hop)) > 0 {
+				text += fmt.Sprintf("; that needs the approval %s", hop.Request(approval.Values).ID())
+			}
+			warnings = append(warnings, text)
+		}
+	}
+	return warnings
+}
+
+// hasEffect reports whether a release renders differently without some values, or whether that cannot be told.
+func (p *Planner) hasEffect(rendered *render.Release, paths []reads.Path) bool {
 	product, _ := p.Product()
 	if product == nil || product.Release(rendered.Scope.Version) == nil {
 		return true
@@ -73,12 +106,10 @@ func (p *Planner) hasEffect(rendered *render.Release, keys []string) bool {
 		return Digest(append(again.Objects(), again.Hooks()...))
 	}
 	others := catalog.MergeAsHelm(rendered.Scope.Values)
-	for _, key := range keys {
-		delete(others, key)
-		if value, hasDefault := release.Spec.Values[key]; hasDefault {
-			others[key] = value
-		}
+	for _, path := range paths {
+		unstructured.RemoveNestedField(others, path...)
 	}
+	others = catalog.MergeValues(release.Spec.Values, others)
 	with := output(rendered.Scope.Values)
 	return with == "" || with != output(others)
 }

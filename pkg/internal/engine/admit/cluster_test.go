@@ -15,6 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 )
 
 // modelCluster is what the gates can find in a world's cluster, apart from the product's own objects.
@@ -75,7 +76,7 @@ func (clusterOf) KeptData(context.Context, *render.Release) (map[object.ID]strin
 	return nil, nil, nil
 }
 
-func (clusterOf) DroppedValues(plan.Hop) []string { return nil }
+func (clusterOf) DroppedValues(plan.Hop) []reads.Path { return nil }
 
 func (clusterOf) Losses(context.Context, plan.Hop, []plan.Step) ([]changeset.Loss, error) {
 	return nil, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/decide"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
@@ -31,26 +32,35 @@ func dataGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 	return Result{Wait: facts.Approvals.AwaitLosses(d.Hop(), losses), Accepted: losses}
 }
 
-// valuesGate holds back a hop in which some of the entry's values lose their effect, until that is approved.
+// valuesGate holds back a hop in which some of the entry's values lose their effect, or a password may be drawn again, until
+// that is approved.
 func valuesGate(_ context.Context, facts Facts, d decide.Decision) Result {
 	hop := d.Hop()
-	if len(hop.UnusedValues()) == 0 {
-		return Result{}
+	var dropped []reads.Path
+	if len(hop.UnusedValues()) > 0 {
+		dropped = facts.Cluster.DroppedValues(hop)
 	}
-	keys := facts.Cluster.DroppedValues(hop)
 	if d.Kind == retarget || d.Kind == replace { // What the hop under way has dropped is approved.
-		keys = slices.DeleteFunc(keys, func(key string) bool {
-			return slices.ContainsFunc(facts.Record.Target.Unread, func(leaf reads.Path) bool { return leaf[0] == key })
+		dropped = slices.DeleteFunc(dropped, func(path reads.Path) bool {
+			return slices.ContainsFunc(facts.Record.Target.Unread, reads.Read{Path: path, Whole: true}.Reaches)
 		})
 	}
-	if len(keys) == 0 {
+	var lines []string
+	if len(dropped) > 0 {
+		lines = append(lines, fmt.Sprintf("%s reads none of these values, which have had an effect until now: %s\n"+
+			"move them to the keys that it reads, or under valuesFor for the older releases", hop.To, terminal.Some(reads.Names(dropped), 20)))
+	}
+	redrawn := hop.Release.Redrawn
+	if len(redrawn) > 0 && hop.Kind != plan.Uninstall {
+		lines = append(lines, fmt.Sprintf("%s draws new passwords, and has no place that is known for %s\n"+
+			"if that is still needed, give it to the chart as a value", hop.To, terminal.Some(redrawn, 10)))
+	}
+	if len(lines) == 0 {
 		return Result{}
 	}
 	request := hop.Request(approval.Values)
-	request.Shown = keys
-	text := fmt.Sprintf("%s reads none of these values, which have had an effect until now: %s\n"+
-		"move them to the keys that it reads, or remove them", hop.To, terminal.Some(keys, 20))
-	return Result{Wait: facts.Approvals.Await(request, text), Checked: hop.Release}
+	request.Shown = append(reads.Names(dropped), redrawn...)
+	return Result{Wait: facts.Approvals.Await(request, strings.Join(lines, "\n")), Checked: hop.Release}
 }
 
 // downgradeGate holds back a downgrade that no downgradeTo covers, until that is approved. The planner has refused what

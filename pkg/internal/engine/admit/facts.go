@@ -16,6 +16,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 )
 
 // Facts are all that a gate may know.
@@ -51,8 +52,8 @@ type Cluster interface {
 	KeptData(context.Context, *render.Release) (marks map[object.ID]string, warnings []string, err error)
 	// Losses returns the data that a hop, with its remaining steps, would delete or leave behind.
 	Losses(context.Context, plan.Hop, []plan.Step) ([]changeset.Loss, error)
-	// DroppedValues returns the top-level keys of the entry's values that lose their effect in a hop.
-	DroppedValues(plan.Hop) []string
+	// DroppedValues returns the entry's values that lose their effect in a hop.
+	DroppedValues(plan.Hop) []reads.Path
 	// Preflight tests a hop's remaining steps, and its checks, against the cluster.
 	Preflight(context.Context, plan.Hop, []plan.Step, []api.Check) (warnings []string, err error)
 }

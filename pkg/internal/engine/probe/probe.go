@@ -28,6 +28,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/plan/changeset"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 )
 
 // Cluster is one installation's cluster, in one pass.
@@ -97,8 +98,8 @@ func (c Cluster) Losses(ctx context.Context, hop plan.Hop, steps []plan.Step) ([
 	return c.changes.Losses(ctx, hop, steps)
 }
 
-// DroppedValues returns the top-level keys of the entry's values that lose their effect in a hop.
-func (c Cluster) DroppedValues(hop plan.Hop) []string {
+// DroppedValues returns the entry's values that lose their effect in a hop.
+func (c Cluster) DroppedValues(hop plan.Hop) []reads.Path {
 	return c.desired.From(hop.Previous).DroppedValues(hop)
 }
 

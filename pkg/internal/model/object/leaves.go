@@ -1,26 +1,33 @@
 package object
 
 import (
-	"iter"
 	"strconv"
 )
 
-// Leaves yields each value of some content that holds no other, with its place, as in /spec/containers/web/image. An item of
-// a list is placed by its name where that is its own, and otherwise by its index.
-func Leaves(content map[string]any) iter.Seq2[string, any] {
-	return func(yield func(string, any) bool) { walkLeaves("", content, yield) }
+// Leaves returns each value of some content that holds no other, by its place, as in /spec/containers/web/image. An item
+// of a list is placed by its name where that is its own, and otherwise by its index.
+func Leaves(content map[string]any) map[string]any {
+	leaves := map[string]any{}
+	EditLeaves(content, func(place string, value any) any {
+		leaves[place] = value
+		return value
+	})
+	return leaves
 }
 
-func walkLeaves(place string, value any, yield func(string, any) bool) bool {
+// EditLeaves replaces each of those values by what edit returns.
+func EditLeaves(content map[string]any, edit func(place string, value any) any) {
+	editLeaves("", content, edit)
+}
+
+func editLeaves(place string, value any, edit func(string, any) any) any {
 	fields, _ := value.(map[string]any)
 	items, _ := value.([]any)
 	if len(fields)+len(items) == 0 {
-		return yield(place, value)
+		return edit(place, value)
 	}
 	for key, item := range fields {
-		if !walkLeaves(place+"/"+key, item, yield) {
-			return false
-		}
+		fields[key] = editLeaves(place+"/"+key, item, edit)
 	}
 	taken := map[string]bool{"": true}
 	for i, item := range items {
@@ -30,9 +37,7 @@ func walkLeaves(place string, value any, yield func(string, any) bool) bool {
 			name = strconv.Itoa(i)
 		}
 		taken[name] = true
-		if !walkLeaves(place+"/"+name, item, yield) {
-			return false
-		}
+		items[i] = editLeaves(place+"/"+name, item, edit)
 	}
-	return true
+	return value
 }

@@ -115,7 +115,7 @@ func (s *Set) add(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	encoded := base64.StdEncoding.EncodeToString([]byte(text))
-	if len(value) < shortest || s.forms[encoded] != "" {
+	if len(value) < shortest || s.forms[encoded] == value {
 		return
 	}
 	if s.forms == nil {
@@ -135,8 +135,9 @@ func (s *Set) add(text string) {
 		}
 	}
 	for _, form := range []string{value, encoded} {
-		if letters, _ := lettersOf(form); len(letters) >= wholeWord {
-			s.skeletons[letters[:wholeWord]] = append(s.skeletons[letters[:wholeWord]], skeleton{letters, value})
+		letters, _ := lettersOf(form)
+		if start := letters[:min(len(letters), wholeWord)]; len(start) == wholeWord {
+			s.skeletons[start] = append(s.skeletons[start], skeleton{letters, value})
 		}
 	}
 }

@@ -24,11 +24,12 @@ func TestHide(t *testing.T) {
 	}
 	var secrets Set
 	secrets.AddObjects([]*object.Object{secret})
-	secrets.AddValues(map[string]any{"pin": int64(12345678), "short": "ion", "list": []any{`say "friend"`}, "key": "first line of the key\nsecond line of the key"})
+	secrets.AddValues(map[string]any{"pin": int64(12345678), "short": "ion", "both": []any{"Ym90aC1mb3Jtcw==", "both-forms"}, "list": []any{`say "friend"`}, "key": "first line of the key\nsecond line of the key"})
 	for text, want := range map[string]string{
 		`Invalid value: "hunter2-hunter2"`: `Invalid value: "[redacted]"`,
 		"data aHVudGVyMi1odW50ZXIy":        "data [redacted]",
 		`got "say \"friend\""`:             `got "[redacted]"`,
+		"not both-forms":                   "not [redacted]",
 		"pin=12345678":                     "pin=[redacted]",
 		"version ion":                      "version [redacted]",
 		"near second line of the key":      "near [redacted]",

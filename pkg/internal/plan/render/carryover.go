@@ -1,10 +1,10 @@
 package render
 
 import (
-	"maps"
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/secret"
@@ -24,8 +24,12 @@ func (d *draft) noteRandom(steady []*object.Object) {
 		d.random[o] = map[string]string{}
 		fixed := valuesOf(steady[i])
 		for place, text := range valuesOf(o) {
-			if text != fixed[place] {
-				d.random[o][place] = digest(steady[i].ID, place, fixed[place])[:16]
+			standIn, isPlaced := fixed[place]
+			if !isPlaced { // Its key is random.
+				standIn = steady[i].Hash
+			}
+			if text != standIn {
+				d.random[o][place] = digest(steady[i].ID, place, standIn)[:16]
 				d.Memo.Random = append(d.Memo.Random, d.random[o][place])
 			}
 		}
@@ -35,7 +39,7 @@ func (d *draft) noteRandom(steady []*object.Object) {
 
 // keepAlike keeps what no draw has explained: a value of a Secret that is made in the same way and of the same things as
 // before, such as a salted hash. It leaves a chart's certificates and keys, which must stay pairs.
-func (a *assembly) keepAlike(d *draft) error {
+func (a *assembly) keepAlike(d *draft, hasNewPasswords bool) error {
 	earlier := a.earlierComponents(d)
 	if len(earlier) == 0 {
 		return nil
@@ -50,7 +54,8 @@ func (a *assembly) keepAlike(d *draft) error {
 		was, _ := before[o.ID].Content().Object["data"].(map[string]any)
 		for key, value := range data {
 			isAlike := slices.Contains(earlier[0].Memo.Random, d.random[o]["/data/"+key])
-			if isAlike && was[key] != nil && !holdsPEM.MatchString(secret.Decoded(value)) {
+			mayBeOfNewPassword := hasNewPasswords && strings.Contains(secret.Decoded(value), "$2a$")
+			if isAlike && was[key] != nil && !mayBeOfNewPassword && !holdsPEM.MatchString(secret.Decoded(value)) {
 				data[key] = was[key]
 			}
 		}
@@ -108,13 +113,17 @@ func (d *draft) hasOutputOf(earlier Component) bool {
 		if is.Hash == was.Hash || d.random[is] == nil || is.GVK() != was.GVK() {
 			return is.Hash == was.Hash
 		}
-		before := valuesOf(was)
-		after := valuesOf(is)
-		for place, fingerprint := range d.random[is] {
-			if _, had := before[place]; had && slices.Contains(earlier.Memo.Random, fingerprint) {
-				after[place] = before[place]
-			}
+		// fixed returns the content without the values that are made in the same way as before.
+		fixed := func(o *object.Object) map[string]any {
+			content := o.Content().Object
+			object.EditLeaves(content, func(place string, value any) any {
+				if slices.Contains(earlier.Memo.Random, d.random[is][place]) {
+					return random
+				}
+				return value
+			})
+			return content
 		}
-		return maps.Equal(before, after)
+		return reflect.DeepEqual(fixed(was), fixed(is))
 	})
 }

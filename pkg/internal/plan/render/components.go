@@ -23,9 +23,11 @@ func (r *renderer) renderComponents() error {
 	r.sources = sources
 	drafts, err := r.draftAll(sources)
 	errs = append(errs, err)
-	a := assembly{renderer: r, defined: definitions(drafts), kinds: newKinds(r.Live, definitions(drafts))}
 	for _, d := range drafts {
 		r.filesRead = append(r.filesRead, d.Reads...)
+	}
+	a := assembly{renderer: r, defined: definitions(drafts), kinds: newKinds(r.Live, definitions(drafts))}
+	for _, d := range drafts {
 		errs = append(errs, a.add(d))
 		if len(a.objects) > manifest.MaxObjects {
 			return manifest.TooMany(r.Release.Dir)

@@ -48,9 +48,10 @@ func (r *renderer) newDraft(s *source, on Platform, others []manifest.Definition
 		chance.Seed = []byte(rand.Text())
 		r.chances[s.spec.Name] = chance
 	}
+	chance.StandIns = r.shadow != nil // An altered certificate could not be parsed.
 	d, err := r.draftWith(s, on, others, chance)
 	if err == nil {
-		err = r.noteReads(d)
+		r.noteReads(d)
 	}
 	if s.format == helmChart {
 		d.Memo.Content = r.contentRecipe(s, &d.Component)(on, others)

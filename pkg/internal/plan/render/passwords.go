@@ -30,11 +30,11 @@ func (a *assembly) keepPasswords(d *draft) error {
 		d.Memo.Steady = steady
 		return nil
 	}
-	kept, err := a.earlierDraws(d, steady)
+	finder, err := a.findEarlierDraws(d, steady)
 	if err != nil {
 		return err
 	}
-	if len(kept) > 0 {
+	if kept := finder.Kept(); len(kept) > 0 {
 		chance := chart.Chance{Seed: a.chances[d.source.spec.Name].Seed, Kept: kept}
 		a.chances[d.source.spec.Name] = chance
 		again, err := a.redraft(d, chance)
@@ -45,20 +45,30 @@ func (a *assembly) keepPasswords(d *draft) error {
 		d.Hooks = again.Hooks
 	}
 	d.noteRandom(steady)
-	return a.keepAlike(d)
+	if err := a.keepAlike(d, len(newPasswords(d, finder)) > 0); err != nil {
+		return err
+	}
+	a.noteRedrawn(d, finder)
+	return nil
 }
 
-// earlierDraws returns, for each draw of a chart, the text that stood in its place before.
-func (a *assembly) earlierDraws(d *draft, steady []*object.Object) (map[string]string, error) {
+// findEarlierDraws finds, for each draw of a chart, the text that stood in its place before.
+func (a *assembly) findEarlierDraws(d *draft, steady []*object.Object) (*drawn.Finder, error) {
 	earlier := map[object.ID]*object.Object{}
 	for _, release := range slices.Backward(append(slices.Clip(a.Earlier), a.Installed)) {
 		if release != nil {
 			maps.Copy(earlier, byID(append(release.Hooks(), release.Objects()...)))
 		}
 	}
-	finder := drawn.NewFinder(d.draws)
-	var changing []object.ID
 	objects := d.All()
+	// A random name is there to make a new object, as one of these cannot be changed.
+	isName := func(draw chart.Draw) bool {
+		return slices.ContainsFunc(objects, func(o *object.Object) bool {
+			mayBeImmutable := o.ID.Runs() || o.ID.GroupKind() == object.Secret || o.ID.Kind == "ConfigMap"
+			return mayBeImmutable && secret.Mentions(o.ID.Name, draw.Text)
+		})
+	}
+	finder := drawn.NewFinder(slices.DeleteFunc(slices.Clone(d.draws), isName))
 	// A Secret comes first, as it is surest to hold the password itself.
 	for _, secrets := range []bool{true, false} {
 		for i, o := range objects {
@@ -77,15 +87,10 @@ func (a *assembly) earlierDraws(d *draft, steady []*object.Object) (map[string]s
 					finder.Compare(is[place], was[place])
 				}
 			}
-			if secrets {
-				changing = append(changing, o.ID)
-			}
 		}
 	}
-	if a.Installed != nil {
-		a.followRenames(d, changing, finder)
-	}
-	return finder.Kept(), nil
+	a.followRenames(d, finder)
+	return finder, nil
 }
 
 // earlierObject returns an object as it was before, or nil. A Secret that no release has may have been kept in the cluster, with the
@@ -101,41 +106,6 @@ func (a *assembly) earlierObject(id object.ID, earlier map[object.ID]*object.Obj
 		return nil, nil
 	}
 	return object.New(&unstructured.Unstructured{Object: live}, "")
-}
-
-// followRenames looks for passwords among the values that the chart's Secrets have lost. One is taken if it alone has the
-// same key, or it alone has left the same Secret and is as long.
-func (a *assembly) followRenames(d *draft, secrets []object.ID, finder *drawn.Finder) {
-	type value struct {
-		secret      object.ID
-		place, text string
-	}
-	now := byID(d.All())
-	var lost []value
-	for _, c := range a.Installed.Components {
-		for _, o := range c.All() {
-			if c.Name != d.source.spec.Name || o.ID.GroupKind() != object.Secret {
-				continue
-			}
-			staying := valuesOf(now[o.ID])
-			for place, text := range valuesOf(o) {
-				if _, stays := staying[place]; !stays && strings.HasPrefix(place, "/data/") {
-					lost = append(lost, value{o.ID, place, text})
-				}
-			}
-		}
-	}
-	for _, id := range secrets {
-		is := valuesOf(now[id])
-		for _, place := range slices.Sorted(maps.Keys(is)) {
-			fits := slices.DeleteFunc(slices.Clone(lost), func(v value) bool {
-				return v.place != place && (v.secret != id || len(v.text) != len(is[place]))
-			})
-			if len(fits) == 1 && finder.Compare(is[place], fits[0].text) {
-				lost = slices.DeleteFunc(lost, func(v value) bool { return v == fits[0] })
-			}
-		}
-	}
 }
 
 // valuesOf returns an object's values as texts, by their places. The object may be nil.

@@ -4,10 +4,12 @@ import (
 	"crypto/sha256"
 	"crypto/tls"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/secret"
 )
 
@@ -45,7 +47,8 @@ func TestADrawnPasswordIsKept(t *testing.T) {
 		first := secretOf("", password).after(t, nil)
 		// The next version draws another value first, and so moves the password's turn.
 		second := secretOf("", "a: {{ randAlpha 12 }}", password).after(t, first)
-		if was, is := dataOf(t, first, "p"), dataOf(t, second, "p"); was != is || was == "" {
+		was := dataOf(t, first, "p")
+		if is := dataOf(t, second, "p"); was != is || was == "" {
 			t.Errorf("%s: %q became %q", draw, was, is)
 		}
 		if other := secretOf("", password).after(t, nil); dataOf(t, other, "p") == dataOf(t, first, "p") && !strings.Contains(draw, "now") &&
@@ -87,7 +90,6 @@ func TestOnlyAValueChangesAPassword(t *testing.T) {
 	given := chart.with(entry("values: {p: mine}")).after(t, drawn)
 	equal(t, dataOf(t, given, "p"), "mine")
 	equal(t, dataOf(t, chart.after(t, given), "p"), "mine")
-	equal(t, dataOf(t, secretOf("", "renamed: {{ randAlphaNum 16 }}").after(t, drawn), "renamed"), dataOf(t, drawn, "p"))
 }
 
 func TestCertificatesAreDrawnOnlyWithAnotherChange(t *testing.T) {
@@ -168,4 +170,84 @@ func TestASubchartNeedsItsDependencies(t *testing.T) {
 	})
 	chart.refused(t, "charts/api/Chart.yaml: the dependency db is not in charts/")
 	chart.with(entry("values: {api: {db: {enabled: false}}}")).render(t)
+}
+
+func TestAPasswordMovesOnlyWhereItsPlaceIsClear(t *testing.T) {
+	const draw = "{{ randAlphaNum 16 }}"
+	keys := func(names ...string) files {
+		for i := range names {
+			names[i] += ": x" + draw
+		}
+		return secretOf("", names...)
+	}
+	for name, c := range map[string]struct {
+		before, after files
+		// from and to are keys that must share a password. With no from, the password must be new.
+		from, to string
+		asks     bool
+	}{
+		"one renamed":            {before: keys("a"), after: keys("b"), from: "a", to: "b"},
+		"prefixes dropped":       {before: keys("pg-admin", "pg-copy"), after: keys("admin", "copy", "more"), from: "pg-copy", to: "copy"},
+		"one added":              {before: keys("a"), after: keys("a", "b"), to: "b"},
+		"two candidates":         {before: keys("a"), after: keys("b", "c"), to: "b", asks: true},
+		"a fixed value dropped":  {before: secretOf("", "host: xdb.example.local"), after: keys("b"), to: "b"},
+		"both neighbours change": {before: secretOf("", `u: "a:`+draw+`@one"`), after: secretOf("", `u: "b:`+draw+`@two"`), from: "u", to: "u"},
+		"other punctuation":      {before: secretOf("", `u: "key = `+draw+`"`), after: secretOf("", `u: "key: '`+draw+`'"`), from: "u", to: "u"},
+		"all of its place changes": {
+			before: secretOf("", `u: "a:{{ randAlphaNum 20 }}@one"`), after: secretOf("", `u: "b=`+draw+`;two"`), to: "u", asks: true,
+		},
+	} {
+		first := c.before.after(t, nil)
+		second := c.after.after(t, first)
+		now := regexp.MustCompile(`[[:alnum:]]{16,}`).FindString(dataOf(t, second, c.to))
+		isOld := slices.ContainsFunc(passwordsIn(first.Objects()), func(p password) bool { return strings.Contains(p.text, now) })
+		if isOld != (c.from != "") || (isOld && !strings.Contains(dataOf(t, first, c.from), now)) || (len(second.Redrawn) > 0) != c.asks {
+			t.Errorf("%s: %v became %v, and it asks about %q", name, passwordsIn(first.Objects()), passwordsIn(second.Objects()), second.Redrawn)
+		}
+	}
+}
+
+func TestANewUserGetsANewPassword(t *testing.T) {
+	chart := files{"Chart.yaml": chartFile("app"), "templates/a.yaml": "{{ range .Values.users }}\n---\n" +
+		"{apiVersion: v1, kind: Secret, metadata: {name: {{ . }} }, stringData: {p: {{ randAlpha 16 }} }}\n{{ end }}"}
+	first := chart.with(entry("values: {users: [alice, bob]}")).after(t, nil)
+	second := chart.with(entry("values: {users: [alice, carol]}")).after(t, first)
+	equal(t, field(t, second.Objects(), "alice", "data.p"), field(t, first.Objects(), "alice", "data.p"))
+	if field(t, second.Objects(), "carol", "data.p") == field(t, first.Objects(), "bob", "data.p") || len(second.Redrawn) > 0 {
+		t.Errorf("carol has bob's password, or it asks about %q", second.Redrawn)
+	}
+}
+
+func TestARandomValueHidesNoOtherChange(t *testing.T) {
+	chart := func(spec string) files {
+		return files{"Chart.yaml": chartFile("app"), "templates/a.yaml": `{{ $u := randAlpha 8 | lower }}` +
+			"{apiVersion: example.com/v1, kind: A, metadata: {name: a, annotations: {roll: {{ randAlpha 9 }} }}, user: {{ $u }}, spec: " + spec + "}"}
+	}
+	for before, after := range map[string]string{
+		"[{name: a}, {name: b}]": "[{name: b}, {name: a}]",
+		"'8080'":                 "8080",
+		"{ {{ $u }}: admin}":     "{ {{ $u }}: reader}",
+		`x{{ print "one" (randAlpha 8) | sha256sum }}`: `x{{ print "two" (randAlpha 8) | sha256sum }}`,
+	} {
+		first := chart(before).after(t, nil)
+		if second := chart(after).after(t, first); jsonOf(field(t, second.Objects(), "a", "spec")) == jsonOf(field(t, first.Objects(), "a", "spec")) {
+			t.Errorf("%s has not become %s", before, after)
+		}
+	}
+}
+
+func TestARecordOfAnEarlierHopwiseKeepsItsCertificatesBesideAStrayFile(t *testing.T) {
+	chart := secretOf("", `crt: {{ (genSelfSignedCertWithKey "a" nil nil 9 (genPrivateKey "ecdsa")).Cert | quote }}`)
+	older := stored(t, chart.after(t, nil))
+	older.Components[0].Memo.Content = ""
+	older.Components[0].Memo.Random = nil
+	equal(t, chart.with(files{".DS_Store": "x"}).after(t, older).Inputs, older.Inputs)
+}
+
+func TestAnEncodedPrivateKeyIsHidden(t *testing.T) {
+	const key = "-----BEGIN PRIVATE KEY-----\nhunter2hunter2hunter2\n-----END PRIVATE KEY-----"
+	in := printing(`{{ fail (printf "key:%s" .Values.key | b64enc) }}`).input(t)
+	in.ValuesFrom = []Layer{{Secret: true, Values: api.Values{"key": key}}}
+	_, err := Render(t.Context(), in)
+	wantError(t, err, ": [redacted]\n")
 }

@@ -58,6 +58,9 @@ type Release struct {
 	// Ignored has the top-level keys of the entry of which all values are unread.
 	Ignored []string `json:"-"`
 
+	// Redrawn names the installed passwords that a chart may have drawn again, as their new places were not found.
+	Redrawn []string `json:"-"`
+
 	// formerInputs is Inputs as Hopwise 0.2.0 worked it out.
 	formerInputs string
 	// unfinished is set until Render returns.

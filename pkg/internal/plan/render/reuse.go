@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/chart"
@@ -112,7 +114,7 @@ func (r *renderer) madeFrom(s *source, c *Component, others []manifest.Definitio
 		}
 		return r.contentRecipe(s, c)(on, others) == c.Memo.Content
 	}
-	if s.format != kustomization && !slices.Equal(c.Reads, s.files) {
+	if s.format != kustomization && !slices.Equal(c.Reads, s.files) && !r.hasOnlyGainedStrays(s, c) {
 		return false
 	}
 	recipe := r.recipe(s, c)
@@ -128,6 +130,17 @@ func (r *renderer) madeFrom(s *source, c *Component, others []manifest.Definitio
 	}
 	c.Memo.Platform = r.platform.asked(c.Memo.Asked)
 	return true
+}
+
+// hasOnlyGainedStrays reports whether rendering reads none of the files that a chart has gained since Hopwise 0.2.0 recorded it.
+func (r *renderer) hasOnlyGainedStrays(s *source, c *Component) bool {
+	recorded := sets.New(c.Reads...)
+	if s.format != helmChart || r.Live == nil || !c.IsChart() || !recorded.HasAny(s.files...) {
+		return false
+	}
+	return !slices.ContainsFunc(s.files, func(name string) bool {
+		return !recorded.Has(name) && chart.IsRead(strings.TrimPrefix(name, s.path+"/"), r.allReadsOf(s, s.files).Files)
+	})
 }
 
 func orNil[T any](list []T) []T {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -45,11 +44,11 @@ func (r *renderer) renderShadow(pick func(string) bool, untouched []Component) (
 }
 
 // alterations lists the ways to pick secrets for a shadow rendering. A chart may refuse an altered word that it knows, such
-// as the name of a mode, or an altered certificate. The second way leaves those as they are.
+// as the name of a mode. The second way leaves those as they are.
 func (r *renderer) alterations() []func(string) bool {
 	return []func(string) bool{
 		secret.All,
-		func(text string) bool { return !r.mentions(text) && !strings.Contains(text, "-----BEGIN") },
+		func(text string) bool { return !r.mentions(text) },
 	}
 }
 

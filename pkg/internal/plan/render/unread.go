@@ -26,28 +26,31 @@ func (r *renderer) knowsReads() bool {
 }
 
 // noteReads notes in a new draft the files that it can read, and the values that it cannot.
-func (r *renderer) noteReads(d *draft) error {
-	s := d.source
+func (r *renderer) noteReads(d *draft) {
 	d.Memo.Unread = nil
 	d.Memo.Files = nil
-	if !r.knowsReads() && s.format == helmChart {
-		d.Memo.Files = []string{reads.Any}
+	if d.IsChart() {
+		d.Memo.Files = reads.Everything.Files
 	}
-	if !r.knowsReads() || !d.seesValues() {
-		return nil
+	if r.knowsReads() && d.seesValues() {
+		d.Memo.Files = r.allReadsOf(d.source, d.Reads).Files
+		d.Memo.Unread = r.unreadBy(d.source, d.Reads)
 	}
+}
+
+func (r *renderer) unreadBy(s *source, files []string) []string {
+	return reads.Names(r.allReadsOf(s, files).Unread(reads.Leaves(s.values)))
+}
+
+func (r *renderer) allReadsOf(s *source, files []string) reads.Result {
 	if s.reads == nil {
-		result, err := r.readsOf(s, d.Reads, chart.Focus{})
-		if err != nil {
-			return err
+		result, err := r.readsOf(s, files, chart.Focus{})
+		if err != nil { // Rendering reports what is wrong with the files.
+			result = reads.Everything
 		}
 		s.reads = &result
 	}
-	d.Memo.Files = s.reads.Files
-	for _, leaf := range s.reads.Unread(reads.Leaves(s.values)) {
-		d.Memo.Unread = append(d.Memo.Unread, leaf.String())
-	}
-	return nil
+	return *s.reads
 }
 
 // readsOf returns what a component's chart, or the templates among its files, can read.
@@ -102,8 +105,13 @@ func (r *renderer) noteUnread() error {
 	}
 	given := reads.Leaves(catalog.MergeAsHelm(r.layers[r.firstOwn:]...))
 	unread := slices.Clone(given)
+	isStored := r.Installed == nil || r.Installed.Inputs != r.out.Inputs || r.out.KnowsMore(r.Installed)
 	for i, c := range r.out.Components {
 		if c.seesValues() && r.sources[i].inherits() {
+			mayBeOlder := c.Memo.Unread == nil && c.Memo.Content == "" // Hopwise 0.2.0 did not note what is unread.
+			if mayBeOlder && isStored && r.Live != nil && len(unread) > 0 {
+				c.Memo.Unread = r.unreadBy(r.sources[i], c.Reads)
+			}
 			own := sets.New(c.Memo.Unread...)
 			unread = slices.DeleteFunc(unread, func(leaf reads.Path) bool { return !own.Has(leaf.String()) })
 		}

@@ -3,12 +3,14 @@ package render
 import (
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/secret"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/repo/sops"
 )
@@ -94,7 +96,7 @@ func (r *renderer) checkSources() error {
 		was, isKnown := r.Installed.Sources[name]
 		heldValues := was == catalog.Clear || was == catalog.Encrypted
 		if is == catalog.Blank && !isKnown {
-			heldValues = digest(r.Installed.Scope.Values) != digest(r.out.Scope.Values)
+			heldValues = r.hasLostValues()
 		}
 		if is == catalog.Blank && heldValues {
 			errs = append(errs, emptied(name))
@@ -103,6 +105,14 @@ func (r *renderer) checkSources() error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// hasLostValues reports whether an installed value is gone, or has become a default of the release.
+func (r *renderer) hasLostValues() bool {
+	given := catalog.MergeAsHelm(r.layers[r.firstOwn:]...)
+	return slices.ContainsFunc(reads.Leaves(r.Installed.Scope.Values), func(leaf reads.Path) bool {
+		return leaf.In(given) == nil && !reflect.DeepEqual(leaf.In(r.Installed.Scope.Values), leaf.In(r.out.Scope.Values))
+	})
 }
 
 func (r *renderer) holdsValues(file string) bool {

@@ -18,23 +18,29 @@ import (
 // findSecrets picks the values for which there is no reason to write them in the clear.
 func (im *importer) findSecrets(ctx context.Context, i *Imported, t *tracer) error {
 	i.secretValues = api.Values{}
-	var secrets, inHarmlessFields []leaf
+	var secrets, inHarmlessFields, pins []leaf
 	for _, l := range leavesOf(i.values) {
-		fillsSecret := slices.Contains(t.output.inSecrets, l.text())
+		text := l.text()
+		// A bare word that is all of some other field may be a password that happens to be a name too.
+		_, fillsField := slices.BinarySearch(t.output.others, text)
+		isPublished := secret.Mentions(t.output.published, text) && (!fillsField || strings.ContainsAny(text, "./"))
 		switch {
 		case im.isCleared(l.String()):
-		case l.in(i.fromSecrets) != nil:
+		case l.in(i.fromSecrets) != nil, slices.Contains(t.output.inSecrets, text):
 			secrets = append(secrets, l)
-		case isAmount(l.value) && !fillsSecret:
-		case !isAmount(l.value) && secret.Mentions(i.chartText, l.text()):
-		case secret.Mentions(t.output.published, l.text()) && !fillsSecret:
-		case strings.Contains(t.output.harmless, l.text()):
+		case secret.Mentions(i.chartText, text), isPublished:
+		case isAmount(l.value) && pin.MatchString(text):
+			pins = append(pins, l)
+		case isAmount(l.value):
+		case strings.Contains(t.output.harmless, text):
 			inHarmlessFields = append(inHarmlessFields, l)
 		default:
 			secrets = append(secrets, l)
 		}
 	}
-	for _, l := range slices.Concat(secrets, t.reachingOthers(inHarmlessFields)) {
+	secrets = append(secrets, t.reaching(inHarmlessFields, func(o output) []string { return o.others })...)
+	secrets = append(secrets, t.reaching(pins, func(o output) []string { return o.inSecrets })...)
+	for _, l := range secrets {
 		i.secretValues = catalog.MergeAsHelm(i.secretValues, l.unit().only(i.values))
 	}
 	for _, l := range leavesOf(i.secretValues) {
@@ -45,6 +51,7 @@ func (im *importer) findSecrets(ctx context.Context, i *Imported, t *tracer) err
 }
 
 var (
+	pin         = regexp.MustCompile(`^\d{4,}$`)
 	shortNumber = regexp.MustCompile(`^-?\d{1,5}(\.\d{1,3})?$`)
 	amountText  = regexp.MustCompile(`^(\d{1,3}|\d{1,4}(\.\d)?([mshdk%]|ms|[KMGT]i?B?)|true|false)$`)
 )

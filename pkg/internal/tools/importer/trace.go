@@ -117,20 +117,21 @@ func (t *tracer) render(values api.Values) (out output, err error) {
 		}
 	}
 	slices.Sort(out.others)
+	slices.Sort(out.inSecrets)
 	out.harmless = strings.Join(slices.Sorted(slices.Values(harmless)), "\n")
 	out.published = strings.Join(slices.Sorted(slices.Values(published)), "\n")
 	return out, nil
 }
 
-// reachingOthers returns the leaves that reach a field which may hold a secret, or of which that cannot be told.
-func (t *tracer) reachingOthers(leaves []leaf) []leaf {
+// reaching returns the leaves that reach some fields, or of which that cannot be told.
+func (t *tracer) reaching(leaves []leaf, fields func(output) []string) []leaf {
 	return culprits(leaves, func(some []leaf) bool {
 		values := asValues(t.values)
 		for _, l := range some {
 			l.set(values, secret.Alter(l.value, secret.None, secret.All))
 		}
 		altered, err := t.render(values)
-		return err != nil || !slices.Equal(altered.others, t.output.others)
+		return err != nil || !slices.Equal(fields(altered), fields(t.output))
 	})
 }
 

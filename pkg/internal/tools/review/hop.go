@@ -87,6 +87,7 @@ func (m *move) describe(ctx context.Context) {
 	set := m.changeSet(ctx)
 	if m.Kind != plan.Uninstall {
 		m.describeWrites(ctx, set.Writes)
+		m.describeRenamed()
 		m.describeHooks()
 	}
 	m.describeRemovals(ctx, set.Departures)

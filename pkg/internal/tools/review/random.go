@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/tools/review/hazard"
 	"hopwise.dev/hopwise/pkg/internal/tools/review/offline"
@@ -39,6 +41,38 @@ func (m *move) redrawOf(c render.Component) (r redraw) {
 		return r
 	}
 	return redraw{before: indexOf(earlier), after: indexOf(c.Memo.Steady), lookedUp: c.Memo.Observed.LookedUp}
+}
+
+// describeRenamed flags the random values of Secrets that a new version drops while it adds others.
+func (m *move) describeRenamed() {
+	if m.Previous == nil || m.From.Equal(m.To) {
+		return
+	}
+	before := randomKeys(m.Previous)
+	after := randomKeys(m.Release)
+	lost := sets.List(before.Difference(after))
+	if added := sets.List(after.Difference(before)); len(lost) > 0 && len(added) > 0 {
+		m.flag(hazard.Warning(hazard.Random, "it drops the random values of %s, and draws %s\n"+
+			"unless a password's new place is clear from its name, the hop waits for approval (%s)",
+			hazard.Some(lost, ", "), hazard.Some(added, ", "), m.approval(m.out.Version, approval.Values)))
+	}
+}
+
+// randomKeys names the keys of a masked release's Secrets that hold a random value.
+func randomKeys(release *render.Release) sets.Set[string] {
+	keys := sets.New[string]()
+	for _, o := range release.Objects() {
+		if o.ID.GroupKind() != object.Secret {
+			continue
+		}
+		data, _ := o.Content().Object["data"].(map[string]any)
+		for key, value := range data {
+			if strings.Contains(secret.Decoded(value), offline.Random) {
+				keys.Insert(o.ID.Name + "." + key)
+			}
+		}
+	}
+	return keys
 }
 
 // looksUp reports whether the chart asks for a Secret. With no name, it is any Secret. A chart is taken to keep what it finds.

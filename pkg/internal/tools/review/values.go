@@ -5,6 +5,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan/approval"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 	"hopwise.dev/hopwise/pkg/internal/tools/review/hazard"
 )
 
@@ -13,10 +14,7 @@ const namedValues = 8
 
 // describeUnused flags the values of the entry that the hop's release no longer reads.
 func (m *move) describeUnused() {
-	var keys []string
-	for _, leaf := range m.UnusedValues() {
-		keys = append(keys, leaf.String())
-	}
+	keys := reads.Names(m.UnusedValues())
 	if len(keys) == 0 {
 		return
 	}

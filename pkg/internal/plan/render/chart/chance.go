@@ -25,6 +25,8 @@ type Chance struct {
 	// Steady puts a fixed stand-in in place of each random text, certificate, salted hash and time. The output is then
 	// only fit to be compared.
 	Steady bool
+	// StandIns is Steady for all but the random texts.
+	StandIns bool
 }
 
 // Draw is a text that a chart has drawn at random, or has made of such a text alone.
@@ -92,7 +94,7 @@ func (d *drawer) install(funcs gotemplate.FuncMap) {
 	for _, name := range reshaping {
 		d.follow(funcs, name)
 	}
-	if d.Steady {
+	if d.Steady || d.StandIns {
 		standIn(funcs)
 	}
 }
@@ -151,12 +153,11 @@ func (d *drawer) follow(funcs gotemplate.FuncMap, name string) {
 			}
 			text := argument.String()
 			rest := d.without(text)
-			isSalted := strings.HasSuffix(name, "sum") && !strings.Contains(text, "\n")
 			switch {
 			case rest == text:
 			case name == "b64enc":
 				d.draws = append(d.draws, Draw{Text: results[0].String(), Plain: text})
-			case !strings.ContainsAny(rest, letters) || isSalted:
+			case !strings.ContainsAny(rest, letters):
 				return []reflect.Value{reflect.ValueOf(d.give(results[0].String()))}
 			}
 		}
@@ -194,5 +195,6 @@ func standIn(funcs gotemplate.FuncMap) {
 	funcs["genPrivateKey"] = func(kind string) string { return pem("PRIVATE KEY", []any{kind}) }
 	funcs["bcrypt"] = func(password string) string { return "$2a$10$" + object.DigestOf(password) }
 	funcs["htpasswd"] = func(user, password string) string { return user + ":$2a$10$" + object.DigestOf(password) }
+	funcs["encryptAES"] = func(key, text string) string { return object.DigestOf([]string{key, text}) }
 	funcs["now"] = func() time.Time { return time.Date(2001, 2, 3, 4, 5, 6, 7, time.UTC) }
 }

@@ -44,6 +44,12 @@ func Reads(in Input, focus Focus) (all reads.Result, err error) {
 	if err != nil {
 		return all, err
 	}
+	if a.program.Defines(focus.File) { // Its line is reached from any template that calls it.
+		focus = Focus{}
+	}
+	for _, text := range secret.Texts(in.Values) {
+		all.Add(reads.OfFiles(text))
+	}
 	for _, m := range a.members {
 		if focus.File != "" && !slices.Contains(m.templates, focus.File) {
 			continue
@@ -89,6 +95,7 @@ func (a *analysis) add(c *helm.Chart, dir string, under reads.Path, inherited []
 	for _, f := range c.Templates {
 		m.templates = append(m.templates, path.Join(dir, f.Name))
 		texts[path.Join(dir, f.Name)] = string(f.Data)
+		m.reads.Add(reads.OfFiles(string(f.Data)))
 		a.size += len(f.Data)
 	}
 	for _, f := range c.Files {
@@ -96,6 +103,9 @@ func (a *analysis) add(c *helm.Chart, dir string, under reads.Path, inherited []
 			m.texts = append(m.texts, string(f.Data))
 			a.size += len(f.Data)
 		}
+	}
+	for _, text := range m.texts {
+		m.reads.Add(reads.OfFiles(text))
 	}
 	for _, wanted := range c.Metadata.Dependencies {
 		for condition := range strings.SplitSeq(wanted.Condition, ",") {

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/chart"
@@ -27,6 +29,20 @@ func NewFinder(draws []chart.Draw) *Finder {
 
 // Kept returns what has been found, as chart.Chance takes it.
 func (f *Finder) Kept() map[string]string { return f.kept }
+
+// HoldsNew reports whether a text holds a draw for which nothing earlier has been found.
+func (f *Finder) HoldsNew(text string) bool {
+	for _, r := range f.split(text) {
+		for _, draw := range r.draws {
+			if _, isKnown := f.kept[cmp.Or(draw.Turn, draw.Text)]; draw.Plain != "" && f.HoldsNew(draw.Plain) {
+				return true
+			} else if draw.Plain == "" && !isKnown {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // run is draws that follow each other directly, with the text around them up to the next draws.
 type run struct {
@@ -73,13 +89,20 @@ func (f *Finder) keep(draws []chart.Draw, earlier string) (isNew bool) {
 		earlier = earlier[len(part):]
 		key := cmp.Or(draw.Turn, draw.Text)
 		if _, isKnown := f.kept[key]; draw.Plain != "" {
-			isNew = f.Compare(draw.Plain, secret.Decoded(part)) || isNew
-		} else if !isKnown {
+			if plain := secret.Decoded(part); isText(plain) { // Otherwise the chart did not encode it before.
+				part = plain
+			}
+			isNew = f.Compare(draw.Plain, part) || isNew
+		} else if !isKnown && utf8.ValidString(part) {
 			f.kept[key] = part
 			isNew = true
 		}
 	}
 	return isNew
+}
+
+func isText(text string) bool {
+	return utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
 }
 
 // split finds the draws in a text.
@@ -127,6 +150,7 @@ var (
 	lastLine       = regexp.MustCompile(`\n?.*$`)
 	firstLine      = regexp.MustCompile(`^.*\n?`)
 	lastWord       = regexp.MustCompile(`\W?\w+\W*$`)
+	anyWord        = regexp.MustCompile(`\w+`)
 	firstWord      = regexp.MustCompile(`^\W*\w+`)
 )
 
@@ -136,6 +160,9 @@ const (
 	sameLine
 	sameWordBefore
 	sameWordAfter
+	// sameKey allows other punctuation after the word before, and sameMarks other words beside the same punctuation.
+	sameKey
+	sameMarks
 	levels
 )
 
@@ -167,9 +194,24 @@ func (r run) pattern(level int) string {
 	case sameWordAfter:
 		before = r.before[max(len(r.before)-1, 0):]
 		after = cmp.Or(firstWord.FindString(r.after), firstLine.FindString(r.after))
+	case sameKey:
+		if key := anyWord.FindString(lastWord.FindString(r.before)); key != "" {
+			return fmt.Sprintf(`\b%s\W{1,4}([[:alnum:]]{%d})\b`, key, min(len(text), maxRepeat))
+		}
+		return noMatch
+	case sameMarks:
+		if r.before == "" || r.after == "" || strings.TrimSpace(r.before[len(r.before)-1:]) == "" {
+			return noMatch
+		}
+		before = r.before[len(r.before)-1:]
+		after = r.after[:1]
+		value = fmt.Sprintf(`([[:alnum:]]{%d})`, min(len(text), maxRepeat))
 	}
 	return r.start(before) + value + r.end(after)
 }
+
+// noMatch matches no text.
+const noMatch = `(\b\B)`
 
 // maxRepeat is the most that a regular expression can count.
 const maxRepeat = 1000

@@ -50,11 +50,9 @@ func (w *walker) command(command *parse.CommandNode, piped []value, f frame) val
 	if len(arguments) == 0 {
 		return head
 	}
-	// It is a method, such as .Files.Get.
+	// It is a method, such as .Values.Table.
 	for _, origin := range head.origins {
-		if len(origin) > 0 && origin[0] == "Files" {
-			w.noteFile(arguments[0])
-		} else if len(origin) > 0 {
+		if len(origin) > 1 {
 			w.note(origin[:len(origin)-1], true)
 		}
 	}

@@ -39,6 +39,11 @@ func parseText(name, text string) map[string]*parse.Tree {
 	return trees
 }
 
+var definition = regexp.MustCompile(`\{\{-?\s*define\s`)
+
+// Defines reports whether a template defines others.
+func (p *Program) Defines(name string) bool { return definition.MatchString(p.texts[name]) }
+
 // Query says which templates run.
 type Query struct {
 	// Names has templates of the program, and Texts more of them.
@@ -51,9 +56,12 @@ type Query struct {
 
 // Reads returns what the templates can read. It also reports whether they run texts as templates, with tpl.
 func (p *Program) Reads(q Query) (_ Result, runsTexts bool) {
-	w := &walker{program: p, under: q.Under, found: map[string]bool{}, called: map[string]bool{}}
+	w := &walker{program: p, under: q.Under, found: map[string]bool{}, called: map[string]bool{}, running: map[string]bool{}}
 	for _, name := range q.Names {
 		if tree := p.trees[name]; tree != nil {
+			if p.Defines(name) { // The line may be in a definition, which any part could call.
+				q.Line = 0
+			}
 			w.list(tree.Root, newFrame(top).before(p.texts[name], q.Line))
 		}
 	}
@@ -79,9 +87,10 @@ type walker struct {
 	// found has each read, and called each call of a template, that has been met.
 	found, called map[string]bool
 	// noted has each read, by its place in the scope.
-	noted     []Read
-	grafts    []graft
-	depth     int
+	noted  []Read
+	grafts []graft
+	// running has the templates that have called the present one.
+	running   map[string]bool
 	runsTexts bool
 	// computesKeys is set if a top-level key is worked out. It is then taken to be among the literals, as in "auth.password".
 	computesKeys bool
@@ -165,9 +174,6 @@ func (w *walker) branch(n *parse.BranchNode, f frame, dotOf func(value) value) {
 	w.list(n.ElseList, f)
 }
 
-// maxDepth ends a template that calls itself on ever deeper values.
-const maxDepth = 12
-
 // call follows each template whose name fits a pattern.
 func (w *walker) call(pattern string, argument value) {
 	key := pattern + argument.key()
@@ -175,12 +181,12 @@ func (w *walker) call(pattern string, argument value) {
 		return
 	}
 	w.called[key] = true
-	if w.depth >= maxDepth {
-		w.use(argument)
+	if w.running[pattern] { // It calls itself, and may reach anything below its argument.
+		w.useAllButScope(argument)
 		return
 	}
-	w.depth++
-	defer func() { w.depth-- }()
+	w.running[pattern] = true
+	defer delete(w.running, pattern)
 	if tree := w.program.trees[pattern]; tree != nil {
 		w.list(tree.Root, newFrame(argument))
 		return
@@ -232,9 +238,6 @@ func (w *walker) note(origin Path, whole bool) {
 	switch {
 	case len(origin) == 0:
 		add(w.under)
-		w.noteFile(value{})
-	case origin[0] == "Files" && whole:
-		w.noteFile(value{})
 	case origin[0] == "Subcharts" && len(origin) > 2 && origin[2] == "Values":
 		add(w.under.with(origin[1]).with(origin[3:]...))
 	case origin[0] == "Subcharts" && len(origin) <= 2:
@@ -250,12 +253,4 @@ func (w *walker) note(origin Path, whole bool) {
 			}
 		}
 	}
-}
-
-func (w *walker) noteFile(name value) {
-	read := Result{Files: []string{name.pattern()}}
-	if !name.isLiteral {
-		read.Computed = read.Files
-	}
-	w.result.Add(read)
 }

@@ -4,6 +4,7 @@
 package reads
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -19,6 +20,14 @@ type Path []string
 const Any = "*"
 
 func (p Path) String() string { return strings.Join(p, ".") }
+
+// Names returns each path as a text.
+func Names(paths []Path) (names []string) {
+	for _, path := range paths {
+		names = append(names, path.String())
+	}
+	return names
+}
 
 func (p Path) with(keys ...string) Path { return slices.Concat(p, keys) }
 
@@ -100,6 +109,27 @@ func OfCondition(text string) (result Result) {
 	}
 	return result
 }
+
+var fileUse = regexp.MustCompile(`(?:\.Files\b|"Files")(?:\.(?:Get|GetBytes|Lines|Glob) +(?:"([^"\\]*)"|\( *printf +"([^"\\]*)"))?`)
+
+// OfFiles returns the files that a chart's template can read. Unless it names them on the spot, that may be any file.
+func OfFiles(text string) (result Result) {
+	if !strings.Contains(text, "Files") {
+		return result
+	}
+	for _, match := range fileUse.FindAllStringSubmatch(text, -1) {
+		if match[1] != "" {
+			result.Add(Result{Files: []string{match[1]}})
+		} else {
+			pattern := []string{cmp.Or(verb.ReplaceAllString(match[2], Any), Any)}
+			result.Add(Result{Files: pattern, Computed: pattern})
+		}
+	}
+	return result
+}
+
+// Everything is the result for templates that could not be followed.
+var Everything = Result{Values: []Read{{Whole: true}}, Files: []string{Any}, Computed: []string{Any}}
 
 // Unknown says which values a rendering without a cluster has had to make up, or do without.
 type Unknown struct {

@@ -2,6 +2,7 @@ package reads
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 )
 
@@ -60,9 +61,10 @@ k: {{ .Values.later }}`})
 }
 
 func TestFiles(t *testing.T) {
-	result, _ := Parse(map[string]string{
-		"t": `{{ .Files.Get "a" }}{{ range $name, $_ := $.Files.Glob "b/*" }}{{ end }}{{ .Files.Get (printf "c/%s.yaml" .Values.env) }}`,
-	}).Reads(Query{Names: []string{"t"}})
+	if got := OfFiles(`{{ $all := .Files }}{{ $all.Get "a" }}`).Files; !slices.Equal(got, []string{Any}) {
+		t.Error(got)
+	}
+	result := OfFiles(`{{ .Files.Get "a" }}{{ $.Files.Glob "b/*" }}{{ .Files.Get (printf "c/%s.yaml" .Values.env) }}{{ .Values.useFiles }}`)
 	if got := fmt.Sprint(result.Files, result.Computed); got != "[a b/* c/*.yaml] [c/*.yaml]" {
 		t.Error(got)
 	}

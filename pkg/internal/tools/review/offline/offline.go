@@ -9,6 +9,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/memo"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
@@ -33,7 +34,7 @@ func (c *Cache) Render(p plan.Planner, release *catalog.Release) (*render.Releas
 }
 
 // DroppedValues calls the planner's DroppedValues, with the shared cache.
-func (c *Cache) DroppedValues(p plan.Planner, hop plan.Hop) []string {
+func (c *Cache) DroppedValues(p plan.Planner, hop plan.Hop) []reads.Path {
 	return c.sharing(p).DroppedValues(hop)
 }
 
