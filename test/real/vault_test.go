@@ -3,6 +3,7 @@
 package real
 
 import (
+	"debug/elf"
 	"encoding/base64"
 	"net"
 	"os/exec"
@@ -27,6 +28,20 @@ func startVault(w *h.World) string {
 		w.Exec("env", append([]string{"VAULT_ADDR=" + address, "VAULT_TOKEN=" + vaultToken, program("vault")}, strings.Fields(command)...)...).Want(0)
 	}
 	return address + "/v1/transit/keys/sops"
+}
+
+// loaderOf returns the program that starts a position-independent executable, or "" if it needs none.
+func loaderOf(w *h.World, executable string) string {
+	file, err := elf.Open(executable)
+	w.Must(err)
+	defer file.Close()
+	section := file.Section(".interp")
+	if section == nil {
+		return ""
+	}
+	path, err := section.Data()
+	w.Must(err)
+	return strings.TrimRight(string(path), "\x00")
 }
 
 // testVault applies a file that only Vault can open: by the agent's sidecar, and by a key service on loopback.
@@ -61,6 +76,9 @@ func (c *cluster) testVault(t *testing.T) {
 	w.Must(err)
 	image := files{}
 	image.copy(w, sops, "bin/sops")
+	if loader := loaderOf(w, sops); loader != "" {
+		image.copy(w, loader, loader)
+	}
 	push(w, empty.Image, func(config *v1.Config) { config.Env = []string{"PATH=/bin"} }, []files{image}, "sops:3")
 	w.Kubectl("create", "secret", "generic", "-n", w.State, "hopwise-sops", "--from-literal=VAULT_TOKEN="+vaultToken)
 	printed := w.Run("bootstrap", "--repo", c.url, "--image", registryHost+"/hopwise", "--sops-image", registryHost+"/sops:3").Want(0).Out
