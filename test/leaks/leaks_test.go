@@ -103,6 +103,8 @@ var sinks = []sink{
 type plant struct {
 	name, story string
 	forms       []string
+	// decoys has what the same functions make of another secret. What it shares with the forms is the template's own text.
+	decoys string
 }
 
 func TestNoSecretReachesAnyOutput(t *testing.T) {
@@ -192,6 +194,7 @@ func drawPlant(r *rig.Rig, random *rand.Rand, from source) (p plant, expression 
 	}
 	const letters, marks = "abcdefghkmnpqrstuvwxyzABCDEFGHKMNPQRSTUVWXYZ23456789", `/+<&"' :@ä`
 	password := pick(12, letters) + pick(1, marks) + pick(10, letters) + pick(1, marks) + pick(9, letters)
+	decoy := strings.Repeat("0", len(password))
 	p.forms = []string{password, base64.StdEncoding.EncodeToString([]byte(password))}
 	pipeline := ""
 	through := func(pipeline, text string) string {
@@ -205,13 +208,13 @@ func drawPlant(r *rig.Rig, random *rand.Rand, from source) (p plant, expression 
 		if through(longer, password) != through(longer, password[:7]+"0"+password[8:]) {
 			pipeline = longer
 			p.forms = append(p.forms, through(pipeline, password))
+			p.decoys += " " + through(pipeline, decoy)
 		}
 	}
 	for _, form := range p.forms {
-		reversed := []rune(form)
-		slices.Reverse(reversed)
-		p.forms = append(p.forms, string(reversed))
+		p.forms = append(p.forms, reverse(form))
 	}
+	p.decoys += " " + reverse(p.decoys)
 	return p, from.expression + pipeline
 }
 
@@ -261,8 +264,12 @@ func (p plant) search(t *testing.T, outputs map[string]string) {
 	for _, form := range p.forms {
 		for _, word := range telling.FindAllString(form, -1) {
 			for start := 0; start+9 <= len(word); start++ {
+				part := word[start : start+9]
+				if strings.Contains(p.decoys, part[:6]) || strings.Contains(p.decoys, part[3:]) {
+					continue
+				}
 				for name, output := range outputs {
-					if at := strings.Index(output, word[start:start+9]); at >= 0 {
+					if at := strings.Index(output, part); at >= 0 {
 						t.Errorf("%s\n%s shows %q: %s", p.story, name, word, output[max(at-200, 0):min(at+100, len(output))])
 						return
 					}
@@ -270,4 +277,10 @@ func (p plant) search(t *testing.T, outputs map[string]string) {
 			}
 		}
 	}
+}
+
+func reverse(text string) string {
+	runes := []rune(text)
+	slices.Reverse(runes)
+	return string(runes)
 }
