@@ -7,6 +7,8 @@ type Cluster struct {
 	Extends []string `json:"extends,omitempty"`
 	// Labels are .Cluster.Labels in templates.
 	Labels map[string]string `json:"labels,omitempty"`
+	// Vars are variables for every entry that has substitute.
+	Vars map[string]string `json:"vars,omitempty"`
 	// KubernetesVersion is used when rendering without a cluster.
 	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
 	// APIVersions are APIs that something else provides, as GROUP/VERSION or GROUP/VERSION/KIND, for rendering without a cluster.
@@ -71,6 +73,12 @@ type Entry struct {
 	ValuesFor []ValuesFor `json:"valuesFor,omitempty"`
 	// ValuesFrom merge last, and are read only in the cluster.
 	ValuesFrom []ValuesFrom `json:"valuesFrom,omitempty"`
+	// Substitute fills ${NAME} in the rendered objects, as Flux's postBuild does.
+	Substitute bool `json:"substitute,omitempty"`
+	// Vars are variables for substitute. They win over varsFrom, which wins over the cluster's vars.
+	Vars map[string]string `json:"vars,omitempty"`
+	// VarsFrom give more variables, and are read only in the cluster. Later ones win.
+	VarsFrom []VarsFrom `json:"varsFrom,omitempty"`
 	// Patches are as in a kustomization, for every hop.
 	Patches []KustomizePatch `json:"patches,omitempty"`
 	// Images are as in a kustomization, for every hop.
@@ -119,6 +127,14 @@ type ValuesFrom struct {
 	ConfigMap string `json:"configMap,omitempty"`
 	// Key is the one that holds the values, as YAML. Default: values.yaml.
 	Key string `json:"key,omitempty"`
+}
+
+// VarsFrom names a Secret or a ConfigMap, each of whose keys is a variable. It has one of the two.
+type VarsFrom struct {
+	// Secret is NAME, in the installation's namespace, or NAMESPACE/NAME.
+	Secret string `json:"secret,omitempty"`
+	// ConfigMap is named in the same way. Its values are not hidden.
+	ConfigMap string `json:"configMap,omitempty"`
 }
 
 // KustomizePatch is an entry of a kustomization's patches. It has one of Path and Patch.

@@ -25,12 +25,13 @@ func newImport() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import [NAME...]",
 		Short: "Write what Helm, Flux or Argo CD has installed into the repository",
-		Long: `Write what Helm, Flux or Argo CD has installed into the repository: the chart, its values, and an entry that adopts it.
+		Long: `Write what Helm, Flux or Argo CD has installed into the repository: the chart and its values, or the manifests, and an entry that adopts it.
 
-NAME is that of a Helm release, a HelmRelease or an Application, and may start with NAMESPACE/. With no name, it lists them.
+NAME is that of a Helm release, a HelmRelease, a Kustomization or an Application, and may start with NAMESPACE/ or kustomization/.
+With no name, it lists them.
 A value is secret unless there is a reason to think it harmless. Secret values are encrypted for --age, or else stay out of the repository.
 It never writes to the cluster.
-It ends by comparing what it wrote with the live objects, and prints the steps that stop the old tool.`,
+It ends by comparing what it wrote with the live objects, and prints the steps that end the old tool. Run it again to see which are left.`,
 		Example: `  hopwise import
   hopwise import cache --namespace shop --cluster prod
   hopwise import --all --cluster prod --age "$RECIPIENT"
@@ -41,17 +42,18 @@ It ends by comparing what it wrote with the live objects, and prints the steps t
 	registerFolder(cmd, &c.repo)
 	c.connection.register(cmd)
 	flags.StringVarP(&c.namespace, "namespace", "n", "", "look only in this namespace")
-	flags.BoolVar(&c.all, "all", false, "import every release that the cluster file lacks")
+	flags.BoolVar(&c.all, "all", false, "import every release that the cluster file lacks, and list those that cannot be taken")
 	flags.StringVar(&c.request.Cluster, "cluster", "", "the cluster file's name; "+
 		"a new one is created (optional if there is only one)")
 	flags.StringArrayVar(&c.request.Recipients, "age", nil, "encrypt the secret values for this age recipient; may be repeated")
 	flags.StringArrayVar(&c.request.Clear, "clear", nil, "write the values under this key in the clear; may be repeated")
-	flags.StringVar(&c.request.Source, "source", "", "the chart's folder, archive, chart repository, git URL or oci:// address")
+	flags.StringVar(&c.request.Source, "source", "", "the chart's folder, archive, chart repository, git URL or oci:// address; "+
+		"for manifests, a checkout of their repository")
 	flags.BoolVar(&c.request.PlainHTTP, "plain-http", false, "reach an OCI registry without TLS")
 	flags.StringVar(&c.request.Version, "version", "", "the release's version in the catalog (default: the chart's)")
 	flags.StringVar(&c.request.Product, "product", "", "the product's name in the catalog (default: the chart's)")
 	flags.BoolVar(&c.printSecrets, "print-secrets",
-		false, "write only the Secrets that an import without --age asks for, to a pipe")
+		false, "write only the Secrets that an import asks for, to a pipe")
 	exclude(cmd, "print-secrets", "age")
 	_ = cmd.RegisterFlagCompletionFunc("version", cobra.NoFileCompletions) // The catalog does not have this version yet.
 	return cmd
@@ -71,15 +73,24 @@ func (c *importCommand) run(cmd *cobra.Command, names []string) error {
 	if err != nil {
 		return err
 	}
-	if len(names) > 0 {
-		if releases, err = importer.Pick(releases, names); err != nil {
-			return err
-		}
-	} else if !c.all || len(releases) == 0 {
+	if len(names) == 0 && (!c.all || len(releases) == 0) {
 		listReleases(cmd, releases)
 		return nil
 	}
 	if c.request.Root, err = folderOf(c.repo); err != nil {
+		return err
+	}
+	c.request.Partial = c.all
+	if !c.all {
+		releases, err = importer.Pick(releases, names)
+	}
+	if errors.Is(err, importer.ErrNoRelease) && !c.printSecrets {
+		if file := importer.Adopting(c.request, names); file != "" {
+			cmd.Printf("%s has it, and no other tool does. No step is left.\n", file)
+			return nil
+		}
+	}
+	if err != nil {
 		return err
 	}
 	if c.printSecrets {

@@ -14,12 +14,15 @@ import (
 
 func listReleases(cmd *cobra.Command, releases []*importer.Installed) {
 	if len(releases) == 0 {
-		cmd.PrintErrln("there are no Helm releases, HelmReleases or Applications of a chart; check --namespace and --context")
+		cmd.PrintErrln("there are no Helm releases, HelmReleases, Kustomizations or Applications; check --namespace and --context")
 		return
 	}
 	rows := [][]string{{"NAMESPACE", "NAME", "CHART", "VERSION", "TOOL", "STATUS"}}
 	for _, r := range releases {
 		row := []string{r.Namespace, r.Name, r.Chart, r.Version, r.Tool, r.Status}
+		if r.Folder != "" {
+			row[2] = r.Folder + "/"
+		}
 		for i, cell := range row {
 			row[i] = cmp.Or(terminal.Line(cell), "-")
 		}
@@ -29,20 +32,26 @@ func listReleases(cmd *cobra.Command, releases []*importer.Installed) {
 }
 
 func (c *importCommand) print(w io.Writer, result importer.Result) {
-	var added []*importer.Imported
 	for _, i := range result.Releases {
 		if i.Listed {
 			fmt.Fprintln(w, about(i.Installation, result.File+" has it already; for another cluster, give --cluster"))
 			continue
 		}
-		added = append(added, i)
 		fmt.Fprintln(w, about(i.Installation, strings.Join(describeImported(i, result), "\n")))
 	}
-	if len(added) == 0 {
+	if len(result.Left) > 0 {
+		fmt.Fprintf(w, "\nLeft with the old tool, %s:\n", terminal.Count(len(result.Left), "release"))
+	}
+	for _, reason := range result.Left {
+		fmt.Fprintf(w, "  %s\n", terminal.Indent(terminal.Text(reason.Error()), "  "))
+	}
+	steps := c.steps(result)
+	if len(steps) == 0 {
+		fmt.Fprintln(w, "\nNo step is left.")
 		return
 	}
 	fmt.Fprintln(w, "\nThe cluster is unchanged. Next:")
-	for n, step := range c.steps(added, result) {
+	for n, step := range steps {
 		fmt.Fprintf(w, "  %d. %s\n", n+1, terminal.Indent(step, "       "))
 	}
 }
@@ -52,10 +61,14 @@ func describeImported(i *importer.Imported, result importer.Result) []string {
 	if result.Created {
 		lines[0] += ", which is new"
 	}
+	what := "chart: "
+	if i.Folder != "" {
+		what = "manifests: "
+	}
 	if i.Origin == "" {
-		lines = append(lines, "chart: "+i.Dir+", which the catalog has")
+		lines = append(lines, what+i.Dir+", which the catalog has")
 	} else {
-		lines = append(lines, "chart: "+i.Dir+", from "+i.Origin)
+		lines = append(lines, what+i.Dir+", from "+terminal.Line(i.Origin))
 	}
 	if i.ValuesFile != "" {
 		lines = append(lines, "values: "+i.ValuesFile)

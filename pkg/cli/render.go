@@ -73,6 +73,9 @@ func (c *renderCommand) run(cmd *cobra.Command, repository checkout, names []str
 		if len(entry.Spec.ValuesFrom) > 0 {
 			cmd.PrintErrln(about(entry.Name, "valuesFrom is read only in the cluster, and is left out here"))
 		}
+		if entry.Spec.Substitute && len(entry.Spec.VarsFrom) > 0 {
+			cmd.PrintErrln(about(entry.Name, "varsFrom is read only in the cluster, and its variables are placeholders here"))
+		}
 		if len(entry.Encrypted()) > 0 ||
 			slices.ContainsFunc(release.Components, func(c render.Component) bool { return len(c.Memo.Encrypted) > 0 }) {
 			cmd.PrintErrln(about(entry.Name, "encrypted values are decrypted only in the cluster, and are placeholders here"))

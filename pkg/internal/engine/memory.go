@@ -39,6 +39,7 @@ type memory struct {
 	}
 	// helmChecked is the commit at which Helm's own record was last looked for.
 	helmChecked *Wanted
+	oldOwners   oldOwnersCheck
 }
 
 // startOver gives every step that is not done a new attempt, with its whole timeout.

@@ -13,7 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/sops"
 )
 
-// Planner returns a planner for a first install. The planner knows the cluster and the entry's valuesFrom.
+// Planner returns a planner for a first install. The planner knows the cluster and the entry's valuesFrom and varsFrom.
 func (e *Engine) Planner(ctx context.Context, wanted *Wanted, entry *catalog.Entry) (plan.Planner, error) {
 	planner := plan.Planner{Context: ctx, Repository: wanted.Repository, Cluster: wanted.Cluster, Entry: entry}
 	if entry.Err != nil {
@@ -32,7 +32,10 @@ func (e *Engine) Planner(ctx context.Context, wanted *Wanted, entry *catalog.Ent
 		Lookup:    lookup(ctx, client),
 	}
 	planner.Live.Keys = sync.OnceValues(func() (sops.Keys, error) { return e.keys(ctx, wanted.Cluster.Decryption) })
-	if planner.ValuesFrom, err = valuesFrom(ctx, client, &planner); entry.Spec.Absent && !cluster.Transient(err) {
+	if planner.ValuesFrom, err = valuesFrom(ctx, client, &planner); err == nil {
+		planner.VarsFrom, err = varsFrom(ctx, client, &planner)
+	}
+	if entry.Spec.Absent && !cluster.Transient(err) {
 		err = nil // An uninstall can use the recorded release.
 	}
 	return planner, err

@@ -4,18 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
-	"hopwise.dev/hopwise/pkg/internal/engine/adopt"
 	"hopwise.dev/hopwise/pkg/internal/engine/drift"
 	"hopwise.dev/hopwise/pkg/internal/engine/owned"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
-	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
 // atRest judges an installation that has no hop to take.
@@ -36,13 +33,14 @@ func (p *pass) atRest(ctx context.Context, repair drift.Repair) passResult {
 	}
 	p.work.Warnings.Add(repair.Warning, p.work.Record.Inventory.DescribeKept(), p.work.Record.Journal.Repeats)
 	p.warnOfHelm(ctx)
+	lookAgain := p.warnOfOldOwners(ctx)
 	p.view.WarnOfClaims(ctx)
 	p.work.Warnings.Add(p.view.AddedByHand(ctx)...)
 	health, err := p.health(ctx, repair)
 	if err != nil {
 		return refusal(err)
 	}
-	result := resultOf(health.And(prune).WakeBy(repair.Wake))
+	result := resultOf(health.And(prune).WakeBy(repair.Wake).WakeBy(lookAgain))
 	result.Restarting = health.Restarting
 	if !health.Done() {
 		result.Phase = api.PhaseDegraded
@@ -60,7 +58,7 @@ func (p *pass) whileWaiting(ctx context.Context, result passResult, repair drift
 	if err != nil {
 		return result
 	}
-	result.Outcome = result.WakeBy(health.Wake)
+	result.Outcome = result.WakeBy(health.Wake).WakeBy(p.warnOfOldOwners(ctx))
 	result.Installed = api.PhaseReady
 	result.Poll = result.Poll || health.Poll
 	if !health.Done() {
@@ -104,22 +102,4 @@ func (p *pass) health(ctx context.Context, repair drift.Repair) (owned.Rest, err
 	}
 	rest.Outcome = p.work.Timer.Limit("repair", longest, rest.Outcome)
 	return rest, nil
-}
-
-// warnOfHelm looks, once for each commit, whether Helm still has a record of what was adopted from it.
-func (p *pass) warnOfHelm(ctx context.Context) {
-	release := p.work.Record.Journal.Helm
-	if release == "" {
-		return
-	}
-	if p.memory.helmChecked != p.wanted {
-		p.memory.helmChecked = p.wanted
-		if remembers, err := adopt.HelmRemembers(ctx, p.engine.client, release); !remembers && err == nil {
-			p.work.Record.ForgetHelm()
-			return
-		}
-	}
-	namespace, name, _ := strings.Cut(release, "/")
-	p.work.Warnings.Add(fmt.Sprintf("Helm still has its own record, so helm uninstall would delete everything; "+
-		"to remove the record alone: %s", terminal.Command{"kubectl", "delete", "secret", "-n", namespace, "-l", "owner=helm,name=" + name}))
 }

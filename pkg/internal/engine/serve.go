@@ -75,13 +75,13 @@ func (e *Engine) serve(ctx context.Context, l *loop) {
 	}
 }
 
-// watchValues watches the valuesFrom that the latest commit names, with the account that it names.
+// watchValues watches the valuesFrom and varsFrom that the latest commit names, with the account that it names.
 func (e *Engine) watchValues(ctx context.Context, w *inputWatch, l *loop) {
 	wanted := e.latest.Load().Wanted
 	var ids []object.ID
 	var account string
 	if entry := wanted.Entry(l.name); entry != nil && entry.Err == nil {
-		ids = valueSources(&plan.Planner{Repository: wanted.Repository, Entry: entry})
+		ids = (&plan.Planner{Repository: wanted.Repository, Entry: entry}).Inputs()
 		account = entry.Spec.ServiceAccount
 	}
 	w.watch(ctx, e, account, ids, func() { l.inbox.send(signal{inputs: true}) })

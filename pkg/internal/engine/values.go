@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
@@ -18,34 +19,9 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
-// valueSources returns the Secrets and ConfigMaps of an entry's valuesFrom.
-func valueSources(planner *plan.Planner) []object.ID {
-	var ids []object.ID
-	for _, from := range planner.Entry.Spec.ValuesFrom {
-		id := object.ID{Kind: object.Secret.Kind}
-		written := from.Secret
-		if from.ConfigMap != "" {
-			id.Kind = "ConfigMap"
-			written = from.ConfigMap
-		}
-		var qualified bool
-		id.Namespace, id.Name, qualified = strings.Cut(written, "/")
-		if !qualified {
-			product, _ := planner.Product()
-			if product == nil {
-				return nil // Nothing will be rendered.
-			}
-			id.Namespace = planner.Entry.Namespace(product)
-			id.Name = written
-		}
-		ids = append(ids, id)
-	}
-	return ids
-}
-
 func valuesFrom(ctx context.Context, client *cluster.Client, planner *plan.Planner) ([]render.Layer, error) {
 	var layers []render.Layer
-	for i, id := range valueSources(planner) {
+	for i, id := range planner.ValueSources() {
 		key := cmp.Or(planner.Entry.Spec.ValuesFrom[i].Key, "values.yaml")
 		values, err := readValues(ctx, client, id, key)
 		if err != nil {
@@ -58,12 +34,39 @@ func valuesFrom(ctx context.Context, client *cluster.Client, planner *plan.Plann
 	return layers, nil
 }
 
-// readValues reads the values under a key, which are nil if it is blank. Its errors never include the parser's message, which could quote the Secret.
-func readValues(ctx context.Context, client *cluster.Client, id object.ID, key string) (api.Values, error) {
+func varsFrom(ctx context.Context, client *cluster.Client, planner *plan.Planner) ([]render.VarSource, error) {
+	var sources []render.VarSource
+	for _, id := range planner.VarSources() {
+		holder, err := readHolder(ctx, client, id)
+		if err == nil && holder == nil {
+			err = errors.New("it does not exist\ncreate it, with a key for each variable")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: varsFrom: %s: %w", planner.Entry.Place("varsFrom"), id, err)
+		}
+		source := render.VarSource{Name: id.String(), Vars: map[string]string{}, Secret: id.GroupKind() == object.Secret}
+		keys, _ := holder.Object["data"].(map[string]any)
+		for key := range keys {
+			value, _ := object.Data(holder, key)
+			source.Vars[key] = strings.ReplaceAll(string(value), "\n", "") // As in Flux, so that a file's last line end is no part of it.
+		}
+		sources = append(sources, source)
+	}
+	return sources, nil
+}
+
+// readHolder reads a Secret or a ConfigMap. It returns nil if there is none.
+func readHolder(ctx context.Context, client *cluster.Client, id object.ID) (*unstructured.Unstructured, error) {
 	holder, err := client.Read(ctx, id, "v1")
 	if apierrors.IsForbidden(err) {
 		return nil, fmt.Errorf("%w\ngrant that account get on it, and list and watch for an agent", err)
 	}
+	return holder, err
+}
+
+// readValues reads the values under a key, which are nil if it is blank. Its errors never include the parser's message, which could quote the Secret.
+func readValues(ctx context.Context, client *cluster.Client, id object.ID, key string) (api.Values, error) {
+	holder, err := readHolder(ctx, client, id)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strconv"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
@@ -89,4 +90,27 @@ func Counterpart(release *render.Release, c render.Component) *render.Component 
 		}
 	}
 	return nil
+}
+
+// splitByWave takes the hooks that run between sync waves out of some steps, and gives each such wave a step of its own.
+func splitByWave(steps []Step) (last, between []Step) {
+	for _, s := range steps {
+		var atTheEnd []render.Hook
+		for _, hook := range s.Hooks {
+			if hook.AfterWave == nil {
+				atTheEnd = append(atTheEnd, hook)
+				continue
+			}
+			key := s.Key
+			key.Wave = strconv.Itoa(*hook.AfterWave)
+			if len(between) == 0 || between[len(between)-1].Key != key { // Hooks are in the order of their waves.
+				between = append(between, Step{Key: key, Verb: RunHooks, Timeout: s.Timeout})
+			}
+			between[len(between)-1].Hooks = append(between[len(between)-1].Hooks, hook)
+		}
+		if s.Hooks = atTheEnd; len(atTheEnd) > 0 {
+			last = append(last, s)
+		}
+	}
+	return last, between
 }

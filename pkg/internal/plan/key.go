@@ -44,6 +44,8 @@ type Key struct {
 	Name string `json:"name,omitempty"`
 	// Event is Helm's name for when hooks run, such as pre-upgrade.
 	Event string `json:"event,omitempty"`
+	// Wave is set where hooks run between sync waves. It is the last wave before those hooks.
+	Wave string `json:"wave,omitempty"`
 	// Object names one unit of a rollout, or one hook.
 	Object string `json:"object,omitempty"`
 	Part   Part   `json:"part,omitempty"`
@@ -71,7 +73,7 @@ func (k Key) At(part Part, action string) Key {
 }
 
 // Step returns the key of the hop's top-level step that contains k. That may be k itself.
-func (k Key) Step() Key { return Key{Kind: k.Kind, Name: k.Name, Event: k.Event} }
+func (k Key) Step() Key { return Key{Kind: k.Kind, Name: k.Name, Event: k.Event, Wave: k.Wave} }
 
 // Unit returns the key of the unit that k is a part of. That may be k itself.
 func (k Key) Unit() Key { return k.At("", "") }
@@ -86,6 +88,9 @@ func (k Key) String() string {
 	text := k.Kind.Prefix() + k.Name
 	if k.Event != "" {
 		text = k.Event + " " + text
+	}
+	if k.Wave != "" {
+		text += " at wave " + k.Wave
 	}
 	if k.Object != "" {
 		text += "/" + k.Object

@@ -30,6 +30,7 @@ type Planner struct {
 	// These fields have the same meaning as in render.Input.
 	Live       *render.Live
 	ValuesFrom []render.Layer
+	VarsFrom   []render.VarSource
 	Revisions  map[string]int
 	Earlier    []*render.Release
 	Cache      *render.ComponentCache
@@ -192,6 +193,9 @@ func (p *Planner) planSameVersion(plan *Plan, release *catalog.Release) (*Plan, 
 
 func whyChanged(before, after *render.Release) string {
 	if before.SecretInputs != "" && before.SecretInputs != after.SecretInputs {
+		if len(after.VarSources) > 0 {
+			return "what it takes from the cluster (valuesFrom or varsFrom) has changed"
+		}
 		return "the values that it takes from the cluster (valuesFrom) have changed"
 	}
 	return "its values or files have changed"
@@ -317,7 +321,8 @@ func (p *Planner) input(release *catalog.Release) render.Input {
 	}
 	return render.Input{
 		Files: p.Repository.Files(), Release: release, Cluster: p.Cluster, Entry: p.Entry,
-		ValuesFrom: p.ValuesFrom, Revisions: p.Revisions, Live: p.Live, Installed: installed, Earlier: p.Earlier,
+		ValuesFrom: p.ValuesFrom, VarsFrom: p.VarsFrom,
+		Revisions: p.Revisions, Live: p.Live, Installed: installed, Earlier: p.Earlier,
 		Cache: p.Cache, Compared: p.Compared, Steady: p.steady,
 	}
 }

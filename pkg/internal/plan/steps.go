@@ -11,6 +11,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/expr"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/plan/order"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
@@ -142,7 +143,7 @@ func (h Hop) component(ctx context.Context, stage int, c render.Component) ([]St
 		return Step{Key: Key{Kind: kind, Name: c.Name}, From: h.Start(), Verb: verb, Timeout: c.Timeout, Stage: stage, Objects: objects}
 	}
 	before := h.hooks(c, "pre-")
-	after := h.hooks(c, "post-")
+	after, betweenWaves := splitByWave(h.hooks(c, "post-"))
 	if h.Kind == Uninstall {
 		return slices.Concat(before, []Step{step(RemovalStep, Remove, c.Objects)}, after), nil
 	}
@@ -157,10 +158,23 @@ func (h Hop) component(ctx context.Context, stage int, c render.Component) ([]St
 		return nil, err
 	}
 	var steps []Step
-	if crds := slices.DeleteFunc(slices.Clone(rest), notInCRDsFolder); len(before) > 0 && len(crds) > 0 {
+	crds := slices.DeleteFunc(slices.Clone(rest), func(o *object.Object) bool { return !InCRDsFolder(o) })
+	if len(before) > 0 && len(crds) > 0 {
 		steps = append(steps, step(CRDsStep, Apply, crds))
 	}
 	steps = append(steps, before...)
+	for _, hooks := range betweenWaves {
+		var early []*object.Object
+		if early, rest, err = order.UpToWave(rest, *hooks.Hooks[0].AfterWave); err != nil {
+			return nil, err
+		}
+		if h.Kind != CatchUp && len(early) > 0 {
+			apply := step(ComponentStep, Apply, early)
+			apply.Key.Wave = hooks.Key.Wave
+			steps = append(steps, apply)
+		}
+		steps = append(steps, hooks)
+	}
 	if h.Kind != CatchUp && len(rest) > 0 {
 		apply := step(ComponentStep, Apply, rest)
 		apply.NoWait = c.HooksAtOnce && len(after) > 0
@@ -183,8 +197,9 @@ func (h Hop) component(ctx context.Context, stage int, c render.Component) ([]St
 	return append(steps, after...), nil
 }
 
-func notInCRDsFolder(o *object.Object) bool {
-	return o.ID.GroupKind() != object.CRD || !strings.Contains(o.Source, "crds/")
+// InCRDsFolder reports whether an object is a CRD from a chart's crds/.
+func InCRDsFolder(o *object.Object) bool {
+	return o.ID.GroupKind() == object.CRD && strings.Contains(o.Source, "crds/")
 }
 
 // split separates a component's rollout units from its other objects. A first install has no rollout.

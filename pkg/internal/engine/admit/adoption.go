@@ -27,11 +27,14 @@ func adoptionGate(ctx context.Context, facts Facts, _ decide.Decision) Result {
 	return Result{Adoption: &found.Adoption, Checked: found.Release}
 }
 
-// checkAdoptedVersion returns an error if what runs may not be the release that adopt names. An approval
-// overrides the check.
+// checkAdoptedVersion returns an error if what runs may not be the release that adopt names, or may have an
+// owner elsewhere. An approval overrides the check.
 func checkAdoptedVersion(found adopt.Found, facts Facts) error {
 	at := found.Release.Scope.Version
 	request := approval.Request{Name: approval.Adopt, Release: found.Release, Shown: []string{found.Differences, found.Maybe.String()}}
+	if found.Strangers != "" {
+		request.Shown = append(request.Shown, found.Strangers)
+	}
 	byCommand := slices.ContainsFunc(facts.Approvals.Grants, func(g approval.Grant) bool { return !g.InGit && g.Covers(request) })
 	refusal := &problem.Problem{Approval: request.ID()}
 	switch {
@@ -49,8 +52,14 @@ func checkAdoptedVersion(found adopt.Found, facts Facts) error {
 			problem.Edit("set adopt to the version that runs, with the values and images that it was installed with"),
 			request.Remedy(facts.Name, "or, to give the objects what git says"),
 		}
+	case found.Strangers != "" && !facts.Approvals.Has(request):
+		refusal.Remedies = []problem.Remedy{request.Remedy(facts.Name, "stop it where it runs, so that it deletes nothing; then")}
 	default:
 		return nil
+	}
+	if found.Strangers != "" {
+		refusal.Cause = errors.Join(refusal.Cause, fmt.Errorf(
+			"an old owner cannot be found in this cluster, so it may still undo an upgrade or delete the objects:\n%s", found.Strangers))
 	}
 	return refusal
 }

@@ -4,7 +4,6 @@ package adopt
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -40,8 +39,10 @@ type Found struct {
 	Maybe version.Version
 	// Differences says which fields the release would change. It is "" if there are none.
 	Differences string
-	// Reconciled is set if Flux or Argo CD still writes the objects.
+	// Reconciled is set if Flux or Argo CD may yet write or delete the objects.
 	Reconciled error
+	// Strangers names the owners that the objects' marks name, and that cannot be found. It is "" if there are none.
+	Strangers string
 }
 
 // candidate is a release, with its objects as they are in the cluster.
@@ -92,10 +93,11 @@ func (c Claim) Inspect(ctx context.Context) (found Found, err error) {
 	if found.Maybe, err = c.alsoFits(ctx, release, claimed); err != nil {
 		return found, err
 	}
-	found.Adoption, err = c.adoption(ctx, release, compared.differing, reconcilers)
+	if found.Adoption, err = c.adoption(ctx, release, compared.differing, reconcilers); err != nil {
+		return found, err
+	}
 	found.Differences = shortList(compared.differences)
-	found.Reconciled = stillReconciled(release, reconcilers)
-	return found, err
+	return found, c.findOldOwners(ctx, &found, release, reconcilers)
 }
 
 // shortList joins lines into a list that is short enough to leave room for the remedy in a status.
@@ -106,22 +108,6 @@ func shortList(lines []string) string {
 		kept = append(kept, terminal.Clip(line, 220))
 	}
 	return strings.Join(kept, "\n")
-}
-
-// stillReconciled refuses objects that Flux or Argo CD would write back, or delete.
-func stillReconciled(release candidate, reconcilers []gitops.Reconciler) error {
-	var errs []error
-	for _, r := range reconcilers {
-		managed := func(o *object.Object) bool {
-			return !o.ID.Shared() && release.current[o.ID] != nil && r.Manages(release.current[o.ID])
-		}
-		if objects := release.Objects(); r.Active() && slices.ContainsFunc(objects, managed) {
-			errs = append(errs, fmt.Errorf("%s still reconciles %s, and would undo each upgrade; "+
-				"to stop it without a deletion:\n%s",
-				r.ID, objects[slices.IndexFunc(objects, managed)].ID, strings.Join(r.Stop(), "\n")))
-		}
-	}
-	return errors.Join(errs...)
 }
 
 // loadCandidate renders a release twice, to learn which objects have random values, and replaces those values with the

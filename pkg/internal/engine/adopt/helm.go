@@ -29,6 +29,9 @@ func helmRevisions(ctx context.Context, client *cluster.Client, reconcilers []gi
 		return nil, err
 	}
 	for _, r := range reconcilers {
+		if r.GroupKind() != gitops.HelmRelease {
+			continue
+		}
 		_, name := r.Release()
 		if storage := gitops.HelmStorage([]gitops.Reconciler{r}, namespace, name); storage != namespace {
 			stored, err := storedRevisions(ctx, client, storage)

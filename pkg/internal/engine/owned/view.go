@@ -110,9 +110,6 @@ func (v *View) vars(release *render.Release) expr.Vars {
 
 // Policy returns what a release's rules say of an object.
 func (v *View) Policy(ctx context.Context, release *render.Release, o *object.Object) (rules.Policy, error) {
-	if len(release.Rules) == 0 {
-		return rules.Policy{}, nil
-	}
 	m := v.current()
 	if policy, known := m.policies[o]; known && m.release == release {
 		return policy, nil

@@ -197,6 +197,7 @@ func (r *Record) Finish(now time.Time) {
 		message = cmp.Or(r.Inventory.DescribeKept(), message)
 		r.Installed = nil
 		r.Journal.Helm = ""
+		r.ForgetOldOwners()
 		r.Journal.Cluster = ""
 		r.Journal.Repeats = ""
 		r.Inventory.clear()
@@ -211,13 +212,15 @@ type Adoption struct {
 	Release *render.Release
 	Entries []*Entry
 	// Helm is NAMESPACE/NAME of the Helm release that the objects name, if any.
-	Helm string
+	Helm      string
+	OldOwners OldOwners
 }
 
 // Adopt records a product as it was found.
 func (r *Record) Adopt(found Adoption, at Origin) {
 	r.Installed = found.Release
 	r.Journal.Helm = found.Helm
+	r.Journal.OldOwners = found.OldOwners
 	for _, entry := range found.Entries {
 		r.Inventory.put(entry)
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 )
@@ -33,6 +34,8 @@ type Journal struct {
 	Epoch int `json:"epoch,omitempty"`
 	// Helm is NAMESPACE/NAME of the Helm release that was adopted, while Helm's record of it remains.
 	Helm string `json:"helm,omitempty"`
+	// OldOwners has the objects of Flux or Argo CD that had a hold on what was adopted, until all of them are gone.
+	OldOwners OldOwners `json:"oldOwners,omitzero"`
 	// Cluster names the cluster file that the record follows, if that is not the file that its release was rendered
 	// for.
 	Cluster string `json:"cluster,omitempty"`
@@ -105,3 +108,14 @@ func (r *Record) ForgetHelm() { r.Journal.Helm = "" }
 
 // ForgetRollback forgets the hop that was rolled back. It is called when git no longer asks for that hop.
 func (r *Record) ForgetRollback() { r.Journal.RolledBack = nil }
+
+// OldOwners are objects of Flux or Argo CD.
+type OldOwners struct {
+	// Writers wrote the product's objects.
+	Writers []object.ID `json:"writers,omitempty"`
+	// Others wrote the writers, or something that the product needs.
+	Others []object.ID `json:"others,omitempty"`
+}
+
+// ForgetOldOwners notes that the old owners are gone.
+func (r *Record) ForgetOldOwners() { r.Journal.OldOwners = OldOwners{} }

@@ -35,6 +35,7 @@ type StoredRelease struct {
 	Decrypted    []string                `json:"decrypted,omitempty"`
 	Derived      []string                `json:"derived,omitempty"`
 	Sources      map[string]catalog.Form `json:"sources,omitempty"`
+	VarSources   []string                `json:"varSources,omitempty"`
 	Unread       []reads.Path            `json:"unread,omitempty"`
 	SecretInputs string                  `json:"secretInputs,omitempty"`
 }
@@ -76,6 +77,7 @@ type storedHook struct {
 	Events         []string       `json:"events"`
 	DeletePolicies []string       `json:"deletePolicies"`
 	Object         *object.Object `json:"object"`
+	AfterWave      *int           `json:"afterWave,omitempty"`
 }
 
 // storedMemo says what a component was made from, so that a restart does not render it again.
@@ -86,6 +88,7 @@ type storedMemo struct {
 	Unread    []string              `json:"unread,omitempty"`
 	Random    []string              `json:"random,omitempty"`
 	Sees      []string              `json:"sees,omitempty"`
+	Vars      []string              `json:"vars,omitempty"`
 	Asked     []string              `json:"asked,omitempty"`
 	Platform  render.Platform       `json:"platform,omitzero"`
 	Revision  int                   `json:"revision,omitempty"`
@@ -126,7 +129,7 @@ func storeRelease(r *render.Release) *StoredRelease {
 		Actions: r.Actions, Jobs: r.Jobs, Patches: r.Patches, Images: r.Images, Rules: r.Rules, Checks: r.Checks,
 		Requires: r.Requires, DowngradeTo: r.DowngradeTo, Settle: r.Settle, FromCluster: storedAdditions(r.FromCluster),
 		Inputs: r.Inputs, Secrets: r.Secrets, Decrypted: r.Decrypted, SecretInputs: r.SecretInputs,
-		Derived: r.Derived, Sources: r.Sources, Unread: r.Unread,
+		Derived: r.Derived, Sources: r.Sources, VarSources: r.VarSources, Unread: r.Unread,
 	}
 	for _, c := range r.Components {
 		component := storedComponent{
@@ -154,7 +157,7 @@ func (s *StoredRelease) release() *render.Release {
 		Actions: s.Actions, Jobs: s.Jobs, Patches: s.Patches, Images: s.Images, Rules: s.Rules, Checks: s.Checks,
 		Requires: s.Requires, DowngradeTo: s.DowngradeTo, Settle: s.Settle, FromCluster: catalog.Additions(s.FromCluster),
 		Inputs: s.Inputs, Secrets: s.Secrets, Decrypted: s.Decrypted, SecretInputs: s.SecretInputs,
-		Derived: s.Derived, Sources: s.Sources, Unread: s.Unread, Known: &render.KnownSecrets{},
+		Derived: s.Derived, Sources: s.Sources, VarSources: s.VarSources, Unread: s.Unread, Known: &render.KnownSecrets{},
 	}
 	for _, c := range s.Components {
 		component := render.Component{

@@ -12,12 +12,13 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/kube/gitops"
 	"hopwise.dev/hopwise/pkg/internal/kube/live"
 	"hopwise.dev/hopwise/pkg/internal/model/fields"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// TakeOver marks an object that another tool installed, and inherits that tool's
+// TakeOver marks an object that another tool installed, removes that tool's marks, and inherits its
 // fields. It changes only metadata, so it restarts nothing. It returns nil if the object is gone.
 func (a *Applier) TakeOver(ctx context.Context, change Change) (item *live.Item, err error) {
 	o := change.Object
@@ -60,8 +61,12 @@ func (a *Applier) inherit(
 		applied = results[0].Answer
 	}
 	options := metav1.PatchOptions{FieldManager: object.Manager}
-	current, err := a.Client.Patch(ctx, current, types.MergePatchType,
-		metadataPatch(current, map[string]any{"labels": a.labels(), "annotations": annotations}), options)
+	oldLabels, oldAnnotations := gitops.Marks(current)
+	rendered := change.Object.Content()
+	current, err := a.Client.Patch(ctx, current, types.MergePatchType, metadataPatch(current, map[string]any{
+		"labels":      replaceMarks(oldLabels, a.labels(), rendered.GetLabels()),
+		"annotations": replaceMarks(oldAnnotations, annotations, rendered.GetAnnotations()),
+	}), options)
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +75,21 @@ func (a *Applier) inherit(
 		return nil, err
 	}
 	return a.Client.SetManagedFields(ctx, current, managed)
+}
+
+// replaceMarks returns a merge patch of labels or annotations. It sets Hopwise's marks, and removes the old tools' marks
+// unless the release sets them.
+func replaceMarks(old []string, ours, rendered map[string]string) map[string]any {
+	patch := map[string]any{}
+	for _, key := range old {
+		if _, isRendered := rendered[key]; !isRendered {
+			patch[key] = nil
+		}
+	}
+	for key, value := range ours {
+		patch[key] = value
+	}
+	return patch
 }
 
 // dropCopiers makes Hopwise the only owner of an object that was restored from a copy, and has just been applied.

@@ -116,3 +116,13 @@ func AppliedAlone(u *unstructured.Unstructured, label string) bool {
 	}
 	return applied
 }
+
+// Managers returns the field managers that own the field at some keys.
+func Managers(u *unstructured.Unstructured, keys ...string) (managers []string) {
+	for _, e := range entries(u) {
+		if owns(e.set(), u.Object, keys) {
+			managers = append(managers, object.Text(e, "manager"))
+		}
+	}
+	return managers
+}

@@ -37,6 +37,8 @@ const (
 	HelmHookAnnotation = "helm.sh/hook"
 	ArgoHookAnnotation = "argocd.argoproj.io/hook"
 	WaveAnnotation     = "argocd.argoproj.io/sync-wave"
+	// SyncOptionsAnnotation tells Argo CD how to apply and delete an object.
+	SyncOptionsAnnotation = "argocd.argoproj.io/sync-options"
 	// HelmNameAnnotation and HelmNamespaceAnnotation name the Helm release that owns an object. ManagedByLabel names
 	// the tool that manages it.
 	HelmNameAnnotation      = "meta.helm.sh/release-name"
@@ -85,3 +87,10 @@ var toolMarks = []string{
 // IsToolMark reports whether a label or annotation only says which tool manages an object, and so is no part of the
 // object's content.
 func IsToolMark(key string) bool { return slices.Contains(toolMarks, key) }
+
+// HasSyncOption reports whether an object has one of Argo CD's options, such as Prune=false.
+func HasSyncOption(u metav1.Object, option string) bool {
+	return slices.ContainsFunc(strings.Split(u.GetAnnotations()[SyncOptionsAnnotation], ","), func(written string) bool {
+		return strings.TrimSpace(written) == option
+	})
+}

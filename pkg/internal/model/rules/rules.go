@@ -29,9 +29,9 @@ type Policy struct {
 	NoDryRun bool
 }
 
-// For merges the rules that select o. Later rules win, and the ignored fields of all the rules add up.
+// For merges the rules that select o, over what its own annotations ask for. Later rules win, and the ignored fields of all the rules add up.
 func For(ctx context.Context, rules []api.Rule, o *object.Object, vars expr.Vars) (Policy, error) {
-	var policy Policy
+	policy := fromMarks(o)
 	var content *unstructured.Unstructured
 	for _, rule := range rules {
 		if !expr.MayMatch(rule.Select, o.ID) {

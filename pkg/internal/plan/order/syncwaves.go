@@ -37,6 +37,19 @@ func Waves(objects []*object.Object) ([]Wave, error) {
 	return all, nil
 }
 
+// UpToWave splits objects into those of the sync waves up to one, and those of the later waves.
+func UpToWave(objects []*object.Object, wave int) (early, later []*object.Object, err error) {
+	numbers, err := syncWaves(objects)
+	for _, o := range objects {
+		if numbers[o.ID] <= wave {
+			early = append(early, o)
+		} else {
+			later = append(later, o)
+		}
+	}
+	return early, later, err
+}
+
 // syncWaves returns the sync wave of each object, or nil if no object names a sync wave. A Namespace or CRD that names
 // no sync wave is in the first wave. It is an error if an object is in an earlier wave than an object that it depends
 // on.

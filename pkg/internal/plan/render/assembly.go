@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/chart"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
 )
@@ -79,12 +80,15 @@ func (a *assembly) finish(d *draft) error {
 		docs = append(docs, h.Doc)
 		isHook[h.Doc] = true
 	}
-	f := finisher{release: a.out, overlay: a.overlay, kinds: a.kinds, mayGenerate: func(doc *manifest.Doc) bool { return isHook[doc] }}
+	f := finisher{
+		release: a.out, overlay: a.overlay, kinds: a.kinds, vars: a.vars,
+		mayGenerate: func(doc *manifest.Doc) bool { return isHook[doc] },
+	}
 	objects, patched, err := f.finishAll(a.ctx, docs)
-	err = errors.Join(err, a.openSecrets(objects))
+	err = errors.Join(err, a.openSecrets(objects), refuseUnapplied(objects))
 	for i, h := range d.hooks {
 		if o := objects[len(d.docs)+i]; o != nil {
-			d.Hooks = append(d.Hooks, Hook{Events: h.Events, DeletePolicies: h.DeletePolicies, Object: o})
+			d.Hooks = append(d.Hooks, Hook{Events: h.Events, DeletePolicies: h.DeletePolicies, AfterWave: h.AfterWave, Object: o})
 		}
 	}
 	d.Objects = withoutNil(objects[:len(d.docs)])
@@ -138,4 +142,20 @@ func clusterScopedKinds(objects []*object.Object) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(names))
+}
+
+// refuseUnapplied refuses the objects that Flux would pass over. To apply one could overwrite what someone else keeps up,
+// and to leave it out could prune it.
+func refuseUnapplied(objects []*object.Object) error {
+	var errs []error
+	for _, o := range objects {
+		if o == nil {
+			continue
+		}
+		if mark := rules.Unapplied(o); mark != "" {
+			errs = append(errs, fmt.Errorf("%s: %s has %s, and Hopwise applies all that a release has; "+
+				"take the object out, or replace that mark by a rule with ignore, as with a patch", o.Source, o.ID, mark))
+		}
+	}
+	return errors.Join(errs...)
 }

@@ -34,7 +34,7 @@ func (r *renderer) cacheKeyOf(s *source) cacheKey {
 }
 
 func (r *renderer) outputKey(s *source, output string) string {
-	return digest(s.path, output, r.out.Scope.Namespace, orNil(r.out.Patches), orNil(r.out.Images))
+	return digest(s.path, output, r.out.Scope.Namespace, orNil(r.out.Patches), orNil(r.out.Images), r.vars)
 }
 
 // fromCache returns the cached component that s would give again, or nil.
@@ -73,7 +73,7 @@ func (r *renderer) addToCache(d *draft) {
 		return
 	}
 	key := r.cacheKeyOf(d.source)
-	shape := digest(d.Reads, d.Memo.Sees, d.Memo.Asked, d.Memo.Defines)
+	shape := digest(d.Reads, d.Memo.Sees, d.Memo.Vars, d.Memo.Asked, d.Memo.Defines)
 	cache := r.Cache
 	cache.mu.Lock()
 	defer cache.mu.Unlock()

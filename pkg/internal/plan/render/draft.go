@@ -84,6 +84,9 @@ func (r *renderer) draftWith(s *source, on Platform, others []manifest.Definitio
 			err = r.renderChart(d, on, others, chance)
 		}
 	}
+	if !d.reused {
+		r.noteVars(d)
+	}
 	d.docs, d.hooks, hookErr = hook.Split(slices.DeleteFunc(d.docs, (*manifest.Doc).IsLocal), s.format == helmChart)
 	r.noteEncrypted(d)
 	if !d.reused {

@@ -10,16 +10,19 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render/child"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/kustomize"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/vars"
 )
 
 // patchBatch is how many docs go to a child at a time.
 const patchBatch = 100
 
-// finisher gives docs their namespace and the cluster's patches, and freezes them.
+// finisher gives docs their namespace, the cluster's patches and its variables, and freezes them.
 type finisher struct {
 	release *Release
 	overlay *kustomize.Overlay
 	kinds   kinds
+	// vars is nil if nothing is to be substituted.
+	vars *vars.Set
 	// mayGenerate says whether a doc may have a generateName in place of a name.
 	mayGenerate func(*manifest.Doc) bool
 }
@@ -30,10 +33,19 @@ func (f finisher) finishAll(ctx context.Context, docs []*manifest.Doc) ([]*objec
 	objects := make([]*object.Object, len(docs))
 	touched := make([]bool, len(docs))
 	err := parallel.Compute(len(docs), func(i int) error {
-		err := f.checkAndPlace(docs[i])
+		var err error
+		if f.vars == nil {
+			err = f.checkAndPlace(docs[i])
+		} else { // Its name may be a variable, so it is checked once that is filled in.
+			f.kinds.place(docs[i], f.release.Scope.Namespace)
+		}
 		touched[i] = err == nil && f.overlay.Touches(docs[i])
-		if err == nil && !touched[i] {
+		switch {
+		case err != nil, touched[i]:
+		case f.vars == nil:
 			objects[i], err = docs[i].Freeze()
+		default:
+			objects[i], err = f.freeze(docs[i])
 		}
 		return err
 	})
@@ -65,10 +77,8 @@ func (f finisher) patch(ctx context.Context, places []int, docs []*manifest.Doc,
 		if doc.Object == nil {
 			continue
 		}
-		fault := f.checkAndPlace(doc)
-		if fault == nil {
-			objects[places[i]], fault = doc.Freeze()
-		}
+		var fault error
+		objects[places[i]], fault = f.freeze(doc)
 		err = errors.Join(err, fault)
 	}
 	return result.Matched, err
@@ -84,4 +94,18 @@ func (f finisher) checkAndPlace(doc *manifest.Doc) error {
 
 func withoutNil(objects []*object.Object) []*object.Object {
 	return slices.DeleteFunc(objects, func(o *object.Object) bool { return o == nil })
+}
+
+// freeze makes the object of a doc that has had its patches.
+func (f finisher) freeze(doc *manifest.Doc) (*object.Object, error) {
+	if f.vars != nil {
+		written := *doc // A message names the object as it is written, since a variable may be secret.
+		if err := f.vars.Fill(&doc.Unstructured); err != nil {
+			return nil, written.Errorf("%v", err)
+		}
+	}
+	if err := f.checkAndPlace(doc); err != nil {
+		return nil, err
+	}
+	return doc.Freeze()
 }

@@ -20,6 +20,8 @@ type Input struct {
 	Entry   *catalog.Entry
 	// ValuesFrom holds the values of the entry's valuesFrom, in order. Offline it is empty.
 	ValuesFrom []Layer
+	// VarsFrom holds the variables of the entry's varsFrom, likewise.
+	VarsFrom []VarSource
 	// Live is nil offline.
 	Live *Live
 	// Installed is the release that the cluster has, or that the hop before
@@ -52,6 +54,14 @@ type Layer struct {
 	Secret bool
 	// Blank is set if the key has no document, not even {}.
 	Blank bool
+}
+
+// VarSource is the variables of one item of varsFrom.
+type VarSource struct {
+	// Name names the object.
+	Name   string
+	Vars   map[string]string
+	Secret bool
 }
 
 // Live is what a cluster tells the renderer.

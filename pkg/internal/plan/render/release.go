@@ -46,13 +46,15 @@ type Release struct {
 	Decrypted []string `json:"decrypted,omitempty"`
 	// Derived are the texts that the actions make from those.
 	Derived []string `json:"derived,omitempty"`
-	// SecretInputs is a digest of valuesFrom alone, to say why a change was made.
+	// SecretInputs is a digest of valuesFrom and varsFrom alone, to say why a change was made.
 	SecretInputs string `json:"secretInputs,omitempty"`
 	// Known is for Hider alone. Without it, Hider starts anew at each call.
 	Known *KnownSecrets `json:"-"`
 
 	// Sources has the form of each source of the entry's values. It is nil in the records of Hopwise 0.2.0.
 	Sources map[string]catalog.Form `json:"sources,omitempty"`
+	// VarSources names the items of varsFrom that held variables.
+	VarSources []string `json:"varSources,omitempty"`
 	// Unread has the values of the entry that nothing in the release can read.
 	Unread []reads.Path `json:"unread,omitempty"`
 	// Ignored has the top-level keys of the entry of which all values are unread.
@@ -119,6 +121,8 @@ type Hook struct {
 	// DeletePolicies has Helm's names, with Helm's default filled in.
 	DeletePolicies []string       `json:"deletePolicies"`
 	Object         *object.Object `json:"object"`
+	// AfterWave is set for a hook that runs once that sync wave is healthy, before the later waves.
+	AfterWave *int `json:"afterWave,omitempty"`
 }
 
 // Objects returns the objects of every component, in order, without hooks.
@@ -146,7 +150,9 @@ func (r *Release) IsMadeFrom(inputs string) bool {
 	return inputs == r.Inputs || (inputs != "" && inputs == r.formerInputs)
 }
 
-func (c Component) seesValues() bool { return c.IsChart() || slices.Contains(c.Memo.Sees, "Values") }
+func (c Component) seesValues() bool {
+	return c.IsChart() || slices.Contains(c.Memo.Sees, "Values") || len(c.Memo.Vars) > 0
+}
 
 // IsChart reports whether the component is a chart.
 func (c Component) IsChart() bool { return c.Chart != "" }

@@ -13,6 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render/kustomize"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/schema"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/tree"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/vars"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
@@ -29,6 +30,8 @@ type renderer struct {
 	out     *Release
 	tree    *tree.Tree
 	overlay *kustomize.Overlay
+	// vars is nil unless the entry substitutes.
+	vars *vars.Set
 	// jobFiles has the path of each file that an action names.
 	jobFiles map[string]bool
 	// filesRead has the files of the components, and written their text once it is needed.
@@ -87,12 +90,12 @@ func newRelease(in Input, release *catalog.Release) *Release {
 		Rules: slices.Concat(spec.Rules, in.Entry.Spec.Rules), Checks: spec.Checks,
 		Requires: spec.Requires, DowngradeTo: spec.DowngradeTo,
 		Settle:      cmp.Or(in.Entry.Spec.Settle, spec.Settle),
-		FromCluster: release.FromCluster, unfinished: true,
+		FromCluster: release.FromCluster, VarSources: in.filledVarSources(), unfinished: true,
 	}
 }
 
 func (r *renderer) render() (err error) {
-	if err := errors.Join(r.Entry.Clashes(r.Release), r.mergeValues()); err != nil {
+	if err := errors.Join(r.Entry.Clashes(r.Release), r.mergeValues(), r.mergeVars()); err != nil {
 		return err
 	}
 	if r.overlay, err = kustomize.NewOverlay(r.out.Patches, r.out.Images); err != nil {
@@ -132,6 +135,7 @@ func (r *renderer) inputs(ofComponent func(Component) string) string {
 	summary.Derived = nil
 	summary.SecretInputs = ""
 	summary.Sources = nil
+	summary.VarSources = nil
 	if !r.actionsSee["Cluster"] {
 		summary.Scope.Cluster = ClusterScope{}
 	}

@@ -29,6 +29,8 @@ type Memo struct {
 	Random []string `json:"random,omitempty"`
 	// Sees has the names in the scope that the component's templates could read.
 	Sees []string `json:"sees,omitempty"`
+	// Vars has the variables that the component names, if the entry substitutes.
+	Vars []string `json:"vars,omitempty"`
 	// Asked lists the APIs that the component's chart asked about.
 	Asked []string `json:"asked,omitempty"`
 	// Platform has the answers to Asked, and the version of Kubernetes. It is zero in the records of Hopwise 0.1.0.
@@ -77,6 +79,7 @@ func (r *renderer) contentRecipe(s *source, c *Component) func(Platform, []manif
 // changes it.
 func (r *renderer) recipeOf(s *source, c *Component, files []string, withNulls bool) func(Platform, []manifest.Definition) string {
 	parts := []any{s.format, s.path, files, r.ids(files), r.out.Scope.Namespace, orNil(r.out.Patches), orNil(r.out.Images)}
+	parts = append(parts, r.varsFor(c.Memo.Vars)...)
 	scope := r.out.Scope.with(s.values)
 	for _, name := range c.Memo.Sees {
 		parts = append(parts, name, scope[name])
@@ -198,6 +201,9 @@ func hashesOf(objects []*object.Object) (hashes []string) {
 func (r *Release) KnowsMore(installed *Release) bool {
 	if installed.LacksPlatform() {
 		return !r.LacksPlatform()
+	}
+	if !slices.Equal(r.VarSources, installed.VarSources) {
+		return true
 	}
 	if installed.Sources != nil && (!maps.Equal(r.Sources, installed.Sources) || !slices.Equal(r.Secrets, installed.Secrets)) {
 		return true

@@ -39,6 +39,8 @@ func (f field) checkEntry(e api.Entry) {
 	f.key("settle").checkDuration(string(e.Settle))
 	checkEach(f.key("valuesFor"), e.ValuesFor, field.checkValuesFor)
 	checkEach(f.key("valuesFrom"), e.ValuesFrom, field.checkValuesFrom)
+	f.key("vars").checkVars(e.Vars)
+	checkEach(f.key("varsFrom"), e.VarsFrom, field.checkVarsFrom)
 	checkEach(f.key("patches"), e.Patches, field.checkKustomizePatch)
 	checkEach(f.key("images"), e.Images, field.checkImage)
 	checkEach(f.key("approved"), e.Approved, field.checkApproval)
@@ -72,14 +74,32 @@ func (f field) checkValuesFor(v api.ValuesFor) {
 	}
 }
 
+func (f field) checkHolder(what, secret, configMap string) {
+	f.checkOneOf(what, "secret and configMap", secret != "", configMap != "")
+	if secret != "" && !isObjectName(secret) {
+		f.key("secret").fail("secret %s is not a Secret's name; write NAME or NAMESPACE/NAME", quote(secret))
+	}
+	if configMap != "" && !isObjectName(configMap) {
+		f.key("configMap").fail("configMap %s is not a ConfigMap's name; write NAME or NAMESPACE/NAME", quote(configMap))
+	}
+}
+
+func (f field) checkVarsFrom(v api.VarsFrom) {
+	f.checkHolder("an item of varsFrom", v.Secret, v.ConfigMap)
+}
+
+var varName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+func (f field) checkVars(vars map[string]string) {
+	for name := range vars {
+		if !varName.MatchString(name) {
+			f.key(name).fail("%s cannot be a variable's name; use letters, digits and _, and start with no digit", quote(name))
+		}
+	}
+}
+
 func (f field) checkValuesFrom(v api.ValuesFrom) {
-	f.checkOneOf("an item of valuesFrom", "secret and configMap", v.Secret != "", v.ConfigMap != "")
-	if v.Secret != "" && !isObjectName(v.Secret) {
-		f.key("secret").fail("secret %s is not a Secret's name; write NAME or NAMESPACE/NAME", quote(v.Secret))
-	}
-	if v.ConfigMap != "" && !isObjectName(v.ConfigMap) {
-		f.key("configMap").fail("configMap %s is not a ConfigMap's name; write NAME or NAMESPACE/NAME", quote(v.ConfigMap))
-	}
+	f.checkHolder("an item of valuesFrom", v.Secret, v.ConfigMap)
 	if v.Key != "" && len(validation.IsConfigMapKey(v.Key)) > 0 {
 		f.key("key").fail("key %s cannot be in a Secret or ConfigMap; use letters, digits, -, _ and .", quote(v.Key))
 	}

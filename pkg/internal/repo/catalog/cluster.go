@@ -75,6 +75,8 @@ func (r *Repository) loadCluster(name string) (*Cluster, error) {
 func (c *Cluster) readSettings(f field) {
 	spec := decode[api.Cluster](f)
 	c.Labels = spec.Labels
+	c.Vars = spec.Vars
+	f.key("vars").checkVars(spec.Vars)
 	c.KubernetesVersion = spec.KubernetesVersion
 	for key, value := range spec.Labels {
 		if len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) > 0 {

@@ -19,6 +19,7 @@ var mergeRelease = mergeFields(map[string]merger{
 
 var mergeEntry = mergeFields(map[string]merger{
 	"values":   stackValues,
+	"vars":     mergeFields(nil, replace),
 	"patches":  add,
 	"images":   add,
 	"approved": add,
@@ -32,6 +33,7 @@ var mergeEntry = mergeFields(map[string]merger{
 
 var mergeCluster = mergeFields(map[string]merger{
 	"labels":   mergeFields(nil, replace),
+	"vars":     mergeFields(nil, replace),
 	"products": mergeFields(nil, mergeEntry),
 	"freezes":  add,
 

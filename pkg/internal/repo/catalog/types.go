@@ -53,6 +53,7 @@ type Cluster struct {
 	// File is the file's path in the repository.
 	File              string
 	Labels            map[string]string
+	Vars              map[string]string
 	KubernetesVersion string
 	Calendar          window.Calendar
 	// The next five fields have been checked, and are as written in the file.

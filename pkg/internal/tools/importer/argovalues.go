@@ -10,13 +10,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"testing/fstest"
 
+	"github.com/gobwas/glob"
 	"helm.sh/helm/v4/pkg/strvals"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
-	"hopwise.dev/hopwise/pkg/internal/repo/source"
 )
 
 // argoValues merges the values as Argo CD does: valueFiles, then valuesObject or else values, then parameters.
@@ -24,11 +25,9 @@ func (im *importer) argoValues(ctx context.Context, i *Imported, o *origin) erro
 	helm := mapAt(i.Reconciler.Sources()[chartSourceOf(*i.Reconciler)], "/helm")
 	helm = i.withOverrides(helm, o)
 	i.values = api.Values{}
-	for _, name := range textsAt(helm, "/valueFiles") {
-		data, err := i.argoFile(ctx, o, name)
-		if err == nil {
-			err = mergeText(i.values, name, data)
-		}
+	names := textsAt(helm, "/valueFiles")
+	for _, name := range names {
+		err := im.mergeValueFiles(ctx, i, o, name, names)
 		ignored := errors.Is(err, fs.ErrNotExist) && helm["ignoreMissingValueFiles"] == true
 		if err != nil && !ignored {
 			i.note("not carried over: the values file %s: %s", withoutLogin(name), firstLine(err))
@@ -46,12 +45,67 @@ func (im *importer) argoValues(ctx context.Context, i *Imported, o *origin) erro
 	}
 	for _, parameter := range object.Maps(helm, "fileParameters") {
 		name := object.Text(parameter, "name")
-		data, err := i.argoFile(ctx, o, object.Text(parameter, "path"))
+		var data []byte
+		files, file, err := im.argoFile(ctx, i, o, object.Text(parameter, "path"))
+		if err == nil {
+			data, err = fs.ReadFile(files, file)
+		}
 		if err != nil || strvals.ParseLiteralInto(name+"="+string(data), i.values) != nil {
 			i.note("not carried over: the file parameter %s, whose file cannot be read", name)
 		}
 	}
 	return nil
+}
+
+// mergeValueFiles merges one item of valueFiles. A pattern stands for its files in order, except those that another item
+// names.
+func (im *importer) mergeValueFiles(ctx context.Context, i *Imported, o *origin, item string, all []string) error {
+	files, name, err := im.argoFile(ctx, i, o, item)
+	if err != nil {
+		return err
+	}
+	names := []string{name}
+	if strings.ContainsAny(name, "*?[") {
+		if names, err = matching(files, name); err != nil {
+			return err
+		}
+		prefix := strings.TrimSuffix(path.Clean(item), name)
+		names = slices.DeleteFunc(names, func(match string) bool {
+			return slices.ContainsFunc(all, func(other string) bool { return path.Clean(other) == prefix+match })
+		})
+	}
+	for _, name := range names {
+		data, err := fs.ReadFile(files, name)
+		if err == nil {
+			err = mergeText(i.values, name, data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// matching returns the files that fit a pattern, in which **/ stands for any folders, or for none.
+func matching(files fs.FS, pattern string) (names []string, err error) {
+	var patterns []glob.Glob
+	for _, text := range []string{pattern, strings.ReplaceAll(pattern, "**/", "")} {
+		compiled, err := glob.Compile(text, '/')
+		if err != nil {
+			return nil, err
+		}
+		patterns = append(patterns, compiled)
+	}
+	err = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && slices.ContainsFunc(patterns, func(g glob.Glob) bool { return g.Match(name) }) {
+			names = append(names, name)
+		}
+		return err
+	})
+	if err == nil && len(names) == 0 {
+		err = fs.ErrNotExist
+	}
+	return names, err
 }
 
 // withOverrides applies the files by which a chart in git overrides its Application. Argo CD's Image Updater writes them.
@@ -95,8 +149,8 @@ func (i *Imported) setParameter(parameter map[string]any) error {
 	return nil
 }
 
-// argoFile reads a file of the chart, of the chart's git repository, or of the source that $REF/ names.
-func (i *Imported) argoFile(ctx context.Context, o *origin, name string) ([]byte, error) {
+// argoFile finds a file of the chart, of the chart's git repository, or of the source that $REF/ names.
+func (im *importer) argoFile(ctx context.Context, i *Imported, o *origin, name string) (files fs.FS, inFiles string, err error) {
 	sources := i.Reconciler.Sources()
 	at := chartSourceOf(*i.Reconciler)
 	ref, rest, _ := strings.Cut(name, "/")
@@ -107,36 +161,26 @@ func (i *Imported) argoFile(ctx context.Context, o *origin, name string) ([]byte
 	name = i.expand(name, "the file name "+withoutLogin(name))
 	switch {
 	case strings.Contains(name, "://"):
-		return nil, errors.New("it is a URL; add its content to the entry's valuesFiles")
+		return nil, "", errors.New("it is a URL; add its content to the entry's valuesFiles")
 	case other >= 0:
 		at = other
 	case strings.HasPrefix(ref, "$") && !strings.Contains(ref, "ARGOCD_"):
-		return nil, errors.New("no source has that ref")
+		return nil, "", errors.New("no source has that ref")
 	case fs.ValidPath(path.Clean(name)) || sources[at]["chart"] != nil:
-		if data, found := o.files[strings.TrimPrefix(path.Clean(name), "/")]; found {
-			return data, nil
+		inChart := fstest.MapFS{}
+		for name, content := range o.files {
+			inChart[name] = &fstest.MapFile{Data: content}
 		}
-		return nil, fs.ErrNotExist
+		return inChart, strings.TrimPrefix(path.Clean(name), "/"), nil
 	case ref != "": // A leading slash stands for the repository's top.
 		name = path.Join(object.Text(sources[at], "path"), name)
 	}
-	return readFromGit(ctx, object.Text(sources[at], "repoURL"), argoRevision(*i.Reconciler, at), name)
-}
-
-func readFromGit(ctx context.Context, address, ref, name string) ([]byte, error) {
-	if !remote.MatchString(address) {
-		return nil, errors.New("its repository is no URL")
+	address := object.Text(sources[at], "repoURL")
+	if !remoteAddress.MatchString(address) {
+		return nil, "", errors.New("its repository is no URL")
 	}
-	repository, err := source.Open(source.Options{Repo: address, Ref: ref})
-	if err != nil {
-		return nil, err
-	}
-	defer repository.Close()
-	snapshot, err := repository.Pull(ctx)
-	if err != nil {
-		return nil, errors.New(firstLine(err)) // Not wrapped, so it is not mistaken for a missing file.
-	}
-	return fs.ReadFile(snapshot.Files, strings.TrimPrefix(path.Clean(name), "/"))
+	files, err = im.checkout(ctx, address, argoRevision(*i.Reconciler, at))
+	return files, strings.TrimPrefix(path.Clean(name), "/"), err
 }
 
 // mergeText merges a values file into values. Its error leaves out the parser's message, which could quote a password.

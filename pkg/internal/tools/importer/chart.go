@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	"strings"
 	"testing/fstest"
 
@@ -49,7 +50,10 @@ func (im *importer) findChart(ctx context.Context, i *Imported, o *origin) (err 
 	if err != nil {
 		return err
 	}
-	return im.place(i, draft, o)
+	if err := im.place(i, draft, o); err != nil {
+		return err
+	}
+	return im.keepBuildSuffix(i, runs.version)
 }
 
 // fetch downloads the chart, and refuses it if it is not the chart that runs. It fills in what was not yet known about
@@ -153,4 +157,27 @@ func (r *record) draft() (*upstream.Draft, error) {
 		return nil, err
 	}
 	return upstream.FromFiles(fromRecord, files)
+}
+
+// keepBuildSuffix gives a fetched chart the version that runs, if Flux has added a digest or a commit to that. Charts put
+// their version in labels, so without it the pods would restart.
+func (im *importer) keepBuildSuffix(i *Imported, runningVersion string) error {
+	const file = "Chart.yaml"
+	metadata, err := kyaml.Parse(string(i.draft.SourceFiles()[file]))
+	if err != nil || !strings.Contains(runningVersion, "+") {
+		return nil //nolint:nilerr // Rendering reports a chart that cannot be read.
+	}
+	if written, _ := metadata.GetString("version"); written == runningVersion {
+		return nil
+	}
+	if err := metadata.PipeE(kyaml.SetField("version", kyaml.NewStringRNode(runningVersion))); err != nil {
+		return err
+	}
+	text, err := metadata.String()
+	if err != nil {
+		return err
+	}
+	i.note("its %s has the version %s, as under Flux, so that no label changes", file, runningVersion)
+	im.files.Put(path.Join(i.Dir, file), []byte(text))
+	return i.draft.Replace(file, []byte(text))
 }

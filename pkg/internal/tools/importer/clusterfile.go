@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/repo/edit"
 )
@@ -34,7 +35,8 @@ func (im *importer) openClusterFile() error {
 			return err
 		}
 	}
-	if im.before, err = catalog.Open(im.files).Cluster(im.Cluster); err != nil {
+	im.catalogBefore = catalog.Open(im.files)
+	if im.before, err = im.catalogBefore.Cluster(im.Cluster); err != nil {
 		return err
 	}
 	im.result.Cluster = im.before.Name
@@ -79,40 +81,61 @@ func (im *importer) name(i *Imported) error {
 			return nil
 		}
 	}
-	short := i.Name
-	if i.Reconciler != nil {
-		short = i.Reconciler.Name
-	}
+	short := i.possibleNames()[0]
 	for _, entry := range im.before.Entries {
 		// If the release got another name, this entry would install a second copy beside it.
-		sameProduct := entry.Spec.Product == cmp.Or(im.Product, asName(i.Chart))
-		if entry.Name == asName(short) && sameProduct && entry.Spec.Namespace == "" && !entry.Spec.Absent {
+		sameProduct := entry.Spec.Product == cmp.Or(im.Product, asName(i.Chart)) && i.Folder == ""
+		if entry.Name == short && sameProduct && entry.Spec.Namespace == "" && !entry.Spec.Absent {
 			return fmt.Errorf("%s: %s is of the same product, and names no namespace, so it may mean this release\n"+
 				"  if it does, give it namespace: %s and releaseName: %s; "+
 				"if not, give it its own namespace", entry.Place("version"), entry.Name, i.Namespace, i.Name)
 		}
 	}
-	for _, name := range []string{asName(short), asName(i.Namespace + "-" + short)} {
+	for _, name := range i.possibleNames() {
 		if !slices.ContainsFunc(im.before.Entries, func(e *catalog.Entry) bool { return e.Name == name }) &&
 			!slices.ContainsFunc(im.result.Releases, func(other *Imported) bool { return other.Installation == name }) {
 			i.Installation = name
 			return nil
 		}
 	}
-	return fmt.Errorf("%s has other installations named %s and %s\n  rename one of them",
-		im.before.File, asName(short), asName(i.Namespace+"-"+short))
+	return fmt.Errorf("%s has other installations named %s\n  rename one of them", im.before.File, strings.Join(i.possibleNames(), " and "))
+}
+
+// possibleNames returns the names that a release's entry may get, the best first.
+func (i *Installed) possibleNames() []string {
+	short := i.Name
+	if i.Reconciler != nil {
+		short = i.Reconciler.Name
+	}
+	if i.Folder != "" { // A Kustomization often has the name of the HelmRelease in it.
+		return []string{asName(short), asName(short + "-manifests"), asName(i.Namespace + "-" + short + "-manifests")}
+	}
+	return []string{asName(short), asName(i.Namespace + "-" + short)}
 }
 
 func (im *importer) isEntryOf(entry *catalog.Entry, i *Imported) bool {
 	namespace := entry.Spec.Namespace
 	names := []string{cmp.Or(entry.Spec.ReleaseName, entry.Name)}
-	if product, err := catalog.Open(im.files).Product(entry.Spec.Product); err == nil {
+	isChart := false
+	var header string
+	if product, err := im.catalogBefore.Product(entry.Spec.Product); err == nil {
 		namespace = entry.Namespace(product)
 		if release, _, err := product.Resolve(entry.Spec.Version); err == nil {
 			for _, component := range release.Spec.Components {
 				names = append(names, component.ReleaseName)
 			}
+			if i.Folder != "" && slices.Contains(i.possibleNames(), entry.Name) {
+				isChart = im.chartOf(release).chartDir != ""
+			}
+			data, _ := fs.ReadFile(im.files, path.Join(release.Dir, kustomizationFile)) // Most releases have none.
+			header, _, _ = strings.Cut(string(withUnixLines(data)), "\n")
 		}
+	}
+	if strings.HasPrefix(header, folderHeader) {
+		return i.Folder != "" && header == folderHeader+i.Reconciler.ID.String()+"."
+	}
+	if i.Folder != "" {
+		return !isChart && namespace == i.Namespace && slices.Contains(i.possibleNames(), entry.Name)
 	}
 	return namespace == i.Namespace && slices.Contains(names, i.Name)
 }
@@ -130,10 +153,11 @@ func (im *importer) startEntry(i *Imported) {
 	i.entry.Version = i.version.String()
 	i.entry.Adopt = i.version.String()
 	i.entry.Namespace = i.Namespace
+	i.entry.Product = ""
 	if i.product != i.Installation {
 		i.entry.Product = i.product
 	}
-	if i.Name != i.Installation {
+	if i.Name != i.Installation && i.Folder == "" {
 		i.entry.ReleaseName = i.Name
 	}
 	if inherited := im.listed(i); inherited != nil && inherited.Spec.Version != i.entry.Version {
@@ -143,7 +167,7 @@ func (im *importer) startEntry(i *Imported) {
 }
 
 func (im *importer) addDecryption(added []*Imported) error {
-	if !slices.ContainsFunc(added, func(i *Imported) bool { return i.EncryptedFile != "" }) {
+	if !slices.ContainsFunc(added, func(i *Imported) bool { return i.EncryptedFile != "" || len(i.keys) > 0 }) {
 		return nil
 	}
 	if im.before.Decryption != nil {
@@ -151,9 +175,16 @@ func (im *importer) addDecryption(added []*Imported) error {
 			return fmt.Errorf("%s has no decryption.secret, so an agent would have no age key\n"+
 				"  add secret: %s under its decryption, or leave out --age", im.before.File, keySecret)
 		}
-		im.result.KeySecret = im.before.Decryption.Secret
 		return nil
 	}
-	im.result.KeySecret = keySecret
 	return im.clusterFile.AddSetting("decryption", api.Decryption{Secret: keySecret})
+}
+
+// keySecretID returns the Secret in which the agent finds its keys.
+func (im *importer) keySecretID() object.ID {
+	id := object.ID{Kind: object.Secret.Kind, Namespace: im.Engine.Namespace, Name: keySecret}
+	if im.before.Decryption != nil {
+		id.Name = cmp.Or(im.before.Decryption.Secret, keySecret)
+	}
+	return id
 }

@@ -30,6 +30,11 @@ func (im *importer) compare(ctx context.Context, added []*Imported) error {
 		if im.Engine.AddKeys != nil {
 			_ = im.Engine.AddKeys(keys) // A file that needs one of these keys reports its own error.
 		}
+		for _, i := range added {
+			for name, key := range i.keys {
+				_ = keys.Add(name, key) // Likewise.
+			}
+		}
 		return keys.Add(sops.AgeSuffix, []byte(identity))
 	}
 	e, err := engine.New(ctx, im.Client, options)
@@ -44,7 +49,8 @@ func (im *importer) compare(ctx context.Context, added []*Imported) error {
 		case failure != nil:
 			i.Unknown = failure
 		case found.Err != nil && found.Release == nil:
-			errs = append(errs, i.explain(found.Err))
+			i.refused = i.explain(found.Err)
+			errs = append(errs, i.refused)
 		case found.Err != nil:
 			i.Unknown = found.Err
 		default:
@@ -61,6 +67,11 @@ func (im *importer) trialRepository(added []*Imported, recipient string) (wanted
 	clusterFile := &edit.File{Name: im.clusterFile.Name, Text: im.clusterFile.Text}
 	for _, i := range added {
 		entry := i.entry
+		if len(i.secretVars) > 0 {
+			entry.Vars = maps.Clone(entry.Vars)
+			maps.Copy(entry.Vars, i.secretVars)
+			entry.VarsFrom = entry.VarsFrom[:len(entry.VarsFrom)-1] // Their Secret is the last.
+		}
 		if len(i.secretValues) > 0 {
 			name := path.Join("values", im.before.Name, i.Installation+".sops.yaml")
 			content, err := sops.Encrypt(i.secretValues, []string{recipient}, im.Engine.Now())
@@ -91,6 +102,12 @@ func (im *importer) listDifferences(ctx context.Context, i *Imported, found engi
 		return err
 	}
 	i.Objects = len(live)
+	for _, o := range objects {
+		i.rendered = append(i.rendered, o.ID)
+	}
+	if found.Strangers != "" {
+		i.note("adoption will ask for an approval, as an old owner is not in this cluster: %s", found.Strangers)
+	}
 	if found.Differences != "" {
 		i.Differences = strings.Split(found.Differences, "\n")
 	}

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,34 +20,47 @@ const (
 	ArgoCD = "Argo CD"
 )
 
-// Installed is a chart that some tool has installed.
+// Installed is a chart, or a folder of manifests, that some tool has installed.
 type Installed struct {
-	// Namespace and Name identify the Helm release.
+	// Namespace and Name identify the Helm release. A folder has its reconciler's name.
 	Namespace, Name string
 	Tool            string
 	// Chart and Version are "" where only the chart's source can tell.
 	Chart, Version string
+	// Folder is the path of a folder in its repository. It is "" for a chart.
+	Folder string
 	// Status is the release's status in Helm, or "" if Helm has no record of it.
 	Status string
 	// Fault says why the release cannot be imported.
 	Fault error
-	// Reconciler is its HelmRelease or Application, or nil.
+	// Reconciler is its HelmRelease, Kustomization or Application, or nil.
 	Reconciler *gitops.Reconciler
+	// estate has all the reconcilers that write to the cluster.
+	estate gitops.Estate
 
 	// record is nil if Helm has no record. Under Argo CD, a record is only a leftover from an earlier time.
 	record *record
 }
 
-func (i *Installed) String() string { return i.Namespace + "/" + i.Name }
+// String returns a name by which Pick finds the release, and no other.
+func (i *Installed) String() string {
+	if i.Folder != "" {
+		return strings.ToLower(i.Reconciler.Kind) + "/" + i.Reconciler.Namespace + "/" + i.Name
+	}
+	return i.Namespace + "/" + i.Name
+}
 
-// Find returns the charts that are installed in a cluster, in order. A namespace narrows them to the charts that run
-// there, or whose HelmRelease or Application is there.
+// Find returns what is installed in a cluster: the charts in order, and then the folders. A namespace narrows them to those
+// that run there, or whose reconciler is there.
 func Find(ctx context.Context, client *cluster.Client, namespace string) ([]*Installed, error) {
 	records, err := readRecords(ctx, client, namespace)
 	if err != nil {
 		return nil, err
 	}
 	reconcilers, err := gitops.All(ctx, client)
+	if err == nil {
+		reconcilers, err = reconcilers.Here(ctx, client)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -55,18 +69,27 @@ func Find(ctx context.Context, client *cluster.Client, namespace string) ([]*Ins
 		all = append(all, r.installed())
 	}
 	for _, r := range reconcilers {
-		isChartApplication := r.GroupKind() == gitops.Application && chartSourceOf(r) >= 0
-		if r.GroupKind() == gitops.HelmRelease || isChartApplication {
+		if isChart(r) {
 			all = withReconciler(all, r)
+		} else if isFolder(r) {
+			all = append(all, installedFolder(r))
 		}
 	}
+	for _, i := range all {
+		i.estate = reconcilers
+	}
 	slices.SortStableFunc(all, func(a, b *Installed) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+		foldersLast := cmp.Compare(min(len(a.Folder), 1), min(len(b.Folder), 1))
+		return cmp.Or(foldersLast, cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	return slices.DeleteFunc(all, func(i *Installed) bool {
 		describedThere := i.Reconciler != nil && i.Reconciler.Namespace == namespace
 		return namespace != "" && i.Namespace != namespace && !describedThere
 	}), nil
+}
+
+func isChart(r gitops.Reconciler) bool {
+	return r.GroupKind() == gitops.HelmRelease || (r.GroupKind() == gitops.Application && chartSourceOf(r) >= 0)
 }
 
 func withReconciler(all []*Installed, r gitops.Reconciler) []*Installed {
@@ -102,32 +125,37 @@ func (i *Installed) running() *record {
 
 // names returns the names by which a person may know the release.
 func (i *Installed) names() []string {
-	names := []string{i.Name, i.String()}
+	names := []string{i.Name, i.Namespace + "/" + i.Name, i.String()}
 	if r := i.Reconciler; r != nil {
-		names = append(names, r.Name, r.Namespace+"/"+r.Name)
+		names = append(names, r.Name, r.Namespace+"/"+r.Name, strings.ToLower(r.Kind)+"/"+r.Name)
 	}
 	return names
 }
 
-// Pick returns the releases that have these names. Each name is NAME or NAMESPACE/NAME.
+// ErrNoRelease means that nothing which is installed has a name.
+var ErrNoRelease = errors.New("there is no release")
+
+// Pick returns the releases that have these names. Each name is NAME, NAMESPACE/NAME or KIND/NAME. Where a
+// Kustomization is named as its HelmRelease, the name means the chart.
 func Pick(all []*Installed, names []string) (picked []*Installed, err error) {
 	for _, name := range names {
 		var matches []*Installed
 		var known, full []string
 		for _, i := range all {
 			known = append(known, i.Name)
-			if slices.Contains(i.names(), name) {
+			hidden := i.Folder != "" && len(matches) > 0 && matches[0].Folder == ""
+			if slices.Contains(i.names(), name) && !hidden {
 				matches = append(matches, i)
 				full = append(full, i.String())
 			}
 		}
 		switch {
 		case len(all) == 0:
-			return nil, fmt.Errorf("there is no release %q, nor any other\n  check --namespace and --context", name)
+			return nil, fmt.Errorf("%w %q, nor any other\n  check --namespace and --context", ErrNoRelease, name)
 		case len(matches) == 0:
-			return nil, fmt.Errorf("there is no release %q\n  %s", name, catalog.Suggest(name, known))
+			return nil, fmt.Errorf("%w %q\n  %s", ErrNoRelease, name, catalog.Suggest(name, known))
 		case len(matches) > 1:
-			return nil, fmt.Errorf("several releases are named %s: %s\n  write NAMESPACE/NAME, or give --namespace",
+			return nil, fmt.Errorf("several releases are named %s: %s\n  write one of those, or give --namespace",
 				name, strings.Join(full, ", "))
 		case !slices.Contains(picked, matches[0]):
 			picked = append(picked, matches[0])

@@ -78,7 +78,7 @@ func (im *importer) fluxSource(
 		Namespace: cmp.Or(object.Text(ref, "namespace"), namespace), Name: object.Text(ref, "name"),
 	}
 	if id.Kind == "" || id.Name == "" {
-		o.missing = "the HelmRelease names no source"
+		o.missing = "it names no source"
 		return nil, nil
 	}
 	source, err := im.Client.Read(ctx, id, "")

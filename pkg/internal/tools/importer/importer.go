@@ -6,12 +6,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"strings"
+	"sync"
+	"testing/fstest"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine"
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
@@ -31,6 +35,8 @@ type Request struct {
 	// These replace what the cluster says of a single release.
 	Source, Product, Version string
 	PlainHTTP                bool
+	// Partial lets an import leave out the releases that it cannot take.
+	Partial bool
 
 	Client *cluster.Client
 	Engine engine.Options
@@ -41,10 +47,11 @@ type Result struct {
 	// Cluster is the cluster file's name, and File its path.
 	Cluster, File string
 	// Created is set if that file is new.
-	Created bool
-	// KeySecret names the Secret that must hold the key, if any values were encrypted.
-	KeySecret string
-	Releases  []*Imported
+	Created  bool
+	Releases []*Imported
+	// Left says of each release that was left out why it was.
+	Left     []error
+	Handover Handover
 }
 
 // Imported is one release, and what became of it.
@@ -69,16 +76,25 @@ type Imported struct {
 	// Objects counts the live objects that were compared.
 	Objects int
 
+	// refused says why the finished entry cannot be rendered.
+	refused error
+
 	product string
 	version version.Version
 	entry   api.Entry
+	// rendered has the objects of the release, once it has been compared.
+	rendered []object.ID
 	// draft is nil if the catalog has the release.
 	draft *upstream.Draft
 	// values has all the values that the entry's files must give. secretValues is the secret part of them.
 	values, secretValues api.Values
 	// fromSecrets has the values that the old tool read from Secrets.
 	fromSecrets api.Values
-	// chartText is the text of the chart's own files, without what may have come from this release.
+	// secretVars has the variables that stay out of the repository, and keys the old tool's keys for SOPS files.
+	secretVars map[string]string
+	keys       map[string][]byte
+	// chartText is the text that is public anyway: the chart's own files, without what may have come from this release,
+	// or a folder's repository.
 	chartText string
 	// referenced has the values that the entry's valuesFrom gives.
 	referenced api.Values
@@ -96,50 +112,99 @@ type importer struct {
 	edits       map[string][]byte
 	clusterFile *edit.File
 	// before is the cluster as it was.
-	before *catalog.Cluster
-	result Result
+	before                      *catalog.Cluster
+	catalogBefore, catalogAfter *catalog.Repository
+	*checkouts
+	// repositoryText returns the text of the manifests that the repository has already.
+	repositoryText func() string
+	result         Result
 	// cleared has the keys of Clear that some release has.
 	cleared map[string]bool
 }
 
-// Import writes all of the releases, or none.
+// Import writes the releases in one step. Unless the request is partial, it writes all of them or none.
 func Import(ctx context.Context, request Request, releases []*Installed) (Result, error) {
-	im, err := newImporter(request)
-	if err != nil {
-		return Result{}, err
+	sources := &checkouts{byRevision: map[[2]string]checkout{}}
+	defer sources.close()
+	var left []error
+	for {
+		im, err := newImporter(request, sources)
+		if err != nil {
+			return Result{}, err
+		}
+		added, err := im.addAll(ctx, releases)
+		left = append(left, im.result.Left...)
+		if err == nil && len(added) > 0 {
+			err = im.finish(ctx, added)
+		}
+		// What the comparison refuses has left its traces in the files, so the others start again.
+		releases = nil
+		for _, i := range im.result.Releases {
+			if i.refused != nil && request.Partial {
+				left = append(left, i.refused)
+			} else {
+				releases = append(releases, i.Installed)
+			}
+		}
+		if len(releases) < len(im.result.Releases) && ctx.Err() == nil {
+			continue
+		}
+		if len(releases) == 0 {
+			err = errors.Join(append(left, err)...)
+		}
+		if err != nil {
+			return Result{}, fmt.Errorf("%w\nnothing was written", err)
+		}
+		im.result.Left = left
+		im.result.Handover, err = im.handover(ctx)
+		return im.result, err
 	}
+}
+
+// addAll returns the releases that are new to the cluster file.
+func (im *importer) addAll(ctx context.Context, releases []*Installed) (added []*Imported, err error) {
 	var errs []error
-	var added []*Imported
 	for _, installed := range releases {
 		i := &Imported{Installed: installed}
+		files := maps.Clone(im.files.Top)
+		edits := maps.Clone(im.edits)
 		if err := im.add(ctx, i); err != nil {
 			errs = append(errs, i.explain(err))
-		} else if !i.Listed {
+			maps.DeleteFunc(im.files.Top, func(name string, _ *fstest.MapFile) bool { return files[name] == nil })
+			im.edits = edits
+			continue
+		}
+		if !i.Listed {
 			added = append(added, i)
 		}
 		im.result.Releases = append(im.result.Releases, i)
 	}
-	if len(errs) == 0 && len(added) > 0 {
-		errs = append(errs, im.finish(ctx, added))
+	if im.Partial {
+		im.result.Left = errs
+		return added, ctx.Err()
 	}
-	if err := errors.Join(errs...); err != nil {
-		return Result{}, fmt.Errorf("%w\nnothing was written", err)
-	}
-	return im.result, nil
+	return added, errors.Join(errs...)
 }
 
 func (i *Imported) explain(err error) error {
 	return fmt.Errorf("%s: %s", i.Installed, terminal.Indent(strings.ReplaceAll(err.Error(), "\n  ", "\n"), "  "))
 }
 
-func newImporter(request Request) (*importer, error) {
-	im := &importer{Request: request, files: overlay.New(os.DirFS(request.Root)), edits: map[string][]byte{}, cleared: map[string]bool{}}
+func newImporter(request Request, sources *checkouts) (*importer, error) {
+	root := os.DirFS(request.Root)
+	im := &importer{
+		Request: request, files: overlay.New(root), edits: map[string][]byte{}, cleared: map[string]bool{}, checkouts: sources,
+		repositoryText: sync.OnceValue(func() string { return manifestText(root, ".") }),
+	}
 	return im, im.openClusterFile()
 }
 
 func (im *importer) add(ctx context.Context, i *Imported) error {
 	if err := im.name(i); err != nil || i.Listed {
 		return err
+	}
+	if i.Folder != "" {
+		return im.addFolder(ctx, i)
 	}
 	if err := im.read(ctx, i); err != nil {
 		return err
@@ -161,6 +226,7 @@ func (im *importer) add(ctx context.Context, i *Imported) error {
 		return err
 	}
 	im.dropSecretPatches(i)
+	i.leaveOutSkippedCRDs(t.output.inCRDsFolder)
 	return im.addValuesFiles(i)
 }
 
@@ -189,6 +255,9 @@ func (im *importer) finish(ctx context.Context, added []*Imported) error {
 		return err
 	}
 	if err := im.compare(ctx, added); err != nil {
+		return err
+	}
+	if err := im.addRequires(added); err != nil {
 		return err
 	}
 	var drafts []*upstream.Draft

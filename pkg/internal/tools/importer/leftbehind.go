@@ -6,7 +6,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
-// setting is a field of a HelmRelease or an Application that an entry does not get.
+// setting is a field of a reconciler that an entry does not get.
 type setting struct {
 	pointer string
 	// only, if set, is the one value that matters.
@@ -23,7 +23,6 @@ const (
 )
 
 var fluxSettings = []setting{
-	{"/dependsOn", nil, "use requires.products in product.yaml"},
 	{"/serviceAccountName", nil, "set the entry's serviceAccount, or it has all of the agent's rights"},
 	{"/driftDetection/ignore", nil, useIgnore},
 	{"/healthCheckExprs", nil, "write it as a rule with healthy"},
@@ -31,12 +30,20 @@ var fluxSettings = []setting{
 	{"/test/enable", true, "Hopwise runs no test hooks; use checks or actions"},
 	{"/install/disableHooks", true, hooksRun},
 	{"/upgrade/disableHooks", true, hooksRun},
-	{"/install/crds", "Skip", crdsApplied},
-	{"/install/skipCRDs", true, crdsApplied},
 	{"/upgrade/crds", "Skip", crdsApplied},
 	{"/upgrade/remediation", nil, useOnFailure},
 	{"/upgrade/force", true, "write it as a rule with recreate"},
 	{"/chart/spec/verify", nil, "the chart's signature was not checked"},
+}
+
+var kustomizationSettings = []setting{
+	{"/serviceAccountName", nil, "set the entry's serviceAccount, or it has all of the agent's rights"},
+	{"/ignore", nil, useIgnore},
+	{"/healthCheckExprs", nil, "write it as a rule with healthy"},
+	{"/healthChecks", nil, "Hopwise waits for all of the release's objects; use checks for any others"},
+	{"/force", true, "write it as a rule with recreate"},
+	{"/prune", false, "Hopwise prunes what leaves the folder, except data; write it as a rule with prune: never"},
+	{"/decryption/serviceAccountName", nil, "a cloud KMS needs the agent's key service"},
 }
 
 var argoSettings = []setting{
@@ -45,7 +52,6 @@ var argoSettings = []setting{
 }
 
 var argoHelmSettings = []setting{
-	{"/skipCrds", true, crdsApplied},
 	{"/skipSchemaValidation", true, "Hopwise checks values against the chart's schema"},
 	{"/kubeVersion", nil, fromServer},
 	{"/apiVersions", nil, fromServer},
@@ -69,12 +75,6 @@ func (i *Imported) noteLeftBehind() {
 			}
 		} else if source["chart"] != nil || source["path"] != nil {
 			i.note("not carried over: source %d of the Application; add it with hopwise add, or under the entry's components", at+1)
-		}
-	}
-	for _, owner := range r.Content.GetOwnerReferences() {
-		if owner.Kind == "ApplicationSet" {
-			i.note("the ApplicationSet %s would undo a change to the Application, and deletes its objects with it; "+
-				"set preserveResourcesOnDeletion there, and stop the Application in its template", owner.Name)
 		}
 	}
 }

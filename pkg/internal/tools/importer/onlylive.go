@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"hopwise.dev/hopwise/pkg/internal/kube/gitops"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
@@ -46,7 +47,7 @@ func describeLoss(id object.ID, paths []string) string {
 	return fmt.Sprintf("%s would lose %s, which only Helm's record has, as from a post-renderer", id, list)
 }
 
-// installedObjects returns the objects that the old tool knows of. Argo CD does not record their content.
+// installedObjects returns the objects that the old tool knows of. Only Helm records their content.
 func (i *Imported) installedObjects() map[object.ID]map[string]any {
 	all := map[object.ID]map[string]any{}
 	if r := i.running(); r != nil {
@@ -58,10 +59,10 @@ func (i *Imported) installedObjects() map[object.ID]map[string]any {
 			id.Namespace = cmp.Or(id.Namespace, i.Namespace)
 			all[id] = doc.Object
 		}
-	} else if i.Tool == ArgoCD {
-		for _, item := range object.Maps(i.Reconciler.Content.Object, "status", "resources") {
-			if text := func(key string) string { return object.Text(item, key) }; item["hook"] != true && text("name") != "" {
-				all[object.ID{Group: text("group"), Kind: text("kind"), Namespace: text("namespace"), Name: text("name")}] = nil
+	} else if i.Reconciler != nil {
+		for _, id := range i.Reconciler.Inventory() {
+			if i.Folder == "" || !gitops.IsToolObject(id) {
+				all[id] = nil
 			}
 		}
 	}

@@ -25,10 +25,10 @@ type origin struct {
 }
 
 var (
-	// remote matches the address of a remote source. It leaves out folders and file://, as a cluster must not decide
+	// remoteAddress matches the address of a remote source. It leaves out folders and file://, as a cluster must not decide
 	// what is read on this machine.
-	remote   = regexp.MustCompile(`^((git\+)?https?|oci|ssh)://|^[\w.-]+@[\w.-]+:`)
-	notIndex = regexp.MustCompile(`\.(tgz|tar\.gz|git)/?$|\.git//`)
+	remoteAddress = regexp.MustCompile(`^((git\+)?https?|oci|ssh)://|^[\w.-]+@[\w.-]+:`)
+	notIndex      = regexp.MustCompile(`\.(tgz|tar\.gz|git)/?$|\.git//`)
 )
 
 func (im *importer) originOf(ctx context.Context, i *Imported) (o *origin, err error) {
@@ -43,7 +43,7 @@ func (im *importer) originOf(ctx context.Context, i *Imported) (o *origin, err e
 	if err != nil {
 		return nil, err
 	}
-	if o.request.Source != "" && !remote.MatchString(o.request.Source) {
+	if o.request.Source != "" && !remoteAddress.MatchString(o.request.Source) {
 		o.request = upstream.Request{}
 		o.missing = fmt.Sprintf("the source of %s is no URL", i.Reconciler.ID)
 	}

@@ -3,12 +3,14 @@ package importer
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/secret"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/repo/edit"
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
@@ -33,7 +35,11 @@ func (i *Imported) addPostRenderers() error {
 		i.entry.Patches = append(i.entry.Patches, kustomize.Patches...)
 		i.entry.Images = append(i.entry.Images, kustomize.Images...)
 	}
-	if metadata := mapAt(content, "/spec/commonMetadata"); len(metadata) > 0 {
+	return i.addCommonMetadata()
+}
+
+func (i *Imported) addCommonMetadata() error {
+	if metadata := mapAt(i.Reconciler.Content.Object, "/spec/commonMetadata"); len(metadata) > 0 {
 		patch, err := edit.YAML(map[string]any{"kind": "Any", "metadata": merged(api.Values{"name": "any"}, metadata)})
 		if err != nil {
 			return err
@@ -51,8 +57,8 @@ func (im *importer) dropSecretPatches(i *Imported) {
 		if im.isCleared(key) || i.isHarmless(patch) {
 			kept = append(kept, patch)
 		} else {
-			i.note("not carried over: patch %d of the post-renderers, which may hold a password; "+
-				"put that in a value, or if it holds none, import again with --clear '%s'", n+1, key)
+			i.note("not carried over: patch %d, which may hold a password; "+
+				"put that in a value or a variable, or if it holds none, import again with --clear '%s'", n+1, key)
 		}
 	}
 	i.entry.Patches = kept
@@ -85,3 +91,33 @@ func (i *Imported) isHarmless(patch api.KustomizePatch) bool {
 	}
 	return true
 }
+
+// skipsCRDs reports whether the old tool never writes the CRDs in the chart's crds/, as they are someone else's.
+func (i *Imported) skipsCRDs() bool {
+	switch r := i.Reconciler; i.Tool {
+	case ArgoCD:
+		return valueAt(r.Sources()[chartSourceOf(*r)], "/helm/skipCrds") == true
+	case Flux:
+		onInstall := r.Spec("install", "crds") == "Skip" || valueAt(r.Content.Object, "/spec/install/skipCRDs") == true
+		return onInstall && !strings.HasPrefix(r.Spec("upgrade", "crds"), "Create")
+	}
+	return false
+}
+
+// leaveOutSkippedCRDs gives the entry a patch that takes those CRDs out of the release.
+func (i *Imported) leaveOutSkippedCRDs(inCRDsFolder []string) {
+	if !i.skipsCRDs() || len(inCRDsFolder) == 0 {
+		return
+	}
+	var patterns []string
+	for _, name := range inCRDsFolder {
+		patterns = append(patterns, regexp.QuoteMeta(name))
+	}
+	i.entry.Patches = append(i.entry.Patches, api.KustomizePatch{
+		Patch: removingPatch, Target: &api.PatchTarget{Kind: object.CRD.Kind, Name: strings.Join(patterns, "|")},
+	})
+	i.note("a patch leaves out the chart's CRDs, as the old tool skipped them: %s", terminal.Some(inCRDsFolder, 5))
+}
+
+// removingPatch takes whatever it targets out of a release.
+const removingPatch = "{$patch: delete, apiVersion: v1, kind: Any, metadata: {name: any}}"

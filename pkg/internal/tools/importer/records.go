@@ -114,12 +114,12 @@ func (r *record) installed() *Installed {
 	return i
 }
 
-// ForgetCommand returns the command that removes Helm's record and nothing else, or "" if there is no record.
-func (i *Installed) ForgetCommand() string {
+// forgetCommand returns the command that removes Helm's record and nothing else, or nil if there is no record.
+func (i *Installed) forgetCommand() terminal.Command {
 	if i.record == nil {
-		return ""
+		return nil
 	}
 	holder := i.record.holder
 	selector := "owner=helm,name=" + i.record.name
-	return terminal.Command{"kubectl", "delete", strings.ToLower(holder.Kind), "-n", holder.Namespace, "-l", selector}.String()
+	return terminal.Command{"kubectl", "delete", strings.ToLower(holder.Kind), "-n", holder.Namespace, "-l", selector}
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/yaml"
 
@@ -49,7 +50,14 @@ func (im *importer) reuse(i *Imported, runs running) (bool, error) {
 			"  give the version that runs with --version", runs.name, runs.version)
 	}
 	if at := slices.IndexFunc(chartReleases, func(r chartRelease) bool { return r.Version == v }); len(chartReleases) > 0 {
-		product = chartReleases[max(at, 0)].Product.Name
+		exact := slices.IndexFunc(chartReleases, func(r chartRelease) bool { return r.Version == v && r.chartVersion == runs.version })
+		// Flux may add a digest to a chart's version. That reaches labels, so such a chart cannot stand for another.
+		otherSuffix := at >= 0 && exact < 0 && strings.Contains(runs.version+chartReleases[at].chartVersion, "+")
+		if otherSuffix && product == "" {
+			product = asName(runs.name + "-" + i.Installation)
+		} else {
+			product = chartReleases[max(at, exact, 0)].Product.Name
+		}
 	}
 	i.product = cmp.Or(product, asName(runs.name))
 	i.version = v

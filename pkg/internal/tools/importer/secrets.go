@@ -2,8 +2,6 @@ package importer
 
 import (
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -12,7 +10,6 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
-	"hopwise.dev/hopwise/pkg/internal/repo/edit"
 )
 
 // findSecrets picks the values for which there is no reason to write them in the clear.
@@ -84,49 +81,4 @@ func (im *importer) checkCleared() error {
 		}
 	}
 	return nil
-}
-
-func secretName(installation string) string { return installation + "-secret-values" }
-
-// Secrets returns, as manifests, the Secrets with the values that an import without recipients has left out of the repository.
-// It writes nothing.
-func Secrets(ctx context.Context, request Request, releases []*Installed) (manifests []byte, err error) {
-	im, err := newImporter(request)
-	if err != nil {
-		return nil, err
-	}
-	for _, installed := range releases {
-		i := &Imported{Installed: installed}
-		if err = im.name(i); err == nil && !i.Listed {
-			err = fmt.Errorf("%s has no entry for it\n  import it first, without --print-secrets", im.before.File)
-		}
-		if err == nil {
-			err = im.read(ctx, i)
-		}
-		if err != nil {
-			return nil, i.explain(err)
-		}
-		i.secretValues = asValues(i.values)
-		removeShared(i.secretValues, catalog.MergeAsHelm(im.listed(i).Layers(&catalog.Release{Version: i.version}, nil)...))
-		if len(leavesOf(i.secretValues)) > 0 {
-			manifest, err := i.secretManifest()
-			if err != nil {
-				return nil, err
-			}
-			manifests = append(append(manifests, manifest...), '\n')
-		}
-	}
-	return manifests, nil
-}
-
-func (i *Imported) secretManifest() ([]byte, error) {
-	values, err := edit.YAML(i.secretValues)
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(map[string]any{
-		"apiVersion": "v1", "kind": "Secret",
-		"metadata": map[string]string{"name": secretName(i.Installation), "namespace": i.Namespace},
-		"data":     map[string]string{"values.yaml": base64.StdEncoding.EncodeToString(values)},
-	})
 }

@@ -13,6 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/secret"
+	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/repo/overlay"
@@ -34,6 +35,8 @@ type output struct {
 	harmless, published string
 	// others has all other fields, in order. inSecrets has those of them that are a Secret's data.
 	others, inSecrets []string
+	// inCRDsFolder names the CRDs that come from a crds/.
+	inCRDsFolder []string
 }
 
 func (im *importer) newTracer(ctx context.Context, i *Imported) (*tracer, error) {
@@ -99,6 +102,9 @@ func (t *tracer) render(values api.Values) (out output, err error) {
 	for _, o := range append(release.Objects(), release.Hooks()...) {
 		if o.ID.GroupKind() == object.CRD {
 			out.others = append(out.others, object.DigestOf(o.Content().Object["spec"]))
+			if plan.InCRDsFolder(o) {
+				out.inCRDsFolder = append(out.inCRDsFolder, o.ID.Name)
+			}
 			continue
 		}
 		for place, value := range object.Leaves(secret.Readable(o)) {

@@ -112,6 +112,7 @@ func (l *linter) checkEntry(planner plan.Planner, release *catalog.Release) {
 	l.checkServices(cluster, entry, entry.Extend(release), rendered)
 	l.checkUnits(entry, release.Product, rendered)
 	l.checkOverlay(entry, rendered)
+	l.checkVariables(cluster, entry, rendered)
 	if cluster.KubernetesVersion != "" {
 		rendered.Requires.Hopwise = "" // The agent may have another version than this program.
 		l.addError(Error, "requires", at, plan.CheckPlatform(rendered, cluster.KubernetesVersion, version.Version{}))

@@ -18,7 +18,7 @@ import (
 // steering returns the settings of an entry and of its cluster that change how hops run, but change no object.
 func steering(c *catalog.Cluster, e api.Entry) map[string]any {
 	return map[string]any{
-		"valuesFrom": e.ValuesFrom, "rules": e.Rules, "adopt": e.Adopt, "approved": e.Approved, "defer": e.Defer,
+		"valuesFrom": e.ValuesFrom, "varsFrom": e.VarsFrom, "rules": e.Rules, "adopt": e.Adopt, "approved": e.Approved, "defer": e.Defer,
 		"hold": e.Hold, "paused": e.Paused, "onFailure": e.OnFailure, "serviceAccount": e.ServiceAccount,
 		"settle": e.Settle, "checks": e.Checks, "actions": e.Actions, "windows or freezes": c.Calendar,
 		"decryption": c.Decryption, "prometheus": c.Prometheus, "reports": c.Reports, "notify": c.Notify,
@@ -65,6 +65,9 @@ func (o *outcome) describeSteering() {
 	}
 	if len(entry.Spec.ValuesFrom) > 0 {
 		o.remark("It is rendered without its valuesFrom, which only the cluster has.")
+	}
+	if entry.Spec.Substitute && len(entry.Spec.VarsFrom) > 0 {
+		o.remark("It is rendered with placeholders for the variables of its varsFrom, which only the cluster has.")
 	}
 	if len(entry.Encrypted()) > 0 {
 		o.remark("It is rendered with placeholders for its encrypted values.")

@@ -28,13 +28,13 @@ func fromArgo(doc *manifest.Doc, ordinary []*manifest.Doc) (Hook, error) {
 	h := Hook{Doc: doc, weight: number(doc, object.WaveAnnotation), byArgo: true}
 	for _, phase := range words(doc, argoHook) {
 		if phase == "Sync" {
-			phase = phaseOfSync(h.weight, ordinary)
-			if phase == "" {
-				return Hook{}, doc.Errorf("a Sync hook cannot run between the waves of one component; " +
-					"put the later waves in a component of their own, or make it PreSync or PostSync")
-			}
+			phase, h.AfterWave = placeOfSync(h.weight, ordinary)
 		}
 		events, known := argoEvents[phase]
+		if phase == "SyncFail" {
+			return Hook{}, doc.Errorf("Hopwise runs no hook at SyncFail; take the object out, " +
+				"and use notify to hear of a failure, or onFailure: rollback to undo it")
+		}
 		if !known {
 			return Hook{}, doc.Errorf("Hopwise cannot run a hook at %q; "+
 				"use PreSync, Sync, PostSync, PreDelete, PostDelete or Skip", phase)
@@ -54,14 +54,15 @@ func fromArgo(doc *manifest.Doc, ordinary []*manifest.Doc) (Hook, error) {
 	return h, nil
 }
 
-// phaseOfSync returns the phase that keeps a Sync hook's place among the waves, or "" if none does.
-func phaseOfSync(wave int, ordinary []*manifest.Doc) string {
+// placeOfSync returns the phase that keeps a Sync hook's place among the waves. Between two waves, it is a PostSync hook
+// of the waves up to its own.
+func placeOfSync(wave int, ordinary []*manifest.Doc) (phase string, afterWave *int) {
 	later := func(doc *manifest.Doc) bool { return number(doc, object.WaveAnnotation) > wave }
 	switch {
 	case !slices.ContainsFunc(ordinary, later):
-		return "PostSync"
+		return "PostSync", nil
 	case !slices.ContainsFunc(ordinary, func(doc *manifest.Doc) bool { return !later(doc) }):
-		return "PreSync"
+		return "PreSync", nil
 	}
-	return ""
+	return "PostSync", &wave
 }

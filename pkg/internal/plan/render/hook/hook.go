@@ -25,6 +25,8 @@ type Hook struct {
 	// Events has Helm's names, such as pre-upgrade. It is empty for a hook that never runs.
 	Events, DeletePolicies []string
 	Doc                    *manifest.Doc
+	// AfterWave is set for a hook that runs between two sync waves. It is the earlier of them.
+	AfterWave *int
 
 	weight int
 	// byArgo is set if Argo CD's annotations made the object a hook.
@@ -32,13 +34,16 @@ type Hook struct {
 }
 
 // Split separates the hooks from the ordinary objects, and returns the hooks in the order in which they run. Hooks that
-// never run, such as tests, are left out. Helm ignores Argo CD's annotations, and so they count only outside charts.
+// never run, such as tests, are left out. Where an object has the annotations of both tools, Helm's count in a
+// chart, unless Argo CD's turn the hook off.
 func Split(docs []*manifest.Doc, isChart bool) (ordinary []*manifest.Doc, hooks []Hook, err error) {
 	var forArgo []*manifest.Doc
 	for _, doc := range docs {
-		if _, found := doc.Annotation(argoHook); found && !isChart {
+		h, isHook := fromHelm(doc)
+		helmCounts := isHook && isChart && !slices.Equal(words(doc, argoHook), []string{"Skip"})
+		if _, found := doc.Annotation(argoHook); found && !helmCounts {
 			forArgo = append(forArgo, doc)
-		} else if h, isHook := fromHelm(doc); isHook {
+		} else if isHook {
 			hooks = append(hooks, h)
 		} else {
 			ordinary = append(ordinary, doc)

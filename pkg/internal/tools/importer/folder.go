@@ -1,0 +1,242 @@
+package importer
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/kube/gitops"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/plan/render"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/tree"
+	"hopwise.dev/hopwise/pkg/internal/repo/overlay"
+)
+
+// folder is what a Kustomization or an Application builds.
+type folder struct {
+	// address is "" if the source is no git repository, or is not known. missing then says why.
+	address, missing string
+	// revision is what was last applied. isApplied is set if that is known, and is not just what the spec asks for.
+	revision  string
+	isApplied bool
+	path      string
+	// takes picks the files of a folder that has no kustomization, by their paths in it.
+	takes func(name string) bool
+	// nests is set if a subfolder's kustomization stands for that subfolder.
+	nests bool
+	// overlay is what the old tool lays over the folder. Its components are relative to the folder.
+	overlay types.Kustomization
+}
+
+// isFolder reports whether a reconciler installs manifests of its own. One that holds only Namespaces and the old tool's
+// objects has nothing that Hopwise would take.
+func isFolder(r gitops.Reconciler) bool {
+	if r.GroupKind() == gitops.ApplicationSet || isChart(r) {
+		return false
+	}
+	inventory := r.Inventory()
+	return inventory == nil || slices.ContainsFunc(inventory, func(id object.ID) bool { return !gitops.IsToolObject(id) && !id.Shared() })
+}
+
+// installsTheTool reports whether a reconciler installs Flux or Argo CD itself.
+func installsTheTool(r gitops.Reconciler) bool {
+	return slices.ContainsFunc(r.Inventory(), func(id object.ID) bool {
+		return id.GroupKind() == object.CRD && (strings.HasSuffix(id.Name, ".toolkit.fluxcd.io") || id.Name == "applications.argoproj.io")
+	})
+}
+
+func installedFolder(r gitops.Reconciler) *Installed {
+	i := &Installed{Name: r.Name, Reconciler: &r, Tool: Flux, Namespace: r.Spec("targetNamespace"), Folder: r.Spec("path")}
+	if r.GroupKind() == gitops.Application {
+		i.Tool = ArgoCD
+		i.Namespace = r.Spec("destination", "namespace")
+		i.Folder = object.Text(r.Sources()[0], "path")
+	}
+	i.Folder = path.Clean(strings.TrimLeft(i.Folder, "/"))
+	for _, id := range r.Inventory() {
+		if !gitops.IsToolObject(id) {
+			i.Namespace = cmp.Or(i.Namespace, id.Namespace)
+		}
+	}
+	// Hopwise creates an entry's namespace, so objects with none get a namespace that is there anyway.
+	i.Namespace = cmp.Or(i.Namespace, "default")
+	if installsTheTool(r) {
+		i.Fault = fmt.Errorf("it installs %s itself\n  remove it last, with the rest of %[1]s", i.Tool)
+	}
+	return i
+}
+
+// folderVersion is the version of a folder's release, as a folder has none of its own.
+const folderVersion = "1.0.0"
+
+// folderHeader starts the kustomization that import writes.
+const folderHeader = "# Imported from "
+
+func (im *importer) readFolder(ctx context.Context, i *Imported) (*folder, error) {
+	if i.Fault != nil {
+		return nil, i.Fault
+	}
+	if i.Tool == Flux {
+		return im.fluxFolder(ctx, i)
+	}
+	return argoFolder(i)
+}
+
+// addFolder gives a folder a release, whose kustomization does what the old tool did.
+func (im *importer) addFolder(ctx context.Context, i *Imported) error {
+	f, err := im.readFolder(ctx, i)
+	if err != nil {
+		return err
+	}
+	files, inPlace, err := im.filesOf(ctx, f)
+	if err != nil {
+		return err
+	}
+	if _, err := fs.Stat(files, f.path); err != nil {
+		return fmt.Errorf("its repository has no %s\n  %s", f.path, giveRepository)
+	}
+	i.chartText = im.repositoryText()
+	if !inPlace {
+		i.chartText += manifestText(files, f.path)
+	}
+	im.dropSecretPatches(i)
+	im.findSecretVars(i)
+	if i.version, err = version.ParseWritten(cmp.Or(im.Version, folderVersion)); err != nil {
+		return err
+	}
+
+	var content map[string][]byte
+	if inPlace {
+		content, err = i.kustomizationFor(files, f, "../../..")
+	} else {
+		content, err = i.copyOf(ctx, files, f)
+	}
+	if err != nil {
+		return err
+	}
+	i.entry.Patches = nil // They are in the kustomization now, where one may match nothing, as under the old tool.
+	i.Origin = f.path + " of " + withoutLogin(cmp.Or(im.Source, f.address))
+	if inPlace {
+		i.Origin = f.path + ", which is used where it is"
+	}
+	return im.placeFolder(i, content)
+}
+
+// copyOf returns the files of a release for a folder of another repository. It has only the files that a build reads.
+func (i *Imported) copyOf(ctx context.Context, files fs.FS, f *folder) (map[string][]byte, error) {
+	const trialDir = "hopwise-import"
+	trial, err := i.kustomizationFor(files, f, "..")
+	if err != nil {
+		return nil, err
+	}
+	withTrial := overlay.New(files)
+	withTrial.Put(path.Join(trialDir, kustomizationFile), trial[kustomizationFile])
+	source := tree.New(withTrial)
+	reads, err := render.KustomizationReads(ctx, source, trialDir)
+	if err != nil {
+		return nil, fmt.Errorf("it cannot be built:\n%w", err)
+	}
+	content, err := i.kustomizationFor(files, f, "upstream")
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range reads {
+		if info, err := fs.Stat(files, name); err == nil && !info.IsDir() {
+			if content[path.Join("upstream", name)], err = source.Read(name); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return content, nil
+}
+
+const kustomizationFile = "kustomization.yaml"
+
+// kustomizationFor returns a release's one file. The parameter top leads from the release to the top of the repository.
+func (i *Imported) kustomizationFor(files fs.FS, f *folder, top string) (map[string][]byte, error) {
+	resources, err := f.resources(files)
+	if err != nil {
+		return nil, err
+	}
+	k := f.overlay
+	k.Components = nil
+	for _, name := range resources {
+		k.Resources = append(k.Resources, path.Join(top, name))
+	}
+	for _, name := range f.overlay.Components {
+		k.Components = append(k.Components, path.Join(top, f.path, name))
+	}
+	if err := convert(slices.Concat(i.entry.Patches, i.withoutToolObjects()), &k.Patches); err != nil {
+		return nil, err
+	}
+	text, err := yaml.Marshal(k)
+	header := folderHeader + i.Reconciler.ID.String() + ".\n"
+	return map[string][]byte{kustomizationFile: append([]byte(header), text...)}, err
+}
+
+// withoutToolObjects returns the patches that leave out the old tool's own objects, if the folder may have any.
+func (i *Imported) withoutToolObjects() []api.KustomizePatch {
+	if inventory := i.Reconciler.Inventory(); inventory != nil && !slices.ContainsFunc(inventory, gitops.IsToolObject) {
+		return nil
+	}
+	return []api.KustomizePatch{
+		{Patch: removingPatch, Target: &api.PatchTarget{Group: `.*\.toolkit\.fluxcd\.io`}},
+		{Patch: removingPatch, Target: &api.PatchTarget{Group: gitops.Application.Group, Kind: "Application|ApplicationSet|AppProject"}},
+	}
+}
+
+// placeFolder chooses the product, and writes its release unless the catalog has the same one. A cluster that builds the
+// folder in another way gets a product of its own.
+func (im *importer) placeFolder(i *Imported, content map[string][]byte) (err error) {
+	products := []string{i.Installation, asName(i.Installation + "-" + im.before.Name)}
+	if im.Product != "" {
+		products = []string{im.Product}
+	}
+	for _, i.product = range products {
+		i.Dir = path.Join("releases", i.product, i.version.String())
+		im.startEntry(i)
+		if im.hasFiles(i.Dir, content) {
+			i.Origin = ""
+			return nil
+		}
+		_, productErr := fs.Stat(im.files, path.Dir(i.Dir))
+		_, releaseErr := fs.Stat(im.files, i.Dir)
+		if productErr == nil && (im.Product == "" || releaseErr == nil) {
+			continue
+		}
+		for name, data := range content {
+			im.put(path.Join(i.Dir, name), data)
+		}
+		return nil
+	}
+	return fmt.Errorf("%s exists, and is something else\n  give --product a name of its own, or --version another version", i.Dir)
+}
+
+func (im *importer) hasFiles(dir string, content map[string][]byte) bool {
+	for name, want := range content {
+		if has, err := fs.ReadFile(im.files, path.Join(dir, name)); err != nil || !bytes.Equal(withUnixLines(has), withUnixLines(want)) {
+			return false
+		}
+	}
+	return true
+}
+
+// convert fills one type from another that has the same JSON.
+func convert(from, to any) error {
+	data, err := json.Marshal(from)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, to)
+}

@@ -1,0 +1,244 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/kube/gitops"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
+)
+
+// Handover is what is left to do, by the cluster's present state, until the imported releases are Hopwise's alone.
+// Its fields are in the order in which they must be done.
+type Handover struct {
+	// NeedsNamespace is set if a Secret must go into the state namespace, which does not exist.
+	NeedsNamespace bool
+	// KeySecret names the Secret that must be made for the key of --age, or is "".
+	KeySecret string
+	// NeedSecrets has the releases for which Secrets must be printed.
+	NeedSecrets []*Imported
+	// Protect keeps the old tool from deleting what the releases need, and Stop stops it.
+	Protect, Stop []terminal.Command
+	// Unadopted has the releases that Hopwise does not run yet.
+	Unadopted []*Imported
+	// Forget removes Helm's records.
+	Forget []terminal.Command
+	// InGit describes each reconciler that must leave the old tool's repository.
+	InGit []string
+	// AwaitsParents is set if what follows is known only once the parents have seen that.
+	AwaitsParents bool
+	// Delete deletes the reconcilers that nothing would create again, and Resume the parents that were paused for them.
+	Delete, Resume []terminal.Command
+	// StillRun counts, for each tool of the releases, what else it runs.
+	StillRun map[string]int
+}
+
+// HasKeys reports whether the release's Secrets include the old tool's keys.
+func (i *Imported) HasKeys() bool { return len(i.keys) > 0 }
+
+func (im *importer) handover(ctx context.Context) (h Handover, err error) {
+	im.catalogAfter = catalog.Open(im.files)
+	leaving := map[object.ID]bool{}
+	for _, i := range im.result.Releases {
+		if i.Reconciler != nil {
+			leaving[i.Reconciler.ID] = true
+		}
+	}
+	if err := errors.Join(im.findMissingSecrets(ctx, &h), im.findThreats(ctx, &h, leaving), im.findUnadopted(ctx, &h)); err != nil {
+		return h, fmt.Errorf("the files are written, but the next steps are not known: %w\n  run import again", err)
+	}
+	h.StillRun = map[string]int{}
+	for _, i := range im.result.Releases {
+		if command := i.forgetCommand(); command != nil {
+			h.Forget = append(h.Forget, command)
+		}
+		if i.Reconciler == nil {
+			continue
+		}
+		h.addReconciler(i.estate, *i.Reconciler, leaving)
+		if _, counted := h.StillRun[i.Tool]; !counted {
+			h.StillRun[i.Tool] = countOthers(i, leaving)
+		}
+	}
+	return h, nil
+}
+
+func (h *Handover) addReconciler(estate gitops.Estate, r gitops.Reconciler, leaving map[object.ID]bool) {
+	if estate.NotStopped(r) != "" {
+		h.Stop = addCommands(h.Stop, estate.Stop(r)...)
+	}
+	// If it were deleted while its parent still has it, it would come back, and not stopped.
+	parent := estate.Parent(r)
+	isInGit := parent != nil && parent.StillLists(r.ID)
+	if isInGit {
+		h.InGit = append(h.InGit, describeInGit(r, *parent))
+	}
+	switch {
+	case !isInGit, leaving[parent.ID], parent.IsPaused():
+		h.Delete = append(h.Delete, r.Kubectl("delete"))
+	case parent.GroupKind() != gitops.ApplicationSet || parent.Active(): // A paused ApplicationSet still deletes it.
+		h.AwaitsParents = true
+		return
+	}
+	for _, ancestor := range estate.Ancestors(r) {
+		if resume := ancestor.Resume(); resume != nil && !leaving[ancestor.ID] {
+			h.Resume = addCommands(h.Resume, resume)
+		}
+	}
+}
+
+func describeInGit(r, parent gitops.Reconciler) string {
+	folder := cmp.Or(parent.Spec("path"), parent.Spec("source", "path"))
+	if folder == "" {
+		return fmt.Sprintf("%s, from %s", r.ID, parent.ID)
+	}
+	return fmt.Sprintf("%s, from %s of %s", r.ID, terminal.Line(folder), parent.ID)
+}
+
+func addCommands(commands []terminal.Command, more ...terminal.Command) []terminal.Command {
+	for _, command := range more {
+		if !slices.ContainsFunc(commands, func(other terminal.Command) bool { return slices.Equal(other, command) }) {
+			commands = append(commands, command)
+		}
+	}
+	return commands
+}
+
+// countOthers counts the releases that a release's tool runs, and that are not leaving it.
+func countOthers(i *Imported, leaving map[object.ID]bool) (count int) {
+	for _, r := range i.estate {
+		sameTool := (r.Group == gitops.Application.Group) == (i.Tool == ArgoCD)
+		isRelease := isChart(r) || (isFolder(r) && !installsTheTool(r))
+		if sameTool && isRelease && !leaving[r.ID] {
+			count++
+		}
+	}
+	return count
+}
+
+// spec returns the entry of a release, whether it is new or not.
+func (im *importer) spec(i *Imported) api.Entry {
+	if i.Listed {
+		return im.listed(i).Spec
+	}
+	return i.entry
+}
+
+// inputsOf returns the Secrets and ConfigMaps that a release's entry reads.
+func (im *importer) inputsOf(i *Imported) []object.ID {
+	spec := im.spec(i)
+	spec.Product = cmp.Or(spec.Product, i.Installation)
+	planner := plan.Planner{Repository: im.catalogAfter, Entry: &catalog.Entry{Name: i.Installation, Spec: spec}}
+	return planner.Inputs()
+}
+
+func (im *importer) findMissingSecrets(ctx context.Context, h *Handover) error {
+	has, err := im.agentKeys(ctx)
+	if err != nil {
+		return err
+	}
+	hasSecret := len(has) > 0
+	for _, i := range im.result.Releases {
+		if i.Listed && i.Tool == Flux && i.Folder != "" {
+			if err := im.readKeys(ctx, i, i.Reconciler.Spec("decryption", "secretRef", "name")); err != nil {
+				return err
+			}
+		}
+		isEncrypted := i.EncryptedFile != "" || (i.Listed && len(im.listed(i).Encrypted()) > 0)
+		if isEncrypted && !hasSecret {
+			h.KeySecret = im.keySecretID().Name
+		}
+		lacksKeys := slices.ContainsFunc(slices.Collect(maps.Keys(i.keys)), func(name string) bool { return has[name] == nil })
+		maps.Copy(has, i.keys)
+		lacksSecret := false
+		if slices.Contains(im.inputsOf(i), i.secretID()) {
+			holder, err := im.Client.Read(ctx, i.secretID(), "v1")
+			if err != nil {
+				return err
+			}
+			lacksSecret = holder == nil
+		}
+		if lacksKeys || lacksSecret {
+			h.NeedSecrets = append(h.NeedSecrets, i)
+		}
+	}
+	if h.KeySecret == "" && !slices.ContainsFunc(h.NeedSecrets, (*Imported).HasKeys) {
+		return nil
+	}
+	namespace, err := im.Client.Read(ctx, object.ID{Kind: object.Namespace.Kind, Name: im.Engine.Namespace}, "v1")
+	h.NeedsNamespace = namespace == nil && err == nil
+	if apierrors.IsForbidden(err) {
+		return nil
+	}
+	return err
+}
+
+// findThreats passes over a reconciler that is leaving, since its objects are adopted and lose its marks.
+func (im *importer) findThreats(ctx context.Context, h *Handover, leaving map[object.ID]bool) error {
+	var objects, inputs []object.ID
+	var estate gitops.Estate
+	for _, i := range im.result.Releases {
+		estate = i.estate
+		inputs = append(inputs, im.inputsOf(i)...)
+		objects = slices.Concat(objects, i.rendered, []object.ID{{Namespace: i.Namespace}})
+		if i.Listed {
+			objects = slices.AppendSeq(objects, maps.Keys(i.installedObjects()))
+		}
+	}
+	needed, err := gitops.Needs(ctx, im.Client, append(objects, inputs...))
+	if err != nil {
+		return err
+	}
+	threats, err := estate.Threats(ctx, im.Client, append(needed, inputs...))
+	for _, threat := range threats {
+		if !leaving[threat.By.ID] {
+			h.Protect = addCommands(h.Protect, threat.Protect)
+		}
+	}
+	return err
+}
+
+func (im *importer) findUnadopted(ctx context.Context, h *Handover) error {
+	for _, i := range im.result.Releases {
+		var installation *unstructured.Unstructured
+		if i.Listed {
+			id := object.ID{Group: "hopwise.dev", Kind: "Installation", Namespace: im.Engine.Namespace, Name: i.Installation}
+			var err error
+			if installation, err = im.Client.Read(ctx, id, ""); err != nil {
+				return err
+			}
+		}
+		if installation == nil || object.Text(installation.Object, "status", "version") == "" {
+			h.Unadopted = append(h.Unadopted, i)
+		}
+	}
+	return nil
+}
+
+// Adopting returns the cluster file if it has an entry with adopt for each of some names, and otherwise "".
+func Adopting(request Request, names []string) (file string) {
+	cluster, err := catalog.Open(os.DirFS(request.Root)).Cluster(request.Cluster)
+	if err != nil {
+		return ""
+	}
+	for _, name := range names {
+		isEntry := func(e *catalog.Entry) bool { return e.Name == path.Base(name) && e.Spec.Adopt != "" }
+		if !slices.ContainsFunc(cluster.Entries, isEntry) {
+			return ""
+		}
+	}
+	return cluster.File
+}
