@@ -7,7 +7,7 @@ export HOPWISE_KUBERNETES := $(KUBERNETES)
 # More flags for go test: make test TESTFLAGS='-run Resume -v'
 TESTFLAGS ?=
 
-.PHONY: help build image dist test test-unit test-builds test-products test-agent test-faults test-real soak bench sandbox demo generate lint tools programs
+.PHONY: help build image dist test test-unit test-builds test-products test-agent test-faults test-real test-flux soak bench sandbox demo generate lint tools programs
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-14s %s\n", $$1, $$2}' Makefile
@@ -69,6 +69,10 @@ test-real: programs ## Run the agent's image, PostgreSQL and its operator on a r
 	$(MAKE) --no-print-directory image OUT=bin/real PLATFORMS=linux/$$(go env GOARCH) TRIMPATH=false
 	go test -tags real -exec '$(CURDIR)/test/node/run' ./test/real -count 1 -timeout 40m $(TESTFLAGS)
 
+test-flux: tools ## Leave a cluster that Flux's real controllers run
+	flux=$$(test/tools/install flux) && \
+		HOPWISE_FLUX_PROGRAMS=$$flux go test -tags flux ./test/flux -count 1 -parallel 2 -timeout 40m $(TESTFLAGS)
+
 # How many random histories to play: make soak SEEDS=1000
 SEEDS = 300
 
@@ -113,8 +117,8 @@ picture: ## Draw docs/demo.svg from a run of the demo
 
 lint: ## Run gofmt, go vet and golangci-lint
 	@files=$$(gofmt -l .) && test -z "$$files" || { echo "run gofmt -w on:" $$files; exit 1; }
-	go vet -tags real ./...
-	tools=$$(test/tools/install golangci-lint) && "$$tools/golangci-lint" run --build-tags real && \
+	go vet -tags real,flux ./...
+	tools=$$(test/tools/install golangci-lint) && "$$tools/golangci-lint" run --build-tags real,flux && \
 		cd test/bench/peers && go vet ./... && "$$tools/golangci-lint" run
 
 tools: programs ## Fetch or build the sandbox, and every program that the tests call, once

@@ -101,6 +101,9 @@ func WatchOldOwners(
 			}
 			warnings = append(warnings, fmt.Sprintf("%s is no longer stopped, and %s; do not delete it yet, and stop it again: %s",
 				r.ID, reason, strings.Join(commands, " && ")))
+		} else if wantsObjects && r.GroupKind() == gitops.Kustomization { // It often holds more, and so gets resumed.
+			warnings = append(warnings, r.ID.String()+" is suspended, and would take the objects back if it were resumed; "+
+				"take them out of its files first, or remove it")
 		}
 	}
 	threats, err := threatsTo(ctx, client, estate, release, inputs)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,9 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
+
+// fluxSuffix matches the digest or the commit that Flux adds to a chart's version.
+var fluxSuffix = regexp.MustCompile(`\+[0-9a-f]{12}(\.\d+)?$`)
 
 // reuse chooses the product and the version, and reports whether the catalog has that release.
 func (im *importer) reuse(i *Imported, runs running) (bool, error) {
@@ -24,8 +28,9 @@ func (im *importer) reuse(i *Imported, runs running) (bool, error) {
 	}
 	repository := catalog.Open(im.files)
 	chartReleases := im.releasesOf(repository, product, runs.name)
-	own, _ := version.ParseWritten(runs.version) // It is zero for a version such as 0.1.
-	v, err := version.ParseWritten(cmp.Or(givenVersion, runs.version))
+	published := fluxSuffix.ReplaceAllString(runs.version, "")
+	own, _ := version.ParseWritten(published) // It is zero for a version such as 0.1.
+	v, err := version.ParseWritten(cmp.Or(givenVersion, published))
 	if givenVersion == "" {
 		// The catalog may have the release under a version that someone chose, if the chart's own version is a
 		// placeholder.
