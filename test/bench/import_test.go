@@ -1,0 +1,28 @@
+package bench
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+
+	h "hopwise.dev/hopwise/test/internal/harness"
+)
+
+// BenchmarkImport imports 100 Helm releases of 20 charts. It reports the CPU time of hopwise and of its children.
+func BenchmarkImport(b *testing.B) {
+	w := h.Alone(b)
+	charts := &h.World{T: b, Dir: b.TempDir()}
+	for i := range 100 {
+		chart := filepath.Join(charts.Dir, fmt.Sprint("chart-", i%20))
+		if i < 20 {
+			w.Exec("helm", "create", chart).Want(0)
+		}
+		w.Exec("helm", "install", fmt.Sprint("app-", i), chart, "-n", fmt.Sprint("team-", i%10), "--create-namespace",
+			"--set", fmt.Sprintf("replicaCount=0,image.tag=1.%d.0,podAnnotations.token=token-of-%[1]d,resources.limits.memory=1Gi", i)).Want(0)
+	}
+	_, recipient := w.AgeKey()
+	for b.Loop() {
+		s := timed(b, b.TempDir(), w.Env(), []string{"hopwise", "import", "--all", "--cluster=prod", "--age", recipient})
+		b.ReportMetric(s.CPU, "cpu-s")
+	}
+}
