@@ -1,15 +1,19 @@
 package bench
 
 import (
+	"bytes"
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
 	h "hopwise.dev/hopwise/test/internal/harness"
 )
 
-// BenchmarkImport imports 100 Helm releases of 20 charts. It reports the CPU time of hopwise and of its children.
+// BenchmarkImport imports 100 Helm releases of 20 charts. It reports the CPU time of hopwise, with the children that it has waited for.
 func BenchmarkImport(b *testing.B) {
+	use(b)
 	w := h.Alone(b)
 	charts := &h.World{T: b, Dir: b.TempDir()}
 	for i := range 100 {
@@ -22,7 +26,13 @@ func BenchmarkImport(b *testing.B) {
 	}
 	_, recipient := w.AgeKey()
 	for b.Loop() {
-		s := timed(b, b.TempDir(), w.Env(), []string{"hopwise", "import", "--all", "--cluster=prod", "--age", recipient})
-		b.ReportMetric(s.CPU, "cpu-s")
+		command := exec.CommandContext(b.Context(), "hopwise", "import", "--all", "--cluster=prod", "--age", recipient)
+		command.Dir = b.TempDir()
+		command.Env = append(os.Environ(), w.Env()...)
+		output, err := command.CombinedOutput()
+		if err != nil || bytes.Count(output, []byte("no differences")) != 100 {
+			b.Fatalf("%v\n%s", err, output)
+		}
+		b.ReportMetric((command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds(), "cpu-s")
 	}
 }

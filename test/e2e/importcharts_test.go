@@ -43,7 +43,7 @@ func TestImportNeedsASourceForSubchartsAndIsAllOrNothing(t *testing.T) {
 	helmInstall(w, "nested", chart, "$NS", "")
 	w.Want()
 	changesNoFile(w, func() {
-		w.Run("import", "--all", "-n", "$NS").Want(1, "$NS/nested: its chart has subcharts", "--source", "nothing was written")
+		w.Run("import", "alone", "nested", "-n", "$NS").Want(1, "$NS/nested: its chart has subcharts", "--source", "nothing was written")
 		other := wikiChart(w, "2.0.0", map[string]string{"templates/more.yaml": h.ConfigMap("more", "x")})
 		w.Run("import", "$NS/nested", "--source", other).Want(1, "is not the chart that runs: its templates/more.yaml differs")
 		w.Run("import", "nestd", "-n", "$NS").Want(1, `no release "nestd"`, "nested")
@@ -52,7 +52,9 @@ func TestImportNeedsASourceForSubchartsAndIsAllOrNothing(t *testing.T) {
 	})
 	w.Run("import", "$NS/nested", "--source", helmRepository(w, chart)).Want(0, "releases/wiki/2.0.0, from http://", "no differences")
 	w.Write("values/test/alone.yaml", "mine: true")
-	changesNoFile(w, func() { w.Run("import", "--all", "-n", "$NS").Want(1, "values/test/alone.yaml already exists") })
+	changesNoFile(w, func() {
+		w.Run("import", "--all", "-n", "$NS").Want(0, "Left with", "values/test/alone.yaml already exists")
+	})
 	w.Remove("values")
 	w.Run("import", "--all", "-n", "$NS").Want(0, "nested: clusters/test.yaml has it already", "releases/wiki/1.0.0, from Helm's record")
 	w.WroteNothing()

@@ -88,6 +88,6 @@ func TestASyncHookRunsBetweenItsWaves(t *testing.T) {
 		w.Want("shop: {version: " + version + "}")
 		w.Mark()
 		w.Apply(0)
-		w.WroteInOrder("backend", "page-up", "frontend", "page-down")
+		w.WroteInOrder("patch deployments/backend", "patch jobs/page-up", "patch deployments/frontend", "patch jobs/page-down")
 	}
 }

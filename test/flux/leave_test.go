@@ -29,7 +29,6 @@ func (e *estate) importAll() (steps []step) {
 	if strings.Contains(printed.Out, "Tr0ub4dor") || strings.Contains(printed.Out, "differs") || strings.Contains(printed.Out, "Left with") {
 		e.T.Fatalf("import has printed:\n%s", printed.Out)
 	}
-	e.T.Log(printed.Out)
 	for line := range strings.SplitSeq(strings.TrimSpace(printed.Out), "\n") {
 		if match := stepStart.FindStringSubmatch(line); match != nil {
 			steps = append(steps, step{sentence: match[1]})
@@ -120,7 +119,6 @@ func TestLeavingFlux(t *testing.T) {
 	for _, s := range last {
 		e.follow(s)
 	}
-	e.Remove("clusters/prod")
 	e.Run("import", "wiki", "ledger").Want(0, "No step is left")
 	e.Run("lint").Want(0)
 	if result := e.Apply(0); strings.Contains(result.Out+result.Err, "warning") {

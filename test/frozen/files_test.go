@@ -30,7 +30,8 @@ var repositories = map[string]map[string]string{
 		"0.2.0-objects.yaml": "render queue --cluster prod --version 2.0.7",
 	},
 	"testdata/files-0.3.0": {
-		"0.3.0-plan.yaml": "plan cache --from 1.0.0 -o yaml",
+		"0.3.0-plan.yaml":    "plan cache --from 1.0.0 -o yaml",
+		"0.3.0-objects.yaml": "render dns",
 	},
 }
 

@@ -28,13 +28,13 @@ func (c Claim) findOldOwners(ctx context.Context, found *Found, release candidat
 	}
 	found.Strangers = shortList(estate.Strangers(taken))
 
-	var owners gitops.Estate
+	var writers, owners gitops.Estate
 	for _, r := range estate {
 		at := slices.IndexFunc(taken, r.Manages)
 		if at < 0 {
 			continue
 		}
-		found.OldOwners.Writers = append(found.OldOwners.Writers, r.ID)
+		writers = append(writers, r)
 		owners = append(owners, estate.Ancestors(r)...)
 		if reason := estate.NotStopped(r); reason != "" {
 			cause := fmt.Errorf("%s still reconciles %s, and %s", r.ID, object.IDOf(taken[at]), reason)
@@ -45,7 +45,8 @@ func (c Claim) findOldOwners(ctx context.Context, found *Found, release candidat
 	for _, threat := range threats {
 		owners = append(owners, threat.By)
 	}
-	found.OldOwners.Others = slices.Compact(slices.SortedFunc(slices.Values(owners.IDs()), object.ID.Compare))
+	others := slices.Compact(slices.SortedFunc(slices.Values(owners.IDs()), object.ID.Compare))
+	found.Adoption = found.WithOldOwners(record.OldOwners{Writers: writers.IDs(), Others: others})
 	return err
 }
 

@@ -216,6 +216,12 @@ type Adoption struct {
 	OldOwners OldOwners
 }
 
+// WithOldOwners returns the adoption with its old owners.
+func (a Adoption) WithOldOwners(old OldOwners) Adoption {
+	a.OldOwners = old
+	return a
+}
+
 // Adopt records a product as it was found.
 func (r *Record) Adopt(found Adoption, at Origin) {
 	r.Installed = found.Release

@@ -9,7 +9,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	cliobject "sigs.k8s.io/cli-utils/pkg/object"
 
 	"hopwise.dev/hopwise/pkg/internal/model/fields"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
@@ -87,10 +86,10 @@ func (k kustomization) inventory() []object.ID {
 	}
 	ids := []object.ID{}
 	for _, entry := range object.Maps(k.Content.Object, "status", "inventory", "entries") {
-		if parsed, err := cliobject.ParseObjMetadata(object.Text(entry, "id")); err == nil {
-			ids = append(ids, object.ID{
-				Group: parsed.GroupKind.Group, Kind: parsed.GroupKind.Kind, Namespace: parsed.Namespace, Name: parsed.Name,
-			})
+		parts := strings.Split(object.Text(entry, "id"), "_")
+		if last := len(parts) - 1; last >= 3 {
+			name := strings.ReplaceAll(strings.Join(parts[1:last-1], "_"), "__", ":")
+			ids = append(ids, object.ID{Group: parts[last-1], Kind: parts[last], Namespace: parts[0], Name: name})
 		}
 	}
 	return ids

@@ -44,7 +44,8 @@ func TestHooksInPlainManifests(t *testing.T) {
 	equal(t, got, []string{"b[pre-install pre-upgrade]", "a[pre-delete]", "e[pre-install pre-upgrade]", "c[post-install post-upgrade]"})
 	equal(t, ids(r.Objects()), "ConfigMap shop/early, ConfigMap shop/late")
 	files{"a.yaml": ordinary + annotated("a", argo+"SyncFail")}.refused(t, `cannot run a hook at "SyncFail"`)
-	files{"a.yaml": ordinary + annotated("a", argo+"Sync, "+wave+"'2'")}.refused(t, "between the waves")
+	between := files{"a.yaml": ordinary + annotated("a", argo+"Sync, "+wave+"'2'")}.render(t).Components[0].Hooks[0]
+	equal(t, fmt.Sprint(between.Events, *between.AfterWave), "[post-install post-upgrade] 2")
 }
 
 func TestWhatIsMadeFromASecretIsTraced(t *testing.T) {

@@ -6,11 +6,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
 // ClusterNames lists the clusters in order. A file in a subfolder is named by
 // its path, as in eu/prod. Files that a cluster names, as for its patches or values, are left out,
-// and so are files and folders whose names start with _ or a dot.
+// and so are files and folders whose names start with _ or a dot, and the manifests in a subfolder.
 func (r *Repository) ClusterNames() ([]string, error) {
 	names, err := r.clusterNames()
 	return slices.Clone(names), err
@@ -54,11 +56,30 @@ func (r *Repository) findClusterNames() ([]string, error) {
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool {
 		file := files[name][0]
+		if path.Dir(file) != clustersDir && r.isManifest(file) {
+			return true
+		}
 		for !named[file] && path.Dir(file) != clustersDir {
 			file = path.Dir(file)
 		}
 		return named[file]
 	}), err
+}
+
+// isManifest reports whether a file has Kubernetes objects or a kustomization, as those that Flux keeps under clusters/NAME/.
+func (r *Repository) isManifest(file string) bool {
+	stem, _ := yamlStem(path.Base(file))
+	if n, err := r.clusterTree(file); err == nil {
+		return stem == "kustomization" && n.get("products") == nil
+	}
+	data, _ := yamlfile.Read(r.files, file) // A fault is reported when its cluster is asked for.
+	roots, _ := yamlfile.Parse(file, data)
+	if len(roots) == 0 {
+		return false
+	}
+	first := newNode(roots[0], Place{File: file})
+	apiVersion := first.get("apiVersion").text()
+	return apiVersion != "" && !strings.HasPrefix(apiVersion, "hopwise") && first.get("products") == nil
 }
 
 // filesOf returns the fields of an entry that name a file or folder. Any of the nodes may be nil.

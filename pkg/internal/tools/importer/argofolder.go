@@ -9,7 +9,6 @@ import (
 
 	"github.com/gobwas/glob"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"sigs.k8s.io/kustomize/api/types"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
@@ -66,18 +65,18 @@ func argoFolder(i *Imported) (*folder, error) {
 	}
 
 	k := source.Kustomize
-	f.overlay = types.Kustomization{
+	f.overlay = kustomization{
 		Namespace: k.Namespace, NamePrefix: k.NamePrefix, NameSuffix: k.NameSuffix,
 		Components: k.Components, CommonAnnotations: k.CommonAnnotations,
 	}
 	if len(k.CommonLabels) > 0 {
-		f.overlay.Labels = []types.Label{{Pairs: k.CommonLabels, IncludeSelectors: !k.LabelWithoutSelector, IncludeTemplates: k.LabelIncludeTemplates}}
+		f.overlay.Labels = []labelSet{{Pairs: k.CommonLabels, IncludeSelectors: !k.LabelWithoutSelector, IncludeTemplates: k.LabelIncludeTemplates}}
 	}
 	for _, written := range k.Images {
 		f.overlay.Images = append(f.overlay.Images, parseImage(written))
 	}
 	for _, replicas := range k.Replicas {
-		f.overlay.Replicas = append(f.overlay.Replicas, types.Replica{Name: replicas.Name, Count: int64(replicas.Count.IntValue())})
+		f.overlay.Replicas = append(f.overlay.Replicas, replicaCount{Name: replicas.Name, Count: int64(replicas.Count.IntValue())})
 	}
 	i.entry.Patches = k.Patches
 	i.noteSettings(mapAt(r.Content.Object, "/spec"), "spec", argoSettings)
@@ -85,7 +84,7 @@ func argoFolder(i *Imported) (*folder, error) {
 }
 
 // parseImage reads an image as kustomize edit set image does: [NAME=]NEW[:TAG][@DIGEST].
-func parseImage(written string) (image types.Image) {
+func parseImage(written string) (image api.Image) {
 	name, reference, isRenamed := strings.Cut(written, "=")
 	if !isRenamed {
 		reference = written

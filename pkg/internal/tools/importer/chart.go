@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	"strings"
 	"testing/fstest"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/repo/edit"
 	"hopwise.dev/hopwise/pkg/internal/tools/upstream"
 )
@@ -163,21 +163,16 @@ func (r *record) draft() (*upstream.Draft, error) {
 // their version in labels, so without it the pods would restart.
 func (im *importer) keepBuildSuffix(i *Imported, runningVersion string) error {
 	const file = "Chart.yaml"
-	metadata, err := kyaml.Parse(string(i.draft.SourceFiles()[file]))
-	if err != nil || !strings.Contains(runningVersion, "+") {
-		return nil //nolint:nilerr // Rendering reports a chart that cannot be read.
-	}
-	if written, _ := metadata.GetString("version"); written == runningVersion {
+	metadata, _ := catalog.ParseValues(file, i.draft.SourceFiles()[file]) // The chart has been loaded.
+	if metadata == nil || metadata["version"] == runningVersion || !strings.Contains(runningVersion, "+") {
 		return nil
 	}
-	if err := metadata.PipeE(kyaml.SetField("version", kyaml.NewStringRNode(runningVersion))); err != nil {
-		return err
-	}
-	text, err := metadata.String()
+	metadata["version"] = runningVersion
+	text, err := edit.YAML(metadata)
 	if err != nil {
 		return err
 	}
 	i.note("its %s has the version %s, as under Flux, so that no label changes", file, runningVersion)
-	im.files.Put(path.Join(i.Dir, file), []byte(text))
-	return i.draft.Replace(file, []byte(text))
+	im.files.Put(path.Join(i.Dir, file), text)
+	return i.draft.Replace(file, text)
 }

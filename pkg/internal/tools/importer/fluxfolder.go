@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/types"
-
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/kube/gitops"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
@@ -20,7 +18,7 @@ import (
 type kustomizationSpec struct {
 	TargetNamespace, NamePrefix, NameSuffix string
 	Components, BuildMetadata               []string
-	Images                                  []types.Image
+	Images                                  []api.Image
 	Patches                                 []api.KustomizePatch
 	Decryption                              struct{ SecretRef struct{ Name string } }
 	PostBuild                               postBuild
@@ -41,7 +39,7 @@ func (im *importer) fluxFolder(ctx context.Context, i *Imported) (*folder, error
 	if err := convert(r.Content.Object["spec"], &spec); err != nil {
 		return nil, fmt.Errorf("the spec of %s: %w", r.ID, err)
 	}
-	f := &folder{path: i.Folder, takes: isYAML, nests: true, overlay: types.Kustomization{
+	f := &folder{path: i.Folder, takes: isYAML, nests: true, overlay: kustomization{
 		Namespace: spec.TargetNamespace, NamePrefix: spec.NamePrefix, NameSuffix: spec.NameSuffix,
 		Components: spec.Components, BuildMetadata: spec.BuildMetadata, Images: spec.Images,
 	}}

@@ -11,10 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/yaml"
-
-	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/kube/gitops"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
@@ -36,7 +32,7 @@ type folder struct {
 	// nests is set if a subfolder's kustomization stands for that subfolder.
 	nests bool
 	// overlay is what the old tool lays over the folder. Its components are relative to the folder.
-	overlay types.Kustomization
+	overlay kustomization
 }
 
 // isFolder reports whether a reconciler installs manifests of its own. One that holds only Namespaces and the old tool's
@@ -159,41 +155,6 @@ func (i *Imported) copyOf(ctx context.Context, files fs.FS, f *folder) (map[stri
 		}
 	}
 	return content, nil
-}
-
-const kustomizationFile = "kustomization.yaml"
-
-// kustomizationFor returns a release's one file. The parameter top leads from the release to the top of the repository.
-func (i *Imported) kustomizationFor(files fs.FS, f *folder, top string) (map[string][]byte, error) {
-	resources, err := f.resources(files)
-	if err != nil {
-		return nil, err
-	}
-	k := f.overlay
-	k.Components = nil
-	for _, name := range resources {
-		k.Resources = append(k.Resources, path.Join(top, name))
-	}
-	for _, name := range f.overlay.Components {
-		k.Components = append(k.Components, path.Join(top, f.path, name))
-	}
-	if err := convert(slices.Concat(i.entry.Patches, i.withoutToolObjects()), &k.Patches); err != nil {
-		return nil, err
-	}
-	text, err := yaml.Marshal(k)
-	header := folderHeader + i.Reconciler.ID.String() + ".\n"
-	return map[string][]byte{kustomizationFile: append([]byte(header), text...)}, err
-}
-
-// withoutToolObjects returns the patches that leave out the old tool's own objects, if the folder may have any.
-func (i *Imported) withoutToolObjects() []api.KustomizePatch {
-	if inventory := i.Reconciler.Inventory(); inventory != nil && !slices.ContainsFunc(inventory, gitops.IsToolObject) {
-		return nil
-	}
-	return []api.KustomizePatch{
-		{Patch: removingPatch, Target: &api.PatchTarget{Group: `.*\.toolkit\.fluxcd\.io`}},
-		{Patch: removingPatch, Target: &api.PatchTarget{Group: gitops.Application.Group, Kind: "Application|ApplicationSet|AppProject"}},
-	}
 }
 
 // placeFolder chooses the product, and writes its release unless the catalog has the same one. A cluster that builds the

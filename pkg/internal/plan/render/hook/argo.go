@@ -32,7 +32,7 @@ func fromArgo(doc *manifest.Doc, ordinary []*manifest.Doc) (Hook, error) {
 		}
 		events, known := argoEvents[phase]
 		if phase == "SyncFail" {
-			return Hook{}, doc.Errorf("Hopwise runs no hook at SyncFail; take the object out, " +
+			return Hook{}, doc.Errorf(`Hopwise cannot run a hook at "SyncFail"; take the object out, ` +
 				"and use notify to hear of a failure, or onFailure: rollback to undo it")
 		}
 		if !known {

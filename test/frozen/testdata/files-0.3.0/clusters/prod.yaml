@@ -1,3 +1,10 @@
 decryption: {keyService: true}
+vars: {site: prod, zone: replaced}
 products:
   cache: {version: 2.0.0, settle: 2m}
+
+  dns:
+    version: 1.0.0
+    substitute: true
+    vars: {zone: example.com}
+    varsFrom: [{configMap: sizes}, {secret: tokens}]

@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: zone}
+data: {name: "${site}.${zone}", shell: "$${HOME}"}
