@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -73,7 +74,7 @@ func (c *importCommand) run(cmd *cobra.Command, names []string) error {
 	if err != nil {
 		return err
 	}
-	if len(names) == 0 && (!c.all || len(releases) == 0) {
+	if len(names) == 0 && !c.all {
 		listReleases(cmd, releases)
 		return nil
 	}
@@ -84,11 +85,8 @@ func (c *importCommand) run(cmd *cobra.Command, names []string) error {
 	if !c.all {
 		releases, err = importer.Pick(releases, names)
 	}
-	if errors.Is(err, importer.ErrNoRelease) && !c.printSecrets {
-		if file := importer.Adopting(c.request, names); file != "" {
-			cmd.Printf("%s has it, and no other tool does. No step is left.\n", file)
-			return nil
-		}
+	if errors.Is(err, importer.ErrNoRelease) || (err == nil && len(releases) == 0) {
+		return c.runWithNoRelease(cmd, names, err)
 	}
 	if err != nil {
 		return err
@@ -103,6 +101,22 @@ func (c *importCommand) run(cmd *cobra.Command, names []string) error {
 		c.print(cmd.OutOrStdout(), result)
 	}
 	return err
+}
+
+// runWithNoRelease prints the steps that are left if the releases have been adopted. Otherwise it says that there are none.
+func (c *importCommand) runWithNoRelease(cmd *cobra.Command, names []string, notFound error) error {
+	result, isFinished, err := importer.Finished(cmd.Context(), c.request, names)
+	switch {
+	case err != nil:
+		return err
+	case isFinished && !c.printSecrets:
+		fmt.Fprintf(cmd.OutOrStdout(), "Hopwise runs what %s has adopted.\n", result.File)
+		c.print(cmd.OutOrStdout(), result)
+		return nil
+	case notFound == nil:
+		listReleases(cmd, nil)
+	}
+	return notFound
 }
 
 func (c *importCommand) check(cmd *cobra.Command, names []string) error {

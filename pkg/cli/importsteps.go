@@ -53,7 +53,7 @@ func (c *importCommand) lastSteps(h importer.Handover) (steps []string) {
 	for _, tool := range slices.Sorted(maps.Keys(h.StillRun)) {
 		switch others := h.StillRun[tool]; {
 		case others > 0:
-			steps = append(steps, fmt.Sprintf("%s runs %s more. Import all of those before you remove it.", tool, terminal.Count(others, "release")))
+			steps = append(steps, fmt.Sprintf("%s runs %s, here or in other clusters. Keep it until none is left.", tool, terminal.Count(others, "other release")))
 		case tool == importer.Flux:
 			steps = append(steps, "Remove Flux. Its namespace stays, as a product may read from it.\n"+c.kubectl("flux uninstall --keep-namespace"))
 		default:

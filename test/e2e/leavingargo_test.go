@@ -145,6 +145,7 @@ func keepsHooksAndSkippedCRDs(w *h.World) {
 	chartOf := func(version string) string {
 		return wikiChart(w, version, map[string]string{
 			"crds/widgets.yaml": w.Expand(h.CRD("", "v1")), "envs/a.yaml": "replicas: 5", "envs/deep/b.yaml": "replicas: 2",
+			"templates/skip.yaml": "{{ if not .Values.synced }}\n" + h.With(h.ConfigMap("skipped", "1"), "annotations: {argocd.argoproj.io/hook: Skip}") + "\n{{ end }}",
 			"templates/drop.yaml": "{{ if not .Values.synced }}\n" + h.With(h.Job("drop-database", "wiki"), "annotations: {argocd.argoproj.io/hook: PostDelete}") + "\n{{ end }}",
 		})
 	}
@@ -158,5 +159,6 @@ func keepsHooksAndSkippedCRDs(w *h.World) {
 	w.Edit("clusters/test.yaml", "version: 1.0.0", "version: 2.0.0")
 	w.Apply(0, "Ready at 2.0.0")
 	w.Gone(h.Jobs, "drop-database")
+	w.Gone(h.ConfigMaps, "skipped")
 	w.Gone(h.CRDs, "widgets.$NS.example.com")
 }

@@ -39,8 +39,8 @@ func TestVariablesComeFromGitAndFromTheCluster(t *testing.T) {
 	w.Apply(0)
 	w.Has(h.ConfigMaps, "dns-prod", "data.token", "x-Tr0ub4dor-2")
 
-	w.Patch(h.Secrets, "tokens", "data: {token: null}")
-	w.Apply(1, "Secret $NS/tokens is empty")
+	w.Patch(h.Secrets, "tokens", "data: {token: null, other: eA==}")
+	w.Apply(1, "Secret $NS/tokens no longer has a value for ${token}")
 	w.Has(h.ConfigMaps, "dns-prod", "data.token", "x-Tr0ub4dor-2")
 }
 

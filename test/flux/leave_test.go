@@ -119,7 +119,7 @@ func TestLeavingFlux(t *testing.T) {
 	for _, s := range last {
 		e.follow(s)
 	}
-	e.Run("import", "wiki", "ledger").Want(0, "No step is left")
+	e.Run("import", "wiki", "ledger").Want(0, "Hopwise runs what", "No step is left")
 	e.Run("lint").Want(0)
 	if result := e.Apply(0); strings.Contains(result.Out+result.Err, "warning") {
 		t.Errorf("a warning is left:\n%s%s", result.Out, result.Err)

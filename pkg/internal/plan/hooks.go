@@ -2,7 +2,6 @@ package plan
 
 import (
 	"slices"
-	"strconv"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
@@ -33,7 +32,8 @@ func (h Hop) hooks(c render.Component, moment string) []Step {
 		}
 		var others []render.Hook
 		for _, hook := range remaining {
-			if slices.Contains(hook.Events, s.Key.Event) {
+			hasRun := event == "install" && hook.AfterWave != nil && !h.Fresh() && h.finishedByReplacedHop(s.Key.atWave(*hook.AfterWave))
+			if slices.Contains(hook.Events, s.Key.Event) && !hasRun {
 				s.Hooks = append(s.Hooks, hook)
 			} else {
 				others = append(others, hook)
@@ -101,8 +101,7 @@ func splitByWave(steps []Step) (last, between []Step) {
 				atTheEnd = append(atTheEnd, hook)
 				continue
 			}
-			key := s.Key
-			key.Wave = strconv.Itoa(*hook.AfterWave)
+			key := s.Key.atWave(*hook.AfterWave)
 			if len(between) == 0 || between[len(between)-1].Key != key { // Hooks are in the order of their waves.
 				between = append(between, Step{Key: key, Verb: RunHooks, Timeout: s.Timeout})
 			}

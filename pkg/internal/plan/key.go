@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"strconv"
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
@@ -69,6 +70,11 @@ func (k Key) For(id object.ID) Key {
 func (k Key) At(part Part, action string) Key {
 	k.Part = part
 	k.Action = action
+	return k
+}
+
+func (k Key) atWave(wave int) Key {
+	k.Wave = strconv.Itoa(wave)
 	return k
 }
 

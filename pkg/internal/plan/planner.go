@@ -193,7 +193,7 @@ func (p *Planner) planSameVersion(plan *Plan, release *catalog.Release) (*Plan, 
 
 func whyChanged(before, after *render.Release) string {
 	if before.SecretInputs != "" && before.SecretInputs != after.SecretInputs {
-		if len(after.VarSources) > 0 {
+		if slices.ContainsFunc(after.Components, func(c render.Component) bool { return len(c.Memo.Vars) > 0 }) {
 			return "what it takes from the cluster (valuesFrom or varsFrom) has changed"
 		}
 		return "the values that it takes from the cluster (valuesFrom) have changed"

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -164,8 +165,13 @@ func (h Hop) component(ctx context.Context, stage int, c render.Component) ([]St
 	}
 	steps = append(steps, before...)
 	for _, hooks := range betweenWaves {
+		wave := *hooks.Hooks[0].AfterWave
+		if earlyUnits, _, _ := order.UpToWave(units, wave); len(earlyUnits) > 0 {
+			return nil, fmt.Errorf("%s: a Sync hook at wave %d cannot wait for %s, as a rollout comes after all waves\n"+
+				"put the hook and the later waves in a component of their own", hooks.Hooks[0].Object.Source, wave, earlyUnits[0].ID)
+		}
 		var early []*object.Object
-		if early, rest, err = order.UpToWave(rest, *hooks.Hooks[0].AfterWave); err != nil {
+		if early, rest, err = order.UpToWave(rest, wave); err != nil {
 			return nil, err
 		}
 		if h.Kind != CatchUp && len(early) > 0 {

@@ -57,6 +57,11 @@ func stopRemedies(estate gitops.Estate, r gitops.Reconciler) []problem.Remedy {
 		remedies = append(remedies, problem.Run(purpose, command))
 		purpose = "and then"
 	}
+	// Its controller may be set to ignore the pause.
+	if parent := estate.Parent(r); parent != nil && parent.GroupKind() == gitops.ApplicationSet && !parent.Active() {
+		remedies = append(remedies, problem.Edit("if that is undone, make the same change in the template of "+parent.String()+
+			", and set its syncPolicy.preserveResourcesOnDeletion"))
+	}
 	return remedies
 }
 
@@ -103,7 +108,7 @@ func WatchOldOwners(
 			warnings = append(warnings, fmt.Sprintf("%s is no longer stopped, and %s; do not delete it yet, and stop it again: %s",
 				r.ID, reason, strings.Join(commands, " && ")))
 		} else if wantsObjects && r.GroupKind() == gitops.Kustomization { // It often holds more, and so gets resumed.
-			warnings = append(warnings, r.ID.String()+" is suspended, and would take the objects back if it were resumed; "+
+			warnings = append(warnings, r.String()+" is suspended, and would take the objects back if it were resumed; "+
 				"take them out of its files first, or remove it")
 		}
 	}

@@ -214,7 +214,7 @@ func (e *Executor) step(ctx context.Context, run *work.Run, s plan.Step) step.Ou
 // hooksHint returns a remedy for a component that has timed out before its hooks. The hooks wait for the component's
 // health, and that health may in turn need the hooks.
 func hooksHint(s plan.Step, later []plan.Step, outcome step.Outcome) []problem.Remedy {
-	if s.Key.Kind != plan.ComponentStep || s.NoWait || outcome.Reason != problem.TimedOut || len(later) == 0 {
+	if s.Key.Kind != plan.ComponentStep || s.Key.Wave != "" || s.NoWait || outcome.Reason != problem.TimedOut || len(later) == 0 {
 		return nil
 	}
 	next := later[0]

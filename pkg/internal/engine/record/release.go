@@ -35,7 +35,7 @@ type StoredRelease struct {
 	Decrypted    []string                `json:"decrypted,omitempty"`
 	Derived      []string                `json:"derived,omitempty"`
 	Sources      map[string]catalog.Form `json:"sources,omitempty"`
-	VarSources   []string                `json:"varSources,omitempty"`
+	SecretVars   map[string]string       `json:"secretVars,omitempty"`
 	Unread       []reads.Path            `json:"unread,omitempty"`
 	SecretInputs string                  `json:"secretInputs,omitempty"`
 }
@@ -129,7 +129,7 @@ func storeRelease(r *render.Release) *StoredRelease {
 		Actions: r.Actions, Jobs: r.Jobs, Patches: r.Patches, Images: r.Images, Rules: r.Rules, Checks: r.Checks,
 		Requires: r.Requires, DowngradeTo: r.DowngradeTo, Settle: r.Settle, FromCluster: storedAdditions(r.FromCluster),
 		Inputs: r.Inputs, Secrets: r.Secrets, Decrypted: r.Decrypted, SecretInputs: r.SecretInputs,
-		Derived: r.Derived, Sources: r.Sources, VarSources: r.VarSources, Unread: r.Unread,
+		Derived: r.Derived, Sources: r.Sources, SecretVars: r.SecretVars, Unread: r.Unread,
 	}
 	for _, c := range r.Components {
 		component := storedComponent{
@@ -157,7 +157,7 @@ func (s *StoredRelease) release() *render.Release {
 		Actions: s.Actions, Jobs: s.Jobs, Patches: s.Patches, Images: s.Images, Rules: s.Rules, Checks: s.Checks,
 		Requires: s.Requires, DowngradeTo: s.DowngradeTo, Settle: s.Settle, FromCluster: catalog.Additions(s.FromCluster),
 		Inputs: s.Inputs, Secrets: s.Secrets, Decrypted: s.Decrypted, SecretInputs: s.SecretInputs,
-		Derived: s.Derived, Sources: s.Sources, VarSources: s.VarSources, Unread: s.Unread, Known: &render.KnownSecrets{},
+		Derived: s.Derived, Sources: s.Sources, SecretVars: s.SecretVars, Unread: s.Unread, Known: &render.KnownSecrets{},
 	}
 	for _, c := range s.Components {
 		component := render.Component{

@@ -147,11 +147,31 @@ func (s applicationSet) manages(u *unstructured.Unstructured) bool {
 
 func (s applicationSet) inventory() []object.ID { return nil }
 
+func (s applicationSet) policy() string { return s.Spec("syncPolicy", "applicationsSync") }
+
 func (s applicationSet) active() bool {
-	policy := s.Spec("syncPolicy", "applicationsSync")
-	return policy != "create-only" && policy != "create-delete"
+	return s.policy() != "create-only" && s.policy() != "create-delete"
 }
 
-func (applicationSet) stopPatch() map[string]any {
-	return map[string]any{"spec": map[string]any{"syncPolicy": map[string]any{"applicationsSync": "create-delete"}}}
+// stopPatch ends the updates. Whether the set deletes Applications stays as it is.
+func (s applicationSet) stopPatch() map[string]any {
+	if s.policy() == "create-update" {
+		return policyPatch("create-only")
+	}
+	return policyPatch("create-delete")
+}
+
+// resumePatch undoes stopPatch. It is nil if that was not applied.
+func (s applicationSet) resumePatch() map[string]any {
+	switch {
+	case s.active(), !slices.Contains(fields.Managers(s.Content, "spec", "syncPolicy", "applicationsSync"), lastingManager):
+		return nil
+	case s.policy() == "create-only":
+		return policyPatch("create-update")
+	}
+	return policyPatch(nil)
+}
+
+func policyPatch(policy any) map[string]any {
+	return map[string]any{"spec": map[string]any{"syncPolicy": map[string]any{"applicationsSync": policy}}}
 }

@@ -126,3 +126,13 @@ func TestWhatCouldDeleteANamespace(t *testing.T) {
 		}
 	}
 }
+
+func TestAPausedApplicationSetDeletesNoMoreThanBefore(t *testing.T) {
+	for policy, want := range map[string]string{"sync": "create-delete", "create-update": "create-only"} {
+		set := reconciler(t, "ApplicationSet", "name: all", "spec: {syncPolicy: {applicationsSync: "+policy+"}}")
+		child := reconciler(t, "Application", "name: wiki, ownerReferences: [{kind: ApplicationSet, name: all}]", "spec: {}")
+		if got := (Estate{set}).Stop(child)[0].String(); !strings.Contains(got, want) {
+			t.Errorf("under %s: got %s, want %s", policy, got, want)
+		}
+	}
+}

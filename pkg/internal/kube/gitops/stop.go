@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"hopwise.dev/hopwise/pkg/internal/model/fields"
@@ -22,7 +23,7 @@ func (e Estate) NotStopped(r Reconciler) string {
 		return "Flux is going to undo its suspend, as that was set with kubectl's own field manager"
 	}
 	if parent := e.Parent(r); parent != nil && restarts(*parent, r) {
-		return parent.ID.String() + " would start it again"
+		return parent.String() + " would start it again"
 	}
 	return ""
 }
@@ -79,18 +80,19 @@ func (e Estate) ToPause(r Reconciler) Estate {
 	})
 }
 
-// IsPaused reports whether a reconciler is an Application that Argo CD passes over.
-func (r Reconciler) IsPaused() bool {
-	return r.GroupKind() == Application && application{r}.isSkipped()
+// isPaused reports whether a reconciler is an Application that Argo CD passes over, by a command of Stop.
+func (r Reconciler) isPaused() bool {
+	return r.GroupKind() == Application && application{r}.isSkipped() &&
+		slices.Contains(fields.Managers(r.Content, "metadata", "annotations", skipAnnotation), lastingManager)
 }
 
 // Resume returns the command that undoes the pause of an ancestor. It is nil if the ancestor is not paused.
 func (r Reconciler) Resume() terminal.Command {
 	switch {
-	case r.IsPaused(): // Without a refresh it might sync an earlier commit.
+	case r.isPaused(): // Without a refresh it might sync an earlier commit.
 		return r.Kubectl("annotate", "--overwrite", skipAnnotation+"-", "argocd.argoproj.io/refresh=hard")
-	case r.GroupKind() == ApplicationSet && slices.Contains(fields.Managers(r.Content, "spec", "syncPolicy", "applicationsSync"), lastingManager):
-		return r.patch(map[string]any{"spec": map[string]any{"syncPolicy": map[string]any{"applicationsSync": nil}}})
+	case r.GroupKind() == ApplicationSet && applicationSet{r}.resumePatch() != nil:
+		return r.patch(applicationSet{r}.resumePatch())
 	}
 	return nil
 }
@@ -102,6 +104,28 @@ func (r Reconciler) patch(patch map[string]any) terminal.Command {
 
 // StillLists reports whether a reconciler's files still have an object, as far as its status tells.
 func (r Reconciler) StillLists(id object.ID) bool {
+	awaitsPrune := slices.ContainsFunc(object.Maps(r.Content.Object, "status", "resources"), func(item map[string]any) bool {
+		return item["requiresPruning"] == true && item["kind"] == id.Kind && item["name"] == id.Name
+	})
 	inventory := r.Inventory()
-	return inventory == nil || slices.Contains(inventory, id)
+	return inventory == nil || (slices.Contains(inventory, id) && !awaitsPrune)
+}
+
+// DeletesChildren reports whether a parent that is not active still deletes a child that has left its files.
+func (r Reconciler) DeletesChildren() bool {
+	return r.GroupKind() == ApplicationSet && applicationSet{r}.policy() == "create-delete"
+}
+
+// resourceSetLabel names the object by which the Flux Operator writes a reconciler.
+const resourceSetLabel = "resourceset.fluxcd.controlplane.io/name"
+
+// UnknownParent describes what writes a reconciler, if that is of no kind that Hopwise knows. Otherwise it returns "".
+func (r Reconciler) UnknownParent() string {
+	if name := r.Content.GetLabels()[resourceSetLabel]; name != "" {
+		return "ResourceSet " + name
+	}
+	if owner := metav1.GetControllerOf(r.Content); owner != nil && owner.Kind != ApplicationSet.Kind {
+		return owner.Kind + " " + owner.Name
+	}
+	return ""
 }

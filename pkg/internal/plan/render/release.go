@@ -53,8 +53,8 @@ type Release struct {
 
 	// Sources has the form of each source of the entry's values. It is nil in the records of Hopwise 0.2.0.
 	Sources map[string]catalog.Form `json:"sources,omitempty"`
-	// VarSources names the items of varsFrom that held variables.
-	VarSources []string `json:"varSources,omitempty"`
+	// SecretVars names the Secret of each variable that the components take from one.
+	SecretVars map[string]string `json:"secretVars,omitempty"`
 	// Unread has the values of the entry that nothing in the release can read.
 	Unread []reads.Path `json:"unread,omitempty"`
 	// Ignored has the top-level keys of the entry of which all values are unread.

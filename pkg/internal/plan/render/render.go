@@ -90,18 +90,19 @@ func newRelease(in Input, release *catalog.Release) *Release {
 		Rules: slices.Concat(spec.Rules, in.Entry.Spec.Rules), Checks: spec.Checks,
 		Requires: spec.Requires, DowngradeTo: spec.DowngradeTo,
 		Settle:      cmp.Or(in.Entry.Spec.Settle, spec.Settle),
-		FromCluster: release.FromCluster, VarSources: in.filledVarSources(), unfinished: true,
+		FromCluster: release.FromCluster, unfinished: true,
 	}
 }
 
 func (r *renderer) render() (err error) {
-	if err := errors.Join(r.Entry.Clashes(r.Release), r.mergeValues(), r.mergeVars()); err != nil {
+	if err := errors.Join(r.Entry.Clashes(r.Release), r.mergeValues()); err != nil {
 		return err
 	}
+	r.mergeVars()
 	if r.overlay, err = kustomize.NewOverlay(r.out.Patches, r.out.Images); err != nil {
 		return err
 	}
-	err = errors.Join(r.checkValues(), r.loadActions(), r.renderComponents())
+	err = errors.Join(r.checkValues(), r.loadActions(), r.renderComponents(), r.checkSecretVars())
 	r.out.Decrypted = r.decrypted()
 	r.noteSecretKeys()
 	if err != nil {
@@ -135,7 +136,7 @@ func (r *renderer) inputs(ofComponent func(Component) string) string {
 	summary.Derived = nil
 	summary.SecretInputs = ""
 	summary.Sources = nil
-	summary.VarSources = nil
+	summary.SecretVars = nil
 	if !r.actionsSee["Cluster"] {
 		summary.Scope.Cluster = ClusterScope{}
 	}

@@ -202,7 +202,7 @@ func (r *Release) KnowsMore(installed *Release) bool {
 	if installed.LacksPlatform() {
 		return !r.LacksPlatform()
 	}
-	if !slices.Equal(r.VarSources, installed.VarSources) {
+	if !maps.Equal(r.SecretVars, installed.SecretVars) {
 		return true
 	}
 	if installed.Sources != nil && (!maps.Equal(r.Sources, installed.Sources) || !slices.Equal(r.Secrets, installed.Secrets)) {

@@ -2,65 +2,86 @@ package render
 
 import (
 	"encoding/json"
-	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/vars"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// mergeVars gives the renderer the entry's variables, if the entry substitutes.
-func (r *renderer) mergeVars() error {
+// mergeVars gives the renderer the entry's variables, if the entry substitutes. The values must have been merged.
+func (r *renderer) mergeVars() {
 	if !r.Entry.Spec.Substitute {
-		return nil
+		return
 	}
-	r.vars = &vars.Set{Values: map[string]string{}, Open: r.Live == nil && len(r.Entry.Spec.VarsFrom) > 0}
+	r.vars = &vars.Set{
+		Values: map[string]string{}, Secret: map[string]string{}, Open: r.Live == nil && len(r.Entry.Spec.VarsFrom) > 0,
+		Literal: slices.DeleteFunc(slices.Clone(r.out.Secrets), func(text string) bool { return len(text) < 2 || !strings.Contains(text, "$") }),
+	}
 	maps.Copy(r.vars.Values, r.Cluster.Vars)
-	var errs []error
 	for _, source := range r.VarsFrom {
 		for name, value := range source.Vars {
+			delete(r.vars.Secret, name)
 			if source.Secret && r.shadow != nil {
 				value = secret.Alter(value, secret.None, r.shadow.pick).(string)
 			}
 			if source.Secret && value != "" {
 				r.out.Secrets = append(r.out.Secrets, value)
+				r.vars.Secret[name] = source.Name
 			}
 			r.vars.Values[name] = value
 		}
-		if len(source.Vars) == 0 && r.Installed != nil {
-			errs = append(errs, r.checkEmptied(source))
-		}
 	}
-	maps.Copy(r.vars.Values, r.Entry.Spec.Vars)
+	for name, value := range r.Entry.Spec.Vars {
+		delete(r.vars.Secret, name)
+		r.vars.Values[name] = value
+	}
 	if len(r.VarsFrom) > 0 {
 		r.out.SecretInputs = digest(r.out.SecretInputs, r.VarsFrom)
 	}
 	r.out.Secrets = sorted(r.out.Secrets)
-	return errors.Join(errs...)
 }
 
-// checkEmptied refuses a source of variables that held some, as a default would then take a password's place.
-func (r *renderer) checkEmptied(source VarSource) error {
-	if !slices.Contains(r.Installed.VarSources, source.Name) {
-		return nil
-	}
-	return catalog.Errors{{
-		Place:   r.Entry.Place("varsFrom"),
-		Message: source.Name + " is empty, so defaults would take the place of its variables",
-		Remedy:  "restore it, or take it out of varsFrom",
-	}}
-}
-
-// filledVarSources names the items of varsFrom that hold variables.
-func (in Input) filledVarSources() (names []string) {
-	for _, source := range in.VarsFrom {
-		if len(source.Vars) > 0 {
-			names = append(names, source.Name)
+// checkSecretVars notes which Secret each variable in use comes from. It refuses one that has gone from its Secret with no
+// commit, as a default would then take a password's place.
+func (r *renderer) checkSecretVars() error {
+	var faults catalog.Errors
+	for _, c := range r.out.Components {
+		for _, name := range c.Memo.Vars {
+			if source := r.vars.Secret[name]; source != "" {
+				if r.out.SecretVars == nil {
+					r.out.SecretVars = map[string]string{}
+				}
+				r.out.SecretVars[name] = source
+			} else if source := r.lostSecretOf(name); source != "" {
+				faults = append(faults, catalog.Error{
+					Place:   r.Entry.Place("varsFrom"),
+					Message: fmt.Sprintf("%s no longer has a value for ${%s}, so another would take its place", source, name),
+					Remedy:  "restore it, or set the variable under the entry's vars",
+				})
+			}
 		}
 	}
-	return names
+	if len(faults) > 0 {
+		return slices.Compact(faults)
+	}
+	return nil
+}
+
+// lostSecretOf returns the Secret that gave a variable to the installed release, if that is still listed and no longer has it.
+func (r *renderer) lostSecretOf(name string) string {
+	if _, isInGit := r.Entry.Spec.Vars[name]; isInGit || r.Installed == nil || r.shadow != nil {
+		return ""
+	}
+	for _, source := range r.VarsFrom {
+		if source.Name == r.Installed.SecretVars[name] && source.Vars[name] == "" {
+			return source.Name
+		}
+	}
+	return ""
 }
 
 // noteVars lists in a new draft the variables that it, or a patch, names.
@@ -87,5 +108,6 @@ func (r *renderer) varsFor(names []string) []any {
 			values[name] = value
 		}
 	}
-	return []any{"substitute", values, r.vars.Open}
+	isSecret := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return r.vars.Secret[name] == "" })
+	return []any{"substitute", values, orNil(isSecret), r.vars.Open}
 }

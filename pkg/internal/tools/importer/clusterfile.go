@@ -132,7 +132,7 @@ func (im *importer) isEntryOf(entry *catalog.Entry, i *Imported) bool {
 		}
 	}
 	if strings.HasPrefix(header, folderHeader) {
-		return i.Folder != "" && header == folderHeader+i.Reconciler.ID.String()+"."
+		return i.Folder != "" && header == folderHeader+i.Reconciler.String()+"."
 	}
 	if i.Folder != "" {
 		return !isChart && namespace == i.Namespace && slices.Contains(i.possibleNames(), entry.Name)

@@ -35,8 +35,7 @@ type Installed struct {
 	Fault error
 	// Reconciler is its HelmRelease, Kustomization or Application, or nil.
 	Reconciler *gitops.Reconciler
-	// estate has all the reconcilers that write to the cluster.
-	estate gitops.Estate
+	estate     estate
 
 	// record is nil if Helm has no record. Under Argo CD, a record is only a leftover from an earlier time.
 	record *record
@@ -57,10 +56,7 @@ func Find(ctx context.Context, client *cluster.Client, namespace string) ([]*Ins
 	if err != nil {
 		return nil, err
 	}
-	reconcilers, err := gitops.All(ctx, client)
-	if err == nil {
-		reconcilers, err = reconcilers.Here(ctx, client)
-	}
+	reconcilers, err := readEstate(ctx, client)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +64,7 @@ func Find(ctx context.Context, client *cluster.Client, namespace string) ([]*Ins
 	for _, r := range records {
 		all = append(all, r.installed())
 	}
-	for _, r := range reconcilers {
+	for _, r := range reconcilers.here {
 		if isChart(r) {
 			all = withReconciler(all, r)
 		} else if isFolder(r) {

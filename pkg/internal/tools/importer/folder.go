@@ -14,9 +14,6 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/gitops"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
-	"hopwise.dev/hopwise/pkg/internal/plan/render"
-	"hopwise.dev/hopwise/pkg/internal/plan/render/tree"
-	"hopwise.dev/hopwise/pkg/internal/repo/overlay"
 )
 
 // folder is what a Kustomization or an Application builds.
@@ -35,14 +32,18 @@ type folder struct {
 	overlay kustomization
 }
 
-// isFolder reports whether a reconciler installs manifests of its own. One that holds only Namespaces and the old tool's
-// objects has nothing that Hopwise would take.
+// isFolder reports whether a reconciler installs manifests of its own. One that holds only Namespaces, the old tool
+// and its objects has nothing that Hopwise would take.
 func isFolder(r gitops.Reconciler) bool {
 	if r.GroupKind() == gitops.ApplicationSet || isChart(r) {
 		return false
 	}
 	inventory := r.Inventory()
-	return inventory == nil || slices.ContainsFunc(inventory, func(id object.ID) bool { return !gitops.IsToolObject(id) && !id.Shared() })
+	isTheTool := installsTheTool(r)
+	return inventory == nil || slices.ContainsFunc(inventory, func(id object.ID) bool {
+		isPartOfTool := isTheTool && (id.Namespace == "" || id.Namespace == r.Namespace)
+		return !gitops.IsToolObject(id) && !id.Shared() && !isPartOfTool
+	})
 }
 
 // installsTheTool reports whether a reconciler installs Flux or Argo CD itself.
@@ -68,7 +69,7 @@ func installedFolder(r gitops.Reconciler) *Installed {
 	// Hopwise creates an entry's namespace, so objects with none get a namespace that is there anyway.
 	i.Namespace = cmp.Or(i.Namespace, "default")
 	if installsTheTool(r) {
-		i.Fault = fmt.Errorf("it installs %s itself\n  remove it last, with the rest of %[1]s", i.Tool)
+		i.Fault = fmt.Errorf("it installs %s itself, beside other objects\n  add those with hopwise add, and adopt them by hand", i.Tool)
 	}
 	return i
 }
@@ -102,9 +103,9 @@ func (im *importer) addFolder(ctx context.Context, i *Imported) error {
 	if _, err := fs.Stat(files, f.path); err != nil {
 		return fmt.Errorf("its repository has no %s\n  %s", f.path, giveRepository)
 	}
-	i.chartText = im.repositoryText()
-	if !inPlace {
-		i.chartText += manifestText(files, f.path)
+	i.chartText = im.committedText(ctx)
+	if !inPlace && im.Source == "" {
+		i.chartText += manifestText(files, ".")
 	}
 	im.dropSecretPatches(i)
 	im.findSecretVars(i)
@@ -117,6 +118,7 @@ func (im *importer) addFolder(ctx context.Context, i *Imported) error {
 		content, err = i.kustomizationFor(files, f, "../../..")
 	} else {
 		content, err = i.copyOf(ctx, files, f)
+		err = cmp.Or(err, im.refuseClearSecrets(content))
 	}
 	if err != nil {
 		return err
@@ -127,34 +129,6 @@ func (im *importer) addFolder(ctx context.Context, i *Imported) error {
 		i.Origin = f.path + ", which is used where it is"
 	}
 	return im.placeFolder(i, content)
-}
-
-// copyOf returns the files of a release for a folder of another repository. It has only the files that a build reads.
-func (i *Imported) copyOf(ctx context.Context, files fs.FS, f *folder) (map[string][]byte, error) {
-	const trialDir = "hopwise-import"
-	trial, err := i.kustomizationFor(files, f, "..")
-	if err != nil {
-		return nil, err
-	}
-	withTrial := overlay.New(files)
-	withTrial.Put(path.Join(trialDir, kustomizationFile), trial[kustomizationFile])
-	source := tree.New(withTrial)
-	reads, err := render.KustomizationReads(ctx, source, trialDir)
-	if err != nil {
-		return nil, fmt.Errorf("it cannot be built:\n%w", err)
-	}
-	content, err := i.kustomizationFor(files, f, "upstream")
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range reads {
-		if info, err := fs.Stat(files, name); err == nil && !info.IsDir() {
-			if content[path.Join("upstream", name)], err = source.Read(name); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return content, nil
 }
 
 // placeFolder chooses the product, and writes its release unless the catalog has the same one. A cluster that builds the

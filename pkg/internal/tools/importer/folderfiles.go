@@ -142,6 +142,18 @@ func hasOwnObjects(repository *tree.Tree, name string) bool {
 	return slices.ContainsFunc(docs, func(doc *manifest.Doc) bool { return !gitops.IsToolObject(object.IDOf(&doc.Unstructured)) })
 }
 
+// committedText returns the text of the manifests that the repository has already. A file that git does not have may well
+// be a decrypted one.
+func (im *importer) committedText(ctx context.Context) string {
+	if im.repositoryText == nil {
+		im.repositoryText = new(string)
+		if files, err := im.checkout(ctx, im.Root, "HEAD"); err == nil {
+			*im.repositoryText = manifestText(files, ".")
+		}
+	}
+	return *im.repositoryText
+}
+
 // manifestText returns the text of the YAML files under a folder. It leaves out hidden folders, and the catalog.
 func manifestText(files fs.FS, dir string) string {
 	var text strings.Builder

@@ -6,12 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/kube/gitops"
@@ -68,9 +65,9 @@ func (im *importer) handover(ctx context.Context) (h Handover, err error) {
 		if i.Reconciler == nil {
 			continue
 		}
-		h.addReconciler(i.estate, *i.Reconciler, leaving)
+		h.addReconciler(i.estate.here, *i.Reconciler, leaving)
 		if _, counted := h.StillRun[i.Tool]; !counted {
-			h.StillRun[i.Tool] = countOthers(i, leaving)
+			h.StillRun[i.Tool] = i.estate.countOthers(i.Tool, leaving)
 		}
 	}
 	return h, nil
@@ -81,17 +78,22 @@ func (h *Handover) addReconciler(estate gitops.Estate, r gitops.Reconciler, leav
 		h.Stop = addCommands(h.Stop, estate.Stop(r)...)
 	}
 	// If it were deleted while its parent still has it, it would come back, and not stopped.
+	if parent := r.UnknownParent(); parent != "" {
+		h.InGit = append(h.InGit, fmt.Sprintf("%s, from %s", r.ID, terminal.Line(parent)))
+		h.AwaitsParents = true
+		return
+	}
 	parent := estate.Parent(r)
 	isInGit := parent != nil && parent.StillLists(r.ID)
 	if isInGit {
 		h.InGit = append(h.InGit, describeInGit(r, *parent))
 	}
 	switch {
-	case !isInGit, leaving[parent.ID], parent.IsPaused():
-		h.Delete = append(h.Delete, r.Kubectl("delete"))
-	case parent.GroupKind() != gitops.ApplicationSet || parent.Active(): // A paused ApplicationSet still deletes it.
+	case isInGit && parent.Active() && !leaving[parent.ID]:
 		h.AwaitsParents = true
 		return
+	case !isInGit || !parent.DeletesChildren():
+		h.Delete = append(h.Delete, r.Kubectl("delete"))
 	}
 	for _, ancestor := range estate.Ancestors(r) {
 		if resume := ancestor.Resume(); resume != nil && !leaving[ancestor.ID] {
@@ -115,18 +117,6 @@ func addCommands(commands []terminal.Command, more ...terminal.Command) []termin
 		}
 	}
 	return commands
-}
-
-// countOthers counts the releases that a release's tool runs, and that are not leaving it.
-func countOthers(i *Imported, leaving map[object.ID]bool) (count int) {
-	for _, r := range i.estate {
-		sameTool := (r.Group == gitops.Application.Group) == (i.Tool == ArgoCD)
-		isRelease := isChart(r) || (isFolder(r) && !installsTheTool(r))
-		if sameTool && isRelease && !leaving[r.ID] {
-			count++
-		}
-	}
-	return count
 }
 
 // spec returns the entry of a release, whether it is new or not.
@@ -191,7 +181,7 @@ func (im *importer) findThreats(ctx context.Context, h *Handover, leaving map[ob
 	var objects, inputs []object.ID
 	var estate gitops.Estate
 	for _, i := range im.result.Releases {
-		estate = i.estate
+		estate = i.estate.here
 		inputs = append(inputs, im.inputsOf(i)...)
 		objects = slices.Concat(objects, i.rendered, []object.ID{{Namespace: i.Namespace}})
 		if i.Listed {
@@ -213,32 +203,13 @@ func (im *importer) findThreats(ctx context.Context, h *Handover, leaving map[ob
 
 func (im *importer) findUnadopted(ctx context.Context, h *Handover) error {
 	for _, i := range im.result.Releases {
-		var installation *unstructured.Unstructured
-		if i.Listed {
-			id := object.ID{Group: "hopwise.dev", Kind: "Installation", Namespace: im.Engine.Namespace, Name: i.Installation}
-			var err error
-			if installation, err = im.Client.Read(ctx, id, ""); err != nil {
-				return err
-			}
+		isAdopted, err := im.isAdopted(ctx, i.Installation)
+		if err != nil && !apierrors.IsForbidden(err) {
+			return err
 		}
-		if installation == nil || object.Text(installation.Object, "status", "version") == "" {
+		if !isAdopted || !i.Listed {
 			h.Unadopted = append(h.Unadopted, i)
 		}
 	}
 	return nil
-}
-
-// Adopting returns the cluster file if it has an entry with adopt for each of some names, and otherwise "".
-func Adopting(request Request, names []string) (file string) {
-	cluster, err := catalog.Open(os.DirFS(request.Root)).Cluster(request.Cluster)
-	if err != nil {
-		return ""
-	}
-	for _, name := range names {
-		isEntry := func(e *catalog.Entry) bool { return e.Name == path.Base(name) && e.Spec.Adopt != "" }
-		if !slices.ContainsFunc(cluster.Entries, isEntry) {
-			return ""
-		}
-	}
-	return cluster.File
 }

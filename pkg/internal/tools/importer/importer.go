@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"strings"
-	"sync"
 	"testing/fstest"
 
 	"hopwise.dev/hopwise/pkg/api"
@@ -115,8 +114,8 @@ type importer struct {
 	before                      *catalog.Cluster
 	catalogBefore, catalogAfter *catalog.Repository
 	*checkouts
-	// repositoryText returns the text of the manifests that the repository has already.
-	repositoryText func() string
+	// repositoryText is what committedText has found.
+	repositoryText *string
 	result         Result
 	// cleared has the keys of Clear that some release has.
 	cleared map[string]bool
@@ -194,7 +193,6 @@ func newImporter(request Request, sources *checkouts) (*importer, error) {
 	root := os.DirFS(request.Root)
 	im := &importer{
 		Request: request, files: overlay.New(root), edits: map[string][]byte{}, cleared: map[string]bool{}, checkouts: sources,
-		repositoryText: sync.OnceValue(func() string { return manifestText(root, ".") }),
 	}
 	return im, im.openClusterFile()
 }
@@ -227,6 +225,10 @@ func (im *importer) add(ctx context.Context, i *Imported) error {
 	}
 	im.dropSecretPatches(i)
 	i.leaveOutSkippedCRDs(t.output.inCRDsFolder)
+	if i.Tool == ArgoCD && t.output.hasSkipped {
+		skipped := &api.PatchTarget{AnnotationSelector: object.ArgoHookAnnotation + "=Skip"}
+		i.entry.Patches = append(i.entry.Patches, api.KustomizePatch{Patch: removingPatch, Target: skipped})
+	}
 	return im.addValuesFiles(i)
 }
 

@@ -54,7 +54,7 @@ func (i *Imported) kustomizationFor(files fs.FS, f *folder, top string) (map[str
 	}
 	k.Patches = slices.Concat(i.entry.Patches, i.withoutToolObjects())
 	text, err := edit.YAML(k)
-	header := folderHeader + i.Reconciler.ID.String() + ".\n"
+	header := folderHeader + i.Reconciler.String() + ".\n"
 	return map[string][]byte{kustomizationFile: append([]byte(header), text...)}, err
 }
 

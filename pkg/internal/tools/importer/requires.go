@@ -54,7 +54,7 @@ func (im *importer) dependenciesOf(i *Imported) (requires map[string]string, unk
 	}
 	dependents := gitops.Estate{*i.Reconciler}
 	// A Kustomization that holds one release stands for it.
-	if parent := i.estate.Parent(*i.Reconciler); parent != nil && i.Folder == "" && len(im.chartsIn(parent.ID)) == 1 {
+	if parent := i.estate.here.Parent(*i.Reconciler); parent != nil && i.Folder == "" && len(im.chartsIn(parent.ID)) == 1 {
 		dependents = append(dependents, *parent)
 	}
 	requires = map[string]string{}
@@ -67,7 +67,7 @@ func (im *importer) dependenciesOf(i *Imported) (requires map[string]string, unk
 				return other.Reconciler == nil || other.Reconciler.ID != id
 			})
 			// The other releases in its own parent do not come before it.
-			if !slices.Contains(i.estate.Ancestors(*i.Reconciler).IDs(), id) {
+			if !slices.Contains(i.estate.here.Ancestors(*i.Reconciler).IDs(), id) {
 				found = append(found, im.chartsIn(id)...)
 			}
 			for _, other := range found {

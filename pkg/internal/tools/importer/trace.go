@@ -37,6 +37,8 @@ type output struct {
 	others, inSecrets []string
 	// inCRDsFolder names the CRDs that come from a crds/.
 	inCRDsFolder []string
+	// hasSkipped is set if an object asks Argo CD to leave it out.
+	hasSkipped bool
 }
 
 func (im *importer) newTracer(ctx context.Context, i *Imported) (*tracer, error) {
@@ -100,6 +102,7 @@ func (t *tracer) render(values api.Values) (out output, err error) {
 	}
 	var harmless, published []string
 	for _, o := range append(release.Objects(), release.Hooks()...) {
+		out.hasSkipped = out.hasSkipped || o.Content().GetAnnotations()[object.ArgoHookAnnotation] == "Skip"
 		if o.ID.GroupKind() == object.CRD {
 			out.others = append(out.others, object.DigestOf(o.Content().Object["spec"]))
 			if plan.InCRDsFolder(o) {

@@ -34,13 +34,13 @@ type Hook struct {
 }
 
 // Split separates the hooks from the ordinary objects, and returns the hooks in the order in which they run. Hooks that
-// never run, such as tests, are left out. Where an object has the annotations of both tools, Helm's count in a
-// chart, unless Argo CD's turn the hook off.
+// never run, such as tests, are left out. In a chart, Argo CD's annotation counts only
+// where it makes a hook of an object that is none for Helm. Its Skip does not, as it would drop what Helm has installed.
 func Split(docs []*manifest.Doc, isChart bool) (ordinary []*manifest.Doc, hooks []Hook, err error) {
 	var forArgo []*manifest.Doc
 	for _, doc := range docs {
 		h, isHook := fromHelm(doc)
-		helmCounts := isHook && isChart && !slices.Equal(words(doc, argoHook), []string{"Skip"})
+		helmCounts := isChart && (isHook || slices.Equal(words(doc, argoHook), []string{"Skip"}))
 		if _, found := doc.Annotation(argoHook); found && !helmCounts {
 			forArgo = append(forArgo, doc)
 		} else if isHook {

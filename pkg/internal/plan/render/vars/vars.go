@@ -26,6 +26,10 @@ type Set struct {
 	Values map[string]string
 	// Open is set if the cluster has more variables, which are not known here. Each is given a placeholder.
 	Open bool
+	// Secret has the variables that come from a Secret, with that Secret's name.
+	Secret map[string]string
+	// Literal has passwords with a $ that are in the objects already, and must stay as they are.
+	Literal []string
 }
 
 var (
@@ -94,7 +98,10 @@ func (f *filling) fill(value any, goType reflect.Type, path string) any {
 			return base64.StdEncoding.EncodeToString([]byte(text))
 		}
 		if text != value && wholeVariable.MatchString(value) {
-			return asType(text, goType, path)
+			isSecret := slices.ContainsFunc(Names(value), func(name string) bool { return f.Secret[name] != "" })
+			if goType != nil || !isSecret {
+				return asType(text, goType, path)
+			}
 		}
 		return text
 	}
@@ -110,7 +117,11 @@ func (f *filling) text(text, path string) string {
 	if !strings.Contains(text, "$") {
 		return text
 	}
-	template, err := envsubst.Parse(text)
+	var escapes []string
+	for _, literal := range f.Literal {
+		escapes = append(escapes, literal, strings.ReplaceAll(literal, "$", "$$"))
+	}
+	template, err := envsubst.Parse(strings.NewReplacer(escapes...).Replace(text))
 	if err != nil {
 		f.errs = append(f.errs, fmt.Errorf("%s has a ${ that is no variable; write $${ to keep it as it is, "+
 			"or give the object the annotation %s: disabled", strings.TrimPrefix(path, "."), offKey))

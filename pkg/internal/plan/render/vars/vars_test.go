@@ -19,7 +19,9 @@ func parse(t *testing.T, text string) *unstructured.Unstructured {
 }
 
 func TestFill(t *testing.T) {
-	set := Set{Values: map[string]string{"n": "3", "on": "true", "zip": "0123", "yaml": "a: b\n- ${n}", "name": "web", "empty": ""}}
+	set := Set{Values: map[string]string{"n": "3", "on": "true", "zip": "0123", "yaml": "a: b\n- ${n}", "name": "web", "empty": "", "pin": "1234"}}
+	set.Secret = map[string]string{"pin": "Secret shop/pins"}
+	set.Literal = []string{"pa$$w${n}d"}
 	const (
 		configMap  = "apiVersion: v1\nkind: ConfigMap\n"
 		deployment = "apiVersion: apps/v1\nkind: Deployment\n"
@@ -44,6 +46,8 @@ func TestFill(t *testing.T) {
 			`metadata: {labels: {a: "${n}"}}` + "\n" + `spec: {size: "${n}", zip: "${zip}", text: "${n}${empty}"}`,
 			`metadata: {labels: {a: "3"}}` + "\n" + `spec: {size: 3, zip: "0123", text: "3"}`,
 		},
+		{"a password in an unknown kind", custom, `spec: {pin: "${pin}"}`, `spec: {pin: "1234"}`},
+		{"a password from values", configMap, `data: {a: "${name}:pa$$w${n}d"}`, `data: {a: "web:pa$$w${n}d"}`},
 		{"turned off", configMap + "metadata: {annotations: {" + offKey + ": disabled}}\n", `data: {a: "${none}"}`, `data: {a: "${none}"}`},
 	} {
 		got := parse(t, c.kind+c.written)
