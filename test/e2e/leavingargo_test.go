@@ -19,7 +19,7 @@ func TestLeavingArgoCD(t *testing.T) {
 	cluster.InstallCRDs(crds)
 	for name, test := range map[string]func(*h.World){
 		"an app of apps": leavesAnAppOfApps, "a hub": leavesAHub, "all that can be taken": importsAllThatItCan,
-		"hooks and CRDs of a chart": keepsHooksAndSkippedCRDs,
+		"hooks and CRDs of a chart": keepsHooksAndSkippedCRDs, "plain files of another repository": copiesPlainManifests,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -136,7 +136,7 @@ func importsAllThatItCan(w *h.World) {
 	w.Run("import", "--all", "-n", "$NS").Want(0, "from plain, which is used where it is", "no differences from the cluster, in 1 object",
 		"Left with the old tool, 3 releases", "jsonnet/a.jsonnet is Jsonnet", "a plugin builds it", "gone.yaml")
 	w.Run("lint").Want(0)
-	if files := repositoryFiles(w); files["releases/broken/1.0.0/kustomization.yaml"] != "" {
+	if files := repositoryFiles(w); files["releases/broken/1.0.0/kustomization.yaml"]+files["releases/jsonnet/1.0.0/release.yaml"] != "" {
 		w.T.Error("what was left has a release")
 	}
 }
@@ -161,4 +161,23 @@ func keepsHooksAndSkippedCRDs(w *h.World) {
 	w.Gone(h.Jobs, "drop-database")
 	w.Gone(h.ConfigMaps, "skipped")
 	w.Gone(h.CRDs, "widgets.$NS.example.com")
+}
+
+func copiesPlainManifests(w *h.World) {
+	const login = "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: Tr0ub4dor}}"
+	hook := strings.Replace(h.With(h.Job("migrate", "shop"), "annotations: {argocd.argoproj.io/hook: PreSync}"), "name: migrate", "generateName: migrate-", 1)
+	repo := gitserver.New(w.T)
+	commit := repo.Commit(map[string]string{"deploy/login.yaml": login, "deploy/hook.yaml": hook})
+	w.Write("deploy/unrelated.yaml", h.ConfigMap("unrelated", "1"))
+	w.Commit()
+	w.Create(h.ConfigMap("first", "x"))
+	applyAsArgoCD(w, "shop", login)
+	w.Create(argoApplication("shop", "labels: {}", "repoURL: '"+repo.URL+"', path: deploy, targetRevision: '"+commit+"'", "{kind: Secret, namespace: $NS, name: login}"),
+		argoApplication("root", "labels: {}", "repoURL: '"+repo.URL+"', path: apps, helm: {}", "{group: argoproj.io, kind: Application, namespace: $NS, name: shop}"))
+	if listed := w.Run("import", "-n", "$NS").Want(0, "shop"); strings.Contains(listed.Out, "root") {
+		w.T.Errorf("an app of apps is listed:\n%s", listed.Out)
+	}
+	changesNoFile(w, func() { w.Run("import", "shop", "-n", "$NS").Want(1, "deploy/login.yaml", "--clear manifests") })
+	w.Run("import", "shop", "-n", "$NS", "--clear=manifests").Want(0, "from deploy of "+repo.URL, "no differences")
+	w.Run("import", "shop", "-n", "$NS").Want(0, "has it already")
 }

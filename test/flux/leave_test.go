@@ -120,7 +120,10 @@ func TestLeavingFlux(t *testing.T) {
 		e.follow(s)
 	}
 	e.Run("import", "wiki", "ledger").Want(0, "Hopwise runs what", "No step is left")
-	e.Run("lint").Want(0)
+	e.Run("lint").Want(0, " 0 errors", " 0 warnings")
+	if product := e.Exec("cat", "releases/wiki/product.yaml").Want(0).Out; !strings.Contains(product, "cache: ") {
+		t.Errorf("wiki does not require cache:\n%s", product)
+	}
 	if result := e.Apply(0); strings.Contains(result.Out+result.Err, "warning") {
 		t.Errorf("a warning is left:\n%s%s", result.Out, result.Err)
 	}

@@ -22,7 +22,7 @@ type Estate []Reconciler
 // All returns the reconcilers in a cluster, as far as the client may list them.
 func All(ctx context.Context, client *cluster.Client) (Estate, error) {
 	var all Estate
-	for _, kind := range []schema.GroupKind{HelmRelease, Kustomization, Application, ApplicationSet} {
+	for _, kind := range Kinds {
 		found, err := client.All(ctx, kind.WithVersion(""), "", "")
 		if err != nil && !apierrors.IsForbidden(err) {
 			return nil, fmt.Errorf("listing each %s: %w", kind, err)

@@ -20,6 +20,9 @@ var (
 	ApplicationSet = schema.GroupKind{Group: "argoproj.io", Kind: "ApplicationSet"}
 )
 
+// Kinds lists those kinds.
+var Kinds = []schema.GroupKind{HelmRelease, Kustomization, Application, ApplicationSet}
+
 // Reconciler is an object of one of those kinds.
 type Reconciler struct {
 	object.ID
@@ -73,7 +76,8 @@ func (r Reconciler) field(pointer string) any {
 func IsToolObject(id object.ID) bool {
 	kind := id.GroupKind()
 	isProject := id.Group == Application.Group && id.Kind == "AppProject"
-	return strings.HasSuffix(id.Group, ".toolkit.fluxcd.io") || kind == Application || kind == ApplicationSet || isProject
+	isFlux := strings.HasSuffix(id.Group, ".fluxcd.io") || id.Group == "fluxcd.controlplane.io"
+	return isFlux || kind == Application || kind == ApplicationSet || isProject
 }
 
 // Release returns the Helm release that a HelmRelease or an Application stands for.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/gobwas/glob"
@@ -35,6 +36,8 @@ type argoSource struct {
 	}
 }
 
+var commitHash = regexp.MustCompile(`^[0-9a-f]{40}$`)
+
 func argoFolder(i *Imported) (*folder, error) {
 	r := *i.Reconciler
 	if len(r.Sources()) > 1 {
@@ -48,7 +51,7 @@ func argoFolder(i *Imported) (*folder, error) {
 		return nil, errors.New("a plugin builds it, which Hopwise does not run\n  commit its output, and add that with hopwise add")
 	}
 	f := &folder{address: source.RepoURL, missing: "the Application names no git repository", path: i.Folder, revision: argoRevision(r, 0)}
-	f.isApplied = f.revision != object.Text(r.Sources()[0], "targetRevision")
+	f.isApplied = commitHash.MatchString(f.revision)
 	if strings.HasPrefix(f.address, "oci://") {
 		f.address = ""
 	}

@@ -127,17 +127,27 @@ func (im *importer) isEntryOf(entry *catalog.Entry, i *Imported) bool {
 			if i.Folder != "" && slices.Contains(i.possibleNames(), entry.Name) {
 				isChart = im.chartOf(release).chartDir != ""
 			}
-			data, _ := fs.ReadFile(im.files, path.Join(release.Dir, kustomizationFile)) // Most releases have none.
-			header, _, _ = strings.Cut(string(withUnixLines(data)), "\n")
+			header = im.headerOf(release)
 		}
 	}
-	if strings.HasPrefix(header, folderHeader) {
-		return i.Folder != "" && header == folderHeader+i.Reconciler.String()+"."
+	if header != "" {
+		return i.Folder != "" && header == i.header()
 	}
 	if i.Folder != "" {
 		return !isChart && namespace == i.Namespace && slices.Contains(i.possibleNames(), entry.Name)
 	}
 	return namespace == i.Namespace && slices.Contains(names, i.Name)
+}
+
+// headerOf returns the header of a release that was imported from a folder, and otherwise "".
+func (im *importer) headerOf(release *catalog.Release) string {
+	for _, name := range []string{kustomizationFile, releaseFile} {
+		data, _ := fs.ReadFile(im.files, path.Join(release.Dir, name)) // A release need have neither.
+		if line, _, _ := strings.Cut(string(withUnixLines(data)), "\n"); strings.HasPrefix(line, folderHeader) {
+			return line
+		}
+	}
+	return ""
 }
 
 // listed returns the entry that the cluster had for a release, or nil.

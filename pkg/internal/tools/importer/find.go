@@ -84,7 +84,12 @@ func Find(ctx context.Context, client *cluster.Client, namespace string) ([]*Ins
 	}), nil
 }
 
+// isChart is false for an app of apps that is a chart.
 func isChart(r gitops.Reconciler) bool {
+	return hasChart(r) && (r.Inventory() == nil || hasOwnInventory(r))
+}
+
+func hasChart(r gitops.Reconciler) bool {
 	return r.GroupKind() == gitops.HelmRelease || (r.GroupKind() == gitops.Application && chartSourceOf(r) >= 0)
 }
 

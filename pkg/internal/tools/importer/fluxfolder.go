@@ -128,15 +128,29 @@ func (im *importer) readVars(ctx context.Context, i *Imported, from postBuild) e
 
 // findSecretVars takes out of the entry each variable for which there is no reason to write it in the clear. A parent
 // Kustomization may have filled it in from a Secret.
-func (im *importer) findSecretVars(i *Imported) {
-	var names strings.Builder
+func (im *importer) findSecretVars(ctx context.Context, i *Imported) error {
+	var names, inSecrets strings.Builder
 	for _, id := range i.Reconciler.Inventory() {
 		names.WriteString(id.String() + "\n")
+		if id.GroupKind() != object.Secret || len(i.entry.Vars) == 0 {
+			continue
+		}
+		live, err := im.Client.Read(ctx, id, "v1")
+		if err != nil {
+			return err
+		}
+		if live != nil {
+			inSecrets.WriteString(strings.Join(secret.Texts(secret.DataOf(live.Object)), "\n") + "\n")
+		}
 	}
 	i.secretVars = map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(i.entry.Vars)) {
 		value := i.entry.Vars[name]
-		isPublic := value == "" || isAmount(value) || secret.Mentions(i.chartText, value) || secret.Mentions(names.String(), value)
+		isKnown := isAmount(value) || secret.Mentions(i.chartText, value) || secret.Mentions(names.String(), value)
+		isPublic := value == "" || (isKnown && !secret.Mentions(inSecrets.String(), value))
+		if strings.HasPrefix(value, "[") || strings.HasPrefix(value, "{") {
+			i.note("the variable %s stays text here; where it stands for a list or a map, write that in the manifest, or as a patch", name)
+		}
 		if !im.isCleared("vars."+name) && !isPublic {
 			i.secretVars[name] = value
 			i.SecretPaths = append(i.SecretPaths, "vars."+name)
@@ -147,6 +161,7 @@ func (im *importer) findSecretVars(i *Imported) {
 		i.Secret = varsSecretName(i.Installation)
 		i.entry.VarsFrom = append(i.entry.VarsFrom, api.VarsFrom{Secret: i.Secret})
 	}
+	return nil
 }
 
 func varsSecretName(installation string) string { return installation + "-secret-vars" }

@@ -8,12 +8,15 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
+	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/kube/gitops"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/repo/edit"
 )
 
 // folder is what a Kustomization or an Application builds.
@@ -32,15 +35,15 @@ type folder struct {
 	overlay kustomization
 }
 
-// isFolder reports whether a reconciler installs manifests of its own. One that holds only Namespaces, the old tool
-// and its objects has nothing that Hopwise would take.
+// isFolder reports whether a reconciler installs manifests of its own.
 func isFolder(r gitops.Reconciler) bool {
-	if r.GroupKind() == gitops.ApplicationSet || isChart(r) {
-		return false
-	}
-	inventory := r.Inventory()
+	return r.GroupKind() != gitops.ApplicationSet && !hasChart(r) && (r.Inventory() == nil || hasOwnInventory(r))
+}
+
+// hasOwnInventory reports whether a reconciler lists anything but Namespaces, the old tool and that tool's objects.
+func hasOwnInventory(r gitops.Reconciler) bool {
 	isTheTool := installsTheTool(r)
-	return inventory == nil || slices.ContainsFunc(inventory, func(id object.ID) bool {
+	return slices.ContainsFunc(r.Inventory(), func(id object.ID) bool {
 		isPartOfTool := isTheTool && (id.Namespace == "" || id.Namespace == r.Namespace)
 		return !gitops.IsToolObject(id) && !id.Shared() && !isPartOfTool
 	})
@@ -77,7 +80,7 @@ func installedFolder(r gitops.Reconciler) *Installed {
 // folderVersion is the version of a folder's release, as a folder has none of its own.
 const folderVersion = "1.0.0"
 
-// folderHeader starts the kustomization that import writes.
+// folderHeader starts a header.
 const folderHeader = "# Imported from "
 
 func (im *importer) readFolder(ctx context.Context, i *Imported) (*folder, error) {
@@ -90,7 +93,7 @@ func (im *importer) readFolder(ctx context.Context, i *Imported) (*folder, error
 	return argoFolder(i)
 }
 
-// addFolder gives a folder a release, whose kustomization does what the old tool did.
+// addFolder gives a folder a release, which does what the old tool did.
 func (im *importer) addFolder(ctx context.Context, i *Imported) error {
 	f, err := im.readFolder(ctx, i)
 	if err != nil {
@@ -108,17 +111,16 @@ func (im *importer) addFolder(ctx context.Context, i *Imported) error {
 		i.chartText += manifestText(files, ".")
 	}
 	im.dropSecretPatches(i)
-	im.findSecretVars(i)
+	if err := im.findSecretVars(ctx, i); err != nil {
+		return err
+	}
 	if i.version, err = version.ParseWritten(cmp.Or(im.Version, folderVersion)); err != nil {
 		return err
 	}
 
-	var content map[string][]byte
-	if inPlace {
-		content, err = i.kustomizationFor(files, f, "../../..")
-	} else {
-		content, err = i.copyOf(ctx, files, f)
-		err = cmp.Or(err, im.refuseClearSecrets(content))
+	content, err := i.releaseFiles(ctx, files, f, inPlace)
+	if err == nil && !inPlace {
+		err = im.refuseClearSecrets(content)
 	}
 	if err != nil {
 		return err
@@ -130,6 +132,41 @@ func (im *importer) addFolder(ctx context.Context, i *Imported) error {
 	}
 	return im.placeFolder(i, content)
 }
+
+// releaseFiles returns the files of a folder's release. Plain manifests stay plain where they can, as kustomize takes no hook
+// that has only a generateName.
+func (i *Imported) releaseFiles(ctx context.Context, files fs.FS, f *folder, inPlace bool) (map[string][]byte, error) {
+	const toTop = "../../.."
+	resources, err := f.resources(files)
+	if err != nil {
+		return nil, err
+	}
+	isPlain := len(i.entry.Patches) == 0 && reflect.DeepEqual(f.overlay, kustomization{}) && arePlain(files, resources)
+	switch {
+	case isPlain && inPlace && slices.Equal(resources, manifestsIn(files, f.path)):
+		return i.plainRelease(path.Join(toTop, f.path))
+	case inPlace:
+		return i.kustomizationFor(resources, f, toTop)
+	case !isPlain:
+		return i.copyOf(ctx, files, resources, f)
+	}
+	content, err := i.plainRelease(copyDir)
+	if err != nil {
+		return nil, err
+	}
+	return content, copyFiles(content, files, resources)
+}
+
+// plainRelease returns a release.yaml whose one component is a folder.
+func (i *Imported) plainRelease(dir string) (map[string][]byte, error) {
+	text, err := edit.YAML(map[string]any{"components": []api.Component{{Name: "manifests", Path: dir}}})
+	return map[string][]byte{releaseFile: append([]byte(i.header()+"\n"), text...)}, err
+}
+
+const releaseFile = "release.yaml"
+
+// header is the first line of the file that import writes for a folder. It says whose release that is.
+func (i *Installed) header() string { return folderHeader + i.Reconciler.String() + "." }
 
 // placeFolder chooses the product, and writes its release unless the catalog has the same one. A cluster that builds the
 // folder in another way gets a product of its own.

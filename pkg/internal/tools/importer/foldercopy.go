@@ -21,32 +21,40 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/sops"
 )
 
+// copyDir is the folder of a release that has the files of another repository.
+const copyDir = "upstream"
+
 // copyOf returns the files of a release for a folder of another repository. It has only the files that a build reads.
-func (i *Imported) copyOf(ctx context.Context, files fs.FS, f *folder) (map[string][]byte, error) {
+func (i *Imported) copyOf(ctx context.Context, files fs.FS, resources []string, f *folder) (map[string][]byte, error) {
 	const trialDir = "hopwise-import"
-	trial, err := i.kustomizationFor(files, f, "..")
+	trial, err := i.kustomizationFor(resources, f, "..")
 	if err != nil {
 		return nil, err
 	}
 	withTrial := overlay.New(files)
 	withTrial.Put(path.Join(trialDir, kustomizationFile), trial[kustomizationFile])
-	source := tree.New(withTrial)
-	reads, err := render.KustomizationReads(ctx, source, trialDir)
+	reads, err := render.KustomizationReads(ctx, tree.New(withTrial), trialDir)
 	if err != nil {
 		return nil, fmt.Errorf("it cannot be built:\n%w", err)
 	}
-	content, err := i.kustomizationFor(files, f, "upstream")
+	content, err := i.kustomizationFor(resources, f, copyDir)
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range reads {
-		if info, err := fs.Stat(files, name); err == nil && !info.IsDir() {
-			if content[path.Join("upstream", name)], err = source.Read(name); err != nil {
-				return nil, err
+	return content, copyFiles(content, files, reads)
+}
+
+// copyFiles adds to a release's content those of some names that are files.
+func copyFiles(content map[string][]byte, files fs.FS, names []string) (err error) {
+	repository := tree.New(files)
+	for _, name := range names {
+		if info, statErr := fs.Stat(files, name); statErr == nil && !info.IsDir() {
+			if content[path.Join(copyDir, name)], err = repository.Read(name); err != nil {
+				return err
 			}
 		}
 	}
-	return content, nil
+	return nil
 }
 
 // clearManifests is the key of --clear that allows the copy of Secrets that are not encrypted.
@@ -57,7 +65,7 @@ func (im *importer) refuseClearSecrets(content map[string][]byte) error {
 	var found []string
 	for _, name := range slices.Sorted(maps.Keys(content)) {
 		if hasClearSecret(name, content[name]) {
-			found = append(found, strings.TrimPrefix(name, "upstream/"))
+			found = append(found, strings.TrimPrefix(name, copyDir+"/"))
 		}
 	}
 	if len(found) == 0 || im.isCleared(clearManifests) {

@@ -129,6 +129,29 @@ func (f *folder) resources(files fs.FS) (resources []string, err error) {
 	return resources, err
 }
 
+// arePlain reports whether some resources are all files with none of the old tool's objects.
+func arePlain(files fs.FS, resources []string) bool {
+	repository := tree.New(files)
+	return !slices.ContainsFunc(resources, func(name string) bool {
+		data, err := repository.Read(name)
+		docs, _ := manifest.Parse(name, data) // Rendering reports a fault.
+		return err != nil || slices.ContainsFunc(docs, isToolDoc)
+	})
+}
+
+func isToolDoc(doc *manifest.Doc) bool { return gitops.IsToolObject(object.IDOf(&doc.Unstructured)) }
+
+// manifestsIn returns the files that a component would take from a folder.
+func manifestsIn(files fs.FS, dir string) (names []string) {
+	_ = fs.WalkDir(files, dir, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && (isYAML(name) || path.Ext(name) == ".json" || path.Ext(name) == ".tmpl") {
+			names = append(names, name)
+		}
+		return err
+	})
+	return names
+}
+
 // hasOwnObjects reports whether a file has any object that is not the old tool's. A file that cannot be parsed may have.
 func hasOwnObjects(repository *tree.Tree, name string) bool {
 	data, err := repository.Read(name)
@@ -139,7 +162,7 @@ func hasOwnObjects(repository *tree.Tree, name string) bool {
 	if err != nil {
 		return bytes.Contains(data, []byte("apiVersion")) // Values and settings lie beside manifests too.
 	}
-	return slices.ContainsFunc(docs, func(doc *manifest.Doc) bool { return !gitops.IsToolObject(object.IDOf(&doc.Unstructured)) })
+	return slices.ContainsFunc(docs, func(doc *manifest.Doc) bool { return !isToolDoc(doc) })
 }
 
 // committedText returns the text of the manifests that the repository has already. A file that git does not have may well

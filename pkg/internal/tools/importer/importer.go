@@ -224,10 +224,8 @@ func (im *importer) add(ctx context.Context, i *Imported) error {
 		return err
 	}
 	im.dropSecretPatches(i)
-	i.leaveOutSkippedCRDs(t.output.inCRDsFolder)
-	if i.Tool == ArgoCD && t.output.hasSkipped {
-		skipped := &api.PatchTarget{AnnotationSelector: object.ArgoHookAnnotation + "=Skip"}
-		i.entry.Patches = append(i.entry.Patches, api.KustomizePatch{Patch: removingPatch, Target: skipped})
+	if err := i.leaveOutOthersObjects(t.output); err != nil {
+		return err
 	}
 	return im.addValuesFiles(i)
 }

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"io/fs"
 	"path"
 	"slices"
 
@@ -39,11 +38,7 @@ type replicaCount struct {
 const kustomizationFile = "kustomization.yaml"
 
 // kustomizationFor returns a release's one file. The parameter top leads from the release to the top of the repository.
-func (i *Imported) kustomizationFor(files fs.FS, f *folder, top string) (map[string][]byte, error) {
-	resources, err := f.resources(files)
-	if err != nil {
-		return nil, err
-	}
+func (i *Imported) kustomizationFor(resources []string, f *folder, top string) (map[string][]byte, error) {
 	k := f.overlay
 	k.Components = nil
 	for _, name := range resources {
@@ -54,8 +49,7 @@ func (i *Imported) kustomizationFor(files fs.FS, f *folder, top string) (map[str
 	}
 	k.Patches = slices.Concat(i.entry.Patches, i.withoutToolObjects())
 	text, err := edit.YAML(k)
-	header := folderHeader + i.Reconciler.String() + ".\n"
-	return map[string][]byte{kustomizationFile: append([]byte(header), text...)}, err
+	return map[string][]byte{kustomizationFile: append([]byte(i.header()+"\n"), text...)}, err
 }
 
 // withoutToolObjects returns the patches that leave out the old tool's own objects, if the folder may have any.
@@ -64,7 +58,7 @@ func (i *Imported) withoutToolObjects() []api.KustomizePatch {
 		return nil
 	}
 	return []api.KustomizePatch{
-		{Patch: removingPatch, Target: &api.PatchTarget{Group: `.*\.toolkit\.fluxcd\.io`}},
+		{Patch: removingPatch, Target: &api.PatchTarget{Group: `.*\.fluxcd\.io|fluxcd\.controlplane\.io`}},
 		{Patch: removingPatch, Target: &api.PatchTarget{Group: gitops.Application.Group, Kind: "Application|ApplicationSet|AppProject"}},
 	}
 }

@@ -2,12 +2,15 @@ package importer
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/kube/gitops"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
@@ -104,6 +107,32 @@ func (i *Imported) skipsCRDs() bool {
 	return false
 }
 
+// leaveOutOthersObjects gives the entry patches that remove what the old tool did not apply, and that tool's own objects.
+// Hopwise would repair those, and so start again what has been stopped.
+func (i *Imported) leaveOutOthersObjects(chart output) error {
+	if i.Reconciler == nil {
+		return nil
+	}
+	i.leaveOutSkippedCRDs(chart.inCRDsFolder)
+	if i.Tool == ArgoCD && chart.hasSkipped {
+		i.leaveOut(api.PatchTarget{AnnotationSelector: object.ArgoHookAnnotation + "=Skip"})
+	}
+	if !slices.ContainsFunc(chart.ids, func(id object.ID) bool { return !gitops.IsToolObject(id) }) {
+		return errors.New("its chart has only the old tool's own objects\n  import what those install")
+	}
+	for _, kind := range gitops.Kinds {
+		if slices.ContainsFunc(chart.ids, func(id object.ID) bool { return id.GroupKind() == kind }) {
+			i.leaveOut(api.PatchTarget{Group: kind.Group, Kind: kind.Kind})
+			i.note("a patch leaves out each %s of the chart; import those by their own names", kind.Kind)
+		}
+	}
+	return nil
+}
+
+func (i *Imported) leaveOut(target api.PatchTarget) {
+	i.entry.Patches = append(i.entry.Patches, api.KustomizePatch{Patch: removingPatch, Target: &target})
+}
+
 // leaveOutSkippedCRDs gives the entry a patch that takes those CRDs out of the release.
 func (i *Imported) leaveOutSkippedCRDs(inCRDsFolder []string) {
 	if !i.skipsCRDs() || len(inCRDsFolder) == 0 {
@@ -113,9 +142,7 @@ func (i *Imported) leaveOutSkippedCRDs(inCRDsFolder []string) {
 	for _, name := range inCRDsFolder {
 		patterns = append(patterns, regexp.QuoteMeta(name))
 	}
-	i.entry.Patches = append(i.entry.Patches, api.KustomizePatch{
-		Patch: removingPatch, Target: &api.PatchTarget{Kind: object.CRD.Kind, Name: strings.Join(patterns, "|")},
-	})
+	i.leaveOut(api.PatchTarget{Kind: object.CRD.Kind, Name: strings.Join(patterns, "|")})
 	i.note("a patch leaves out the chart's CRDs, as the old tool skipped them: %s", terminal.Some(inCRDsFolder, 5))
 }
 

@@ -37,6 +37,8 @@ type output struct {
 	others, inSecrets []string
 	// inCRDsFolder names the CRDs that come from a crds/.
 	inCRDsFolder []string
+	// ids has the objects and the hooks.
+	ids []object.ID
 	// hasSkipped is set if an object asks Argo CD to leave it out.
 	hasSkipped bool
 }
@@ -102,6 +104,7 @@ func (t *tracer) render(values api.Values) (out output, err error) {
 	}
 	var harmless, published []string
 	for _, o := range append(release.Objects(), release.Hooks()...) {
+		out.ids = append(out.ids, o.ID)
 		out.hasSkipped = out.hasSkipped || o.Content().GetAnnotations()[object.ArgoHookAnnotation] == "Skip"
 		if o.ID.GroupKind() == object.CRD {
 			out.others = append(out.others, object.DigestOf(o.Content().Object["spec"]))

@@ -27,6 +27,7 @@ func (l *linter) checkCluster(ctx context.Context, name string) {
 	var checked []*catalog.Entry
 	complete := true
 	for _, entry := range cluster.Entries {
+		l.installations[entry.Name] = true
 		if entry.Spec.Absent && entry.Err == nil {
 			continue
 		}

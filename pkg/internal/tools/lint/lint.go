@@ -60,6 +60,8 @@ type linter struct {
 	known []string
 	// users has, for each product, the entries whose values can be used to render its releases.
 	users map[string][]user
+	// installations has the name of each entry of the clusters that have been checked.
+	installations map[string]bool
 }
 
 type user struct {
@@ -69,7 +71,10 @@ type user struct {
 
 // Run checks every cluster and every release.
 func Run(ctx context.Context, request Request) (*Report, error) {
-	l := &linter{Request: request, repository: offline.Open(request.Files), seen: map[Finding]bool{}, users: map[string][]user{}}
+	l := &linter{
+		Request: request, repository: offline.Open(request.Files),
+		seen: map[Finding]bool{}, users: map[string][]user{}, installations: map[string]bool{},
+	}
 	products, productsErr := l.repository.ProductNames()
 	clusters, clustersErr := l.repository.ClusterNames()
 	if err := errors.Join(productsErr, clustersErr); err != nil {

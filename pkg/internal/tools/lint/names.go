@@ -41,7 +41,7 @@ func (l *linter) checkChannels(product *catalog.Product) {
 
 func (l *linter) checkRequired(release *catalog.Release) {
 	for _, name := range slices.Sorted(maps.Keys(release.Spec.Requires.Products)) {
-		if !slices.Contains(l.known, name) {
+		if !slices.Contains(l.known, name) && !l.installations[name] {
 			l.unmatched(release.Place("requires.products."+name), catalog.Suggest(name, l.known),
 				"the catalog has no product %s, which requires names", name)
 		}
