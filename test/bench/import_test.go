@@ -26,7 +26,7 @@ func BenchmarkImport(b *testing.B) {
 	}
 	_, recipient := w.AgeKey()
 	for b.Loop() {
-		command := exec.CommandContext(b.Context(), "hopwise", "import", "--all", "--cluster=prod", "--age", recipient)
+		command := exec.CommandContext(b.Context(), "hopwise", "import", "--all", "--repo=.", "--cluster=prod", "--age", recipient)
 		command.Dir = b.TempDir()
 		command.Env = append(os.Environ(), w.Env()...)
 		output, err := command.CombinedOutput()

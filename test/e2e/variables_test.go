@@ -50,6 +50,8 @@ func TestAVariableWithNoValueIsAnError(t *testing.T) {
 	w.Want("dns: {version: 1.0.0, substitute: true}")
 	w.Run("lint").Want(1, "releases/dns/1.0.0/", "no value for ${zone}")
 	w.Apply(1, "no value for ${zone}")
+	w.Want("dns: {version: 1.0.0, substitute: true, vars: {zone: }}")
+	w.Run("lint").Want(1, `the variable "zone" has no value`)
 }
 
 func TestFluxsAnnotationsOnHowToApply(t *testing.T) {

@@ -92,6 +92,9 @@ var varName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 func (f field) checkVars(vars map[string]string) {
 	for name := range vars {
+		if f.node.get(name).isBlank() {
+			f.key(name).fail(`the variable %s has no value; give it one, or write "" for an empty one`, quote(name))
+		}
 		if !varName.MatchString(name) {
 			f.key(name).fail("%s cannot be a variable's name; use letters, digits and _, and start with no digit", quote(name))
 		}
