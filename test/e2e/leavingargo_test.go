@@ -19,6 +19,7 @@ func TestLeavingArgoCD(t *testing.T) {
 	cluster.InstallCRDs(crds)
 	for name, test := range map[string]func(*h.World){
 		"an app of apps": leavesAnAppOfApps, "a hub": leavesAHub, "all that can be taken": importsAllThatItCan,
+		"an agent that watches":     watchesTheOldOwner,
 		"hooks and CRDs of a chart": keepsHooksAndSkippedCRDs, "plain files of another repository": copiesPlainManifests,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -180,4 +181,21 @@ func copiesPlainManifests(w *h.World) {
 	changesNoFile(w, func() { w.Run("import", "shop", "-n", "$NS").Want(1, "deploy/login.yaml", "--clear manifests") })
 	w.Run("import", "shop", "-n", "$NS", "--clear=manifests").Want(0, "from deploy of "+repo.URL, "no differences")
 	w.Run("import", "shop", "-n", "$NS").Want(0, "has it already")
+}
+
+func watchesTheOldOwner(w *h.World) {
+	w.Create(argoApplication("app", "annotations: {argocd.argoproj.io/skip-reconcile: 'true'}",
+		"repoURL: 'http://127.0.0.1:1', path: app", "{kind: ConfigMap, namespace: $NS, name: settings}"))
+	applyAsArgoCD(w, "app", h.ConfigMap("settings", "1"))
+	w.Release("app/1.0.0", "", h.ConfigMap("settings", "1"))
+	w.Want("app: {version: 1.0.0, adopt: 1.0.0}")
+	w.Agent()
+	w.AwaitStatus("app", api.PhaseReady, "1.0.0")
+	w.Kubectl("annotate", "application", "app", "argocd.argoproj.io/skip-reconcile-")
+	w.Eventually(func() error {
+		if warnings := w.Status("app").Warnings; !strings.Contains(fmt.Sprint(warnings), "is no longer stopped") {
+			return fmt.Errorf("the warnings are %q", warnings)
+		}
+		return nil
+	})
 }

@@ -93,3 +93,15 @@ func TestASyncHookRunsBetweenItsWaves(t *testing.T) {
 		w.WroteInOrder("patch deployments/backend", "patch jobs/page-up", "patch deployments/frontend", "patch jobs/page-down")
 	}
 }
+
+func TestFluxsFilesUnderClustersAreNoClusters(t *testing.T) {
+	w := world(t)
+	w.Release("app/1.0.0", "", h.ConfigMap("app", "1"))
+	w.Want("app: {version: 1.0.0}")
+	w.Write("clusters/prod/apps.yaml", h.ConfigMap("a", "1")+"\n---\n"+h.ConfigMap("b", "1"))
+	w.Write("clusters/prod/kustomization.yaml", "resources: [apps.yaml]")
+	w.Write("clusters/prod/flux-system/gotk-sync.yaml", "# Written by the bootstrap.")
+	w.Run("lint").Want(0, "1 cluster: 0 errors")
+	w.Write("clusters/eu/emptied.yaml", "")
+	w.Run("lint").Want(1, "clusters/eu/emptied.yaml")
+}

@@ -68,6 +68,9 @@ func (r *Repository) findClusterNames() ([]string, error) {
 
 // isManifest reports whether a file has Kubernetes objects or a kustomization, as those that Flux keeps under clusters/NAME/.
 func (r *Repository) isManifest(file string) bool {
+	if path.Base(path.Dir(file)) == "flux-system" { // Its files may be empty until Flux is bootstrapped.
+		return true
+	}
 	stem, _ := yamlStem(path.Base(file))
 	if n, err := r.clusterTree(file); err == nil {
 		return stem == "kustomization" && n.get("products") == nil

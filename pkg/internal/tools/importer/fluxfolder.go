@@ -64,7 +64,7 @@ func (im *importer) fluxFolder(ctx context.Context, i *Imported) (*folder, error
 	case source == nil:
 		f.missing = o.missing
 	case source.GetKind() != "GitRepository":
-		f.missing = "Hopwise cannot read manifests from a " + source.GetKind()
+		f.missing = "Hopwise reads manifests only from git, and not from " + object.IDOf(source).String()
 	default:
 		f.address = object.Text(source.Object, "spec", "url")
 		f.revision = fluxRequest(source, "", "").Ref
