@@ -50,12 +50,18 @@ func (e *estate) follow(s step) (last h.Result) {
 	switch {
 	case strings.HasPrefix(s.sentence, "Remove these from"):
 		for _, line := range s.lines {
+			if line == "the item settings, from the dependsOn of Kustomization flux-system/apps" {
+				e.Edit("clusters/prod/apps.yaml", "dependsOn: [{name: settings}]", "")
+				continue
+			}
 			object, _, _ := strings.Cut(line, ",")
+			if files[object] == "" {
+				e.T.Fatalf("the repository has no %s", line)
+			}
 			e.Remove(files[object])
 		}
 		e.Write("apps/kustomization.yaml", "resources:\n- namespace.yaml\n- charts.yaml\n")
 		e.Write("apps/charts/kustomization.yaml", "resources: []\n")
-		e.Edit("clusters/prod/apps.yaml", "dependsOn: [{name: settings}]", "")
 		e.repo.Commit(nil)
 	case strings.HasPrefix(s.sentence, "Remove Flux."):
 		if !slices.Equal(s.lines, []string{"flux uninstall --keep-namespace"}) {

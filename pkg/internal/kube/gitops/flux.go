@@ -150,3 +150,14 @@ func HelmStorage(all []Reconciler, namespace, name string) string {
 func AppliedBy(u *unstructured.Unstructured) (_ object.ID, found bool) {
 	return fluxOwner(u, Kustomization)
 }
+
+// DependsOn returns the reconcilers that a HelmRelease or a Kustomization waits for.
+func (r Reconciler) DependsOn() (ids []object.ID) {
+	for _, item := range object.Maps(r.Content.Object, "spec", "dependsOn") {
+		id := r.ID
+		id.Name = object.Text(item, "name")
+		id.Namespace = cmp.Or(object.Text(item, "namespace"), r.Namespace)
+		ids = append(ids, id)
+	}
+	return ids
+}

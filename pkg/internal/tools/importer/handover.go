@@ -33,7 +33,7 @@ type Handover struct {
 	Unadopted []*Imported
 	// Forget removes Helm's records.
 	Forget []terminal.Command
-	// InGit describes each reconciler that must leave the old tool's repository.
+	// InGit describes what must leave the old tool's repository.
 	InGit []string
 	// AwaitsParents is set if what follows is known only once the parents have seen that.
 	AwaitsParents bool
@@ -66,6 +66,7 @@ func (im *importer) handover(ctx context.Context) (h Handover, err error) {
 			continue
 		}
 		h.addReconciler(i.estate.here, *i.Reconciler, leaving)
+		h.addDependents(i.estate.here, i.Reconciler.ID, leaving)
 		if _, counted := h.StillRun[i.Tool]; !counted {
 			h.StillRun[i.Tool] = i.estate.countOthers(i.Tool, leaving)
 		}
@@ -98,6 +99,15 @@ func (h *Handover) addReconciler(estate gitops.Estate, r gitops.Reconciler, leav
 	for _, ancestor := range estate.Ancestors(r) {
 		if resume := ancestor.Resume(); resume != nil && !leaving[ancestor.ID] {
 			h.Resume = addCommands(h.Resume, resume)
+		}
+	}
+}
+
+// addDependents names those that stay with Flux, and would wait for ever for a reconciler that has stopped.
+func (h *Handover) addDependents(estate gitops.Estate, stopped object.ID, leaving map[object.ID]bool) {
+	for _, r := range estate {
+		if !leaving[r.ID] && slices.Contains(r.DependsOn(), stopped) {
+			h.InGit = append(h.InGit, fmt.Sprintf("the item %s, from the dependsOn of %s", terminal.Line(stopped.Name), r.ID))
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"io/fs"
 	"maps"
 	"path"
@@ -59,10 +58,7 @@ func (im *importer) dependenciesOf(i *Imported) (requires map[string]string, unk
 	}
 	requires = map[string]string{}
 	for _, r := range dependents {
-		for _, item := range object.Maps(r.Content.Object, "spec", "dependsOn") {
-			id := r.ID
-			id.Name = object.Text(item, "name")
-			id.Namespace = cmp.Or(object.Text(item, "namespace"), r.Namespace)
+		for _, id := range r.DependsOn() {
 			found := slices.DeleteFunc(slices.Clone(im.result.Releases), func(other *Imported) bool {
 				return other.Reconciler == nil || other.Reconciler.ID != id
 			})
