@@ -88,3 +88,13 @@ func TestAGroupThatIsDownKeepsItsAnswerThroughACommit(t *testing.T) {
 	in.Live.Down = []schema.GroupVersion{{Group: "new.io", Version: "v1"}}
 	equal(t, ids(mustRender(t, in).Objects()), "ConfigMap shop/a, ConfigMap shop/b")
 }
+
+func TestARefreshAddsNothingWhereVariablesAreSubstituted(t *testing.T) {
+	f := files{"Chart.yaml": chartFile("app"), "templates/a.yaml": configMap("a", "") + "---\n" + ifServed(configMap("b", "k: '${zone}'"))}.
+		with(entry("substitute: true, vars: {zone: eu}"))
+	installed := stored(t, mustRender(t, onPlatform(t, f, nil, "v1.34.3")))
+	in := onPlatform(t, f, installed, "v1.34.3", "new.io")
+	refreshed := Refresh(t.Context(), in, mustRender(t, in))
+	equal(t, refreshed.Release == nil, true)
+	equal(t, strings.Contains(strings.Join(refreshed.Warnings, ""), "may have variables"), true)
+}

@@ -31,6 +31,7 @@ func Refresh(ctx context.Context, in Input, unchanged *Release) Refreshed {
 	if !slices.ContainsFunc(unchanged.Components, Component.IsChart) || r.mergeValues() != nil {
 		return Refreshed{}
 	}
+	r.mergeVars()
 	r.out = new(*unchanged)
 	r.out.Components = slices.Clone(unchanged.Components)
 	var result Refreshed
@@ -48,6 +49,11 @@ func Refresh(ctx context.Context, in Input, unchanged *Release) Refreshed {
 			continue
 		}
 		objects, waiting := additions(r.out, c, before, after)
+		// The component's memo lacks the variables of an addition, so a later change to one of them would be missed.
+		if r.vars != nil && !slices.Equal(objects, c.Objects) {
+			objects = c.Objects
+			waiting = append(waiting, "add objects or fields that may have variables")
+		}
 		if len(waiting) > 0 {
 			result.Warnings = append(result.Warnings, fmt.Sprintf("%s, so the component %s would %s; "+
 				"that waits for a commit that changes its chart or values",
