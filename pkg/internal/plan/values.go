@@ -20,10 +20,7 @@ func (h Hop) UnusedValues() []reads.Path {
 	if h.Previous == nil || h.Release == nil || h.Kind == Uninstall {
 		return nil
 	}
-	unreadBefore := sets.New[string]()
-	for _, leaf := range h.Previous.Unread {
-		unreadBefore.Insert(leaf.String())
-	}
+	unreadBefore := sets.New(reads.Names(h.Previous.Unread)...)
 	return slices.DeleteFunc(slices.Clone(h.Release.Unread), func(leaf reads.Path) bool {
 		return leaf.In(h.Previous.Scope.Values) == nil || unreadBefore.Has(leaf.String())
 	})

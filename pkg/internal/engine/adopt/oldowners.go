@@ -41,7 +41,7 @@ func (c Claim) findOldOwners(ctx context.Context, found *Found, release candidat
 			found.Reconciled = errors.Join(found.Reconciled, problem.New(cause, stopRemedies(estate, r)...))
 		}
 	}
-	threats, err := threatsTo(ctx, c.View.Applier.Observer, estate, release.Release, c.Desired.From(nil).Inputs())
+	threats, err := estate.Threats(ctx, c.View.Applier.Observer, idsOf(release.Release), c.Desired.From(nil).Inputs())
 	for _, threat := range threats {
 		owners = append(owners, threat.By)
 	}
@@ -63,19 +63,6 @@ func stopRemedies(estate gitops.Estate, r gitops.Reconciler) []problem.Remedy {
 			", and set its syncPolicy.preserveResourcesOnDeletion"))
 	}
 	return remedies
-}
-
-func threatsTo(
-	ctx context.Context, client *cluster.Client, estate gitops.Estate, release *render.Release, inputs []object.ID,
-) ([]gitops.Threat, error) {
-	if len(estate) == 0 {
-		return nil, nil
-	}
-	needed, err := gitops.Needs(ctx, client, append(idsOf(release), inputs...))
-	if err != nil {
-		return nil, err
-	}
-	return estate.Threats(ctx, client, append(needed, inputs...))
 }
 
 func idsOf(release *render.Release) (ids []object.ID) {
@@ -112,7 +99,7 @@ func WatchOldOwners(
 				"take them out of its files first, or remove it")
 		}
 	}
-	threats, err := threatsTo(ctx, client, estate, release, inputs)
+	threats, err := estate.Threats(ctx, client, idsOf(release), inputs)
 	for _, threat := range threats {
 		warnings = append(warnings, fmt.Sprintf("%s could still delete %s, which this product needs; to prevent that: %s",
 			threat.By.ID, threat.Object, threat.Protect))

@@ -54,7 +54,7 @@ func restarts(parent, child Reconciler) bool {
 // reconciler afterwards.
 func (e Estate) Stop(r Reconciler) []terminal.Command {
 	var commands []terminal.Command
-	for _, ancestor := range slices.Backward(e.ToPause(r)) {
+	for _, ancestor := range slices.Backward(e.toPause(r)) {
 		if ancestor.GroupKind() == Application { // It keeps its settings, as it may have other children.
 			commands = append(commands, ancestor.patch(map[string]any{
 				"metadata": map[string]any{"annotations": map[string]any{skipAnnotation: "true"}},
@@ -72,9 +72,9 @@ func (e Estate) Stop(r Reconciler) []terminal.Command {
 	return append(commands, r.patch(patch))
 }
 
-// ToPause returns the active ancestors of a reconciler that are Argo CD's, nearest first. Such a parent has no way to leave
+// toPause returns the active ancestors of a reconciler that are Argo CD's, nearest first. Such a parent has no way to leave
 // one child alone.
-func (e Estate) ToPause(r Reconciler) Estate {
+func (e Estate) toPause(r Reconciler) Estate {
 	return slices.DeleteFunc(e.Ancestors(r), func(ancestor Reconciler) bool {
 		return ancestor.Group != Application.Group || !ancestor.Active()
 	})

@@ -22,11 +22,17 @@ type Threat struct {
 	Protect terminal.Command
 }
 
-// Threats returns what the estate could delete of some objects.
-func (e Estate) Threats(ctx context.Context, client *cluster.Client, needed []object.ID) ([]Threat, error) {
+// Threats returns what the estate could delete of all that some objects need: their Namespaces, the CRDs of their kinds, and
+// the inputs, which are the Secrets and ConfigMaps that they are rendered from.
+func (e Estate) Threats(ctx context.Context, client *cluster.Client, objects, inputs []object.ID) ([]Threat, error) {
 	if len(e) == 0 {
 		return nil, nil
 	}
+	needed, err := needs(ctx, client, slices.Concat(objects, inputs))
+	if err != nil {
+		return nil, err
+	}
+	needed = append(needed, inputs...)
 	found, err := client.Probe(ctx, needed)
 	if err != nil && !apierrors.IsForbidden(err) {
 		return nil, err
@@ -59,8 +65,8 @@ func (e Estate) threatsTo(u *unstructured.Unstructured) (threats []Threat) {
 	return threats
 }
 
-// Needs returns the objects that others would not outlive: their Namespaces, and the CRDs of their kinds.
-func Needs(ctx context.Context, client *cluster.Client, objects []object.ID) ([]object.ID, error) {
+// needs returns the objects that others would not outlive: their Namespaces, and the CRDs of their kinds.
+func needs(ctx context.Context, client *cluster.Client, objects []object.ID) ([]object.ID, error) {
 	served, err := client.Kinds.Served(ctx)
 	if err != nil {
 		return nil, err

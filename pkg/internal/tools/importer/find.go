@@ -86,7 +86,7 @@ func Find(ctx context.Context, client *cluster.Client, namespace string) ([]*Ins
 
 // isChart is false for an app of apps that is a chart.
 func isChart(r gitops.Reconciler) bool {
-	return hasChart(r) && (r.Inventory() == nil || hasOwnInventory(r))
+	return hasChart(r) && mayHaveOwnObjects(r)
 }
 
 func hasChart(r gitops.Reconciler) bool {

@@ -81,7 +81,7 @@ func (im *importer) readReference(ctx context.Context, namespace string, item ma
 	} else if !found {
 		return from, fmt.Errorf("it does not exist, or has no key %s\n  restore it, or take it out of valuesFrom", from.key)
 	}
-	from.managed = holder.GetLabels()[gitops.Kustomization.Group+"/name"] != ""
+	_, from.managed = gitops.AppliedBy(holder)
 	if from.targetPath == "" {
 		from.values, err = catalog.ParseValues(from.key, data)
 		mergeInto(all, from.values)

@@ -37,13 +37,14 @@ type folder struct {
 
 // isFolder reports whether a reconciler installs manifests of its own.
 func isFolder(r gitops.Reconciler) bool {
-	return r.GroupKind() != gitops.ApplicationSet && !hasChart(r) && (r.Inventory() == nil || hasOwnInventory(r))
+	return r.GroupKind() != gitops.ApplicationSet && !hasChart(r) && mayHaveOwnObjects(r)
 }
 
-// hasOwnInventory reports whether a reconciler lists anything but Namespaces, the old tool and that tool's objects.
-func hasOwnInventory(r gitops.Reconciler) bool {
+// mayHaveOwnObjects is false if a reconciler lists nothing but Namespaces, the old tool and that tool's objects.
+func mayHaveOwnObjects(r gitops.Reconciler) bool {
 	isTheTool := installsTheTool(r)
-	return slices.ContainsFunc(r.Inventory(), func(id object.ID) bool {
+	inventory := r.Inventory()
+	return inventory == nil || slices.ContainsFunc(inventory, func(id object.ID) bool {
 		isPartOfTool := isTheTool && (id.Namespace == "" || id.Namespace == r.Namespace)
 		return !gitops.IsToolObject(id) && !id.Shared() && !isPartOfTool
 	})

@@ -198,11 +198,7 @@ func (im *importer) findThreats(ctx context.Context, h *Handover, leaving map[ob
 			objects = slices.AppendSeq(objects, maps.Keys(i.installedObjects()))
 		}
 	}
-	needed, err := gitops.Needs(ctx, im.Client, append(objects, inputs...))
-	if err != nil {
-		return err
-	}
-	threats, err := estate.Threats(ctx, im.Client, append(needed, inputs...))
+	threats, err := estate.Threats(ctx, im.Client, objects, inputs)
 	for _, threat := range threats {
 		if !leaving[threat.By.ID] {
 			h.Protect = addCommands(h.Protect, threat.Protect)

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -27,8 +26,7 @@ func (i *Imported) addPostRenderers() error {
 			Images                                 []api.Image
 			PatchesStrategicMerge, PatchesJSON6902 []any
 		}
-		data, _ := json.Marshal(renderer["kustomize"]) // It was read from JSON.
-		if err := json.Unmarshal(data, &kustomize); err != nil {
+		if err := convert(renderer["kustomize"], &kustomize); err != nil {
 			return fmt.Errorf("the postRenderers of %s: %w", i.Reconciler.ID, err)
 		}
 		if len(kustomize.PatchesStrategicMerge)+len(kustomize.PatchesJSON6902) > 0 {

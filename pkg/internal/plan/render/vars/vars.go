@@ -60,7 +60,11 @@ func (s *Set) Fill(u *unstructured.Unstructured) error {
 	if IsOff(u) {
 		return nil
 	}
-	f := filling{Set: s, missing: map[string]bool{}}
+	var escapes []string
+	for _, literal := range s.Literal {
+		escapes = append(escapes, literal, strings.ReplaceAll(literal, "$", "$$"))
+	}
+	f := filling{Set: s, escaper: strings.NewReplacer(escapes...), missing: map[string]bool{}}
 	filled := f.fill(u.Object, typeOf(u.GroupVersionKind()), "")
 	u.Object = filled.(map[string]any)
 	if len(f.missing) > 0 {
@@ -74,6 +78,7 @@ func (s *Set) Fill(u *unstructured.Unstructured) error {
 // filling is one call of Fill.
 type filling struct {
 	*Set
+	escaper *strings.Replacer
 	missing map[string]bool
 	errs    []error
 }
@@ -117,11 +122,7 @@ func (f *filling) text(text, path string) string {
 	if !strings.Contains(text, "$") {
 		return text
 	}
-	var escapes []string
-	for _, literal := range f.Literal {
-		escapes = append(escapes, literal, strings.ReplaceAll(literal, "$", "$$"))
-	}
-	template, err := envsubst.Parse(strings.NewReplacer(escapes...).Replace(text))
+	template, err := envsubst.Parse(f.escaper.Replace(text))
 	if err != nil {
 		f.errs = append(f.errs, fmt.Errorf("%s has a ${ that is no variable; write $${ to keep it as it is, "+
 			"or give the object the annotation %s: disabled", strings.TrimPrefix(path, "."), offKey))
