@@ -30,17 +30,3 @@ type Steering struct {
 	ApprovedInGit []string `json:"approvedInGit,omitempty"`
 	PausedInGit   bool     `json:"pausedInGit,omitempty"`
 }
-
-// Soak is a span of time for which an installation was Ready at one release, without a break.
-type Soak struct {
-	// Version is the release's.
-	Version string `json:"version"`
-	// Digest stands for its files.
-	Digest string `json:"digest,omitempty"`
-	// Since is when the span began.
-	Since metav1.Time `json:"since"`
-	// Until is when it ended. It is not set while the span lasts.
-	Until *metav1.Time `json:"until,omitempty"`
-	// Broken is set if the installation was then Degraded at this release.
-	Broken bool `json:"broken,omitempty"`
-}

@@ -21,7 +21,7 @@ type Cluster struct {
 	Reports *Reports `json:"reports,omitempty"`
 	// Notify lists who is told of events.
 	Notify []Notification `json:"notify,omitempty"`
-	// Promotion lets hopwise promote raise this file's versions. It is not inherited.
+	// Promotion lets hopwise promote move this file's entries. It is not inherited.
 	Promotion *Promotion `json:"promotion,omitempty"`
 	// Windows are the times at which changes may start. With none, any time.
 	Windows []Window `json:"windows,omitempty"`

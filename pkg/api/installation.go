@@ -96,6 +96,8 @@ type InstallationStatus struct {
 	Steps []string `json:"steps,omitempty"`
 	// Units shows the rollout under way, or the units that are behind.
 	Units []UnitStatus `json:"units,omitempty"`
+	// UnitCount counts those units, with any that Units leaves out.
+	UnitCount int `json:"unitCount,omitempty"`
 	// Approvals lists the IDs of the approvals that are awaited.
 	Approvals []string `json:"approvals,omitempty"`
 	// Given lists the IDs of the approvals that are given, and not yet used up.
@@ -106,7 +108,19 @@ type InstallationStatus struct {
 	Until *metav1.Time `json:"until,omitempty"`
 	// Degraded is set if the release at Version is unhealthy, while the next hop waits to begin.
 	Degraded bool `json:"degraded,omitempty"`
-	// Digest stands for the catalog's files of the release at Version, as they were applied.
+	// Cluster is the name of the cluster file that the installation follows.
+	Cluster string `json:"cluster,omitempty"`
+	// Wanted is the content of the target. It and the next six fields are set only if the cluster reports.
+	Wanted *Content `json:"wanted,omitempty"`
+	// Running is the content of the hop under way, or else of the release at Version.
+	Running *Content `json:"running,omitempty"`
+	// Rendering stands for the rendered release that Running is about.
+	Rendering string `json:"rendering,omitempty"`
+	// Upgrades has the latest upgrades, oldest first.
+	Upgrades []Upgrade `json:"upgrades,omitempty"`
+	// Setbacks has the latest setbacks, oldest first.
+	Setbacks []Setback `json:"setbacks,omitempty"`
+	// Digest stands for the content of the release at Version.
 	Digest string `json:"digest,omitempty"`
 	// Soaks has the latest spans of time for which the installation was Ready, oldest first.
 	Soaks []Soak `json:"soaks,omitempty"`

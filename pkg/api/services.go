@@ -24,8 +24,10 @@ type Reports struct {
 	Repo string `json:"repo"`
 	// Secret is in the state namespace, with the keys of the agent's git Secret.
 	Secret string `json:"secret,omitempty"`
-	// PublicKey is that of the Secret's identity. With it reports are signed, and readers take no others.
+	// PublicKey is the key that signs this cluster's reports, as hopwise trust writes it. Promotion counts no other report.
 	PublicKey string `json:"publicKey,omitempty"`
+	// Every is the longest time between two reports of an agent. A report is stale after four times that. Default: 15m.
+	Every Duration `json:"every,omitempty"`
 }
 
 // Notification is one receiver of events.
@@ -38,12 +40,16 @@ type Notification struct {
 	Events []string `json:"events,omitempty"`
 }
 
-// Promotion says when a file's versions follow those of an earlier stream.
+// Promotion says when a file's entries follow those of an earlier stream.
 type Promotion struct {
 	// From is the earlier stream or cluster file, relative to this one.
 	From string `json:"from"`
 	// Soak is how long each cluster that extends From must have been Ready at a release.
 	Soak Duration `json:"soak,omitempty"`
-	// MaxSilent is how many of those clusters may have no fresh report.
+	// MaxSilent is how many of those clusters may have no fresh report that their key has signed.
 	MaxSilent int `json:"maxSilent,omitempty"`
+	// Carry moves an entry's values, patches, images and components with its version, and adds new products.
+	Carry bool `json:"carry,omitempty"`
+	// Keep lists the paths of an entry that belong to this file, such as values.replicas. They are neither compared nor moved.
+	Keep []string `json:"keep,omitempty"`
 }

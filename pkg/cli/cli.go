@@ -81,7 +81,7 @@ Exit status: 0 done; 1 refused or failed; 2 wrong usage; 3 waiting.`,
 		commands []*cobra.Command
 	}{
 		{"See what would happen:", []*cobra.Command{newPlan(), newRender(), newDiff()}},
-		{"Upgrade:", []*cobra.Command{newApply(), newAgent(), newStatus(), newHealth(), newHistory(), newPromote()}},
+		{"Upgrade:", []*cobra.Command{newApply(), newAgent(), newStatus(), newHealth(), newHistory(), newPromote(), newTrust()}},
 		{"Steer an upgrade:", []*cobra.Command{newApprove(), newPause(), newResume(), newRetry()}},
 		{"Keep a catalog:", []*cobra.Command{newInit(), newRecipe(), newAdd(), newOutdated(), newUpdate(), newLint(), newRehearse()}},
 	} {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"io/fs"
@@ -27,10 +26,6 @@ type fleetFlags struct {
 	labels     labels.Selector
 }
 
-type reportedView struct {
-	Clusters []fleet.Cluster `json:"clusters"`
-}
-
 func fleetReader() fleet.Reader { return fleet.Reader{Login: reportsLogin, Now: time.Now} }
 
 func (f *fleetFlags) register(cmd *cobra.Command) {
@@ -38,14 +33,14 @@ func (f *fleetFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.wanted, "fleet", false, "show every cluster of the repository from its report, with no kubeconfig")
 	flags.StringVarP(&f.selector, "selector", "l", "", "with --fleet, only the clusters whose labels match, as in region=eu")
 	f.repository.register(cmd)
-	flags.Lookup("cluster").Usage = "only this cluster"
-	for _, name := range []string{"repo", "ref", "path", "cluster"} {
+	flags.Lookup("cluster").Usage = "refuse a cluster that follows another file; with --fleet, show only this cluster"
+	for _, name := range []string{"repo", "ref", "path"} {
 		flags.Lookup(name).Usage = "with --fleet, " + flags.Lookup(name).Usage
 	}
 }
 
 func (f *fleetFlags) check(cmd *cobra.Command) (err error) {
-	for _, name := range []string{"repo", "ref", "path", "cluster", "selector"} {
+	for _, name := range []string{"repo", "ref", "path", "selector"} {
 		if cmd.Flags().Changed(name) && !f.wanted {
 			return usagef("--%s does nothing without --fleet; add that, or choose a cluster with --context", name)
 		}
@@ -56,22 +51,24 @@ func (f *fleetFlags) check(cmd *cobra.Command) (err error) {
 	return nil
 }
 
-func (f *fleetFlags) status(ctx context.Context, names []string) (clusters []fleet.Cluster, err error) {
-	err = f.repository.read(ctx, func(c checkout) (err error) {
-		selection := fleet.Selection{Cluster: f.repository.cluster, Labels: f.labels, Products: names}
-		clusters, err = fleetReader().Status(ctx, c.Repository, selection)
-		return err
-	})
-	return clusters, err
+func (f *fleetFlags) selection(names []string) fleet.Selection {
+	return fleet.Selection{Cluster: f.repository.cluster, Labels: f.labels, Products: names}
+}
+
+// narrowing returns the flags and names that narrow the fleet, as they were given.
+func (f *fleetFlags) narrowing(names []string) string {
+	return terminal.Command(names).WithFlag("--cluster", f.repository.cluster).WithFlag("-l", f.selector).String()
 }
 
 func (c *statusCommand) showFleet(cmd *cobra.Command, names []string) error {
-	clusters, err := c.fleet.status(cmd.Context(), names)
-	if err != nil {
-		return err
-	}
-	out := cmd.OutOrStdout()
-	return c.format.print(out, reportedView{clusters}, func(w io.Writer) { printFleet(w, clusters, time.Now(), paletteFor(out)) })
+	return c.fleet.repository.read(cmd.Context(), func(repository checkout) error {
+		found, err := fleetReader().Status(cmd.Context(), repository.Repository, c.fleet.selection(names), nil)
+		if err != nil {
+			return err
+		}
+		out := cmd.OutOrStdout()
+		return c.format.print(out, found, func(w io.Writer) { printFleet(w, found.Clusters, time.Now(), paletteFor(out)) })
+	})
 }
 
 // reportedVersions returns a function that looks up the versions that the clusters report. It reads the cluster files

@@ -8,11 +8,16 @@ import (
 	"strings"
 	"time"
 
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/tools/fleet"
 )
 
-// printFleet prints a row for each installation, problems first, and below that why some clusters have no fresh report.
+// mostRemedies bounds the commands under the table. JSON has them all.
+const mostRemedies = 20
+
+// printFleet prints a row for each installation, problems first. Below that it says what is wrong with some clusters, and
+// which commands would help.
 func printFleet(w io.Writer, clusters []fleet.Cluster, now time.Time, colors palette) {
 	if len(clusters) == 0 {
 		fmt.Fprintln(w, "no cluster matches; check the products' names, and the labels in the cluster files")
@@ -20,6 +25,7 @@ func printFleet(w io.Writer, clusters []fleet.Cluster, now time.Time, colors pal
 	}
 	var byUrgency [fleet.NotReporting + 1][][]string
 	var faults grouped
+	var remedies []string
 	for _, c := range clusters {
 		name := terminal.Line(c.Name)
 		age := string(c.State)
@@ -29,20 +35,26 @@ func printFleet(w io.Writer, clusters []fleet.Cluster, now time.Time, colors pal
 		if c.Stale {
 			faults.add(name, c.Error)
 		}
+		for _, text := range c.Problems {
+			faults.add(name, text)
+		}
 		if len(c.Products) == 0 {
 			byUrgency[c.Urgency()] = append(byUrgency[c.Urgency()], []string{name, "-", "-", "-", "-", age, ""})
 		}
 		for _, r := range c.Products {
 			urgency := fleet.UrgencyOf(r)
-			if c.Stale {
-				urgency = fleet.Silent
+			if c.Stale || len(c.Problems) > 0 {
+				urgency = min(urgency, fleet.Silent)
+			}
+			for _, remedy := range r.Remedies {
+				remedies = append(remedies, about(r.Name+" on "+name, problem.Run(remedy.Purpose, remedy.Command).String()))
 			}
 			row := []string{
 				name,
 				r.Name,
 				cmp.Or(r.Version, "-"),
 				cmp.Or(terminal.Line(r.Target), "-"),
-				colors.phase(r.Phase),
+				colors.phase(fleet.ShownPhase(r)),
 				age,
 				terminal.Line(r.Message),
 			}
@@ -53,6 +65,9 @@ func printFleet(w io.Writer, clusters []fleet.Cluster, now time.Time, colors pal
 	terminal.Table(w, append(heading, slices.Concat(byUrgency[:]...)...))
 	for _, line := range faults.lines() {
 		fmt.Fprintln(w, "\n"+line)
+	}
+	if len(remedies) > 0 {
+		fmt.Fprintln(w, "\n"+strings.Join(terminal.Few(remedies, mostRemedies), "\n"))
 	}
 }
 

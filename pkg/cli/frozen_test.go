@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
+	"hopwise.dev/hopwise/pkg/internal/tools/fleet"
 	"hopwise.dev/hopwise/pkg/internal/tools/lint"
 	"hopwise.dev/hopwise/pkg/internal/tools/promote"
 	"hopwise.dev/hopwise/pkg/internal/tools/review"
@@ -48,7 +49,7 @@ func TestPromisedJSON(t *testing.T) {
 		"plan": products[planView]{}, "apply": products[status.Report]{}, "status": products[status.Report]{},
 		"status --all-contexts": fleetView{}, "history": products[historyView]{}, "render --base": review.Review{},
 		"lint": lint.Report{}, "rehearse": rehearsalView{}, "version": versionView{}, "health": healthView{},
-		"status --fleet": reportedView{}, "promote": products[promote.Decision]{},
+		"status --fleet": fleet.Fleet{}, "trust": trustView{}, "promote": products[promote.Decision]{},
 		"outdated": products[update.Lag]{}, "update": products[update.Change]{},
 	} {
 		keys = append(keys, keysOf(command+": ", reflect.TypeOf(output))...)

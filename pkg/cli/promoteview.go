@@ -20,13 +20,7 @@ func printDecisions(w io.Writer, decisions []promote.Decision, dryRun bool) {
 	edited := false
 	for _, d := range decisions {
 		edited = edited || d.State == promote.Promoted
-		lines := append([]string{d.Message}, describeClusters(d.Clusters)...)
-		for _, hop := range d.Untested {
-			lines = append(lines, "note: no early cluster took the hop from "+hop)
-		}
-		for _, warning := range d.Warnings {
-			lines = append(lines, "warning: "+warning)
-		}
+		lines := append([]string{d.Message}, detailsOf(d)...)
 		if d.Hold != "" {
 			lines = append(lines, "to hold the rest, merge this into "+d.File+":",
 				"  "+terminal.Indent(strings.TrimSpace(d.Hold), "  "))
@@ -36,6 +30,18 @@ func printDecisions(w io.Writer, decisions []promote.Decision, dryRun bool) {
 	if edited && dryRun {
 		fmt.Fprintln(w, "no file was edited, as this is a dry run")
 	}
+}
+
+// detailsOf returns the lines that follow a decision's message.
+func detailsOf(d promote.Decision) []string {
+	lines := describeClusters(d.Clusters)
+	for _, hop := range d.Untested {
+		lines = append(lines, "note: no early cluster took the hop from "+hop)
+	}
+	for _, warning := range d.Warnings {
+		lines = append(lines, "warning: "+warning)
+	}
+	return lines
 }
 
 // describeClusters returns one line for each reason, with the clusters that have that reason and the latest of their

@@ -1,19 +1,35 @@
 package cli
 
 import (
+	"net/url"
 	"os"
+	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/repo/source/gitssh"
 	"hopwise.dev/hopwise/pkg/internal/tools/bootstrap"
 )
 
-// reportsLogin returns the user's own login for a status repository. SSH uses ssh-agent and ~/.ssh instead.
-func reportsLogin(url string) map[string][]byte {
+// reportsLogin returns the user's own login for a status repository. SSH uses ssh-agent and ~/.ssh instead. A cluster file
+// can name any server, so the password goes only to the one that the user has named too.
+func reportsLogin(repo string) (login map[string][]byte, withheld string) {
 	password := os.Getenv("HOPWISE_REPORTS_PASSWORD")
-	if password == "" || gitssh.Is(url) {
-		return nil
+	if password == "" || gitssh.Is(repo) {
+		return nil, ""
 	}
-	return map[string][]byte{"username": []byte(os.Getenv("HOPWISE_REPORTS_USERNAME")), "password": []byte(password)}
+	if server := serverOf(repo); server == "" || server != serverOf(os.Getenv("HOPWISE_REPORTS_URL")) {
+		return nil, "HOPWISE_REPORTS_PASSWORD was not sent; if this is your server, set HOPWISE_REPORTS_URL to " + server
+	}
+	return map[string][]byte{"username": []byte(os.Getenv("HOPWISE_REPORTS_USERNAME")), "password": []byte(password)}, ""
+}
+
+// serverOf returns the scheme, host and port of a URL, or "" if it has none.
+func serverOf(text string) string {
+	address, err := url.Parse(strings.TrimSpace(text))
+	if err != nil || address.Host == "" {
+		return ""
+	}
+	defaultPort := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]
+	return address.Scheme + "://" + strings.TrimSuffix(strings.ToLower(address.Host), defaultPort)
 }
 
 // reportsFlags returns the flags of bootstrap that fill the Secret which reports.secret names.

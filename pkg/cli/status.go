@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -40,7 +41,7 @@ func newStatus() *cobra.Command {
 	cmd.Flags().StringVar(&c.serve, "serve", "", "serve the page at this loopback address, and keep it current, until Ctrl-C")
 	cmd.Flags().BoolVarP(&c.watch, "watch", "w", false, "show each change, until Ctrl-C")
 	cmd.Flags().BoolVar(&c.allContexts, "all-contexts", false, "show every context of the kubeconfig, as one table")
-	exclude(cmd, "all-contexts", "watch", "context")
+	exclude(cmd, "all-contexts", "watch", "context", "cluster")
 	exclude(cmd, "fleet", "watch", "all-contexts", "context")
 	exclude(cmd, "serve", "watch", "output")
 	return cmd
@@ -49,6 +50,12 @@ func newStatus() *cobra.Command {
 func (c *statusCommand) run(cmd *cobra.Command, names []string) error {
 	if err := c.fleet.check(cmd); err != nil {
 		return err
+	}
+	if name := c.fleet.repository.cluster; name != "" && !c.fleet.wanted {
+		installations, err := c.connection.installations(cmd.Context(), names)
+		if err = cmp.Or(err, c.connection.checkClusterFile(cmd.Context(), name, installations)); err != nil {
+			return err
+		}
 	}
 	switch {
 	case c.serve != "" || c.format.value == "html":

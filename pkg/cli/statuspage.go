@@ -11,6 +11,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/report"
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/kube/store"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/tools/fleet"
 	"hopwise.dev/hopwise/pkg/internal/tools/fleet/page"
 )
@@ -38,14 +39,11 @@ func (c *statusCommand) page(cmd *cobra.Command, names []string) error {
 }
 
 func (c *statusCommand) content(ctx context.Context, names []string) (content page.Content, err error) {
-	content = page.Content{Live: !c.fleet.wanted, Kubeconfig: c.connection.kubeconfig}
-	if c.connection.namespace != store.DefaultNamespace {
-		content.Namespace = c.connection.namespace
-	}
+	content = page.Content{Live: !c.fleet.wanted, Narrowing: c.fleet.narrowing(names)}
 	var contexts []fleet.Context
 	switch {
 	case c.fleet.wanted:
-		content.Clusters, err = c.fleet.status(ctx, names)
+		err = c.fleet.repository.read(ctx, func(repository checkout) error { return c.readFleet(ctx, repository, names, &content) })
 	case c.allContexts:
 		contexts, err = c.askContexts(ctx, names)
 	default:
@@ -53,9 +51,25 @@ func (c *statusCommand) content(ctx context.Context, names []string) (content pa
 	}
 	content.Time = time.Now()
 	for _, row := range contexts {
-		content.Clusters = append(content.Clusters, asCluster(row, content.Time))
+		content.Clusters = append(content.Clusters, c.asCluster(row, content.Time))
 	}
 	return content, err
+}
+
+// readFleet fills in the clusters and the streams, from one reading of the reports.
+func (c *statusCommand) readFleet(ctx context.Context, repository checkout, names []string, content *page.Content) (err error) {
+	request, release := promotionRequest(ctx, repository, repository.Promotions())
+	defer release()
+	promotions := fleet.NewPromotions(request)
+	if content.Fleet, err = fleetReader().Status(ctx, repository.Repository, c.fleet.selection(names), promotions); err != nil {
+		return err
+	}
+	decisions, _, err := promotions.Decide(ctx, time.Now())
+	if err != nil {
+		content.StreamsFault = err.Error()
+	}
+	content.Streams = fleet.Streams(repository.Repository, decisions)
+	return ctx.Err()
 }
 
 func (c *statusCommand) askOneContext(ctx context.Context, names []string) ([]fleet.Context, error) {
@@ -65,18 +79,27 @@ func (c *statusCommand) askOneContext(ctx context.Context, names []string) ([]fl
 	}
 	config, _ := c.connection.loader().RawConfig() // In a pod there is no kubeconfig, and so no context.
 	name := cmp.Or(c.connection.context, config.CurrentContext)
-	return []fleet.Context{{Context: name, Products: reportsOf(installations, c.connection.lastLook(ctx))}}, nil
+	look := c.connection.lastLook(ctx)
+	return []fleet.Context{{Context: name, Products: reportsOf(installations, look), Warning: look.Warning()}}, nil
 }
 
-func asCluster(row fleet.Context, now time.Time) fleet.Cluster {
+func (c *statusCommand) asCluster(row fleet.Context, now time.Time) fleet.Cluster {
 	if row.Error != "" {
 		return fleet.Cluster{Name: row.Context, Stale: true, State: report.Unreachable, Error: row.Error, Products: []status.Report{}}
 	}
-	cluster := fleet.Cluster{Name: row.Context, State: report.Fresh, ReportedAt: now, Products: row.Products}
+	cluster := fleet.Cluster{Name: row.Context, State: report.Fresh, ReportedAt: now}
+	address := problem.Address{Context: row.Context, Kubeconfig: c.connection.kubeconfig, Namespace: store.Unusual(c.connection.namespace)}
+	var gitFault string
 	for _, r := range row.Products {
-		if r.CanRetry {
-			cluster.Retry = append(cluster.Retry, r.Name)
-		}
+		address.Cluster = r.Cluster
+		cluster.Products = append(cluster.Products, r.At(address))
+		gitFault = cmp.Or(gitFault, status.AboutGit.Among(r.Warnings))
+	}
+	if row.Warning != "" {
+		cluster.Problems = append(cluster.Problems, row.Warning)
+	}
+	if gitFault != "" {
+		cluster.Problems = append(cluster.Problems, fleet.CannotPull(gitFault))
 	}
 	return cluster
 }

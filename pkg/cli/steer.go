@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/engine"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 )
 
@@ -18,6 +19,7 @@ type steering func(installation *api.Installation, args []string) (string, error
 // newSteering makes a command that needs no lease, and so works beside an agent.
 func newSteering(cmd *cobra.Command, change steering) *cobra.Command {
 	var connection connectionFlags
+	var clusterFile string
 	cmd.Args = asInUsage
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		found, err := connection.installations(cmd.Context(), args[:1])
@@ -32,6 +34,9 @@ func newSteering(cmd *cobra.Command, change steering) *cobra.Command {
 		}
 		store, err := connection.store()
 		if err != nil {
+			return err
+		}
+		if err := connection.checkClusterFile(cmd.Context(), clusterFile, named(found, []string{name})); err != nil {
 			return err
 		}
 		var said string
@@ -49,7 +54,33 @@ func newSteering(cmd *cobra.Command, change steering) *cobra.Command {
 		return err
 	}
 	connection.register(cmd)
+	cmd.Flags().StringVar(&clusterFile, "cluster", "", "refuse unless the cluster follows the cluster file of this name")
 	return cmd
+}
+
+// checkClusterFile refuses installations that do not follow a cluster file, unless its name is empty.
+func (f *connectionFlags) checkClusterFile(ctx context.Context, name string, installations []*api.Installation) error {
+	if name == "" {
+		return nil
+	}
+	records, err := f.store()
+	if err != nil {
+		return err
+	}
+	for _, installation := range installations {
+		follows, err := engine.ClusterFileOf(ctx, records, installation)
+		switch {
+		case err != nil:
+			return err
+		case follows == "":
+			return fmt.Errorf("%s: it is not known which cluster file it follows, so this may not be %s\n"+
+				"  check --context, and leave out --cluster", installation.Name, name)
+		case follows != name:
+			return fmt.Errorf("this is not the cluster %s: %s here follows the cluster file %s\n"+
+				"  give --context with the kubeconfig's context for %[1]s", name, installation.Name, follows)
+		}
+	}
+	return nil
 }
 
 // user returns the name that the API server knows the caller by, or "".

@@ -18,10 +18,11 @@ import (
 var pictures = flag.String("pictures", "", "a folder for pictures of the page; its fleet.png is the one in docs/")
 
 const (
-	shownRows    = `[...document.querySelectorAll("#matrix tbody tr:not([hidden]) th")].map(e => e.textContent).join(" ")`
+	shownRows    = `[...document.querySelectorAll("#matrix tbody tr:not([hidden])")].map(e => e.dataset.key).join(" ")`
 	shownColumns = `[...document.querySelectorAll("#matrix thead th:not([hidden])")].map(e => e.textContent).join(" ")`
 	dialogText   = `document.querySelector("dialog").open && document.querySelector("dialog").innerText.replace(/\s+/g, " ")`
 	focused      = `document.activeElement.dataset.panel`
+	problems     = `document.querySelector("#problems").innerText.replace(/\s+/g, " ")`
 	pageWidth    = `Math.max(document.documentElement.scrollWidth, innerWidth)`
 	// refresh does what the page's timer does.
 	refresh = `document.dispatchEvent(new Event("visibilitychange")), `
@@ -30,7 +31,18 @@ const (
 func openFile(w *h.World, p *browser.Page, args ...string) {
 	w.T.Helper()
 	w.Write("page.html", w.Run(append([]string{"status", "-o", "html"}, args...)...).Want(0).Out)
+	p.Call("Page.navigate", map[string]any{"url": "about:blank"})
+	p.Await("location.protocol", "about:")
 	p.Open("file://" + filepath.Join(w.Dir, "page.html"))
+}
+
+func serve(t *testing.T, w *h.World) (p *browser.Page, server *h.Process, url string) {
+	server = w.Start("hopwise", "status", "--fleet", "--serve", "127.0.0.1:0")
+	server.Await("until Ctrl-C")
+	url = regexp.MustCompile(`http://\S+`).FindString(server.Output())
+	p = browser.Start(t)
+	p.Open(url)
+	return p, server, url
 }
 
 func TestThePage(t *testing.T) {
@@ -57,12 +69,17 @@ func TestThePage(t *testing.T) {
 	p.Is(shownColumns+` + ": " + `+shownRows, "Cluster Report rook: ap-004 ap-007 ap-001")
 	p.Press("Escape", "Tab", " ")
 	p.Is(shownColumns+` + ": " + `+shownRows, "Cluster Report istio rook shop: eu-002 us-003 ap-004 ap-007 ap-001")
-	p.Press(" ", "Tab", "Tab", "Tab", "Tab")
+	p.Press(" ")
+	for range 20 {
+		if p.Eval(`document.activeElement.matches("#matrix a")`) == "false" {
+			p.Press("Tab")
+		}
+	}
 	p.Is(focused, "eu-002:cert-manager")
 	p.Press(slices.Concat(slices.Repeat([]string{"ArrowDown"}, 3), slices.Repeat([]string{"ArrowRight"}, 7), []string{"Enter"})...)
 	for _, text := range []string{
-		"rook on ap-001", "1.7.0 installed 1.8.4 under way 1.9.2 later", "Done component operator", "Now hop 1 of 2",
-		"hopwise approve rook 1.8.4/next/zone-b", "zone-b Pending 1.7.0", "m ago Kubernetes v1.34.3",
+		"rook on ap-001", "1.5.0 installed 1.6.4 under way 1.7.0 later", "Done component operator", "Now hop 1 of 2",
+		"hopwise approve rook 1.6.4/next/zone-b --cluster ap-001", "zone-b Pending 1.5.0", "UTC Kubernetes v1.34.3",
 	} {
 		p.Await(dialogText, text)
 	}
@@ -70,8 +87,13 @@ func TestThePage(t *testing.T) {
 	p.Press("Escape")
 	p.Await(focused, "ap-001:rook")
 	p.Eval(`document.querySelector("#matrix [data-panel='eu-005:cilium']").click()`)
-	p.Await(dialogText, "window, until 2031-03-08 02:00 UTC To go on, run against this cluster hopwise approve cilium 1.2.0/outside-window")
+	p.Await(dialogText, "window, until 2031-03-08 02:00 UTC What you can do To start now hopwise approve cilium 1.1.0/outside-window --cluster eu-005 Copy Product")
 	p.Press("Escape")
+
+	p.Show(820, 1100, "light")
+	p.Eval(`scrollTo(0, 0)`)
+	p.Is(pageWidth, "820")
+	picture("tablet")
 
 	const paper = `getComputedStyle(document.body).backgroundColor`
 	p.Is(paper, "rgb(255, 255, 255)")
@@ -93,18 +115,14 @@ func TestThePage(t *testing.T) {
 func TestTheServedPageStaysCurrentAndShowsTextAsText(t *testing.T) {
 	t.Parallel()
 	w, status := fleetInTrouble(t, 9, 9)
-	server := w.Start("hopwise", "status", "--fleet", "--serve", "127.0.0.1:0")
-	server.Await("until Ctrl-C")
-	url := regexp.MustCompile(`http://\S+`).FindString(server.Output())
-	p := browser.Start(t)
-	p.Open(url)
+	p, _, url := serve(t, w)
 	p.Press("/", "e", "u", "-")
 
 	const attack = `"'></p></section><img src=x onerror=alert(1)><script>alert(1)</script>; $(reboot)`
 	quoted, _ := json.Marshal(attack)
 	status.PutReports(map[string]string{"eu-008": report("eu-008", 0, strings.ReplaceAll(`{"name": "shop", "product": X, "target": X,
 		"phase": "Waiting", "message": X, "commit": X, "path": [X], "steps": [X], "approvals": [X], "warnings": [X], "waitingFor": X,
-		"units": [{"name": X, "state": X, "version": X, "message": X}]}`, "X", string(quoted)))}, nil)
+		"remedies": [{"purpose": X, "command": ["hopwise", "approve", "shop", X]}], "units": [{"name": X, "state": X, "version": X, "message": X}]}`, "X", string(quoted)))}, nil)
 	p.Await(refresh+`document.querySelector("#problems").innerText`, attack)
 	p.Is(shownRows+` + " " + document.activeElement.id`, "eu-002 eu-008 eu-005 filter")
 	p.Eval(`document.querySelector("[data-panel='eu-008:shop']").click()`)
@@ -130,8 +148,6 @@ func TestTheServedPageStaysCurrentAndShowsTextAsText(t *testing.T) {
 			t.Errorf("%v gives %s", c, response.Status)
 		}
 	}
-	server.Kill()
-	p.Await(refresh+`document.querySelector("#outdated:not([hidden])")?.textContent`, "no longer current")
 }
 
 func TestThePageOfOneClusterAndOfAllContexts(t *testing.T) {
@@ -144,7 +160,7 @@ func TestThePageOfOneClusterAndOfAllContexts(t *testing.T) {
 	w.Apply(3)
 	for _, args := range [][]string{nil, {"--all-contexts"}} {
 		w.Run(append([]string{"status", "-o", "html"}, args...)...).
-			Want(0, "1 cluster, 1 installation", "<code>hopwise resume shop --context ", " --state-namespace $NS-state</code>")
+			Want(0, "1 cluster, 1 installation", "<code>hopwise resume shop --cluster test --context ", " --state-namespace $NS-state</code>")
 	}
 	w.Run("status", "-o", "html", "--watch").Want(2, "--serve")
 }

@@ -1,21 +1,20 @@
 package fleet
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
-
-	"golang.org/x/crypto/ssh"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/test/gitserver"
 	h "hopwise.dev/hopwise/test/internal/harness"
-
 	"hopwise.dev/hopwise/test/internal/rig"
 )
 
@@ -39,28 +38,27 @@ func newStages(t *testing.T) *stages {
 	home.Write(".ssh/known_hosts", string(hosts))
 	home.Write("ca.crt", string(authority))
 	for name, value := range map[string]string{
-		"HOME": home.Dir, "SSH_AUTH_SOCK": "", "SSL_CERT_FILE": home.Dir + "/ca.crt", "HOPWISE_REPORTS_PASSWORD": "hunter2",
+		"HOME": home.Dir, "SSH_AUTH_SOCK": "", "SSL_CERT_FILE": home.Dir + "/ca.crt",
+		"HOPWISE_REPORTS_PASSWORD": "hunter2", "HOPWISE_REPORTS_URL": httpsURL,
 	} {
 		t.Setenv(name, value)
 	}
-	signer, err := ssh.ParsePrivateKey(identity)
-	s.ci.Must(err)
-	public := bytes.TrimSpace(ssh.MarshalAuthorizedKey(signer.PublicKey()))
 
 	s.ci.Release("shop/1.0.0", "", h.Deployment("web", "web:1"))
-	s.ci.Release("shop/2.0.0", "", h.Deployment("web", "web:2"))
+	s.ci.Release("shop/2.0.0", "components: [{name: shop, timeout: 20s}]")
+	s.ci.Write("releases/shop/2.0.0/web.yaml.tmpl", h.Deployment("web", `{{ .Values.image | default "web:2" }}`))
 	s.ci.Release("shop/3.0.0", "actions: [{name: migrate, job: migrate.yaml}]", h.Deployment("web", "web:3"))
 	s.ci.Write("releases/shop/3.0.0/migrate.yaml", h.Job("migrate", "fails"))
 	const shop = "products:\n  shop: {version: 1.0.0}\n"
 	s.ci.Write("streams/dev.yaml", shop)
-	s.ci.Write("streams/staging.yaml", "promotion: {from: dev.yaml, soak: 0s}\n"+shop)
-	s.ci.Write("streams/prod.yaml", "promotion: {from: staging.yaml, soak: 0s}\n"+shop)
-	const cluster = "extends: [%s.yaml]\nreports: {repo: '%s', secret: status, publicKey: '%s'}\n"
-	s.ci.Write("clusters/dev.yaml", fmt.Sprintf(cluster, "../streams/dev", sshURL, public))
-	s.ci.Write("clusters/eu.yaml", fmt.Sprintf(cluster, "../streams/staging", httpsURL, public))
-	s.ci.Write("clusters/eu/prod.yaml", fmt.Sprintf(cluster, "../../streams/prod", httpsURL, public))
+	s.ci.Write("streams/staging.yaml", "promotion: {from: dev.yaml, soak: 3s, carry: true}\n"+shop)
+	s.ci.Write("streams/prod.yaml", "promotion: {from: staging.yaml, soak: 3s, carry: true}\n"+shop)
+	const cluster = "extends: [%s.yaml]\nreports: {repo: '%s', secret: status, every: 5s}\n"
+	s.ci.Write("clusters/dev.yaml", fmt.Sprintf(cluster, "../streams/dev", sshURL))
+	s.ci.Write("clusters/eu.yaml", fmt.Sprintf(cluster, "../streams/staging", httpsURL))
+	s.ci.Write("clusters/eu/prod.yaml", fmt.Sprintf(cluster, "../../streams/prod", httpsURL))
 	s.git.Commit(nil)
-	overHTTPS := map[string][]byte{"identity": identity, "password": []byte("hunter2"), "ca.crt": authority}
+	overHTTPS := map[string][]byte{"password": []byte("hunter2"), "ca.crt": authority}
 	putSecret(s.dev, "status", map[string][]byte{"identity": identity, "known_hosts": hosts})
 	putSecret(s.staging, "status", overHTTPS)
 	putSecret(s.prod, "status", overHTTPS)
@@ -80,7 +78,26 @@ func (s *stages) promote(code int, text string) {
 	s.git.Commit(nil)
 }
 
-func TestAReleaseGoesFromDevToProdByPromoteAlone(t *testing.T) {
+// churn evicts and adds pods of the product until the test ends, as a drain and an autoscaler do. It counts its rounds.
+func churn(t *testing.T, w *h.World) *atomic.Int64 {
+	var churned atomic.Int64
+	var churning sync.WaitGroup
+	t.Cleanup(churning.Wait)
+	churning.Go(func() {
+		for i := 0; t.Context().Err() == nil; i++ {
+			script := fmt.Sprintf(`kubectl scale deployment/web --replicas %d && kubectl wait deployment/web --for condition=Available --timeout 5s &&
+				pod=$(kubectl get pods -o jsonpath='{.items[0].metadata.name}') &&
+				echo '{"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "'$pod'"}}' |
+				kubectl create --raw /api/v1/namespaces/%s/pods/$pod/eviction -f - && sleep 1`, 3+i%2, w.NS)
+			if w.Exec("sh", "-c", strings.ReplaceAll(script, "kubectl ", "kubectl -n "+w.NS+" ")).Code == 0 {
+				churned.Add(1)
+			}
+		}
+	})
+	return &churned
+}
+
+func TestChangesGoFromDevToProdByPromoteAlone(t *testing.T) {
 	s := newStages(t)
 	receiver := rig.NewReceiver(t)
 	putSecret(s.dev, "ops", map[string][]byte{"address": []byte(receiver.URL)})
@@ -91,7 +108,9 @@ func TestAReleaseGoesFromDevToProdByPromoteAlone(t *testing.T) {
 	for _, cluster := range []string{"dev", "eu", "eu/prod"} {
 		awaitRun(s.ci, 0, " "+cluster+" shop 1.0.0 1.0.0 Ready", "status", "--fleet")
 	}
+	s.ci.Run("trust", "--all").Want(0, "clusters/eu/prod.yaml now has the key SHA256:")
 	s.promote(0, "nothing is pending")
+	rounds := []*atomic.Int64{churn(t, s.dev), churn(t, s.staging)}
 
 	s.ci.Edit("streams/dev.yaml", "1.0.0", "2.0.0")
 	s.ci.Run("promote").Want(3, "waits for 2.0.0", "dev: it is at 1.0.0")
@@ -101,19 +120,50 @@ func TestAReleaseGoesFromDevToProdByPromoteAlone(t *testing.T) {
 	s.promote(0, "streams/prod.yaml: shop: promoted from 1.0.0 to 2.0.0")
 	s.prod.AwaitStatus("shop", api.PhaseReady, "2.0.0")
 
+	image := func(w *h.World) string {
+		return w.Kubectl("get", "deployment/web", "-o", "jsonpath={.spec.template.spec.containers[0].image}")
+	}
+	s.ci.Edit("streams/dev.yaml", "2.0.0}", "2.0.0, values: {image: 'web:2.1'}}")
+	s.git.Commit(nil)
+	s.promote(0, "streams/staging.yaml: shop: promoted the new values.image at 2.0.0")
+	s.promote(0, "streams/prod.yaml: shop: promoted the new values.image at 2.0.0")
+	s.prod.Eventually(func() error {
+		if got := image(s.prod); !strings.HasSuffix(got, "web:2.1") {
+			return errors.New(got)
+		}
+		return nil
+	})
+
+	// Only staging has a policy against the second change.
+	s.staging.Create(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: pods}, spec: {
+  matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]},
+  validations: [{expression: "!object.spec.containers[0].image.endsWith('2.2')"}]}}`)
+	s.staging.Create(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: pods},
+  spec: {policyName: pods, validationActions: [Deny]}}`)
+	s.ci.Edit("streams/dev.yaml", "web:2.1", "web:2.2")
+	s.git.Commit(nil)
+	s.promote(0, "streams/staging.yaml: shop: promoted the new values.image at 2.0.0")
+	s.promote(1, "streams/prod.yaml: shop: stays at 2.0.0, as the new values.image has failed on an early cluster")
+	if got := s.git.Git("log", "--oneline", "-S", "web:2.2", "--", "streams/prod.yaml"); got != "" || !strings.HasSuffix(image(s.prod), "web:2.1") {
+		t.Errorf("the change has reached prod: %s", got)
+	}
+	if rounds[0].Load() == 0 || rounds[1].Load() == 0 {
+		t.Error("no pod was evicted")
+	}
+
 	s.ci.Edit("streams/dev.yaml", "2.0.0", "3.0.0")
 	s.git.Commit(nil)
 	s.promote(1, "dev: shop is Failed on 3.0.0")
-	awaitRun(s.ci, 0, "MESSAGE dev shop 2.0.0 3.0.0 Failed", "status", "--fleet")
-	s.ci.Run("status", "--fleet", "-o", "html").Want(0, "<code>hopwise retry shop</code>")
+	retry := "hopwise retry shop --cluster dev --state-namespace " + s.dev.State
+	awaitRun(s.ci, 0, "MESSAGE dev shop 2.0.0 3.0.0 Failed", "status", "--fleet").Want(0, "shop on dev: to run it again: "+retry)
+	s.ci.Run("status", "--fleet", "-o", "html").Want(0, "<code>"+retry+"</code>")
 	if got := s.git.Git("grep", "-l", "3.0.0", "HEAD", "--", "streams"); got != "HEAD:streams/dev.yaml" {
 		t.Errorf("3.0.0 is in %s", got)
 	}
-	if told := receiver.Await(s.dev, "failed"); told[0].Cluster != "dev" || told[0].Command != "hopwise retry shop" {
+	if told := receiver.Await(s.dev, "failed"); told[0].Cluster != "dev" || told[0].Command != retry {
 		t.Errorf("the receiver was told %+v", told)
 	}
-	s.staging.Took("shop", "install 1.0.0", "upgrade 2.0.0")
-	s.prod.Took("shop", "install 1.0.0", "upgrade 2.0.0")
+	s.prod.Took("shop", "install 1.0.0", "upgrade 2.0.0", "change 2.0.0")
 }
 
 // twoStages has the cluster test, which the stream stable follows.
@@ -158,6 +208,7 @@ func TestUpgradesGoOnWhileTheStatusRepositoryIsDown(t *testing.T) {
 	r.AwaitStatus("shop", api.PhaseReady, "2.0.0")
 	status.Intercept(nil)
 	close(release)
+	awaitRun(r.World, 0, "now has the key", "trust", "test")
 	awaitRun(r.World, 0, "promoted from 1.0.0 to 2.0.0", "promote")
 }
 
@@ -166,12 +217,17 @@ func TestApplyReportsAtEachRun(t *testing.T) {
 	r.Edit("clusters/test.yaml", "{version: 1.0.0}", "{version: 2.0.0, values: {k: s3cret-value}}")
 	r.Run("apply", "--dry-run").Want(0)
 	r.Run("promote").Want(3, "there is no branch status/test")
-	r.Apply(0)
+	r.Edit("streams/stable.yaml", "1.0.0}", "1.0.0, values: {k: s3cret-value}}")
+	r.Apply(0, "to let promote count it: hopwise trust test")
+	r.Run("promote").Want(3, "hopwise trust test")
+	r.Run("trust", "test").Want(0)
 	pushed := status.Git("show", "status/test:report.json")
 	if strings.Contains(pushed, "s3cret") || !strings.Contains(pushed, `"kubernetes":"v1.`) {
 		t.Errorf("the report is %s", pushed)
 	}
 	r.Run("promote", "streams/stable.yaml", "--dry-run").Want(0, "promoted from 1.0.0 to 2.0.0", "no file was edited")
+	r.Run("promote", "--dry-run", "-o", "markdown").Want(0, "Promote shop 2.0.0\n\n- **shop** in streams/stable.yaml: promoted", "  - soaked on test for ")
+	r.Run("promote", "--again=shpo").Want(2, "shop")
 	r.Run("promote", "streams/stabel.yaml").Want(1, "streams/stable.yaml")
 
 	r.Edit("streams/stable.yaml", "test.yaml}", "test.yaml, soak: 48h}")
@@ -195,6 +251,7 @@ func TestASoakGoesOnWhileTheNextHopWaits(t *testing.T) {
 	r.Release("shop/2.0.0", "", h.Deployment("web", "web:2"))
 	r.Edit("clusters/test.yaml", "1.0.0", "2.0.0")
 	r.Apply(0)
+	r.Run("trust", "test").Want(0)
 	r.Edit("clusters/test.yaml", "products: {shop: {version: 2.0.0}}",
 		"freezes: [{from: 2000-01-01, until: 2999-01-01, reason: stocktaking}]\nproducts: {shop: {version: 3.0.0}}")
 	r.Edit("streams/stable.yaml", "test.yaml}", "test.yaml, soak: 48h}")

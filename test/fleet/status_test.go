@@ -34,7 +34,7 @@ func TestReportsThatCountForNothing(t *testing.T) {
 		"x/bad": "fresh Degraded", "well": "fresh Ready Ready", "old": "stale Unknown its last report", "absent": "missing it has not reported",
 		"future": "invalid its report is ignored: it is dated in the future", "other": "invalid its report is ignored: it is about another",
 		"garbled": "invalid its report is ignored: it is malformed", "huge": "invalid its report is ignored: it is too large",
-		"forged": "invalid its report is ignored: it is not signed", "unsigned": "invalid its report is ignored: it is not signed",
+		"forged": "invalid its report is ignored: it has a new key", "unsigned": "invalid its report is ignored: it is not signed",
 		"off": "off", "broken": "unreachable its cluster file",
 	}
 	for name := range want {

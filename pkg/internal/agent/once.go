@@ -2,6 +2,8 @@ package agent
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/kube/lease"
 	"hopwise.dev/hopwise/pkg/internal/kube/store"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
@@ -24,8 +27,8 @@ type Once struct {
 	Client *cluster.Client
 	Engine engine.Options
 	// ReportsLogin gives the credentials for a status repository where the cluster file names no Secret.
-	ReportsLogin func(url string) map[string][]byte
-	// Say is called with messages about waits. Warn is called when a notification or a report fails,
+	ReportsLogin func(url string) (login map[string][]byte, withheld string)
+	// Say is called with messages about waits and keys. Warn is called when a notification or a report fails,
 	// which does not fail the run.
 	Say, Warn func(string)
 }
@@ -50,7 +53,10 @@ func (o Once) Run(ctx context.Context, wanted engine.Wanted) (reports []status.R
 		}
 		if wanted.Cluster.Reports != nil {
 			if err := o.report(ctx, records, &wanted, reports); err != nil {
-				warning := "the report was not pushed: " + err.Error()
+				warning := err.Error()
+				if !errors.Is(err, reporter.ErrNewKey) {
+					warning = "the report was not pushed: " + warning
+				}
 				o.Warn(warning)
 				e.Warn(status.AboutReports, warning)
 			}
@@ -90,5 +96,9 @@ func (o Once) report(ctx context.Context, records *store.Store, wanted *engine.W
 	}
 	pusher := reporter.Reporter{Client: o.Client, Store: records, Options: o.Engine, Login: o.ReportsLogin}
 	defer pusher.Close()
-	return pusher.Push(ctx, wanted, reporter.Installations(stored, seen))
+	err = pusher.Push(ctx, reporter.State{Wanted: wanted, Stored: stored, Seen: seen})
+	if err == nil && wanted.Cluster.Reports.PublicKey == "" {
+		o.Say(fmt.Sprintf("the report is signed by %s; to let promote count it: %s", pusher.Key().Fingerprint, problem.Trust(wanted.Cluster.Name)))
+	}
+	return err
 }

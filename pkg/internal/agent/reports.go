@@ -2,7 +2,9 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"sync"
 	"time"
@@ -72,14 +74,16 @@ func (r *reports) run(ctx context.Context, e *engine.Engine) {
 		if latest := a.puller.latest().wanted; latest != nil && latest.Cluster != nil {
 			wanted = latest
 		}
+		checkInterval := min(a.Interval, maxCheckInterval)
 		if wanted != nil && wanted.Cluster.Reports != nil {
+			checkInterval = min(checkInterval, report.Heartbeat(wanted.Cluster.Reports)/10)
 			follow()
 			r.pushIfDue(ctx, pusher, wanted, &last)
 		} else {
 			last = lastReport{}
 		}
 		e.Warn(status.AboutReports, last.warning())
-		sleep(ctx, min(a.Interval, maxCheckInterval), r.changed)
+		sleep(ctx, checkInterval, r.changed)
 		sleep(ctx, max(gatherTime, last.backoff), nil)
 	}
 }
@@ -87,24 +91,27 @@ func (r *reports) run(ctx context.Context, e *engine.Engine) {
 // lastReport is the outcome of the last push.
 type lastReport struct {
 	gist, fault string
-	next        time.Time
-	backoff     time.Duration
+	// newKey is the warning about a report whose key is not the cluster file's.
+	newKey  string
+	next    time.Time
+	backoff time.Duration
 }
 
 // pushed returns the outcome of a successful push. It makes the next heartbeat early by a random time, so that agents
 // that started together drift apart.
-func pushed(gist string, now time.Time) lastReport {
-	return lastReport{gist: gist, next: now.Add(report.Heartbeat - maxCheckInterval - gatherTime - rand.N(time.Minute))}
+func pushed(gist string, heartbeat time.Duration, now time.Time) lastReport {
+	margin := min(heartbeat/10, maxCheckInterval) + gatherTime
+	return lastReport{gist: gist, next: now.Add(heartbeat - margin - rand.N(heartbeat/15))}
 }
 
 func (l lastReport) failed(fault string) lastReport {
 	return lastReport{fault: fault, backoff: min(max(2*l.backoff, gatherTime), maxPullDelay)}
 }
 
-// warning is "" unless pushes keep failing.
+// warning is "" unless pushes keep failing, or do not count.
 func (l lastReport) warning() string {
 	if l.backoff <= gatherTime {
-		return ""
+		return l.newKey
 	}
 	return "the report cannot be pushed: " + l.fault
 }
@@ -114,23 +121,30 @@ func (l lastReport) due(gist string, now time.Time) bool {
 }
 
 func (r *reports) pushIfDue(ctx context.Context, pusher *reporter.Reporter, wanted *engine.Wanted, last *lastReport) {
-	r.mu.Lock()
-	known := r.stored != nil
-	installations := reporter.Installations(r.stored, r.seen)
-	r.mu.Unlock()
 	a := r.agent
-	gist := fmt.Sprint(*wanted.Cluster.Reports, report.Gist(installations))
-	if !known || !last.due(gist, a.Engine.Now()) {
+	settings := wanted.Cluster.Reports
+	r.mu.Lock()
+	state := reporter.State{Wanted: wanted, Stored: r.stored, Seen: maps.Clone(r.seen), ByAgent: true, GitFault: a.puller.latest().warning()}
+	r.mu.Unlock()
+	gist := fmt.Sprint(*settings, state.GitFault, report.Gist(state.Installations()))
+	if state.Stored == nil || !last.due(gist, a.Engine.Now()) {
 		return
 	}
-	err := pusher.Push(ctx, wanted, installations)
+	err := pusher.Push(ctx, state)
 	switch {
 	case ctx.Err() != nil:
-	case err == nil:
-		if last.gist == "" {
-			a.Log.Info("reported", "branch", report.Branch(wanted.Cluster.Name))
+	case errors.Is(err, reporter.ErrNewKey):
+		if last.newKey == "" {
+			a.Log.Error("cannot report", "error", err)
+			r.events.warnOfGit("ReportFailed", err.Error())
 		}
-		*last = pushed(gist, a.Engine.Now())
+		*last = pushed(gist, report.Heartbeat(settings), a.Engine.Now())
+		last.newKey = err.Error()
+	case err == nil:
+		if last.gist == "" || last.newKey != "" {
+			a.Log.Info("reported", "branch", report.Branch(wanted.Cluster.Name), "key", pusher.Key().Fingerprint)
+		}
+		*last = pushed(gist, report.Heartbeat(settings), a.Engine.Now())
 	default:
 		fault := localAddress.ReplaceAllString(err.Error(), "")
 		if fault != last.fault {

@@ -41,7 +41,7 @@ func (p *pass) status(state status.State) api.InstallationStatus {
 	state.Warnings = p.work.Warnings
 	return status.Build(status.Context{
 		Stored: installation, Record: p.work.Record, Wanted: p.wanted, Desired: p.planned.Desired,
-		Warnings: p.engine.warnings(), Hide: p.hide, Now: p.engine.Now(),
+		Namespace: store.Unusual(p.engine.Namespace), Warnings: p.engine.warnings(), Hide: p.hide, Now: p.engine.Now(),
 	}, state)
 }
 

@@ -71,6 +71,18 @@ func ReadRecord(ctx context.Context, records *store.Store, name string) (*record
 	return s.record, cmp.Or(err, s.unusable)
 }
 
+// ClusterFileOf returns the name of the cluster file that an installation follows, or "" if it follows none yet.
+func ClusterFileOf(ctx context.Context, records *store.Store, installation *api.Installation) (string, error) {
+	if installation.Status.Cluster != "" || installation.Status.Record == nil {
+		return installation.Status.Cluster, nil
+	}
+	s, err := openStored(ctx, records, installation.Name, installation) // A status of Hopwise 0.2.0 does not say.
+	if err != nil {
+		return "", err
+	}
+	return s.record.Cluster(), nil
+}
+
 // save stores the record and a status, by one write. After a failure, nothing is stored until the record is opened again.
 func (s *stored) save(ctx context.Context, status api.InstallationStatus) error {
 	if s.failed != nil {

@@ -53,7 +53,7 @@ func (p *Page) Await(expression, text string) {
 	}
 }
 
-var keyCodes = map[string]int{"Tab": 9, "Enter": 13, "Escape": 27, "End": 35, "ArrowRight": 39, "ArrowDown": 40}
+var keyCodes = map[string]int{"Tab": 9, "Enter": 13, "Escape": 27, "End": 35, "ArrowLeft": 37, "ArrowRight": 39, "ArrowDown": 40}
 
 // Press presses keys, such as Tab or a, in turn.
 func (p *Page) Press(keys ...string) {

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -96,6 +97,9 @@ func (p *Process) Signal(signal os.Signal) Result {
 	p.world.Must(p.cmd.Process.Signal(signal))
 	return p.Wait()
 }
+
+// Suspend stops the process, as Ctrl-Z does. Only Kill ends it then.
+func (p *Process) Suspend() { _ = p.cmd.Process.Signal(syscall.SIGSTOP) }
 
 // Kill ends the process with no warning.
 func (p *Process) Kill() {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/content"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
@@ -48,13 +48,7 @@ func (w *Wanted) Entry(name string) *catalog.Entry {
 	if w == nil || w.Cluster == nil {
 		return nil
 	}
-	at, found := slices.BinarySearchFunc(w.Cluster.Entries, name, func(e *catalog.Entry, name string) int {
-		return strings.Compare(e.Name, name)
-	})
-	if !found {
-		return nil
-	}
-	return w.Cluster.Entries[at]
+	return catalog.Find(w.Cluster.Entries, name)
 }
 
 // Selects reports whether Only includes an installation.
@@ -73,9 +67,8 @@ type Desired struct {
 	// Plan leads from the end of the hop under way to the target. If Plan is nil, Err says why.
 	Plan *plan.Plan
 	Err  error
-	// Digest is the digest of the installed release's files. It is set only if the cluster sends reports, and the
-	// installed release is what those files render to.
-	Digest string
+	// Contents is set only if the cluster sends reports.
+	Contents record.Contents
 }
 
 // Desire plans from a position. Earlier, which may be nil, is a plan whose renderings may be used again.
@@ -87,13 +80,34 @@ func Desire(planner plan.Planner, position record.Position, earlier *plan.Plan) 
 	later := d.From(position.End())
 	later.Earlier = slices.Concat(later.Earlier, withoutCharts(earlier))
 	d.Plan, d.Err = later.Plan()
-	atTarget := d.Err == nil && len(d.Plan.Hops) == 0 && position.Kind == ""
-	if planner.Cluster.Reports != nil && atTarget {
-		if product, _ := planner.Product(); product != nil && product.Release(later.From) != nil {
-			d.Digest = plan.FilesDigest(planner.Repository.Files(), product.Release(later.From))
-		}
+	if planner.Cluster.Reports != nil {
+		d.Contents = contentsOf(later, d.Plan, position)
 	}
 	return d
+}
+
+// contentsOf says what the commit has for the target, and for the release that the position ends at. The plan may be nil.
+func contentsOf(planner *plan.Planner, planned *plan.Plan, position record.Position) (c record.Contents) {
+	index := content.NewIndex(planner.Repository)
+	if target, err := planner.Target(planner.From); err == nil && target.Release != nil && !planner.Entry.Spec.Absent {
+		c.Wanted = new(index.Of(planner.Cluster, planner.Entry, target.Release))
+	}
+	product, _ := planner.Product()
+	if planned == nil || product == nil || product.Release(planner.From) == nil {
+		return c
+	}
+	release := product.Release(planner.From)
+	isAsCommitted := len(planned.Hops) == 0
+	if !isAsCommitted && position.Kind != "" {
+		rendered, err := planner.Render(release)
+		isAsCommitted = err == nil && rendered.IsMadeFrom(position.End().Inputs)
+	}
+	if isAsCommitted {
+		c.Running = new(index.Of(planner.Cluster, planner.Entry, release))
+		c.Release = index.Release(release)
+		c.Inputs = position.End().Inputs
+	}
+	return c
 }
 
 // OverLimit reports whether a rendering was too slow or too large, so that another try would fail too.

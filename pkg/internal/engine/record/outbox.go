@@ -27,7 +27,7 @@ func (o Observation) fillOutbox(s *api.InstallationStatus) {
 	last := o.Stored.Status
 	box := outbox{*cmp.Or(last.Outbox, &api.Outbox{}), o, s}
 	if o.Cluster != nil {
-		box.Cluster = o.Cluster.Name
+		box.Cluster = cmp.Or(s.Cluster, o.Cluster.Name)
 		box.Receivers = o.Cluster.Notify
 	}
 	if last.Outbox == nil && len(box.Receivers) == 0 {
@@ -82,13 +82,15 @@ func (o *outbox) addHops(ended []api.HistoryEntry) {
 func (o *outbox) addFailure(message string) {
 	command := o.statusCommand()
 	if retry := problem.Retry(o.observed.Stored.Name); o.status.Offers(retry) {
-		command = retry.String()
+		command = retry
 	}
 	o.Trouble = "failed"
 	o.add("failed", message, command)
 }
 
-func (o *outbox) statusCommand() string { return "hopwise status " + o.observed.Stored.Name }
+func (o *outbox) statusCommand() terminal.Command {
+	return terminal.Command{"hopwise", "status", o.observed.Stored.Name}
+}
 
 // digits matches the numbers that differ between two messages about the same problem, such as a metric's value.
 var digits = regexp.MustCompile(`[-+\d.]+(e[-+]\d+)?`)
@@ -98,7 +100,7 @@ func (o *outbox) addStateEvents() {
 	for _, id := range s.Approvals {
 		if !slices.Contains(o.Approvals, id) {
 			o.Approvals = append(slices.Clip(o.Approvals), id)
-			o.add("approval", s.Message, problem.Approve(o.observed.Stored.Name, id).String())
+			o.add("approval", s.Message, problem.Approve(o.observed.Stored.Name, id))
 		}
 	}
 	cause, _, _ := strings.Cut(s.Message, "\n")
@@ -115,15 +117,21 @@ func (o *outbox) addStateEvents() {
 		o.add("degraded", s.Message, o.statusCommand())
 	case s.Phase.AtRest():
 		if o.Trouble != "" {
-			o.add("recovered", "it is Ready again", "")
+			o.add("recovered", "it is Ready again", nil)
 		}
 		o.Trouble = ""
 		o.Approvals = nil
 	}
 }
 
-func (o *outbox) add(kind, message, command string) {
-	o.addEvent(api.Event{Kind: kind, Message: message, Command: command})
+// add adds an event whose commands name the cluster. The command may be nil.
+func (o *outbox) add(kind, message string, command terminal.Command) {
+	address := problem.Address{Cluster: o.status.Cluster, Namespace: o.observed.Namespace}
+	event := api.Event{Kind: kind, Message: address.Text(message, o.observed.Stored.Name, o.status.Remedies)}
+	if command != nil {
+		event.Command = address.Command(command).String()
+	}
+	o.addEvent(event)
 }
 
 func (o *outbox) addEvent(event api.Event) {

@@ -13,10 +13,10 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// play makes a status for each moment, written as "SECOND PHASE VERSION TARGET DIGEST". The digest is - while a hop is
+// play makes a status for each moment, written as "SECOND PHASE VERSION TARGET FILES". The files are - while a hop is
 // pending, and ? where there is no commit. The phase may go on with /PHASE, for the installed release.
 // A last word, restarting, says that a container keeps doing so.
-// It returns the spans as "VERSION/DIGEST SINCE-UNTIL", with ! for a broken one.
+// It returns the spans as "VERSION/FILES SINCE-UNTIL", with ! for a broken one.
 func play(t *testing.T, reports *api.Reports, moments ...string) string {
 	stored := &api.Installation{}
 	for _, moment := range moments {
@@ -33,20 +33,21 @@ func play(t *testing.T, reports *api.Reports, moments ...string) string {
 		if digest != "?" {
 			o.HasCommit = true
 			o.Cluster = &catalog.Cluster{Reports: reports}
-			o.Digest = strings.Trim(digest, "-")
+		}
+		if digest != "?" && digest != "-" {
+			o.Contents.Running = &api.Content{Version: s.Version, Files: digest}
 		}
 		phase, installed, _ := strings.Cut(string(s.Phase), "/")
 		s.Phase = api.Phase(phase)
 		s.Degraded = installed == string(api.PhaseDegraded)
 		s.Conditions = slices.Clone(stored.Status.Conditions)
 		o.Installed = api.Phase(installed)
-		o.noteDegraded(&s)
-		o.soak(&s)
+		o.Continue(&s)
 		stored.Status = s
 	}
 	var spans []string
 	for _, s := range stored.Status.Soaks {
-		text := fmt.Sprintf("%s/%s %d-", strings.TrimSuffix(s.Version, ".0.0"), s.Digest, s.Since.Unix())
+		text := fmt.Sprintf("%s/%s %d-", strings.TrimSuffix(s.Version, ".0.0"), s.Files, s.Since.Unix())
 		if s.Until != nil {
 			text += fmt.Sprint(s.Until.Unix())
 		}
@@ -71,9 +72,10 @@ func TestSoaks(t *testing.T) {
 		"degraded across phases":       {"5 Degraded 1 1 a; 200 Waiting/Degraded 1 2 -; 305 Waiting/Degraded 1 2 -", "1/a 1-305!"},
 		"a crash loop":                 {"5 Degraded 1 1 a restarting", "1/a 1-5!"},
 		"degraded after a wait":        {"5 Waiting 1 2 -; 7 Degraded 1 1 a restarting", "1/a 1-5!"},
-		"a failed change of values":    {"5 Upgrading 1 1 -; 7 Failed 1 1 -", "1/a 1-5!"},
+		"a failed change of values":    {"5 Upgrading 1 1 -; 7 Failed 1 1 -", "1/a 1-5"},
 		"recovery starts again":        {"5 Degraded 1 1 a restarting; 9 Ready 1 1 a", "1/a 9-"},
-		"other files start again":      {"5 Ready 1 1 b", "1/b 5-"},
+		"other files start again":      {"5 Ready 1 1 b", "1/a 1-5, 1/b 5-"},
+		"a clock that was ahead":       {"1000 Ready 1 1 b; 5 Ready 1 1 b", "1/a 1-1000, 1/b 5-"},
 		"a pause keeps the longest":    {"50 Waiting 1 1 a; 60 Ready 1 1 a; 61 Upgrading 1 1 -; 62 Ready 1 1 a", "1/a 1-50, 1/a 62-"},
 		"a fault breaks that one too":  {"50 Waiting 1 1 a; 60 Ready 1 1 a; 61 Degraded 1 1 a restarting", "1/a 1-50!, 1/a 60-61!"},
 		"a restart while git is down":  {"5 Ready 1 1 ?; 9 Ready 1 1 a", "1/a 1-"},
@@ -89,12 +91,12 @@ func TestSoaks(t *testing.T) {
 	}
 }
 
-func TestSoaksAreBounded(t *testing.T) {
-	var moments []string
-	for i := 1; i <= 3*maxSoaks; i++ {
+func TestABurstOfCommitsKeepsAFinishedSoak(t *testing.T) {
+	moments := []string{"0 Ready 1 1 a"}
+	for i := 100; i <= 100+3*maxSoaks; i++ {
 		moments = append(moments, fmt.Sprintf("%d Ready %[1]d %[1]d a", i))
 	}
-	if got := play(t, &api.Reports{}, moments...); strings.Count(got, "/") != maxSoaks || !strings.HasSuffix(got, "60/a 60-") {
+	if got := play(t, &api.Reports{}, moments...); strings.Count(got, "/") != maxSoaks || !strings.HasSuffix(got, "160/a 160-") || !strings.HasPrefix(got, "1/a 0-100") {
 		t.Errorf("got %s", got)
 	}
 }

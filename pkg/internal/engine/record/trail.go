@@ -9,7 +9,7 @@ import (
 )
 
 // Observation is what one status adds to the part of the stored state that lives in the status: the audit trail, the
-// soaks, the outbox, and since when the release is unhealthy. So each is stored by the same write as its cause.
+// evidence for promotion, the outbox, and since when the release is unhealthy. So each is stored by the same write as its cause.
 type Observation struct {
 	// Stored is the Installation, with its last status.
 	Stored *api.Installation
@@ -19,11 +19,11 @@ type Observation struct {
 	Cluster   *catalog.Cluster
 	// Entry is nil if the commit has no usable entry for the installation.
 	Entry *api.Entry
+	// Namespace holds the state. It is empty if it is the default.
+	Namespace string
 	// Author is the author of the commit, or "" for files that are not committed.
-	Author string
-	// Digest is the digest of the installed release's files. It is set only if the release is what those files render
-	// to.
-	Digest string
+	Author   string
+	Contents Contents
 	// Installed is Ready or Degraded for a release that keeps running while the next hop waits to begin. Otherwise it
 	// is empty.
 	Installed api.Phase
@@ -42,7 +42,12 @@ type Observation struct {
 func (o Observation) Continue(next *api.InstallationStatus) {
 	o.audit(next)
 	o.noteDegraded(next)
-	o.soak(next)
+	if o.Cluster == nil || o.Cluster.Reports != nil {
+		o.noteContents(next)
+		o.noteUpgrade(next)
+		o.noteSetbacks(next)
+		o.soak(next)
+	}
 	o.fillOutbox(next)
 }
 

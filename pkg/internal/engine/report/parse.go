@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/engine/record"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 )
 
 const (
-	// clockSkew is how far a cluster's clock may be ahead of the reader's.
-	clockSkew = 5 * time.Minute
 	// maxItems bounds each list, far above what Hopwise writes. Empty items take little JSON and much memory.
 	maxItems = 1000
 )
@@ -40,13 +40,15 @@ func Parse(data []byte, cluster string, now time.Time) (*Report, error) {
 		return nil, errors.New("it is malformed: it lacks format, reportedAt or products")
 	case r.Cluster != cluster:
 		return nil, fmt.Errorf("it is about another cluster, %q", clean(r.Cluster))
-	case r.ReportedAt.After(now.Add(clockSkew)):
+	case r.ReportedAt.After(now.Add(record.ClockSkew)):
 		return nil, fmt.Errorf("it is dated in the future, at %s\n"+
 			"  check the cluster's clock, and this machine's", r.ReportedAt.UTC().Format(time.RFC3339))
+	case r.Namespace != "" && !namePattern.MatchString(r.Namespace):
+		return nil, errors.New("it is malformed: its namespace has a name that none can have")
 	case len(r.Products) > maxItems:
 		return nil, errors.New("it is malformed: it has too many products")
 	}
-	cleanAll(&r.Commit, &r.Hopwise, &r.Kubernetes)
+	cleanAll(&r.Commit, &r.Hopwise, &r.Kubernetes, &r.GitFault)
 	seen := map[string]bool{}
 	for i := range r.Products {
 		in := &r.Products[i]
@@ -57,6 +59,7 @@ func Parse(data []byte, cluster string, now time.Time) (*Report, error) {
 			return nil, fmt.Errorf("it is malformed: the installation %q %s", clean(in.Name), fault)
 		}
 		seen[in.Name] = true
+		in.Remedies = problem.Steering(in.Name, in.Remedies)
 		in.clean()
 		if in.Uninstalled && in.Phase == api.PhaseReady {
 			in.Phase = api.PhaseUninstalled
@@ -75,7 +78,7 @@ func (in *Installation) fault() string {
 	case in.Version != "" && err != nil:
 		return "has a version that is none"
 	case max(len(in.Path), len(in.Steps), len(in.Units), len(in.Approvals), len(in.Given),
-		len(in.Warnings), len(in.Soaks), len(in.Hops)) > maxItems:
+		len(in.Warnings), len(in.Soaks), len(in.Hops), len(in.Remedies), len(in.Upgrades), len(in.Setbacks)) > maxItems:
 		return "has a list that is too long"
 	case slices.ContainsFunc(in.Soaks, func(s api.Soak) bool { return s.Since.IsZero() }):
 		return "has a soak with no start"
@@ -92,6 +95,9 @@ func (in *Installation) clean() {
 	}
 	for i := range in.Units {
 		cleanAll(&in.Units[i].Name, &in.Units[i].State, &in.Units[i].Version, &in.Units[i].Message)
+	}
+	for i := range in.Remedies {
+		cleanAll(&in.Remedies[i].Purpose, &in.Remedies[i].Command[len(in.Remedies[i].Command)-1])
 	}
 	for i := range in.Hops {
 		cleanAll(&in.Hops[i].Kind, &in.Hops[i].From, &in.Hops[i].To, &in.Hops[i].Result)

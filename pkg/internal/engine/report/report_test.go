@@ -58,7 +58,7 @@ func TestReadingHostileReports(t *testing.T) {
 		{`"soaks": []`, `"units": [` + strings.Repeat("{},", maxItems) + "{}]", "too long"},
 		{`"products": [`, `"products": [{"name": "shop"},`, "listed twice"},
 	} {
-		r := Read([]byte(strings.Replace(sound, c.old, c.edit, 1)), "eu", now)
+		r := Read([]byte(strings.Replace(sound, c.old, c.edit, 1)), "eu", time.Hour, now)
 		if got := string(r.State) + " " + r.Fault; !strings.Contains(got, c.want) || (r.Report == nil) != (r.State == Invalid) {
 			t.Errorf("%.40s: got %q, want %q", c.edit, got, c.want)
 		}

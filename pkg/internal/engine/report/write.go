@@ -10,6 +10,7 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
@@ -22,16 +23,16 @@ const (
 // Of returns what a report says of an Installation.
 func Of(stored *api.Installation) Installation {
 	s := stored.Status
-	in := Installation{Report: status.ReportOf(stored), Digest: s.Digest, Soaks: s.Soaks}
-	in.Retry = in.CanRetry
-	in.Message = summary(in.Message)
+	in := Installation{Report: status.ReportOf(stored), Digest: s.Digest, Wanted: s.Wanted, Soaks: s.Soaks, Upgrades: s.Upgrades, Setbacks: s.Setbacks}
+	in.Retry = s.Offers(problem.Retry(stored.Name))
+	in.Message = Summary(in.Message)
 	in.Warnings = status.AboutReports.Without(in.Warnings)
 	in.Units = fewerUnits(in.Units, maxUnits)
 	for i, warning := range in.Warnings {
-		in.Warnings[i] = summary(warning)
+		in.Warnings[i] = Summary(warning)
 	}
 	for i, unit := range in.Units {
-		in.Units[i].Message = summary(unit.Message)
+		in.Units[i].Message = Summary(unit.Message)
 	}
 	for _, entry := range s.History {
 		// Changes of values come often, and must not push the changes of version out.
@@ -47,8 +48,8 @@ func Of(stored *api.Installation) Installation {
 // there.
 var containerMessage = regexp.MustCompile(`(; pod \S+: \w+): .*?( \(image \S+\))?$`)
 
-// summary is a message's first line. The later lines can hold a pod's log, or the values of fields that differ.
-func summary(message string) string {
+// Summary is a message's first line. The later lines can hold a pod's log, or the values of fields that differ.
+func Summary(message string) string {
 	first, _, _ := strings.Cut(message, "\n")
 	return terminal.Clip(containerMessage.ReplaceAllString(first, "$1$2"), maxText)
 }

@@ -31,8 +31,12 @@ type Report struct {
 	Degraded   bool      `json:"degraded,omitempty"`
 	// InHop is set while a hop is under way.
 	InHop bool `json:"inHop,omitempty"`
-	// CanRetry is set if hopwise retry is among the installation's remedies.
-	CanRetry bool `json:"-"`
+	// UnitCount counts the units, with any that Units leaves out.
+	UnitCount int `json:"unitCount,omitempty"`
+	// Remedies has the commands that approve, retry or resume the installation, where one of them would help.
+	Remedies []api.Remedy `json:"remedies,omitempty"`
+	// Cluster is the name of the cluster file that the installation follows.
+	Cluster string `json:"-"`
 	// LookedAt is when an agent last looked after the cluster. It is zero if apply looks after the cluster.
 	LookedAt time.Time `json:"lookedAt,omitzero"`
 }
@@ -43,7 +47,8 @@ func ReportOf(installation *api.Installation) Report {
 	r := Report{
 		Name: installation.Name, Product: installation.Spec.Product, Version: s.Version, Target: s.Target, Phase: s.Phase,
 		Message: s.Message, Commit: s.Commit, Path: s.Path, Steps: s.Steps, Units: s.Units, Approvals: s.Approvals, Warnings: s.Warnings,
-		Given: s.Given, Degraded: s.Degraded, InHop: s.InHop, CanRetry: s.Offers(problem.Retry(installation.Name)),
+		Given: s.Given, Degraded: s.Degraded, InHop: s.InHop, UnitCount: s.UnitCount,
+		Remedies: problem.Steering(installation.Name, s.Remedies), Cluster: s.Cluster,
 	}
 	if s.Phase != "" && s.ObservedGeneration < installation.Generation {
 		for _, line := range installation.Spec.Approved {
@@ -68,6 +73,27 @@ func (r Report) Looked(at time.Time, warning string) Report {
 	r.LookedAt = at
 	if warning != "" {
 		r.Warnings = append(slices.Clone(r.Warnings), warning)
+	}
+	return r
+}
+
+// At returns the report with every command in it naming the cluster.
+func (r Report) At(address problem.Address) Report {
+	if len(r.Remedies) == 0 {
+		return r
+	}
+	r.Message = address.Text(r.Message, r.Name, r.Remedies)
+	r.Units = slices.Clone(r.Units)
+	for i, unit := range r.Units {
+		r.Units[i].Message = address.Text(unit.Message, r.Name, r.Remedies)
+	}
+	r.Warnings = slices.Clone(r.Warnings)
+	for i, warning := range r.Warnings {
+		r.Warnings[i] = address.Text(warning, r.Name, r.Remedies)
+	}
+	r.Remedies = slices.Clone(r.Remedies)
+	for i, remedy := range r.Remedies {
+		r.Remedies[i].Command = address.Command(remedy.Command)
 	}
 	return r
 }

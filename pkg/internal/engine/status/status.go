@@ -38,6 +38,8 @@ type State struct {
 	Installed api.Phase
 	// Restarting is set if a container of the installed release keeps restarting.
 	Restarting bool
+	// UnitCount is set if Units comes from a stored status, which may have left some out.
+	UnitCount int
 	// TransientFor is for how long every pass has met a transient error.
 	TransientFor time.Duration
 }
@@ -53,7 +55,7 @@ func Of(outcome step.Outcome) State {
 
 // StateOf returns the state that a stored status tells of.
 func StateOf(s api.InstallationStatus) State {
-	state := State{Phase: s.Phase, Warnings: s.Warnings}
+	state := State{Phase: s.Phase, Warnings: s.Warnings, UnitCount: s.UnitCount}
 	state.Outcome = step.Outcome{Message: s.Message, Units: s.Units, Approvals: s.Approvals, Awaits: step.Awaited(s.WaitingFor)}
 	if ready := meta.FindStatusCondition(s.Conditions, "Ready"); ready != nil {
 		state.Reason = problem.Reason(ready.Reason)
@@ -75,6 +77,8 @@ type Context struct {
 	// Wanted is nil if there is no commit. Desired is zero if the commit has no entry for the installation.
 	Wanted  *decide.Wanted
 	Desired decide.Desired
+	// Namespace holds the state. It is empty if it is the default.
+	Namespace string
 	// Warnings are the warnings that every status shows.
 	Warnings Warnings
 	// Hide takes secrets out of a text.
@@ -99,14 +103,15 @@ func Build(c Context, state State) api.InstallationStatus {
 		s.HopsDone = c.Record.HopsDone(last)
 	}
 	observed := record.Observation{
-		Stored: c.Stored, Record: c.Record, HasCommit: c.Wanted != nil, Digest: c.Desired.Digest, Hide: c.Hide, Now: c.Now,
+		Stored: c.Stored, Record: c.Record, HasCommit: c.Wanted != nil, Contents: c.Desired.Contents, Hide: c.Hide, Now: c.Now,
 		Installed: state.Installed, Restarting: state.Restarting, Transient: state.Reason == problem.ServerUnavailable,
-		TransientFor: state.TransientFor,
+		TransientFor: state.TransientFor, Namespace: c.Namespace,
 	}
 	if c.Wanted != nil {
 		s.Commit, observed.Author = c.Wanted.Origin()
 		observed.Cluster = c.Wanted.Cluster
 	}
+	s.Cluster = c.clusterFile(state)
 	var approvedInGit []string
 	if entry := c.Wanted.Entry(c.Stored.Name); entry != nil && entry.Err == nil {
 		observed.Entry = &entry.Spec
@@ -119,6 +124,15 @@ func Build(c Context, state State) api.InstallationStatus {
 	s = c.Warnings.In(s)
 	setConditions(&s, reasonOf(s, state))
 	return s
+}
+
+// clusterFile returns the name of the cluster file that the installation follows.
+func (c Context) clusterFile(state State) string {
+	isOwnFile := c.Wanted.Entry(c.Stored.Name) != nil && state.Reason != problem.OtherClusterFile
+	if isOwnFile {
+		return c.Wanted.Cluster.Name
+	}
+	return cmp.Or(c.Record.Cluster(), c.Stored.Status.Cluster)
 }
 
 // reasonOf returns the reason of a status's conditions.
@@ -240,6 +254,7 @@ func (c Context) describeState(s *api.InstallationStatus, state State) {
 		s.Until = new(record.Stamp(state.Until))
 	}
 	units := state.Units
+	s.UnitCount = max(len(units), state.UnitCount)
 	if len(units) > maxUnits {
 		units = slices.DeleteFunc(slices.Clone(units), func(u api.UnitStatus) bool { return u.State == "Done" })
 	}

@@ -43,3 +43,13 @@ func (w Warnings) In(s api.InstallationStatus) api.InstallationStatus {
 func (t Topic) Without(warnings []string) []string {
 	return slices.DeleteFunc(slices.Clone(warnings), func(warning string) bool { return strings.HasPrefix(warning, string(t)+": ") })
 }
+
+// Among returns what some warnings say about the topic, or "".
+func (t Topic) Among(warnings []string) string {
+	for _, warning := range warnings {
+		if text, isAbout := strings.CutPrefix(warning, string(t)+": "); isAbout {
+			return text
+		}
+	}
+	return ""
+}

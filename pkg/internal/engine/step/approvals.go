@@ -63,7 +63,7 @@ func (a Approvals) AwaitWindow(closure window.Closure, hop plan.Hop) Outcome {
 	if closure.Opens.IsZero() {
 		outcome = Is(Held, "%s, and no window opens again; change the cluster file's windows or freezes", closure.Reason)
 	}
-	return outcome.For(AwaitsWindow).With(ofPath.Remedy(a.Installation, "to start now"))
+	return outcome.For(AwaitsWindow).With(ofPath.Remedy(a.Installation, "to start now, in spite of the windows and freezes"))
 }
 
 // AwaitLosses returns the outcome of waiting for the approval of a hop's losses. It is done if there are none.

@@ -162,6 +162,10 @@ spec:
                   - time
                   type: object
                 type: array
+              cluster:
+                description: Cluster is the name of the cluster file that the installation
+                  follows.
+                type: string
               commit:
                 description: Commit is the one that the status answers.
                 type: string
@@ -231,8 +235,7 @@ spec:
                   while the next hop waits to begin.
                 type: boolean
               digest:
-                description: Digest stands for the catalog's files of the release
-                  at Version, as they were applied.
+                description: Digest stands for the content of the release at Version.
                 type: string
               given:
                 description: Given lists the IDs of the approvals that are given,
@@ -458,6 +461,57 @@ spec:
                   - purpose
                   type: object
                 type: array
+              rendering:
+                description: Rendering stands for the rendered release that Running
+                  is about.
+                type: string
+              running:
+                description: Running is the content of the hop under way, or else
+                  of the release at Version.
+                properties:
+                  entries:
+                    additionalProperties:
+                      type: string
+                    description: Entries stands, by file, for the entry as the cluster
+                      file and each file that it extends give it.
+                    type: object
+                  files:
+                    description: Files stands for the release's spec, and every file
+                      that rendering reads for it.
+                    type: string
+                  version:
+                    description: Version is the release's.
+                    type: string
+                required:
+                - version
+                type: object
+              setbacks:
+                description: Setbacks has the latest setbacks, oldest first.
+                items:
+                  description: Setback is a content that went wrong for an installation.
+                    Promotion does not try it again by itself.
+                  properties:
+                    entries:
+                      additionalProperties:
+                        type: string
+                      description: Entries stands, by file, for the entry as the cluster
+                        file and each file that it extends give it.
+                      type: object
+                    files:
+                      description: Files stands for the release's spec, and every
+                        file that rendering reads for it.
+                      type: string
+                    kind:
+                      description: Kind is failed, reverted or left.
+                      type: string
+                    version:
+                      description: Version is the release's.
+                      type: string
+                  required:
+                  - kind
+                  - version
+                  type: object
+                type: array
               since:
                 description: Since is when the phase began.
                 format: date-time
@@ -467,14 +521,21 @@ spec:
                   was Ready, oldest first.
                 items:
                   description: Soak is a span of time for which an installation was
-                    Ready at one release, without a break.
+                    Ready with one content, without a break.
                   properties:
                     broken:
                       description: Broken is set if the installation was then Degraded
                         at this release.
                       type: boolean
                     digest:
-                      description: Digest stands for its files.
+                      description: Digest stands for the whole content.
+                      type: string
+                    entries:
+                      additionalProperties:
+                        type: string
+                      type: object
+                    files:
+                      description: Files and Entries are the content's.
                       type: string
                     since:
                       description: Since is when the span began.
@@ -522,6 +583,10 @@ spec:
               target:
                 description: Target is the version that git asks for.
                 type: string
+              unitCount:
+                description: UnitCount counts those units, with any that Units leaves
+                  out.
+                type: integer
               units:
                 description: Units shows the rollout under way, or the units that
                   are behind.
@@ -551,6 +616,36 @@ spec:
                 description: Until is when that wait ends by itself, if that is known.
                 format: date-time
                 type: string
+              upgrades:
+                description: Upgrades has the latest upgrades, oldest first.
+                items:
+                  description: Upgrade says what an installation ran when it was upgraded
+                    to a release.
+                  properties:
+                    actions:
+                      additionalProperties:
+                        type: string
+                      description: Actions stands, by step, for each of the release's
+                        actions as it was when it ran.
+                      type: object
+                    done:
+                      description: Done is set once the upgrade has ended well.
+                      type: boolean
+                    files:
+                      description: Files stands for the release as it last ran, and
+                        Own for the part of it that other releases do not share.
+                      type: string
+                    own:
+                      type: string
+                    version:
+                      description: Version is the release's.
+                      type: string
+                  required:
+                  - files
+                  - own
+                  - version
+                  type: object
+                type: array
               version:
                 description: Version is the last one whose steps were all done.
                 type: string
@@ -558,6 +653,26 @@ spec:
                 description: WaitingFor is approval, condition, window, unit, product,
                   job, resume or commit.
                 type: string
+              wanted:
+                description: Wanted is the content of the target. It and the next
+                  six fields are set only if the cluster reports.
+                properties:
+                  entries:
+                    additionalProperties:
+                      type: string
+                    description: Entries stands, by file, for the entry as the cluster
+                      file and each file that it extends give it.
+                    type: object
+                  files:
+                    description: Files stands for the release's spec, and every file
+                      that rendering reads for it.
+                    type: string
+                  version:
+                    description: Version is the release's.
+                    type: string
+                required:
+                - version
+                type: object
               warnings:
                 description: Warnings are worth knowing, and stop nothing.
                 items:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -25,4 +26,25 @@ func (s *Store) Secret(ctx context.Context, name string) (map[string][]byte, err
 		return nil, fmt.Errorf("the Secret %s/%s: %w", s.Namespace, name, err)
 	}
 	return secret.Data, nil
+}
+
+// reportKeySecret has the key that signs the cluster's reports, under the name identity.
+const reportKeySecret = "hopwise-report-key"
+
+// ReportKey returns the cluster's own private key for its reports. If there is none yet, it stores the one that create
+// returns.
+func (s *Store) ReportKey(ctx context.Context, create func() ([]byte, error)) ([]byte, error) {
+	data, err := s.Secret(ctx, reportKeySecret)
+	if !errors.Is(err, ErrNoSecret) {
+		return data["identity"], err
+	}
+	identity, err := create()
+	if err != nil {
+		return nil, err
+	}
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: reportKeySecret}, Data: map[string][]byte{"identity": identity}}
+	if _, err := s.secrets.Create(ctx, secret, metav1.CreateOptions{}); err != nil {
+		return nil, fmt.Errorf("creating the Secret %s/%s: %w", s.Namespace, reportKeySecret, err)
+	}
+	return identity, nil
 }

@@ -35,6 +35,14 @@ const Format = 3
 // DefaultNamespace holds the state unless another namespace is named.
 const DefaultNamespace = "hopwise-system"
 
+// Unusual returns a state namespace if a command has to name it, and "" if it is the default.
+func Unusual(namespace string) string {
+	if namespace == DefaultNamespace {
+		return ""
+	}
+	return namespace
+}
+
 //go:embed installations.yaml
 var definition []byte
 

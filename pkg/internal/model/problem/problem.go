@@ -76,6 +76,9 @@ func Resume(installation string) terminal.Command {
 	return terminal.Command{"hopwise", "resume", installation}
 }
 
+// Trust returns the command that writes the key of a cluster's reports to its file.
+func Trust(cluster string) terminal.Command { return terminal.Command{"hopwise", "trust", cluster} }
+
 // Problem is an error with a reason and remedies.
 type Problem struct {
 	// Reason may be empty, and is then left to whoever reports the problem.

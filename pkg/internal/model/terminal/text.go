@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -40,6 +41,16 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %s", n, noun)
 }
+
+// Duration gives a length of time in its two largest units, as in 48h, 2h5m or 1m30s.
+func Duration(d time.Duration) string {
+	if d >= time.Hour {
+		d = d.Truncate(time.Minute)
+	}
+	return zeroUnits.ReplaceAllString(d.Truncate(time.Second).String(), "$1")
+}
+
+var zeroUnits = regexp.MustCompile(`([hm])(0m)?0s$`)
 
 // Color is an ANSI foreground colour.
 type Color int

@@ -14,6 +14,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render/kustomize"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/schema"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/tree"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
@@ -53,20 +54,11 @@ func (r *renderer) findSource(spec api.Component) (*source, error) {
 	place := r.release.Place("components." + spec.Name).String()
 	s := &source{spec: spec, path: r.release.Path(spec.Path)}
 	valuesErr := r.giveValues(s, place)
-	info, err := r.tree.Stat(s.path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	var err error
+	if r.tree.Has(s.path) {
+		s.format, s.files, err = listSource(r.tree, s.path, r.isOwn)
+	} else {
 		err = fmt.Errorf("%s: %s is not there; commit it, or correct the path of the component %s", place, s.path, spec.Name)
-	case err != nil:
-	case chart.Is(r.tree, s.path):
-		s.format = helmChart
-		s.files, err = chart.Files(r.tree, s.path, r.isOwn)
-	case !info.IsDir():
-		s.files = []string{s.path}
-	case kustomize.File(r.tree, s.path) != "":
-		s.format = kustomization
-	default:
-		s.files, err = r.tree.List(s.path, r.isNoManifest)
 	}
 	if err == nil && spec.ReleaseName != "" && s.format != helmChart {
 		err = fmt.Errorf("%s: the component %s has a releaseName, and is not a chart; remove it", place, spec.Name)
@@ -74,12 +66,46 @@ func (r *renderer) findSource(spec api.Component) (*source, error) {
 	return s, errors.Join(valuesErr, err)
 }
 
-// isOwn says whether a file is the release's release.yaml or an action's Job.
-func (r *renderer) isOwn(name string) bool {
-	return r.jobFiles[name] || (path.Dir(name) == r.Release.Dir && releaseName.MatchString(path.Base(name)))
+// listSource returns the format of a component's path, and its files unless it is a kustomization. The function isOwn
+// picks the files that belong to the release, and to no component.
+func listSource(t *tree.Tree, dir string, isOwn func(string) bool) (format, []string, error) {
+	info, err := t.Stat(dir)
+	switch {
+	case err != nil:
+		return manifests, nil, err
+	case chart.Is(t, dir):
+		files, err := chart.Files(t, dir, isOwn)
+		return helmChart, files, err
+	case !info.IsDir():
+		return manifests, []string{dir}, nil
+	case kustomize.File(t, dir) != "":
+		return kustomization, nil, nil
+	}
+	files, err := t.List(dir, func(name string, info fs.FileInfo) bool { return isNoManifest(name, info) || isOwn(name) })
+	return manifests, files, err
 }
 
-func (r *renderer) isNoManifest(name string, info fs.FileInfo) bool {
+// ComponentFiles returns the files that rendering may read for a component's path, on any cluster. The files of actions
+// belong to no component.
+func ComponentFiles(t *tree.Tree, dir, releaseDir string, actionFiles []string) []string {
+	isOwn := func(name string) bool { return slices.Contains(actionFiles, name) || isReleaseFile(name, releaseDir) }
+	format, files, _ := listSource(t, dir, isOwn) // What cannot be listed cannot be rendered, and so never runs.
+	if format == kustomization {
+		return slices.DeleteFunc(kustomize.Reach(t, dir), func(name string) bool { return isReleaseFile(name, releaseDir) })
+	}
+	return files
+}
+
+// isOwn says whether a file is the release's release.yaml or an action's Job.
+func (r *renderer) isOwn(name string) bool {
+	return r.jobFiles[name] || isReleaseFile(name, r.Release.Dir)
+}
+
+func isReleaseFile(name, releaseDir string) bool {
+	return path.Dir(name) == releaseDir && releaseName.MatchString(path.Base(name))
+}
+
+func isNoManifest(name string, info fs.FileInfo) bool {
 	base := path.Base(name)
 	// A link comes here only when it cannot be followed. With no extension, it may have been a folder.
 	mayBeFolder := info.IsDir() || (info.Mode()&fs.ModeSymlink != 0 && path.Ext(base) == "")
@@ -89,7 +115,7 @@ func (r *renderer) isNoManifest(name string, info fs.FileInfo) bool {
 	if mayBeFolder {
 		return false
 	}
-	return !manifestName.MatchString(base) || base == schema.File || r.isOwn(name)
+	return !manifestName.MatchString(base) || base == schema.File
 }
 
 func (r *renderer) giveValues(s *source, place string) error {

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"time"
 	"unicode"
 
 	"golang.org/x/crypto/ssh"
@@ -85,14 +86,15 @@ func (f field) checkReports(r api.Reports) {
 	if hostAndPort.MatchString(r.Repo) {
 		f.key("repo").fail("repo has a port and no scheme; start it with https:// or ssh://")
 	}
+	f.key("every").checkDuration(string(r.Every))
+	if every, err := time.ParseDuration(string(r.Every)); err == nil && every >= 0 && every < time.Second {
+		f.key("every").fail("every is below a second; write it as in 15m or 1h")
+	}
 	if r.PublicKey == "" {
 		return
 	}
 	if _, _, _, _, err := ssh.ParseAuthorizedKey([]byte(r.PublicKey)); err != nil {
-		f.key("publicKey").fail("publicKey is not an SSH public key; give the line that ssh-keygen -y prints")
-	}
-	if r.Secret == "" {
-		f.key("publicKey").fail("there is no secret to sign with; name the one that has the private key as identity")
+		f.key("publicKey").fail("publicKey is not an SSH public key; remove it, and let hopwise trust write it")
 	}
 }
 

@@ -44,25 +44,16 @@ func (r *Repository) findClusterNames() ([]string, error) {
 	for _, file := range slices.Concat(slices.Collect(maps.Values(files))...) {
 		layers.add(file, nil)
 	}
-	named := map[string]bool{}
-	for _, layer := range layers.nodes {
-		for _, name := range layer.get("products").names() {
-			for _, file := range filesOf(layer.get("products").get(name)) {
-				if file.text() != "" {
-					named[path.Join(path.Dir(file.place.File), file.text())] = true
-				}
-			}
-		}
-	}
+	named := layers.timesNamed()
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool {
 		file := files[name][0]
 		if path.Dir(file) != clustersDir && r.isManifest(file) {
 			return true
 		}
-		for !named[file] && path.Dir(file) != clustersDir {
+		for named[file] == 0 && path.Dir(file) != clustersDir {
 			file = path.Dir(file)
 		}
-		return named[file]
+		return named[file] > 0
 	}), err
 }
 
@@ -83,18 +74,6 @@ func (r *Repository) isManifest(file string) bool {
 	first := newNode(roots[0], Place{File: file})
 	apiVersion := first.get("apiVersion").text()
 	return apiVersion != "" && !strings.HasPrefix(apiVersion, "hopwise") && first.get("products") == nil
-}
-
-// filesOf returns the fields of an entry that name a file or folder. Any of the nodes may be nil.
-func filesOf(entry *node) []*node {
-	files := slices.Clone(entry.get("valuesFiles").list())
-	for _, item := range slices.Concat(entry.get("patches").list(), entry.get("components").list(), entry.get("actions").list()) {
-		files = append(files, item.get("path"), item.get("job"), item.get("create").get("file"))
-		for _, a := range slices.Concat(item.get("rollout").get("beforeEach").list(), item.get("rollout").get("afterEach").list()) {
-			files = append(files, a.get("job"), a.get("create").get("file"))
-		}
-	}
-	return files
 }
 
 // pickCluster completes a name that is empty, or lacks its subfolder.

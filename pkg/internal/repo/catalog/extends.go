@@ -83,16 +83,46 @@ func (l *lineage) merged() *node {
 	return merged
 }
 
-// EntriesOf returns the entries of a stream or cluster file, with the files that it extends merged in. The faults of an
-// entry are left in that entry's Err.
+// Stream is a stream or cluster file, with the files that it extends merged in.
+type Stream struct {
+	// Files has the files that it extends, in the order in which they merge, and then the file itself.
+	Files []string
+	// Entries are sorted by name. The faults of an entry are left in that entry's Err.
+	Entries []*Entry
+	// Mentioned has the names of the entries, and also the names that are set to null.
+	Mentioned []string
+}
+
+// Stream returns a stream or cluster file by its path.
+func (r *Repository) Stream(file string) (*Stream, error) {
+	return r.streams.Get(file, func() (*Stream, error) {
+		var faults report
+		layers := lineage{repository: r, faults: &faults, seen: map[string]bool{}}
+		layers.add(file, nil)
+		if err := faults.err(); err != nil {
+			return nil, err
+		}
+		products := layers.merged().get("products")
+		return &Stream{Files: layers.files(), Entries: r.loadEntries(products, layers.files()), Mentioned: products.names()}, nil
+	})
+}
+
+// EntriesOf returns the entries of a stream or cluster file.
 func (r *Repository) EntriesOf(file string) ([]*Entry, error) {
-	var faults report
-	layers := lineage{repository: r, faults: &faults, seen: map[string]bool{}}
-	layers.add(file, nil)
-	if err := faults.err(); err != nil {
+	stream, err := r.Stream(file)
+	if err != nil {
 		return nil, err
 	}
-	return r.loadEntries(layers.merged().get("products"), layers.files()), nil
+	return stream.Entries, nil
+}
+
+// Find returns the entry of a name from a sorted list, or nil.
+func Find(entries []*Entry, name string) *Entry {
+	at, found := slices.BinarySearchFunc(entries, name, func(e *Entry, name string) int { return strings.Compare(e.Name, name) })
+	if !found {
+		return nil
+	}
+	return entries[at]
 }
 
 func (l *lineage) files() (files []string) {

@@ -5,7 +5,9 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
@@ -20,7 +22,10 @@ type Promotion struct {
 	File, From string
 	Soak       time.Duration
 	MaxSilent  int
-	Place      Place
+	Carry      bool
+	// Keep has checked paths.
+	Keep  []string
+	Place Place
 }
 
 // PromotionOf returns the promotion that is written in the file itself, or nil.
@@ -43,16 +48,60 @@ func (r *Repository) PromotionOf(file string) (*Promotion, error) {
 	if spec.MaxSilent < 0 {
 		f.key("maxSilent").fail("maxSilent is below zero; give the number of clusters that may have no fresh report")
 	}
+	checkEach(f.key("keep"), spec.Keep, field.checkKept)
 	if err := faults.err(); err != nil {
 		return nil, err
 	}
 	soak, _ := time.ParseDuration(string(spec.Soak)) // The soak has been checked, or is empty.
-	return &Promotion{File: file, From: from, Soak: soak, MaxSilent: spec.MaxSilent, Place: f.place}, nil
+	return &Promotion{File: file, From: from, Soak: soak, MaxSilent: spec.MaxSilent, Carry: spec.Carry, Keep: spec.Keep, Place: f.place}, nil
 }
 
-// FilesWithPromotion lists, in order, the files that have a promotion. It looks at the cluster files, all the files that
-// they extend, and the files in streams/. It skips a file that cannot be read, because loading a cluster reports that fault.
+// fieldsWithParts are the fields of an entry in which a path of keep may go on, to a key or to an item's name.
+var fieldsWithParts = []string{"values", "vars", "components", "checks", "actions", "rules"}
+
+func (f field) checkKept(path string) {
+	var known []string
+	for entryField := range reflect.TypeFor[api.Entry]().Fields() {
+		name, _, _ := strings.Cut(entryField.Tag.Get("json"), ",")
+		known = append(known, name)
+	}
+	name, rest, goesOn := strings.Cut(path, ".")
+	isNamedItem := name != "values" && name != "vars"
+	switch {
+	case name == "version":
+		f.fail("keep cannot have version; to hold a version back, set it in the cluster's own file")
+	case !slices.Contains(known, name):
+		f.fail("keep has %s, and an entry has no field %s; write a path within an entry, as in values.replicas or patches",
+			quote(path), quote(name))
+	case goesOn && !slices.Contains(fieldsWithParts, name):
+		f.fail("keep has %s, and %s can only be kept whole; write %[2]s", quote(path), name)
+	case goesOn && (rest == "" || strings.ContainsAny(rest, "*[") || (isNamedItem && strings.Contains(rest, "."))):
+		f.fail("keep has %s, which names no key or item; write it as in values.replicas or components.NAME, with no pattern or index",
+			quote(path))
+	}
+}
+
+// FilesWithPromotion lists, in order, the files that have a promotion.
 func (r *Repository) FilesWithPromotion() ([]string, error) {
+	layers, err := r.allLayers()
+	layers.nodes = slices.DeleteFunc(layers.nodes, func(n *node) bool { return n.get("promotion").isNull() })
+	return slices.Sorted(slices.Values(layers.files())), err
+}
+
+// Promotions returns the promotions that can be read. Lint reports the others.
+func (r *Repository) Promotions() (promotions []*Promotion) {
+	files, _ := r.FilesWithPromotion()
+	for _, file := range files {
+		if p, err := r.PromotionOf(file); err == nil {
+			promotions = append(promotions, p)
+		}
+	}
+	return promotions
+}
+
+// allLayers returns the cluster files, the files in streams/, and all the files that they extend. It skips a file that
+// cannot be read, because loading a cluster reports that fault.
+func (r *Repository) allLayers() (lineage, error) {
 	clusters, err := r.clusterFiles()
 	layers := lineage{repository: r, faults: &report{}, seen: map[string]bool{}}
 	for _, file := range slices.Concat(slices.Collect(maps.Values(clusters))...) {
@@ -64,8 +113,7 @@ func (r *Repository) FilesWithPromotion() ([]string, error) {
 		}
 		return ignoreAbsence(err)
 	}))
-	layers.nodes = slices.DeleteFunc(layers.nodes, func(n *node) bool { return n.get("promotion").isNull() })
-	return slices.Sorted(slices.Values(layers.files())), err
+	return layers, err
 }
 
 // IsEarly reports whether the promotion waits for a cluster. A cluster that extends both From and File

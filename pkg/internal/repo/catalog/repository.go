@@ -22,6 +22,7 @@ type Repository struct {
 	files        fs.FS
 	products     memo.Table[string, *Product]
 	clusters     memo.Table[string, *Cluster]
+	streams      memo.Table[string, *Stream]
 	clusterTrees memo.Table[string, *node]
 	valuesFiles  memo.Table[string, valuesLayer]
 	clusterFiles func() (map[string][]string, error)

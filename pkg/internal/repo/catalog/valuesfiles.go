@@ -23,8 +23,8 @@ type valuesLayer struct {
 	file string
 	// blank is set for a file that has no document, not even {}.
 	blank bool
-	// rank is the index, among the cluster's files, of the file that has these inline values or lists this values file.
-	rank int
+	// listedIn is the cluster file that has these inline values, or that lists this values file.
+	listedIn string
 }
 
 // Encrypted returns the entry's values files that SOPS has encrypted.
@@ -71,15 +71,17 @@ func (r *Repository) loadLayers(f field, names, files []string) (layers []values
 		if err != nil {
 			f.report.addRead(file, err)
 		}
-		layer.rank = slices.Index(files, at.place.File)
+		layer.listedIn = at.place.File
 		layers = append(layers, layer)
 	}
 	if layers != nil {
 		for _, inline := range inlineLayers(f.node) {
-			layers = append(layers, valuesLayer{values: inline.values, rank: slices.Index(files, inline.file)})
+			layers = append(layers, valuesLayer{values: inline.values, listedIn: inline.file})
 		}
 	}
-	slices.SortStableFunc(layers, func(a, b valuesLayer) int { return a.rank - b.rank })
+	slices.SortStableFunc(layers, func(a, b valuesLayer) int {
+		return slices.Index(files, a.listedIn) - slices.Index(files, b.listedIn)
+	})
 	return layers
 }
 

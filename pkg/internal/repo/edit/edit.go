@@ -1,24 +1,18 @@
-// Package edit changes a cluster or stream file in its text, so that its comments and layout stay as they are.
+// Package edit changes a YAML file in its text, so that its comments, anchors and layout stay as they are.
 package edit
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
 	"reflect"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"go.yaml.in/yaml/v3"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
-// File is a cluster or stream file that is being changed in memory. This package never writes it to disk.
+// File is a file that is being changed in memory. This package never writes it to disk.
 type File struct {
 	Name string
 	Text []byte
@@ -36,93 +30,113 @@ func Read(files fs.FS, name string) (*File, error) {
 	return &File{name, data}, yamlfile.InFile(name, err)
 }
 
-// SetVersion sets the version of an installation. It checks that no other value in the file has changed.
+// EntryPath returns the path of an installation's entry, or of a field in it.
+func EntryPath(installation string, field ...string) Path {
+	return append(Path{"products", installation}, field...)
+}
+
+// Get returns the value at a path, with aliases resolved. A file with faults has no values.
+func (f *File) Get(path Path) (value any, found bool) {
+	content, _ := parseContent(f.Name, f.Text)
+	return path.in(content)
+}
+
+// AnchorOf returns the path of the value that an alias stands for. It returns nil if there is no alias at the path.
+func (f *File) AnchorOf(path Path) Path {
+	doc := parse(f.Text)
+	if alias := doc.find(path).value; alias != nil && alias.Alias != nil {
+		return pathOf(alias.Alias, doc.root, nil)
+	}
+	return nil
+}
+
+// HasEntry reports whether the file itself lists an installation. The files that it extends do not count.
+func (f *File) HasEntry(installation string) bool {
+	_, found := f.Get(EntryPath(installation))
+	return found
+}
+
+// SetAlone is Set, but it refuses an edit that an alias would take to another part of the file.
+func (f *File) SetAlone(path Path, value any) error {
+	return f.Within([]Path{path}, func() error { return f.Set(path, value) })
+}
+
+// SetVersion sets the version of an installation. If the old version starts with a v, so does the new one.
 func (f *File) SetVersion(installation, to string) error {
-	want, err := parseContent(f.Name, f.Text)
+	path := EntryPath(installation, "version")
+	old, _ := f.Get(path)
+	if text, isText := old.(string); isText && strings.HasPrefix(text, "v") {
+		if _, err := version.Parse(text); err == nil {
+			to = "v" + to
+		}
+	}
+	return f.Set(path, to)
+}
+
+// SharedError is the error for an edit that would reach another part of the file, through an anchor.
+type SharedError struct {
+	File            string
+	Edited, Reached Path
+}
+
+func (e SharedError) Error() string {
+	return fmt.Sprintf("%s: %s shares an anchor with %s, which would change too\n"+
+		"  write the value in place of the alias", e.File, e.Edited, e.Reached)
+}
+
+// Within makes some edits. It undoes them if they fail, or if they change any value that is not under one of the paths.
+func (f *File) Within(paths []Path, edits func() error) error {
+	original := f.Text
+	before, err := parseContent(f.Name, original)
+	if err == nil {
+		err = edits()
+	}
+	if err == nil {
+		after, _ := parseContent(f.Name, f.Text) // Each edit has checked that the text can be read.
+		if reached := changedOutside(before, after, nil, paths); reached != nil {
+			err = SharedError{File: f.Name, Edited: paths[0], Reached: reached}
+		}
+	}
 	if err != nil {
-		return err
+		f.Text = original
 	}
-	text := withVersion(f.Name, f.Text, installation, to)
-	field := []string{"products", installation, "version"}
-	got, err := parseContent(f.Name, text)
-	written := object.Text(got, field...)
-	setErr := unstructured.SetNestedField(want, written, field...)
-	versionIsSet := err == nil && strings.TrimPrefix(written, "v") == to
-	restIsUnchanged := setErr == nil && reflect.DeepEqual(got, want)
-	if !versionIsSet || !restIsUnchanged {
-		return fmt.Errorf("%s: the version of %s cannot be set by itself\n"+
-			"  give it an entry in this file with a plain version of its own, not one that an anchor shares", f.Name, installation)
+	return err
+}
+
+// changedOutside returns the first path that differs between two values, and is not under one of the allowed paths.
+func changedOutside(before, after any, at Path, allowed []Path) Path {
+	leadsToAllowed := false
+	for _, path := range allowed {
+		if at.startsWith(path) {
+			return nil
+		}
+		leadsToAllowed = leadsToAllowed || path.startsWith(at)
 	}
-	f.Text = text
+	if reflect.DeepEqual(before, after) {
+		return nil
+	}
+	if !leadsToAllowed {
+		return at
+	}
+	was, _ := before.(map[string]any)
+	is, _ := after.(map[string]any)
+	for _, key := range keysOf(was, is) {
+		if reached := changedOutside(was[key], is[key], at.with(key), allowed); reached != nil {
+			return reached
+		}
+	}
 	return nil
 }
 
 func parseContent(name string, text []byte) (map[string]any, error) {
 	roots, err := yamlfile.Parse(name, text)
-	if len(roots) != 1 {
+	if len(roots) > 1 {
+		return nil, fmt.Errorf("%s: it has several YAML documents, and so cannot be edited\n  merge them into one", name)
+	}
+	if len(roots) == 0 {
 		return map[string]any{}, err
 	}
 	value, err := yamlfile.Value(roots[0])
 	content, _ := value.(map[string]any)
 	return content, err
-}
-
-// withVersion returns the text with an installation's version set. If it cannot find the place for the version, it
-// returns the text unchanged.
-func withVersion(name string, text []byte, installation, to string) []byte {
-	roots, _ := yamlfile.Parse(name, text)
-	if len(roots) != 1 {
-		return text
-	}
-	products := yamlfile.Field(roots[0], "products")
-	entry := yamlfile.Field(products, installation)
-	addition := "version: " + to
-	switch {
-	case products == nil: // All the file's entries come from the files that it extends.
-		return withField(text, roots[0], "products: {"+installation+": {"+addition+"}}")
-	case entry == nil:
-		return withField(text, products, installation+": {"+addition+"}")
-	}
-	if old := yamlfile.Field(entry, "version"); old != nil {
-		written := old.Value
-		if old.Kind == yaml.AliasNode {
-			written = "*" + written
-		} else if _, err := version.Parse(written); err == nil && strings.HasPrefix(written, "v") {
-			to = "v" + to
-		}
-		at := offset(text, old)
-		return slices.Concat(text[:at], bytes.Replace(text[at:], []byte(written), []byte(to), 1))
-	}
-	return withField(text, entry, addition)
-}
-
-// withField puts a field first in a map.
-func withField(text []byte, mapping *yaml.Node, field string) []byte {
-	if mapping.Kind != yaml.MappingNode {
-		return text
-	}
-	if mapping.Style == yaml.FlowStyle {
-		at := offset(text, mapping) + 1
-		return slices.Concat(text[:at], []byte(field+strings.Repeat(", ", min(len(mapping.Content), 1))), text[at:])
-	}
-	at := offset(text, mapping.Content[0])
-	ending := "\n"
-	if bytes.Contains(text, []byte("\r\n")) {
-		ending = "\r\n"
-	}
-	return slices.Concat(text[:at], []byte(field+ending+strings.Repeat(" ", mapping.Content[0].Column-1)), text[at:])
-}
-
-// offset returns the byte offset at which a node starts. A node's column counts characters, and does not count a
-// byte-order mark.
-func offset(text []byte, n *yaml.Node) int {
-	rest := bytes.TrimPrefix(text, []byte("\ufeff"))
-	for range n.Line - 1 {
-		_, rest, _ = bytes.Cut(rest, []byte("\n"))
-	}
-	for range n.Column - 1 {
-		_, size := utf8.DecodeRune(rest)
-		rest = rest[size:]
-	}
-	return len(text) - len(rest)
 }

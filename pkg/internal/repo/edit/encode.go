@@ -12,24 +12,32 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
+// layout is how a value is written.
+type layout int
+
+const (
+	readable layout = iota
+	allQuoted
+	inBrackets
+)
+
 // YAML writes a map or a struct as a person would, with a struct's fields in their order.
 func YAML(value any) ([]byte, error) {
-	readable, err := encode(value, false)
-	quoted, quotedErr := encode(value, true)
+	plain, err := encode(value, readable)
+	quoted, quotedErr := encode(value, allQuoted)
 	// The encoder does not write every text of several lines faithfully, unless it is quoted.
-	if err != nil || quotedErr != nil || !sameContent(readable, quoted) {
+	if err != nil || quotedErr != nil || !sameContent(plain, quoted) {
 		return quoted, quotedErr
 	}
-	return readable, nil
+	return plain, nil
 }
 
 func sameContent(a, b []byte) bool {
-	first, firstErr := parseContent("", a)
-	second, secondErr := parseContent("", b)
-	return firstErr == nil && secondErr == nil && reflect.DeepEqual(first, second)
+	var first, second any
+	return yaml.Unmarshal(a, &first) == nil && yaml.Unmarshal(b, &second) == nil && reflect.DeepEqual(first, second)
 }
 
-func encode(value any, quoted bool) ([]byte, error) {
+func encode(value any, as layout) ([]byte, error) {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return nil, err
@@ -39,12 +47,12 @@ func encode(value any, quoted bool) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	err = errors.Join(encoder.Encode(nextNode(decoder, quoted)), encoder.Close())
+	err = errors.Join(encoder.Encode(nextNode(decoder, as)), encoder.Close())
 	return out.Bytes(), err
 }
 
 // nextNode reads the next JSON value as a YAML node. It ignores errors, because the input comes from json.Marshal.
-func nextNode(decoder *json.Decoder, quoted bool) *yaml.Node {
+func nextNode(decoder *json.Decoder, as layout) *yaml.Node {
 	token, _ := decoder.Token()
 	switch token := token.(type) {
 	case json.Delim:
@@ -52,14 +60,17 @@ func nextNode(decoder *json.Decoder, quoted bool) *yaml.Node {
 		if token == '[' {
 			n.Kind = yaml.SequenceNode
 		}
+		if as == inBrackets {
+			n.Style = yaml.FlowStyle
+		}
 		for decoder.More() {
-			n.Content = append(n.Content, nextNode(decoder, quoted))
+			n.Content = append(n.Content, nextNode(decoder, as))
 		}
 		_, _ = decoder.Token()
 		return n
 	case string:
 		n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: token}
-		if quoted || needsQuotes(token) {
+		if as == allQuoted || needsQuotes(token) {
 			n.Style = yaml.DoubleQuotedStyle
 		}
 		return n

@@ -4,6 +4,7 @@ package overlay
 import (
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"testing/fstest"
@@ -13,17 +14,31 @@ import (
 type FS struct {
 	Base fs.FS
 	Top  fstest.MapFS
+	// removed has the files of Base that are hidden.
+	removed map[string]bool
 }
 
 // New returns an FS with no files on top of base.
-func New(base fs.FS) FS { return FS{base, fstest.MapFS{}} }
+func New(base fs.FS) FS { return FS{base, fstest.MapFS{}, map[string]bool{}} }
 
 // Put lays a file on top.
 func (o FS) Put(name string, content []byte) { o.Top[name] = &fstest.MapFile{Data: content} }
 
+// Apply lays some files on top, and hides each file whose content is nil.
+func (o FS) Apply(edits map[string][]byte) FS {
+	for name, content := range edits {
+		if content == nil {
+			o.removed[name] = true
+		} else {
+			o.Put(name, content)
+		}
+	}
+	return o
+}
+
 // layer returns the layer in which to look up a name.
 func (o FS) layer(name string) fs.FS {
-	if _, isOnTop := o.Top[name]; isOnTop {
+	if _, isOnTop := o.Top[name]; isOnTop || o.removed[name] {
 		return o.Top
 	}
 	if _, err := fs.Lstat(o.Base, name); errors.Is(err, fs.ErrNotExist) {
@@ -52,7 +67,7 @@ func (o FS) ReadDir(name string) ([]fs.DirEntry, error) {
 	if err != nil && !onlyOnTop {
 		return nil, err
 	}
-	all := append(top, base...)
+	all := append(top, slices.DeleteFunc(base, func(e fs.DirEntry) bool { return o.removed[path.Join(name, e.Name())] })...)
 	slices.SortStableFunc(all, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return slices.CompactFunc(all, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() }), nil
 }

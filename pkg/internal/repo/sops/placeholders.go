@@ -66,6 +66,9 @@ func (f *File) Changed(earlier *File) (keys []string) {
 	return slices.Compact(keys)
 }
 
+// Keys returns the keys whose values are encrypted, in order. A key under another is joined to it by a dot.
+func (f *File) Keys() []string { return slices.Sorted(maps.Keys(f.ciphertexts())) }
+
 func (f *File) ciphertexts() map[string][]string {
 	if f == nil {
 		return nil

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"hopwise.dev/hopwise/pkg/internal/repo/source/gitssh"
+	"hopwise.dev/hopwise/pkg/internal/repo/source/trust"
 )
 
 // Branches is a repository on a server in which each branch is one commit with one file. It is not safe for concurrent use.
@@ -68,25 +69,18 @@ func (b *Branches) readSecret(data secretKeys, overSSH bool) (_ Credentials, err
 	return CredentialsFrom(data)
 }
 
-// CanSign returns nil if the Secret's identity is the private key of publicKey, or if publicKey is empty.
-func (b *Branches) CanSign(publicKey string) error {
-	if publicKey == "" {
-		return nil
+// Key returns the key that signs what is pushed. It is zero if there is none yet.
+func (b *Branches) Key() trust.Key {
+	if b.signer == nil {
+		return trust.Key{}
 	}
-	wanted, _, _, _, err := ssh.ParseAuthorizedKey([]byte(publicKey))
-	switch {
-	case err != nil:
-		return errors.New("reports.publicKey is not an SSH public key\n  give the line that ssh-keygen -y prints")
-	case b.signer == nil:
-		return errors.New("the Secret has no identity to sign with\n  add the private key of reports.publicKey as identity")
-	}
-	has := ssh.FingerprintSHA256(b.signer.PublicKey())
-	wants := ssh.FingerprintSHA256(wanted)
-	if has != wants {
-		return fmt.Errorf("the Secret's identity is the key %s, but reports.publicKey is %s\n"+
-			"  set publicKey to what ssh-keygen -y prints for the identity", has, wants)
-	}
-	return nil
+	return trust.KeyOf(b.signer.PublicKey())
+}
+
+// SignWith has a private key, in the form of an SSH key file, sign what is pushed. It is never used to log in.
+func (b *Branches) SignWith(identity []byte) (err error) {
+	b.signer, _, err = gitssh.ParseKey(identity, "")
+	return err
 }
 
 // Close ends the connections that are kept for the next request.

@@ -23,22 +23,28 @@ func openBranches(t *testing.T, url string, secret map[string][]byte) *Branches 
 		t.Fatal(err)
 	}
 	t.Cleanup(b.Close)
+	if b.signer == nil {
+		identity, err := trust.NewIdentity()
+		if err := errors.Join(err, b.SignWith(identity)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	return b
 }
 
 func replace(t *testing.T, b *Branches, branch, content string) error {
-	return b.Replace(t.Context(), Replacement{Branch: branch, File: "f", Content: []byte(content), Time: time.Now(), Signed: b.signer != nil})
+	return b.Replace(t.Context(), Replacement{Branch: branch, File: "f", Content: []byte(content), Time: time.Now()})
 }
 
-func readTip(t *testing.T, b *Branches, branch string, keys *trust.Keys) (string, error) {
+func readTip(t *testing.T, b *Branches, branch string) (string, trust.Key, error) {
 	t.Helper()
 	tips, err := b.Tips(t.Context(), []string{"a", "b", branch})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer tips.Close()
-	content, err := tips.Read(branch, "f", 10, keys)
-	return string(content), err
+	content, key, err := tips.Read(branch, "f", 10)
+	return string(content), key, err
 }
 
 func TestBranchesAreReplacedAndSigned(t *testing.T) {
@@ -53,7 +59,7 @@ func TestBranchesAreReplacedAndSigned(t *testing.T) {
 				url, secret["ca.crt"] = git.HTTPS()
 			}
 			b := openBranches(t, url, secret)
-			if _, err := readTip(t, b, "a", nil); !errors.Is(err, ErrNoBranch) || b.CanPush(t.Context()) != nil {
+			if _, _, err := readTip(t, b, "a"); !errors.Is(err, ErrNoBranch) || b.CanPush(t.Context()) != nil {
 				t.Fatalf("an empty repository gives %v, and %v", err, b.CanPush(t.Context()))
 			}
 			err := errors.Join(replace(t, b, "a", "1"), replace(t, b, "a", "2"), replace(t, openBranches(t, url, secret), "a", "3"),
@@ -63,19 +69,15 @@ func TestBranchesAreReplacedAndSigned(t *testing.T) {
 			}
 			public := ssh.MarshalAuthorizedKey(b.signer.PublicKey())
 			signers := filepath.Join(t.TempDir(), "signers")
-			keys, err := trust.Parse(map[string][]byte{"key": public})
-			if err := errors.Join(err, b.CanSign(string(public)), os.WriteFile(signers, append([]byte("* "), public...), 0o600)); err != nil {
+			if err := os.WriteFile(signers, append([]byte("* "), public...), 0o600); err != nil {
 				t.Fatal(err)
 			}
 			git.Git("-c", "gpg.ssh.allowedSignersFile="+signers, "verify-commit", "a")
 			git.Git("fsck", "--strict")
-			if got, err := readTip(t, b, "a", &keys); got != "4" {
+			if got, key, err := readTip(t, b, "a"); got != "4" || key != trust.ParseKey(string(public)) || key.Line == "" {
 				t.Errorf("got %q, %v", got, err)
 			}
-			if _, err := readTip(t, b, "b", &keys); err == nil || !strings.Contains(err.Error(), "too large") {
-				t.Errorf("got %v", err)
-			}
-			if _, err := readTip(t, b, "a", &trust.Keys{}); !errors.Is(err, trust.ErrUntrusted) {
+			if _, _, err := readTip(t, b, "b"); err == nil || !strings.Contains(err.Error(), "too large") {
 				t.Errorf("got %v", err)
 			}
 			git.Git("gc", "--quiet", "--prune=now")
@@ -117,7 +119,7 @@ func TestTipsAreReadWhileBranchesAreReplaced(t *testing.T) {
 			next.ServeHTTP(w, r)
 		})
 	})
-	if got, err := readTip(t, openBranches(t, git.URL, nil), "a", nil); got != "x" {
+	if got, _, err := readTip(t, openBranches(t, git.URL, nil), "a"); got != "x" {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
@@ -139,7 +141,6 @@ func TestAFailedPushSaysWhatToDo(t *testing.T) {
 	url, identity, hosts := git.SSH()
 	b = openBranches(t, url, map[string][]byte{"identity": identity, "known_hosts": hosts})
 	says(replace(t, b, "a", "4"), "force-push to it")
-	says(b.CanSign(string(git.SignWithSSH())), "but reports.publicKey is SHA256:")
 	git.RotateKey()
 	says(replace(t, b, "a", "5"), "write access")
 	_, err := OpenBranches("../status", nil)

@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 
@@ -16,51 +15,29 @@ var searchDepths = []int{4, 64, 4096}
 func (s *Source) oldestFrom(head plumbing.Hash) func(context.Context, func(fs.FS) (bool, bool)) (fs.FS, func(), error) {
 	return func(ctx context.Context, has func(fs.FS) (bool, bool)) (fs.FS, func(), error) {
 		for _, depth := range searchDepths {
-			s.mu.Lock()
-			objects, err := s.history.load(ctx, head, depth)
-			s.mu.Unlock()
+			past, err := s.loadPast(ctx, head, depth)
 			if err != nil {
-				return nil, nil, s.withRepoName(err)
+				return nil, nil, err
 			}
-			release := func() { _ = objects.close() }
-			oldest, ended, err := s.search(objects, head, depth, has)
-			if ended && err == nil {
-				return oldest, release, nil
+			if oldest, ended := search(past.Commits, has); ended || len(past.Commits) < depth {
+				return oldest, past.Close, nil
 			}
-			release()
-			if err != nil {
-				return nil, nil, s.withRepoName(err)
-			}
+			past.Close()
 		}
 		return nil, nil, fmt.Errorf("the last %d commits all have it: %w", searchDepths[len(searchDepths)-1], fs.ErrNotExist)
 	}
 }
 
-// search goes back from a commit, to at most a depth. It has ended if it has met a commit that lacks what is sought, or
-// the start of the history. A shallow clone's history starts where it is cut.
-func (s *Source) search(objects objects, at plumbing.Hash, depth int, has func(fs.FS) (bool, bool)) (oldest fs.FS, ended bool, err error) {
-	for range depth {
-		if _, err := objects.size(at); errors.Is(err, plumbing.ErrObjectNotFound) {
-			return oldest, true, nil
-		}
-		commit, err := readCommit(objects, at)
-		if err != nil {
-			return nil, false, err
-		}
-		files, err := newFiles(newCommitTree(objects, commit.TreeHash), s.prefix)
-		if errors.Is(err, fs.ErrNotExist) {
-			return oldest, true, nil
-		} else if err != nil {
-			return nil, false, err
-		}
+// search goes back through some commits. It has ended if it has met a commit that lacks what is sought.
+func search(commits []fs.FS, has func(fs.FS) (bool, bool)) (oldest fs.FS, ended bool) {
+	for _, files := range commits {
 		found, known := has(files)
-		if found && known {
+		if known && !found {
+			return oldest, true
+		}
+		if known {
 			oldest = files
 		}
-		if (known && !found) || len(commit.ParentHashes) == 0 {
-			return oldest, true, nil
-		}
-		at = commit.ParentHashes[0]
 	}
-	return nil, false, nil
+	return oldest, false
 }

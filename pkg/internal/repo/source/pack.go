@@ -25,9 +25,7 @@ func (r Replacement) pack(signer ssh.Signer) (plumbing.Hash, []byte, error) {
 	err = errors.Join(err, files.Encode(tree))
 	author := object.Signature{Name: "Hopwise", Email: "hopwise@noreply.invalid", When: r.Time}
 	made := &object.Commit{Author: author, Committer: author, Message: r.Message + "\n", TreeHash: tree.Hash()}
-	if r.Signed {
-		err = errors.Join(err, trust.Sign(made, signer))
-	}
+	err = errors.Join(err, trust.Sign(made, signer))
 	if err = errors.Join(err, made.Encode(commit)); err != nil {
 		return plumbing.ZeroHash, nil, err
 	}

@@ -25,11 +25,9 @@ type Replacement struct {
 	Branch, File, Message string
 	Content               []byte
 	Time                  time.Time
-	// Signed asks for a signature by the Secret's identity.
-	Signed bool
 }
 
-// Replace force-pushes a replacement. The branch's previous commit is left to the server's garbage collection.
+// Replace signs a replacement, and force-pushes it. The branch's previous commit is left to the server's garbage collection.
 func (b *Branches) Replace(ctx context.Context, r Replacement) error {
 	commit, pack, err := r.pack(b.signer)
 	if err != nil {

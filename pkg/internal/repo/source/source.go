@@ -69,6 +69,8 @@ type Snapshot struct {
 	// has it. They can be read until release is called. If the commit is too far back, the error is
 	// fs.ErrNotExist. Oldest is nil outside git.
 	Oldest func(ctx context.Context, has func(fs.FS) (has, known bool)) (files fs.FS, release func(), err error)
+	// Past returns the history of the files. It is nil outside git.
+	Past func(ctx context.Context) (*Past, error)
 	// Time is when the commit was made. It is zero for a folder.
 	Time time.Time
 }
@@ -139,7 +141,9 @@ func (s *Source) pull(ctx context.Context) (*Snapshot, error) {
 	if s.folder != nil {
 		snapshot, err := s.folder.snapshot(ctx, s.prefix)
 		if err == nil && snapshot.Commit != "" {
-			snapshot.Oldest = s.oldestFrom(plumbing.NewHash(strings.TrimSuffix(snapshot.Commit, "-dirty")))
+			head := plumbing.NewHash(strings.TrimSuffix(snapshot.Commit, "-dirty"))
+			snapshot.Oldest = s.oldestFrom(head)
+			snapshot.Past = s.pastFrom(head)
 		}
 		return snapshot, err
 	}
@@ -238,7 +242,7 @@ func (s *Source) checkOut(ctx context.Context, commit plumbing.Hash) (*checkout,
 		objects: objects,
 		snapshot: &Snapshot{
 			Files: files, Commit: commit.String(), Author: authorOf(decoded), Time: decoded.Committer.When,
-			Oldest: s.oldestFrom(commit),
+			Oldest: s.oldestFrom(commit), Past: s.pastFrom(commit),
 		},
 	}, nil
 }

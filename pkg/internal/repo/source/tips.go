@@ -7,9 +7,9 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"hopwise.dev/hopwise/pkg/internal/repo/source/trust"
 )
@@ -81,25 +81,29 @@ func (r *remote) tips(ctx context.Context, branches []string) (*Tips, error) {
 	return tips, nil
 }
 
-// Read returns a file of at most limit bytes from the top folder of a branch. Unless keys is nil, one of the keys must
-// have signed the branch's commit.
-func (t *Tips) Read(branch, file string, limit int64, keys *trust.Keys) ([]byte, error) {
+// Read returns a file of at most limit bytes from the top folder of a branch, and the key that has signed the branch's
+// commit. The key is zero if the commit has no good signature.
+func (t *Tips) Read(branch, file string, limit int64) ([]byte, trust.Key, error) {
 	hash, exists := t.commits[branch]
 	if !exists {
-		return nil, ErrNoBranch
+		return nil, trust.Key{}, ErrNoBranch
 	}
 	if err := t.fits(hash, "its commit", maxTipObject); err != nil {
-		return nil, err
+		return nil, trust.Key{}, err
 	}
 	commit, err := readCommit(t.objects, hash)
-	if err == nil && keys != nil {
-		err = keys.Verify(commit, time.Now())
-	}
-	if err == nil && commit.TreeHash != emptyTree {
-		err = t.fits(commit.TreeHash, "its list of files", maxTipObject)
-	}
 	if err != nil {
-		return nil, err
+		return nil, trust.Key{}, err
+	}
+	data, err := t.readFile(commit, file, limit)
+	return data, trust.SignerOf(commit), err
+}
+
+func (t *Tips) readFile(commit *object.Commit, file string, limit int64) ([]byte, error) {
+	if commit.TreeHash != emptyTree {
+		if err := t.fits(commit.TreeHash, "its list of files", maxTipObject); err != nil {
+			return nil, err
+		}
 	}
 	tree := newCommitTree(t.objects, commit.TreeHash)
 	found, err := tree.child(tree.top(), file)

@@ -10,6 +10,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/repo/source"
 	"hopwise.dev/hopwise/pkg/internal/repo/source/gitssh"
+	"hopwise.dev/hopwise/pkg/internal/repo/source/trust"
 )
 
 // Reports stands for the Secret that the cluster file names, until that file has been read.
@@ -76,8 +77,11 @@ func (i *Installed) tryReports(ctx context.Context, data map[string][]byte) erro
 		return err
 	}
 	defer branches.Close()
-	if err := branches.CanSign(i.reports.PublicKey); err != nil {
-		return err
+	has := branches.Key()
+	if wants := trust.ParseKey(i.reports.PublicKey); has.Line != "" && wants.Line != "" && has != wants {
+		return fmt.Errorf("the Secret's identity is the key %s, but reports.publicKey is %s\n"+
+			"  give that key's identity, or remove publicKey and run hopwise trust once the cluster has reported",
+			has.Fingerprint, wants.Fingerprint)
 	}
 	return branches.CanPush(ctx)
 }

@@ -19,8 +19,9 @@ import (
 
 // Reader fetches reports.
 type Reader struct {
-	// Login gives the credentials for a status repository, with the keys of a git Secret, or nil.
-	Login func(url string) map[string][]byte
+	// Login gives the credentials for a status repository, with the keys of a git Secret, or nil. If there are some that
+	// must not go to that server, withheld says so.
+	Login func(url string) (login map[string][]byte, withheld string)
 	Now   func() time.Time
 }
 
@@ -85,40 +86,77 @@ func (r Reader) readRepo(ctx context.Context, url string, clusters []*catalog.Cl
 }
 
 func (r Reader) fetch(ctx context.Context, url string, clusters []*catalog.Cluster) (*source.Tips, error) {
-	branches, err := source.OpenBranches(url, r.Login(url))
+	login, withheld := r.Login(url)
+	branches, err := source.OpenBranches(url, login)
 	if err != nil {
 		return nil, err
 	}
 	defer branches.Close()
-	names := make([]string, len(clusters))
-	for i, c := range clusters {
-		names[i] = report.Branch(c.Name)
+	var names []string
+	for _, c := range clusters {
+		names = append(names, report.Branch(c.Name), report.NewKeyBranch(c.Name))
 	}
-	return branches.Tips(ctx, names)
+	tips, err := branches.Tips(ctx, names)
+	if err != nil && withheld != "" {
+		err = fmt.Errorf("%w\n  %s", err, withheld)
+	}
+	return tips, err
 }
 
+// readOne returns the cluster's report. If its file has a key, that is the newest report which that key has signed.
 func readOne(tips *source.Tips, c *catalog.Cluster, now time.Time) report.Reading {
-	var keys *trust.Keys
-	if c.Reports.PublicKey != "" {
-		parsed, err := trust.Parse(map[string][]byte{"reports.publicKey": []byte(c.Reports.PublicKey)})
-		if err != nil {
-			return report.Rejected(err)
-		}
-		keys = &parsed
+	reading := readBranch(tips, report.Branch(c.Name), c, now)
+	trusted := trust.ParseKey(c.Reports.PublicKey)
+	if trusted.Line == "" {
+		return reading
 	}
-	branch := report.Branch(c.Name)
-	data, err := tips.Read(branch, report.File, report.MaxSize, keys)
+	offered := readBranch(tips, report.NewKeyBranch(c.Name), c, now)
+	// Of two reports from the same second, an offered one is the later: a rebuilt cluster follows its former self.
+	newest := offered
+	other := reading
+	if reading.Key.SignedAt.After(offered.Key.SignedAt) {
+		newest = reading
+		other = offered
+	}
+	switch {
+	case newest.Key.Line == trusted.Line:
+		reading = newest
+		reading.Trusted = true
+	case other.Key.Line == trusted.Line:
+		reading = other
+		reading.Trusted = true
+	case reading.Report != nil:
+		reading = report.Rejected(errors.New("it is not signed by reports.publicKey\n  find out who pushed to " + report.Branch(c.Name)))
+	}
+	if newest.Key.Line != "" && newest.Key.Line != trusted.Line {
+		reading.NewKey = newest.Key
+		fault := report.NewKeyFault(c.Name, newest.Key.Fingerprint)
+		switch reading.State {
+		case report.Fresh:
+		case report.Stale:
+			reading.Fault = fault
+		default:
+			reading.State = report.Invalid
+			reading.Fault = "its report is ignored: " + fault
+		}
+	}
+	return reading
+}
+
+func readBranch(tips *source.Tips, branch string, c *catalog.Cluster, now time.Time) report.Reading {
+	data, key, err := tips.Read(branch, report.File, report.MaxSize)
 	switch {
 	case errors.Is(err, source.ErrNoBranch):
 		return report.Reading{State: report.Missing, Fault: fmt.Sprintf("it has not reported: there is no branch %s\n"+
 			"  see whether its agent runs, and whether that logs \"cannot report\"", branch)}
-	case errors.Is(err, trust.ErrUntrusted):
-		return report.Rejected(errors.New("it is not signed by reports.publicKey\n" +
-			"  if the key was replaced, wait for the next report; otherwise find out who pushed to " + branch))
 	case err != nil:
 		return report.Rejected(err)
 	}
-	return report.Read(data, c.Name, now)
+	reading := report.Read(data, c.Name, report.FreshFor(c.Reports), now)
+	if reading.Report != nil && key.Line != "" {
+		reading.Key = report.Key{Line: key.Line, Fingerprint: key.Fingerprint, SignedAt: reading.Report.ReportedAt}
+	}
+	return reading
 }
 
 func inParallel(count int, do func(i int)) {

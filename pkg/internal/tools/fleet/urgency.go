@@ -52,6 +52,9 @@ func (c Cluster) Urgency() Urgency {
 		return Silent
 	}
 	most := Well
+	if len(c.Problems) > 0 {
+		most = Silent
+	}
 	for _, r := range c.Products {
 		most = min(most, UrgencyOf(r))
 	}

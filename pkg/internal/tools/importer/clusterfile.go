@@ -187,7 +187,7 @@ func (im *importer) addDecryption(added []*Imported) error {
 		}
 		return nil
 	}
-	return im.clusterFile.AddSetting("decryption", api.Decryption{Secret: keySecret})
+	return im.clusterFile.SetAlone(edit.Path{"decryption"}, api.Decryption{Secret: keySecret})
 }
 
 // keySecretID returns the Secret in which the agent finds its keys.

@@ -84,7 +84,7 @@ func (im *importer) trialRepository(added []*Imported, recipient string) (wanted
 				entry.ValuesFrom = entry.ValuesFrom[:len(entry.ValuesFrom)-1] // That Secret is the last.
 			}
 		}
-		if err := clusterFile.AddEntry(i.Installation, entry); err != nil {
+		if err := clusterFile.SetAlone(edit.EntryPath(i.Installation), entry); err != nil {
 			return wanted, err
 		}
 		wanted.Only = append(wanted.Only, i.Installation)

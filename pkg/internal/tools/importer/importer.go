@@ -266,7 +266,7 @@ func (im *importer) finish(ctx context.Context, added []*Imported) error {
 		if inherited := im.listed(i); inherited != nil && inherited.Spec.Version == entry.Version {
 			entry.Version = "" // So that the cluster goes on following its stream.
 		}
-		if err := im.clusterFile.AddEntry(i.Installation, entry); err != nil {
+		if err := im.clusterFile.SetAlone(edit.EntryPath(i.Installation), entry); err != nil {
 			return err
 		}
 		if i.draft != nil {

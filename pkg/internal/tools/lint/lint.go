@@ -48,6 +48,8 @@ type Request struct {
 	// Cluster and Products, where set, narrow the check.
 	Cluster  string
 	Products []string
+	// Clusters, unless nil, has the full names of the only clusters to check. Releases are then checked only as they run there.
+	Clusters []string
 }
 
 type linter struct {
@@ -85,7 +87,10 @@ func Run(ctx context.Context, request Request) (*Report, error) {
 			"  name their folder with --repo or --path, or start with: hopwise init")
 	}
 	l.known = products
-	if l.Cluster == "" && len(l.Products) == 0 {
+	if l.Clusters != nil {
+		clusters = l.Clusters
+		products = nil
+	} else if l.Cluster == "" && len(l.Products) == 0 {
 		l.checkLayout()
 		l.checkPromotions(clusters)
 	}

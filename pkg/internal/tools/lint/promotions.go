@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
@@ -77,7 +78,8 @@ func (l *linter) checkPromotion(p *catalog.Promotion, clusters []*catalog.Cluste
 		for _, f := range stuck {
 			l.add(Warning, "promotion", catalog.Place{File: f.File, Line: f.Line}, f.Message, f.Remedy)
 		}
-		if len(stuck) == len(entries) {
+		l.checkKeys(p, early)
+		if len(stuck) == len(entries) && !p.Carry {
 			never("this file has no version that it could raise",
 				"list a product that the early clusters run, with a version of its own")
 		}
@@ -99,4 +101,30 @@ func whyNeverPromoted(p *catalog.Promotion, entry *catalog.Entry, early []*catal
 		return "no early cluster that reports has " + entry.Spec.Product, "add it to " + p.From + ", or raise its version by hand"
 	}
 	return "", ""
+}
+
+// checkKeys finds the early clusters whose reports cannot count, and those that could speak for each other.
+func (l *linter) checkKeys(p *catalog.Promotion, early []*catalog.Cluster) {
+	var untrusted []string
+	holders := map[string]string{}
+	for _, c := range early {
+		if c.Reports == nil {
+			continue
+		}
+		if c.Reports.PublicKey == "" {
+			untrusted = append(untrusted, c.Name)
+			continue
+		}
+		key := strings.Fields(c.Reports.PublicKey)[1] // It has been checked.
+		if other, isShared := holders[key]; isShared {
+			l.add(Warning, "promotion", p.Place, "early clusters have the same publicKey as "+other+", so each can speak for the others",
+				"give each its own key, in its own file")
+		} else {
+			holders[key] = c.Name
+		}
+	}
+	if len(untrusted) > 0 {
+		l.add(Warning, "promotion", p.Place, "promote counts no report from "+terminal.Some(untrusted, 3)+", for lack of reports.publicKey",
+			"once they have reported, run: hopwise trust --all")
+	}
 }

@@ -15,39 +15,48 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// assessment is the state of one release on the early clusters.
+// assessment is the state of one move on the early clusters.
 type assessment struct {
-	release *catalog.Release
-	soaked  bool
-	// reporting counts the clusters with a fresh report.
-	reporting int
-	holdups   []Holdup
+	move     *move
+	isSoaked bool
+	soaks    []Soak
+	holdups  []Holdup
 	// until is when the soak will end. It is zero unless only time is lacking.
 	until time.Time
 }
 
-func (s *subject) assess(release *catalog.Release) assessment {
-	result := assessment{release: release}
-	silent := s.silent()
-	reporting := map[string]bool{}
+func (m *move) assess() assessment {
+	result := assessment{move: m}
 	var awaited []Holdup
-	for _, m := range s.early {
-		if m.reading.State != report.Fresh {
+	for _, early := range m.early {
+		if early.whySilent() != "" {
 			continue
 		}
-		reporting[m.cluster] = true
-		if done, why := m.soak(release.Version, s.digest(release), s.promotion.Soak, s.Now); !done {
+		if soak, why := early.soak(m); why.Reason != "" {
 			awaited = append(awaited, why)
+		} else {
+			result.soaks = append(result.soaks, soak)
 		}
 	}
-	enough := len(reporting) > 0 && len(silent) <= s.promotion.MaxSilent
-	result.reporting = len(reporting)
-	result.soaked = enough && len(awaited) == 0
+	silent := m.silent()
+	enough := len(result.soaks)+len(awaited) > 0 && len(silent) <= m.MaxSilent
+	result.soaks = slices.CompactFunc(result.soaks, func(a, b Soak) bool { return a.Name == b.Name })
+	result.isSoaked = enough && len(awaited) == 0
 	result.holdups = append(awaited, silent...)
 	if enough && len(awaited) > 0 && !slices.ContainsFunc(awaited, func(w Holdup) bool { return w.Until.IsZero() }) {
 		result.until = slices.MaxFunc(awaited, func(a, b Holdup) int { return a.Until.Compare(b.Until) }).Until
 	}
 	return result
+}
+
+// describe returns a decision about the move, with no state yet.
+func (a assessment) describe() Decision {
+	d := a.move.decision()
+	d.To = a.move.release.Version.String()
+	d.Changes = a.move.changes()
+	d.Soaked = a.soaks
+	d.Clusters = a.holdups
+	return d
 }
 
 func (a assessment) endsBefore(other assessment) bool {
@@ -62,17 +71,21 @@ func until(t time.Time) string {
 }
 
 // laterPaths returns the hops to a release that no early cluster took, and a warning for each start that has no path.
-func (s *subject) laterPaths(to *catalog.Release) (untested, warnings []string) {
+func (m *move) laterPaths() (untested, warnings []string) {
+	if m.entry == nil {
+		return nil, nil
+	}
+	to := m.release
 	taken := map[string]bool{}
-	for _, m := range s.early {
-		for _, hop := range m.Hops {
+	for _, early := range m.early {
+		for _, hop := range early.Hops {
 			if hop.Result == record.ResultDone {
 				taken[hop.From+" to "+hop.To] = true
 			}
 		}
 	}
-	starts, pinned := s.laterStarts()
-	if len(pinned) > 0 {
+	starts, pinned := m.laterStarts()
+	if len(pinned) > 0 && to.Version != m.current {
 		warnings = append(warnings, fmt.Sprintf("%s will not follow, as another file sets the version, such as %s",
 			terminal.Count(len(pinned), "cluster"), pinned[0]))
 	}
@@ -80,7 +93,7 @@ func (s *subject) laterPaths(to *catalog.Release) (untested, warnings []string) 
 		if from.Compare(to.Version) >= 0 {
 			continue
 		}
-		hops, err := route.Find(route.Request{Product: s.product, From: from, To: to})
+		hops, err := route.Find(route.Request{Product: m.product, From: from, To: to})
 		if err != nil {
 			cause, _, _ := strings.Cut(err.Error(), "\n")
 			warnings = append(
@@ -97,22 +110,30 @@ func (s *subject) laterPaths(to *catalog.Release) (untested, warnings []string) 
 	return untested, warnings
 }
 
+// reported returns an installation from a cluster's last report, even an old or unsigned one. It may return nil.
+func (s *stream) reported(cluster, installation string) *report.Installation {
+	if r := s.Readings[cluster].Report; r != nil {
+		return r.Find(installation)
+	}
+	return nil
+}
+
 // laterStarts groups the later clusters by the version that they report, or else by the file's version. For each
 // cluster that overrides the file's version, pinned has the place where it does so.
 func (s *subject) laterStarts() (starts map[version.Version][]string, pinned []catalog.Place) {
 	starts = map[version.Version][]string{}
-	for _, c := range s.Clusters {
-		own := slices.IndexFunc(c.Entries, func(e *catalog.Entry) bool { return e.Name == s.entry.Name && !e.Spec.Absent })
-		if !s.promotion.IsLater(c) || own < 0 {
+	for _, c := range s.laterClusters {
+		own := catalog.Find(c.Entries, s.entry.Name)
+		if own == nil || own.Spec.Absent {
 			continue
 		}
-		if place := c.Entries[own].Place("version"); place != s.entry.Place("version") {
+		if place := own.Place("version"); place != s.entry.Place("version") {
 			pinned = append(pinned, place)
 			continue
 		}
-		at, err := version.Parse(newMember(c.Name, s.entry, s.current, s.Readings[c.Name]).Version)
-		if err != nil {
-			at = s.current
+		at := s.current
+		if in := s.reported(c.Name, s.entry.Name); in != nil && in.Version != "" {
+			at, _ = version.Parse(in.Version) // Parsing the report has checked it.
 		}
 		starts[at] = append(starts[at], c.Name)
 	}

@@ -1,7 +1,9 @@
 package promote
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing/fstest"
 	"time"
@@ -11,7 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine/report"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
-	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/content"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
@@ -45,30 +47,24 @@ func (f fleet) decide(t failer) (Decision, string) {
 		put(name, "%s", text)
 	}
 	r := Request{Repository: catalog.Open(files), Readings: map[string]report.Reading{}, Now: now}
+	r.Promotions = r.Repository.Promotions()
 	for _, name := range []string{"a", "b", "prod"} {
 		cluster, err := r.Repository.Cluster(name)
 		if err != nil {
 			t.Fatal(err)
 		}
-		r.Clusters = append(r.Clusters, cluster)
-		r.Readings[name] = reading(t, r.Repository, name, f.reports[name])
+		read := reading(t, r.Repository, cluster, f.reports[name])
+		read.Report = Trimmer(r.Repository, r.Promotions)(cluster, read.Report)
+		r.Readings[name] = read
 	}
-	promotion, err := r.Repository.PromotionOf("streams/stable.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	r.Promotions = append(r.Promotions, promotion)
-	for _, cluster := range r.Clusters {
-		Trimmer(r.Repository, r.Promotions)(cluster, r.Readings[cluster.Name].Report)
-	}
-	decisions, edits, err := Decide(r)
+	decisions, edits, err := Decide(context.Background(), r)
 	if err != nil || len(decisions) != 1 {
 		t.Fatal(decisions, err)
 	}
 	return decisions[0], string(edits["streams/stable.yaml"])
 }
 
-func reading(t failer, repository *catalog.Repository, cluster, text string) report.Reading {
+func reading(t failer, repository *catalog.Repository, cluster *catalog.Cluster, text string) report.Reading {
 	if text == "" {
 		return report.Reading{State: report.Missing, Fault: "it has not reported"}
 	}
@@ -88,8 +84,8 @@ func reading(t failer, repository *catalog.Repository, cluster, text string) rep
 		if from, to, isHop := strings.Cut(word, ">"); isHop {
 			in.Hops = append(in.Hops, report.HopOutcome{From: from + ".0.0", To: to + ".0.0", Result: "Done"})
 			continue
-		} else if word == "unchecked" {
-			in.Unchecked = true
+		} else if word == "unchecked" || word == "untrusted" {
+			in.Unchecked = word == "unchecked"
 			continue
 		}
 		v, times, _ := strings.Cut(strings.TrimRight(word, "!*"), ":")
@@ -98,14 +94,19 @@ func reading(t failer, repository *catalog.Repository, cluster, text string) rep
 		if ended {
 			span.Until = new(metav1.NewTime(ago(until)))
 		}
-		if !strings.Contains(word, "*") {
-			span.Digest = plan.FilesDigest(repository.Files(), product.Release(version.MustParse(span.Version)))
+		ran := content.NewIndex(repository).Of(cluster, cluster.Entries[0], product.Release(version.MustParse(span.Version)))
+		span.Files = ran.Files
+		span.Entries = ran.Entries
+		if strings.Contains(word, "*") {
+			span.Files = "other"
 		}
 		in.Soaks = append(in.Soaks, span)
 	}
-	data, err := report.Report{Cluster: cluster, ReportedAt: ago(words[0]), Products: []report.Installation{in}}.Encode()
+	data, err := report.Report{Cluster: cluster.Name, ReportedAt: ago(words[0]), Products: []report.Installation{in}}.Encode()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return report.Read(data, cluster, now)
+	read := report.Read(data, cluster.Name, time.Hour, now)
+	read.Trusted = !slices.Contains(words, "untrusted")
+	return read
 }

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/report"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
@@ -14,23 +16,37 @@ import (
 // member is one installation on an early cluster.
 type member struct {
 	cluster string
+	entry   *catalog.Entry
 	// asked is the version that git asks for on this cluster.
 	asked   version.Version
 	reading report.Reading
-	// Installation is empty unless a fresh report has it.
+	// Installation is empty unless a report that counts has it.
 	*report.Installation
 }
 
 var unreported = &report.Installation{}
 
 func newMember(cluster string, entry *catalog.Entry, asked version.Version, reading report.Reading) member {
-	m := member{cluster, asked, reading, unreported}
-	if reading.State == report.Fresh {
+	m := member{cluster, entry, asked, reading, unreported}
+	if m.whySilent() == "" {
 		if in := reading.Report.Find(entry.Name); in != nil && in.Product == entry.Spec.Product {
 			m.Installation = in
 		}
 	}
 	return m
+}
+
+// whySilent says why the cluster's report does not count. It returns "" if it does.
+func (m member) whySilent() string {
+	switch {
+	case m.reading.State != report.Fresh:
+		return cmp.Or(m.reading.Fault, "it has not reported")
+	case m.reading.Trusted:
+		return ""
+	case m.reading.Key.Line == "":
+		return "its report is not signed, so anyone could have written it\n  upgrade its Hopwise, and then run: " + problem.Trust(m.cluster).String()
+	}
+	return "its file has no reports.publicKey, so anyone could have written its report\n  to accept the report's key: " + problem.Trust(m.cluster).String()
 }
 
 // failedOn returns the version that the installation is stuck on, or zero. A blocked installation has written nothing,
@@ -55,47 +71,76 @@ func (m member) failedOn(promoted version.Version) version.Version {
 	return on
 }
 
-// soak says whether the installation has been Ready at a release for long enough and, if not, why. Time counts only up
-// to the report, as nobody has seen what came after it.
-func (m member) soak(v version.Version, digest string, needed time.Duration, now time.Time) (done bool, why Holdup) {
-	seen := m.reading.Report.ReportedAt
-	text := v.String()
-	if seen.After(now) {
-		seen = now
+// firstRelease is before any Hopwise ran. A soak that claims to be older began under a clock that was not set.
+var firstRelease = time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// soak returns the span for which the installation has been Ready with a move, if that is long enough. Otherwise it says
+// why there is none.
+func (m member) soak(move *move) (Soak, Holdup) {
+	v := move.release.Version
+	why := Holdup{Name: m.cluster, Reason: m.whyNotSoaking(v)}
+	if target, err := version.Parse(m.Target); m.asked.Compare(v) < 0 || (err == nil && target.Compare(v) < 0) {
+		return Soak{}, why
 	}
-	why = Holdup{Name: m.cluster}
+	hasRunIt := false
 	for _, span := range m.Soaks {
-		if span.Version != text {
-			continue
-		}
-		runs := m.Version == text && (m.Phase == api.PhaseReady || m.Phase == api.PhaseWaiting)
-		end := seen
-		ongoing := span.Until == nil && runs
-		if span.Until != nil && span.Until.Time.Before(seen) {
-			end = span.Until.Time
-		}
+		isOfEntry := move.isSoakOfEntry(span)
 		switch {
-		case span.Digest != digest:
+		case span.Version != v.String():
+		case isOfEntry && span.Files == move.index.Release(move.release).Digest:
+			soak, whyNot := m.judge(span, move.Soak, move.Now)
+			if whyNot.Reason == "" {
+				return soak, whyNot
+			}
+			why = whyNot
+			hasRunIt = true
+		case hasRunIt:
+		case span.Files == "":
+			why.Reason = "its Hopwise is too old to report what it ran; upgrade that"
+		case isOfEntry:
 			why.Reason = fmt.Sprintf("it ran %s with other files than the repository has now", v)
-		case span.Broken:
-			why.Reason = fmt.Sprintf("it became unhealthy at %s", v)
-		case span.Until == nil && (m.Phase == api.PhaseDegraded || m.Degraded):
-			why.Reason = fmt.Sprintf("it is unhealthy at %s for now", v)
-		case span.Until == nil && (!ongoing || m.Unchecked):
-			why.Reason = "its last report was written without a look at " + m.Name
-		case end.Sub(span.Since.Time) >= needed:
-			return true, Holdup{}
-		case ongoing:
-			why.Until = span.Since.Add(needed).UTC()
-			why.Reason = fmt.Sprintf("it is healthy at %s, and soaks", v)
 		default:
-			why.Reason = fmt.Sprintf("it was Ready at %s for less than the soak", v)
+			why.Reason = fmt.Sprintf("it ran %s with another entry than %s has now", v, move.From)
 		}
 	}
-	if why.Reason == "" {
-		why.Reason = m.whyNotSoaking(v)
+	return Soak{}, why
+}
+
+// judge says whether a span is long enough and, if not, why. Time counts only from the hop that brought the version, and
+// only up to the report, as nobody has seen what came after it.
+func (m member) judge(span api.Soak, needed time.Duration, now time.Time) (Soak, Holdup) {
+	soak := Soak{Name: m.cluster, Since: span.Since.UTC(), Until: m.reading.Report.ReportedAt.UTC()}
+	if soak.Until.After(now) {
+		soak.Until = now.UTC()
 	}
-	return false, why
+	if span.Until != nil && span.Until.Time.Before(soak.Until) {
+		soak.Until = span.Until.UTC()
+	}
+	for _, hop := range m.Hops {
+		if hop.To == span.Version && hop.Result == record.ResultDone && hop.Time.After(soak.Since) && !hop.Time.After(soak.Until) {
+			soak.Since = hop.Time
+		}
+	}
+	runs := m.Version == span.Version && (m.Phase == api.PhaseReady || m.Phase == api.PhaseWaiting)
+
+	why := Holdup{Name: m.cluster}
+	switch {
+	case span.Since.Time.Before(firstRelease):
+		why.Reason = fmt.Sprintf("its soak began in %d; check the cluster's clock", span.Since.Year())
+	case span.Broken:
+		why.Reason = "it became unhealthy at " + span.Version
+	case span.Until == nil && (m.Phase == api.PhaseDegraded || m.Degraded):
+		why.Reason = fmt.Sprintf("it is unhealthy at %s for now", span.Version)
+	case span.Until == nil && (!runs || m.Unchecked):
+		why.Reason = "its last report was written without a look at " + m.Name
+	case soak.Until.Sub(soak.Since) >= needed:
+	case span.Until == nil:
+		why.Until = soak.Since.Add(needed)
+		why.Reason = fmt.Sprintf("it is healthy at %s, and soaks", span.Version)
+	default:
+		why.Reason = fmt.Sprintf("it was Ready at %s for less than the soak", span.Version)
+	}
+	return soak, why
 }
 
 func (m member) whyNotSoaking(v version.Version) string {
@@ -105,7 +150,12 @@ func (m member) whyNotSoaking(v version.Version) string {
 	case !m.asked.IsZero() && m.asked.Compare(v) < 0:
 		return fmt.Sprintf("its cluster file asks for %s", m.asked)
 	case m.Message != "" && !m.Phase.AtRest():
-		return fmt.Sprintf("it is %s: %s", m.Phase, m.Message)
+		return fmt.Sprintf("it is %s: %s", m.Phase, m.message())
 	}
 	return fmt.Sprintf("it is at %s, and has not been Ready at %s", cmp.Or(m.Version, "no version"), v)
+}
+
+// message returns the installation's message, with each command in it naming the cluster.
+func (m member) message() string {
+	return m.At(problem.Address{Cluster: m.cluster, Namespace: m.reading.Report.Namespace}).Message
 }

@@ -1,17 +1,18 @@
-// Package promote decides which versions a stream takes from an earlier one, by the clusters' reports. It is pure.
+// Package promote decides what a stream takes from an earlier one, by the clusters' reports. It is pure.
 package promote
 
 import (
-	"errors"
+	"context"
 	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/report"
-	"hopwise.dev/hopwise/pkg/internal/model/memo"
-	"hopwise.dev/hopwise/pkg/internal/model/version"
-	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/content"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
-	"hopwise.dev/hopwise/pkg/internal/repo/edit"
+	"hopwise.dev/hopwise/pkg/internal/repo/overlay"
 )
 
 // State is the outcome for one installation of one file.
@@ -20,7 +21,7 @@ type State string
 // The states.
 const (
 	Promoted State = "promoted"
-	// Current means that no version is pending.
+	// Current means that nothing is pending.
 	Current State = "current"
 	Waiting State = "waiting"
 	Failed  State = "failed"
@@ -34,12 +35,17 @@ type Decision struct {
 	Name    string `json:"name"`
 	Product string `json:"product"`
 	State   State  `json:"state"`
-	// From is the file's version, and To is the version that is promoted or awaited.
+	// From is the file's version, which a new product lacks. To is the version that is promoted or awaited.
 	From    string `json:"from"`
 	To      string `json:"to,omitempty"`
 	Message string `json:"message"`
 	// Until is when the wait ends if nothing breaks. It is zero if that is not known.
 	Until time.Time `json:"until,omitzero"`
+	// Early counts the early clusters, and Soaked has those on which To has soaked.
+	Early  int    `json:"early,omitempty"`
+	Soaked []Soak `json:"soaked,omitempty"`
+	// Changes has the paths of the entry that are carried, or that wait to be.
+	Changes []string `json:"changes,omitempty"`
 	// Clusters has the early clusters that have failed, are awaited, or are silent.
 	Clusters []Holdup `json:"clusters,omitempty"`
 	// Untested has the hops on the later clusters' paths that no early cluster took.
@@ -56,86 +62,78 @@ type Holdup struct {
 	Until  time.Time `json:"until,omitzero"`
 }
 
+// Soak is the span of time for which one cluster has run what is promoted.
+type Soak struct {
+	Name  string    `json:"name"`
+	Since time.Time `json:"since"`
+	Until time.Time `json:"until"`
+}
+
 // Request says what to decide.
 type Request struct {
 	Repository *catalog.Repository
 	Promotions []*catalog.Promotion
-	// Clusters are in order. Readings has each cluster's reading, by the cluster's name.
-	Clusters []*catalog.Cluster
+	// Readings has each cluster's reading, by the cluster's name.
 	Readings map[string]report.Reading
-	Now      time.Time
+	// Past returns the repository's commits. It is nil outside git.
+	Past func() (Past, error)
+	// Again reports whether a person wants an installation promoted, though that has gone wrong before.
+	Again func(name string) bool
+	Now   time.Time
 }
 
-type promoter struct {
-	Request
-	digests memo.Table[*catalog.Release, string]
+// Past is the history of a repository.
+type Past struct {
+	// Commits has the newest first.
+	Commits []fs.FS
+	// Cut is set for a shallow clone.
+	Cut bool
 }
 
-// Decide returns a decision for each entry of each file, and the new text of the files that change.
-func Decide(request Request) (decisions []Decision, edits map[string][]byte, err error) {
-	p := &promoter{Request: request}
+// Decide returns a decision for each entry of each file. It also returns the new text of the files that change, with nil
+// for a file that is removed. Each promotion sees the edits to the stream that it follows, so a second run finds nothing left.
+func Decide(ctx context.Context, request Request) (decisions []Decision, edits map[string][]byte, err error) {
 	edits = map[string][]byte{}
-	for _, promotion := range request.Promotions {
-		entries, laterErr := p.Repository.EntriesOf(promotion.File)
-		earlier, earlyErr := p.Repository.EntriesOf(promotion.From)
-		if err := errors.Join(laterErr, earlyErr); err != nil {
-			return nil, nil, err
-		}
-		file, err := edit.Read(p.Repository.Files(), promotion.File)
+	states := []*content.Index{content.NewIndex(request.Repository)}
+	for _, promotion := range EarliestFirst(request.Promotions) {
+		s, err := newStream(request, promotion, states)
 		if err != nil {
 			return nil, nil, err
 		}
-		for _, entry := range entries {
-			if entry.Spec.Absent {
-				continue
-			}
-			d := p.decide(promotion, entry, earlier)
-			if d.State == Promoted {
-				if err := file.SetVersion(entry.Name, d.To); err != nil {
-					d.State = Failed
-					d.Message = err.Error()
-				} else {
-					edits[file.Name] = file.Text
-				}
-			}
-			decisions = append(decisions, d)
+		decided, edited, err := s.decide(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		decisions = append(decisions, decided...)
+		if len(edited) > 0 {
+			maps.Copy(edits, edited)
+			states = slices.Insert(states, 0, withEdits(states[0], edited))
 		}
 	}
 	return decisions, edits, nil
 }
 
-func (p *promoter) decide(promotion *catalog.Promotion, entry *catalog.Entry, earlier []*catalog.Entry) Decision {
-	d := Decision{File: promotion.File, Name: entry.Name, Product: entry.Spec.Product, From: entry.Spec.Version}
-	product, err := p.Repository.Product(entry.Spec.Product)
-	if entry.Err != nil {
-		err = entry.Err
+func withEdits(index *content.Index, edits map[string][]byte) *content.Index {
+	return content.NewIndex(catalog.Open(overlay.New(index.Files()).Apply(edits)))
+}
+
+// EarliestFirst sorts promotions by how many of the others come before them.
+func EarliestFirst(promotions []*catalog.Promotion) []*catalog.Promotion {
+	follows := map[string]string{}
+	for _, p := range promotions {
+		follows[p.File] = p.From
 	}
-	current, parseErr := version.Parse(entry.Spec.Version)
-	switch {
-	case err != nil:
-		return d.is(Failed, "%v", err)
-	case promotion.From == promotion.File:
-		return d.is(Failed, "%s: it promotes from itself; give from the earlier stream's file", promotion.Place)
-	case parseErr != nil:
-		return d.is(Skipped, "its version is not one release, so it is left as it is")
-	case entry.Place("version").File == promotion.From:
-		return d.is(Skipped, "it inherits its version from %s; give it one of its own", promotion.From)
+	depth := func(p *catalog.Promotion) (n int) {
+		for file := p.From; follows[file] != "" && n < len(promotions); file = follows[file] { // Lint reports a circle.
+			n++
+		}
+		return n
 	}
-	s := &subject{promoter: p, promotion: promotion, entry: entry, product: product, current: current}
-	s.gather(earlier)
-	if len(s.early) == 0 {
-		return d.is(Skipped, "no cluster that extends %s has %s", promotion.From, product.Name)
-	}
-	return s.decide(d)
+	return slices.SortedStableFunc(slices.Values(promotions), func(a, b *catalog.Promotion) int { return depth(a) - depth(b) })
 }
 
 func (d Decision) is(state State, format string, args ...any) Decision {
 	d.State = state
 	d.Message = fmt.Sprintf(format, args...)
 	return d
-}
-
-func (p *promoter) digest(release *catalog.Release) string {
-	digest, _ := p.digests.Get(release, func() (string, error) { return plan.FilesDigest(p.Repository.Files(), release), nil })
-	return digest
 }

@@ -16,7 +16,7 @@ func TestDecisions(t *testing.T) {
 		fleet
 		want, says string
 	}{
-		"soaked":                         {fleet{2, 1, 0, both(soaked), nil}, "promoted 2.0.0", "soaked on 2 clusters 0001-01-01 00:00:00 +0000 UTC [] []"},
+		"soaked":                         {fleet{2, 1, 0, both(soaked), nil}, "promoted 2.0.0", "which has soaked on 2 clusters"},
 		"nothing pending":                {fleet{2, 2, 0, both(soaked), nil}, "current ", "nothing is pending"},
 		"never lower":                    {fleet{2, 3, 0, both(soaked), nil}, "current ", ""},
 		"the previous one's health":      {fleet{2, 1, 0, both("0 Ready 1 1 1:900"), nil}, "waiting 2.0.0", "has not been Ready at 2.0.0"},
@@ -31,10 +31,13 @@ func TestDecisions(t *testing.T) {
 		"two short spans":                {fleet{2, 1, 0, both("0 Ready 2 2 2:61-31 2:30"), nil}, "waiting 2.0.0", "after 2026-03-10T18:00:00Z"},
 		"unhealthy afterwards":           {fleet{3, 1, 0, both("0 Ready 3 3 2:99-9! 3:1"), nil}, "waiting 3.0.0", ""},
 		"other files":                    {fleet{2, 1, 0, both("0 Ready 2 2 2:99*"), nil}, "waiting 2.0.0", "with other files"},
+		"a key that nobody accepted":     {fleet{2, 1, 0, m{"a": soaked, "b": soaked + " untrusted"}, nil}, "waiting 2.0.0", "hopwise trust b"},
+		"a clock that was not set":       {fleet{2, 1, 0, both("0 Ready 2 2 2:490000"), nil}, "waiting 2.0.0", "its soak began in 1970"},
+		"on its way down":                {fleet{2, 1, 0, both("0 Waiting 2 1 2:99"), nil}, "waiting 2.0.0", ""},
 		"not looked at":                  {fleet{2, 1, 0, both(soaked + " unchecked"), nil}, "waiting 2.0.0", "without a look at shop"},
 		"taken back in git":              {fleet{1, 1, 0, both("0 Ready 1 1 2:99-9 1:9"), nil}, "current ", ""},
 		"silent":                         {fleet{2, 1, 0, m{"a": soaked}, nil}, "waiting 2.0.0", "{b it has not reported"},
-		"stale":                          {fleet{2, 1, 0, m{"a": soaked, "b": "2 Ready 2 2 2:99"}, nil}, "waiting 2.0.0", "over an hour ago"},
+		"stale":                          {fleet{2, 1, 0, m{"a": soaked, "b": "2 Ready 2 2 2:99"}, nil}, "waiting 2.0.0", "counted for 1h"},
 		"silent, and allowed":            {fleet{2, 1, 1, m{"a": soaked}, nil}, "promoted 2.0.0", "{b it has not reported"},
 		"all silent":                     {fleet{2, 1, 2, nil, nil}, "waiting 2.0.0", "{a it has not reported"},
 		"failed":                         {fleet{2, 1, 1, m{"a": soaked, "b": "0 Failed 1 2"}, nil}, "failed 2.0.0", "{b shop is Failed on 2.0.0"},
@@ -44,7 +47,7 @@ func TestDecisions(t *testing.T) {
 		"a hop that none took":           {fleet{3, 2, 0, m{"a": "0 Ready 3 3 3:49 2>3", "b": "0 Ready 3 3 3:49", "prod": "0 Waiting 1 2"}, nil}, "promoted 3.0.0", "[1.0.0 to 3.0.0]"},
 		"a later cluster that is pinned": {fleet{2, 1, 0, both(soaked), m{"clusters/prod.yaml": "{extends: ../streams/stable.yaml, products: {shop: {version: 1.0.0}}}"}}, "promoted 2.0.0", "such as clusters/prod.yaml:1"},
 		"a laggard with no path":         {fleet{4, 3, 0, m{"a": "0 Ready 4 4 4:49", "b": "0 Ready 4 4 4:49", "prod": "0 Waiting 1 3"}, m{"releases/shop/product.yaml": "stops: [2.5.x]"}}, "promoted 4.0.0", "such as prod, will be blocked"},
-		"no path":                        {fleet{2, 1, 0, both(soaked), m{"releases/shop/2.0.0/release.yaml": "upgradeFrom: '>=1.5'"}}, "failed ", "no path"},
+		"no path":                        {fleet{2, 1, 0, both(soaked), m{"releases/shop/2.0.0/release.yaml": "upgradeFrom: '>=1.5'"}}, "failed 2.0.0", "no path"},
 		"withdrawn":                      {fleet{2, 1, 0, both(soaked), m{"releases/shop/2.0.0/release.yaml": "withdrawn: bad"}}, "current ", "withdrawn"},
 		"one lacks the product":          {fleet{2, 1, 0, m{"a": soaked}, m{"clusters/b.yaml": "{extends: ../streams/early.yaml, products: {shop: null}}"}}, "promoted 2.0.0", ""},
 		"one is pinned":                  {fleet{2, 1, 0, m{"a": soaked, "b": "0 Ready 1 1"}, m{"clusters/b.yaml": "{extends: ../streams/early.yaml, products: {shop: {version: 1.0.0}}}"}}, "waiting 2.0.0", "asks for 1.0.0"},

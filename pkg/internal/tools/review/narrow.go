@@ -17,6 +17,9 @@ func (r *reviewer) clusterNames() ([]string, error) {
 	}
 	r.listed = map[*catalog.Repository][]string{r.base: before, r.head: after}
 	names := slices.Compact(slices.Sorted(slices.Values(slices.Concat(before, after))))
+	if r.Clusters != nil {
+		return r.Clusters, nil
+	}
 	if r.Cluster == "" {
 		return names, nil
 	}

@@ -86,6 +86,7 @@ func (o *outcome) describe(ctx context.Context) {
 	}
 	o.describeHops(ctx)
 	o.describeTurn()
+	o.describeUnsoaked()
 }
 
 func (o *outcome) describeDropped() {

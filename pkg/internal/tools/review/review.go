@@ -13,6 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/plan/content"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/repo/sops"
 	"hopwise.dev/hopwise/pkg/internal/tools/review/offline"
@@ -25,6 +26,8 @@ type Request struct {
 	// Cluster and Products, where set, narrow the review.
 	Cluster  string
 	Products []string
+	// Clusters, unless nil, has the full names of the only clusters to compare.
+	Clusters []string
 	// Hopwise, unless zero, is the version that is checked against requires.hopwise.
 	Hopwise version.Version
 	// Reported, where set, gives the version that a cluster says it runs. A known zero version means not installed.
@@ -37,6 +40,9 @@ type reviewer struct {
 	Request
 	base, head *catalog.Repository
 	cache      offline.Cache
+	// promotions returns those of the base. baseContent and headContent tell what each side is made of.
+	promotions               func() []*catalog.Promotion
+	baseContent, headContent *content.Index
 	// listed has the names of each side's clusters.
 	listed map[*catalog.Repository][]string
 	// mu is held to call Reported, and to add to the secrets.
@@ -55,6 +61,9 @@ type reviewer struct {
 // Compare reviews the change from Base to Head. A fault in either side is reported as a hazard, not as an error.
 func Compare(ctx context.Context, request Request) (*Review, error) {
 	r := &reviewer{Request: request, base: offline.Open(request.Base), head: offline.Open(request.Head), learned: map[string]bool{}}
+	r.promotions = sync.OnceValue(r.base.Promotions)
+	r.baseContent = content.NewIndex(r.base)
+	r.headContent = content.NewIndex(r.head)
 	if r.Now.IsZero() {
 		r.Now = time.Now()
 	}

@@ -77,7 +77,8 @@ func (b *bumpFile) bump(change *Change, explicit bool) error {
 				fmt.Sprintf("%s follows %s in %s, which is left as it is", entry.Name, entry.Spec.Version, b.Name))
 		case current == target, current.Compare(target) > 0 && !explicit:
 		default:
-			if err := b.SetVersion(entry.Name, change.Version); err != nil {
+			set := func() error { return b.SetVersion(entry.Name, change.Version) }
+			if err := b.Within([]edit.Path{edit.EntryPath(entry.Name)}, set); err != nil {
 				return err
 			}
 			b.files.Put(b.Name, b.Text)

@@ -301,13 +301,14 @@ func TestARegistryWithPagedTags(t *testing.T) {
 
 func TestBumpChangesOnlyTheVersion(t *testing.T) {
 	for before, after := range map[string]string{
-		"\ufeffproducts: {é: 1, shop: {version: \"v1.0.0\"}}":     "\ufeffproducts: {é: 1, shop: {version: \"v2.0.0\"}}",
-		"products:\r\n  shop:\r\n    paused: true # why\r\n":      "products:\r\n  shop:\r\n    version: 2.0.0\r\n    paused: true # why\r\n",
-		"# Top.\nextends: base.yaml\n":                            "# Top.\nproducts: {shop: {version: 2.0.0}}\nextends: base.yaml\n",
-		"products: {a: {version: &v 1.0.0}, shop: {version: *v}}": "products: {a: {version: &v 1.0.0}, shop: {version: 2.0.0}}",
-		"products: {shop: {version: &v 1.0.0}, a: {version: *v}}": "",
-		"products: {shop: {version: 1.x}}":                        "products: {shop: {version: 1.x}}",
-		"products: {shop: {version: 3.0.0}}":                      "products: {shop: {version: 3.0.0}}",
+		"\ufeffproducts: {é: 1, shop: {version: \"v1.0.0\"}}":      "\ufeffproducts: {é: 1, shop: {version: \"v2.0.0\"}}",
+		"products:\r\n  shop:\r\n    paused: true # why\r\n":       "products:\r\n  shop:\r\n    paused: true # why\r\n    version: 2.0.0\r\n",
+		"# Top.\nextends: base.yaml\n":                             "# Top.\nextends: base.yaml\nproducts:\n  shop:\n    version: 2.0.0\n",
+		"products: {shop: {version: &v 1.0.0, values: {tag: *v}}}": "products: {shop: {version: &v 2.0.0, values: {tag: *v}}}",
+		"products: {a: {version: &v 1.0.0}, shop: {version: *v}}":  "products: {a: {version: &v 1.0.0}, shop: {version: 2.0.0}}",
+		"products: {shop: {version: &v 1.0.0}, a: {version: *v}}":  "",
+		"products: {shop: {version: 1.x}}":                         "products: {shop: {version: 1.x}}",
+		"products: {shop: {version: 3.0.0}}":                       "products: {shop: {version: 3.0.0}}",
 	} {
 		b, err := readBumpFile(folderWith(t, files{"prod.yaml": before, "base.yaml": "products: {shop: {version: 1.0.0}}"}), "prod.yaml")
 		must(t, err)

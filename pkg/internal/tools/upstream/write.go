@@ -11,7 +11,7 @@ import (
 )
 
 // Write adds releases to a repository, marks what came from upstream, and replaces the files in edits, which are keyed
-// by their paths in the repository. If any of that fails, it undoes the rest.
+// by their paths in the repository. An edit that is nil removes its file. If any of that fails, it undoes the rest.
 func Write(ctx context.Context, root string, drafts []*Draft, edits map[string][]byte) (err error) {
 	staging, err := os.MkdirTemp(root, ".hopwise-add-")
 	if err != nil {
@@ -33,8 +33,12 @@ func Write(ctx context.Context, root string, drafts []*Draft, edits map[string][
 			return err
 		}
 	}
+	isRemoved := func(name string) bool {
+		content, isEdited := edits[name]
+		return isEdited && content == nil
+	}
 	for _, name := range moves {
-		if err := t.move(filepath.FromSlash(name)); err != nil {
+		if err := t.move(filepath.FromSlash(name), isRemoved(name)); err != nil {
 			return errors.Join(err, t.undo())
 		}
 	}
@@ -56,9 +60,9 @@ func (t *transaction) stage(name string, content []byte) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, content, mode))
 }
 
-// move moves a staged file or folder into the repository. If the target is a link, it replaces the file that the link
+// move moves a staged file or folder into the repository, or removes a file from it. If the target is a link, it replaces the file that the link
 // leads to. It never replaces a folder that has anything in it.
-func (t *transaction) move(name string) error {
+func (t *transaction) move(name string, remove bool) error {
 	target := filepath.Join(t.root, name)
 	if linked, err := filepath.EvalSymlinks(target); err == nil {
 		target = linked
@@ -70,7 +74,12 @@ func (t *transaction) move(name string) error {
 	if before, err := os.ReadFile(target); err == nil {
 		undo = func() error { return os.WriteFile(target, before, 0o644) }
 	}
-	err := os.Rename(filepath.Join(t.staging, name), target)
+	var err error
+	if remove {
+		err = os.Remove(target)
+	} else {
+		err = os.Rename(filepath.Join(t.staging, name), target)
+	}
 	if err == nil {
 		t.undoing = append(t.undoing, undo)
 	}

@@ -85,14 +85,23 @@ func parseTime(text string) (time.Time, error) {
 	return time.Time{}, errors.New("its time is malformed\n  write YYYYMMDD or YYYYMMDDHHMM[SS], in UTC")
 }
 
-func (k Keys) verifySSH(payload io.Reader, armored string, now time.Time) error {
+// sshSigner returns the key that has made a signature of a payload.
+func sshSigner(payload io.Reader, armored string) (ssh.PublicKey, error) {
 	signature, err := sshsig.Unarmor([]byte(armored))
 	if err != nil || sshsig.Verify(payload, signature, signature.PublicKey, signature.HashAlgorithm, namespace) != nil {
-		return errForged
+		return nil, errForged
+	}
+	return signature.PublicKey, nil
+}
+
+func (k Keys) verifySSH(payload io.Reader, armored string, now time.Time) error {
+	key, err := sshSigner(payload, armored)
+	if err != nil {
+		return err
 	}
 	refusal := unknownKeyError
 	for _, s := range k.ssh {
-		if !bytes.Equal(s.key.Marshal(), signature.PublicKey.Marshal()) {
+		if !bytes.Equal(s.key.Marshal(), key.Marshal()) {
 			continue
 		}
 		expired := !s.until.IsZero() && now.After(s.until)
@@ -101,5 +110,5 @@ func (k Keys) verifySSH(payload io.Reader, armored string, now time.Time) error 
 		}
 		refusal = keyNotValidError
 	}
-	return refusal(ssh.FingerprintSHA256(signature.PublicKey))
+	return refusal(ssh.FingerprintSHA256(key))
 }

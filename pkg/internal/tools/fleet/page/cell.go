@@ -7,10 +7,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
-	"hopwise.dev/hopwise/pkg/internal/engine/step"
-	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
-	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/tools/fleet"
 )
 
@@ -21,6 +18,7 @@ var (
 	needsApproval = mark{"Approval", "!", "ask"}
 	unknown       = mark{"Unknown", "?", "unknown"}
 	uninstalled   = mark{"Uninstalled", "–", "well"}
+	agentTrouble  = mark{"Agent", "!", "bad"}
 	silence       = mark{"Silent", "?", "unknown"}
 	marks         = []mark{
 		{"Failed", "✕", "bad"}, {"Degraded", "▼", "bad"}, {"Blocked", "⊘", "bad"}, needsApproval, unknown,
@@ -36,12 +34,17 @@ type cell struct {
 	Problem  bool
 	// Began is set if the first hop of Path is under way.
 	Began    bool
-	Commands []string
+	Commands []command
+	// Was is the last known phase, where the present one is unknown.
+	Was api.Phase
 }
 
-func newCell(content Content, r *row, installation status.Report) *cell {
+// command is a remedy, as it is pasted into a shell.
+type command struct{ Purpose, Line string }
+
+func newCell(r *row, installation status.Report) *cell {
 	c := &cell{Report: installation, mark: unknown, ID: r.Name + ":" + installation.Name, Text: terminal.Text(installation.Message)}
-	if at := slices.IndexFunc(marks, func(m mark) bool { return m.Word == string(c.Phase) }); at >= 0 {
+	if at := slices.IndexFunc(marks, func(m mark) bool { return m.Word == string(fleet.ShownPhase(installation)) }); at >= 0 {
 		c.mark = marks[at]
 	}
 	if c.Phase == api.PhaseUninstalled {
@@ -55,13 +58,10 @@ func newCell(content Content, r *row, installation status.Report) *cell {
 	underWay := c.InHop || len(c.Steps) > 0 || c.Phase == api.PhaseUpgrading
 	c.Began = len(c.Path) > 0 && underWay
 	c.Warnings = slices.DeleteFunc(slices.Clone(c.Warnings), func(w string) bool { return strings.Contains(c.Message, w) })
-	for _, command := range remedies(installation, slices.Contains(r.Retry, c.Name)) {
-		if content.Live {
-			command = command.WithFlag("--context", r.Name)
-		}
-		command = command.WithFlag("--kubeconfig", content.Kubeconfig).WithFlag("--state-namespace", content.Namespace)
-		c.Commands = append(c.Commands, command.String())
+	for _, remedy := range installation.Remedies {
+		c.Commands = append(c.Commands, command{remedy.Purpose, terminal.Command(remedy.Command).String()})
 	}
+	c.Was = r.LastKnown[c.Name]
 	return c
 }
 
@@ -73,22 +73,10 @@ func (c *cell) Shown() string {
 	return cmp.Or(c.Version, "none")
 }
 
-// remedies returns the commands that end a wait. They are built here, and never taken from a report's text.
-func remedies(r status.Report, retry bool) (commands []terminal.Command) {
-	ids := r.Approvals
-	if r.WaitingFor == string(step.AwaitsWindow) && r.Target != "" {
-		ids = []string{r.Target + "/" + approval.OutsideWindow}
+// Caption is the word under the version. Trouble that was last reported stays in sight.
+func (c *cell) Caption() string {
+	if c.Was != "" && !c.Was.AtRest() && c.Was != fleet.PhaseUnknown {
+		return "Unknown, was " + string(c.Was)
 	}
-	for _, id := range ids {
-		if !strings.HasPrefix(id, "-") { // No real ID starts with "-", and it would be read as a flag.
-			commands = append(commands, problem.Approve(r.Name, id))
-		}
-	}
-	if r.WaitingFor == string(step.AwaitsResume) {
-		commands = append(commands, problem.Resume(r.Name))
-	}
-	if retry {
-		commands = append(commands, problem.Retry(r.Name))
-	}
-	return commands
+	return c.Word
 }

@@ -19,22 +19,32 @@ var (
 	layout string
 	//go:embed page.css
 	style string
+	//go:embed filter.js
+	filterScript string
+	//go:embed refresh.js
+	refreshScript string
 	//go:embed page.js
-	script string
+	pageScript string
+	script     = filterScript + refreshScript + pageScript
 
 	parsed = sync.OnceValue(func() *template.Template { return template.Must(template.New("page").Parse(layout)) })
 )
 
 // Content is what a page shows.
 type Content struct {
-	Time     time.Time
-	Clusters []fleet.Cluster
+	fleet.Fleet
+	Time time.Time
 	// Live is set if the clusters were asked directly. Their names are then the names of kubeconfig contexts.
 	Live bool
-	// Kubeconfig and Namespace, unless empty, go into the commands that the page suggests.
-	Kubeconfig, Namespace string
+	// Narrowing has the arguments that select only some clusters or products, or is empty.
+	Narrowing string
+	Streams   []fleet.Stream
+	// StreamsFault says why it is not known what would be promoted.
+	StreamsFault string
 
 	served bool
+	// fault says why a server shows this content, and no newer one.
+	fault string
 }
 
 // Write writes the page.

@@ -11,6 +11,10 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"hopwise.dev/hopwise/pkg/internal/engine/report"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+	"hopwise.dev/hopwise/pkg/internal/tools/fleet"
 )
 
 // Loopback checks an address to serve at. With no host, it takes 127.0.0.1.
@@ -36,7 +40,9 @@ type server struct {
 	ctx  context.Context
 	load func(context.Context) (Content, error)
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// last is the last content that could be loaded.
+	last    *Content
 	page    []byte
 	err     error
 	expires time.Time
@@ -99,15 +105,39 @@ func (s *server) current() ([]byte, error) {
 	if began := time.Now(); began.After(s.expires) {
 		ctx, cancel := context.WithTimeout(s.ctx, 5*time.Minute)
 		defer cancel()
-		var page bytes.Buffer
-		content, err := s.load(ctx)
-		content.served = true
-		if err == nil {
-			err = Write(&page, content)
-		}
-		s.page = page.Bytes()
-		s.err = err
+		s.page, s.err = s.reload(ctx)
 		s.expires = time.Now().Add(min(10*time.Since(began), time.Minute))
 	}
 	return s.page, s.err
+}
+
+// reload makes a page. What can no longer be read stays as it was last known, and is marked as old.
+func (s *server) reload(ctx context.Context) ([]byte, error) {
+	content, err := s.load(ctx)
+	switch {
+	case err != nil && s.last == nil:
+		return nil, err
+	case err != nil:
+		content = *s.last
+		content.fault = terminal.Line(err.Error())
+	case s.last != nil:
+		rememberUnreachable(content.Clusters, s.last.Clusters)
+	}
+	content.served = true
+	s.last = &content
+	var page bytes.Buffer
+	err = Write(&page, content)
+	return page.Bytes(), err
+}
+
+func rememberUnreachable(clusters, earlier []fleet.Cluster) {
+	byName := map[string]fleet.Cluster{}
+	for _, c := range earlier {
+		byName[c.Name] = c
+	}
+	for i, c := range clusters {
+		if c.State == report.Unreachable {
+			clusters[i].Remember(byName[c.Name])
+		}
+	}
 }

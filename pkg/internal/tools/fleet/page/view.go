@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,19 +13,18 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/tools/fleet"
 )
 
-// problemsShown is how many problems stand above the matrix. The others are folded.
-const problemsShown = 5
-
 type view struct {
 	Time         time.Time
 	Live, Served bool
 	Summary      string
-	Counts       []count
-	Columns      []string
-	Rows         []row
-	// Problems and MoreProblems are one list, cut in two.
-	Problems, MoreProblems []problemItem
-	ProblemCount           int
+	// LeftOut says what the command line has narrowed the page to, or is empty.
+	LeftOut             string
+	Fault, StreamsFault string
+	Streams             []stream
+	Counts              []count
+	Columns             []string
+	Rows                []row
+	Problems            []problemItem
 }
 
 type count struct {
@@ -34,8 +34,10 @@ type count struct {
 
 type row struct {
 	fleet.Cluster
-	Title, Age, LabelText string
-	Problem               bool
+	Title, LabelText string
+	// ReportState stands before the age of the report. It is empty for a report that counts.
+	ReportState string
+	Problem     bool
 	// Worst is the mark of the most urgent installation. It is shown beside the cluster's name, as that installation's
 	// cell may be scrolled out of sight. It is zero if all is well.
 	Worst mark
@@ -45,15 +47,16 @@ type row struct {
 
 type problemItem struct {
 	mark
-	// ID is the ID of the installation's cell. It is empty for clusters with no fresh report.
-	ID, Cluster, Name, Text, Command string
+	// ID is the ID of the installation's cell. It is empty for a problem of whole clusters.
+	ID, Cluster, Name, Text string
+	Commands                []command
 	// Clusters has a line for each cluster that has the problem.
 	Clusters string
 	urgency  fleet.Urgency
 }
 
 func newView(content Content) view {
-	v := view{Time: content.Time.UTC(), Live: content.Live, Served: content.served}
+	v := view{Time: content.Time.UTC(), Live: content.Live, Served: content.served, Fault: content.fault, StreamsFault: terminal.Text(content.StreamsFault)}
 	clusters := slices.Clone(content.Clusters)
 	columns := map[string]int{}
 	fleet.Sort(clusters)
@@ -69,10 +72,10 @@ func newView(content Content) view {
 	counts := map[mark]int{}
 	installations := 0
 	for _, c := range clusters {
-		r := newRow(content, c, len(columns))
+		r := newRow(c, len(columns))
 		worst := c.Urgency()
 		for _, installation := range c.Products {
-			installationCell := newCell(content, &r, installation)
+			installationCell := newCell(&r, installation)
 			r.Cells[columns[installation.Name]] = installationCell
 			counts[installationCell.mark]++
 			installations++
@@ -88,32 +91,38 @@ func newView(content Content) view {
 		}
 	}
 	v.Summary = terminal.Count(len(clusters), "cluster") + ", " + terminal.Count(installations, "installation")
-	all := problemsOf(v.Rows)
-	cut := min(len(all), problemsShown)
-	v.Problems = all[:cut]
-	v.MoreProblems = all[cut:]
-	v.ProblemCount = len(all)
+	if content.Narrowing != "" {
+		v.LeftOut = fmt.Sprintf("This page is narrowed by %s, which leaves out %s.", content.Narrowing, terminal.Count(content.LeftOut, "cluster"))
+		if content.LeftOut == 0 {
+			v.LeftOut = fmt.Sprintf("This page is narrowed by %s.", content.Narrowing)
+		}
+	}
+	v.Problems = problemsOf(v.Rows)
+	for _, s := range content.Streams {
+		v.Streams = append(v.Streams, newStream(s))
+	}
 	return v
 }
 
-func newRow(content Content, c fleet.Cluster, columns int) row {
+// Age returns how old something was when the page was made. The script keeps that current.
+func (v view) Age(at time.Time) string { return fleet.Age(at, v.Time) }
+
+func newRow(c fleet.Cluster, columns int) row {
 	r := row{
 		Cluster: c,
 		Title:   cmp.Or(terminal.Line(c.Name), "this cluster"),
 		Problem: c.Urgency().IsProblem(),
 		Cells:   make([]*cell, columns),
 	}
-	switch {
-	case c.State == report.Off:
-		r.Age = "no reports"
-	case c.ReportedAt.IsZero():
-		r.Age = string(c.State)
-	case content.Live:
-		r.Age = "live"
-	case c.Stale:
-		r.Age = "stale, " + fleet.Age(c.ReportedAt, content.Time)
+	switch c.State {
+	case report.Fresh:
+	case report.Off:
+		r.ReportState = "no reports"
 	default:
-		r.Age = fleet.Age(c.ReportedAt, content.Time) + " ago"
+		r.ReportState = string(c.State)
+	}
+	if len(c.Problems) > 0 {
+		r.Worst = agentTrouble
 	}
 	if c.Stale && r.Problem {
 		r.Worst = silence
@@ -121,44 +130,44 @@ func newRow(content Content, c fleet.Cluster, columns int) row {
 	for _, key := range slices.Sorted(maps.Keys(c.Labels)) {
 		r.LabelText += key + "=" + c.Labels[key] + " "
 	}
+	r.LabelText = strings.TrimSpace(r.LabelText)
 	return r
 }
 
-// problemsOf lists the problems, the most urgent first. Clusters that are silent for the same reason, as when their
-// repository is down, count as one problem.
+// problemsOf lists the problems, the most urgent first. Clusters that have the same problem, as when their repository is
+// down, count as one.
 func problemsOf(rows []row) (all []problemItem) {
-	silent := map[string][]string{}
+	type sharedProblem struct {
+		mark
+		text string
+	}
+	shared := map[sharedProblem][]string{}
 	for _, r := range rows {
 		if r.Stale && r.Problem {
-			silent[r.Error] = append(silent[r.Error], r.Title)
+			key := sharedProblem{silence, r.Error}
+			shared[key] = append(shared[key], r.Title)
+		}
+		for _, text := range r.Problems {
+			key := sharedProblem{agentTrouble, text}
+			shared[key] = append(shared[key], r.Title)
 		}
 		for _, c := range r.Cells {
 			if c != nil && c.Problem && !r.Stale {
 				text, _, _ := strings.Cut(c.Text, "\n")
-				p := problemItem{
-					mark:     c.mark,
-					ID:       c.ID,
-					Cluster:  r.Title,
-					Clusters: r.Title,
-					Name:     c.Name,
-					Text:     text,
-					urgency:  fleet.UrgencyOf(c.Report),
-				}
-				if len(c.Commands) == 1 {
-					p.Command = c.Commands[0]
-				}
-				all = append(all, p)
+				all = append(all, problemItem{
+					mark: c.mark, ID: c.ID, Cluster: r.Title, Clusters: r.Title, Name: c.Name, Text: text, Commands: c.Commands,
+					urgency: fleet.UrgencyOf(c.Report),
+				})
 			}
 		}
 	}
-	for text, names := range silent {
-		who := terminal.Some(names, 3)
+	for key, names := range shared {
 		all = append(all, problemItem{
-			mark: silence, Cluster: who, Clusters: strings.Join(names, "\n"), Text: terminal.Text(text), urgency: fleet.Silent,
+			mark: key.mark, Cluster: terminal.Some(names, 3), Clusters: strings.Join(names, "\n"), Text: terminal.Text(key.text), urgency: fleet.Silent,
 		})
 	}
 	slices.SortStableFunc(all, func(a, b problemItem) int {
-		return cmp.Or(cmp.Compare(a.urgency, b.urgency), cmp.Compare(a.Cluster, b.Cluster))
+		return cmp.Or(cmp.Compare(a.urgency, b.urgency), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Text, b.Text))
 	})
 	return all
 }

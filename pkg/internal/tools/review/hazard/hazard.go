@@ -29,6 +29,7 @@ const (
 	Uninstall     Kind = "uninstall"
 	LargePrune    Kind = "large-prune"
 	UnusedValues  Kind = "unused-values"
+	Unsoaked      Kind = "unsoaked"
 	Deletion      Kind = "deletion"
 	Irreversible  Kind = "irreversible"
 	EditedRelease Kind = "edited-release"
@@ -42,7 +43,7 @@ const (
 
 var mostSeriousFirst = []Kind{
 	Broken, NoPath, Downgrade, Withdrawn, Requires, Conflict, MissingAPI, Immutable, Data, Uninstall,
-	UnusedValues, LargePrune, Deletion, Irreversible, EditedRelease, Unknown, Dropped, Random, CRD, RBAC, Restart,
+	UnusedValues, Unsoaked, LargePrune, Deletion, Irreversible, EditedRelease, Unknown, Dropped, Random, CRD, RBAC, Restart,
 }
 
 // Hazard is something that a reviewer should look at.
