@@ -96,7 +96,7 @@ func TestOldDataIsMarkedWhereverTheReaderLooks(t *testing.T) {
 	status.Intercept(nil)
 	p.Await(refresh+firstRow, "✕ 1.0.0 Failed")
 	w.Must(os.Rename(w.Dir+"/clusters", w.Dir+"/gone"))
-	p.Await(refresh+onTop, "no longer current: there is no cluster file")
+	p.Await(refresh+onTop, "is in no repository")
 	p.Open(url)
 	p.Await(firstRow, "✕ 1.0.0 Failed")
 	w.Must(os.Rename(w.Dir+"/gone", w.Dir+"/clusters"))

@@ -46,7 +46,7 @@ func newStages(t *testing.T) *stages {
 
 	s.ci.Release("shop/1.0.0", "", h.Deployment("web", "web:1"))
 	s.ci.Release("shop/2.0.0", "components: [{name: shop, timeout: 20s}]")
-	s.ci.Write("releases/shop/2.0.0/web.yaml.tmpl", h.Deployment("web", `{{ .Values.image | default "web:2" }}`))
+	s.ci.Write("releases/shop/2.0.0/web.yaml.tmpl", h.Deployment("web", "{{ .Values.image | default `web:2` }}"))
 	s.ci.Release("shop/3.0.0", "actions: [{name: migrate, job: migrate.yaml}]", h.Deployment("web", "web:3"))
 	s.ci.Write("releases/shop/3.0.0/migrate.yaml", h.Job("migrate", "fails"))
 	const shop = "products:\n  shop: {version: 1.0.0}\n"

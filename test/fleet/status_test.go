@@ -78,7 +78,7 @@ func TestReportsThatCountForNothing(t *testing.T) {
 	}
 	w.Run("status", "--fleet", "shpo").Want(1, "no cluster has a product shpo", "shop")
 	w.Run("status", "--fleet", "-l", "a b").Want(2, "--selector")
-	w.Run("status", "--cluster", "well").Want(2, "without --fleet")
+	w.Run("status", "-l", "kind=w").Want(2, "without --fleet")
 	w.Run("status", "--fleet", "--serve", "0.0.0.0:0").Want(2, "not on loopback")
 }
 
