@@ -1,13 +1,14 @@
 # Copy to .github/workflows/hopwise-promote.yaml. It needs no cluster credentials.
 #
-# Each hour it commits to the default branch the versions that have soaked. It
+# Each hour it commits to the default branch what has soaked. It
 # fails when an early cluster has, so that GitHub tells you.
 #
 # Set env as in github.yaml. If the default branch is protected, add the secret
 # PROMOTE_TOKEN, which may push to it.
 #
 # To read the status repository over HTTPS, set HOPWISE_REPORTS_PASSWORD to a token
-# that may read it. Over SSH, set REPORTS_SSH_KEY and REPORTS_KNOWN_HOSTS.
+# that may read it. If it is not on GitHub, set the variable HOPWISE_REPORTS_URL to its server.
+# Over SSH, set REPORTS_SSH_KEY and REPORTS_KNOWN_HOSTS.
 name: Hopwise promote
 on:
   schedule:
@@ -33,6 +34,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           path: fleet
+          fetch-depth: 0 # The history tells what a person has reverted.
           token: ${{ secrets.PROMOTE_TOKEN || github.token }}
       - name: Check the settings
         if: env.HOPWISE_REPOSITORY == 'OWNER/NAME'
@@ -56,6 +58,7 @@ jobs:
       - name: Promote
         env:
           HOPWISE_REPORTS_PASSWORD: ${{ secrets.HOPWISE_REPORTS_PASSWORD }}
+          HOPWISE_REPORTS_URL: ${{ vars.HOPWISE_REPORTS_URL || github.server_url }}
           REPORTS_SSH_KEY: ${{ secrets.REPORTS_SSH_KEY }}
           REPORTS_KNOWN_HOSTS: ${{ secrets.REPORTS_KNOWN_HOSTS }}
         shell: bash
@@ -72,9 +75,10 @@ jobs:
 
           # With 1, other products may still have been promoted. 3 means that it waits, which is no fault.
           status=0
-          HOME=$work hopwise promote | tee "$work/outcome" || status=$?
-          if ! git diff --quiet; then
-            { printf 'Promote what has soaked\n\n'; cat "$work/outcome"; } | git commit --quiet --all --file -
+          HOME=$work hopwise promote -o markdown | tee "$work/outcome" || status=$?
+          git add --all # It may have copied files.
+          if ! git diff --cached --quiet; then
+            git commit --quiet --file "$work/outcome"
             # If the branch has moved, this fails, and the next run decides again from the new files.
             git push --quiet origin HEAD
           fi

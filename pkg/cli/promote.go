@@ -56,6 +56,9 @@ func (c *promoteCommand) run(cmd *cobra.Command, repository checkout, files []st
 		return usagef("--repo must be a folder with files to change; clone the repository first, or give --dry-run")
 	}
 	promotions, err := promotionsOf(repository.Repository, root, files)
+	if err != nil && slices.Contains(c.again, everyProduct) {
+		err = fmt.Errorf("%w\n  to name a product, write --again=NAME", err)
+	}
 	if err != nil {
 		return err
 	}

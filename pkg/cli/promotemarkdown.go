@@ -7,13 +7,18 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/tools/promote"
 	"hopwise.dev/hopwise/pkg/internal/tools/review/output"
 )
 
-// mostSoaks bounds the clusters that are named under one promotion.
-const mostSoaks = 10
+// These bound the clusters and the paths that are named under one promotion.
+const (
+	mostSoaks = 10
+	mostPaths = 50
+)
 
 // printPromotionMarkdown prints the text for a commit or a pull request. Its first line is the subject.
 func printPromotionMarkdown(w io.Writer, decisions []promote.Decision) {
@@ -46,8 +51,11 @@ func printPromotionMarkdown(w io.Writer, decisions []promote.Decision) {
 
 func printMarkdownDecision(w io.Writer, d promote.Decision, details []string) {
 	fmt.Fprintf(w, "\n- **%s** in %s: %s\n", output.Prose(d.Name), output.Prose(d.File), output.Prose(d.Message))
-	if len(d.Changes) > 0 {
-		details = slices.Insert(details, 0, "what moves: "+terminal.Some(d.Changes, 50))
+	if len(d.Removed) > 0 {
+		details = slices.Insert(details, 0, "what is removed: "+terminal.Some(d.Removed, mostPaths))
+	}
+	if written := slices.DeleteFunc(slices.Clone(d.Changes), sets.New(d.Removed...).Has); len(written) > 0 {
+		details = slices.Insert(details, 0, "what moves: "+terminal.Some(written, mostPaths))
 	}
 	for _, line := range append(details, detailsOf(d)...) {
 		fmt.Fprintln(w, "  - "+output.Prose(line))

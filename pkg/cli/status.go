@@ -53,7 +53,7 @@ func (c *statusCommand) run(cmd *cobra.Command, names []string) error {
 	}
 	if name := c.fleet.repository.cluster; name != "" && !c.fleet.wanted {
 		installations, err := c.connection.installations(cmd.Context(), names)
-		if err = cmp.Or(err, c.connection.checkClusterFile(cmd.Context(), name, installations)); err != nil {
+		if err = cmp.Or(err, c.connection.refuseOtherCluster(cmd.Context(), name, installations)); err != nil {
 			return err
 		}
 	}

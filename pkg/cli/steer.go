@@ -36,7 +36,7 @@ func newSteering(cmd *cobra.Command, change steering) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := connection.checkClusterFile(cmd.Context(), clusterFile, named(found, []string{name})); err != nil {
+		if err := connection.refuseOtherCluster(cmd.Context(), clusterFile, named(found, []string{name})); err != nil {
 			return err
 		}
 		var said string
@@ -58,8 +58,8 @@ func newSteering(cmd *cobra.Command, change steering) *cobra.Command {
 	return cmd
 }
 
-// checkClusterFile refuses installations that do not follow a cluster file, unless its name is empty.
-func (f *connectionFlags) checkClusterFile(ctx context.Context, name string, installations []*api.Installation) error {
+// refuseOtherCluster refuses installations that do not follow a cluster file, unless its name is empty.
+func (f *connectionFlags) refuseOtherCluster(ctx context.Context, name string, installations []*api.Installation) error {
 	if name == "" {
 		return nil
 	}

@@ -43,6 +43,7 @@ It exits 1 if a cluster has no signed report, or has another key already. It sti
 	registerFolder(cmd, &c.repository.source.Repo)
 	cmd.Flags().BoolVar(&c.all, "all", false, "every cluster whose file has reports")
 	cmd.Flags().BoolVar(&c.replace, "replace", false, "replace the key that a cluster has, as when it was rebuilt")
+	exclude(cmd, "all", "replace") // Any run may offer a key, so a person names each cluster.
 	c.format.register(cmd)
 	return cmd
 }

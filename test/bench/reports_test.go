@@ -26,7 +26,7 @@ func BenchmarkReports(b *testing.B) {
 		b.Run(fmt.Sprint(clusters), func(b *testing.B) {
 			w, status := reportingFleet(b, clusters)
 			for _, command := range []string{"status --fleet", "promote --dry-run"} {
-				w.Run(strings.Fields(command)...).Want(0, "2.0.0")
+				w.Run(strings.Fields(command)...).Want(0, map[string]string{"status": "Ready", "promote": "promoted from"}[strings.Fields(command)[0]])
 				for range *runs {
 					before := processorTime()
 					s := timed(b, w.Dir, nil, strings.Fields("hopwise "+command))
@@ -85,15 +85,21 @@ func reportingFleet(b *testing.B, clusters int) (*h.World, *gitserver.Repo) {
 	w.Write("streams/stable.yaml", "promotion: {from: early.yaml}\n"+strings.ReplaceAll(entries, "2.0.0", "1.0.0"))
 	w.Write("clusters/real.yaml", "extends: [../streams/early.yaml]")
 	w.Run("apply").Want(0)
+	w.Run("trust", "real").Want(0)
 	var report map[string]any
 	w.Must(json.Unmarshal([]byte(status.Git("show", "status/real:report.json")), &report))
 	for p, product := range report["products"].([]any) {
 		in := product.(map[string]any)
+		wanted := in["wanted"].(map[string]any)
+		var upgrades []any
 		for i := range 9 {
 			at := time.Now().AddDate(0, -i-1, -p).UTC().Truncate(time.Second)
 			version := fmt.Sprintf("0.%d.0", 9-i)
-			soak := map[string]any{"version": version, "digest": in["digest"], "since": at, "until": at.AddDate(0, 0, 20)}
+			soak := map[string]any{"version": version, "digest": in["digest"], "files": wanted["files"], "entries": wanted["entries"],
+				"since": at, "until": at.AddDate(0, 0, 20)}
 			hop := map[string]any{"time": at, "kind": "upgrade", "from": "0.0.1", "to": version, "result": "Done"}
+			upgrades = append(upgrades, map[string]any{"version": version, "files": wanted["files"], "own": wanted["files"], "done": true})
+			in["upgrades"] = upgrades
 			in["soaks"] = append([]any{soak}, in["soaks"].([]any)...)
 			in["hops"] = append([]any{hop}, in["hops"].([]any)...)
 		}

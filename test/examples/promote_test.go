@@ -32,8 +32,9 @@ func commitsWhatHasSoaked(t *testing.T, script string) {
 	r.Release("shop/1.0.0", "", h.ConfigMap("a", "1"))
 	r.Release("shop/2.0.0", "", h.ConfigMap("a", "2"))
 	r.Release("shop/3.0.0", "", h.With(h.ConfigMap("a", "3"), "labels: {k: not a label}"))
-	r.Write("clusters/test.yaml", "reports: {repo: '"+url+"', secret: status}\nproducts: {shop: {version: 2.0.0}}")
-	r.Write("streams/stable.yaml", "promotion: {from: ../clusters/test.yaml}\nproducts: {shop: {version: 1.0.0}}")
+	r.Write("clusters/test.yaml", "reports: {repo: '"+url+"', secret: status}\nproducts: {shop: {version: 2.0.0, valuesFiles: [../values.yaml]}}")
+	r.Write("values.yaml", "color: red")
+	r.Write("streams/stable.yaml", "promotion: {from: ../clusters/test.yaml, carry: true}\nproducts: {shop: {version: 1.0.0}}")
 	r.Push()
 	job := func(status int, subject string) {
 		t.Helper()
@@ -46,7 +47,13 @@ func commitsWhatHasSoaked(t *testing.T, script string) {
 	}
 	job(0, "Change")
 	r.Apply(0)
-	job(0, "Promote what has soaked\n\nstreams/stable.yaml: shop: promoted from 1.0.0 to 2.0.0")
+	r.Exec("sh", "-c", `mkdir "$0/.ssh" && echo "$1" >"$0/.ssh/id_ed25519" && echo "$2" >"$0/.ssh/known_hosts" && HOME=$0 hopwise trust test`,
+		t.TempDir(), string(identity), string(hosts)).Want(0)
+	r.Push()
+	job(0, "Promote shop 2.0.0\n\n- **shop** in streams/stable.yaml: promoted from 1.0.0 to 2.0.0")
+	if got := r.Git.Git("show", "HEAD:streams/_carried/stable/shop/values.yaml"); got != "color: red" {
+		t.Errorf("the copy has %q", got)
+	}
 	r.Edit("clusters/test.yaml", "2.0.0", "3.0.0")
 	r.Push()
 	r.Apply(1)

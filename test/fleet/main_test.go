@@ -29,7 +29,10 @@ func putSecret(w *h.World, name string, data map[string][]byte) {
 func awaitRun(w *h.World, code int, text string, args ...string) (r h.Result) {
 	w.T.Helper()
 	w.Eventually(func() error {
-		r = w.Run(args...)
+		last := r.Out
+		if r = w.Run(args...); r.Out != last {
+			w.T.Logf("%s exits %d:\n%s", args, r.Code, r.Out)
+		}
 		if r.Code != code || !strings.Contains(squeeze(r.Out), text) {
 			return fmt.Errorf("%s exits %d, want %d and %q:\n%s%s", args, r.Code, code, text, r.Out, r.Err)
 		}

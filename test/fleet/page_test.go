@@ -54,7 +54,7 @@ func TestThePage(t *testing.T) {
 		}
 	}
 	w, _ := fleetInTrouble(t, 200, 30)
-	p.Show(1280, 800, "light")
+	p.Show(1280, 1000, "light")
 	openFile(w, p, "--fleet")
 	picture("fleet")
 	p.Is(`document.querySelectorAll("#matrix a").length`, fmt.Sprint(199*30))

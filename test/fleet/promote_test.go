@@ -44,6 +44,7 @@ func newStages(t *testing.T) *stages {
 		t.Setenv(name, value)
 	}
 
+	s.ci.Write("releases/shop/product.yaml", "defaults: {rules: [{select: {kind: Deployment}, ignore: [/spec/replicas]}]}") // As for an autoscaler.
 	s.ci.Release("shop/1.0.0", "", h.Deployment("web", "web:1"))
 	s.ci.Release("shop/2.0.0", "components: [{name: shop, timeout: 20s}]")
 	s.ci.Write("releases/shop/2.0.0/web.yaml.tmpl", h.Deployment("web", "{{ .Values.image | default `web:2` }}"))
@@ -88,8 +89,8 @@ func churn(t *testing.T, w *h.World) *atomic.Int64 {
 			script := fmt.Sprintf(`kubectl scale deployment/web --replicas %d && kubectl wait deployment/web --for condition=Available --timeout 5s &&
 				pod=$(kubectl get pods -o jsonpath='{.items[0].metadata.name}') &&
 				echo '{"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "'$pod'"}}' |
-				kubectl create --raw /api/v1/namespaces/%s/pods/$pod/eviction -f - && sleep 1`, 3+i%2, w.NS)
-			if w.Exec("sh", "-c", strings.ReplaceAll(script, "kubectl ", "kubectl -n "+w.NS+" ")).Code == 0 {
+				kubectl create --raw /api/v1/namespaces/shop/pods/$pod/eviction -f - && sleep 1`, 3+i%2)
+			if w.Exec("sh", "-c", strings.ReplaceAll(script, "kubectl ", "kubectl -n shop ")).Code == 0 {
 				churned.Add(1)
 			}
 		}
@@ -121,7 +122,7 @@ func TestChangesGoFromDevToProdByPromoteAlone(t *testing.T) {
 	s.prod.AwaitStatus("shop", api.PhaseReady, "2.0.0")
 
 	image := func(w *h.World) string {
-		return w.Kubectl("get", "deployment/web", "-o", "jsonpath={.spec.template.spec.containers[0].image}")
+		return w.Kubectl("get", "-n", "shop", "deployment/web", "-o", "jsonpath={.spec.template.spec.containers[0].image}")
 	}
 	s.ci.Edit("streams/dev.yaml", "2.0.0}", "2.0.0, values: {image: 'web:2.1'}}")
 	s.git.Commit(nil)
@@ -135,11 +136,13 @@ func TestChangesGoFromDevToProdByPromoteAlone(t *testing.T) {
 	})
 
 	// Only staging has a policy against the second change.
-	s.staging.Create(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: pods}, spec: {
+	s.staging.Write("policy.yaml", `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: pods}, spec: {
   matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]},
-  validations: [{expression: "!object.spec.containers[0].image.endsWith('2.2')"}]}}`)
-	s.staging.Create(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: pods},
+  validations: [{expression: "!object.spec.containers[0].image.endsWith('2.2')"}]}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: pods},
   spec: {policyName: pods, validationActions: [Deny]}}`)
+	s.staging.Kubectl("apply", "-f", "policy.yaml")
 	s.ci.Edit("streams/dev.yaml", "web:2.1", "web:2.2")
 	s.git.Commit(nil)
 	s.promote(0, "streams/staging.yaml: shop: promoted the new values.image at 2.0.0")

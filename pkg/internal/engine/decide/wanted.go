@@ -104,7 +104,7 @@ func contentsOf(planner *plan.Planner, planned *plan.Plan, position record.Posit
 	}
 	if isAsCommitted {
 		c.Running = new(index.Of(planner.Cluster, planner.Entry, release))
-		c.Release = index.Release(release)
+		c.Release = index.Release(release).With(index.Entry(planner.Entry))
 		c.Inputs = position.End().Inputs
 	}
 	return c

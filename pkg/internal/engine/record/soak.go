@@ -44,7 +44,9 @@ func (o Observation) soak(s *api.InstallationStatus) {
 	}
 	if ready && !spanContinues {
 		begun := api.Soak{Version: at, Digest: s.Digest, Files: s.Running.Files, Entries: s.Running.Entries, Since: Stamp(o.Now)}
-		s.Soaks = append(makeRoom(keepLongest(s.Soaks, s.Digest)), begun)
+		if !o.hasImpossibleStart(begun) {
+			s.Soaks = append(makeRoom(keepLongest(s.Soaks, s.Digest)), begun)
+		}
 	}
 }
 

@@ -40,9 +40,11 @@ func Of(stored *api.Installation) Installation {
 			in.Hops = append(in.Hops, HopOutcome{entry.Time.UTC(), entry.Kind, entry.From, entry.To, entry.Result})
 		}
 	}
-	in.Hops = in.Hops[max(len(in.Hops)-maxHops, 0):]
+	in.Hops = latest(in.Hops, maxHops)
 	return in
 }
+
+func latest[T any](items []T, limit int) []T { return items[max(len(items)-limit, 0):] }
 
 // containerMessage matches the text after a pod's reason. A container that has ended may have put the end of its log
 // there.
@@ -71,7 +73,7 @@ func fewerUnits(units []api.UnitStatus, limit int) []api.UnitStatus {
 	return units[:min(len(units), limit)]
 }
 
-// Encode returns the report as JSON. It leaves out units if that is what it takes to stay within MaxSize.
+// Encode returns the report as JSON. It leaves out units, and then the oldest soaks and hops, if that is what it takes to stay within MaxSize.
 func (r Report) Encode() ([]byte, error) {
 	r.Format = Format
 	r.Products = append([]Installation{}, r.Products...)
@@ -81,9 +83,14 @@ func (r Report) Encode() ([]byte, error) {
 			in.Uninstalled = true
 		}
 	}
-	for _, limit := range []int{maxUnits, 10, 0} {
+	for _, limit := range []struct{ units, past int }{{maxUnits, maxItems}, {10, maxItems}, {0, maxItems}, {0, 6}, {0, 2}} {
 		for i := range r.Products {
-			r.Products[i].Units = fewerUnits(r.Products[i].Units, limit)
+			in := &r.Products[i]
+			in.Units = fewerUnits(in.Units, limit.units)
+			in.Soaks = latest(in.Soaks, limit.past)
+			in.Upgrades = latest(in.Upgrades, limit.past)
+			in.Setbacks = latest(in.Setbacks, limit.past)
+			in.Hops = latest(in.Hops, limit.past)
 		}
 		if data, err := json.Marshal(r); err != nil || len(data) < MaxSize {
 			return append(data, '\n'), err

@@ -30,7 +30,7 @@ func TestAReleasesDigestFollowsWhatRenderingReads(t *testing.T) {
 		dir + "built/kustomization.yaml": "resources: [../../../../base, 'my file.yaml']\ntransformers: [t.yaml]\n" +
 			"configMapGenerator: [{name: g, files: [k=../../conf/g.txt]}]",
 		dir + "built/t.yaml":                   "{apiVersion: builtin, kind: PatchTransformer, path: p.yaml}",
-		dir + "picked/kustomization.yaml.tmpl": "resources:\n  - ../../sizes/{{ .Values.size }}",
+		dir + "picked/kustomization.yaml.tmpl": "resources:\n  - ../../sizes/{{ .Values.size }}\n  - {{ if .Values.ha }}../../ha.yaml{{ else }}../../one.yaml{{ end }}",
 		"base/kustomization.yaml":              "resources: [web.yaml]", "releases/shop/sizes/large/kustomization.yaml": "resources: [../../../../far.yaml]",
 	}
 	digest := func(edit files) string {
@@ -42,7 +42,7 @@ func TestAReleasesDigestFollowsWhatRenderingReads(t *testing.T) {
 		return x.Release(product.Releases[0]).Digest
 	}
 	for _, name := range []string{
-		dir + "plain/a.yaml", dir + "plain/new.json", dir + "values.schema.json", dir + "built/my file.yaml", dir + "built/p.yaml", "far.yaml",
+		dir + "plain/a.yaml", dir + "plain/new.json", dir + "values.schema.json", dir + "built/my file.yaml", dir + "built/p.yaml", "far.yaml", "releases/shop/one.yaml",
 		"base/web.yaml", "base/web.yaml.tmpl", "releases/shop/conf/g.txt", "releases/shop/chart/files/x.conf", "releases/shop/jobs/1.yaml",
 	} {
 		if digest(files{name: "edited"}) == digest(nil) {
@@ -70,6 +70,7 @@ func TestWhatALaterEntryLacks(t *testing.T) {
 		{"valuesFiles: [a.yaml]", "values: {b: {d: 2}, a: 1}", "", "values.b.c values.b.d"},
 		{"valuesFiles: [a.yaml], values: {e: 1}", "values: {a: 5}", "valuesFiles", "values.e"},
 		{"values: {a: null}", "", "", "values.a"},
+		{"values: {db: null, users: [a]}", "", "values.db.password values.users.password", ""},
 		{"values: {a: {}}", "", "", "values.a"},
 		{"values: {ab: 1, a: {x.y/z: 1}}", "", "values.a.x.y/z", "values.ab"},
 		{"valuesFor: [{versions: 2.x, values: {a: 1}}]", "", "values.a", ""},

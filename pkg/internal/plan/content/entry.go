@@ -7,12 +7,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/tree"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
@@ -21,6 +21,9 @@ import (
 
 // NamedLists are the lists of an entry whose items are told apart by their names.
 var NamedLists = []string{"components", "checks", "actions", "rules"}
+
+// otherContent has the fields of an entry's content that are not NamedLists.
+var otherContent = []string{"values", "valuesFiles", "valuesFor", "substitute", "vars", "patches", "images"}
 
 // Guards are the lists that protect a cluster. A stream may have more of them than the stream that it follows.
 var Guards = NamedLists[1:]
@@ -32,6 +35,10 @@ type Entry struct {
 	Digest string
 	// Encrypted has the paths of the values that are in encrypted files, such as values.db.password.
 	Encrypted []string
+	// Sealed has the paths of the items that have an encrypted file, such as components.credentials.
+	Sealed []string
+	// Migrations stands, by the name of its step, for each of the entry's actions that may change data in an upgrade.
+	Migrations map[string]string
 	// SeesCluster is set if a template may read the cluster's name or labels.
 	SeesCluster bool
 
@@ -62,7 +69,11 @@ func readEntry(t *tree.Tree, entry *catalog.Entry) *Entry {
 		items := map[string]any{}
 		for _, item := range entry.Items(list) {
 			digest := object.DigestOf(item.Value(func(named string) string {
-				files = append(files, FilesAt(t, named)...)
+				read := FilesAt(t, named)
+				files = append(files, read...)
+				if slices.ContainsFunc(read, func(file string) bool { return isEncrypted(t, file) }) {
+					e.Sealed = append(e.Sealed, list+"."+item.Name)
+				}
 				return DigestAt(t, named)
 			}))
 			items[cmp.Or(item.Name, digest)] = digest
@@ -71,9 +82,18 @@ func readEntry(t *tree.Tree, entry *catalog.Entry) *Entry {
 			e.fields[list] = items
 		}
 	}
-	for _, layer := range e.layers {
-		for _, key := range layer.Encrypted.Keys() {
-			e.Encrypted = append(e.Encrypted, "values."+key)
+	actions, _ := e.fields["actions"].(map[string]any)
+	e.Migrations = map[string]string{}
+	for _, a := range spec.Actions {
+		if catalog.Migrates(a) && catalog.RunsOn(a, catalog.Upgrade, version.Version{}) {
+			e.Migrations[StepOf(a)], _ = actions[a.Name].(string)
+		}
+	}
+	for i, layer := range e.layers {
+		if layer.Encrypted != nil {
+			var encrypted Keep
+			encrypted, e.layers[i].Values = divide(layer.Encrypted)
+			e.Encrypted = append(e.Encrypted, encrypted...)
 		}
 	}
 	if whole := e.Outside(nil); len(whole)+len(e.Encrypted) > 0 {
@@ -81,6 +101,17 @@ func readEntry(t *tree.Tree, entry *catalog.Entry) *Entry {
 	}
 	e.SeesCluster = seesCluster(t, spec, files)
 	return e
+}
+
+// divide returns the paths of a SOPS file's encrypted values, and the values that it has in the clear.
+func divide(file *sops.File) (encrypted Keep, inTheClear api.Values) {
+	for _, key := range file.Keys() {
+		encrypted = append(encrypted, "values."+key)
+	}
+	plain, _, _ := file.Placeholders() // Rendering reports a file that cannot be read.
+	values, _ := catalog.ParseValues(file.Name, plain.Content)
+	inTheClear, _ = encrypted.Split("values", values)
+	return encrypted, inTheClear
 }
 
 // FilesAt returns the files that rendering may read for a path that an entry names.
@@ -96,32 +127,37 @@ func DigestAt(t *tree.Tree, named string) string {
 			name = path.Ext(file)
 		}
 		ids[filepath.ToSlash(name)] = t.ID(file)
-		if IsEncrypted(t, file) {
+		if isEncrypted(t, file) {
 			ids[filepath.ToSlash(name)] = "encrypted"
 		}
 	}
 	return object.DigestOf(ids)
 }
 
-// IsEncrypted reports whether a file has anything that SOPS has encrypted.
-func IsEncrypted(t *tree.Tree, file string) bool {
+// isEncrypted reports whether a file has anything that SOPS has encrypted.
+func isEncrypted(t *tree.Tree, file string) bool {
 	data, _ := t.Read(file) // Rendering reports a file that cannot be read.
 	return sops.HasCiphertext(data)
 }
 
 // Values returns the entry's values that are not encrypted, merged.
-func (e *Entry) Values() api.Values {
+func (e *Entry) Values() api.Values { return e.ValuesBelow("") }
+
+// ValuesBelow is Values without those that a stream's file has inline.
+func (e *Entry) ValuesBelow(file string) api.Values {
 	var layers []api.Values
 	for _, layer := range e.layers {
-		layers = append(layers, layer.Values)
+		if layer.File != "" || layer.ListedIn != file {
+			layers = append(layers, layer.Values)
+		}
 	}
 	return catalog.MergeAsHelm(layers...)
 }
 
-// Gives reports whether the entry has a value at a path, in the clear or encrypted.
-func (e *Entry) Gives(path string) bool {
-	_, found := Keep{path}.Split("values", e.Values())
-	return len(found) > 0 || slices.Contains(e.Encrypted, path)
+// Says reports whether the entry has anything at a path.
+func (e *Entry) Says(path string) bool {
+	_, found := Keep{path}.Split("", e.Outside(nil))
+	return len(found) > 0 || slices.ContainsFunc(e.Encrypted, Keep{path}.Touches)
 }
 
 // ValuesFor returns the entry's valuesFor, as it is written.
@@ -139,29 +175,4 @@ func (e *Entry) Outside(keep Keep) map[string]any {
 	}
 	outside, _ := keep.Split("", whole)
 	return outside
-}
-
-// Differences returns the paths at which two entries differ outside what is kept, in order.
-func Differences(a, b *Entry, keep Keep) []string {
-	if a.Digest == b.Digest {
-		return nil
-	}
-	keep = keep.Between(a, b)
-	return differingPaths("", a.Outside(keep), b.Outside(keep))
-}
-
-// KeptDifferences returns the kept paths at which an edit has changed an entry. An encrypted value hides the others at its
-// path, so those do not count.
-func KeptDifferences(before, after *Entry, keep Keep) []string {
-	differing := differingPaths("", before.Outside(before.Encrypted), after.Outside(before.Encrypted))
-	return slices.DeleteFunc(differing, func(path string) bool { return !keep.Has(path) })
-}
-
-// Lacking is Differences, less the guards that only the later entry has.
-func Lacking(early, later *Entry, keep Keep) []string {
-	return slices.DeleteFunc(Differences(early, later, keep), func(path string) bool {
-		list, name, _ := strings.Cut(path, ".")
-		items, _ := early.fields[list].(map[string]any)
-		return slices.Contains(Guards, list) && items[name] == nil
-	})
 }

@@ -1,8 +1,6 @@
 package content
 
 import (
-	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -31,15 +29,15 @@ func (k Keep) Between(a, b *Entry) Keep {
 
 // Has reports whether a path is kept, or lies under one that is.
 func (k Keep) Has(path string) bool {
-	return slices.ContainsFunc(k, func(kept string) bool { return isUnder(path, kept) })
+	return slices.ContainsFunc(k, func(kept string) bool { return startsWith(path, kept) })
 }
 
 // Touches reports whether a path is kept, lies under one that is, or leads to one that is.
 func (k Keep) Touches(path string) bool {
-	return k.Has(path) || slices.ContainsFunc(k, func(kept string) bool { return isUnder(kept, path) })
+	return k.Has(path) || slices.ContainsFunc(k, func(kept string) bool { return startsWith(kept, path) })
 }
 
-func isUnder(path, top string) bool { return path == top || strings.HasPrefix(path, top+".") }
+func startsWith(path, top string) bool { return path == top || strings.HasPrefix(path, top+".") }
 
 func joined(path, key string) string {
 	if path == "" {
@@ -49,15 +47,15 @@ func joined(path, key string) string {
 }
 
 // Split divides the map at a path into what lies outside the kept paths, and what is kept. A map that only held kept
-// paths is not in outside.
+// paths is not in outside. A list or a null on the way to a kept path is kept too, as it would replace what is there.
 func (k Keep) Split(at string, fields map[string]any) (outside, kept map[string]any) {
 	outside = map[string]any{}
 	kept = map[string]any{}
 	for key, value := range fields {
 		path := joined(at, key)
-		inner, _ := value.(map[string]any)
+		inner, isMap := value.(map[string]any)
 		switch {
-		case k.Has(path):
+		case k.Has(path), !isMap && k.Touches(path):
 			kept[key] = value
 		case len(inner) == 0 || !k.Touches(path):
 			outside[key] = value
@@ -89,25 +87,4 @@ func (k Keep) SplitValuesFor(valuesFor any) (outside, kept []any) {
 		}
 	}
 	return outside, kept
-}
-
-// differingPaths returns the longest paths at which two maps differ. It does not look into lists.
-func differingPaths(at string, a, b map[string]any) (paths []string) {
-	both := maps.Collect(maps.All(a))
-	maps.Copy(both, b)
-	for _, key := range slices.Sorted(maps.Keys(both)) {
-		first, inFirst := a[key]
-		second, inSecond := b[key]
-		firstFields, firstIsMap := first.(map[string]any)
-		secondFields, secondIsMap := second.(map[string]any)
-		areMapsOrMissing := (firstIsMap || !inFirst) && (secondIsMap || !inSecond)
-		switch {
-		case inFirst == inSecond && reflect.DeepEqual(first, second):
-		case areMapsOrMissing && len(firstFields)+len(secondFields) > 0:
-			paths = append(paths, differingPaths(joined(at, key), firstFields, secondFields)...)
-		default:
-			paths = append(paths, joined(at, key))
-		}
-	}
-	return paths
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -62,19 +63,19 @@ func readRelease(files fs.FS, release *catalog.Release) Release {
 
 	r := Release{Actions: map[string]string{}}
 	var actionFiles []string
-	addStep := func(key plan.Key, actions []api.Action, isOfUpgrade bool) {
+	addStep := func(step string, actions []api.Action, isOfUpgrade bool) {
 		names := filesOfActions(release, actions)
 		actionFiles = append(actionFiles, names...)
 		if isOfUpgrade && len(actions) > 0 {
-			r.Actions[key.String()] = object.DigestOf([]any{actions, idsOf(t, names)})
+			r.Actions[step] = object.DigestOf([]any{actions, idsOf(t, names)})
 		}
 	}
 	for _, a := range spec.Actions {
 		runs := catalog.RunsOn(a, catalog.Upgrade, version.Version{})
-		addStep(plan.Key{Kind: plan.ActionStep, Name: a.Name}, plan.Step{Verb: plan.Act, Action: a}.Actions(), runs)
+		addStep(StepOf(a), plan.Step{Verb: plan.Act, Action: a}.Actions(), runs)
 	}
 	for _, c := range spec.Components {
-		addStep(plan.Key{Kind: plan.RolloutStep, Name: c.Name}, plan.Step{Rollout: c.Rollout}.Actions(), true)
+		addStep(plan.Key{Kind: plan.RolloutStep, Name: c.Name}.String(), plan.Step{Rollout: c.Rollout}.Actions(), true)
 	}
 
 	own := append(slices.Clone(actionFiles), path.Join(release.Dir, schema.File))
@@ -90,6 +91,16 @@ func readRelease(files fs.FS, release *catalog.Release) Release {
 	r.Own = object.DigestOf([]any{spec, idsOf(t, own)})
 	r.Digest = object.DigestOf([]any{r.Own, idsOf(t, r.Shared)})
 	r.SeesCluster = seesCluster(t, spec, slices.Concat(own, r.Shared))
+	return r
+}
+
+// StepOf returns the name of an action's step.
+func StepOf(a api.Action) string { return plan.Key{Kind: plan.ActionStep, Name: a.Name}.String() }
+
+// With returns the release with an entry's migrations among its actions.
+func (r Release) With(entry *Entry) Release {
+	r.Actions = maps.Clone(r.Actions)
+	maps.Copy(r.Actions, entry.Migrations)
 	return r
 }
 

@@ -2,12 +2,15 @@ package edit
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"hopwise.dev/hopwise/pkg/internal/repo/yamlfile"
 )
 
 // document tells where the values of a text are written. Its offsets are in bytes.
@@ -67,7 +70,8 @@ func (s slot) name() string {
 	if s.key == nil {
 		return strconv.Itoa(s.index)
 	}
-	return s.key.Value
+	key, _ := yamlfile.Value(s.key) // A key such as y is read as true.
+	return fmt.Sprint(key)
 }
 
 func (d document) hasChildrenAt(path Path) bool { return len(children(d.find(path).value)) > 0 }
@@ -82,7 +86,12 @@ func isBlockText(n *yaml.Node) bool { return n.Style&(yaml.LiteralStyle|yaml.Fol
 func (d document) start(n *yaml.Node) int {
 	rest := bytes.TrimPrefix(d.text, []byte("\ufeff"))
 	for range n.Line - 1 {
-		_, rest, _ = bytes.Cut(rest, []byte("\n"))
+		at := bytes.IndexAny(rest, "\r\n\u0085\u2028\u2029") // YAML ends a line at each of these.
+		_, size := utf8.DecodeRune(rest[max(at, 0):])
+		if bytes.HasPrefix(rest[max(at, 0):], []byte("\r\n")) {
+			size = 2
+		}
+		rest = rest[max(at, 0)+size:]
 	}
 	for range n.Column - 1 {
 		_, size := utf8.DecodeRune(rest)
@@ -99,6 +108,7 @@ var (
 	blockHeader    = regexp.MustCompile(`^[|>][-+\d]*`)
 	closingBracket = regexp.MustCompile(`^([\s,:]|#.*)*[\]}]`)
 	colonAndAnchor = regexp.MustCompile(`^\s*:([ \t]+&\S+)?`)
+	comma          = regexp.MustCompile(`^[ \t]*,[ \t]*`)
 	restOfLine     = regexp.MustCompile(`^[^\r\n]*`)
 	lineAndEnding  = regexp.MustCompile(`^[^\n]*\n?`)
 )

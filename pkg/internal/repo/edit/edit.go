@@ -2,6 +2,7 @@
 package edit
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"reflect"
@@ -26,6 +27,9 @@ func Read(files fs.FS, name string) (*File, error) {
 	}
 	if !utf8.Valid(data) {
 		data, err = yamlfile.Text(data)
+	}
+	if !bytes.Contains(data, []byte("\n")) {
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	}
 	return &File{name, data}, yamlfile.InFile(name, err)
 }

@@ -71,6 +71,9 @@ func TestSetChangesOnlyWhatDiffers(t *testing.T) {
 		{"a: &m # Ours.\n  x: 1\nb: *m\n", "{}", "a: &m {} # Ours.\nb: *m\n"},
 		{"b: &m {x: 1}\na:\n  <<: *m\n", "{x: 2}", "b: &m {x: 1}\na:\n  <<: *m\n  x: 2\n"},
 		{"b: &m {x: 1, z: 2}\na: *m\n", "{x: 1}", "b: &m {x: 1, z: 2}\na:\n  x: 1\n"},
+		{"# x\u2028\na:\n  y: 1\n  b: []\n", "{y: 2, b: [], c: 1}", "# x\u2028\na:\n  y: 2\n  b: []\n  c: 1\n"},
+		{"a: {\n x: 1, # One.\n z: 2\n}", "{x: 1}", "a: {\n x: 1, # One.\n \n}"},
+		{"a:\n- x # One.\n# Two.\n- z\n", "[v, x, w, z]", "a:\n- v\n- x # One.\n- w\n# Two.\n- z\n"},
 		{"a: {é: ü, x: 1}\r\n", "{é: ü, x: 'yes'}", "a: {é: ü, x: \"yes\"}\r\n"},
 	} {
 		wanted, err := parseContent("", []byte("a: "+c.value))

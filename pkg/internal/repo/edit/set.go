@@ -50,17 +50,23 @@ func (f *File) setFields(path Path, old, wanted map[string]any) error {
 	return nil
 }
 
-// setItems first removes the items that are too many, so that the others keep their comments.
+// setItems first removes or inserts the items by which the lengths differ, so that the others keep their comments.
 func (f *File) setItems(path Path, old, wanted []any) error {
 	for len(old) > len(wanted) {
-		i := 0
-		for i < len(wanted) && reflect.DeepEqual(old[i], wanted[i]) {
-			i++
-		}
+		i := firstDifference(old, wanted)
 		if err := f.Remove(path.with(strconv.Itoa(i))); err != nil {
 			return err
 		}
 		old = slices.Delete(old, i, i+1)
+	}
+	for i := firstDifference(old, wanted); len(old) < len(wanted) && i < len(old); i = firstDifference(old, wanted) {
+		if !slices.ContainsFunc(wanted[i:], func(item any) bool { return isSameItem(item, old[i]) }) {
+			break
+		}
+		old = slices.Insert(old, i, wanted[i])
+		if !f.adopt(parse(f.Text).inserted(path.with(strconv.Itoa(i)), wanted[i]), path, old) {
+			break // The items are then changed one by one.
+		}
 	}
 	for i, item := range wanted {
 		if err := f.Set(path.with(strconv.Itoa(i)), item); err != nil {
@@ -68,6 +74,21 @@ func (f *File) setItems(path Path, old, wanted []any) error {
 		}
 	}
 	return nil
+}
+
+// firstDifference returns the index at which two lists stop having the same items.
+func firstDifference(a, b []any) (i int) {
+	for i < min(len(a), len(b)) && isSameItem(a[i], b[i]) {
+		i++
+	}
+	return i
+}
+
+// isSameItem knows an item by its name, if it has one.
+func isSameItem(a, b any) bool {
+	first, isNamed := Path{"name"}.in(a)
+	second, _ := Path{"name"}.in(b)
+	return reflect.DeepEqual(a, b) || (isNamed && reflect.DeepEqual(first, second))
 }
 
 // Remove takes a field out of its map, or an item out of its list. It does nothing if there is no such path.
@@ -80,6 +101,9 @@ func (f *File) Remove(path Path) error {
 	if f.adopt(parse(f.Text).without(path), path.parent(), rest) {
 		return nil
 	}
+	if s := parse(f.Text).find(path); s.value == nil && len(children(s.holder)) > 0 { // It comes from a <<.
+		return f.uneditable(path)
+	}
 	return f.put(path.parent(), rest)
 }
 
@@ -90,10 +114,14 @@ func (f *File) put(path Path, value any) error {
 		return nil
 	}
 	if len(path) <= 1 || doc.hasChildrenAt(path.parent()) {
-		return fmt.Errorf("%s: %s cannot be edited as it is written\n  write it with no anchor, tag or << in it", f.Name, path)
+		return f.uneditable(path)
 	}
 	holder, _ := f.Get(path.parent())
 	return f.put(path.parent(), withChild(holder, path.last(), value))
+}
+
+func (f *File) uneditable(path Path) error {
+	return fmt.Errorf("%s: %s cannot be edited as it is written\n  write it with no anchor, tag or << in it", f.Name, path)
 }
 
 // adopt makes a text the file's, if that text can be read and has the wanted value at a path. The text may be nil.

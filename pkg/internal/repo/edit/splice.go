@@ -94,6 +94,21 @@ func (d document) appended(holder *yaml.Node, key string, value any) []byte {
 	return d.spliced(at, at, block(addition, d.margin(children(holder)[0])))
 }
 
+// inserted returns the text with a new item before the item at a path.
+func (d document) inserted(path Path, value any) []byte {
+	s := d.find(path)
+	at := d.opening(s)
+	if isFlow(s.holder) {
+		return d.spliced(at, at, d.inline(value)+", ")
+	}
+	if s.index > 0 { // So the comments above an item stay with it.
+		at = d.skip(d.end(s.holder.Content[s.index-1]), restOfLine)
+		return d.spliced(at, at, block([]any{value}, d.margin(s)))
+	}
+	lines := strings.TrimLeft(block([]any{value}, d.margin(s)), " \n")
+	return d.spliced(at, at, lines+"\n"+strings.Repeat(" ", d.margin(s)))
+}
+
 // without returns the text less a path. It returns nil unless the path is written there, beside another child.
 func (d document) without(path Path) []byte {
 	s := d.find(path)
@@ -106,10 +121,12 @@ func (d document) without(path Path) []byte {
 	switch {
 	case !isFlow(s.holder) && startsItsLine:
 		return d.spliced(d.lineStart(from), d.skip(d.end(s.value), lineAndEnding), "")
-	case s.index+1 < len(siblings):
-		return d.spliced(from, d.opening(siblings[s.index+1]), "")
+	case !isFlow(s.holder): // It follows a dash, where the next key will stand.
+		return d.spliced(from, d.opening(siblings[min(s.index+1, len(siblings)-1)]), "")
+	case s.index+1 == len(siblings) && !startsItsLine:
+		return d.spliced(d.end(siblings[s.index-1].value), d.end(s.value), "")
 	}
-	return d.spliced(d.end(siblings[s.index-1].value), d.end(s.value), "")
+	return d.spliced(from, d.skip(d.end(s.value), comma), "")
 }
 
 // spliced returns the text with a part of it replaced. It uses the file's own line endings.

@@ -11,6 +11,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/report"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/repo/edit"
+	"hopwise.dev/hopwise/pkg/internal/repo/source/trust"
 )
 
 // Acceptance is what trust has done about one cluster. Its JSON is what the command prints.
@@ -66,7 +67,7 @@ func (r Reader) Trust(
 		acceptances = append(acceptances, a)
 	})
 	slices.SortFunc(acceptances, func(a, b Acceptance) int { return strings.Compare(a.Name, b.Name) })
-	noteSharedKeys(acceptances)
+	noteSharedKeys(repository, acceptances)
 	return acceptances, edits, err
 }
 
@@ -80,10 +81,16 @@ func withKey(repository *catalog.Repository, c *catalog.Cluster, key string) ([]
 }
 
 // noteSharedKeys says where two clusters sign with one key.
-func noteSharedKeys(acceptances []Acceptance) {
+func noteSharedKeys(repository *catalog.Repository, acceptances []Acceptance) {
 	holders := map[string]string{}
+	clusters, _, _ := Load(repository) // A file that cannot be read has no key.
+	for _, c := range clusters {
+		if c.Reports != nil {
+			holders[trust.ParseKey(c.Reports.PublicKey).Fingerprint] = c.Name
+		}
+	}
 	for i, a := range acceptances {
-		if first, isShared := holders[a.Fingerprint]; isShared && a.State != KeyRefused {
+		if first, isShared := holders[a.Fingerprint]; isShared && first != a.Name && a.State != KeyRefused {
 			acceptances[i].Message += fmt.Sprintf("\nwarning: %s has the same key, so each can speak for the other; "+
 				"give each its own identity in reports.secret", first)
 		} else {

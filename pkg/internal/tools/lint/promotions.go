@@ -7,6 +7,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/plan/content"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
@@ -79,6 +80,7 @@ func (l *linter) checkPromotion(p *catalog.Promotion, clusters []*catalog.Cluste
 			l.add(Warning, "promotion", catalog.Place{File: f.File, Line: f.Line}, f.Message, f.Remedy)
 		}
 		l.checkKeys(p, early)
+		l.checkKeep(p, clusters)
 		if len(stuck) == len(entries) && !p.Carry {
 			never("this file has no version that it could raise",
 				"list a product that the early clusters run, with a version of its own")
@@ -126,5 +128,19 @@ func (l *linter) checkKeys(p *catalog.Promotion, early []*catalog.Cluster) {
 	if len(untrusted) > 0 {
 		l.add(Warning, "promotion", p.Place, "promote counts no report from "+terminal.Some(untrusted, 3)+", for lack of reports.publicKey",
 			"once they have reported, run: hopwise trust --all")
+	}
+}
+
+// checkKeep finds a kept value, variable or item that no entry has. If it is misspelt, carry would overwrite the real one.
+func (l *linter) checkKeep(p *catalog.Promotion, clusters []*catalog.Cluster) {
+	index := content.NewIndex(l.repository)
+	for _, path := range p.Keep {
+		says := func(e *catalog.Entry) bool { return index.Entry(e).Says(path) }
+		uses := func(c *catalog.Cluster) bool {
+			return (p.IsEarly(c) || p.IsLater(c)) && slices.ContainsFunc(c.Entries, says)
+		}
+		if strings.Contains(path, ".") && !slices.ContainsFunc(clusters, uses) {
+			l.add(Warning, "promotion", p.Place, "keep has "+path+", which no entry of the two streams has", "correct it, or remove it")
+		}
 	}
 }

@@ -54,6 +54,7 @@ func (a assessment) describe() Decision {
 	d := a.move.decision()
 	d.To = a.move.release.Version.String()
 	d.Changes = a.move.changes()
+	d.Removed = a.move.removals()
 	d.Soaked = a.soaks
 	d.Clusters = a.holdups
 	return d

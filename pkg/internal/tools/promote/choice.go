@@ -71,15 +71,18 @@ func (m *move) promoted(assessed assessment, failures []Holdup) Decision {
 	d := assessed.describe()
 	d.Clusters = append(failures, d.Clusters...)
 	d.Untested, d.Warnings = m.laterPaths()
-	if m.history.cut && m.carries() {
-		d.Warnings = append(d.Warnings, "this is a shallow clone, so a change that a person has reverted may be carried again; fetch the whole history")
+	if undone := m.undoneEdits(); len(undone) > 0 {
+		d.Warnings = append(d.Warnings, "this undoes an edit by hand to "+somePaths(undone))
+	}
+	if m.history.cut {
+		d.Warnings = append(d.Warnings, "this is a shallow clone, so a change that a person has reverted may be promoted again; fetch the whole history")
 	}
 	soaked := "which has soaked on " + terminal.Count(len(assessed.soaks), "cluster")
 	switch {
 	case m.entry == nil:
 		return d.is(Promoted, "added at %s, %s", m, soaked)
 	case m.release.Version == m.current:
-		return d.is(Promoted, "promoted the new %s at %s, %s", somePaths(d.Changes), m.current, soaked)
+		return d.is(Promoted, "promoted %s at %s, %s", m.describeChanges(), m.current, soaked)
 	}
 	return d.is(Promoted, "promoted from %s to %s, %s", m.current, m, soaked)
 }

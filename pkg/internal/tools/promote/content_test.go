@@ -1,6 +1,7 @@
 package promote
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -131,7 +132,10 @@ func TestAValueMayGoBackAndForthUnlessAPersonRevertsIt(t *testing.T) {
 		w.says("promoted the new values.mode")
 	}
 	w.edit(stable, "mode: b", "mode: hotfix")
-	w.says("waiting", "was reverted from")
+	w.says("waiting", "would undo an edit by hand to values.mode")
+	w.edit(early, "mode: b", "mode: b, other: 1")
+	w.soak()
+	w.says("waiting", "would undo an edit by hand to values.mode")
 }
 
 func TestNoEditIsMadeThatWouldBeRefused(t *testing.T) {
@@ -174,21 +178,41 @@ func TestVersionsThatShareAnAnchorMoveTogether(t *testing.T) {
 	}
 }
 
+func encrypt(t *testing.T, values map[string]any) string {
+	_, recipient, keyErr := sops.NewKey()
+	text, err := sops.Encrypt(values, []string{recipient}, time.Now())
+	if err := errors.Join(keyErr, err); err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestCarryChangesNoEncryptedValue(t *testing.T) {
+	const plain = "{apiVersion: v1, kind: Secret, metadata: {name: creds}, stringData: {pw: test}}"
+	secrets := files{
+		"streams/s.sops.yaml":  encrypt(t, map[string]any{"db": map[string]any{"pw": "a"}, "users": []any{map[string]any{"pw": "b"}}}),
+		"streams/plain/s.yaml": plain, "streams/sealed/s.yaml": "apiVersion: v1\nkind: Secret\nmetadata: {name: creds}\n" +
+			encrypt(t, map[string]any{"stringData": map[string]any{"pw": "c"}}),
+		"streams/part.sops.yaml": "flag: new\n" + encrypt(t, map[string]any{"db": map[string]any{"pw": "d"}}),
+	}
+	const sealed = "components: [{name: creds, path: sealed}]"
+	for _, c := range []struct{ early, later, says, leaves string }{
+		{"values: {db: null, users: [{pw: test}]}", "valuesFiles: [s.sops.yaml]", "promoted from 1.0.0 to 2.0.0, which", "[s.sops.yaml]}}"},
+		{"valuesFiles: [part.sops.yaml]", "valuesFiles: [s.sops.yaml]", "with the new values.flag", "[s.sops.yaml], values: {flag: new}}}"},
+		{"components: [{name: creds, path: plain}]", sealed, "one of them has an encrypted file", sealed + "}}"},
+		{"", sealed, "promoted from 1.0.0 to 2.0.0, which", sealed + "}}"},
+	} {
+		w := newWorld(t, streams("carry: true", "version: 2.0.0, "+c.early, "version: 1.0.0, "+c.later))
+		w.commit(secrets)
+		w.soak()
+		if w.says(c.says); !strings.HasSuffix(w.files[stable], c.leaves) {
+			t.Errorf("%s leaves %s", c.early, w.files[stable])
+		}
+	}
+}
+
 func TestCarry(t *testing.T) {
-	recipient := func() string {
-		_, recipient, err := sops.NewKey()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return recipient
-	}
-	encrypted := func(key string) string {
-		text, err := sops.Encrypt(map[string]any{key: "s3cret"}, []string{recipient()}, time.Now())
-		if err != nil {
-			t.Fatal(err)
-		}
-		return string(text)
-	}
+	encrypted := func(key string) string { return encrypt(t, map[string]any{key: "s3cret"}) }
 	const extra = "{apiVersion: v1, kind: ConfigMap, metadata: {name: extra}}"
 	w := newWorld(t, files{
 		early: `products:
@@ -265,9 +289,9 @@ products:
 
 	w.edit("extra/early/kustomization.yaml", ", old.yaml", "")
 	w.edit(early, "    patches: [{path: patch.yaml}]\n", "")
-	w.says("waits for 2.0.0 with the new components.extra, patches to soak")
+	w.says("waits for 2.0.0 with the new components.extra, and the removal of patches to soak")
 	w.soak()
-	w.says("promoted the new components.extra, patches at 2.0.0")
+	w.says("promoted the new components.extra, and the removal of patches at 2.0.0")
 	for _, name := range []string{copies + "patches-1/patch.yaml", copies + "components-extra/early/old.yaml"} {
 		if _, stays := w.files[name]; stays {
 			t.Errorf("%s stays", name)
@@ -278,4 +302,64 @@ products:
 	w.edit(early, "version: 2.0.0", "version: 3.0.0")
 	w.soak()
 	w.says("shop waiting", "has values.key encrypted, which is never carried, and prod lacks it")
+}
+
+func TestWhatTheEarlyStreamWentBackFromIsNotPromoted(t *testing.T) {
+	w := newWorld(t, streams("carry: true", "version: 1.0.0, values: {m: good}", "version: 1.0.0, values: {m: old}"))
+	w.sync("a", false)
+	w.edit(early, "good", "bad")
+	w.soak()
+	w.edit(early, "bad", "good")
+	w.says("waiting")
+
+	w = newWorld(t, streams("", "version: 2.0.0", "version: 1.0.0"))
+	w.soak()
+	w.edit(early, "2.0.0", "1.0.0")
+	w.edit(early, "1.0.0", "3.0.0")
+	w.says("waits for 3.0.0 to soak")
+}
+
+func TestARevertAcrossTwoVersionsStands(t *testing.T) {
+	w := newWorld(t, streams("", "version: 1.0.0", "version: 1.0.0"))
+	for _, step := range [][2]string{{"1.0.0", "2.0.0"}, {"2.0.0", "3.0.0"}} {
+		w.edit(early, step[0], step[1])
+		w.soak()
+		w.says("promoted")
+	}
+	w.edit(stable, "3.0.0", "1.0.0")
+	w.says("waiting: stays at 1.0.0")
+}
+
+func TestASoakUnderAnOverrideEndsWithIt(t *testing.T) {
+	const fix = "products: {shop: {images: [{name: a, newTag: b}]}}, "
+	w := newWorld(t, streams("", "version: 2.0.0", "version: 1.0.0"))
+	w.edit("clusters/a.yaml", "reports:", fix+"reports:")
+	w.soak()
+	w.edit("clusters/a.yaml", fix, "")
+	w.says("a it ran 2.0.0 with another entry than clusters/a.yaml has now")
+}
+
+func TestCarryLeavesWhatBelongsToTheLaterStream(t *testing.T) {
+	for _, c := range []struct{ early, later, want string }{
+		{"values: {env: test}", "values: {env: &e prod}, namespace: *e", "the wrong namespace"},
+		{"vars: {PASSWORD: test}", "varsFrom: [{secret: prod}]", "vars.PASSWORD would win over"},
+		{"varsFrom: [{secret: test}]", "", "has varsFrom, which is never carried"},
+		{"valuesFrom: [{secret: test}]", "", "has valuesFrom, which is never carried"},
+	} {
+		w := newWorld(t, streams("carry: true", "version: 2.0.0, "+c.early, "version: 1.0.0, "+c.later))
+		w.soak()
+		w.says("stays at 1.0.0", c.want)
+	}
+}
+
+func TestAnEntrysMigrationThatNeverRanIsNotCarried(t *testing.T) {
+	w := newWorld(t, streams("carry: true", "version: 1.0.0", "version: 1.0.0"))
+	w.soak()
+	w.edit(early, "1.0.0", "2.0.0")
+	w.sync("a", false)
+	w.sync("b", false)
+	w.commit(files{"streams/m.yaml": job})
+	w.edit(early, "2.0.0", "2.0.0, actions: [{name: migrate, job: m.yaml}]")
+	w.soak()
+	w.says("the action migrate of 2.0.0 was edited")
 }

@@ -118,11 +118,14 @@ func (m *move) checkEdited(edited carry.Side) *obstacle {
 	if m.carries() {
 		wrong = append(wrong, content.KeptDifferences(m.later().Content(), edited.Content(), keep)...)
 	}
+	if m.entry != nil {
+		wrong = append(wrong, content.OwnDifferences(m.entry, edited.Entry)...)
+	}
 	if versionOf(edited) != m.release.Version {
 		wrong = append(wrong, "version")
 	}
 	if len(wrong) > 0 {
-		return &obstacle{Failed, fmt.Sprintf("no edit of this file alone gives it the right %s\n"+
+		return &obstacle{Failed, fmt.Sprintf("an edit of this file would leave it with the wrong %s\n"+
 			"look for it in the files that this one extends, and at its anchors; or list it under keep in promotion", somePaths(wrong))}
 	}
 	return nil

@@ -15,8 +15,9 @@ import (
 
 // member is one installation on an early cluster.
 type member struct {
-	cluster string
-	entry   *catalog.Entry
+	// cluster is the name of the cluster, and file its file.
+	cluster, file string
+	entry         *catalog.Entry
 	// asked is the version that git asks for on this cluster.
 	asked   version.Version
 	reading report.Reading
@@ -26,8 +27,8 @@ type member struct {
 
 var unreported = &report.Installation{}
 
-func newMember(cluster string, entry *catalog.Entry, asked version.Version, reading report.Reading) member {
-	m := member{cluster, entry, asked, reading, unreported}
+func newMember(cluster *catalog.Cluster, entry *catalog.Entry, asked version.Version, reading report.Reading) member {
+	m := member{cluster.Name, cluster.File, entry, asked, reading, unreported}
 	if m.whySilent() == "" {
 		if in := reading.Report.Find(entry.Name); in != nil && in.Product == entry.Spec.Product {
 			m.Installation = in
@@ -87,6 +88,10 @@ func (m member) soak(move *move) (Soak, Holdup) {
 		isOfEntry := move.isSoakOfEntry(span)
 		switch {
 		case span.Version != v.String():
+		case isOfEntry && !move.ranWithKnownOverrides(m, span):
+			if !hasRunIt {
+				why.Reason = fmt.Sprintf("it ran %s with another entry than %s has now", v, m.file)
+			}
 		case isOfEntry && span.Files == move.index.Release(move.release).Digest:
 			soak, whyNot := m.judge(span, move.Soak, move.Now)
 			if whyNot.Reason == "" {
@@ -139,6 +144,9 @@ func (m member) judge(span api.Soak, needed time.Duration, now time.Time) (Soak,
 		why.Reason = fmt.Sprintf("it is healthy at %s, and soaks", span.Version)
 	default:
 		why.Reason = fmt.Sprintf("it was Ready at %s for less than the soak", span.Version)
+		if m.Version == span.Version && m.Phase == api.PhaseWaiting {
+			why.Reason += ", and is now Waiting: " + m.message()
+		}
 	}
 	return soak, why
 }

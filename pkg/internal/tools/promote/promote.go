@@ -44,8 +44,9 @@ type Decision struct {
 	// Early counts the early clusters, and Soaked has those on which To has soaked.
 	Early  int    `json:"early,omitempty"`
 	Soaked []Soak `json:"soaked,omitempty"`
-	// Changes has the paths of the entry that are carried, or that wait to be.
+	// Changes has the paths of the entry that are carried, or that wait to be. Removed has those that are taken away.
 	Changes []string `json:"changes,omitempty"`
+	Removed []string `json:"removed,omitempty"`
 	// Clusters has the early clusters that have failed, are awaited, or are silent.
 	Clusters []Holdup `json:"clusters,omitempty"`
 	// Untested has the hops on the later clusters' paths that no early cluster took.

@@ -5,8 +5,11 @@ import (
 	"io/fs"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+	"hopwise.dev/hopwise/pkg/internal/plan/content"
 	"hopwise.dev/hopwise/pkg/internal/plan/route"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/tools/promote/carry"
@@ -17,34 +20,81 @@ func (m *move) wasReverted() bool {
 	has := func(later carry.Side) bool {
 		return versionOf(later) == m.release.Version && (!m.carries() || m.covers(later, m.source.Side))
 	}
-	for i := 1; m.history.at(i) != nil; i++ {
-		state := m.history.at(i)
-		if _, err := fs.Stat(state.Files(), m.release.Dir); err != nil && !m.product.AnyVersion {
-			return false
-		}
-		if had := m.laterAt(state); has(had) {
-			return m.isUnchangedSince(had) && !m.wasPromotedOver(i)
+	for i := 1; m.history.at(i) != nil && m.hasRelease(m.history.at(i)); i++ {
+		if had := m.laterAt(m.history.at(i)); has(had) {
+			return m.isUnchangedSince(had) && (m.release.Version != m.current || !m.wasPromotedOver(i))
 		}
 	}
 	return false
 }
 
+// earlyWentBelow reports whether the early stream's version has been lower than the move's, since it last was the move's.
+func (m *move) earlyWentBelow() bool {
+	for i := 0; m.history.at(i) != nil; i++ {
+		switch asked := versionOf(m.earlyAt(m.history.at(i)).Side); {
+		case asked.IsZero(), asked == m.release.Version:
+			return false
+		case asked.Compare(m.release.Version) < 0:
+			return m.hadBefore(i)
+		}
+	}
+	return false
+}
+
+// hadBefore reports whether the early stream had the move's version before a state. It may have only passed it as a stop.
+func (m *move) hadBefore(i int) bool {
+	for ; m.history.at(i) != nil && m.hasRelease(m.history.at(i)); i++ {
+		if versionOf(m.earlyAt(m.history.at(i)).Side).Compare(m.release.Version) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *move) hasRelease(state *content.Index) bool {
+	_, err := fs.Stat(state.Files(), m.release.Dir)
+	return err == nil || m.product.AnyVersion
+}
+
 // isUnchangedSince reports whether the move is what the later stream once had.
 func (m *move) isUnchangedSince(had carry.Side) bool {
-	product, err := had.Index.Product(m.product.Name)
+	return m.hasSameFiles(had.Index) && m.covers(had, m.source.Side)
+}
+
+func (m *move) hasSameFiles(state *content.Index) bool {
+	product, err := state.Product(m.product.Name)
 	if err != nil || product.Release(m.release.Version) == nil {
 		return false
 	}
-	sameFiles := had.Index.Release(product.Release(m.release.Version)).Digest == m.index.Release(m.release).Digest
-	return sameFiles && m.covers(had, m.source.Side)
+	return state.Release(product.Release(m.release.Version)).Digest == m.index.Release(m.release).Digest
 }
 
-// wasPromotedOver reports whether the later stream left its entry of a state by following the early stream.
+// lastEdit returns the index of the newest state in which the later entry was not as it is now. There may be no such state.
+func (m *move) lastEdit() (i int) {
+	for m.history.at(i) != nil && m.isSame(m.laterAt(m.history.at(i)), m.later()) {
+		i++
+	}
+	return i
+}
+
+// undoneEdits returns the paths that a person has changed last in the later entry, and that the move would put back.
+func (m *move) undoneEdits() []string {
+	if len(m.changes()) == 0 || m.history.at(m.lastEdit()) == nil || m.wasPromotedOver(m.lastEdit()) {
+		return nil
+	}
+	had := m.laterAt(m.history.at(m.lastEdit()))
+	if had.Entry == nil {
+		return nil
+	}
+	return slices.DeleteFunc(m.changes(), sets.New(content.Lacking(m.source.Content(), had.Content(), m.Keep)...).Has)
+}
+
+// wasPromotedOver reports whether the later stream left its entry of a state for one that the early stream had by then.
 func (m *move) wasPromotedOver(i int) bool {
 	had := m.laterAt(m.history.at(i))
 	next := m.laterAt(m.history.at(i - 1))
-	if versionOf(next) != versionOf(had) {
-		return versionOf(next).Compare(versionOf(had)) > 0
+	if versionOf(next).Compare(versionOf(had)) > 0 {
+		return true
 	}
 	for j := i - 1; m.history.at(j) != nil; j++ {
 		if j > i && !m.isSame(m.laterAt(m.history.at(j)), had) {
@@ -71,13 +121,22 @@ func (m *move) takenBack() *obstacle {
 	if m.wantsAgain() {
 		return nil
 	}
+	// What the early stream asks for now has changed if its content has. Anything older is judged by its version alone.
+	isAsked := m.source.isPresent && m.release.Version == m.newest
 	for _, early := range m.early {
 		for _, setback := range m.setbacksOn(early.cluster, early.entry) {
-			isOfEntry := slices.Contains(m.source.digests, setback.Entries[m.From])
-			if setback.Kind == api.SetbackLeft && isOfEntry && m.isOf(setback, m.release) {
+			isUnchanged := slices.Contains(m.source.digests, setback.Entries[m.From]) && m.isOf(setback, m.release)
+			isOfOlder := !isAsked && setback.Version == m.release.Version.String() && setback.Kind != api.SetbackFailed
+			if (isUnchanged && setback.Kind == api.SetbackLeft) || isOfOlder {
 				return m.again("%s went back from %s, which has not changed since", early.cluster, m)
 			}
 		}
+	}
+	if !isAsked && m.earlyWentBelow() {
+		return m.again("%s went back from %s", m.From, m)
+	}
+	if undone := m.undoneEdits(); len(undone) > 0 && m.release.Version == m.current && m.hasSameFiles(m.history.at(m.lastEdit())) {
+		return m.again("that would undo an edit by hand to %s in %s", somePaths(undone), m.File)
 	}
 	if m.wasReverted() {
 		return m.again("%s was reverted from %s, which has not changed since", m.File, m)

@@ -16,13 +16,15 @@ type source struct {
 	carry.Side
 	// digests has the digest of each form of it that differs only in what is kept.
 	digests []string
+	// states has the states of the history that have one of those forms.
+	states []*content.Index
 	// isPresent is set for the entry that the early stream has now.
 	isPresent bool
 }
 
 // earlyAt and laterAt return the subject's entries in a state of the history.
 func (s *subject) earlyAt(state *content.Index) source {
-	found := source{Side: carry.Side{Index: state}}
+	found := source{Side: carry.Side{Index: state}, states: []*content.Index{state}}
 	entries, _ := state.EntriesOf(s.From) // The history has only states that can be read.
 	for _, entry := range slices.Backward(catalog.Counterparts(entries, s.named)) {
 		found.Entry = entry
@@ -66,28 +68,28 @@ func (s *subject) sources() []source {
 	sources := []source{s.earlyAt(s.index)}
 	sources[0].isPresent = true
 	sought := s.soakedDigests()
-	for i := 1; ; i++ {
-		last := sources[len(sources)-1]
-		sought.Delete(last.digests...)
-		if len(sought) == 0 || s.history.at(i) == nil {
-			return sources
-		}
+	sought.Delete(sources[0].digests...)
+	laterIsAsNow := true
+	for i := 1; (len(sought) > 0 || len(sources) > 1) && s.history.at(i) != nil; i++ {
 		later := s.laterAt(s.history.at(i))
+		laterIsAsNow = laterIsAsNow && s.isSame(later, s.later()) && versionOf(later) == s.current
 		older := s.earlyAt(s.history.at(i))
-		if !s.isSame(later, s.later()) || versionOf(later) != s.current {
-			return sources
+		if at := slices.IndexFunc(sources, func(known source) bool { return s.isSame(known.Side, older.Side) }); at >= 0 {
+			sources = sources[:at+1] // The stream went back to this entry from those that follow it here.
+			sources[at].digests = append(sources[at].digests, older.digests...)
+			sources[at].states = append(sources[at].states, older.Index)
+		} else {
+			isOlderThanPromoted := !laterIsAsNow || s.covers(s.later(), sources[len(sources)-1].Side)
+			if !s.Carry || older.Entry == nil || isOlderThanPromoted {
+				break
+			}
+			if older.Entry.Err == nil {
+				sources = append(sources, older)
+			}
 		}
 		sought.Delete(older.digests...)
-		switch at := slices.IndexFunc(sources, func(known source) bool { return s.isSame(known.Side, older.Side) }); {
-		case at >= 0:
-			sources = sources[:at+1]
-			sources[at].digests = append(sources[at].digests, older.digests...)
-		case !s.Carry, older.Entry == nil, s.covers(s.later(), last.Side):
-			return sources
-		case older.Entry.Err == nil:
-			sources = append(sources, older)
-		}
 	}
+	return sources
 }
 
 // soakedDigests returns the digests of the early stream's entry with which a cluster has been Ready, at a version that

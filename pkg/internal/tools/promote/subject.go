@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/memo"
@@ -94,7 +97,7 @@ func (s *subject) read() Decision {
 		return d.is(Skipped, "it inherits its version from %s; give it one of its own", s.From)
 	}
 	if s.gather(); len(s.early) == 0 {
-		return d.is(Skipped, "no cluster that extends %s has %s", s.From, s.product.Name)
+		return d.is(Skipped, "no cluster that extends %s has %s, so it is left as it is", s.From, s.product.Name)
 	}
 	return d
 }
@@ -115,7 +118,7 @@ func (s *subject) gather() {
 	}
 	for _, c := range s.earlyClusters {
 		for _, e := range catalog.Counterparts(c.Entries, s.named) {
-			m := newMember(c.Name, e, asked(e), s.Readings[c.Name])
+			m := newMember(c, e, asked(e), s.Readings[c.Name])
 			if len(s.early) == 0 || m.asked.Compare(s.newest) < 0 {
 				s.newest = m.asked
 			}
@@ -178,10 +181,26 @@ func (m *move) changes() []string {
 	return content.Lacking(m.source.Content(), m.later().Content(), m.Keep)
 }
 
+// removals returns the changes in which the move takes something away.
+func (m *move) removals() []string { return slices.DeleteFunc(m.changes(), m.source.Content().Says) }
+
+// describeChanges gives "the new values.port, and the removal of patches". It is "" if only the version moves.
+func (m *move) describeChanges() string {
+	removed := m.removals()
+	var parts []string
+	if written := slices.DeleteFunc(m.changes(), sets.New(removed...).Has); len(written) > 0 {
+		parts = append(parts, "the new "+somePaths(written))
+	}
+	if len(removed) > 0 {
+		parts = append(parts, "the removal of "+somePaths(removed))
+	}
+	return strings.Join(parts, ", and ")
+}
+
 // String names what moves, as in "2.0.0" or "2.0.0 with the new values.port".
 func (m *move) String() string {
-	if changes := m.changes(); len(changes) > 0 && m.entry != nil {
-		return fmt.Sprintf("%s with the new %s", m.release.Version, somePaths(changes))
+	if changes := m.describeChanges(); changes != "" && m.entry != nil {
+		return fmt.Sprintf("%s with %s", m.release.Version, changes)
 	}
 	return m.release.Version.String()
 }

@@ -114,7 +114,7 @@ func (w *world) upgrade(index *content.Index, cluster *catalog.Cluster, entry *c
 	observe := func(phase api.Phase, release *catalog.Release, hop *record.HopProgress) {
 		running := index.Of(cluster, entry, release)
 		o := record.Observation{Stored: stored, Record: record.New(), HasCommit: true, Cluster: cluster, Entry: &entry.Spec, Now: w.now}
-		o.Contents = record.Contents{Wanted: new(index.Of(cluster, entry, target)), Running: &running, Release: index.Release(release)}
+		o.Contents = record.Contents{Wanted: new(index.Of(cluster, entry, target)), Running: &running, Release: index.Release(release).With(index.Entry(entry))}
 		o.Record.Installed = &render.Release{Scope: render.Scope{Version: at}}
 		o.Record.Journal.Hop = hop
 		next := api.InstallationStatus{Phase: phase, Version: at.String(), Target: target.Version.String()}

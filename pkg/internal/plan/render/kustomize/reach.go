@@ -43,7 +43,6 @@ func (r reach) addNamedIn(file, dir string) {
 		before, _, isFilledIn := strings.Cut(text, "{{")
 		if isFilledIn && template.IsTemplate(file) {
 			r.addFolder(path.Join(dir, path.Dir(before)))
-			continue
 		}
 		r.addPath(path.Join(dir, text), dir)
 		if _, generatorFile, hasKey := strings.Cut(text, "="); hasKey {
@@ -77,16 +76,23 @@ func (r reach) addFolder(dir string) {
 	}
 }
 
-var word = regexp.MustCompile(`[^\s,\[\]"']+`)
+var (
+	word = regexp.MustCompile(`[^\s,\[\]"']+`)
+	// branching matches the actions of a template that print nothing themselves.
+	branching = regexp.MustCompile(`\{\{-?\s*(if|else|end|range|with)\b[^}]*\}\}`)
+)
 
 // textsOf returns the words of a file, and also its YAML texts, which may have spaces in them.
 func textsOf(file string, data []byte) []string {
 	text, _ := yamlfile.Text(data)
 	var texts []string
-	for _, found := range word.FindAllString(string(text), -1) {
+	// A path may be one branch of a template, or may go on in one.
+	apart := branching.ReplaceAllString(string(text), " ")
+	joined := branching.ReplaceAllString(string(text), "")
+	for _, found := range word.FindAllString(apart+" "+joined, -1) {
 		texts = append(texts, strings.TrimRight(found, "}"))
 	}
-	nodes, _ := yamlfile.ParseLastWins(file, data)
+	nodes, _ := yamlfile.ParseLastWins(file, []byte(joined))
 	for i := 0; i < len(nodes); i++ {
 		nodes = append(nodes, nodes[i].Content...)
 		if nodes[i].Kind == yaml.ScalarNode && strings.Contains(nodes[i].Value, " ") {

@@ -3,7 +3,6 @@ package carry
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
@@ -66,12 +65,6 @@ func (c *carrier) copy(from, to *tree.Tree, source, folder string) (string, erro
 	c.removeCopies(to, copied)
 	for _, file := range files {
 		target := path.Join(folder, relativeTo(top, file))
-		if content.IsEncrypted(from, file) {
-			if !content.IsEncrypted(to, target) {
-				return "", fmt.Errorf("%s is encrypted, and so is never carried\n  put this stream's own at %s", file, target)
-			}
-			continue
-		}
 		data, err := from.Read(file)
 		if err != nil {
 			return "", err
@@ -87,7 +80,7 @@ func (c *carrier) copy(from, to *tree.Tree, source, folder string) (string, erro
 // removeCopies removes the files that an earlier run has copied for a path.
 func (c *carrier) removeCopies(to *tree.Tree, named string) {
 	for _, file := range content.FilesAt(to, named) {
-		if _, isWritten := c.files[file]; isUnder(file, c.folder) && !isWritten && !content.IsEncrypted(to, file) {
+		if _, isWritten := c.files[file]; isUnder(file, c.folder) && !isWritten {
 			c.files[file] = nil
 		}
 	}

@@ -26,12 +26,6 @@ func (c *carrier) carryValues() error {
 	if err != nil {
 		return err
 	}
-	var below []api.Values
-	for _, layer := range edited.Entry.ValuesLayers() {
-		if layer.File != "" || layer.ListedIn != c.File.Name {
-			below = append(below, layer.Values)
-		}
-	}
 
 	// An inline value wins over an encrypted one, so a file's stand-in for a secret must not become inline.
 	own := written[map[string]any](c, "values")
@@ -39,7 +33,7 @@ func (c *carrier) carryValues() error {
 	laterInTheClear, _ := encrypted.Split("values", c.Later.Content().Values())
 	_, ownOverEncrypted := encrypted.Split("values", own)
 	wanted := catalog.MergeAsHelm(c.outside(c.Early.Content().Values()), c.kept(laterInTheClear), ownOverEncrypted)
-	inline := inlineFor(wanted, own, catalog.MergeAsHelm(below...))
+	inline := inlineFor(wanted, own, edited.Content().ValuesBelow(c.File.Name))
 	return c.setField("values", inline, len(inline) == 0)
 }
 

@@ -1,5 +1,6 @@
 decryption: {keyService: true}
 vars: {site: prod, zone: replaced}
+reports: {repo: "https://git.example.com/status.git", every: 1h}
 products:
   cache: {version: 2.0.0, settle: 2m}
 

@@ -1,0 +1,2 @@
+promotion: {from: ../clusters/prod.yaml, carry: true, keep: [values.replicas, patches]}
+products: {}
