@@ -53,7 +53,8 @@ func TestEachEventIsSentOnceAcrossLeaders(t *testing.T) {
 	agent.AwaitMetric(`hopwise_installation_waiting{installation="shop",reason="approval"}`, 1)
 	signature := hmac.New(sha256.New, []byte("key"))
 	signature.Write([]byte(approval.Body))
-	if approval.Command != "hopwise approve shop 2.0.0/confirm" || approval.Cluster != "test" || approval.Signature != fmt.Sprintf("sha256=%x", signature.Sum(nil)) {
+	command := "hopwise approve shop 2.0.0/confirm --cluster test --state-namespace " + r.State
+	if approval.Command != command || approval.Cluster != "test" || approval.Signature != fmt.Sprintf("sha256=%x", signature.Sum(nil)) {
 		t.Errorf("got %+v", approval)
 	}
 	awaitNoted(r, approval)
@@ -127,7 +128,7 @@ func TestChatsGetTextThatIsOnlyText(t *testing.T) {
 		}
 	}
 	for _, kind := range []string{"plain_text", "TextRun"} {
-		for _, want := range []string{"shop on test waits for an approval", "hopwise approve shop 1.0.0/confirm"} {
+		for _, want := range []string{"shop on test waits for an approval", "hopwise approve shop 1.0.0/confirm --cluster test --state-namespace " + r.State} {
 			if !slices.Contains(texts, text{kind, want}) {
 				t.Errorf("no %s %q in %q", kind, want, texts)
 			}

@@ -47,8 +47,10 @@ func newStages(t *testing.T) *stages {
 	s.ci.Write("releases/shop/product.yaml", "defaults: {rules: [{select: {kind: Deployment}, ignore: [/spec/replicas]}]}") // As for an autoscaler.
 	s.ci.Release("shop/1.0.0", "", h.Deployment("web", "web:1"))
 	s.ci.Release("shop/2.0.0", "components: [{name: shop, timeout: 20s}]")
-	s.ci.Write("releases/shop/2.0.0/web.yaml.tmpl", h.Deployment("web", "{{ .Values.image | default `web:2` }}"))
-	s.ci.Release("shop/3.0.0", "actions: [{name: migrate, job: migrate.yaml}]", h.Deployment("web", "web:3"))
+	s.ci.Release("shop/3.0.0", "actions: [{name: migrate, job: migrate.yaml}]")
+	for _, release := range []string{"2.0.0", "3.0.0"} {
+		s.ci.Write("releases/shop/"+release+"/web.yaml.tmpl", h.Deployment("web", "{{ .Values.image | default `web:2` }}"))
+	}
 	s.ci.Write("releases/shop/3.0.0/migrate.yaml", h.Job("migrate", "fails"))
 	const shop = "products:\n  shop: {version: 1.0.0}\n"
 	s.ci.Write("streams/dev.yaml", shop)
@@ -157,7 +159,7 @@ func TestChangesGoFromDevToProdByPromoteAlone(t *testing.T) {
 	s.ci.Edit("streams/dev.yaml", "2.0.0", "3.0.0")
 	s.git.Commit(nil)
 	s.promote(1, "dev: shop is Failed on 3.0.0")
-	retry := "hopwise retry shop --cluster dev --state-namespace " + s.dev.State
+	const retry = "hopwise retry shop --cluster dev"
 	awaitRun(s.ci, 0, "MESSAGE dev shop 2.0.0 3.0.0 Failed", "status", "--fleet").Want(0, "shop on dev: to run it again: "+retry)
 	s.ci.Run("status", "--fleet", "-o", "html").Want(0, "<code>"+retry+"</code>")
 	if got := s.git.Git("grep", "-l", "3.0.0", "HEAD", "--", "streams"); got != "HEAD:streams/dev.yaml" {
