@@ -7,8 +7,8 @@ import (
 	"testing"
 )
 
-// varying finds what differs from run to run: times, durations, commits, and the ends of pods' names.
-var varying = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]+Z|\b(\d+m)?[\d.]+m?s\b|\b[0-9a-f]{8}\b|-[b-df-hj-np-tv-z24-9]{5}\b`)
+// varying finds what differs from run to run: times, durations, commits, fingerprints, and the ends of pods' names.
+var varying = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]+Z|SHA256:[\w+/]{43}|\b(\d+m)?[\d.]+m?s\b|\b[0-9a-f]{8}\b|-[b-df-hj-np-tv-z24-9]{5}\b`)
 
 // steady keeps a line's indentation, but not the padding of its columns.
 func steady(line string) string {
