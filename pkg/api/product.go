@@ -9,6 +9,10 @@ type Product struct {
 	Stops []string `json:"stops,omitempty"`
 	// EveryMinor forbids skipping a minor version.
 	EveryMinor bool `json:"everyMinor,omitempty"`
+	// MaxMinors is how many minor versions a hop may go up. 1 is the same as EveryMinor.
+	MaxMinors *int `json:"maxMinors,omitempty"`
+	// EveryMajor forbids skipping a major version.
+	EveryMajor bool `json:"everyMajor,omitempty"`
 	// LatestPatchFirst lets a hop leave a minor version only from its highest release that is not withdrawn.
 	LatestPatchFirst bool `json:"latestPatchFirst,omitempty"`
 	// AnyVersion takes an exact version that has no folder for a release that is made of the defaults.
@@ -34,6 +38,8 @@ type DefaultsFor struct {
 type Upstream struct {
 	// Versions is the range to follow. Default: all but prereleases.
 	Versions string `json:"versions,omitempty"`
+	// KnownUpTo is the newest minor version that the rules were written for, such as "1.12". Without --to, update goes no further.
+	KnownUpTo string `json:"knownUpTo,omitempty"`
 	// MinimumAge passes over a release that is younger, where the source gives a date.
 	MinimumAge Duration `json:"minimumAge,omitempty"`
 	// Sources are fetched into one release. The first one lists the versions.

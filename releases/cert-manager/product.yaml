@@ -10,6 +10,7 @@ everyMinor: true
 latestPatchFirst: true
 
 upstream:
+  knownUpTo: "1.19"
   versions: ">=1.12" # Older charts are not in the registry.
   sources:
     - {url: "oci://quay.io/jetstack/charts/cert-manager", ref: "v{{ .Version }}"}
@@ -35,7 +36,14 @@ defaults:
 
 defaultsFor:
   - {versions: "<1.15", values: {installCRDs: true}}
-  - {versions: ">=1.15", values: {crds: {enabled: true}}}
+  - versions: ">=1.15"
+    values: {crds: {enabled: true}}
+    # The chart fails if the old installCRDs is set beside crds.enabled. Either of them now turns on only the new one.
+    components:
+      - name: cert-manager
+        values:
+          installCRDs: false
+          crds: {enabled: '{{ not (empty (or (dig "crds" "enabled" false .Values) (get .Values "installCRDs"))) }}'}
   - {versions: ">=1.14.0 <1.14.4", withdrawn: Its makers say to skip it for 1.14.4 or later.}
   - {versions: "1.19.0", withdrawn: It may issue certificates again for no reason.}
   - versions: "1.18.x"

@@ -8,6 +8,7 @@ namespace: cnpg-system
 everyMinor: true # Its makers advise against skipping versions.
 
 upstream:
+  knownUpTo: "1.30"
   versions: ">=1.25"
   sources:
     - {url: https://github.com/cloudnative-pg/cloudnative-pg.git, ref: "v{{ .Version }}", paths: ["releases/cnpg-{{ .Version }}.yaml"]}

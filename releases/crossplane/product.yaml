@@ -9,6 +9,7 @@ everyMinor: true
 latestPatchFirst: true
 
 upstream:
+  knownUpTo: "2.0"
   versions: ">=1.17"
   sources:
     - {url: https://charts.crossplane.io/stable, chart: crossplane}

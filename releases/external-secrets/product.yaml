@@ -10,6 +10,7 @@ namespace: external-secrets
 everyMinor: true # Its makers advise it. It also stops at 0.16, which alone serves both v1beta1 and v1.
 
 upstream:
+  knownUpTo: "0.17"
   versions: ">=0.14"
   sources:
     - {url: https://charts.external-secrets.io, chart: external-secrets}

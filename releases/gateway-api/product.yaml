@@ -8,6 +8,7 @@
 # It needs no stops: Hopwise finds them from the versions that the CRDs store and serve, and rewrites stored objects.
 # There is no downgrade, since older CRDs would drop the newer fields from your objects.
 upstream:
+  knownUpTo: "1.6"
   versions: ">=0.6"
   sources:
     - {url: https://github.com/kubernetes-sigs/gateway-api.git, ref: "v{{ .Version }}", paths: [config/crd/standard]}
@@ -31,3 +32,6 @@ defaults:
         until: >-
           list('gateway.networking.k8s.io/v1beta1', 'GatewayClass', '').all(g,
             !g.?status.?conditions.orValue([]).exists(c, c.type == 'Accepted' && c.status == 'False'))
+
+defaultsFor:
+  - {versions: ">=1.5", requires: {kubernetes: ">=1.31"}} # TLSRoute's validation uses a function that older servers lack.

@@ -1,6 +1,7 @@
 # Istio: a service mesh with sidecars, upgraded in place
 #
-# Sources, on istio.io: docs/setup/upgrade/in-place, docs/setup/upgrade/helm, and the announcements of 1.27 and 1.28.
+# Sources, on istio.io: docs/setup/upgrade/in-place, docs/setup/upgrade/helm, and the announcements of 1.27 to 1.30.
+# The oldest Kubernetes is that of istioctl/pkg/install/k8sversion/version.go in github.com/istio/istio.
 #
 # Rehearsed: 1.27.9 -> 1.28.10, from a git mirror, on a real API server where no container runs.
 # Only from the docs: what istiod does, the injection of sidecars, and the way back.
@@ -11,6 +12,7 @@ namespace: istio-system
 everyMinor: true
 
 upstream:
+  knownUpTo: "1.30"
   versions: ">=1.27"
   sources:
     - {url: https://github.com/istio/istio.git, ref: "{{ .Version }}", paths: [manifests/charts/base], into: base}
@@ -57,6 +59,7 @@ defaults:
 # Istio can go back by one minor version. A downgrade runs no action, so restart the sidecars yourself after one.
 defaultsFor:
   - {versions: "1.27.x", downgradeTo: ">=1.26"}
-  - {versions: "1.28.x", downgradeTo: ">=1.27"}
-  - {versions: "1.29.x", downgradeTo: ">=1.28"}
+  - {versions: "1.28.x", downgradeTo: ">=1.27", requires: {kubernetes: ">=1.30"}}
+  - {versions: "1.29.x", downgradeTo: ">=1.28", requires: {kubernetes: ">=1.30"}}
   - {versions: "1.30.x", downgradeTo: ">=1.29"}
+  - {versions: ">=1.30", requires: {kubernetes: ">=1.32"}}

@@ -15,6 +15,7 @@ namespace: kube-system
 stops: ["0.32.x", ">=0.33 <0.38", "1.0.x"]
 
 upstream:
+  knownUpTo: "1.12"
   versions: ">=0.32"
   sources:
     - {url: "oci://public.ecr.aws/karpenter/karpenter", into: karpenter}
@@ -46,6 +47,12 @@ defaultsFor:
     # These patches have the conversion webhooks, without which there is no way back.
     upgradeFrom: "~0.33.12 || ~0.34.13 || ~0.35.12 || ~0.36.9 || ~0.37.7 || 1.0.x"
     notes: Expired nodes are now drained by force, and pods lose access to IMDS by default. Read the v1 migration guide.
+    checks:
+      - name: old-annotations-replaced
+        expect: >-
+          (list('v1', 'Pod', '') + list('v1', 'Node', '')).map(o, o.metadata.?annotations.orValue({})).all(a,
+            'karpenter.sh/do-not-disrupt' in a || !('karpenter.sh/do-not-evict' in a || 'karpenter.sh/do-not-consolidate' in a))
+        message: Karpenter 1.0 ignores do-not-evict and do-not-consolidate. Give those pods and nodes karpenter.sh/do-not-disrupt.
     actions:
       - {name: iam-v1, from: "<1.0.0", approval: "Attach the v1 controller policy to Karpenter's IAM role, as the v1 migration guide says."}
   - versions: ">=1.1"
@@ -64,10 +71,18 @@ defaultsFor:
     actions:
       - {name: manifests-at-v1, from: "<1.1.0", approval: Change Karpenter's resources from v1beta1 to v1 in every manifest that you deploy.}
       - {name: store-v1, from: "<1.1.0", storageVersion: {select: {name: "*.karpenter.*"}, to: v1}}
+  - versions: ">=1.6"
+    actions:
+      - name: open-reservations
+        from: "<1.6.0"
+        approval: >-
+          If you have open capacity reservations, select them in capacityReservationSelectorTerms of your EC2NodeClasses.
+          Otherwise they go unused, and are still billed.
   - versions: ">=1.7"
     actions:
       - {name: iam-instance-profiles, from: "<1.7.0", approval: "Allow iam:ListInstanceProfiles in Karpenter's IAM role."}
   - versions: ">=1.12"
     actions:
       - {name: iam-instance-status, from: "<1.12.0", approval: "Allow ec2:DescribeInstanceStatus in Karpenter's IAM role."}
+      - {name: nodes-drift, from: "<1.12.0", approval: "Every node is marked as drifted, and so replaced. Check your NodePools' disruption budgets."}
   - {versions: "1.8.4", withdrawn: It may fail to schedule pods that have topology spread constraints.}

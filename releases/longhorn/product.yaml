@@ -9,6 +9,7 @@ namespace: longhorn-system
 everyMinor: true # Longhorn itself refuses to skip a minor version, and to go back.
 
 upstream:
+  knownUpTo: "1.13"
   versions: ">=1.8"
   sources:
     - {url: https://github.com/longhorn/longhorn.git, ref: "v{{ .Version }}", paths: [deploy/longhorn.yaml]}
@@ -48,6 +49,7 @@ defaults:
             v.?status.?currentImage.orValue('').contains(':v' + version))
 
 defaultsFor:
+  - {versions: "1.8.0", withdrawn: Its manifest names development images.}
   # Longhorn has replaced an image of each of these with a hotfix, which the release's manifest does not name.
   - {versions: "1.9.0", withdrawn: Recurring jobs fail.}
   - {versions: "1.10.0 || 1.10.1", withdrawn: The manager can crash.}
@@ -58,3 +60,11 @@ defaultsFor:
     actions:
       # 1.10 drops v1beta1, in which a cluster that began before 1.3 may still store objects.
       - {name: store-v1beta2, from: "<1.10.0", storageVersion: {select: {name: "*.longhorn.io"}, to: v1beta2}}
+  - versions: "1.12.x"
+    checks:
+      - name: no-v2-backing-image
+        expect: >-
+          list('longhorn.io/v1beta2', 'BackingImage', '').all(i, i.?spec.?dataEngine.orValue('v1') != 'v2')
+        message: >-
+          Longhorn 1.12 has no V2 backing images, and their volumes may fail to attach. Move those volumes as its
+          important notes say, and delete the images.

@@ -12,6 +12,7 @@ namespace: rook-ceph
 everyMinor: true
 
 upstream:
+  knownUpTo: "1.20"
   versions: ">=1.18" # The first that needs csi-operator.yaml.
   sources:
     - url: https://github.com/rook/rook.git

@@ -15,6 +15,7 @@ namespace: myproject
 stops: [">=0.49 <1.0"] # Only these serve both v1beta2 and v1.
 
 upstream:
+  knownUpTo: "1.0"
   versions: ">=0.45"
   sources:
     - {url: https://github.com/strimzi/strimzi-kafka-operator.git, ref: "{{ .Version }}", paths: [install/cluster-operator]}

@@ -69,18 +69,20 @@ var recipeCases = map[string]recipeCase{
 	"istio": {path: "1.27.9 1.28.10 1.29.0", charts: "base istiod"},
 	"karpenter": {
 		path: "0.32.10 0.37.7 1.0.10 1.12.0", others: "0.36.9 1.0.5 1.8.4", charts: "karpenter karpenter-crd", stored: "karpenter.sh",
-		approvals: "1.0.10/iam-v1, 1.12.0/manifests-at-v1, 1.12.0/iam-instance-profiles, 1.12.0/iam-instance-status",
+		approvals: "1.0.10/iam-v1, 1.12.0/manifests-at-v1, 1.12.0/open-reservations, " +
+			"1.12.0/iam-instance-profiles, 1.12.0/iam-instance-status, 1.12.0/nodes-drift",
 		troubles: []trouble{{"karpenter.sh/v1", "NodePool", "spec: {template: {spec: {nodeClassRef: {name: a}}}}", "a group and a kind",
 			"spec: {template: {spec: {nodeClassRef: {name: a, group: b, kind: C}}}}, " + isReady}},
 	},
 	"longhorn": {
-		path: "1.9.2 1.10.2 1.11.1", others: "1.11.0", manifests: "longhorn.yaml", stored: "longhorn.io",
-		approvals: "1.10.2/backup, 1.11.1/backup",
+		path: "1.9.2 1.10.2 1.11.1 1.12.1", others: "1.11.0", manifests: "longhorn.yaml", stored: "longhorn.io",
+		approvals: "1.10.2/backup, 1.11.1/backup, 1.12.1/backup",
 		troubles: []trouble{
 			{"longhorn.io/v1beta2", "Volume", "spec: {dataEngine: v2}, status: {robustness: faulted, state: detached}", "volume is faulted",
-				"spec: {dataEngine: v1}, status: {robustness: healthy, currentImage: 'longhorn-engine:v1.11.99'}"},
-			{"longhorn.io/v1beta2", "BackingImage", "status: {diskFileStatusMap: {disk: {state: failed}}}", "backing image has failed",
-				"status: {diskFileStatusMap: {disk: {state: ready}}}"},
+				"spec: {dataEngine: v1}, status: {robustness: healthy, currentImage: 'longhorn-engine:v1.12.99'}"},
+			{"longhorn.io/v1beta2", "BackingImage", "status: {diskFileStatusMap: {disk: {state: failed}}}", "backing image has failed", ""},
+			{"longhorn.io/v1beta2", "BackingImage", "spec: {dataEngine: v2}", "no V2 backing images",
+				"spec: {dataEngine: v1}, status: {diskFileStatusMap: {disk: {state: ready}}}"},
 		},
 	},
 	"rook": {

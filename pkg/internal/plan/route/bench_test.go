@@ -14,7 +14,7 @@ func BenchmarkFindAmong2000(b *testing.B) {
 	const count = 2000
 	shared := []api.Action{{Name: "a", Job: "j", From: "<9"}, {Name: "b", Job: "j", From: ">=1"}, {Name: "c", Job: "j"}}
 	for name, change := range map[string]func(i int, r *catalog.Release, req *Request){
-		"everyMinor": func(_ int, r *catalog.Release, _ *Request) { r.Product.EveryMinor = true },
+		"everyMinor": func(_ int, r *catalog.Release, _ *Request) { r.Product.MaxMinors = 1 },
 		"an action each": func(i int, r *catalog.Release, _ *Request) {
 			r.Spec.Actions = append(shared, api.Action{Name: fmt.Sprint("m", i), Job: "j", From: "<" + r.Version.String()})
 		},

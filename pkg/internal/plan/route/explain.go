@@ -51,6 +51,8 @@ func (g *graph) explain(from, to int) (why refusal, refused bool) {
 	case s.passedStop(n) != nil:
 		why = refusalOfStop(s.nextStop)
 		helps = s.nextStop.Range.Contains
+	case s.skipsMajor(n):
+		why, helps = s.refusalOfMajor()
 	case s.skipsMinor(n):
 		why, helps = s.refusalOfMinor(n)
 	case s.skipsPatch(n):
@@ -86,17 +88,30 @@ func refusalOfStop(stop *catalog.Stop) refusal {
 	}
 }
 
-func (s *sweep) refusalOfMinor(n *node) (refusal, func(version.Version) bool) {
-	major := s.from.Major()
-	minor := s.from.Minor() + 1
-	if n.version.Major() > major && !s.majorGoesOn() {
-		major = major + 1
-		minor = 0
-	}
+func (s *sweep) refusalOfMajor() (refusal, func(version.Version) bool) {
+	next := s.from.Major() + 1
 	return refusal{
-		cause:  fmt.Sprintf("%d.%d may not be skipped (everyMinor)", major, minor),
-		remedy: fmt.Sprintf("add a release in %d.%d.x, or turn off everyMinor in product.yaml", major, minor),
-	}, func(v version.Version) bool { return v.Major() == major && v.Minor() == minor }
+		cause:  fmt.Sprintf("%d.x may not be skipped (everyMajor)", next),
+		remedy: fmt.Sprintf("add a release in %d.x, or turn off everyMajor in product.yaml", next),
+	}, func(v version.Version) bool { return v.Major() == next }
+}
+
+func (s *sweep) refusalOfMinor(n *node) (refusal, func(version.Version) bool) {
+	next := minor{s.from.Major(), s.from.Minor() + 1}
+	if n.version.Major() > next.major && s.lastMinor(next.major) < next.minor {
+		next = minor{next.major + 1, 0}
+	}
+	why := refusal{
+		cause:  fmt.Sprintf("%s may not be skipped (everyMinor)", next),
+		remedy: fmt.Sprintf("add a release in %s.x, or turn off everyMinor in product.yaml", next),
+	}
+	if !s.product.EveryMinor {
+		why = refusal{
+			cause:  fmt.Sprintf("%s is too many minor versions above %s (maxMinors: %d)", minorOf(n.version), minorOf(s.from), s.product.MaxMinors),
+			remedy: fmt.Sprintf("add a release in between, such as one in %s.x, or raise maxMinors in product.yaml", next),
+		}
+	}
+	return why, func(v version.Version) bool { return !v.SameMinor(s.from) && !s.skipsMinor(&node{version: v}) }
 }
 
 func (s *sweep) refusalOfMigration(n *node) (refusal, func(version.Version) bool) {

@@ -108,7 +108,7 @@ func (g *graph) hopsFrom(from int) *big.Int {
 		if s.passedStop(n) != nil {
 			break
 		}
-		versionAllowed := n.usable && !s.skipsMinor(n) && !s.skipsPatch(n) && n.upgradeFrom.Contains(s.from)
+		versionAllowed := n.usable && !s.skipsMajor(n) && !s.skipsMinor(n) && !s.skipsPatch(n) && n.upgradeFrom.Contains(s.from)
 		if versionAllowed && s.keepsMigrations(n) {
 			hops.SetBit(hops, to, 1)
 		}

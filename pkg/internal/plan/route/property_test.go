@@ -20,10 +20,11 @@ type (
 	point int
 	span  struct{ low, high point }
 	model struct {
-		everyMinor, latestPatchFirst bool
-		stops                        []span
-		releases                     []modelRelease
-		failing                      map[[2]point]bool
+		everyMinor, everyMajor, latestPatchFirst bool
+		maxMinors                                int
+		stops                                    []span
+		releases                                 []modelRelease
+		failing                                  map[[2]point]bool
 	}
 	modelRelease struct {
 		at          point
@@ -55,10 +56,10 @@ func (m model) allows(a point, b modelRelease) bool {
 	if slices.ContainsFunc(m.stops, func(s span) bool { return a < s.low && s.high < b.at }) {
 		return false
 	}
-	higherMinor := slices.ContainsFunc(m.releases, func(r modelRelease) bool { return !r.at.prerelease() && r.at/100 == a/100 && r.at/10 > a/10 })
-	nearMinor := b.at/10-a/10 <= 1
-	nextMajor := b.at/10 == (a/100+1)*10 && !higherMinor
-	if m.everyMinor && !nearMinor && !nextMajor {
+	if (m.everyMinor && !m.within(1, a, b.at)) || (m.maxMinors > 0 && !m.within(m.maxMinors, a, b.at)) {
+		return false
+	}
+	if m.everyMajor && b.at/100-a/100 > 1 {
 		return false
 	}
 	laterPatch := slices.ContainsFunc(m.releases, func(r modelRelease) bool { return r.at/10 == a/10 && r.at > a && !r.withdrawn && !r.at.prerelease() })
@@ -74,6 +75,18 @@ func (m model) allows(a point, b modelRelease) bool {
 		}
 	}
 	return true
+}
+
+// within goes from a to the next minor version so many times, and reports whether it comes to b's.
+func (m model) within(minors int, a, b point) bool {
+	if a/10 == b/10 || minors == 0 {
+		return a/10 == b/10
+	}
+	higherMinor := slices.ContainsFunc(m.releases, func(r modelRelease) bool { return !r.at.prerelease() && r.at/100 == a/100 && r.at/10 > a/10 })
+	if higherMinor || a/100 == b/100 {
+		return m.within(minors-1, a+10, b)
+	}
+	return m.within(minors-1, (a/100+1)*100, b)
 }
 
 // best tries every path, and returns nil when none arrives.
@@ -102,6 +115,10 @@ func (m model) files() files {
 		stops = append(stops, s.String())
 	}
 	all := files{"": fmt.Sprintf("everyMinor: %t\nlatestPatchFirst: %t\nstops: [%s]\ndefaultsFor:", m.everyMinor, m.latestPatchFirst, strings.Join(stops, ", "))}
+	all[""] = fmt.Sprintf("everyMajor: %t\n%s", m.everyMajor, all[""])
+	if m.maxMinors > 0 {
+		all[""] = fmt.Sprintf("maxMinors: %d\n%s", m.maxMinors, all[""])
+	}
 	for _, r := range m.releases {
 		text := fmt.Sprintf("upgradeFrom: %s\nactions:\n", r.upgradeFrom)
 		if r.withdrawn {
@@ -116,7 +133,7 @@ func (m model) files() files {
 }
 
 var points = rapid.Custom(func(t *rapid.T) point {
-	return point(100*rapid.IntRange(1, 2).Draw(t, "major") + 10*rapid.IntRange(0, 3).Draw(t, "minor") + rapid.SampledFrom([]int{0, 2, 4, 0, 1}).Draw(t, "patch"))
+	return point(100*rapid.SampledFrom([]int{1, 2, 1, 2, 3}).Draw(t, "major") + 10*rapid.IntRange(0, 3).Draw(t, "minor") + rapid.SampledFrom([]int{0, 2, 4, 0, 1}).Draw(t, "patch"))
 })
 
 func drawSpan(t *rapid.T) span {
@@ -134,6 +151,10 @@ func drawModel(t *rapid.T) model {
 		return everything
 	}
 	m := model{everyMinor: rapid.Bool().Draw(t, "everyMinor"), stops: rapid.SliceOfN(rapid.Custom(drawSpan), 0, 2).Draw(t, "stops"), failing: map[[2]point]bool{}}
+	m.everyMajor = rapid.Bool().Draw(t, "everyMajor")
+	if !m.everyMinor {
+		m.maxMinors = rapid.IntRange(0, 4).Draw(t, "maxMinors")
+	}
 	m.latestPatchFirst = rapid.Bool().Draw(t, "latestPatchFirst")
 	for _, at := range rapid.SliceOfNDistinct(points, 6, 12, rapid.ID).Draw(t, "versions") {
 		r := modelRelease{at: at, withdrawn: sometimes(), upgradeFrom: mostlyEverything()}

@@ -1,6 +1,7 @@
 package route
 
 import (
+	"fmt"
 	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/model/version"
@@ -56,20 +57,33 @@ func (s *sweep) passedStop(n *node) *catalog.Stop {
 	return nil
 }
 
+// skipsMinor reports whether a hop to n goes up too many minor versions. The step from the catalog's last minor version
+// of a major to X.0 of the next major counts as one.
 func (s *sweep) skipsMinor(n *node) bool {
-	if !s.product.EveryMinor {
+	limit := s.product.MaxMinors
+	if limit == 0 {
 		return false
 	}
-	if n.version.Major() == s.from.Major() {
-		return n.version.Minor() > s.from.Minor()+1
+	at := minorOf(s.from)
+	var steps uint64
+	for ; at.major < n.version.Major() && steps <= limit; at = (minor{at.major + 1, 0}) {
+		steps += max(s.lastMinor(at.major), at.minor) - at.minor + 1
 	}
-	return n.version.Major() > s.from.Major()+1 || n.version.Minor() > 0 || s.majorGoesOn()
+	return steps > limit || n.version.Minor()-at.minor > limit-steps
 }
 
-func (s *sweep) skipsPatch(n *node) bool { return s.latestPatch != nil && !n.version.SameMinor(s.from) }
+func (s *sweep) skipsMajor(n *node) bool {
+	return s.product.EveryMajor && n.version.Major() > s.from.Major()+1
+}
 
-// majorGoesOn reports whether the catalog has a higher minor version in from's major.
-func (s *sweep) majorGoesOn() bool { return s.lastMinor(s.from.Major()) > s.from.Minor() }
+// A minor is a version without its patch.
+type minor struct{ major, minor uint64 }
+
+func minorOf(v version.Version) minor { return minor{v.Major(), v.Minor()} }
+
+func (m minor) String() string { return fmt.Sprintf("%d.%d", m.major, m.minor) }
+
+func (s *sweep) skipsPatch(n *node) bool { return s.latestPatch != nil && !n.version.SameMinor(s.from) }
 
 func (s *sweep) skip(n *node) {
 	if n.version.IsPrerelease() {

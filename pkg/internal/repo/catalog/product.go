@@ -80,7 +80,8 @@ func (r *Repository) noSuchProduct(name string) error {
 func newProduct(name string, f field) *Product {
 	spec := decode[api.Product](f)
 	p := &Product{
-		Name: name, Namespace: name, EveryMinor: spec.EveryMinor, LatestPatchFirst: spec.LatestPatchFirst, AnyVersion: spec.AnyVersion,
+		Name: name, Namespace: name, MaxMinors: f.maxMinors(spec),
+		EveryMinor: spec.EveryMinor, EveryMajor: spec.EveryMajor, LatestPatchFirst: spec.LatestPatchFirst, AnyVersion: spec.AnyVersion,
 		Upstream: spec.Upstream, channels: spec.Channels, source: f.node, implied: &memo.Table[version.Version, *Release]{},
 	}
 	f.checkDefaults(spec)
@@ -108,6 +109,21 @@ func newProduct(name string, f field) *Product {
 		}
 	}
 	return p
+}
+
+func (f field) maxMinors(spec api.Product) uint64 {
+	switch {
+	case spec.MaxMinors == nil && spec.EveryMinor:
+		return 1
+	case spec.MaxMinors == nil:
+		return 0
+	case *spec.MaxMinors < 1:
+		f.key("maxMinors").fail("maxMinors is %d, so no hop could leave a minor version; write 1 or more, or remove it", *spec.MaxMinors)
+		return 0
+	case *spec.MaxMinors > 1 && spec.EveryMinor:
+		f.key("maxMinors").fail("maxMinors lets a hop skip a minor version, and everyMinor forbids that; remove one of them")
+	}
+	return uint64(*spec.MaxMinors)
 }
 
 // Place says where a field of product.yaml, such as "channels.stable", is written.

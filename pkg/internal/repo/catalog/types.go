@@ -9,12 +9,13 @@ import (
 
 // Product is a folder under releases/.
 type Product struct {
-	Name       string
-	Namespace  string
-	Stops      []Stop
-	EveryMinor bool
-	// LatestPatchFirst and AnyVersion are as in product.yaml.
-	LatestPatchFirst, AnyVersion bool
+	Name      string
+	Namespace string
+	Stops     []Stop
+	// MaxMinors is how many minor versions a hop may go up, by maxMinors or everyMinor. Zero is any number.
+	MaxMinors uint64
+	// The next four fields are as in product.yaml.
+	EveryMinor, EveryMajor, LatestPatchFirst, AnyVersion bool
 	// Upstream has been checked. It is nil if product.yaml has no upstream.
 	Upstream *api.Upstream
 	// Releases are in ascending order.

@@ -1,20 +1,42 @@
 package catalog
 
 import (
+	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/model/version"
 )
 
 // VersionMark matches {{ .Version }}, which stands for the version in an upstream's source.
 var VersionMark = regexp.MustCompile(`\{\{-?\s*\.Version\s*-?\}\}`)
 
+var minorVersion = regexp.MustCompile(`^(0|[1-9]\d{0,17})\.(0|[1-9]\d{0,17})$`)
+
+// Knows reports whether the product's rules were written for a version, as far as upstream.knownUpTo says.
+func (p *Product) Knows(v version.Version) bool {
+	if p.Upstream == nil || p.Upstream.KnownUpTo == "" {
+		return true
+	}
+	last := version.MustParse(p.Upstream.KnownUpTo + ".0")
+	return v.SameMinor(last) || v.Compare(last) < 0
+}
+
+// BeyondRules says that the rules were not written for a version, with the remedy on a second line.
+func (p *Product) BeyondRules(v version.Version) string {
+	return fmt.Sprintf("%s is newer than the rules, which were written up to %s and may lack a stop or a migration\n"+
+		"read its upgrade notes, add what they ask for, and raise knownUpTo in %s", v, p.Upstream.KnownUpTo, p.Place("upstream.knownUpTo"))
+}
+
 func (f field) checkUpstream(u api.Upstream) {
 	f.key("versions").checkOptionalRange(u.Versions)
 	f.key("minimumAge").checkDuration(string(u.MinimumAge))
+	if u.KnownUpTo != "" && !minorVersion.MatchString(u.KnownUpTo) {
+		f.key("knownUpTo").fail(`knownUpTo %s is not a minor version; write two numbers, such as "1.12"`, quote(u.KnownUpTo))
+	}
 	if len(u.Sources) == 0 {
 		f.key("sources").fail("upstream has no sources; " +
 			"add one, as in sources: [{url: https://git.example.com/shop.git, paths: [deploy]}]")

@@ -87,6 +87,19 @@ func (o *outcome) describe(ctx context.Context) {
 	o.describeHops(ctx)
 	o.describeTurn()
 	o.describeUnsoaked()
+	o.describeBeyondRules()
+}
+
+// describeBeyondRules flags an upgrade into a minor version that the product's rules were not written for.
+func (o *outcome) describeBeyondRules() {
+	from := o.after.From
+	to := o.plan.To
+	if from.IsZero() || to.Compare(from) <= 0 || to.SameMinor(from) {
+		return
+	}
+	if product, _ := o.after.Product(); product != nil && !product.Knows(to) {
+		o.flag(hazard.Warning(hazard.BeyondRules, "%s", product.BeyondRules(to)))
+	}
 }
 
 func (o *outcome) describeDropped() {

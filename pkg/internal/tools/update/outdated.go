@@ -18,9 +18,10 @@ type Lag struct {
 	// Catalog and Upstream are the newest release in each place. Upstream is empty if there is no upstream to ask.
 	Catalog  string `json:"catalog"`
 	Upstream string `json:"upstream"`
-	// Hops lead from the oldest version that a cluster asks for to Upstream, by the declared rules. CRDs may add more.
+	// Hops lead from the oldest version that a cluster asks for to where update would go, by the declared rules.
+	// CRDs may add more.
 	Hops []string `json:"hops"`
-	// Warnings say where the upstream has changed a release, or why there is no path.
+	// Warnings say what is newer than the rules, where the upstream has changed a release, or why there is no path.
 	Warnings []string `json:"warnings,omitempty"`
 	// Error says why the upstream could not be asked.
 	Error string `json:"error,omitempty"`
@@ -47,12 +48,20 @@ func (s *survey) compare(ctx context.Context, lag *Lag) error {
 	if err := s.list(ctx); err != nil {
 		return err
 	}
-	newest, err := s.newest(ctx, version.Range{})
+	overall, err := s.newest(ctx, version.Range{}.Contains)
 	if err != nil {
 		return err
 	}
-	lag.Upstream = newest.String()
-	lag.Warnings = s.changedUpstream(ctx, false)
+	lag.Upstream = overall.String()
+	beyond, err := s.beyondRules(ctx)
+	if err != nil {
+		return err
+	}
+	lag.Warnings = append(beyond, s.changedUpstream(ctx, false)...)
+	newest, err := s.newest(ctx, s.inReach)
+	if err != nil {
+		return err
+	}
 	if len(s.starts) == 0 || s.starts[0].version.Compare(newest) >= 0 {
 		return nil
 	}

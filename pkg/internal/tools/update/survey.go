@@ -125,6 +125,23 @@ func (s *survey) catalogsNewest() version.Version {
 	return version.Version{}
 }
 
+// inReach reports whether update goes to a version unasked: the rules were written for it, or someone has already chosen
+// to go as far as its minor version.
+func (s *survey) inReach(v version.Version) bool {
+	return s.product.Knows(v) || slices.ContainsFunc(s.starts, func(at start) bool {
+		return v.SameMinor(at.version) || v.Compare(at.version) < 0
+	})
+}
+
+func (s *survey) catalogsNewestInReach() version.Version {
+	for _, release := range slices.Backward(s.product.Releases) {
+		if v := release.Version; s.inReach(v) && !v.IsPrerelease() && release.Spec.Withdrawn == "" {
+			return v
+		}
+	}
+	return version.Version{}
+}
+
 // list asks the upstream, and gives each of its versions an empty folder, so that product.yaml's rules for it can be read.
 func (s *survey) list(ctx context.Context) (err error) {
 	if s.feed, err = upstream.FeedOf(s.Root, s.product); err != nil {
@@ -164,14 +181,14 @@ func (s *survey) open() (*catalog.Repository, *catalog.Product, error) {
 	return repository, product, err
 }
 
-// newest returns the highest offer in a range that is neither withdrawn nor too young, or zero.
-func (s *survey) newest(ctx context.Context, wanted version.Range) (version.Version, error) {
+// newest returns the highest offer that is wanted, and is neither withdrawn nor too young, or zero.
+func (s *survey) newest(ctx context.Context, wanted func(version.Version) bool) (version.Version, error) {
 	_, product, err := s.open()
 	if err != nil {
 		return version.Version{}, err
 	}
 	for i, offer := range slices.Backward(s.offers) {
-		if !wanted.Contains(offer.Version) || product.Release(offer.Version).Spec.Withdrawn != "" {
+		if !wanted(offer.Version) || product.Release(offer.Version).Spec.Withdrawn != "" {
 			continue
 		}
 		if s.has(offer.Version) {
@@ -184,6 +201,15 @@ func (s *survey) newest(ctx context.Context, wanted version.Range) (version.Vers
 		s.offers = slices.Delete(s.offers, i, i+1)
 	}
 	return version.Version{}, nil
+}
+
+// beyondRules warns if the upstream has a release that is out of reach.
+func (s *survey) beyondRules(ctx context.Context) ([]string, error) {
+	newest, err := s.newest(ctx, func(v version.Version) bool { return !s.inReach(v) })
+	if err != nil || newest.IsZero() {
+		return nil, err
+	}
+	return []string{"only update --to goes further: " + s.product.BeyondRules(newest)}, nil
 }
 
 // dropUnneededOffers keeps only the offers that a path could need: the highest of each minor version, and of each range

@@ -81,7 +81,11 @@ func Update(ctx context.Context, request Request, options Options) ([]Change, er
 		}
 		drafts = append(drafts, changes[i].drafts...)
 	}
-	if edits := file.edits(); len(drafts)+len(edits) > 0 {
+	edits := file.edits()
+	if err := checkBumps(ctx, request.Root, drafts, edits); err != nil {
+		return nil, err
+	}
+	if len(drafts)+len(edits) > 0 {
 		err = upstream.Write(ctx, request.Root, drafts, edits)
 	}
 	return changes, err
@@ -95,21 +99,27 @@ func (s *survey) update(ctx context.Context, to string) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
+	var beyond []string
+	if to == "" {
+		if beyond, err = s.beyondRules(ctx); err != nil {
+			return Change{}, err
+		}
+	} else if !s.product.Knows(target) {
+		beyond = []string{s.product.BeyondRules(target)}
+	}
 	finder := &pathFinder{survey: s, target: target, rendered: map[renderKey]rendering{}}
 	found, needed, err := finder.needed(ctx)
 	if err != nil {
 		return Change{}, err
 	}
 	change := Change{Name: s.product.Name, Version: target.String(), Added: []upstream.Result{}, Paths: []Path{}}
-	change.Warnings = slices.Compact(append(found.warnings, s.changedUpstream(ctx, true)...))
+	change.Warnings = slices.Compact(slices.Concat(beyond, found.warnings, s.changedUpstream(ctx, true)))
 	for _, v := range needed {
 		change.drafts = append(change.drafts, s.drafts[v])
 		change.Added = append(change.Added, s.drafts[v].Result)
 		if err := finder.renderError(v); err != nil {
-			cause, _, _ := strings.Cut(err.Error(), "\n")
-			change.Warnings = append(change.Warnings, fmt.Sprintf("%s does not render, so its CRDs had no say in the path: %s\n"+
-				"hopwise lint has every fault; "+
-				"if it took too much of its source, remove it, and set paths under upstream", v, cause))
+			change.Warnings = append(change.Warnings, fmt.Sprintf("%s does not render, so its CRDs had no say in the path: %v\n"+
+				"if it took too much of its source, remove it, and set paths under upstream", v, err))
 		}
 	}
 	for _, hops := range found.hops {
@@ -123,6 +133,7 @@ func (s *survey) update(ctx context.Context, to string) (Change, error) {
 }
 
 // choose returns the target. A version that is named in full is taken whatever upstream.versions and minimumAge say.
+// Only --to goes past knownUpTo.
 func (s *survey) choose(ctx context.Context, to string) (version.Version, error) {
 	if exact, err := version.ParseWritten(to); err == nil {
 		if !s.has(exact) {
@@ -134,13 +145,17 @@ func (s *survey) choose(ctx context.Context, to string) (version.Version, error)
 		}
 		return exact, err
 	}
-	newest, err := s.newest(ctx, catalog.Range(to))
-	if own := s.catalogsNewest(); to == "" && own.Compare(newest) > 0 {
+	wanted := s.inReach
+	if to != "" {
+		wanted = catalog.Range(to).Contains
+	}
+	newest, err := s.newest(ctx, wanted)
+	if own := s.catalogsNewestInReach(); to == "" && own.Compare(newest) > 0 {
 		newest = own
 	}
 	if err == nil && newest.IsZero() {
 		err = fmt.Errorf("its upstream has no release to take\n"+
-			"  check --to, and upstream's versions, minimumAge and ref in releases/%s/product.yaml", s.product.Name)
+			"  check --to, and upstream's versions, knownUpTo, minimumAge and ref in releases/%s/product.yaml", s.product.Name)
 	}
 	return newest, err
 }

@@ -110,9 +110,11 @@ func following(t *testing.T, rules, source, installed string, more ...string) st
 	return root
 }
 
-func setMinimumAge(t *testing.T, root string) {
+func setMinimumAge(t *testing.T, root string) { addToUpstream(t, root, "minimumAge: 72h") }
+
+func addToUpstream(t *testing.T, root, field string) {
 	const product = "releases/shop/product.yaml"
-	edited := strings.Replace(contentOf(t, root)[product], "upstream: {", "upstream: {minimumAge: 72h, ", 1)
+	edited := strings.Replace(contentOf(t, root)[product], "upstream: {", "upstream: {"+field+", ", 1)
 	must(t, os.WriteFile(filepath.Join(root, product), []byte(edited), 0o644))
 }
 
@@ -136,6 +138,7 @@ func TestOnlyWhatThePathNeedsIsFetched(t *testing.T) {
 		"a stop from CRDs":  {want: "1.2.19 1.4.19", fetches: 4},
 		"that is there":     {has: "1.2.3", want: "1.4.19", fetches: 1},
 		"every minor":       {rules: "everyMinor: true", want: "1.1.19 1.2.19 1.3.19 1.4.19", fetches: 4},
+		"two minors":        {rules: "maxMinors: 2", want: "1.2.19 1.4.19", fetches: 2},
 		"the latest patch":  {rules: "latestPatchFirst: true", has: "1.2.3", want: "1.0.19 1.2.19 1.4.19", fetches: 5},
 		"a narrow stop":     {rules: "stops: ['>=1.2.3 <=1.2.5']", want: "1.2.5 1.4.19", fetches: 2},
 		"a withdrawn patch": {rules: "defaultsFor: [{versions: '1.4.19 || 1.2.19', withdrawn: bad}]", want: "1.2.18 1.4.18", fetches: 4},
@@ -196,6 +199,48 @@ func TestAFailureLeavesTheRepositoryAsItWas(t *testing.T) {
 	_, err := Update(t.Context(), Request{Root: root, Progress: func(string) {}}, Options{Bump: "clusters/prod.yaml"})
 	if err == nil || !strings.Contains(err.Error(), "fetching 1.1.0") || !maps.Equal(contentOf(t, root), before) {
 		t.Errorf("got %v, and %q", err, slices.Sorted(maps.Keys(contentOf(t, root))))
+	}
+}
+
+func TestOnlyToGoesBeyondTheRules(t *testing.T) {
+	repo := tagged(t, configMap, []string{"v1.0.0"}, []string{"v1.10.1"}, []string{"v1.11.0"}, []string{"v1.11.1"}, []string{"v7.0.0"})
+	root := following(t, "", "{url: '"+repo.URL+"', paths: [deploy]}", "1.0.0")
+	addToUpstream(t, root, "knownUpTo: 1.10")
+	const beyond = " is newer than the rules, which were written up to 1.10"
+	lags, err := Outdated(t.Context(), Request{Root: root, Progress: func(string) {}})
+	must(t, err)
+	if lag := lags[0]; lag.Upstream != "7.0.0" || !slices.Equal(lag.Hops, []string{"1.10.1"}) || !strings.Contains(fmt.Sprint(lag.Warnings), "7.0.0"+beyond) {
+		t.Errorf("got %+v", lag)
+	}
+	for _, step := range []struct{ to, added, warned string }{
+		{"", "1.10.1", "7.0.0"},
+		{"1.11.0", "1.11.0", "1.11.0"},
+		{"", "1.11.1", "7.0.0"}, // A patch of the minor version that was chosen.
+		{"", "", "7.0.0"},
+	} {
+		added, _, change := run(t, root, Options{To: step.to, Bump: "clusters/prod.yaml"})
+		if added != step.added || !strings.Contains(fmt.Sprint(change.Warnings), step.warned+beyond) {
+			t.Errorf("%v: it added %q, with %q", step, added, change.Warnings)
+		}
+	}
+}
+
+func TestNothingIsBumpedThroughAHopThatDoesNotRender(t *testing.T) {
+	repo := gitserver.New(t)
+	for minor, guard := range []string{"", `{{ if hasKey .Values "old" }}{{ fail "old is gone" }}{{ end }}`, ""} {
+		repo.Commit(files{"deploy/a.yaml.tmpl": configMap(fmt.Sprint(minor)) + guard})
+		repo.Git("tag", fmt.Sprintf("v1.%d.0", minor))
+	}
+	root := following(t, "everyMinor: true", "{url: '"+repo.URL+"', paths: [deploy]}", "1.0.0")
+	must(t, os.WriteFile(filepath.Join(root, "clusters/old.yaml"), []byte("products: {shop: {version: 1.0.0, values: {old: true}}}"), 0o644))
+	before := contentOf(t, root)
+	_, err := Update(t.Context(), Request{Root: root, Progress: func(string) {}}, Options{Bump: "clusters/old.yaml"})
+	if text := fmt.Sprint(err); !strings.Contains(text, "shop 1.1.0 does not render for the cluster old") ||
+		!strings.Contains(text, "old is gone") || !maps.Equal(contentOf(t, root), before) {
+		t.Errorf("got %v", err)
+	}
+	if _, _, change := run(t, root, Options{Bump: "clusters/prod.yaml"}); len(change.Bumped) != 1 {
+		t.Errorf("the other cluster is not bumped: %+v", change)
 	}
 }
 

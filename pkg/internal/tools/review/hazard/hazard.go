@@ -30,6 +30,7 @@ const (
 	LargePrune    Kind = "large-prune"
 	UnusedValues  Kind = "unused-values"
 	Unsoaked      Kind = "unsoaked"
+	BeyondRules   Kind = "beyond-rules"
 	Deletion      Kind = "deletion"
 	Irreversible  Kind = "irreversible"
 	EditedRelease Kind = "edited-release"
@@ -43,7 +44,8 @@ const (
 
 var mostSeriousFirst = []Kind{
 	Broken, NoPath, Downgrade, Withdrawn, Requires, Conflict, MissingAPI, Immutable, Data, Uninstall,
-	UnusedValues, Unsoaked, LargePrune, Deletion, Irreversible, EditedRelease, Unknown, Dropped, Random, CRD, RBAC, Restart,
+	BeyondRules, UnusedValues, Unsoaked, LargePrune,
+	Deletion, Irreversible, EditedRelease, Unknown, Dropped, Random, CRD, RBAC, Restart,
 }
 
 // Hazard is something that a reviewer should look at.
