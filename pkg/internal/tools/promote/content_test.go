@@ -363,3 +363,19 @@ func TestAnEntrysMigrationThatNeverRanIsNotCarried(t *testing.T) {
 	w.soak()
 	w.says("the action migrate of 2.0.0 was edited")
 }
+
+func TestAKeptValueIsNoChangeToWhatWasTakenBack(t *testing.T) {
+	w := newWorld(t, files{
+		stable:                            "promotion: {from: early.yaml, soak: 10h, keep: [values.replicas]}\nproducts: {shop: {version: 1.0.0}}",
+		"releases/shop/1.0.0/a.yaml.tmpl": settings, "releases/shop/2.0.0/a.yaml.tmpl": settings,
+	})
+	for _, entry := range []string{"2.0.0, values: {replicas: 1}", "1.0.0, values: {value: 1}", "2.0.0, values: {replicas: 2}"} {
+		w.commit(files{early: "products: {shop: {version: " + entry + "}}"})
+		w.sync("a", false)
+		w.sync("b", false)
+	}
+	w.pass(11*time.Hour, "a", "b")
+	if said := w.promote(); !strings.Contains(said, "a went back from 2.0.0") {
+		t.Error(said)
+	}
+}

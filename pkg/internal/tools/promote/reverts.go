@@ -125,9 +125,9 @@ func (m *move) takenBack() *obstacle {
 	isAsked := m.source.isPresent && m.release.Version == m.newest
 	for _, early := range m.early {
 		for _, setback := range m.setbacksOn(early.cluster, early.entry) {
-			isUnchanged := slices.Contains(m.source.digests, setback.Entries[m.From]) && m.isOf(setback, m.release)
+			isLeft := setback.Kind == api.SetbackLeft && m.isOf(setback, m.release) && m.hasEntryOf(setback)
 			isOfOlder := !isAsked && setback.Version == m.release.Version.String() && setback.Kind != api.SetbackFailed
-			if (isUnchanged && setback.Kind == api.SetbackLeft) || isOfOlder {
+			if isLeft || isOfOlder {
 				return m.again("%s went back from %s, which has not changed since", early.cluster, m)
 			}
 		}
@@ -168,6 +168,21 @@ func (m *move) setBackLater(edited carry.Side) *obstacle {
 
 func (m *move) isOf(setback api.Setback, release *catalog.Release) bool {
 	return setback.Version == release.Version.String() && setback.Files == m.index.Release(release).Digest
+}
+
+// hasEntryOf reports whether the early stream's entry at a setback was the move's, but for what is kept. The stream may
+// have had other entries in between.
+func (m *move) hasEntryOf(setback api.Setback) bool {
+	digest := setback.Entries[m.From]
+	if slices.Contains(m.source.digests, digest) {
+		return true
+	}
+	for i := 0; m.history.at(i) != nil && m.hasRelease(m.history.at(i)); i++ {
+		if then := m.earlyAt(m.history.at(i)); slices.Contains(then.digests, digest) {
+			return m.isSame(then.Side, m.source.Side)
+		}
+	}
+	return false
 }
 
 // setbacksOn returns what a cluster has last reported. Even an old or unsigned report may hold a move back.
