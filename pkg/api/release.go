@@ -11,6 +11,8 @@ type Release struct {
 	Withdrawn string `json:"withdrawn,omitempty"`
 	// Requires lists what this release needs of its cluster.
 	Requires Requires `json:"requires,omitzero"`
+	// Supports says what the product's makers test this release with. It refuses nothing.
+	Supports Supports `json:"supports,omitzero"`
 	// Notes are shown with each hop to this release.
 	Notes string `json:"notes,omitempty"`
 	// Values are the defaults that a cluster's values merge over.
@@ -35,6 +37,12 @@ type Requires struct {
 	Hopwise string `json:"hopwise,omitempty"`
 	// Products has a range for each product that must be installed beside this one.
 	Products map[string]string `json:"products,omitempty"`
+}
+
+// Supports holds what a release is known to work with.
+type Supports struct {
+	// Kubernetes is a range of versions, such as "1.31 - 1.34".
+	Kubernetes string `json:"kubernetes,omitempty"`
 }
 
 // Check is a condition on the live cluster.

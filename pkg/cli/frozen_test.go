@@ -14,6 +14,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/tools/fleet"
+	"hopwise.dev/hopwise/pkg/internal/tools/kubeplan"
 	"hopwise.dev/hopwise/pkg/internal/tools/lint"
 	"hopwise.dev/hopwise/pkg/internal/tools/promote"
 	"hopwise.dev/hopwise/pkg/internal/tools/review"
@@ -50,7 +51,7 @@ func TestPromisedJSON(t *testing.T) {
 		"status --all-contexts": fleetView{}, "history": products[historyView]{}, "render --base": review.Review{},
 		"lint": lint.Report{}, "rehearse": rehearsalView{}, "version": versionView{}, "health": healthView{},
 		"status --fleet": fleet.Fleet{}, "trust": trustView{}, "promote": products[promote.Decision]{},
-		"outdated": products[update.Lag]{}, "update": products[update.Change]{},
+		"outdated": products[update.Lag]{}, "update": products[update.Change]{}, "plan --kubernetes": kubeplan.Plan{},
 	} {
 		keys = append(keys, keysOf(command+": ", reflect.TypeOf(output))...)
 	}

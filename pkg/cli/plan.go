@@ -19,6 +19,7 @@ type planCommand struct {
 	format     outputFlag
 	graph      outputFlag
 	from, to   string
+	kubernetes string
 }
 
 func newPlan() *cobra.Command {
@@ -28,7 +29,8 @@ func newPlan() *cobra.Command {
 		Short: "Show the hops, their reasons and their steps",
 		Example: `  hopwise plan                                # from what the cluster runs
   hopwise plan shop --from 1.0.0 --to 3.0.0   # with no cluster, and no cluster file
-  hopwise plan shop --graph=dot               # every release's way to the newest`,
+  hopwise plan shop --graph=dot               # every release's way to the newest
+  hopwise plan --kubernetes 1.36              # what to upgrade before Kubernetes 1.36, in order`,
 		RunE: func(cmd *cobra.Command, names []string) error {
 			return c.repository.read(cmd.Context(), func(repository checkout) error { return c.run(cmd, repository, names) })
 		},
@@ -37,14 +39,20 @@ func newPlan() *cobra.Command {
 	cmd.Flags().StringVar(&c.to, "to", "", "take this version, channel or range as the target")
 	c.repository.register(cmd)
 	c.connection.register(cmd)
-	c.format.register(cmd)
+	c.format.register(cmd, "text", "json", "yaml", "markdown")
 	c.registerGraph(cmd)
+	c.registerKubernetes(cmd)
 	exclude(cmd, "from", "context", "kubeconfig")
 	return cmd
 }
 
 func (c *planCommand) run(cmd *cobra.Command, repository checkout, names []string) error {
-	if c.graph.value != "" {
+	switch {
+	case c.kubernetes != "":
+		return c.planKubernetes(cmd, repository, names)
+	case c.format.value == "markdown":
+		return usagef("-o markdown is for --kubernetes; use text, json or yaml")
+	case c.graph.value != "":
 		return c.draw(cmd, repository, names)
 	}
 	cluster, entries, err := c.repository.at(repository, names, c.to)

@@ -58,3 +58,14 @@ defaultsFor:
   - {versions: ">=1.19", requires: {kubernetes: ">=1.31"}}
   - {versions: ">=1.20", requires: {kubernetes: ">=1.32"}}
   - {versions: ">=1.21", requires: {kubernetes: ">=1.33"}}
+  # From releases/README.md.
+  - {versions: "1.12.x", supports: {kubernetes: "1.22 - 1.32"}}
+  - {versions: "1.13.x", supports: {kubernetes: "1.21 - 1.27"}}
+  - {versions: "1.14.x", supports: {kubernetes: "1.24 - 1.31"}}
+  - {versions: "1.15.x", supports: {kubernetes: "1.25 - 1.32"}}
+  - {versions: "1.16.x", supports: {kubernetes: "1.25 - 1.32"}}
+  - {versions: "1.17.x", supports: {kubernetes: "1.29 - 1.33"}}
+  - {versions: "1.18.x", supports: {kubernetes: "1.29 - 1.33"}}
+  - {versions: "1.19.x", supports: {kubernetes: "1.31 - 1.35"}}
+  - {versions: "1.20.x", supports: {kubernetes: "1.32 - 1.35"}}
+  - {versions: "1.21.x", supports: {kubernetes: "1.33 - 1.36"}}

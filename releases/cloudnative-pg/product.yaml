@@ -46,3 +46,10 @@ defaultsFor:
   - {versions: "1.28.x", requires: {kubernetes: ">=1.32"}}
   - {versions: "1.29.x", requires: {kubernetes: ">=1.31"}}
   - {versions: ">=1.30", requires: {kubernetes: ">=1.30"}}
+  # Without those that they only test.
+  - {versions: "1.25.x", supports: {kubernetes: "1.29 - 1.32"}}
+  - {versions: "1.26.x", supports: {kubernetes: "1.30 - 1.33"}}
+  - {versions: "1.27.x", supports: {kubernetes: "1.31 - 1.33"}}
+  - {versions: "1.28.x", supports: {kubernetes: "1.32 - 1.35"}}
+  - {versions: "1.29.x", supports: {kubernetes: "1.33 - 1.35"}}
+  - {versions: "1.30.x", supports: {kubernetes: "1.34 - 1.36"}}

@@ -74,3 +74,7 @@ defaultsFor:
     rules:
       # operator.yaml now has default CSI settings, which must not replace the ones that a cluster has.
       - {name: keep-csi-settings, select: {apiVersion: csi.ceph.io/v1}, ignore: [/spec]}
+  # From Documentation/Getting-Started/Prerequisites/prerequisites.md.
+  - {versions: "1.18.x", supports: {kubernetes: "1.29 - 1.34"}}
+  - {versions: "1.19.x", supports: {kubernetes: "1.30 - 1.35"}}
+  - {versions: "1.20.x", supports: {kubernetes: "1.31 - 1.36"}}

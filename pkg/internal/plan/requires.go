@@ -73,7 +73,7 @@ func (m *Member) AddPlan(p *Plan) {
 		between := r.Version.Compare(p.From) > 0 && r.Version.Compare(p.To) < 0
 		usable := r.Spec.Withdrawn == "" && !r.Version.IsPrerelease()
 		if between && usable && !slices.ContainsFunc(p.Hops, func(h Hop) bool { return h.To.Equal(r.Version) }) {
-			m.Skipped = append(m.Skipped, newStage(r.Version, r.Spec.Requires.Products))
+			m.Skipped = append(m.Skipped, DeclaredStage(r))
 		}
 	}
 }
@@ -119,6 +119,14 @@ func (g group) met(at position, i int, name string, wanted version.Range) (bool,
 	}
 	return true, found
 }
+
+// Obstacle says why member i cannot take its next hop while all stand at their first stages. It returns "" if it can.
+func Obstacle(members []Member, i int) string {
+	return group(members).obstacle(make(position, len(members)), i)
+}
+
+// DeclaredStage returns the stage of a release that is not rendered, and so serves and uses no API.
+func DeclaredStage(r *catalog.Release) Stage { return newStage(r.Version, r.Spec.Requires.Products) }
 
 // obstacle says why a member cannot take its next hop now. It returns "" if the member can.
 func (g group) obstacle(at position, i int) string {

@@ -36,7 +36,7 @@ func NewIndex(repository *catalog.Repository) *Index { return &Index{Repository:
 // Release is what a release is made of, whatever the cluster.
 type Release struct {
 	// Digest stands for the spec, and for every file that rendering may read. It leaves out the fields that only affect
-	// paths, and the notes.
+	// paths, the notes, and supports.
 	Digest string
 	// Shared has the files of components that lie outside the release's folder. Own is Digest without them.
 	Shared []string
@@ -57,6 +57,7 @@ func readRelease(files fs.FS, release *catalog.Release) Release {
 	t := tree.New(files)
 	spec := release.Spec
 	spec.Notes = ""
+	spec.Supports = api.Supports{}
 	spec.Withdrawn = ""
 	spec.UpgradeFrom = ""
 	spec.DowngradeTo = ""

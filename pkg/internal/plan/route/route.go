@@ -69,6 +69,23 @@ func Allowed(p *catalog.Product, from version.Version, to *catalog.Release) erro
 	return nil
 }
 
+// Next returns, in ascending order, the releases that the catalog's rules allow one upward hop to.
+func Next(p *catalog.Product, from version.Version) (releases []*catalog.Release) {
+	g := emptyGraph(p, from)
+	for _, r := range p.Releases {
+		if r.Version.Compare(from) > 0 {
+			g.add(r, g.askedFor(r))
+		}
+	}
+	hops := g.hopsFrom(0)
+	for i, n := range g.nodes {
+		if hops.Bit(i) == 1 {
+			releases = append(releases, n.release)
+		}
+	}
+	return releases
+}
+
 // Declared reports whether the stops, upgradeFrom and the product's own rules allow an upward hop, whatever its actions.
 func Declared(from version.Version, to *catalog.Release) bool {
 	g := emptyGraph(to.Product, from)

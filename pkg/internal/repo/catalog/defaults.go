@@ -46,6 +46,7 @@ func (f field) checkDefaults(spec api.Product) {
 		at.key("upgradeFrom").checkOptionalRange(layer.UpgradeFrom)
 		at.key("downgradeTo").checkDowngradeTo(layer.DowngradeTo)
 		at.key("requires").checkRequires(layer.Requires)
+		at.key("supports").key("kubernetes").checkOptionalRange(layer.Supports.Kubernetes)
 		at.key("checks").checkChecks(layer.Checks)
 		at.key("settle").checkDuration(string(layer.Settle))
 		hasComponents = hasComponents || len(layer.Components) > 0
@@ -54,6 +55,19 @@ func (f field) checkDefaults(spec api.Product) {
 		f.key("anyVersion").fail("a release with no folder has nothing to render; " +
 			"give defaults its components, with paths such as ../common")
 	}
+}
+
+// A Series is a range of versions of which product.yaml says what they support, whether or not the catalog has one.
+type Series struct{ Versions, Kubernetes version.Range }
+
+// Series returns those of defaultsFor, in its order.
+func (p *Product) Series() (all []Series) {
+	for _, item := range p.source.get("defaultsFor").list() {
+		if supported := item.get("supports").get("kubernetes").text(); supported != "" {
+			all = append(all, Series{Range(item.get("versions").text()), Range(supported)})
+		}
+	}
+	return all
 }
 
 // imply returns the release that anyVersion makes for a version that has no folder.

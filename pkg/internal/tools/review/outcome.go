@@ -88,6 +88,7 @@ func (o *outcome) describe(ctx context.Context) {
 	o.describeTurn()
 	o.describeUnsoaked()
 	o.describeBeyondRules()
+	o.describeSupport()
 }
 
 // describeBeyondRules flags an upgrade into a minor version that the product's rules were not written for.

@@ -31,6 +31,7 @@ const (
 	UnusedValues  Kind = "unused-values"
 	Unsoaked      Kind = "unsoaked"
 	BeyondRules   Kind = "beyond-rules"
+	Unsupported   Kind = "unsupported"
 	Deletion      Kind = "deletion"
 	Irreversible  Kind = "irreversible"
 	EditedRelease Kind = "edited-release"
@@ -44,7 +45,7 @@ const (
 
 var mostSeriousFirst = []Kind{
 	Broken, NoPath, Downgrade, Withdrawn, Requires, Conflict, MissingAPI, Immutable, Data, Uninstall,
-	BeyondRules, UnusedValues, Unsoaked, LargePrune,
+	Unsupported, BeyondRules, UnusedValues, Unsoaked, LargePrune,
 	Deletion, Irreversible, EditedRelease, Unknown, Dropped, Random, CRD, RBAC, Restart,
 }
 

@@ -38,6 +38,9 @@ func (c *Cache) DroppedValues(p plan.Planner, hop plan.Hop) []reads.Path {
 	return c.sharing(p).DroppedValues(hop)
 }
 
+// Components returns the shared cache, for a planner's own use.
+func (c *Cache) Components() *render.ComponentCache { return &c.components }
+
 func (c *Cache) sharing(p plan.Planner) *plan.Planner {
 	p.Earlier = []*render.Release{p.Installed}
 	p.Cache = &c.components
