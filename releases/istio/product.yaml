@@ -65,6 +65,6 @@ defaultsFor:
   - {versions: ">=1.30", requires: {kubernetes: ">=1.32"}}
   # From the announcements.
   - {versions: "1.27.x", supports: {kubernetes: "1.29 - 1.33"}}
-  - {versions: "1.28.x", supports: {kubernetes: "1.29 - 1.34"}}
+  - {versions: "1.28.x", supports: {kubernetes: "1.30 - 1.34"}} # It also names 1.29, which istioctl does not take.
   - {versions: "1.29.x", supports: {kubernetes: "1.31 - 1.35"}}
   - {versions: "1.30.x", supports: {kubernetes: "1.32 - 1.36"}}

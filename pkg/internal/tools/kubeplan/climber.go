@@ -2,10 +2,8 @@ package kubeplan
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
-	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/route"
@@ -30,11 +28,22 @@ type climber struct {
 	// support has what is declared of each release on each rung, until rendering shows worse.
 	support [][]plan.Support
 	evidence
-	// hopsLeft has, for each spot, the fewest hops that lead to the last rung if no other product is in the way.
-	hopsLeft [][]int
+	// costLeft has, for each spot, the least cost of getting to the last rung if no other product is in the way.
+	costLeft [][]cost
 }
 
-const unreachable = 1 << 20
+// A cost ranks orders. Each of the constants outweighs any number of those before it.
+type cost int64
+
+const (
+	perHop cost = 1 << (12 * iota)
+	// perDoubtfulHop is for a hop to a release that is not known to be supported.
+	perDoubtfulHop
+	// perDoubtfulRise is for an upgrade of Kubernetes under such a release.
+	perDoubtfulRise
+	_
+	unreachable
+)
 
 func climbersOf(
 	ctx context.Context, repository *catalog.Repository, cluster *catalog.Cluster, rungs []version.Version, cache *offline.Cache,
@@ -54,7 +63,8 @@ func climbersOf(
 			return nil, err
 		}
 		c := newClimber(entry, installed.Release, rungs)
-		c.evidence = evidence{planner: planner, clusters: clusters, cache: cache, rendered: map[spot]bool{}, refused: map[hop]string{}}
+		c.evidence = evidence{planner: planner, clusters: clusters, cache: cache, rendered: map[spot]plan.Verdict{}, refused: map[hop]string{}}
+		c.judge(spot{}) // It decides whether the product has to catch up.
 		climbers = append(climbers, c)
 	}
 	return climbers, nil
@@ -85,119 +95,57 @@ func newClimber(entry *catalog.Entry, installed *catalog.Release, rungs []versio
 
 func (c *climber) lastRung() int { return len(c.rungs) - 1 }
 
-// mayStand reports whether a spot is good enough. With trust, a release that says nothing is.
-func (c *climber) mayStand(at spot, trust bool) bool {
-	verdict := c.support[at.rung][at.release].Verdict
-	return verdict == plan.Supported || (trust && verdict == plan.Unknown)
-}
+func (c *climber) verdict(at spot) plan.Verdict { return c.support[at.rung][at.release].Verdict }
 
-// mayHop reports whether a hop that the catalog's rules allow may be taken on its rung. A product that has fallen
-// behind the cluster's present Kubernetes catches up through releases that are no better, as long as they can be applied.
-func (c *climber) mayHop(h hop, trust bool) bool {
-	if c.refused[h] != "" {
-		return false
+func (c *climber) mayStand(at spot) bool { return c.verdict(at) != plan.Unsupported }
+
+// hopCost is for a hop that the catalog's rules allow. A product that has fallen behind the cluster's present
+// Kubernetes catches up through releases that are no better, as long as they can be applied.
+func (c *climber) hopCost(h hop) cost {
+	to := spot{h.rung, h.to}
+	catchesUp := func() bool {
+		return h.rung == 0 && !c.mayStand(spot{0, h.from}) && catalog.Range(c.releases[h.to].Spec.Requires.Kubernetes).Contains(c.rungs[0])
 	}
-	if c.mayStand(spot{h.rung, h.to}, trust) {
-		return true
+	switch {
+	case c.refused[h] != "" || c.rendered[to] == plan.Unsupported:
+		return unreachable
+	case c.verdict(to) == plan.Supported:
+		return perHop
+	case c.mayStand(to) || catchesUp():
+		return perDoubtfulHop
 	}
-	behind := h.rung == 0 && !c.mayStand(spot{0, h.from}, trust)
-	return behind && catalog.Range(c.releases[h.to].Spec.Requires.Kubernetes).Contains(c.rungs[0])
+	return unreachable
 }
 
-// mayRise reports whether Kubernetes may go to the next rung under a release.
-func (c *climber) mayRise(at spot, trust bool) bool {
-	return at.rung < c.lastRung() && c.mayStand(at, trust) && c.mayStand(spot{at.rung + 1, at.release}, trust)
+// riseCost is for Kubernetes going to the next rung under a release.
+func (c *climber) riseCost(at spot) cost {
+	above := spot{at.rung + 1, at.release}
+	switch {
+	case at.rung == c.lastRung() || !c.mayStand(at) || !c.mayStand(above):
+		return unreachable
+	case c.verdict(above) == plan.Unknown:
+		return perDoubtfulRise
+	}
+	return 0
 }
 
-// measure fills in hopsLeft, and reports whether the installed release has a way.
-func (c *climber) measure(trust bool) bool {
-	c.hopsLeft = make([][]int, len(c.rungs))
+// measure fills in costLeft.
+func (c *climber) measure() {
+	c.costLeft = make([][]cost, len(c.rungs))
 	for rung := range slices.Backward(c.rungs) {
-		left := slices.Repeat([]int{unreachable}, len(c.releases))
+		left := slices.Repeat([]cost{unreachable}, len(c.releases))
 		for from := range slices.Backward(c.releases) {
-			if at := (spot{rung, from}); rung == c.lastRung() && c.mayStand(at, trust) {
+			if at := (spot{rung, from}); rung < c.lastRung() {
+				left[from] = min(unreachable, c.riseCost(at)+c.costLeft[rung+1][from])
+			} else if c.mayStand(at) {
 				left[from] = 0
-			} else if c.mayRise(at, trust) {
-				left[from] = c.hopsLeft[rung+1][from]
 			}
 			for _, to := range c.next[from] {
-				if left[to]+1 < left[from] && c.mayHop(hop{rung, from, to}, trust) {
-					left[from] = left[to] + 1
+				if left[to] < left[from] {
+					left[from] = min(left[from], left[to]+c.hopCost(hop{rung, from, to}))
 				}
 			}
 		}
-		c.hopsLeft[rung] = left
+		c.costLeft[rung] = left
 	}
-	return c.hopsLeft[0][0] < unreachable
-}
-
-// furthest returns the highest spot that the climber can get to.
-func (c *climber) furthest() (best spot) {
-	reached := map[spot]bool{best: true}
-	for rung := range c.rungs {
-		for from := range c.releases {
-			at := spot{rung, from}
-			if !reached[at] {
-				continue
-			}
-			best = at
-			reached[spot{rung + 1, from}] = c.mayRise(at, true)
-			for _, to := range c.next[from] {
-				if c.mayHop(hop{rung, from, to}, true) {
-					reached[spot{rung, to}] = true
-				}
-			}
-		}
-	}
-	return best
-}
-
-// obstacle says where a climber that has no way is stuck.
-func (c *climber) obstacle() Obstacle {
-	at := c.furthest()
-	needed := at
-	if c.mayStand(at, true) {
-		needed.rung++
-	}
-	message := fmt.Sprintf("%s gets no further than %s on Kubernetes %s\n%s",
-		c.entry.Name, c.releases[at.release].Version, minorOf(c.rungs[at.rung]), c.support[needed.rung][needed.release].Reason)
-	if at.release+1 < len(c.releases) {
-		message += "\n" + c.whyNotNext(at)
-	}
-	return Obstacle{Message: message, Fetch: c.toFetch()}
-}
-
-// whyNotNext says what keeps a climber from the nearest release above a spot.
-func (c *climber) whyNotNext(at spot) string {
-	installed := c.releases[at.release]
-	if len(c.next[at.release]) == 0 {
-		return fmt.Sprint(route.Allowed(installed.Product, installed.Version, c.releases[len(c.releases)-1]))
-	}
-	to := c.next[at.release][0]
-	if why := c.refused[hop{at.rung, at.release, to}]; why != "" {
-		return why
-	}
-	return c.support[at.rung][to].Reason
-}
-
-// toFetch names the series that the catalog lacks, from the installed release to the first that supports the last rung.
-func (c *climber) toFetch() (commands []string) {
-	product := c.releases[0].Product
-	update := terminal.Command{"hopwise", "update", product.Name}
-	for _, series := range product.Series() {
-		if !series.Versions.Above(c.releases[0].Version) {
-			continue
-		}
-		inSeries := func(r *catalog.Release) bool { return series.Versions.AsksFor(r.Version) && r.Spec.Withdrawn == "" }
-		if !slices.ContainsFunc(c.releases, inSeries) {
-			commands = append(commands, append(slices.Clone(update), "--to", series.Versions.String()).String())
-		}
-		if series.Kubernetes.Contains(c.rungs[c.lastRung()]) {
-			return commands
-		}
-	}
-	if product.Upstream != nil { // No series is known to help, but the upstream may have a newer one.
-		return []string{terminal.Command{"hopwise", "outdated", product.Name}.String()}
-	}
-	return nil
 }

@@ -7,13 +7,17 @@ import (
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/tools/review/output"
 )
 
 func (s Step) String() string {
 	text := fmt.Sprintf("%s %s -> %s", cmp.Or(s.Name, "Kubernetes"), s.From, s.To)
-	if len(s.Caveats) > 0 {
-		text += fmt.Sprintf(" (%s: %s)", s.Verdict, strings.Join(s.Caveats, "; "))
+	switch caveats := strings.Join(s.Caveats, "; "); {
+	case s.Verdict != plan.Supported:
+		text += fmt.Sprintf(" (%s: %s)", s.Verdict, caveats)
+	case caveats != "":
+		text += " (" + caveats + ")"
 	}
 	return text
 }

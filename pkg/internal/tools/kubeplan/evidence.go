@@ -3,6 +3,10 @@ package kubeplan
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"hopwise.dev/hopwise/pkg/internal/model/builtin"
 	"hopwise.dev/hopwise/pkg/internal/plan"
@@ -17,7 +21,8 @@ type evidence struct {
 	// clusters has the cluster as it is on each rung.
 	clusters []*catalog.Cluster
 	cache    *offline.Cache
-	rendered map[spot]bool
+	// rendered has the verdict of rendering alone, for the spots that have been rendered.
+	rendered map[spot]plan.Verdict
 	// refused says why an agent would not take a hop. It has "" for a hop that it would.
 	refused map[hop]string
 }
@@ -30,30 +35,39 @@ func (e *evidence) plannerOn(rung int) plan.Planner {
 
 // judge renders a release for a rung, once, and returns what is then known of its support.
 func (c *climber) judge(at spot) plan.Support {
-	if !c.rendered[at] {
-		c.rendered[at] = true
-		if fault := c.faultAt(at); fault != "" {
-			c.support[at.rung][at.release] = plan.Support{Verdict: plan.Unsupported, Reason: fault}
+	support := &c.support[at.rung][at.release]
+	if c.rendered[at] == "" {
+		shown := c.render(at)
+		c.rendered[at] = shown.Verdict
+		if shown.Verdict == plan.Unsupported || (shown.Verdict == plan.Unknown && support.Verdict == plan.Supported) {
+			*support = shown
 		}
 	}
-	return c.support[at.rung][at.release]
+	return *support
 }
 
-// faultAt says why a release cannot be applied on a rung, or is "".
-func (c *climber) faultAt(at spot) string {
+// render returns what rendering alone shows of a release on a rung.
+func (c *climber) render(at spot) plan.Support {
 	release := c.releases[at.release]
+	kubernetes := c.rungs[at.rung]
 	rendered, err := c.cache.RenderInCluster(c.plannerOn(at.rung), release)
-	if _, mayWorkInCluster := errors.AsType[render.GuessError](err); mayWorkInCluster {
-		return ""
+	if guess, mayWorkInCluster := errors.AsType[render.GuessError](err); mayWorkInCluster {
+		return plan.Support{Verdict: plan.Unknown, Reason: fmt.Sprintf("%s cannot be rendered here, as %s", release.Version, guess.Cause())}
 	} else if err != nil {
-		return fmt.Sprintf("%s does not render for Kubernetes %s: %s", release.Version, minorOf(c.rungs[at.rung]), catalog.OneLine(err.Error()))
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		reason := fmt.Sprintf("%s does not render for Kubernetes %s: %s", release.Version, minorOf(kubernetes), cause)
+		return plan.Support{Verdict: plan.Unsupported, Reason: reason}
 	}
-	for _, o := range rendered.Objects() {
-		if why, _ := builtin.Lacks(o.GVK(), int(c.rungs[at.rung].Minor())); why != "" {
-			return fmt.Sprintf("%s has %s of %s, and %s", release.Version, o.ID, o.GVK().GroupVersion(), why)
+	lacking := sets.New[string]()
+	for _, o := range slices.Concat(rendered.Objects(), rendered.Hooks()) {
+		if why, _ := builtin.Lacks(o.GVK(), int(kubernetes.Minor())); why != "" {
+			lacking.Insert(fmt.Sprintf("%s of %s (%s)", o.ID.Kind, o.GVK().GroupVersion(), why))
 		}
 	}
-	return ""
+	if len(lacking) > 0 {
+		return plan.Support{Verdict: plan.Unsupported, Reason: fmt.Sprintf("%s has %s", release.Version, strings.Join(sets.List(lacking), ", "))}
+	}
+	return plan.Support{Verdict: plan.Supported}
 }
 
 // try finds out, once, whether an agent would take a hop as it is. CRDs may forbid it, or ask for a stop within it.
@@ -70,8 +84,6 @@ func (c *climber) try(h hop) {
 		c.refused[h] = err.Error()
 	case len(hops) > 1:
 		c.refused[h] = fmt.Sprintf("the way to %s stops at %s: %s", c.releases[h.to].Version, hops[0].To, hops[0].Reason)
-	case c.support[h.rung][h.to].Verdict == plan.Unsupported:
-		c.refused[h] = c.faultAt(spot{h.rung, h.to})
 	default:
 		c.refused[h] = ""
 	}

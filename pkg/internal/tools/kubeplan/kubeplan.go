@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
@@ -42,7 +43,8 @@ type Step struct {
 	Name string   `json:"name,omitempty"`
 	From string   `json:"from"`
 	To   string   `json:"to"`
-	// Verdict is the worst of what the step upgrades, once it is done. Caveats gives the reasons if that is not "supported".
+	// Verdict is the worst of what the step upgrades, once it is done. Caveats says why that is not "supported", or
+	// that the release is newer than the product's rules.
 	Verdict  plan.Verdict `json:"verdict"`
 	Caveats  []string     `json:"caveats,omitempty"`
 	Clusters []string     `json:"clusters"`
@@ -76,8 +78,13 @@ type way struct {
 // maxMinors is more than any cluster is behind, and keeps a mistyped version from being planned for.
 const maxMinors = 30
 
-// For plans the way of each cluster, from the versions in its file.
+// For plans the way of one or more clusters, from the versions in their files. It leaves out those above the target.
 func For(ctx context.Context, repository *catalog.Repository, clusters []*catalog.Cluster, target version.Version) (*Plan, error) {
+	if !slices.ContainsFunc(clusters, func(c *catalog.Cluster) bool { return !isPast(c, target) }) {
+		return nil, fmt.Errorf("%s already has Kubernetes %s, which is above %s\n  give the version to upgrade to",
+			clusters[0].File, clusters[0].KubernetesVersion, minorOf(target))
+	}
+	clusters = slices.DeleteFunc(slices.Clone(clusters), func(c *catalog.Cluster) bool { return isPast(c, target) })
 	var cache offline.Cache
 	const atOnce = 4
 	ways, err := parallel.Map(ctx, atOnce, clusters, func(ctx context.Context, cluster *catalog.Cluster) (*way, error) {
@@ -125,10 +132,14 @@ func (p *Plan) add(w *way) {
 	}
 }
 
+func isPast(cluster *catalog.Cluster, target version.Version) bool {
+	now, err := version.ParseKubernetes(cluster.KubernetesVersion)
+	return err == nil && now.Compare(target) > 0 && !now.SameMinor(target)
+}
+
 func minorOf(v version.Version) string { return fmt.Sprintf("%d.%d", v.Major(), v.Minor()) }
 
-// rungsOf returns the cluster's own version of Kubernetes, and each minor version after it. A cluster that is at the
-// target or above it has only its own.
+// rungsOf returns the cluster's own version of Kubernetes, and each minor version after it.
 func rungsOf(cluster *catalog.Cluster, target version.Version) ([]version.Version, error) {
 	if cluster.KubernetesVersion == "" {
 		return nil, fmt.Errorf("%s does not say which Kubernetes the cluster runs\n  add that, as in kubernetesVersion: 1.34.3", cluster.File)
@@ -142,7 +153,7 @@ func rungsOf(cluster *catalog.Cluster, target version.Version) ([]version.Versio
 	for minor := now.Minor() + 1; minor < target.Minor(); minor++ {
 		rungs = append(rungs, version.MustParse(fmt.Sprintf("%d.%d.0", now.Major(), minor)))
 	}
-	if target.Minor() > now.Minor() {
+	if target.Compare(now) > 0 {
 		rungs = append(rungs, target)
 	}
 	return rungs, nil
@@ -167,6 +178,10 @@ func wayOf(climbers []*climber, rungs []version.Version) *way {
 	for rung := range rungs {
 		if rung > 0 {
 			step := Step{Kind: OfKubernetes, From: minorOf(rungs[rung-1]), To: minorOf(rungs[rung]), Verdict: plan.Supported}
+			if step.From == step.To {
+				step.From = rungs[rung-1].String()
+				step.To = rungs[rung].String()
+			}
 			for _, c := range climbers {
 				step.note(c, spot{rung, at[c]})
 			}
@@ -178,6 +193,10 @@ func wayOf(climbers []*climber, rungs []version.Version) *way {
 				From: m.by.releases[m.from].Version.String(), To: m.by.releases[m.to].Version.String(),
 			}
 			step.note(m.by, spot{rung, m.to})
+			if to := m.by.releases[m.to]; !to.Product.Knows(to.Version) {
+				beyond, _, _ := strings.Cut(to.Product.BeyondRules(to.Version), "\n")
+				step.Caveats = append(step.Caveats, beyond)
+			}
 			w.Steps = append(w.Steps, step)
 			at[m.by] = m.to
 		}

@@ -79,11 +79,19 @@ func TestPlans(t *testing.T) {
 		"what is known is worth a hop": {shop("", "", "1.24 - 1.26", ""), "1. shop 1.0.0 -> 1.1.0\n2. Kubernetes 1.24 -> 1.25\n3. Kubernetes 1.25 -> 1.26\n"},
 		"behind already": {shop("everyMinor: true", "1.20", "1.22", "1.24 - 1.26"),
 			"1. shop 1.0.0 -> 1.1.0 (unsupported: shop 1.1.0 supports Kubernetes 1.22)\n2. shop 1.1.0 -> 1.2.0\n"},
-		"an API goes away": {shop("", "1.24 - 1.26"+budget, "1.24 - 1.26"), "policy/v1beta1, and it was removed in Kubernetes 1.25\n1. shop 1.0.0 -> 1.1.0\n"},
+		"an API goes away": {shop("", "1.24 - 1.26"+budget, "1.24 - 1.26"), "policy/v1beta1 (it was removed in Kubernetes 1.25)\n1. shop 1.0.0 -> 1.1.0\n"},
 		"a stop for a CRD": {shop("", "1.24"+widgets("v1"), "1.24"+widgets("v2", "v1"), "1.24 - 1.26"+widgets("v2")),
 			"1. shop 1.0.0 -> 1.1.0\n2. shop 1.1.0 -> 1.2.0\n"},
 		"a gap": {shop("", "1.24", "1.25 - 1.26"),
-			"shop gets no further than 1.0.0 on Kubernetes 1.24\n  1.0.0 supports Kubernetes 1.24\n  1.1.0 supports Kubernetes 1.25 - 1.26\n"},
+			"shop gets no further than 1.0.0, which is unsupported on Kubernetes 1.25\n  1.0.0 supports Kubernetes 1.24\n  1.1.0 supports Kubernetes 1.25 - 1.26\n"},
+		"no rest on an unknown release": {shop("everyMinor: true", "1.24", "", "", "1.24 - 1.26"), "3. shop 1.2.0 -> 1.3.0\n4. Kubernetes 1.24 -> 1.25\n"},
+		"unknown is not behind":         {shop("everyMinor: true", "", "1.25 - 1.26", "1.24 - 1.26"), "1. Kubernetes 1.24 -> 1.25 (unknown"},
+		"stuck where the API goes":      {shop("", "1.24 - 1.26"+budget), "1.0.0, which is unsupported on Kubernetes 1.25\n"},
+		"beyond the rules":              {shop("upstream: {knownUpTo: '1.0', sources: [{url: ../shop.git}]}", "1.24", "1.24 - 1.26"), "1.1.0 (1.1.0 is newer than the rules"},
+		"no catching up through what cannot be applied": {
+			shop("everyMinor: true", "1.20", "1.24|{apiVersion: extensions/v1beta1, kind: Ingress, metadata: {name: a}}", "1.22", "1.24 - 1.26"),
+			"no further than 1.0.0, which is unsupported on Kubernetes 1.24\n  1.0.0 supports Kubernetes 1.20\n  1.1.0 has Ingress",
+		},
 		"releases to fetch": {shop(series, "1.24"), "1.24\n  run: hopwise update shop --to 1.1.x\n  run: hopwise update shop --to 1.2.x\n$"},
 	} {
 		var text strings.Builder
@@ -98,6 +106,7 @@ func TestClustersWithTheSameWayShareIt(t *testing.T) {
 	content := shop("", "1.24", "1.24 - 1.25")
 	content["clusters/twin.yaml"] = content["clusters/prod.yaml"]
 	content["clusters/ahead.yaml"] = "{kubernetesVersion: 1.25.3, products: {shop: {version: 1.1.0}}}"
+	content["clusters/past.yaml"] = "{kubernetesVersion: 1.26.0, products: {shop: {version: 1.1.0}}}"
 	p := planFor(t, content, "1.25")
 	if len(p.Products) != 2 || p.Products[0].Verdict != plan.Supported || len(p.Steps) != 2 || !slices.Equal(p.Steps[1].Clusters, []string{"prod", "twin"}) {
 		t.Errorf("got %+v", p)
@@ -119,7 +128,7 @@ type (
 	}
 )
 
-const first, last = 30, 33
+const first, last, noOrder = 30, 33, 1000
 
 func (m model) isSound(s modelState) bool {
 	for i, p := range m {
@@ -131,12 +140,12 @@ func (m model) isSound(s modelState) bool {
 	return true
 }
 
-// fewestHops tries every order, and returns unreachable if none arrives.
+// fewestHops tries every order, and returns noOrder if none arrives.
 func (m model) fewestHops(s modelState, known map[modelState]int) int {
 	if hops, isKnown := known[s]; isKnown {
 		return hops
 	} else if !m.isSound(s) {
-		return unreachable
+		return noOrder
 	} else if s.kubernetes == last {
 		return 0
 	}
@@ -194,9 +203,9 @@ func TestThePlanAgreesWithBruteForce(t *testing.T) {
 		m := drawModel(t)
 		s := modelState{kubernetes: first}
 		want := m.fewestHops(s, map[modelState]int{})
-		exists[want < unreachable]++
+		exists[want < noOrder]++
 		p := planFor(t, m.files(), fmt.Sprint("1.", last))
-		if (len(p.Obstacles) == 0) != (want < unreachable) || (want < unreachable && len(p.Steps) != want+last-first) {
+		if (len(p.Obstacles) == 0) != (want < noOrder) || (want < noOrder && len(p.Steps) != want+last-first) {
 			t.Fatalf("%d hops are needed, and the plan is %+v", want, p)
 		}
 		for _, step := range p.Steps {

@@ -1,9 +1,7 @@
 package kubeplan
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
@@ -41,81 +39,45 @@ func (c *climber) requires(other *climber) bool {
 }
 
 // climb returns the team's hops in order. It searches by what the catalog declares, renders what it has found, and
-// searches again if that shows a fault. Each round rules out a spot or a hop, so the rounds end.
+// searches again if that shows a fault. Each round has new evidence on a spot or a hop, so the rounds end.
 func (t team) climb() ([]move, []Obstacle) {
 	for {
-		s, found := t.findOrder()
-		if !found {
-			return nil, t.obstacles(s)
+		for _, c := range t {
+			c.measure()
 		}
-		if moves := s.moves(); s.holds(moves) {
+		s := &search{team: t}
+		if !s.run() {
+			return nil, s.obstacles()
+		}
+		if moves := s.moves(); t.gatherEvidence(moves) == s.end.cost {
 			return moves, nil
 		}
 	}
 }
 
-// findOrder takes a release that says nothing of its support only where there is no other way: first for the climbers
-// that have none alone, and then for all.
-func (t team) findOrder() (s *search, found bool) {
-	s = &search{team: t, trust: make([]bool, len(t))}
-	for i, c := range t {
-		s.trust[i] = !c.measure(false)
-		if s.trust[i] {
-			c.measure(true)
-		}
-	}
-	if s.run() {
-		return s, true
-	}
-	s = &search{team: t, trust: slices.Repeat([]bool{true}, len(t))}
+// gatherEvidence renders what an order passes through, and returns what the order costs after that.
+func (t team) gatherEvidence(moves []move) (total cost) {
+	add := func(more cost) { total = min(total+more, unreachable) }
 	for _, c := range t {
-		c.measure(true)
-	}
-	return s, s.run()
-}
-
-// holds gathers the evidence for an order, and reports whether the order still stands.
-func (s *search) holds(moves []move) bool {
-	holds := true
-	for i, c := range s.team {
 		release := 0
 		for rung := range c.rungs {
+			c.judge(spot{rung, release})
 			if rung > 0 {
-				c.judge(spot{rung - 1, release})
-				c.judge(spot{rung, release})
-				holds = holds && c.mayRise(spot{rung - 1, release}, s.trust[i])
+				add(c.riseCost(spot{rung - 1, release}))
 			}
 			for _, m := range moves {
 				if m.by == c && m.rung == rung {
 					c.try(m.hop)
-					holds = holds && c.mayHop(m.hop, s.trust[i])
+					add(c.hopCost(m.hop))
 					release = m.to
 				}
 			}
 		}
-		end := spot{c.lastRung(), release}
-		c.judge(end)
-		holds = holds && c.mayStand(end, s.trust[i])
-	}
-	return holds
-}
-
-func (t team) obstacles(s *search) (obstacles []Obstacle) {
-	var names []string
-	for _, c := range t {
-		names = append(names, c.entry.Name)
-		if c.hopsLeft[0][0] >= unreachable {
-			obstacles = append(obstacles, c.obstacle())
+		if !c.mayStand(spot{c.lastRung(), release}) {
+			add(unreachable)
 		}
 	}
-	if len(obstacles) > 0 {
-		return obstacles
-	}
-	finding := "no order meets what %s require of each other\n%s"
-	if s.gaveUp() {
-		finding = "no order was found in time that meets what %s require of each other\n%s"
-	}
-	return []Obstacle{{Message: fmt.Sprintf(finding, strings.Join(names, ", "), s.conflict)}}
+	return total
 }
 
 // conflict says why climber i cannot go to a release while the team has these releases, or is "".

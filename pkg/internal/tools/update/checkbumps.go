@@ -66,7 +66,7 @@ func checkHops(cache *offline.Cache, planner plan.Planner) error {
 		_, err := cache.RenderInCluster(planner, product.Release(hop.To))
 		if _, mayWorkInCluster := errors.AsType[render.GuessError](err); err != nil && !mayWorkInCluster {
 			return fmt.Errorf("%s %s does not render for the cluster %s, so nothing is changed\n%w\n"+
-				"  run update without --bump to get the releases, fit the entry's values to them, and then bump",
+				"  run update without --bump to get the releases, correct what is named above, and then bump",
 				planner.Entry.Name, hop.To, planner.Cluster.Name, err)
 		}
 	}

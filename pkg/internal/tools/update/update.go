@@ -104,8 +104,9 @@ func (s *survey) update(ctx context.Context, to string) (Change, error) {
 		if beyond, err = s.beyondRules(ctx); err != nil {
 			return Change{}, err
 		}
-	} else if !s.product.Knows(target) {
-		beyond = []string{s.product.BeyondRules(target)}
+	}
+	if !s.product.Knows(target) {
+		beyond = append(beyond, s.product.BeyondRules(target))
 	}
 	finder := &pathFinder{survey: s, target: target, rendered: map[renderKey]rendering{}}
 	found, needed, err := finder.needed(ctx)
@@ -133,7 +134,7 @@ func (s *survey) update(ctx context.Context, to string) (Change, error) {
 }
 
 // choose returns the target. A version that is named in full is taken whatever upstream.versions and minimumAge say.
-// Only --to goes past knownUpTo.
+// Without --to, the target is in reach.
 func (s *survey) choose(ctx context.Context, to string) (version.Version, error) {
 	if exact, err := version.ParseWritten(to); err == nil {
 		if !s.has(exact) {
