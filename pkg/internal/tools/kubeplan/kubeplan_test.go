@@ -211,10 +211,13 @@ func TestThePlanAgreesWithBruteForce(t *testing.T) {
 		for _, step := range p.Steps {
 			if step.Kind == OfKubernetes {
 				s.kubernetes++
-			} else if i, to := step.Name[1]-'0', int(version.MustParse(step.To).Minor()); !m[i].everyMinor || to == s.at[i]+1 {
-				s.at[i] = to
 			} else {
-				t.Fatalf("%s skips a minor version", step)
+				i := step.Name[1] - '0'
+				to := int(version.MustParse(step.To).Minor())
+				if m[i].everyMinor && to != s.at[i]+1 {
+					t.Fatalf("%s skips a minor version", step)
+				}
+				s.at[i] = to
 			}
 			if !m.isSound(s) || step.Verdict != plan.Supported {
 				t.Fatalf("all is not well after %s, in %v", step, p.Steps)
