@@ -43,7 +43,19 @@ type Upstream struct {
 	// MinimumAge passes over a release that is younger, where the source gives a date.
 	MinimumAge Duration `json:"minimumAge,omitempty"`
 	// Sources are fetched into one release. The first one lists the versions.
-	Sources []UpstreamSource `json:"sources"`
+	Sources []UpstreamSource `json:"sources,omitempty"`
+	// Catalog, in place of Sources, follows a product of another Hopwise repository, with its rules.
+	Catalog *UpstreamCatalog `json:"catalog,omitempty"`
+}
+
+// UpstreamCatalog is a product in another Hopwise repository, such as its vendor's.
+type UpstreamCatalog struct {
+	// URL is that of the git repository.
+	URL string `json:"url"`
+	// Ref is the branch or tag to follow. Default: the default branch.
+	Ref string `json:"ref,omitempty"`
+	// Path is the product's folder. Default: releases/ and this product's name.
+	Path string `json:"path,omitempty"`
 }
 
 // UpstreamSource is what hopwise add takes. In URL, Ref and Paths, {{ .Version }} stands for the version as the upstream writes it.

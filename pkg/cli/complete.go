@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hopwise.dev/hopwise/releases"
+	"hopwise.dev/hopwise/pkg/internal/tools/recipe"
 )
 
 // completionTimeout keeps a server that hangs from hanging the shell.
@@ -62,7 +62,7 @@ func completeArgument(cmd *cobra.Command, args []string, prefix string) ([]strin
 		if cmd.Name() == "import" {
 			return completer(commandLine.installedCharts).complete(cmd, args, prefix)
 		}
-		return completer(func(commandLine) []string { return releases.Recipes() }).complete(cmd, args, prefix)
+		return completer(func(commandLine) []string { return recipe.Names() }).complete(cmd, args, prefix)
 	case "DIR":
 		return nil, cobra.ShellCompDirectiveFilterDirs
 	case "", "VERSION": // The VERSION of add is a new version, so there is nothing to offer.

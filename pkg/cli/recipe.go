@@ -1,73 +1,75 @@
 package cli
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
-	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
-	"hopwise.dev/hopwise/pkg/internal/tools/upstream"
-	"hopwise.dev/hopwise/releases"
+	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/tools/recipe"
 )
 
 func newRecipe() *cobra.Command {
 	var repo string
+	request := recipe.Request{Hopwise: version.MustParse(ownVersion)}
 	cmd := &cobra.Command{
 		Use:   "recipe [NAME]",
 		Short: "List the built-in recipes, or write one into the catalog",
-		Long: `List the built-in recipes, or write one to releases/NAME/. It needs no network, and never overwrites.
-A recipe knows where a real product is published, and what its upgrade notes demand.`,
-		Example: "  hopwise recipe rook && hopwise update rook",
-		Args:    asInUsage,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return writeRecipe(cmd, repo, args[0])
+		Long: `List the built-in recipes, or write one to releases/NAME/. It needs no network.
+A recipe knows where a real product is published, and what its upgrade notes demand.
+If the catalog has the product already, as after an import, the recipe follows the same chart, and keeps the rules that you wrote.`,
+		Example: `  hopwise recipe rook && hopwise update rook
+  hopwise recipe longhorn --chart longhorn`,
+		Args: asInUsage,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if len(args) == 0 && (request.Replace || request.Chart != "") {
+				return usagef("name the recipe, as in: hopwise recipe rook")
+			} else if len(args) == 0 {
+				listRecipes(cmd.OutOrStdout())
+				return nil
 			}
-			rows := [][]string{{"NAME", "PRODUCT"}}
-			for _, name := range releases.Recipes() {
-				files, err := releases.Recipe(name)
-				if err != nil {
-					return err
-				}
-				first, _, _ := strings.Cut(string(files["releases/"+name+"/product.yaml"]), "\n")
-				rows = append(rows, []string{name, strings.TrimPrefix(first, "# ")})
+			request.Recipe = args[0]
+			if request.Root, err = folderOf(repo); err != nil {
+				return err
 			}
-			terminal.Table(cmd.OutOrStdout(), rows)
+			all, err := recipe.Write(cmd.Context(), request)
+			if err != nil {
+				return err
+			}
+			for _, written := range all {
+				printRecipe(cmd.OutOrStdout(), written)
+			}
 			return nil
 		},
 	}
 	registerFolder(cmd, &repo)
+	cmd.Flags().StringVar(&request.Chart, "chart", "", "follow this one of the product's charts")
+	cmd.Flags().BoolVar(&request.Replace, "replace", false, "overwrite the product's product.yaml, with any edits of yours")
 	return cmd
 }
 
-func writeRecipe(cmd *cobra.Command, repo, name string) error {
-	if !slices.Contains(releases.Recipes(), name) {
-		return fmt.Errorf("there is no recipe %q\n  %s", terminal.Line(name), catalog.Suggest(name, releases.Recipes()))
+func listRecipes(w io.Writer) {
+	rows := [][]string{{"NAME", "PRODUCT", "CHARTS"}}
+	for _, name := range recipe.Names() {
+		rows = append(rows, []string{name, recipe.Title(name), cmp.Or(strings.Join(recipe.Charts(name), ", "), "-")})
 	}
-	root, err := folderOf(repo)
-	if err != nil {
-		return err
+	terminal.Table(w, rows)
+}
+
+func printRecipe(w io.Writer, written recipe.Written) {
+	lines := []string{"releases/" + written.Product + " has the recipe"}
+	if written.Chart != "" {
+		lines[0] += ", for the chart " + written.Chart
 	}
-	files, err := releases.Recipe(name)
-	for file, content := range files {
-		if own, readErr := os.ReadFile(filepath.Join(root, filepath.FromSlash(file))); readErr == nil &&
-			!bytes.Equal(own, content) {
-			return fmt.Errorf("%s already exists, and recipe never overwrites\n"+
-				"  move it away, write the recipe, and copy your own changes back", file)
-		}
+	for _, conflict := range written.Conflicts {
+		lines = append(lines, "kept: "+conflict.String())
 	}
-	if err == nil {
-		err = upstream.Write(cmd.Context(), root, nil, files)
+	if !written.HasReleases {
+		lines = append(lines, "to add the version that you run: hopwise add "+written.Product+" VERSION")
 	}
-	if err == nil {
-		fmt.Fprintf(cmd.OutOrStdout(), "releases/%s has the recipe\n"+
-			"  to add the version that you run: hopwise add %[1]s VERSION\n  to add the newest: hopwise update %[1]s\n", name)
-	}
-	return err
+	fmt.Fprintln(w, strings.Join(append(lines, "to add the newest: hopwise update "+written.Product), "\n  "))
 }

@@ -63,8 +63,14 @@ func printLags(w io.Writer, lags []update.Lag) {
 	}
 	terminal.Table(w, rows)
 	for _, lag := range lags {
+		for _, withdrawal := range lag.Withdrawn {
+			fmt.Fprintln(w, about(lag.Name, withdrawal.String()))
+		}
 		for _, warning := range lag.Warnings {
 			fmt.Fprintln(w, about(lag.Name, "warning: "+warning))
+		}
+		if lag.Hint != "" {
+			fmt.Fprintln(w, about(lag.Name, lag.Hint))
 		}
 	}
 }
@@ -72,11 +78,13 @@ func printLags(w io.Writer, lags []update.Lag) {
 func newUpdate() *cobra.Command {
 	var repo string
 	var options update.Options
+	var prune bool
 	var output outputFlag
 	cmd := &cobra.Command{
 		Use:   "update [PRODUCT...]",
 		Short: "Add the newest release, and every release on the way to it",
 		Long: `Add a product's newest release from its upstream, and every release that a cluster's path to it needs, and no others.
+If the product has a recipe, or follows another catalog, merge in the rules that are new there.
 It writes all or nothing, and a second run changes nothing.`,
 		Example: `  hopwise update rook --bump clusters/staging.yaml
   hopwise update rook --to 1.19.x -o markdown`,
@@ -87,6 +95,9 @@ It writes all or nothing, and a second run changes nothing.`,
 			}
 			if err != nil {
 				return err
+			}
+			if prune {
+				options.Prune = new(fleetReader())
 			}
 			changes, err := update.Update(cmd.Context(), request, options)
 			if err != nil {
@@ -104,6 +115,8 @@ It writes all or nothing, and a second run changes nothing.`,
 	registerFolder(cmd, &repo)
 	cmd.Flags().StringVar(&options.To, "to", "", "the version or range to go to, in place of the newest")
 	cmd.Flags().StringVar(&options.Bump, "bump", "", "the stream or cluster file whose versions to set")
+	cmd.Flags().BoolVar(&options.KeepMine, "keep-mine", false, "where your edit conflicts with a newer rule, keep yours and go on")
+	cmd.Flags().BoolVar(&prune, "prune", false, "remove the releases that no cluster needs; every cluster must have a fresh report")
 	output.register(cmd, "text", "markdown", "json", "yaml")
 	return cmd
 }
@@ -142,6 +155,11 @@ func printChanges(w io.Writer, changes []update.Change) {
 		fmt.Fprintln(w, "no product has an upstream; add one to a product.yaml, or see: hopwise recipe")
 	}
 	for _, c := range changes {
+		for _, withdrawal := range c.Withdrawn {
+			fmt.Fprintln(w, about(c.Name, withdrawal.String()))
+		}
+	}
+	for _, c := range changes {
 		lines := []string{c.Summary()}
 		for _, path := range c.Paths {
 			lines = append(lines, "path: "+path.String())
@@ -156,9 +174,10 @@ func printChanges(w io.Writer, changes []update.Change) {
 func updateRequest(cmd *cobra.Command, repo string, names []string) (update.Request, error) {
 	root, err := folderOf(repo)
 	var mu sync.Mutex
-	return update.Request{Root: root, Products: names, Now: time.Now(), Progress: func(line string) {
+	progress := func(line string) {
 		mu.Lock()
 		defer mu.Unlock()
 		cmd.PrintErrln(terminal.Line(line))
-	}}, err
+	}
+	return update.Request{Root: root, Products: names, Now: time.Now(), Hopwise: version.MustParse(ownVersion), Progress: progress}, err
 }

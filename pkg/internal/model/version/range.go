@@ -66,6 +66,11 @@ func (r Range) AsksFor(v Version) bool {
 // IsEmpty reports whether the range's terms contradict each other.
 func (r Range) IsEmpty() bool { return r.text != "" && len(r.holds) == 0 }
 
+// Overlaps reports whether some version is in both ranges.
+func (r Range) Overlaps(other Range) bool {
+	return r.text == "" || other.text == "" || len(intersection(r.holds, other.holds)) > 0
+}
+
 // HasGaps reports whether the range is more than one interval.
 func (r Range) HasGaps() bool { return len(r.holds) > 1 }
 

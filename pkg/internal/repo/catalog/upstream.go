@@ -37,7 +37,10 @@ func (f field) checkUpstream(u api.Upstream) {
 	if u.KnownUpTo != "" && !minorVersion.MatchString(u.KnownUpTo) {
 		f.key("knownUpTo").fail(`knownUpTo %s is not a minor version; write two numbers, such as "1.12"`, quote(u.KnownUpTo))
 	}
-	if len(u.Sources) == 0 {
+	if u.Catalog != nil {
+		f.key("sources").refuse(len(u.Sources) > 0, "beside catalog")
+		f.key("catalog").checkCatalog(*u.Catalog)
+	} else if len(u.Sources) == 0 {
 		f.key("sources").fail("upstream has no sources; " +
 			"add one, as in sources: [{url: https://git.example.com/shop.git, paths: [deploy]}]")
 	}
@@ -47,6 +50,14 @@ func (f field) checkUpstream(u api.Upstream) {
 			f.key("sources").item(0).key("ref").fail(`ref %s would give every version the same files; `+
 				`remove it, or write the tags' form, as in "v{{ .Version }}"`, quote(source.Ref))
 		}
+	}
+}
+
+func (f field) checkCatalog(c api.UpstreamCatalog) {
+	f.key("url").present(c.URL)
+	dir := path.Clean(strings.TrimLeft(c.Path, "/"))
+	if c.Path != "" && (!fs.ValidPath(dir) || path.Base(path.Dir(dir)) != releasesDir) {
+		f.key("path").fail("path %s is not a product's folder; write it as in releases/shop", quote(c.Path))
 	}
 }
 

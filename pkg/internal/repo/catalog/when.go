@@ -57,3 +57,42 @@ func FileOf(a api.Action) string {
 // BacksUp reports whether an action is a Job that runs only before a point of no return. Such a Job is taken to read the
 // product's data and not to change it, so it bars no way back.
 func BacksUp(a api.Action) bool { return a.Job != "" && slices.Equal(a.When, []string{Irreversible}) }
+
+// FilesOf returns the files that some actions name, with those of the actions in their rollouts.
+func FilesOf(actions []api.Action) (names []string) {
+	for _, a := range actions {
+		if FileOf(a) != "" {
+			names = append(names, FileOf(a))
+		}
+		names = append(names, filesOfRollout(a.Rollout)...)
+	}
+	return names
+}
+
+func filesOfRollout(r *api.Rollout) []string {
+	if r == nil {
+		return nil
+	}
+	return FilesOf(slices.Concat(r.BeforeEach, r.AfterEach))
+}
+
+// ActionFiles returns the files that the release's actions and rollouts name, as they are written.
+func (r *Release) ActionFiles() []string {
+	names := FilesOf(r.Spec.Actions)
+	for _, c := range r.Spec.Components {
+		names = append(names, filesOfRollout(c.Rollout)...)
+	}
+	return names
+}
+
+// Paths returns the files and folders that the release's components and actions name, from the top of the repository.
+func (r *Release) Paths() (paths []string) {
+	names := r.ActionFiles()
+	for _, c := range r.Spec.Components {
+		names = append(names, c.Path)
+	}
+	for _, name := range names {
+		paths = append(paths, r.Path(name))
+	}
+	return paths
+}

@@ -14,7 +14,7 @@ import (
 type FS struct {
 	Base fs.FS
 	Top  fstest.MapFS
-	// removed has the files of Base that are hidden.
+	// removed has the files and folders of Base that are hidden.
 	removed map[string]bool
 }
 
@@ -24,7 +24,7 @@ func New(base fs.FS) FS { return FS{base, fstest.MapFS{}, map[string]bool{}} }
 // Put lays a file on top.
 func (o FS) Put(name string, content []byte) { o.Top[name] = &fstest.MapFile{Data: content} }
 
-// Apply lays some files on top, and hides each file whose content is nil.
+// Apply lays some files on top, and hides each file or folder whose content is nil.
 func (o FS) Apply(edits map[string][]byte) FS {
 	for name, content := range edits {
 		if content == nil {
@@ -38,13 +38,22 @@ func (o FS) Apply(edits map[string][]byte) FS {
 
 // layer returns the layer in which to look up a name.
 func (o FS) layer(name string) fs.FS {
-	if _, isOnTop := o.Top[name]; isOnTop || o.removed[name] {
+	if _, isOnTop := o.Top[name]; isOnTop || o.isRemoved(name) {
 		return o.Top
 	}
 	if _, err := fs.Lstat(o.Base, name); errors.Is(err, fs.ErrNotExist) {
 		return o.Top
 	}
 	return o.Base
+}
+
+func (o FS) isRemoved(name string) bool {
+	for ; len(o.removed) > 0 && fs.ValidPath(name) && name != "."; name = path.Dir(name) {
+		if o.removed[name] {
+			return true
+		}
+	}
+	return false
 }
 
 // Open opens a file. To list a folder, call ReadDir.
@@ -62,6 +71,9 @@ func (o FS) ReadLink(name string) (string, error) { return fs.ReadLink(o.layer(n
 // ReadDir lists both layers.
 func (o FS) ReadDir(name string) ([]fs.DirEntry, error) {
 	top, topErr := o.Top.ReadDir(name)
+	if o.isRemoved(name) {
+		return top, topErr
+	}
 	base, err := fs.ReadDir(o.Base, name)
 	onlyOnTop := topErr == nil && errors.Is(err, fs.ErrNotExist)
 	if err != nil && !onlyOnTop {

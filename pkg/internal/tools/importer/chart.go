@@ -12,6 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/repo/edit"
+	"hopwise.dev/hopwise/pkg/internal/tools/recipe"
 	"hopwise.dev/hopwise/pkg/internal/tools/upstream"
 )
 
@@ -118,6 +119,7 @@ func (im *importer) addUpstream(i *Imported, r upstream.Request) error {
 		return nil
 	}
 	source := api.UpstreamSource{URL: r.Source, Chart: r.Chart, PlainHTTP: r.PlainHTTP}
+	source.AppVersion = recipe.GoesByAppVersion(i.Chart) && i.version.String() != i.Version
 	content, err := edit.YAML(api.Product{Upstream: &api.Upstream{Sources: []api.UpstreamSource{source}}})
 	im.put(path.Join("releases", i.product, "product.yaml"), content)
 	return err

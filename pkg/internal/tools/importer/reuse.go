@@ -13,6 +13,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
+	"hopwise.dev/hopwise/pkg/internal/tools/recipe"
 )
 
 // fluxSuffix matches the digest or the commit that Flux adds to a chart's version.
@@ -50,6 +51,13 @@ func (im *importer) reuse(i *Imported, runs running) (bool, error) {
 			err = nil
 		}
 	}
+	isNew := !slices.ContainsFunc(chartReleases, func(r chartRelease) bool { return r.chartVersion == runs.version })
+	if givenVersion == "" && isNew && runs.content != nil && goesByAppVersion(runs.name, chartReleases) {
+		if app, notAVersion := version.ParseWritten(runs.content.AppVersion()); notAVersion == nil {
+			v = app
+			err = nil
+		}
+	}
 	if err != nil {
 		return false, fmt.Errorf("the version of the chart %s is %q, which is not three numbers\n"+
 			"  give the version that runs with --version", runs.name, runs.version)
@@ -68,6 +76,19 @@ func (im *importer) reuse(i *Imported, runs running) (bool, error) {
 	i.version = v
 	im.startEntry(i)
 	return im.has(repository, i, runs)
+}
+
+// goesByAppVersion reports whether a chart's releases are named for its appVersion: by the upstream of the product that
+// has the chart, or with no such product by its recipe.
+func goesByAppVersion(chart string, known []chartRelease) bool {
+	if len(known) == 0 {
+		return recipe.GoesByAppVersion(chart)
+	}
+	first := known[0]
+	if u := first.Product.Upstream; u != nil && len(u.Sources) > 0 {
+		return u.Sources[0].AppVersion
+	}
+	return first.chartVersion != first.Version.String() && recipe.GoesByAppVersion(chart)
 }
 
 // has reports whether the catalog has the release. It fails if the release of that name is another chart.

@@ -56,7 +56,7 @@ func (b *bumpFile) edits() map[string][]byte {
 
 // bump sets the version of each of the file's entries for a product. Only an explicit target lowers a version.
 func (b *bumpFile) bump(change *Change, explicit bool) error {
-	if b == nil {
+	if b == nil || change.Version == "" {
 		return nil
 	}
 	entries, err := catalog.Open(b.files).EntriesOf(b.Name)

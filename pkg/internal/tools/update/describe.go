@@ -19,18 +19,27 @@ func (c Change) Summary() string {
 		added = append(added, path.Base(result.Dir))
 	}
 	var done []string
+	if len(c.Rules.Taken) > 0 {
+		done = append(done, "took newer rules")
+	}
 	if len(added) > 0 {
 		done = append(done, "added "+strings.Join(added, ", "))
 	}
 	if len(c.Bumped) > 0 {
 		done = append(done, fmt.Sprintf("set %s to %s in %s", strings.Join(c.Bumped, " and "), c.Version, c.File))
 	}
+	if len(c.Pruned) > 0 {
+		done = append(done, "removed "+strings.Join(c.Pruned, ", "))
+	}
+	if c.Version == "" {
+		return cmp.Or(strings.Join(done, "; "), "nothing to do")
+	}
 	return cmp.Or(strings.Join(done, "; "), "up to date at "+c.Version)
 }
 
-// Remarks returns the warnings, and each release's notes.
+// Remarks returns what has changed in the rules, the warnings, and each release's notes.
 func (c Change) Remarks() []string {
-	remarks := slices.Clone(c.Warnings)
+	remarks := slices.Concat(c.Rules.Remarks(), c.Warnings)
 	for _, result := range c.Added {
 		for _, note := range result.Notes {
 			remarks = append(remarks, path.Base(result.Dir)+": "+note)
@@ -54,8 +63,13 @@ func (p Path) String() string {
 	return text
 }
 
-// Markdown writes a pull request's body.
+// Markdown writes a pull request's body. It starts with the withdrawn releases that are in use.
 func Markdown(w io.Writer, changes []Change) {
+	for _, c := range changes {
+		for _, withdrawal := range c.Withdrawn {
+			fmt.Fprintf(w, "**%s** %s\n\n", output.Prose(c.Name), output.Prose(withdrawal.String()))
+		}
+	}
 	for _, c := range changes {
 		fmt.Fprintf(w, "## %s %s\n\n%s.\n\n", output.Prose(c.Name), output.Prose(c.Version), output.Prose(c.Summary()))
 		for _, p := range c.Paths {

@@ -2,12 +2,14 @@ package update
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan/route"
+	"hopwise.dev/hopwise/pkg/internal/tools/upstream"
 )
 
 // Lag is how far a product is behind its upstream.
@@ -23,6 +25,10 @@ type Lag struct {
 	Hops []string `json:"hops"`
 	// Warnings say what is newer than the rules, where the upstream has changed a release, or why there is no path.
 	Warnings []string `json:"warnings,omitempty"`
+	// Withdrawn has the withdrawn releases that clusters ask for, by the makers' newest rules.
+	Withdrawn []Withdrawal `json:"withdrawn,omitempty"`
+	// Hint says how to follow the product, where it has no upstream or an unused recipe.
+	Hint string `json:"hint,omitempty"`
 	// Error says why the upstream could not be asked.
 	Error string `json:"error,omitempty"`
 }
@@ -35,11 +41,15 @@ func Outdated(ctx context.Context, request Request) ([]Lag, error) {
 	}
 	return parallel.Map(ctx, atOnce, surveys, func(ctx context.Context, s *survey) (Lag, error) {
 		lag := Lag{Name: s.product.Name, Clusters: s.asked, Catalog: s.catalogsNewest().String(), Hops: []string{}}
-		if err := s.compare(ctx, &lag); err != nil && !s.notFollowed(err) {
+		err := s.compare(ctx, &lag)
+		s.feed.Close()
+		if err != nil && !s.notFollowed(err) {
 			lag.Error = err.Error()
-		} else if err != nil && len(request.Products) > 0 {
+		} else if errors.Is(err, upstream.ErrUnlisted) && len(request.Products) > 0 {
 			lag.Warnings = []string{err.Error()}
 		}
+		lag.Withdrawn = s.withdrawals()
+		lag.Hint = s.hint(!s.notFollowed(err))
 		return lag, nil
 	})
 }
@@ -57,7 +67,10 @@ func (s *survey) compare(ctx context.Context, lag *Lag) error {
 	if err != nil {
 		return err
 	}
-	lag.Warnings = append(beyond, s.changedUpstream(ctx, false)...)
+	lag.Warnings = slices.Concat(s.warnings, beyond, s.changedUpstream(ctx, false))
+	if len(s.rules.Taken)+len(s.rules.Conflicts) > 0 {
+		lag.Warnings = append(lag.Warnings, "its makers have changed its rules, and update would take that")
+	}
 	newest, err := s.newest(ctx, s.inReach)
 	if err != nil {
 		return err

@@ -9,11 +9,13 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/crd"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/plan/route"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
+	"hopwise.dev/hopwise/pkg/internal/tools/rulemerge"
 	"hopwise.dev/hopwise/pkg/internal/tools/upstream"
 )
 
@@ -59,7 +61,7 @@ func (f *pathFinder) needed(ctx context.Context) (paths, []version.Version, erro
 	if err := f.mergeStarts(ctx); err != nil {
 		return paths{}, nil, err
 	}
-	if err := f.fetchAllIfOwnRules(ctx); err != nil {
+	if err := f.fetchOwnRules(ctx); err != nil {
 		return paths{}, nil, err
 	}
 	if err := f.dropUnneededOffers(ctx, f.target); err != nil {
@@ -122,19 +124,35 @@ func (f *pathFinder) mergeStarts(ctx context.Context) error {
 	return nil
 }
 
-// fetchAllIfOwnRules fetches every release on the way if the upstream ships release.yaml, because any of them may then
-// have a migration that no path may skip.
-func (f *pathFinder) fetchAllIfOwnRules(ctx context.Context) error {
-	if d := f.drafts[f.target]; d == nil || !d.OwnRules || len(f.starts) == 0 {
-		return nil
+// fetchOwnRules fetches each release on the way that ships a release.yaml, because that may have a migration which no
+// path may skip. A recipe stands for the rules of makers who ship none.
+func (f *pathFinder) fetchOwnRules(ctx context.Context) error {
+	source, err := rulemerge.SourceOf(f.held, f.product.Name)
+	hasRecipe := source.Recipe != "" && f.feed.Catalog == nil
+	if err != nil || hasRecipe || len(f.starts) == 0 || !f.feed.MayShipRules() {
+		return err
 	}
 	var between []version.Version
 	for _, offer := range f.offers {
-		if offer.Version.Compare(f.starts[0].version) > 0 && offer.Version.Compare(f.target) < 0 {
-			between = append(between, offer.Version)
+		if v := offer.Version; v.Compare(f.starts[0].version) > 0 && v.Compare(f.target) < 0 && !f.has(v) {
+			between = append(between, v)
 		}
 	}
-	return f.fetch(ctx, between...)
+	if len(between) == 0 {
+		return nil
+	}
+	f.Progress(fmt.Sprintf("%s: looking for rules in %s on the way", f.product.Name, terminal.Count(len(between), "release")))
+	ships, err := parallel.Map(ctx, 2*atOnce, between, f.feed.ShipsRules)
+	if err != nil {
+		return err
+	}
+	var withRules []version.Version
+	for i, v := range between {
+		if ships[i] {
+			withRules = append(withRules, v)
+		}
+	}
+	return f.fetch(ctx, withRules...)
 }
 
 // dropUnneeded leaves out each new release that the catalog's own releases can replace on the paths.

@@ -15,6 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/repo/overlay"
+	"hopwise.dev/hopwise/pkg/internal/tools/rulemerge"
 	"hopwise.dev/hopwise/pkg/internal/tools/upstream"
 )
 
@@ -25,6 +26,8 @@ type Request struct {
 	// Products narrows the work. Default: every product that has an upstream.
 	Products []string
 	Now      time.Time
+	// Hopwise is this program's version, which its recipes have too.
+	Hopwise version.Version
 	// Progress is called for each listing and fetch, from several goroutines at once.
 	Progress func(string)
 }
@@ -37,12 +40,20 @@ type start struct {
 	version version.Version
 	cluster *catalog.Cluster
 	entry   *catalog.Entry
+	// isAsked is set if it is the version that the entry asks for.
+	isAsked bool
 }
 
 // survey is one product, with what its upstream offers.
 type survey struct {
 	Request
+	// product is as in held.
 	product *catalog.Product
+	// held is the repository with the makers' newer rules, which are in rules.
+	held  overlay.FS
+	rules rulemerge.Result
+	// warnings are about the rules.
+	warnings []string
 	// asked has the clusters that ask for each version or range.
 	asked  map[string][]string
 	starts []start
@@ -50,8 +61,10 @@ type survey struct {
 	offers []upstream.Offer
 	// files is the repository with a folder for each offer that may be of use. The folder is empty until the offer is
 	// fetched.
-	files  overlay.FS
-	drafts map[version.Version]*upstream.Draft
+	files overlay.FS
+	// offered is the product as files had it before anything was fetched.
+	offered *catalog.Product
+	drafts  map[version.Version]*upstream.Draft
 }
 
 // surveys returns a survey for each product, with no upstream asked yet.
@@ -72,6 +85,7 @@ func (r Request) surveys() ([]*survey, error) {
 			return nil, err
 		}
 		s := &survey{Request: r, product: product, asked: map[string][]string{}, drafts: map[version.Version]*upstream.Draft{}}
+		s.held = overlay.New(os.DirFS(r.Root))
 		if err := s.findStarts(repository, clusters); err != nil {
 			return nil, err
 		}
@@ -101,12 +115,12 @@ func (s *survey) findStarts(repository *catalog.Repository, clusters []string) e
 				at = release.Version
 			}
 			adopted, _ := version.Parse(entry.Spec.Adopt)
-			s.addStart(start{at, cluster, entry})
-			s.addStart(start{adopted, cluster, entry})
+			s.addStart(start{at, cluster, entry, true})
+			s.addStart(start{adopted, cluster, entry, false})
 		}
 	}
 	if cluster, entry := catalog.DefaultCluster(s.product.Name); len(s.starts) == 0 {
-		s.addStart(start{s.catalogsNewest(), cluster, entry})
+		s.addStart(start{s.catalogsNewest(), cluster, entry, false})
 	}
 	slices.SortStableFunc(s.starts, func(a, b start) int { return a.version.Compare(b.version) })
 	return nil
@@ -142,22 +156,24 @@ func (s *survey) catalogsNewestInReach() version.Version {
 	return version.Version{}
 }
 
-// list asks the upstream, and gives each of its versions an empty folder, so that product.yaml's rules for it can be read.
+// list brings the rules up to date, and asks the upstream. It gives each of the upstream's versions an empty folder, so
+// that product.yaml's rules for it can be read. The caller must close the feed.
 func (s *survey) list(ctx context.Context) (err error) {
-	if s.feed, err = upstream.FeedOf(s.Root, s.product); err != nil {
+	if err := s.openFeed(ctx); err != nil {
 		return err
 	}
 	s.Progress(s.product.Name + ": listing its versions")
 	if s.offers, err = s.feed.Offers(ctx, s.Now); err != nil {
 		return err
 	}
-	s.files = overlay.New(os.DirFS(s.Root))
+	s.files = overlay.New(s.held)
 	for _, offer := range s.offers {
 		if !s.has(offer.Version) {
 			s.files.Top[s.dir(offer.Version)] = &fstest.MapFile{Mode: fs.ModeDir}
 		}
 	}
-	return nil
+	_, s.offered, err = s.open()
+	return err
 }
 
 // notFollowed reports whether an error only means that a product, which nobody has named, has no upstream to ask.
@@ -183,12 +199,8 @@ func (s *survey) open() (*catalog.Repository, *catalog.Product, error) {
 
 // newest returns the highest offer that is wanted, and is neither withdrawn nor too young, or zero.
 func (s *survey) newest(ctx context.Context, wanted func(version.Version) bool) (version.Version, error) {
-	_, product, err := s.open()
-	if err != nil {
-		return version.Version{}, err
-	}
 	for i, offer := range slices.Backward(s.offers) {
-		if !wanted(offer.Version) || product.Release(offer.Version).Spec.Withdrawn != "" {
+		if !wanted(offer.Version) || s.offered.Release(offer.Version).Spec.Withdrawn != "" {
 			continue
 		}
 		if s.has(offer.Version) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"testing/fstest"
@@ -12,6 +13,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan/route"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
+	"hopwise.dev/hopwise/pkg/internal/tools/fleet"
+	"hopwise.dev/hopwise/pkg/internal/tools/rulemerge"
 	"hopwise.dev/hopwise/pkg/internal/tools/upstream"
 )
 
@@ -21,6 +24,10 @@ type Options struct {
 	To string
 	// Bump is a stream or cluster file, by its path in the repository, whose versions are set. It may be empty.
 	Bump string
+	// KeepMine goes on where an edit of the user's conflicts with a newer rule that guards a path.
+	KeepMine bool
+	// Prune, if set, reads the clusters' reports, so that the releases that none of them needs are removed.
+	Prune *fleet.Reader
 }
 
 // Change is what was done for one product.
@@ -34,8 +41,16 @@ type Change struct {
 	Bumped   []string `json:"bumped,omitempty"`
 	File     string   `json:"file,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+	// Withdrawn has the withdrawn releases that clusters asked for before the update.
+	Withdrawn []Withdrawal `json:"withdrawn,omitempty"`
+	// Rules says what was merged from the product's recipe or catalog.
+	Rules rulemerge.Result `json:"rules,omitzero"`
+	// Pruned has the versions that were removed.
+	Pruned []string `json:"pruned,omitempty"`
 
 	drafts []*upstream.Draft
+	// isNotFollowed is set for a product that has no upstream.
+	isNotFollowed bool
 }
 
 // Path is the path from one version that clusters ask for.
@@ -51,7 +66,8 @@ type PathHop struct {
 	Notes   string `json:"notes,omitempty"`
 }
 
-// Update adds each product's newest release, and every release that a cluster's path to it needs. It writes all or nothing.
+// Update brings each product's rules up to date, and adds its newest release and every release that a cluster's path to
+// that needs. It writes all or nothing.
 func Update(ctx context.Context, request Request, options Options) ([]Change, error) {
 	surveys, err := request.surveys()
 	if err != nil {
@@ -62,9 +78,10 @@ func Update(ctx context.Context, request Request, options Options) ([]Change, er
 		return nil, err
 	}
 	changes, err := parallel.Map(ctx, atOnce, surveys, func(ctx context.Context, s *survey) (Change, error) {
-		change, err := s.update(ctx, options.To)
-		if s.notFollowed(err) && len(request.Products) == 0 {
-			return Change{}, nil
+		change, err := s.update(ctx, options)
+		s.feed.Close()
+		if s.notFollowed(err) && (len(request.Products) == 0 || options.Prune != nil) {
+			return Change{Name: s.product.Name, Added: []upstream.Result{}, Paths: []Path{}, isNotFollowed: true}, nil
 		} else if err != nil && !strings.HasPrefix(err.Error(), s.product.Name) {
 			err = fmt.Errorf("%s: %w", s.product.Name, err)
 		}
@@ -73,27 +90,37 @@ func Update(ctx context.Context, request Request, options Options) ([]Change, er
 	if err != nil {
 		return nil, err
 	}
-	changes = slices.DeleteFunc(changes, func(c Change) bool { return c.Name == "" })
-	var drafts []*upstream.Draft
+	w := &pending{root: request.Root, edits: map[string][]byte{}}
 	for i := range changes {
 		if err := file.bump(&changes[i], options.To != ""); err != nil {
 			return nil, err
 		}
-		drafts = append(drafts, changes[i].drafts...)
+		w.drafts = append(w.drafts, changes[i].drafts...)
+		maps.Copy(w.edits, changes[i].Rules.Edits)
 	}
-	edits := file.edits()
-	if err := checkBumps(ctx, request.Root, drafts, edits); err != nil {
+	maps.Copy(w.edits, file.edits())
+	if options.Prune != nil {
+		if err := w.prune(ctx, *options.Prune, changes); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.write(ctx, changes); err != nil {
 		return nil, err
 	}
-	if len(drafts)+len(edits) > 0 {
-		err = upstream.Write(ctx, request.Root, drafts, edits)
-	}
-	return changes, err
+	return slices.DeleteFunc(changes, func(c Change) bool { return c.isNotFollowed && options.Prune == nil }), nil
 }
 
-func (s *survey) update(ctx context.Context, to string) (Change, error) {
+func (s *survey) update(ctx context.Context, options Options) (Change, error) {
+	to := options.To
 	if err := s.list(ctx); err != nil {
 		return Change{}, err
+	}
+	change := Change{Name: s.product.Name, Added: []upstream.Result{}, Paths: []Path{}, Rules: s.rules, Withdrawn: s.withdrawals()}
+	if err := s.rules.Refusal("keep yours with --keep-mine"); err != nil && !options.KeepMine {
+		return Change{}, change.withWithdrawals(err)
+	}
+	if s.product.AnyVersion && len(s.offers) == 0 && to == "" { // A catalog that has only rules.
+		return change, nil
 	}
 	target, err := s.choose(ctx, to)
 	if err != nil {
@@ -111,10 +138,10 @@ func (s *survey) update(ctx context.Context, to string) (Change, error) {
 	finder := &pathFinder{survey: s, target: target, rendered: map[renderKey]rendering{}}
 	found, needed, err := finder.needed(ctx)
 	if err != nil {
-		return Change{}, err
+		return Change{}, change.withWithdrawals(err)
 	}
-	change := Change{Name: s.product.Name, Version: target.String(), Added: []upstream.Result{}, Paths: []Path{}}
-	change.Warnings = slices.Compact(slices.Concat(beyond, found.warnings, s.changedUpstream(ctx, true)))
+	change.Version = target.String()
+	change.Warnings = slices.Compact(slices.Concat(s.warnings, beyond, found.warnings, s.changedUpstream(ctx, true)))
 	for _, v := range needed {
 		change.drafts = append(change.drafts, s.drafts[v])
 		change.Added = append(change.Added, s.drafts[v].Result)
@@ -159,4 +186,12 @@ func (s *survey) choose(ctx context.Context, to string) (version.Version, error)
 			"  check --to, and upstream's versions, knownUpTo, minimumAge and ref in releases/%s/product.yaml", s.product.Name)
 	}
 	return newest, err
+}
+
+// withWithdrawals adds the withdrawals to an error, so that a failed update hides none.
+func (c Change) withWithdrawals(err error) error {
+	for _, w := range c.Withdrawn {
+		err = fmt.Errorf("%w\nalso, %s", err, w)
+	}
+	return err
 }

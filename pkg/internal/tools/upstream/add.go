@@ -19,6 +19,8 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
+	"hopwise.dev/hopwise/pkg/internal/repo/overlay"
+	"hopwise.dev/hopwise/pkg/internal/tools/rulemerge"
 )
 
 const timeout = 10 * time.Minute
@@ -45,10 +47,14 @@ type Request struct {
 	// PlainHTTP reaches an OCI registry without TLS.
 	PlainHTTP bool
 
-	// depth counts the kustomizations that lead to this source as a remote base.
+	// depth counts the kustomizations and charts that lead to this source, as a remote base or a dependency.
 	depth int
 	// index is the chart repository's index, if it has been read already.
 	index *chartIndex
+	// content is the same for two requests that are known to give the same files.
+	content string
+	// bare leaves out a chart's dependencies.
+	bare bool
 }
 
 // Result says what was added.
@@ -81,7 +87,7 @@ func Add(ctx context.Context, request Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	d, err := request.fetch(ctx, repository, v)
+	d, rules, err := request.fetch(ctx, repository, v)
 	if err != nil {
 		return Result{}, err
 	}
@@ -92,9 +98,15 @@ func Add(ctx context.Context, request Request) (Result, error) {
 	if err := d.complete(repository, request.Product, previous, v); err != nil {
 		return Result{}, err
 	}
-	if err := Write(ctx, request.Root, []*Draft{d}, nil); err != nil {
+	if len(rules.Edits) > 0 {
+		if err := CheckRules(overlay.New(repository).Apply(rules.Edits).Apply(d.Content()), request.Product); err != nil {
+			return Result{}, err
+		}
+	}
+	if err := Write(ctx, request.Root, []*Draft{d}, rules.Edits); err != nil {
 		return Result{}, err
 	}
+	d.Notes = append(d.Notes, rules.Remarks()...)
 	if err := tryRender(ctx, repository, request.Product, v); err != nil {
 		d.note("The release does not render with its default values:\n%v", err)
 	}
@@ -169,19 +181,32 @@ func (r Request) refs() []string {
 	return []string{r.Version, "v" + r.Version}
 }
 
-// fetch downloads the request's sources, or else the sources of the product's upstream.
-func (r Request) fetch(ctx context.Context, repository fs.FS, v version.Version) (*Draft, error) {
-	if r.Source == "" {
-		product, err := catalog.Open(repository).Product(r.Product)
-		if err != nil {
-			return nil, fmt.Errorf("%w\n  or name the SOURCE to add it from", err)
-		}
-		feed, err := FeedOf(r.Root, product)
-		if err != nil {
-			return nil, err
-		}
-		return feed.download(ctx, v)
+// fetch downloads the request's sources, or else the release of the product's upstream. If that is another catalog, its
+// rules come along.
+func (r Request) fetch(ctx context.Context, repository fs.FS, v version.Version) (d *Draft, rules rulemerge.Result, err error) {
+	if r.Source != "" {
+		d, err = r.downloadSources(ctx)
+		return d, rules, err
 	}
+	product, err := catalog.Open(repository).Product(r.Product)
+	if err != nil {
+		return nil, rules, fmt.Errorf("%w\n  or name the SOURCE to add it from", err)
+	}
+	feed, err := FeedOf(ctx, r.Root, repository, product)
+	if err != nil {
+		return nil, rules, err
+	}
+	defer feed.Close()
+	if rules, err = feed.MergeRules(); err == nil {
+		err = rules.Refusal("keep yours with: hopwise update " + r.Product + " --keep-mine")
+	}
+	if err == nil {
+		d, err = feed.download(ctx, v)
+	}
+	return d, rules, err
+}
+
+func (r Request) downloadSources(ctx context.Context) (*Draft, error) {
 	var parts []placed
 	for _, source := range append([]string{r.Source}, r.More...) {
 		r.Source = source
@@ -194,14 +219,15 @@ func (r Request) fetch(ctx context.Context, repository fs.FS, v version.Version)
 type part struct {
 	// paths are as an fs.FS takes them. There is at least one.
 	paths []string
-	// depth is as in Request. local is set if the source is on this machine, so that its kustomizations may name other
+	// depth and bare are as in Request. local is set if the source is on this machine, so that its kustomizations may name other
 	// sources on this machine.
 	depth int
 	local bool
+	bare  bool
 }
 
 func (r Request) part() part {
-	p := part{depth: r.depth, local: !looksRemote.MatchString(r.Source) || strings.HasPrefix(r.Source, "file://")}
+	p := part{depth: r.depth, bare: r.bare, local: !looksRemote.MatchString(r.Source) || strings.HasPrefix(r.Source, "file://")}
 	for _, name := range r.Paths {
 		p.paths = append(p.paths, path.Clean(strings.TrimLeft(filepath.ToSlash(name), "/")))
 	}

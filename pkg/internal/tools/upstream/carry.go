@@ -22,8 +22,8 @@ type carrier struct {
 	previous   *catalog.Release
 	version    version.Version
 	rules      *releaseFile
-	// upstream is the previous release's Origin.Entries.
-	upstream []string
+	// origin is the previous release's. It is zero if that was made by hand.
+	origin Origin
 	// droppedJobs are the Job files of the actions that were dropped.
 	droppedJobs []string
 }
@@ -35,14 +35,14 @@ func (d *Draft) carryForward(repository fs.FS, previous *catalog.Release, v vers
 	}
 	c := carrier{
 		Draft: d, repository: tree.New(repository), previous: previous, version: v,
-		upstream: readOrigin(repository, previous.Dir).Entries,
+		origin: readOrigin(repository, previous.Dir),
 	}
 	if c.rules, err = readReleaseFile(c.repository, previous.Dir, entries); err != nil {
 		return err
 	}
 	d.Previous = previous.Version.String()
 	d.Dropped, c.droppedJobs = c.rules.dropOneTime()
-	for _, name := range slices.Concat(c.fitComponents(), c.jobs(), c.ownSchema()) {
+	for _, name := range slices.Concat(c.fitComponents(), c.ownKustomizations(), c.jobs(), c.ownSchema()) {
 		if err := c.carry(name); err != nil {
 			return err
 		}
@@ -58,7 +58,9 @@ func (c *carrier) old(name string) string { return path.Join(c.previous.Dir, nam
 
 // wasUpstream reports whether a file of the previous release came from its source. It is false for all files of a
 // release that was made by hand.
-func (c *carrier) wasUpstream(name string) bool { return slices.Contains(c.upstream, topName(name)) }
+func (c *carrier) wasUpstream(name string) bool {
+	return slices.Contains(c.origin.Entries, topName(name))
+}
 
 // carry copies a file or folder of the previous release, unless the source has one of the same name.
 func (c *carrier) carry(name string) error {
@@ -83,30 +85,20 @@ func (c *carrier) carry(name string) error {
 	return c.copy(c.repository, names, rename)
 }
 
-// jobs lists the Job files of the actions that remain, including the actions of product.yaml.
-func (c *carrier) jobs() (names []string) {
-	var visit func([]api.Action)
-	visitRollout := func(r *api.Rollout) {
-		if r != nil {
-			visit(slices.Concat(r.BeforeEach, r.AfterEach))
-		}
-	}
-	visit = func(actions []api.Action) {
-		for _, action := range actions {
-			if action.From != "" && slices.Contains(c.Dropped, droppedAction(action.Name)) {
-				continue
-			}
-			if action.Job != "" {
-				names = append(names, action.Job)
-			}
-			visitRollout(action.Rollout)
-		}
-	}
-	visit(c.previous.Spec.Actions)
+// jobs lists the files of the actions that remain, including the actions of product.yaml.
+func (c *carrier) jobs() []string {
+	isDropped := func(a api.Action) bool { return a.From != "" && slices.Contains(c.Dropped, droppedAction(a.Name)) }
+	remaining := func(actions []api.Action) []api.Action { return slices.DeleteFunc(slices.Clone(actions), isDropped) }
+	actions := remaining(c.previous.Spec.Actions)
 	for _, component := range c.previous.Spec.Components {
-		visitRollout(component.Rollout)
+		actions = append(actions, api.Action{Rollout: component.Rollout})
 	}
-	return names
+	for i, a := range actions {
+		if a.Rollout != nil {
+			actions[i].Rollout = &api.Rollout{BeforeEach: remaining(a.Rollout.BeforeEach), AfterEach: remaining(a.Rollout.AfterEach)}
+		}
+	}
+	return catalog.FilesOf(actions)
 }
 
 // ownSchema returns the name of the values schema, if that is the user's own file. A chart's schema belongs to the
@@ -135,8 +127,9 @@ func (c *carrier) carryRules() error {
 func (c *carrier) reportLeftBehind(entries []fs.DirEntry) {
 	for _, entry := range entries {
 		name := entry.Name()
-		writtenByUser := c.upstream != nil && !c.wasUpstream(name)
-		if writtenByUser && !c.has(name) && !isReleaseFile(name) && !strings.HasPrefix(name, ".") {
+		writtenByUser := c.origin.Entries != nil && !c.wasUpstream(name)
+		isReported := slices.ContainsFunc(c.Dropped, func(text string) bool { return strings.HasPrefix(text, name+",") })
+		if writtenByUser && !c.has(name) && !isReleaseFile(name) && !strings.HasPrefix(name, ".") && !isReported {
 			c.Dropped = append(c.Dropped, name+", which release.yaml does not name")
 		}
 	}

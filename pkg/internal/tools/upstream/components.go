@@ -60,7 +60,7 @@ func (c *carrier) replacedComponent(components []api.Component) int {
 		if name == "." || c.leadsToNewFiles(name) {
 			return -1
 		}
-		writtenByUser := c.upstream != nil && !c.wasUpstream(name)
+		writtenByUser := c.origin.Entries != nil && !c.wasUpstream(name)
 		if !fs.ValidPath(name) || !c.shape().canReplace(c.oldShape(name)) || writtenByUser {
 			continue
 		}

@@ -29,8 +29,8 @@ type Draft struct {
 	bytes int
 	// published is the date that the source gives for the release, or zero.
 	published time.Time
-	// OwnRules is set if the source brings a release.yaml.
-	OwnRules bool
+	// untouched has the release's rules for the untouched copy, by their paths in the repository, if it is another catalog's.
+	untouched map[string][]byte
 }
 
 func newDraft() *Draft { return &Draft{files: map[string][]byte{}} }
@@ -89,16 +89,20 @@ func (d *Draft) complete(repository fs.FS, product string, previous *catalog.Rel
 			d.note("The source's %s is now upstream-%[1]s, as Hopwise reads that name as its own.", name)
 		}
 	}
-	switch own := slices.ContainsFunc(d.names(), isReleaseFile); {
-	case previous != nil && !own:
+	switch own := d.hasOwnRules(); {
+	case previous != nil && !own && d.untouched == nil:
 		if err := d.carryForward(repository, previous, v); err != nil {
 			return err
 		}
 	case own:
-		d.OwnRules = true
 		d.note("The source has a release.yaml of its own, so none is carried forward. Read it: its actions will run.")
 	}
 	return d.recordOrigin()
+}
+
+// hasOwnRules reports whether the source brings a release.yaml for Hopwise.
+func (d *Draft) hasOwnRules() bool {
+	return slices.ContainsFunc(d.names(), func(name string) bool { return isReleaseFile(name) && !isManifest(d.files[name]) })
 }
 
 func isReleaseFile(name string) bool {

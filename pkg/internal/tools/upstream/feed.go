@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -24,22 +24,32 @@ var ErrNoUpstream = errors.New("has no upstream")
 // Feed is a product's upstream. It is safe for concurrent use, and asks each source for its versions once.
 type Feed struct {
 	api.Upstream
-	root    string
+	root string
+	// files is the repository, perhaps with changes that are not yet written.
+	files   fs.FS
 	product *catalog.Product
+	// vendor is nil unless the upstream is another catalog.
+	vendor *vendor
 	// listings has each source's offers, by the source's index.
 	listings memo.Table[int, []Offer]
 	drafts   memo.Table[version.Version, *Draft]
+	// inspected says, by a request's content, whether it brings a release.yaml.
+	inspected memo.Table[string, bool]
 }
 
-// FeedOf returns the upstream that product.yaml names, or else the upstream that the newest release came from.
-func FeedOf(root string, product *catalog.Product) (*Feed, error) {
-	f := &Feed{root: root, product: product}
+// FeedOf returns the upstream that product.yaml names, or else the upstream that the newest release came from. The files
+// are the repository at root. The caller must close the feed.
+func FeedOf(ctx context.Context, root string, files fs.FS, product *catalog.Product) (f *Feed, err error) {
+	f = &Feed{root: root, files: files, product: product}
 	if product.Upstream != nil {
 		f.Upstream = *product.Upstream
-		return f, nil
+		if f.Catalog != nil {
+			f.vendor, err = openVendor(ctx, f.locate(f.Catalog.URL), *f.Catalog, product)
+		}
+		return f, err
 	}
 	for _, release := range slices.Backward(product.Releases) {
-		if origin := readOrigin(os.DirFS(root), release.Dir); origin.Source != "" {
+		if origin := readOrigin(files, release.Dir); origin.Source != "" {
 			f.Sources = sourcesLike(origin, release.Version)
 			break
 		}
@@ -49,6 +59,13 @@ func FeedOf(root string, product *catalog.Product) (*Feed, error) {
 			"  add upstream to releases/%[1]s/product.yaml, or name a SOURCE", product.Name, ErrNoUpstream)
 	}
 	return f, nil
+}
+
+// Close frees what the feed has fetched of another catalog. The feed may be nil.
+func (f *Feed) Close() {
+	if f != nil && f.vendor != nil {
+		_ = f.vendor.source.Close() // It only removes temporary files.
+	}
 }
 
 var writtenVersion = regexp.MustCompile(`\d+\.\d+\.\d+`)
@@ -105,7 +122,7 @@ func (f *Feed) young(published, now time.Time) bool {
 // TooYoung checks minimumAge for an offer whose date is only in its commit or manifest. It fetches nothing unless
 // minimumAge is set.
 func (f *Feed) TooYoung(ctx context.Context, offer Offer, now time.Time) (bool, error) {
-	if f.MinimumAge == "" || !offer.published.IsZero() || f.Sources[0].Chart != "" {
+	if f.MinimumAge == "" || !offer.published.IsZero() || f.vendor != nil || f.Sources[0].Chart != "" {
 		return false, nil
 	}
 	d, err := f.download(ctx, offer.Version)
@@ -113,22 +130,29 @@ func (f *Feed) TooYoung(ctx context.Context, offer Offer, now time.Time) (bool, 
 }
 
 func (f *Feed) listing(ctx context.Context, i int) ([]Offer, error) {
+	if f.vendor != nil {
+		return f.vendor.offers(), nil
+	}
 	return f.listings.Get(i, func() ([]Offer, error) { return list(ctx, f.product.Name, f.located(i)) })
 }
 
 // located returns a source, with a path on disk made relative to the repository.
 func (f *Feed) located(i int) api.UpstreamSource {
 	s := f.Sources[i]
-	if !looksRemote.MatchString(s.URL) && !filepath.IsAbs(s.URL) {
-		s.URL = filepath.Join(f.root, s.URL)
-	}
+	s.URL = f.locate(s.URL)
 	return s
+}
+
+func (f *Feed) locate(address string) string {
+	if !looksRemote.MatchString(address) && !filepath.IsAbs(address) {
+		return filepath.Join(f.root, address)
+	}
+	return address
 }
 
 // Fetch returns a release as add would write it.
 func (f *Feed) Fetch(ctx context.Context, v version.Version) (*Draft, error) {
-	repository := os.DirFS(f.root)
-	previous, err := previousRelease(repository, f.product.Name, v)
+	previous, err := previousRelease(f.files, f.product.Name, v)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +160,7 @@ func (f *Feed) Fetch(ctx context.Context, v version.Version) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d, d.complete(repository, f.product.Name, previous, v)
+	return d, d.complete(f.files, f.product.Name, previous, v)
 }
 
 var namesFlag = regexp.MustCompile(` --(path|ref|chart)\b`)
@@ -144,11 +168,18 @@ var namesFlag = regexp.MustCompile(` --(path|ref|chart)\b`)
 // download fetches each version once.
 func (f *Feed) download(ctx context.Context, v version.Version) (*Draft, error) {
 	return f.drafts.Get(v, func() (*Draft, error) {
+		if f.vendor != nil {
+			return f.fromVendor(ctx, v)
+		}
 		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
-		parts, err := f.requests(ctx, v)
-		if err != nil {
-			return nil, err
+		var parts []placed
+		for i, s := range f.Sources {
+			request, err := f.request(ctx, i, v)
+			if err != nil {
+				return nil, err
+			}
+			parts = append(parts, placed{request, s.Into})
 		}
 		d, err := downloadAll(ctx, parts)
 		if err != nil && f.product.Upstream != nil && namesFlag.MatchString(err.Error()) {
@@ -159,37 +190,39 @@ func (f *Feed) download(ctx context.Context, v version.Version) (*Draft, error) 
 	})
 }
 
-// requests returns a request for each source. It writes the version as the first source does, and asks each source that
-// has a listing by the ref in that listing.
-func (f *Feed) requests(ctx context.Context, v version.Version) (parts []placed, err error) {
-	written := v.String()
-	for i := range f.Sources {
-		s := f.located(i)
-		offer := Offer{}
-		if fixed := s.Ref != "" && !catalog.VersionMark.MatchString(s.Ref); listable(s) && !fixed {
-			if offer, err = f.offer(ctx, i, v); err != nil {
-				return nil, err
-			}
-		}
-		if i == 0 {
-			written = cmp.Or(offer.written, written)
-		}
-		fill := func(text string) string { return catalog.VersionMark.ReplaceAllLiteralString(text, written) }
-		r := Request{
-			Product:   f.product.Name,
-			Version:   written,
-			Source:    fill(s.URL),
-			Ref:       cmp.Or(offer.ref, fill(s.Ref)),
-			Chart:     s.Chart,
-			PlainHTTP: s.PlainHTTP,
-		}
-		r.index = offer.index
-		for _, name := range s.Paths {
-			r.Paths = append(r.Paths, fill(name))
-		}
-		parts = append(parts, placed{r, s.Into})
+// request returns the request for a source. It writes the version as the first source does.
+func (f *Feed) request(ctx context.Context, i int, v version.Version) (Request, error) {
+	first, err := f.listedAs(ctx, 0, v)
+	if err != nil {
+		return Request{}, err
 	}
-	return parts, nil
+	offer, err := f.listedAs(ctx, i, v)
+	written := cmp.Or(first.written, v.String())
+	fill := func(text string) string { return catalog.VersionMark.ReplaceAllLiteralString(text, written) }
+	s := f.located(i)
+	r := Request{
+		Product:   f.product.Name,
+		Version:   written,
+		Source:    fill(s.URL),
+		Ref:       cmp.Or(offer.ref, fill(s.Ref)),
+		Chart:     s.Chart,
+		PlainHTTP: s.PlainHTTP,
+		index:     offer.index,
+	}
+	for _, name := range s.Paths {
+		r.Paths = append(r.Paths, fill(name))
+	}
+	r.content = fmt.Sprint(r.Source, r.Chart, r.Paths, cmp.Or(offer.identity, r.Ref+written))
+	return r, err
+}
+
+// listedAs returns a source's offer of a version. It is zero if the source has no listing, or a fixed ref.
+func (f *Feed) listedAs(ctx context.Context, i int, v version.Version) (Offer, error) {
+	s := f.located(i)
+	if isFixed := s.Ref != "" && !catalog.VersionMark.MatchString(s.Ref); isFixed || !listable(s) {
+		return Offer{}, nil
+	}
+	return f.offer(ctx, i, v)
 }
 
 func (f *Feed) offer(ctx context.Context, i int, v version.Version) (Offer, error) {
@@ -211,9 +244,9 @@ func (f *Feed) offer(ctx context.Context, i int, v version.Version) (Offer, erro
 // Changed reports whether the upstream now has other files for a release than were added. It fetches
 // the release only if a listing says that it has moved or, with always, if a source has no listing.
 func (f *Feed) Changed(ctx context.Context, release *catalog.Release, always bool) (bool, error) {
-	origins := readOrigin(os.DirFS(f.root), release.Dir).all()
+	origins := readOrigin(f.files, release.Dir).all()
 	offer, err := f.offer(ctx, 0, release.Version)
-	if err != nil || origins[0].Digest == "" || len(origins) != len(f.Sources) || origins[0].Ref != offer.ref {
+	if err != nil || origins[0].Digest == "" || len(origins) != max(len(f.Sources), 1) || origins[0].Ref != offer.ref {
 		return false, nil //nolint:nilerr // It did not come from this upstream, or is no longer there.
 	}
 	moved := offer.identity != "" && !sameDigest(offer.identity, cmp.Or(origins[0].Commit, origins[0].Digest))

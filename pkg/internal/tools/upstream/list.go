@@ -130,6 +130,17 @@ func listTags(ctx context.Context, s api.UpstreamSource) (offers []Offer, err er
 	return offers, err
 }
 
+// shortVersion matches a chart's version as Helm takes it, which may lack its second and third numbers.
+var shortVersion = regexp.MustCompile(`^(v?\d+)((?:\.\d+){0,2})([-+].*)?$`)
+
+func withThreeNumbers(chartVersion string) string {
+	match := shortVersion.FindStringSubmatch(chartVersion)
+	if match == nil {
+		return chartVersion
+	}
+	return match[1] + match[2] + strings.Repeat(".0", 2-strings.Count(match[2], ".")) + match[3]
+}
+
 func listCharts(ctx context.Context, address *url.URL, chart string, s api.UpstreamSource) (offers []Offer, err error) {
 	index, err := readIndex(ctx, indexAddress(address))
 	if err != nil {
@@ -142,7 +153,7 @@ func listCharts(ctx context.Context, address *url.URL, chart string, s api.Upstr
 	read := offerParser(s.Ref)
 	readApp := offerParser("")
 	for _, entry := range index.Entries[chart] {
-		offer, isVersion := read(entry.Version)
+		offer, isVersion := read(withThreeNumbers(entry.Version))
 		if s.AppVersion && isVersion && !offer.Version.IsPrerelease() {
 			offer, isVersion = readApp(entry.AppVersion)
 		} else if s.AppVersion {

@@ -79,13 +79,20 @@ func pick(ctx context.Context, files fs.FS, p part) (*Draft, error) {
 	return all, nil
 }
 
+// missingPath is the error for a path that a source lacks.
+type missingPath string
+
+func (name missingPath) Error() string {
+	return fmt.Sprintf("it has no %s\n  give --path a file or folder inside it", string(name))
+}
+
 // pickOne takes one file or folder.
 func pickOne(ctx context.Context, files fs.FS, name string, p part) (*Draft, error) {
 	source := tree.New(files)
 	info, err := fs.Stat(files, name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrInvalid):
-		return nil, fmt.Errorf("it has no %s\n  give --path a file or folder inside it", name)
+		return nil, missingPath(name)
 	case err != nil:
 		return nil, err
 	case !info.IsDir():
@@ -106,7 +113,10 @@ func pickOne(ctx context.Context, files fs.FS, name string, p part) (*Draft, err
 		return nil, errors.New("it has no manifest, kustomization or chart\n  pick the folder that has them with --path")
 	}
 	d.Origin.Digest = d.digest()
-	return d, nil
+	if p.bare {
+		return d, nil
+	}
+	return d, d.addDependencies(ctx, source, name, p)
 }
 
 func (d *Draft) takeFolder(ctx context.Context, source *tree.Tree, dir string) error {
@@ -135,11 +145,12 @@ func (d *Draft) copy(from *tree.Tree, names []string, rename func(string) string
 	return nil
 }
 
-// listFiles lists a folder's files without git's settings: a .gitignore would keep part of the release out of the
-// user's commit.
 func listFiles(source *tree.Tree, dir string) ([]string, error) {
-	return source.List(dir, func(name string, _ fs.FileInfo) bool {
-		base := strings.ToLower(path.Base(name))
-		return strings.HasPrefix(base, ".git") || base == originFile
-	})
+	return source.List(dir, func(name string, _ fs.FileInfo) bool { return isNotCopied(name) })
+}
+
+// isNotCopied is true of git's settings: a .gitignore would keep part of the release out of the user's commit.
+func isNotCopied(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	return strings.HasPrefix(base, ".git") || base == originFile
 }

@@ -48,7 +48,11 @@ func downloadAll(ctx context.Context, parts []placed) (*Draft, error) {
 }
 
 func (d *Draft) chartName() string {
+	return cmp.Or(strings.Trim(unsafeInName.ReplaceAllString(nameOfChart(d.files[chartFile]), "-"), "."), "chart")
+}
+
+func nameOfChart(chartYAML []byte) string {
 	var metadata struct{ Name string }
-	_ = yaml.Unmarshal(d.files[chartFile], &metadata) // Rendering says what is wrong with it.
-	return cmp.Or(strings.Trim(unsafeInName.ReplaceAllString(metadata.Name, "-"), "."), "chart")
+	_ = yaml.Unmarshal(chartYAML, &metadata) // Rendering says what is wrong with it.
+	return metadata.Name
 }

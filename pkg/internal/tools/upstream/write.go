@@ -3,6 +3,7 @@ package upstream
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -11,7 +12,7 @@ import (
 )
 
 // Write adds releases to a repository, marks what came from upstream, and replaces the files in edits, which are keyed
-// by their paths in the repository. An edit that is nil removes its file. If any of that fails, it undoes the rest.
+// by their paths in the repository. An edit that is nil removes its file or folder. If any of that fails, it undoes the rest.
 func Write(ctx context.Context, root string, drafts []*Draft, edits map[string][]byte) (err error) {
 	staging, err := os.MkdirTemp(root, ".hopwise-add-")
 	if err != nil {
@@ -19,7 +20,11 @@ func Write(ctx context.Context, root string, drafts []*Draft, edits map[string][
 	}
 	defer os.RemoveAll(staging)
 	t := &transaction{root: root, staging: staging}
-	files := maps.Collect(maps.All(edits))
+	edits = maps.Collect(maps.All(edits))
+	for _, d := range drafts {
+		maps.Copy(edits, d.untouched)
+	}
+	files := maps.Clone(edits)
 	if marked := markVendored(os.DirFS(root), drafts); marked != nil {
 		files[attributesFile] = marked
 	}
@@ -28,17 +33,21 @@ func Write(ctx context.Context, root string, drafts []*Draft, edits map[string][
 		maps.Copy(files, d.Content())
 		moves = slices.Insert(moves, 0, d.Dir) // A cluster file must never name a release that is not there yet.
 	}
+	isRemoved := func(name string) bool {
+		content, isEdited := edits[name]
+		return isEdited && content == nil
+	}
 	for name, content := range files {
 		if err := errors.Join(ctx.Err(), t.stage(name, content)); err != nil {
 			return err
 		}
 	}
-	isRemoved := func(name string) bool {
-		content, isEdited := edits[name]
-		return isEdited && content == nil
-	}
 	for _, name := range moves {
-		if err := t.move(filepath.FromSlash(name), isRemoved(name)); err != nil {
+		change := t.move
+		if isRemoved(name) {
+			change = t.remove
+		}
+		if err := change(filepath.FromSlash(name)); err != nil {
 			return errors.Join(err, t.undo())
 		}
 	}
@@ -60,9 +69,9 @@ func (t *transaction) stage(name string, content []byte) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, content, mode))
 }
 
-// move moves a staged file or folder into the repository, or removes a file from it. If the target is a link, it replaces the file that the link
+// move moves a staged file or folder into the repository. If the target is a link, it replaces the file that the link
 // leads to. It never replaces a folder that has anything in it.
-func (t *transaction) move(name string, remove bool) error {
+func (t *transaction) move(name string) error {
 	target := filepath.Join(t.root, name)
 	if linked, err := filepath.EvalSymlinks(target); err == nil {
 		target = linked
@@ -74,14 +83,20 @@ func (t *transaction) move(name string, remove bool) error {
 	if before, err := os.ReadFile(target); err == nil {
 		undo = func() error { return os.WriteFile(target, before, 0o644) }
 	}
-	var err error
-	if remove {
-		err = os.Remove(target)
-	} else {
-		err = os.Rename(filepath.Join(t.staging, name), target)
-	}
+	err := os.Rename(filepath.Join(t.staging, name), target)
 	if err == nil {
 		t.undoing = append(t.undoing, undo)
+	}
+	return err
+}
+
+// remove moves a file or folder out of the repository. Of a link, it removes the link alone.
+func (t *transaction) remove(name string) error {
+	target := filepath.Join(t.root, name)
+	removed := filepath.Join(t.staging, fmt.Sprint(".removed-", len(t.undoing)))
+	err := os.Rename(target, removed)
+	if err == nil {
+		t.undoing = append(t.undoing, func() error { return os.Rename(removed, target) })
 	}
 	return err
 }

@@ -47,6 +47,15 @@ func (c *Cache) Plan(p plan.Planner) (*plan.Plan, error) {
 	return found, nil
 }
 
+// PlanFromCatalog is Plan, where the catalog's release at From stands for the installed one. Clusters that are alike then
+// share one path.
+func (c *Cache) PlanFromCatalog(p plan.Planner) (*plan.Plan, error) {
+	if product, _ := p.Product(); product != nil && product.Release(p.From) != nil && p.Entry.Err == nil {
+		p.Installed, _ = c.Render(p, product.Release(p.From)) // Plan makes do without it.
+	}
+	return c.Plan(p)
+}
+
 // reusePath renders an earlier plan's hops for this planner. It gives nil if their CRDs differ.
 func (c *Cache) reusePath(p plan.Planner, earlier *plan.Plan) *plan.Plan {
 	product, _ := p.Product() // The earlier plan was made from it.

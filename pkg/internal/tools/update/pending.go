@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
@@ -15,18 +16,49 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/tools/upstream"
 )
 
-// checkBumps refuses edits that would send a cluster to a release that does not render with its entry, be that the
-// target or a hop on the way.
-func checkBumps(ctx context.Context, root string, drafts []*upstream.Draft, edits map[string][]byte) error {
-	if len(edits) == 0 {
-		return nil
-	}
-	files := overlay.New(os.DirFS(root)).Apply(edits)
-	for _, d := range drafts {
+// pending is all that an update has yet to write.
+type pending struct {
+	root   string
+	drafts []*upstream.Draft
+	edits  map[string][]byte
+}
+
+// after returns the repository as it will be.
+func (w *pending) after() overlay.FS {
+	files := overlay.New(os.DirFS(w.root)).Apply(w.edits)
+	for _, d := range w.drafts {
 		files.Apply(d.Content())
 	}
-	before := catalog.Open(os.DirFS(root))
-	after := offline.Open(files)
+	return files
+}
+
+// write refuses to break a release that is in use, or to bump to one that is broken.
+func (w *pending) write(ctx context.Context, changes []Change) error {
+	if len(w.drafts)+len(w.edits) == 0 {
+		return nil
+	}
+	for _, c := range changes {
+		if len(c.Rules.Edits)+len(c.Pruned) == 0 {
+			continue
+		}
+		if err := offline.StillRenders(ctx, os.DirFS(w.root), w.after(), c.Name, offline.WithAnyObjects); err != nil {
+			return c.withWithdrawals(fmt.Errorf("%s: nothing is changed, because %w\n"+
+				"  correct what is named above in your files; otherwise tell its makers, or leave out --prune", c.Name, err))
+		}
+	}
+	if slices.ContainsFunc(changes, func(c Change) bool { return len(c.Bumped) > 0 }) {
+		if err := w.checkBumps(ctx); err != nil {
+			return err
+		}
+	}
+	return upstream.Write(ctx, w.root, w.drafts, w.edits)
+}
+
+// checkBumps refuses edits that would send a cluster to a release that does not render with its entry, be that the
+// target or a hop on the way.
+func (w *pending) checkBumps(ctx context.Context) error {
+	before := catalog.Open(os.DirFS(w.root))
+	after := offline.Open(w.after())
 	names, err := after.ClusterNames()
 	if err != nil {
 		return err
@@ -54,7 +86,7 @@ func checkBumps(ctx context.Context, root string, drafts []*upstream.Draft, edit
 }
 
 func checkHops(cache *offline.Cache, planner plan.Planner) error {
-	found, err := cache.Plan(planner)
+	found, err := cache.PlanFromCatalog(planner)
 	if err != nil {
 		return nil //nolint:nilerr // The way up was found before, and a way down has its warning.
 	}

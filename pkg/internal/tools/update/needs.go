@@ -1,0 +1,166 @@
+package update
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"hopwise.dev/hopwise/pkg/internal/engine/status"
+	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/render"
+	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
+	"hopwise.dev/hopwise/pkg/internal/tools/review/offline"
+)
+
+// needs has the releases of one product that the clusters need.
+type needs struct {
+	product    *catalog.Product
+	repository *catalog.Repository
+	versions   map[version.Version]bool
+	// reads has the files that those releases are made of.
+	reads []string
+	cache offline.Cache
+}
+
+// find takes what the clusters report, by their names, and what they ask for both before and after the update.
+func (n *needs) find(ctx context.Context, reported map[string][]status.Report, before *catalog.Repository) error {
+	for _, channel := range n.product.Channels() {
+		n.addWanted(channel)
+	}
+	for name, installations := range reported {
+		runs := map[string]version.Version{}
+		for _, in := range installations {
+			if in.Product == n.product.Name {
+				runs[in.Name], _ = version.Parse(in.Version) // It is empty if nothing is installed.
+				n.addReported(in)
+			}
+		}
+		for _, repository := range []*catalog.Repository{before, n.repository} {
+			cluster, err := repository.Cluster(name)
+			if err != nil {
+				return err
+			}
+			for _, entry := range cluster.Entries {
+				planner := plan.Planner{Context: ctx, Repository: n.repository, Cluster: cluster, Entry: entry, From: runs[entry.Name]}
+				if err := n.addEntry(planner); err != nil {
+					return err
+				}
+			}
+			n.addStreams(cluster)
+		}
+	}
+	return nil
+}
+
+func (n *needs) addWanted(want string) {
+	if release, _, err := n.product.Resolve(want); err == nil && want != "" {
+		n.versions[release.Version] = true
+	}
+}
+
+func (n *needs) addReported(in status.Report) {
+	for _, v := range append([]string{in.Version, in.Target}, in.Path...) {
+		n.addWanted(v)
+	}
+	for _, unit := range in.Units {
+		n.addWanted(unit.Version)
+	}
+}
+
+// addStreams adds the versions of the files that a cluster extends, as it gets one of them if its own is taken out.
+func (n *needs) addStreams(cluster *catalog.Cluster) {
+	for _, file := range cluster.Files {
+		entries, _ := n.repository.EntriesOf(file) // The cluster has been read from them.
+		for _, entry := range entries {
+			if entry.Spec.Product == n.product.Name {
+				n.addWanted(entry.Spec.Version)
+			}
+		}
+	}
+}
+
+// addEntry adds an entry's path to what it asks for, and the path from there to the newest release.
+func (n *needs) addEntry(planner plan.Planner) error {
+	entry := planner.Entry
+	if entry.Spec.Product != n.product.Name || entry.Spec.Absent {
+		return nil
+	}
+	if planner.From.IsZero() {
+		planner.From, _ = version.Parse(entry.Spec.Adopt) // Zero gives a first install.
+		n.addWanted(entry.Spec.Adopt)
+	}
+	n.addWanted(entry.Spec.Version)
+	asked, err := n.addPath(planner)
+	if err != nil {
+		return err
+	}
+	cluster, entries := planner.Cluster.WithVersion([]*catalog.Entry{entry}, "latest")
+	// With no way to the newest, there is none to keep open.
+	_, _ = n.addPath(plan.Planner{Context: planner.Context, Repository: n.repository, Cluster: cluster, Entry: entries[0], From: asked})
+	return nil
+}
+
+func (n *needs) addPath(planner plan.Planner) (end version.Version, err error) {
+	found, err := n.cache.PlanFromCatalog(planner)
+	if err != nil {
+		return end, err
+	}
+	renderings := []*render.Release{found.Final}
+	for _, hop := range found.Hops {
+		n.versions[hop.To] = true
+		renderings = append(renderings, hop.Release)
+	}
+	for _, rendered := range renderings {
+		for i := 0; rendered != nil && i < len(rendered.Components); i++ {
+			n.reads = append(n.reads, rendered.Components[i].Reads...)
+		}
+	}
+	slices.Sort(n.reads)
+	n.reads = slices.Compact(n.reads)
+	return found.To, nil
+}
+
+// lowest returns the lowest version that is needed, or zero.
+func (n *needs) lowest() version.Version {
+	if len(n.versions) == 0 {
+		return version.Version{}
+	}
+	return slices.MinFunc(slices.Collect(maps.Keys(n.versions)), version.Version.Compare)
+}
+
+// unneeded returns the releases to remove. Of a product that no cluster has, it keeps the newest two.
+func (n *needs) unneeded(change Change) []*catalog.Release {
+	n.addWanted("latest")
+	n.addWanted(change.Version)
+	for _, added := range change.Added {
+		n.addWanted(path.Base(added.Dir))
+	}
+	lowest := n.lowest()
+	if lowest.IsZero() {
+		return nil
+	}
+	highest := slices.MaxFunc(slices.Collect(maps.Keys(n.versions)), version.Version.Compare)
+	var kept, others []*catalog.Release
+	hasWayBack := false
+	for _, release := range slices.Backward(n.product.Releases) {
+		v := release.Version
+		isWayBack := !hasWayBack && v.Compare(lowest) < 0 && release.Spec.Withdrawn == ""
+		hasWayBack = hasWayBack || isWayBack
+		// A release that paths go around, such as a withdrawn one, may still have a say in them.
+		hasSay := (v.Compare(lowest) > 0 || !hasWayBack) && guardsPaths(release)
+		if n.versions[v] || isWayBack || hasSay || v.Compare(highest) > 0 {
+			kept = append(kept, release)
+		} else {
+			others = slices.Insert(others, 0, release)
+		}
+	}
+	for _, release := range kept {
+		n.reads = append(n.reads, release.Paths()...)
+	}
+	return slices.DeleteFunc(others, func(release *catalog.Release) bool {
+		return slices.ContainsFunc(n.reads, func(name string) bool { return strings.HasPrefix(name+"/", release.Dir+"/") })
+	})
+}
