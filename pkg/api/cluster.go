@@ -13,6 +13,8 @@ type Cluster struct {
 	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
 	// APIVersions are APIs that something else provides, as GROUP/VERSION or GROUP/VERSION/KIND, for rendering without a cluster.
 	APIVersions []string `json:"apiVersions,omitempty"`
+	// Mirrors has, for a registry or a path in one, the place that its images are pulled from instead.
+	Mirrors map[string]string `json:"mirrors,omitempty"`
 	// Decryption says where the keys for SOPS files are.
 	Decryption *Decryption `json:"decryption,omitempty"`
 	// Prometheus answers promql in conditions.

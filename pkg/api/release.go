@@ -17,6 +17,8 @@ type Release struct {
 	Notes string `json:"notes,omitempty"`
 	// Values are the defaults that a cluster's values merge over.
 	Values Values `json:"values,omitempty"`
+	// ExtraImages are images that no object names, such as an operator's defaults, for hopwise images. They may hold {{ .Version }}.
+	ExtraImages []string `json:"extraImages,omitempty"`
 	// Checks must hold before an upgrade to this release begins.
 	Checks []Check `json:"checks,omitempty"`
 	// Components are applied in order, each healthy before the next. Default: the folder, as one.

@@ -80,7 +80,7 @@ Exit status: 0 done; 1 refused or failed; 2 wrong usage; 3 waiting.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"See what would happen:", []*cobra.Command{newPlan(), newRender(), newDiff()}},
+		{"See what would happen:", []*cobra.Command{newPlan(), newRender(), newDiff(), newImages()}},
 		{"Upgrade:", []*cobra.Command{newApply(), newAgent(), newStatus(), newHealth(), newHistory(), newPromote(), newTrust()}},
 		{"Steer an upgrade:", []*cobra.Command{newApprove(), newPause(), newResume(), newRetry()}},
 		{"Keep a catalog:", []*cobra.Command{newInit(), newRecipe(), newAdd(), newOutdated(), newUpdate(), newLint(), newRehearse()}},

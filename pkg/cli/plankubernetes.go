@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"hopwise.dev/hopwise/pkg/internal/model/version"
-	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/tools/kubeplan"
 	"hopwise.dev/hopwise/pkg/internal/tools/review/offline"
 )
@@ -26,18 +25,9 @@ func (c *planCommand) planKubernetes(cmd *cobra.Command, checkout checkout, prod
 		return usagef("--kubernetes is for all of a cluster's products; name none")
 	}
 	repository := offline.Open(checkout.snapshot.Files)
-	names, err := repository.ClusterNames()
+	clusters, err := c.repository.clusters(repository)
 	if err != nil {
 		return err
-	}
-	if c.repository.cluster != "" || len(names) == 0 { // With no cluster file, reading one says so.
-		names = []string{c.repository.cluster}
-	}
-	clusters := make([]*catalog.Cluster, len(names))
-	for i, name := range names {
-		if clusters[i], err = repository.Cluster(name); err != nil {
-			return err
-		}
 	}
 	found, err := kubeplan.For(cmd.Context(), repository, clusters, target)
 	if err != nil {

@@ -60,6 +60,15 @@ func (f *repositoryFlags) wanted(ctx context.Context, names []string, use func(e
 	})
 }
 
+// clusters returns the cluster that --cluster names, or else all of them.
+func (f *repositoryFlags) clusters(repository *catalog.Repository) ([]*catalog.Cluster, error) {
+	if f.cluster == "" {
+		return repository.Clusters()
+	}
+	cluster, err := repository.Cluster(f.cluster)
+	return []*catalog.Cluster{cluster}, err
+}
+
 // at returns the cluster, and its entries with these names. If a version is given, the entries are set to that version.
 // A single product for which no cluster file can be chosen gets a default cluster.
 func (f *repositoryFlags) at(c checkout, names []string, version string) (*catalog.Cluster, []*catalog.Entry, error) {

@@ -24,6 +24,7 @@ type StoredRelease struct {
 	Jobs         map[string]string       `json:"jobs,omitempty"`
 	Patches      []api.KustomizePatch    `json:"patches,omitempty"`
 	Images       []api.Image             `json:"images,omitempty"`
+	Mirrors      map[string]string       `json:"mirrors,omitempty"`
 	Rules        []api.Rule              `json:"rules,omitempty"`
 	Checks       []api.Check             `json:"checks,omitempty"`
 	Requires     api.Requires            `json:"requires,omitzero"`
@@ -126,7 +127,7 @@ func storeRelease(r *render.Release) *StoredRelease {
 			Values: r.Scope.Values, Version: r.Scope.Version, Name: r.Scope.Name, Product: r.Scope.Product,
 			Namespace: r.Scope.Namespace, Cluster: storedCluster(r.Scope.Cluster),
 		},
-		Actions: r.Actions, Jobs: r.Jobs, Patches: r.Patches, Images: r.Images, Rules: r.Rules, Checks: r.Checks,
+		Actions: r.Actions, Jobs: r.Jobs, Patches: r.Patches, Images: r.Images, Mirrors: r.Mirrors, Rules: r.Rules, Checks: r.Checks,
 		Requires: r.Requires, DowngradeTo: r.DowngradeTo, Settle: r.Settle, FromCluster: storedAdditions(r.FromCluster),
 		Inputs: r.Inputs, Secrets: r.Secrets, Decrypted: r.Decrypted, SecretInputs: r.SecretInputs,
 		Derived: r.Derived, Sources: r.Sources, SecretVars: r.SecretVars, Unread: r.Unread,
@@ -154,7 +155,7 @@ func (s *StoredRelease) release() *render.Release {
 			Values: s.Scope.Values, Version: s.Scope.Version, Name: s.Scope.Name, Product: s.Scope.Product,
 			Namespace: s.Scope.Namespace, Cluster: render.ClusterScope(s.Scope.Cluster),
 		},
-		Actions: s.Actions, Jobs: s.Jobs, Patches: s.Patches, Images: s.Images, Rules: s.Rules, Checks: s.Checks,
+		Actions: s.Actions, Jobs: s.Jobs, Patches: s.Patches, Images: s.Images, Mirrors: s.Mirrors, Rules: s.Rules, Checks: s.Checks,
 		Requires: s.Requires, DowngradeTo: s.DowngradeTo, Settle: s.Settle, FromCluster: catalog.Additions(s.FromCluster),
 		Inputs: s.Inputs, Secrets: s.Secrets, Decrypted: s.Decrypted, SecretInputs: s.SecretInputs,
 		Derived: s.Derived, Sources: s.Sources, SecretVars: s.SecretVars, Unread: s.Unread, Known: &render.KnownSecrets{},

@@ -58,6 +58,7 @@ func readRelease(files fs.FS, release *catalog.Release) Release {
 	spec := release.Spec
 	spec.Notes = ""
 	spec.Supports = api.Supports{}
+	spec.ExtraImages = nil
 	spec.Withdrawn = ""
 	spec.UpgradeFrom = ""
 	spec.DowngradeTo = ""

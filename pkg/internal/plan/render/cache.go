@@ -34,7 +34,7 @@ func (r *renderer) cacheKeyOf(s *source) cacheKey {
 }
 
 func (r *renderer) outputKey(s *source, output string) string {
-	return digest(s.path, output, r.out.Scope.Namespace, orNil(r.out.Patches), orNil(r.out.Images), r.vars)
+	return digest(s.path, output, r.out.Scope.Namespace, orNil(r.out.Patches), orNil(r.out.Images), r.vars, r.out.Mirrors)
 }
 
 // fromCache returns the cached component that s would give again, or nil.

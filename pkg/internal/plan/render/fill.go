@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/model/imageref"
 	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
@@ -49,6 +50,7 @@ type actionFiller struct {
 	place string
 	// patch is for a patch's merge and json, and is nil while there is no object.
 	action, patch *filler
+	mirrors       imageref.Mirrors
 	errs          []error
 }
 
@@ -61,7 +63,7 @@ func (r *Release) newActionFiller(ctx context.Context, a api.Action, m Moment) (
 	if m.Unit != nil {
 		scope["Unit"] = unit
 	}
-	f := &actionFiller{ctx: ctx, place: "action " + a.Name, action: &filler{scope: scope}}
+	f := &actionFiller{ctx: ctx, place: "action " + a.Name, action: &filler{scope: scope}, mirrors: r.Mirrors}
 	if m.Object != nil {
 		f.patch = &filler{scope: maps.Clone(scope)}
 		f.patch.scope["Object"] = live
@@ -155,5 +157,6 @@ func (f *actionFiller) fields(written map[string]any) map[string]any {
 	}
 	filled, err := f.patch.fields(f.ctx, f.place, written)
 	f.errs = append(f.errs, err)
+	f.mirrors.Rewrite(filled)
 	return filled
 }

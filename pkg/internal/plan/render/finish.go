@@ -16,7 +16,7 @@ import (
 // patchBatch is how many docs go to a child at a time.
 const patchBatch = 100
 
-// finisher gives docs their namespace, the cluster's patches and its variables, and freezes them.
+// finisher gives docs their namespace, the cluster's patches, variables and mirrors, and freezes them.
 type finisher struct {
 	release *Release
 	overlay *kustomize.Overlay
@@ -43,7 +43,7 @@ func (f finisher) finishAll(ctx context.Context, docs []*manifest.Doc) ([]*objec
 		switch {
 		case err != nil, touched[i]:
 		case f.vars == nil:
-			objects[i], err = docs[i].Freeze()
+			objects[i], err = f.mirrored(docs[i])
 		default:
 			objects[i], err = f.freeze(docs[i])
 		}
@@ -107,5 +107,10 @@ func (f finisher) freeze(doc *manifest.Doc) (*object.Object, error) {
 	if err := f.checkAndPlace(doc); err != nil {
 		return nil, err
 	}
+	return f.mirrored(doc)
+}
+
+func (f finisher) mirrored(doc *manifest.Doc) (*object.Object, error) {
+	f.release.Mirrors.Rewrite(doc.Object)
 	return doc.Freeze()
 }

@@ -10,6 +10,7 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/model/imageref"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
@@ -28,6 +29,8 @@ type Release struct {
 	// Patches and Images come from the cluster file, with each patch inline. They are kept for the files in Jobs.
 	Patches []api.KustomizePatch `json:"patches,omitempty"`
 	Images  []api.Image          `json:"images,omitempty"`
+	// Mirrors are the cluster's. They are kept for the actions.
+	Mirrors imageref.Mirrors `json:"mirrors,omitempty"`
 	// Rules lists the release's rules, and then the cluster's rules.
 	Rules       []api.Rule   `json:"rules,omitempty"`
 	Checks      []api.Check  `json:"checks,omitempty"`

@@ -86,7 +86,7 @@ func newRelease(in Input, release *catalog.Release) *Release {
 			Product: in.Release.Product.Name, Namespace: in.Entry.Namespace(in.Release.Product),
 			Cluster: ClusterScope{Name: in.Cluster.Name, Labels: in.Cluster.Labels},
 		},
-		Actions: spec.Actions, Patches: in.Entry.Spec.Patches, Images: in.Entry.Spec.Images,
+		Actions: spec.Actions, Patches: in.Entry.Spec.Patches, Images: in.Entry.Spec.Images, Mirrors: in.Cluster.Mirrors,
 		Rules: slices.Concat(spec.Rules, in.Entry.Spec.Rules), Checks: spec.Checks,
 		Requires: spec.Requires, DowngradeTo: spec.DowngradeTo,
 		Settle:      cmp.Or(in.Entry.Spec.Settle, spec.Settle),

@@ -80,6 +80,9 @@ func (r *renderer) contentRecipe(s *source, c *Component) func(Platform, []manif
 func (r *renderer) recipeOf(s *source, c *Component, files []string, withNulls bool) func(Platform, []manifest.Definition) string {
 	parts := []any{s.format, s.path, files, r.ids(files), r.out.Scope.Namespace, orNil(r.out.Patches), orNil(r.out.Images)}
 	parts = append(parts, r.varsFor(c.Memo.Vars)...)
+	if len(r.out.Mirrors) > 0 {
+		parts = append(parts, r.out.Mirrors)
+	}
 	scope := r.out.Scope.with(s.values)
 	for _, name := range c.Memo.Sees {
 		parts = append(parts, name, scope[name])

@@ -16,6 +16,7 @@ func (f field) checkRelease(r *Release) {
 	f.key("upgradeFrom").checkOptionalRange(r.Spec.UpgradeFrom)
 	f.key("downgradeTo").checkDowngradeTo(r.Spec.DowngradeTo)
 	f.key("requires").checkRequires(r.Spec.Requires)
+	f.key("extraImages").checkExtraImages(r)
 	f.key("supports").key("kubernetes").checkOptionalRange(r.Spec.Supports.Kubernetes)
 	f.key("checks").checkChecks(r.Spec.Checks)
 	f.key("rules").checkRules(r.Spec.Rules)

@@ -77,6 +77,8 @@ func (c *Cluster) readSettings(f field) {
 	c.Labels = spec.Labels
 	c.Vars = spec.Vars
 	f.key("vars").checkVars(spec.Vars)
+	c.Mirrors = spec.Mirrors
+	f.key("mirrors").checkMirrors(spec.Mirrors)
 	c.KubernetesVersion = spec.KubernetesVersion
 	for key, value := range spec.Labels {
 		if len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) > 0 {

@@ -98,3 +98,16 @@ func (r *Repository) pickCluster(name string) (string, error) {
 	}
 	return "", Errors{{Message: "there are several clusters: " + list(matches), Remedy: "name one with --cluster"}}
 }
+
+// Clusters returns every cluster, in order. It fails if there is none, or if one cannot be read.
+func (r *Repository) Clusters() ([]*Cluster, error) {
+	names, err := r.ClusterNames()
+	if len(names) == 0 {
+		names = []string{""} // Reading that says that there is no cluster file.
+	}
+	clusters := make([]*Cluster, len(names))
+	for i := 0; err == nil && i < len(names); i++ {
+		clusters[i], err = r.Cluster(names[i])
+	}
+	return clusters, err
+}

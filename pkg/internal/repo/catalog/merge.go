@@ -38,6 +38,7 @@ var mergeCluster = mergeFields(map[string]merger{
 	"freezes":  add,
 
 	"apiVersions": add,
+	"mirrors":     mergeFields(nil, replace),
 	"prometheus":  mergeFields(nil, replace),
 	"reports":     mergeFields(nil, replace),
 }, replace)

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/model/imageref"
 	"hopwise.dev/hopwise/pkg/internal/model/memo"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/model/window"
@@ -56,6 +57,7 @@ type Cluster struct {
 	Labels            map[string]string
 	Vars              map[string]string
 	KubernetesVersion string
+	Mirrors           imageref.Mirrors
 	Calendar          window.Calendar
 	// The next five fields have been checked, and are as written in the file.
 	APIVersions []string

@@ -2,9 +2,7 @@ package fleet
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,20 +12,11 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
-// Installations returns what every cluster reports, by the cluster's name. It fails unless each has a fresh report.
-func (r Reader) Installations(ctx context.Context, repository *catalog.Repository) (map[string][]status.Report, error) {
-	clusters, faults, err := Load(repository)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(faults) > 0:
-		return nil, faults[slices.Min(slices.Collect(maps.Keys(faults)))]
-	case len(clusters) == 0:
-		return nil, errors.New("the repository has no cluster file\n  run it in the repository that the clusters follow")
-	}
+// Installations returns what some clusters report, by their names. It fails unless each has a fresh report.
+func (r Reader) Installations(ctx context.Context, clusters []*catalog.Cluster) (map[string][]status.Report, error) {
 	reported := map[string][]status.Report{}
 	var silent []string
-	err = r.Read(ctx, clusters, func(c *catalog.Cluster, reading report.Reading) {
+	err := r.Read(ctx, clusters, func(c *catalog.Cluster, reading report.Reading) {
 		if reading.State != report.Fresh {
 			fault, _, _ := strings.Cut(reading.Fault, "\n")
 			silent = append(silent, c.Name+": "+fault)

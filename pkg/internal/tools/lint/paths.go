@@ -46,7 +46,8 @@ func (l *linter) checkStops(product *catalog.Product) {
 			return slices.ContainsFunc(product.Releases,
 				func(r *catalog.Release) bool { return test(r.Version) && (withdrawnToo || r.Spec.Withdrawn == "") })
 		}
-		if has(stop.Range.AsksFor, false) {
+		isBehindAll := !has(stop.Range.Above, true) && !has(stop.Range.Contains, true) // It is for older installations.
+		if has(stop.Range.AsksFor, false) || isBehindAll {
 			continue
 		}
 		severity := Warning

@@ -168,7 +168,7 @@ func (g *gate) distinctClusters(moves []*move) (names []string) {
 	var ofEntry memo.Table[catalog.Origin, string]
 	seen := map[string]bool{}
 	for _, c := range g.laterClusters {
-		parts := []any{c.KubernetesVersion, c.APIVersions, c.Vars, c.Decryption, c.Prometheus != nil}
+		parts := []any{c.KubernetesVersion, c.APIVersions, c.Vars, c.Mirrors, c.Decryption, c.Prometheus != nil}
 		seesCluster := releasesSeeCluster
 		for _, entry := range c.Entries {
 			own := g.index.Entry(entry)

@@ -1,10 +1,10 @@
 package review
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
+	"hopwise.dev/hopwise/pkg/internal/model/imageref"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 )
 
@@ -17,31 +17,13 @@ type Image struct {
 	Clusters []string `json:"clusters,omitempty"`
 }
 
-// imagesOf returns the value of each field named image, so that it finds the images of custom resources too.
+// imagesOf returns the images of an object, which may be nil.
 func (r *reviewer) imagesOf(o *object.Object) []string {
-	if o == nil || slices.Contains([]string{object.CRD.Kind, object.Secret.Kind, "ConfigMap"}, o.ID.Kind) {
+	if o == nil || o.ID.GroupKind() == object.CRD {
 		return nil
 	}
-	images, _ := r.images.Get(o.Hash, func() ([]string, error) { return appendImages(nil, o.Content().Object), nil })
+	images, _ := r.images.Get(o.Hash, func() ([]string, error) { return imageref.Find(o.Content().Object), nil })
 	return slices.Clone(images)
-}
-
-func appendImages(images []string, value any) []string {
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			images = appendImages(images, item)
-		}
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if image, _ := value[key].(string); key == "image" && image != "" && !slices.Contains(images, image) {
-				images = append(images, image)
-			} else if key != "labels" && key != "annotations" {
-				images = appendImages(images, value[key])
-			}
-		}
-	}
-	return images
 }
 
 // noteImages records how an object's images change in the hop. Either before or after may be nil.

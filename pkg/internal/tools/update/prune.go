@@ -23,12 +23,16 @@ import (
 
 // prune removes the releases that no cluster runs, asks for or must pass through, but for the newest one below those.
 func (w *pending) prune(ctx context.Context, reader fleet.Reader, changes []Change) error {
-	reported, err := reader.Installations(ctx, catalog.Open(os.DirFS(w.root)))
+	before := offline.Open(os.DirFS(w.root))
+	clusters, err := before.Clusters()
+	if err != nil {
+		return err
+	}
+	reported, err := reader.Installations(ctx, clusters)
 	if err != nil {
 		return fmt.Errorf("--prune must know what every cluster runs, so nothing is changed: %w", err)
 	}
 	files := w.after()
-	before := offline.Open(os.DirFS(w.root))
 	after := offline.Open(files)
 	for i, change := range changes {
 		product, err := after.Product(change.Name)

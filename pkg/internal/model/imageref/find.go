@@ -1,0 +1,109 @@
+package imageref
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Find returns the images in an object, or in a part of one, in order and each once.
+func Find(content map[string]any) (images []string) {
+	visitObject(content, func(image string) string {
+		images = append(images, image)
+		return image
+	})
+	slices.Sort(images)
+	return slices.Compact(images)
+}
+
+// A visitor is given each image, and returns what is to stand in its place.
+type visitor func(image string) string
+
+// visitObject passes over Secrets, so that no password is ever taken for an image, and over the examples in CRDs.
+func visitObject(content map[string]any, v visitor) {
+	if kind := content["kind"]; kind != "Secret" && kind != "CustomResourceDefinition" {
+		v.fields(content)
+	}
+}
+
+// fields writes to the map only where something has changed.
+func (v visitor) fields(fields map[string]any) {
+	for key, value := range fields {
+		name := key
+		if key == "value" { // That of a variable, or of a JSON patch.
+			variable, _ := fields["name"].(string)
+			pointer, _ := fields["path"].(string)
+			name = variable + pointer[strings.LastIndex(pointer, "/")+1:]
+		}
+		if text, isText := value.(string); !isText {
+			v.inside(name, value)
+		} else if changed := v.text(name, text); changed != text {
+			fields[key] = changed
+		}
+	}
+}
+
+func (v visitor) inside(name string, value any) {
+	switch value := value.(type) {
+	case map[string]any:
+		v.fields(value)
+	case []any:
+		itemName := name
+		for i, item := range value {
+			text, isText := item.(string)
+			if !isText {
+				v.inside(name, item)
+			} else if changed := v.text(itemName, text); changed != text {
+				value[i] = changed
+			}
+			itemName = name
+			if strings.HasPrefix(text, "-") && !strings.Contains(text, "=") { // A flag, whose value comes next.
+				itemName = text
+			}
+		}
+	}
+}
+
+var (
+	// word is one item of a list such as "1.0=example.com/a:1, 2.0=example.com/a:2".
+	word = regexp.MustCompile(`[^\s,]+`)
+	// imageName matches the names of fields, variables and flags that hold an image.
+	imageName = regexp.MustCompile(`(?i)images?([-_.]?(name|ref|url))?$|^related_image`)
+)
+
+// text visits a text only if it holds nothing but images, each perhaps after a name and =.
+func (v visitor) text(name, text string) string {
+	if name != "image" && !strings.ContainsAny(text, ":/") { // As most texts have neither.
+		return text
+	}
+	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+		if _, _, isImage := split(name, item); !isImage {
+			return text
+		}
+	}
+	return word.ReplaceAllStringFunc(text, func(item string) string {
+		label, image, _ := split(name, item)
+		return label + v(image)
+	})
+}
+
+// split parts an item into any name with its =, and the rest. It reports whether that is an image. The less its name says
+// so, the more it must look like one: redis:6379 is usually a server, and example.com/role:web a label.
+func split(name, item string) (label, image string, isImage bool) {
+	at := strings.LastIndex(item, "=") + 1
+	label = item[:at]
+	image = item[at:]
+	r, isValid := parse(image)
+	isPinned := r.digest != "" || r.tag == ":latest" || strings.ContainsAny(r.tag, "0123456789")
+	switch {
+	case !isValid, strings.ContainsAny(label, "?&"):
+	case name == "image" && label == "":
+		isImage = true
+	case imageName.MatchString(name), imageName.MatchString(strings.TrimSuffix(label, "=")):
+		isImage = r.host != "" || r.digest != "" || (r.tag != "" && (isPinned || strings.Contains(r.path, "/")))
+	default:
+		isImage = r.host != "" && isPinned
+	}
+	return label, image, isImage
+}

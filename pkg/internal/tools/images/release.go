@@ -1,0 +1,104 @@
+package images
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"hopwise.dev/hopwise/pkg/api"
+	"hopwise.dev/hopwise/pkg/internal/model/imageref"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/render"
+	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
+)
+
+// imagesOf returns the images of a release's objects, hooks and actions, for hops from some versions. A chart may have
+// other hooks in an upgrade than in an install, so it is rendered as both.
+func (l *lister) imagesOf(planner plan.Planner, release *catalog.Release, froms []version.Version) ([]string, error) {
+	install, err := l.cache.RenderInCluster(planner, release)
+	if err != nil {
+		return nil, err
+	}
+	objects := slices.Concat(install.Objects(), install.Hooks())
+	if slices.ContainsFunc(install.Components, render.Component.IsChart) {
+		planner.Installed = install
+		planner.Cache = &l.upgrades
+		upgrade, err := planner.Render(release)
+		if err != nil {
+			l.warn("%s %s renders as an upgrade only in a cluster, so any image that only an upgrade has is not listed",
+				planner.Entry.Name, release.Version)
+		} else {
+			objects = slices.Concat(objects, upgrade.Objects(), upgrade.Hooks())
+		}
+	}
+	images := slices.Concat(release.ExtraImages(), l.imagesIn(objects))
+	for _, a := range actionsOf(install) {
+		for _, from := range froms {
+			images = append(images, l.imagesOfAction(planner.Context, install, a, from)...)
+		}
+	}
+	return slices.DeleteFunc(sortedSet(images), func(image string) bool {
+		isSecret := install.Hider().Hide(image) != image
+		if isSecret {
+			l.warn("%s has an image that is made from a secret, and is not listed", planner.Entry.Name)
+		}
+		return isSecret
+	}), nil
+}
+
+func (l *lister) imagesIn(objects []*object.Object) (images []string) {
+	for _, o := range objects {
+		if o.ID.GroupKind() != object.CRD {
+			found, _ := l.byHash.Get(o.Hash, func() ([]string, error) { return imageref.Find(o.Content().Object), nil })
+			images = append(images, found...)
+		}
+	}
+	return images
+}
+
+// actionsOf returns a release's actions, with those of its rollouts.
+func actionsOf(release *render.Release) []api.Action {
+	actions := slices.Clone(release.Actions)
+	var rollouts []*api.Rollout
+	for _, a := range release.Actions {
+		rollouts = append(rollouts, a.Rollout)
+	}
+	for _, c := range release.Components {
+		rollouts = append(rollouts, c.Rollout)
+	}
+	for _, rollout := range rollouts {
+		if rollout != nil {
+			actions = slices.Concat(actions, rollout.BeforeEach, rollout.AfterEach)
+		}
+	}
+	return actions
+}
+
+func (l *lister) imagesOfAction(ctx context.Context, release *render.Release, a api.Action, from version.Version) (images []string) {
+	if a.From != "" && !catalog.Range(a.From).Contains(from) {
+		return nil
+	}
+	// This stands for a unit, or for the live object that is patched.
+	standIn := map[string]any{"metadata": map[string]any{"name": "unit", "namespace": release.Scope.Namespace}}
+	moment := render.Moment{From: from, Unit: standIn, Object: standIn}
+	var err error
+	if catalog.FileOf(a) != "" {
+		var objects []*object.Object
+		objects, err = release.File(ctx, a, moment)
+		images = l.imagesIn(objects)
+	} else if a.Patch != nil {
+		if a, err = release.Fill(ctx, a, moment); err == nil {
+			for _, part := range append(a.Patch.JSON, a.Patch.Merge) {
+				images = append(images, imageref.Find(part)...)
+			}
+		}
+	}
+	if err != nil && !from.IsZero() {
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		l.warn("%s %s: the images of the action %s are known only in a cluster, so name any under extraImages: %s",
+			release.Scope.Name, release.Scope.Version, a.Name, cause)
+	}
+	return images
+}
