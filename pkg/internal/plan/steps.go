@@ -208,6 +208,12 @@ func InCRDsFolder(o *object.Object) bool {
 	return o.ID.GroupKind() == object.CRD && strings.Contains(o.Source, "crds/")
 }
 
+// CheckUnits returns an error if the units of a component cannot be picked.
+func (h Hop) CheckUnits(ctx context.Context, c render.Component) error {
+	_, _, err := h.split(ctx, c)
+	return err
+}
+
 // split separates a component's rollout units from its other objects. A first install has no rollout.
 func (h Hop) split(ctx context.Context, c render.Component) (rest, units []*object.Object, err error) {
 	if c.Rollout == nil || h.Fresh() {

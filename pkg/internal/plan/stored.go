@@ -122,8 +122,11 @@ func (r Route) storedVersionsKept(ctx context.Context, before, after *render.Rel
 		if c.Before.Storage == "" || kept(c.Before.Storage) || bridged(ctx, c, before.Scope.Version, after) {
 			continue
 		}
-		clusterStoresKeptVersion := first && r.Stored != nil && kept(r.Stored(c.Before))
-		if clusterStoresKeptVersion {
+		var stored string
+		if first && r.Stored != nil {
+			stored = r.Stored(c.Before)
+		}
+		if kept(cmp.Or(stored, movedStorage(ctx, c.Before, before))) {
 			continue
 		}
 		err := fmt.Errorf("%s stores %s as %s, which %s drops",
@@ -145,6 +148,33 @@ func (r Route) storedVersionsKept(ctx context.Context, before, after *render.Rel
 	return nil
 }
 
+// movedStorage returns the version that an action of a CRD's own release makes it store, or "". The action may not have
+// run, but the cluster is asked before the next hop begins.
+func movedStorage(ctx context.Context, d crd.Definition, release *render.Release) (to string) {
+	for _, a := range release.Actions {
+		if a.StorageVersion != nil && slices.Contains(d.Served, a.StorageVersion.To) && selects(ctx, release, a, version.Version{}, d) {
+			to = a.StorageVersion.To
+		}
+	}
+	return to
+}
+
+// selects reports whether an action that is the release's own selects a CRD.
+func selects(ctx context.Context, release *render.Release, a api.Action, from version.Version, d crd.Definition) bool {
+	if slices.Contains(release.FromCluster.Actions, a.Name) {
+		return false
+	}
+	filled, err := release.Fill(ctx, a, render.Moment{From: from})
+	if err != nil {
+		return false
+	}
+	if a.Delete != nil {
+		return expr.MayMatch(filled.Delete.Select, d.Object.ID)
+	}
+	matches, err := expr.Matches(ctx, Selector(filled, ""), d.Object.Content(), Hop{Release: release, From: from}.Vars())
+	return matches || err != nil // A selector that needs the cluster is checked when the action runs.
+}
+
 // bridged reports whether, before a CRD is applied, an action deletes the CRD or makes it store a version that the new
 // release keeps.
 func bridged(ctx context.Context, c CRDChange, from version.Version, after *render.Release) bool {
@@ -160,20 +190,6 @@ func bridged(ctx context.Context, c CRDChange, from version.Version, after *rend
 			return componentIndex(a.Before) <= crdComponent && componentIndex(a.After) < crdComponent
 		}
 		movesStorage := storesKeptVersion && runsBeforeCRD()
-		if !movesStorage && a.Delete == nil {
-			return false
-		}
-		if slices.Contains(after.FromCluster.Actions, a.Name) || !catalog.RunsOn(a, string(Upgrade), from) {
-			return false
-		}
-		filled, err := after.Fill(ctx, a, render.Moment{From: from})
-		if err != nil {
-			return false
-		}
-		if !movesStorage {
-			return expr.MayMatch(filled.Delete.Select, c.After.Object.ID)
-		}
-		matches, err := expr.Matches(ctx, Selector(filled, ""), c.Before.Object.Content(), Hop{Release: after, From: from}.Vars())
-		return matches || err != nil // A selector that needs the cluster is checked when the action runs.
+		return (movesStorage || a.Delete != nil) && catalog.RunsOn(a, string(Upgrade), from) && selects(ctx, after, a, from, c.Before)
 	})
 }

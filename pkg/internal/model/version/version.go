@@ -103,6 +103,12 @@ func (v *Version) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
+// Series returns the first two numbers, as in 1.2.
+func (v Version) Series() string { return fmt.Sprintf("%d.%d", v.Major(), v.Minor()) }
+
+// UpToMinor reports whether v is in the same minor version as last, or below it.
+func (v Version) UpToMinor(last Version) bool { return v.SameMinor(last) || v.Compare(last) < 0 }
+
 // SameMinor reports whether two versions have the same major and minor numbers.
 func (v Version) SameMinor(other Version) bool {
 	return v.Major() == other.Major() && v.Minor() == other.Minor()

@@ -21,8 +21,7 @@ func (p *Product) Knows(v version.Version) bool {
 	if p.Upstream == nil || p.Upstream.KnownUpTo == "" {
 		return true
 	}
-	last := version.MustParse(p.Upstream.KnownUpTo + ".0")
-	return v.SameMinor(last) || v.Compare(last) < 0
+	return v.UpToMinor(version.MustParse(p.Upstream.KnownUpTo + ".0"))
 }
 
 // BeyondRules says that the rules were not written for a version, with the remedy on a second line.

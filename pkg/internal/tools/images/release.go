@@ -1,7 +1,9 @@
 package images
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -89,13 +91,16 @@ func (l *lister) imagesOfAction(ctx context.Context, release *render.Release, a 
 		objects, err = release.File(ctx, a, moment)
 		images = l.imagesIn(objects)
 	} else if a.Patch != nil {
-		if a, err = release.Fill(ctx, a, moment); err == nil {
-			for _, part := range append(a.Patch.JSON, a.Patch.Merge) {
+		var filled api.Action
+		if filled, err = release.Fill(ctx, a, moment); err == nil {
+			for _, part := range append(filled.Patch.JSON, filled.Patch.Merge) {
 				images = append(images, imageref.Find(part)...)
 			}
 		}
 	}
-	if err != nil && !from.IsZero() {
+	written, _ := json.Marshal(a.Patch) // It was read from YAML.
+	mayHaveImages := catalog.FileOf(a) != "" || bytes.Contains(bytes.ToLower(written), []byte("image"))
+	if err != nil && mayHaveImages && !from.IsZero() {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		l.warn("%s %s: the images of the action %s are known only in a cluster, so name any under extraImages: %s",
 			release.Scope.Name, release.Scope.Version, a.Name, cause)

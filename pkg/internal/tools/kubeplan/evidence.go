@@ -55,7 +55,7 @@ func (c *climber) render(at spot) plan.Support {
 		return plan.Support{Verdict: plan.Unknown, Reason: fmt.Sprintf("%s cannot be rendered here, as %s", release.Version, guess.Cause())}
 	} else if err != nil {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
-		reason := fmt.Sprintf("%s does not render for Kubernetes %s: %s", release.Version, minorOf(kubernetes), cause)
+		reason := fmt.Sprintf("%s does not render for Kubernetes %s: %s", release.Version, kubernetes.Series(), cause)
 		return plan.Support{Verdict: plan.Unsupported, Reason: reason}
 	}
 	lacking := sets.New[string]()
@@ -78,8 +78,7 @@ func (c *climber) try(h hop) {
 	c.judge(spot{h.rung, h.to})
 	planner := c.plannerOn(h.rung)
 	planner.From = c.releases[h.from].Version
-	planner.Cache = c.cache.Components()
-	switch hops, err := planner.Path(c.releases[h.to]); {
+	switch hops, err := c.cache.Path(planner, c.releases[h.to]); {
 	case err != nil:
 		c.refused[h] = err.Error()
 	case len(hops) > 1:

@@ -82,7 +82,7 @@ const maxMinors = 30
 func For(ctx context.Context, repository *catalog.Repository, clusters []*catalog.Cluster, target version.Version) (*Plan, error) {
 	if !slices.ContainsFunc(clusters, func(c *catalog.Cluster) bool { return !isPast(c, target) }) {
 		return nil, fmt.Errorf("%s already has Kubernetes %s, which is above %s\n  give the version to upgrade to",
-			clusters[0].File, clusters[0].KubernetesVersion, minorOf(target))
+			clusters[0].File, clusters[0].KubernetesVersion, target.Series())
 	}
 	clusters = slices.DeleteFunc(slices.Clone(clusters), func(c *catalog.Cluster) bool { return isPast(c, target) })
 	var cache offline.Cache
@@ -101,7 +101,7 @@ func For(ctx context.Context, repository *catalog.Repository, clusters []*catalo
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Kubernetes: minorOf(target), Products: []Product{}, Steps: []Step{}, Obstacles: []Obstacle{}}
+	p := &Plan{Kubernetes: target.Series(), Products: []Product{}, Steps: []Step{}, Obstacles: []Obstacle{}}
 	alike := map[string]*way{}
 	for i, w := range ways {
 		key := object.DigestOf(w)
@@ -137,8 +137,6 @@ func isPast(cluster *catalog.Cluster, target version.Version) bool {
 	return err == nil && now.Compare(target) > 0 && !now.SameMinor(target)
 }
 
-func minorOf(v version.Version) string { return fmt.Sprintf("%d.%d", v.Major(), v.Minor()) }
-
 // rungsOf returns the cluster's own version of Kubernetes, and each minor version after it.
 func rungsOf(cluster *catalog.Cluster, target version.Version) ([]version.Version, error) {
 	if cluster.KubernetesVersion == "" {
@@ -147,7 +145,7 @@ func rungsOf(cluster *catalog.Cluster, target version.Version) ([]version.Versio
 	now, _ := version.ParseKubernetes(cluster.KubernetesVersion) // It was checked.
 	if now.Major() != target.Major() || target.Minor() > now.Minor()+maxMinors {
 		return nil, fmt.Errorf("%s has Kubernetes %s, which is too far from %s\n  give a version at most %d minor versions above it",
-			cluster.File, now, minorOf(target), maxMinors)
+			cluster.File, now, target.Series(), maxMinors)
 	}
 	rungs := []version.Version{now}
 	for minor := now.Minor() + 1; minor < target.Minor(); minor++ {
@@ -177,7 +175,7 @@ func wayOf(climbers []*climber, rungs []version.Version) *way {
 	at := map[*climber]int{}
 	for rung := range rungs {
 		if rung > 0 {
-			step := Step{Kind: OfKubernetes, From: minorOf(rungs[rung-1]), To: minorOf(rungs[rung]), Verdict: plan.Supported}
+			step := Step{Kind: OfKubernetes, From: rungs[rung-1].Series(), To: rungs[rung].Series(), Verdict: plan.Supported}
 			if step.From == step.To {
 				step.From = rungs[rung-1].String()
 				step.To = rungs[rung].String()

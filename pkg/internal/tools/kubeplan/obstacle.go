@@ -45,7 +45,7 @@ func (c *climber) obstacle() Obstacle {
 		needed.rung++
 	}
 	message := fmt.Sprintf("%s gets no further than %s, which is unsupported on Kubernetes %s\n%s",
-		c.entry.Name, c.releases[at.release].Version, minorOf(c.rungs[needed.rung]), c.judge(needed).Reason)
+		c.entry.Name, c.releases[at.release].Version, c.rungs[needed.rung].Series(), c.judge(needed).Reason)
 	if why := c.whyNotNext(at); why != "" {
 		message += "\n" + why
 	}

@@ -111,6 +111,8 @@ func (l *linter) checkEntry(planner plan.Planner, release *catalog.Release) {
 		return
 	}
 	l.checkServices(cluster, entry, entry.Extend(release), rendered)
+	l.checkHops(planner, release)
+	l.checkRollouts(planner.Context, entry.Extend(release), rendered)
 	l.checkUnits(entry, release.Product, rendered)
 	l.checkOverlay(entry, rendered)
 	l.checkVariables(cluster, entry, rendered)

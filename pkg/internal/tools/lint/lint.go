@@ -58,6 +58,8 @@ type linter struct {
 	cache      offline.Cache
 	report     Report
 	seen       map[Finding]bool
+	// checkedHops has the kinds of entries whose hops have been checked.
+	checkedHops map[string]bool
 	// known has all the catalog's products, however the check is narrowed.
 	known []string
 	// users has, for each product, the entries whose values can be used to render its releases.
@@ -75,7 +77,7 @@ type user struct {
 func Run(ctx context.Context, request Request) (*Report, error) {
 	l := &linter{
 		Request: request, repository: offline.Open(request.Files),
-		seen: map[Finding]bool{}, users: map[string][]user{}, installations: map[string]bool{},
+		seen: map[Finding]bool{}, checkedHops: map[string]bool{}, users: map[string][]user{}, installations: map[string]bool{},
 	}
 	products, productsErr := l.repository.ProductNames()
 	clusters, clustersErr := l.repository.ClusterNames()

@@ -28,12 +28,23 @@ func run(t *testing.T, files map[string]string) *Report {
 	return report
 }
 
+// widgets is a CRD that stores its first version.
+func widgets(versions ...string) string {
+	for i, v := range versions {
+		versions[i] = fmt.Sprintf("{name: %s, served: true, storage: %t}", v, i == 0)
+	}
+	return "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com}, " +
+		"spec: {group: example.com, names: {kind: Widget}, versions: [" + strings.Join(versions, ", ") + "]}}"
+}
+
 func TestFindings(t *testing.T) {
 	type files = map[string]string
 	const (
-		migration = "actions: [{name: m, delete: {select: {kind: Pod}}}]"
-		needsK    = "{apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ .Values.k }}'}}"
-		cluster   = "clusters/a.yaml"
+		migration  = "actions: [{name: m, delete: {select: {kind: Pod}}}]"
+		needsK     = "{apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ .Values.k }}'}}"
+		cluster    = "clusters/a.yaml"
+		refusesOld = `{{ if hasKey .Values "old" }}{{ fail "old is gone" }}{{ end }}`
+		storesV2   = "actions: [{name: s, storageVersion: {select: {name: '*.example.com'}, to: v2}}]"
 	)
 	for name, c := range map[string]struct {
 		files      files
@@ -46,6 +57,14 @@ func TestFindings(t *testing.T) {
 		"dead end":      {files{"3.0.0/release.yaml": "upgradeFrom: '>=2'", "2.0.0/release.yaml": "upgradeFrom: '>=1.5'"}, "error path 1.0.0:0", "no path from 1.0.0"},
 		"stop":          {files{"product.yaml": "stops: [1.5.x]"}, "error path 1.0.0:0, error stop product.yaml:1", ""},
 		"stop to come":  {files{"product.yaml": "stops: [4.x]"}, "warning stop product.yaml:1", ""},
+		"stop of old":   {files{"product.yaml": "stops: [0.5.x]"}, "", ""},
+		"hop ahead":     {files{"product.yaml": "stops: [2.x]", "2.0.0/b.yaml.tmpl": refusesOld, cluster: "products: {shop: {version: 1.0.0, values: {old: 1}}}"}, "warning hop a.yaml:1", "old is gone"},
+		"hop behind":    {files{"product.yaml": "stops: [2.x]", "2.0.0/b.yaml.tmpl": refusesOld, cluster: "products: {shop: {version: 3.0.0, values: {old: 1}}}"}, "warning hop a.yaml:1", "old is gone"},
+		"skipped":       {files{"2.0.0/b.yaml.tmpl": refusesOld, cluster: "products: {shop: {version: 3.0.0, values: {old: 1}}}"}, "", ""},
+		"long ago":      {files{"1.0.0/b.yaml.tmpl": refusesOld, cluster: "products: {shop: {version: 3.0.0, values: {old: 1}}}"}, "", ""},
+		"units":         {files{"2.0.0/release.yaml": "components: [{name: a, rollout: {select: {where: 'object.metadata.name > 1'}}}]"}, "error rollout release.yaml:1", "no such overload"},
+		"moved storage": {files{"2.0.0/b.yaml": widgets("v1", "v2"), "2.0.0/release.yaml": storesV2, "3.0.0/b.yaml": widgets("v2"), "product.yaml": "stops: [2.x]"}, "", ""},
+		"old storage":   {files{"2.0.0/b.yaml": widgets("v1", "v2"), "3.0.0/b.yaml": widgets("v2")}, "error path 2.0.0:0", "stores Widget as v1"},
 		"forced stop":   {files{"2.0.0/release.yaml": migration}, "warning forced-stop release.yaml:1", "1.0.0 cannot go straight to 3.0.0"},
 		"declared stop": {files{"2.0.0/release.yaml": migration, "product.yaml": "stops: [2.x]"}, "", ""},
 		"carried":       {files{"2.0.0/release.yaml": migration, "3.0.0/release.yaml": migration}, "", ""},

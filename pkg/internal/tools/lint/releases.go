@@ -56,8 +56,9 @@ var valueWanted = regexp.MustCompile(
 
 // checkRenders passes a release that renders on its own, or with the entry of any cluster that runs its product.
 func (l *linter) checkRenders(planner *plan.Planner, release *catalog.Release) {
-	_, err := planner.Render(release)
+	rendered, err := planner.Render(release)
 	if err == nil {
+		l.checkRollouts(planner.Context, release, rendered)
 		return
 	}
 	triedWithAllValues := false

@@ -142,9 +142,7 @@ func (s *survey) catalogsNewest() version.Version {
 // inReach reports whether update goes to a version unasked: the rules were written for it, or someone has already chosen
 // to go as far as its minor version.
 func (s *survey) inReach(v version.Version) bool {
-	return s.product.Knows(v) || slices.ContainsFunc(s.starts, func(at start) bool {
-		return v.SameMinor(at.version) || v.Compare(at.version) < 0
-	})
+	return s.product.Knows(v) || slices.ContainsFunc(s.starts, func(at start) bool { return v.UpToMinor(at.version) })
 }
 
 func (s *survey) catalogsNewestInReach() version.Version {

@@ -81,7 +81,7 @@ func tagged(t *testing.T, manifest func(first string) string, tags ...[]string) 
 	return repo
 }
 
-// run updates a repository, and returns the versions that it added and those that it fetched.
+// run updates a repository, and returns the versions that it added and how many it fetched to try them on a path.
 func run(t *testing.T, root string, options Options) (added string, fetched int, change Change) {
 	t.Helper()
 	var count atomic.Int64
@@ -118,7 +118,7 @@ func addToUpstream(t *testing.T, root, field string) {
 	must(t, os.WriteFile(filepath.Join(root, product), []byte(edited), 0o644))
 }
 
-func TestOnlyWhatThePathNeedsIsFetched(t *testing.T) {
+func TestOnlyWhatThePathNeedsIsAdded(t *testing.T) {
 	var tags [][]string
 	for minor := range 5 {
 		var patches []string

@@ -38,8 +38,10 @@ func (c *Cache) DroppedValues(p plan.Planner, hop plan.Hop) []reads.Path {
 	return c.sharing(p).DroppedValues(hop)
 }
 
-// Components returns the shared cache, for a planner's own use.
-func (c *Cache) Components() *render.ComponentCache { return &c.components }
+// Path calls the planner's Path, with the shared cache.
+func (c *Cache) Path(p plan.Planner, to *catalog.Release) ([]plan.Hop, error) {
+	return c.sharing(p).Path(to)
+}
 
 func (c *Cache) sharing(p plan.Planner) *plan.Planner {
 	p.Earlier = []*render.Release{p.Installed}
