@@ -1,9 +1,10 @@
 # CloudNativePG: the operator that runs PostgreSQL
 #
-# Sources, in github.com/cloudnative-pg/cloudnative-pg: docs/src/installation_upgrade.md and docs/src/supported_releases.md.
+# Sources, in github.com/cloudnative-pg/cloudnative-pg: installation_upgrade.md, operator_conf.md and
+# supported_releases.md, under docs/src.
 #
 # Rehearsed: 1.29.2 -> 1.30.0, with the real operator under a running database.
-# Only from the docs: hibernation, and updates in place.
+# Only from the docs: hibernation, and what the operator does in an update in place.
 namespace: cnpg-system
 everyMinor: true # Its makers advise against skipping versions.
 
@@ -28,15 +29,19 @@ defaults:
       message: Every PostgreSQL cluster must be healthy, or hibernated. Fix what its status reports.
   actions:
     # A pod gets its instance manager from an init container. An update in place leaves that as it was.
+    # The operator's Secret wins over its ConfigMap, and has the setting in base64. The chart can rename both.
     - name: instances-updated
       after: operator
       timeout: 2h
       wait:
         until: >-
-          list('v1', 'ConfigMap', 'cnpg-system').exists(m, m.metadata.name == 'cnpg-controller-manager-config' &&
-            m.?data.?ENABLE_INSTANCE_MANAGER_INPLACE_UPDATES.orValue('') == 'true') ||
           list('v1', 'Pod', '').filter(p, p.metadata.?labels[?'cnpg.io/podRole'].orValue('') == 'instance')
-            .all(p, p.spec.initContainers.exists(c, c.name == 'bootstrap-controller' && c.image.contains(':' + version)))
+            .all(p, p.spec.initContainers.exists(c, c.name == 'bootstrap-controller' && c.image.contains(':' + version))) ||
+          ['Secret', 'ConfigMap']
+            .map(kind, get('v1', kind, '{{ .Namespace }}', values.?config.?name.orValue('cnpg-controller-manager-config')))
+            .filter(o, o != null && o.?data.?ENABLE_INSTANCE_MANAGER_INPLACE_UPDATES.hasValue())
+            .map(o, o.data.ENABLE_INSTANCE_MANAGER_INPLACE_UPDATES).first().orValue('')
+            in ['true', 'True', 'TRUE', '1', 'dHJ1ZQ==', 'VHJ1ZQ==', 'VFJVRQ==', 'MQ==']
 
 # The oldest Kubernetes that its makers list for each. From 1.29 on, that includes the ones that they only test.
 defaultsFor:

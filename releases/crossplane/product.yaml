@@ -1,19 +1,23 @@
 # Crossplane: manages cloud resources from Kubernetes
 #
-# Sources, in github.com/crossplane/docs under content/master/guides: upgrade-crossplane.md and upgrade-to-crossplane-v2.md.
+# Sources, in github.com/crossplane/docs under content/v2.3/guides: upgrade-crossplane.md and upgrade-to-crossplane-v2.md.
+# They ask for nothing more in 2.1 to 2.3, whose source drops no flag, chart value or version of a CRD.
+# The release notes on GitHub were not read.
 #
-# Rehearsed: only these rules, with small stand-in releases on a real API server. No real release was installed.
+# Rehearsed: 1.20.11 -> 2.0.8 -> 2.1.8 -> 2.2.4 -> 2.3.4, after helm install and hopwise import, on a real API server
+# where no container runs. The charts were packed from the git tags. The checks met only stand-in resources.
 # Only from the docs: everything else. The address of the chart repository is untested.
 namespace: crossplane-system
 everyMinor: true
 latestPatchFirst: true
 
 upstream:
-  knownUpTo: "2.0"
+  knownUpTo: "2.3"
   versions: ">=1.17"
   sources:
     - {url: https://charts.crossplane.io/stable, chart: crossplane}
 
+# There is no supports: its makers ask for a Kubernetes that is still maintained, and name no versions.
 # The chart has no CRDs. Crossplane installs them when it starts, so Hopwise cannot check them beforehand.
 defaults:
   components:

@@ -33,5 +33,6 @@ defaults:
           list('gateway.networking.k8s.io/v1beta1', 'GatewayClass', '').all(g,
             !g.?status.?conditions.orValue([]).exists(c, c.type == 'Accepted' && c.status == 'False'))
 
+# There is no supports: its makers promise at least the five newest minor versions of Kubernetes, and list none by release.
 defaultsFor:
   - {versions: ">=1.5", requires: {kubernetes: ">=1.31"}} # TLSRoute's validation uses a function that older servers lack.

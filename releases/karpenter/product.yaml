@@ -1,13 +1,12 @@
 # Karpenter: starts and stops nodes on AWS
 #
 # Sources, in github.com/aws/karpenter-provider-aws under website/content/en: v1.0/upgrading/v1-migration.md,
-# docs/upgrading/upgrade-guide.md and docs/upgrading/compatibility.md.
+# docs/upgrading/upgrade-guide.md and docs/upgrading/compatibility.md, and the file from which that page is made.
 #
-# Rehearsed: only these rules, with small stand-in releases on a real API server. No real release was installed.
+# Rehearsed: with both charts in one release, only these rules, with small stand-in releases on a real API server.
 # Only from the docs: everything else. The addresses of the registry are untested.
 #
-# Give settings.clusterName, and the controller's IAM role, as values in the cluster file. A newer Kubernetes needs a
-# newer Karpenter: look at the compatibility page before you upgrade the cluster.
+# Give settings.clusterName, and the controller's IAM role, as values in the cluster file.
 #
 # Up to 1.0, both charts have the CRDs with a conversion webhook, and the two copies agree only in kube-system.
 # In another namespace, delete karpenter/crds from those releases.
@@ -15,7 +14,7 @@ namespace: kube-system
 stops: ["0.32.x", ">=0.33 <0.38", "1.0.x"]
 
 upstream:
-  knownUpTo: "1.12"
+  knownUpTo: "1.14"
   versions: ">=0.32"
   sources:
     - {url: "oci://public.ecr.aws/karpenter/karpenter", into: karpenter}
@@ -86,3 +85,16 @@ defaultsFor:
       - {name: iam-instance-status, from: "<1.12.0", approval: "Allow ec2:DescribeInstanceStatus in Karpenter's IAM role."}
       - {name: nodes-drift, from: "<1.12.0", approval: "Every node is marked as drifted, and so replaced. Check your NodePools' disruption budgets."}
   - {versions: "1.8.4", withdrawn: It may fail to schedule pods that have topology spread constraints.}
+  - {versions: "<1.0", requires: {kubernetes: ">=1.23"}}
+  - {versions: ">=1.5", requires: {kubernetes: ">=1.26"}}
+  # From hack/docs/compatibilitymatrix_gen/compatibility.yaml.
+  - {versions: ">=0.32 <0.34", supports: {kubernetes: "1.23 - 1.28"}}
+  - {versions: ">=0.34 <0.37", supports: {kubernetes: "1.23 - 1.29"}}
+  - {versions: "0.37.x", supports: {kubernetes: "1.23 - 1.30"}}
+  - {versions: ">=1.0.0 <1.0.5", supports: {kubernetes: "1.25 - 1.30"}}
+  - {versions: ">=1.0.5 <1.2", supports: {kubernetes: "1.25 - 1.31"}}
+  - {versions: ">=1.2 <1.5", supports: {kubernetes: "1.25 - 1.32"}}
+  - {versions: "1.5.x", supports: {kubernetes: "1.26 - 1.33"}}
+  - {versions: ">=1.6 <1.9", supports: {kubernetes: "1.26 - 1.34"}}
+  - {versions: ">=1.9 <1.13", supports: {kubernetes: "1.26 - 1.35"}}
+  - {versions: ">=1.13 <1.15", supports: {kubernetes: "1.26 - 1.36"}}

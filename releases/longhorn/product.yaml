@@ -1,15 +1,15 @@
 # Longhorn: replicated block storage
 #
-# Sources, in github.com/longhorn/website under content/docs: deploy/upgrade/_index.md, and
-# important-notes/_index.md of the versions from 1.9.0 to 1.13.0.
+# Sources, in github.com/longhorn/website under content/docs: deploy/upgrade/_index.md, best-practices.md, and
+# important-notes/_index.md of the versions from 1.9.0 to 1.13.0. The pages of 1.13 were still a draft.
 #
-# Rehearsed: only these rules, with small stand-in releases on a real API server. No real release was installed.
+# Rehearsed: with the manifest, only these rules, with small stand-in releases on a real API server.
 # Only from the docs: everything else.
 namespace: longhorn-system
 everyMinor: true # Longhorn itself refuses to skip a minor version, and to go back.
 
 upstream:
-  knownUpTo: "1.13"
+  knownUpTo: "1.12"
   versions: ">=1.8"
   sources:
     - {url: https://github.com/longhorn/longhorn.git, ref: "v{{ .Version }}", paths: [deploy/longhorn.yaml]}
@@ -61,6 +61,9 @@ defaultsFor:
       # 1.10 drops v1beta1, in which a cluster that began before 1.3 may still store objects.
       - {name: store-v1beta2, from: "<1.10.0", storageVersion: {select: {name: "*.longhorn.io"}, to: v1beta2}}
   - versions: "1.12.x"
+    notes: >-
+      There is no way back. After the manager, the hop waits until you have upgraded every volume's engine. From 1.12.1
+      on, a V2 linked clone that an older release made can only be detached and deleted.
     checks:
       - name: no-v2-backing-image
         expect: >-
@@ -68,3 +71,11 @@ defaultsFor:
         message: >-
           Longhorn 1.12 has no V2 backing images, and their volumes may fail to attach. Move those volumes as its
           important notes say, and delete the images.
+  # From best-practices.md: the versions that each release was tested with.
+  - {versions: "1.8.0", supports: {kubernetes: "1.29 - 1.31"}}
+  - {versions: "1.8.1", supports: {kubernetes: "1.30 - 1.32"}}
+  - {versions: "1.8.2 || 1.9.2", supports: {kubernetes: "1.31 - 1.33"}}
+  - {versions: "1.9.0 || 1.9.1 || 1.10.x", supports: {kubernetes: "1.30 - 1.33"}}
+  - {versions: "1.11.x", supports: {kubernetes: "1.32 - 1.35"}}
+  - {versions: "1.11.3", supports: {kubernetes: "1.34 - 1.36"}}
+  - {versions: "1.12.x", supports: {kubernetes: "1.33 - 1.36"}}

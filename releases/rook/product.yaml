@@ -58,7 +58,6 @@ defaultsFor:
           list('ceph.rook.io/v1', 'CephCluster', '').all(c, c.?spec.?external.?enable.orValue(false) ||
             int(c.status.version.version.split('.')[0]) >= 19)
         message: Rook 1.19 and later need Ceph 19.2 or later. Upgrade Ceph first.
-  # Rook asks for 1.19.5 first only of those who install it with Helm.
   - versions: ">=1.20"
     requires: {kubernetes: ">=1.31"}
     notes: >-
@@ -69,8 +68,9 @@ defaultsFor:
       # The accounts and roles of the old drivers have left common.yaml, so this hop deletes them.
       - name: csi-operator-in-use
         expect: >-
-          ['csi-rbdplugin', 'csi-cephfsplugin'].all(name, get('apps/v1', 'DaemonSet', 'rook-ceph', name) == null)
-        message: The old CSI drivers still run. Set ROOK_USE_CSI_OPERATOR to true on 1.19 first.
+          list('apps/v1', 'DaemonSet', '').filter(d, d.metadata.name in ['csi-rbdplugin', 'csi-cephfsplugin'])
+            .all(d, get('apps/v1', 'Deployment', d.metadata.namespace, 'rook-ceph-operator') == null)
+        message: The old CSI drivers still run. On 1.19, first set ROOK_USE_CSI_OPERATOR, or the chart's csi.rookUseCsiOperator, to true.
     rules:
       # operator.yaml now has default CSI settings, which must not replace the ones that a cluster has.
       - {name: keep-csi-settings, select: {apiVersion: csi.ceph.io/v1}, ignore: [/spec]}

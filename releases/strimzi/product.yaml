@@ -1,6 +1,6 @@
 # Strimzi: the operator that runs Kafka
 #
-# Sources, in github.com/strimzi/strimzi-kafka-operator: CHANGELOG.md, and documentation/modules/upgrading at 1.0.0,
+# Sources, in github.com/strimzi/strimzi-kafka-operator: CHANGELOG.md up to 1.2.0, and documentation/modules/upgrading,
 # which has the upgrade paths and the conversion to the v1 API.
 #
 # Rehearsed: 0.48.0 -> 0.51.0 -> 1.0.1 with 200 KafkaTopics that were created as v1beta2, from a git mirror, on a real
@@ -15,7 +15,7 @@ namespace: myproject
 stops: [">=0.49 <1.0"] # Only these serve both v1beta2 and v1.
 
 upstream:
-  knownUpTo: "1.0"
+  knownUpTo: "1.2"
   versions: ">=0.45"
   sources:
     - {url: https://github.com/strimzi/strimzi-kafka-operator.git, ref: "{{ .Version }}", paths: [install/cluster-operator]}
@@ -82,3 +82,22 @@ defaultsFor:
             list('kafka.strimzi.io/v1', 'Kafka', '').all(k,
               k.?status.?conditions.orValue([]).exists(c, c.status == 'True' && (c.type == 'ReconciliationPaused' ||
                 c.type == 'Ready' && k.status.?operatorLastSuccessfulVersion.orValue('') == version)))
+  - versions: ">=1.0.1"
+    checks:
+      - name: watched-namespace
+        expect: >-
+          list('kafka.strimzi.io/v1', 'Kafka', '').all(k, ['topicOperator', 'userOperator'].all(operator,
+            k.?spec.?entityOperator[?operator].?watchedNamespace.orValue(k.metadata.namespace) == k.metadata.namespace)) ||
+          list('apps/v1', 'Deployment', '').exists(d, d.spec.template.spec.containers.exists(c, c.?env.orValue([]).exists(e,
+            e.name == 'STRIMZI_ENTITY_OPERATOR_WATCHED_NAMESPACE_ENABLED' && e.?value.orValue('') == 'true')))
+        message: >-
+          A Kafka's Entity Operator watches another namespace, so 1.0.1 and later would delete it. First set
+          STRIMZI_ENTITY_OPERATOR_WATCHED_NAMESPACE_ENABLED to true in the Cluster Operator, at the version that runs.
+  - versions: ">=1.1"
+    notes: >-
+      The operator restarts every Kafka cluster. From 1.1 on it has no Kafka 4.1, so the hop waits until you raise
+      such a spec.kafka.version. The Entity Operator's ports are now healthcheck-to and healthcheck-uo.
+  # From documentation/shared/attributes.adoc. Its makers name an oldest Kubernetes, and no newest.
+  - {versions: ">=0.45 <0.48", supports: {kubernetes: ">=1.25"}}
+  - {versions: ">=0.48 <0.51", supports: {kubernetes: ">=1.27"}}
+  - {versions: ">=0.51 <1.3", supports: {kubernetes: ">=1.30"}}
