@@ -47,6 +47,9 @@ const (
 	Render  = "`render` of kube-prometheus 0.14.0"
 	Plan    = "`plan` over 2,000 releases, with 99 hops"
 	Version = "`version`"
+
+	KubernetesPlan = "`plan --kubernetes` for 30 products of 60 releases, over 4 minors"
+	Update         = "`update --bump` across 12 minors of 5 patches, each as large as Rook"
 )
 
 // The jobs of an agent.

@@ -33,6 +33,8 @@ type cluster struct {
 	// url is where pods reach the repository.
 	url     string
 	entries map[string]string
+	// settings are the cluster file's lines before its products.
+	settings string
 	// version is the agent's, and ownEntry what bootstrap printed for it to manage itself.
 	version, ownEntry string
 	// major is the version of PostgreSQL.
@@ -48,6 +50,7 @@ func TestOnARealNode(t *testing.T) {
 	t.Run("a typo in an image stops the hop before its migration", c.testTypo)
 	t.Run("a version that crashes after a few seconds is rolled back", c.testCrash)
 	t.Run("an operator and its database", c.testOperator)
+	t.Run("a database, a hook and an action from a mirror", c.testMirrors)
 	t.Run("a file that only Vault can open", c.testVault)
 	t.Run("the agent upgrades itself", c.testSelf)
 }
@@ -96,10 +99,15 @@ func (c *cluster) world(t *testing.T, namespace string) *h.World {
 	return w
 }
 
+// want sets a product's entry.
+func (c *cluster) want(w *h.World, product, entry string) {
+	c.entries[product] = product + ": " + w.Expand(entry)
+	w.Write("clusters/test.yaml", c.settings+"products: {"+strings.Join(slices.Sorted(maps.Values(c.entries)), ", ")+"}\n")
+}
+
 // commit sets a product's entry, and pushes.
 func (c *cluster) commit(w *h.World, product, entry string) {
-	c.entries[product] = product + ": " + w.Expand(entry)
-	w.Want(slices.Sorted(maps.Values(c.entries))...)
+	c.want(w, product, entry)
 	w.Commit()
 }
 

@@ -130,6 +130,8 @@ func (all samples) others() table {
 		{bench.Render, seconds(took(bench.Render)), "half of the next"},
 		{"`kustomize build` of the same files", seconds(kustomize), ""},
 		{bench.ReviewIstio, seconds(took(bench.ReviewIstio)), "30 s"},
+		{bench.KubernetesPlan, seconds(took(bench.KubernetesPlan)), "2 s"},
+		{bench.Update, seconds(took(bench.Update)), "20 s"},
 		{bench.Version, seconds(took(bench.Version)), "0.1 s"},
 	}}
 }

@@ -228,25 +228,3 @@ func TestThePlanAgreesWithBruteForce(t *testing.T) {
 		t.Errorf("the catalogs are all alike: %v", exists)
 	}
 }
-
-// BenchmarkThirtyProducts has 60 releases of each. All of them require the first product.
-func BenchmarkThirtyProducts(b *testing.B) {
-	content := files{"clusters/prod.yaml": "kubernetesVersion: 1.30.0\nproducts:\n"}
-	for i := range 30 {
-		content["clusters/prod.yaml"] += fmt.Sprintf("  p%d: {version: 1.0.0}\n", i)
-		content[fmt.Sprintf("releases/p%d/product.yaml", i)] = "everyMinor: true"
-		for n := range 60 {
-			dir := fmt.Sprintf("releases/p%d/1.%d.%d/", i, n/10, n%10)
-			content[dir+"a.yaml"] = configMap
-			content[dir+"release.yaml"] = fmt.Sprintf("supports: {kubernetes: 1.%d - 1.%d}\n", 28+n/10, 30+n/10)
-			if i > 0 {
-				content[dir+"release.yaml"] += fmt.Sprintf("requires: {products: {p0: '>=1.%d'}}", n/10)
-			}
-		}
-	}
-	for b.Loop() {
-		if p := planFor(b, content, "1.34"); len(p.Steps) != 4+4*30 {
-			b.Fatalf("got %+v", p)
-		}
-	}
-}

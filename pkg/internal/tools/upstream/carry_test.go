@@ -94,3 +94,28 @@ func TestWhatUpstreamRemovedStaysRemoved(t *testing.T) {
 		t.Errorf("got %+v", result)
 	}
 }
+
+func TestAKustomizationOverTheSourceIsCarriedOrNamed(t *testing.T) {
+	overlay := files{"app.yaml": configMap("old"), "extra.yaml": configMap("extra"), "kustomization.yaml": "resources: [app.yaml, extra.yaml]\n"}
+	for name, c := range map[string]struct {
+		source        files
+		want, dropped string
+	}{
+		"the same file": {files{"app.yaml": configMap("new")}, "app.yaml extra.yaml kustomization.yaml", ""},
+		"another file":  {files{"install.yaml": configMap("new")}, "install.yaml", "kustomization.yaml, which names none of the new files"},
+		"its own": {
+			files{"app.yaml": configMap("new"), "kustomization.yaml": "resources: [app.yaml]\n"}, "app.yaml kustomization.yaml",
+			"kustomization.yaml, as the source has its own",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			root := t.TempDir()
+			add(t, Request{Root: root, Version: "1.0.0", Source: folderWith(t, overlay)})
+			result, added := add(t, Request{Root: root, Source: folderWith(t, c.source)})
+			wantNames(t, added, c.want)
+			if strings.Join(result.Dropped, "; ") != c.dropped || added["app.yaml"] != c.source["app.yaml"] {
+				t.Errorf("got %+v, with %q", result, added)
+			}
+		})
+	}
+}

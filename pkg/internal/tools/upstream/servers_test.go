@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/registry"
 
+	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/test/gitserver"
 	"hopwise.dev/hopwise/test/programs"
 )
@@ -207,4 +208,45 @@ func TestSeveralPathsAndSources(t *testing.T) {
 	_, added = add(t, Request{Source: filepath.Join(source, "x"), More: []string{filepath.Join(source, "c.yaml")}})
 	wantNames(t, added, "a.yaml c.yaml more/b.yaml")
 	refuse(t, Request{Source: source, Paths: []string{"x/a.yaml", "y/a.yaml"}}, "two of the files are named a.yaml")
+}
+
+func TestAChartTakesItsDependenciesAlong(t *testing.T) {
+	chart := func(dir, name, more string) files {
+		return files{
+			dir + "Chart.yaml":       "apiVersion: v2\nname: " + name + "\nversion: 1.1.0\n" + more,
+			dir + "templates/a.yaml": configMap(name),
+		}
+	}
+	server := httptest.NewServer(serve(t, files{
+		"db.tgz":     tarball(t, chart("db/", "db", "")),
+		"index.yaml": "entries: {db: [{version: 1.2.0, urls: [missing.tgz]}, {version: 1.1.0, urls: [db.tgz]}]}",
+	}))
+	t.Cleanup(server.Close)
+	source := folderWith(t,
+		chart("shop/", "shop", "dependencies: [{name: lib, version: 1.1.0, repository: 'file://../lib'}]"),
+		chart("lib/", "lib", "dependencies: [{name: db, version: 1.x, repository: '"+server.URL+"'}]"),
+		files{"lib/Chart.lock": "dependencies: [{name: db, version: 1.1.0, repository: '" + server.URL + "'}]"},
+		chart("loop/", "loop", "dependencies: [{name: loop, version: 1.1.0, repository: 'file://.'}]"))
+	_, added := add(t, Request{Source: source, Paths: []string{"shop"}})
+	if added["charts/lib/charts/db/templates/a.yaml"] != configMap("db") {
+		t.Errorf("got %q", added)
+	}
+	refuse(t, Request{Source: filepath.Join(source, "shop")}, `depends on lib: the source has no chart at "../lib"`)
+	refuse(t, Request{Source: source, Paths: []string{"loop"}}, "nest more than")
+}
+
+func TestAChartsVersionMayLackNumbers(t *testing.T) {
+	server := httptest.NewServer(serve(t, files{
+		"index.yaml": "entries: {shop: [{version: '2'}, {version: 1.10}, {version: v1.3-rc.1}, {version: '1.2'}, {version: 1.2.0}, {version: nightly}]}",
+	}))
+	t.Cleanup(server.Close)
+	offers, err := list(t.Context(), "shop", api.UpstreamSource{URL: server.URL, Chart: "shop"})
+	check(t, err)
+	var got []string
+	for _, o := range offers {
+		got = append(got, o.Version.String()+"="+o.ref)
+	}
+	if want := "1.2.0=1.2.0 1.3.0-rc.1=v1.3-rc.1 1.10.0=1.10 2.0.0=2"; strings.Join(got, " ") != want {
+		t.Errorf("got %s", got)
+	}
 }

@@ -1,0 +1,55 @@
+package fleet
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"hopwise.dev/hopwise/test/gitserver"
+	h "hopwise.dev/hopwise/test/internal/harness"
+)
+
+func releasesOfShop(w *h.World) string {
+	dirs, err := filepath.Glob(filepath.Join(w.Dir, "releases/shop/[0-9]*"))
+	w.Must(err)
+	for i, dir := range dirs {
+		dirs[i] = filepath.Base(dir)
+	}
+	return strings.Join(dirs, " ")
+}
+
+func TestPruneKeepsWhatAnyClusterNeeds(t *testing.T) {
+	t.Parallel()
+	w := desk(t, t.TempDir())
+	const migration = "actions: [{name: m, from: '<$V', delete: {select: {apiVersion: v1, kind: Pod}}}]"
+	for v, rules := range map[string]string{
+		"1.0.0": "", "1.1.0": "", "1.2.0": migration, "1.3.0": "", "1.4.0": "", "1.5.0": "withdrawn: bad",
+		"2.0.0": "", "2.1.0": "", "2.2.0": migration, "2.3.0": "", "3.0.0": "components: [{name: web, path: ../1.0.0}]", "3.1.0": "", "4.0.0": "",
+	} {
+		w.Release("shop/"+v, strings.ReplaceAll(rules, "$V", v), h.Deployment("web", "example.com/web:"+v))
+	}
+	status := gitserver.ForReports(t)
+	w.Write("clusters/a.yaml", reportsTo(status)+"products: {shop: {version: 3.0.0}}")
+	w.Write("clusters/b.yaml", reportsTo(status)+"products: {shop: {version: 3.0.0}}")
+	all := releasesOfShop(w)
+	status.PutReports(map[string]string{"a": report("a", 0, ready("shop", "3.0.0")), "b": report("b", 99*time.Hour, ready("shop", "3.0.0"))}, nil)
+	w.Run("update", "--prune").Want(1, "no fresh report from 1 cluster", "b: ")
+	w.Run("images", "--fleet").Want(1, "no fresh report")
+	if got := releasesOfShop(w); got != all {
+		t.Fatalf("%s are left", got)
+	}
+
+	status.PutReports(map[string]string{"b": report("b", 0, ready("shop", "2.0.0"))}, nil)
+	if got := w.Run("images", "--fleet").Want(0).Out; got != "example.com/web:1.0.0\nexample.com/web:2.0.0\nexample.com/web:2.2.0\n" {
+		t.Errorf("the images are:\n%s", got)
+	}
+	w.Run("update", "--prune").Want(0, "removed 1.1.0, 1.2.0, 1.3.0, 1.5.0, 2.1.0, 2.3.0, 3.1.0")
+	const kept = "1.0.0 1.4.0 2.0.0 2.2.0 3.0.0 4.0.0"
+	w.Run("update", "--prune").Want(0, "nothing to do")
+	if got := releasesOfShop(w); got != kept {
+		t.Errorf("%s are left", got)
+	}
+	w.Run("plan", "shop", "--from", "2.0.0", "--cluster", "b").Want(0, "2.2.0")
+	w.Run("plan", "shop", "--from", "1.1.0", "--cluster", "b").Want(1, "no path", "1.2.0") // As after a restore from an old backup.
+}
