@@ -2,8 +2,8 @@
 #
 # Source, in github.com/kubernetes-sigs/gateway-api: site/content/en/guides/crd-management/_index.md.
 #
-# Rehearsed: 0.6.2 -> 1.1.0 -> 1.3.0, from a git mirror, on a real API server.
-# Only from the docs: later versions.
+# Rehearsed: 0.6.2 -> 1.1.0 -> 1.3.0, and 1.3.0 -> 1.6.1, from a git mirror, on a real API server.
+# Only from the docs: what a gateway controller does.
 #
 # It needs no stops: Hopwise finds them from the versions that the CRDs store and serve, and rewrites stored objects.
 # There is no downgrade, since older CRDs would drop the newer fields from your objects.

@@ -3,7 +3,8 @@
 # Sources, on istio.io: docs/setup/upgrade/in-place, docs/setup/upgrade/helm, and the announcements of 1.27 to 1.30.
 # The oldest Kubernetes is that of istioctl/pkg/install/k8sversion/version.go in github.com/istio/istio.
 #
-# Rehearsed: 1.27.9 -> 1.28.10, from a git mirror, on a real API server where no container runs.
+# Rehearsed: 1.27.9 -> 1.28.10, and 1.28.10 -> 1.29.6 -> 1.30.3, from a git mirror, on a real API server where no
+# container runs.
 # Only from the docs: what istiod does, the injection of sidecars, and the way back.
 #
 # Each upgrade restarts every workload that has a sidecar, one pod at a time. Gateways, istio-cni, ambient mode and
@@ -21,8 +22,7 @@ upstream:
 defaults:
   requires: {kubernetes: ">=1.29"}
   notes: Run istioctl x precheck first. Every pod with a sidecar is restarted, within its disruption budget.
-  # The charts in git name development images, so the registry and the tag are set here.
-  values: {global: {hub: docker.io/istio}}
+  values: {global: {hub: docker.io/istio}} # The charts in git name development images. istiod's tag is set below.
   components:
     - {name: base, path: base, releaseName: istio-base}
     - {name: istiod, path: istiod, releaseName: istiod, values: {global: {tag: "{{ .Version }}"}}}

@@ -3,7 +3,8 @@
 # Sources, in github.com/aws/karpenter-provider-aws under website/content/en: v1.0/upgrading/v1-migration.md,
 # docs/upgrading/upgrade-guide.md and docs/upgrading/compatibility.md, and the file from which that page is made.
 #
-# Rehearsed: with both charts in one release, only these rules, with small stand-in releases on a real API server.
+# Rehearsed: 1.0.14 -> 1.14.1 with no NodePool, on a real API server where no container runs. The charts were packed
+# from the git tags. The rules for older releases met only stand-in releases.
 # Only from the docs: everything else. The addresses of the registry are untested.
 #
 # Give settings.clusterName, and the controller's IAM role, as values in the cluster file.

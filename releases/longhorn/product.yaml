@@ -3,7 +3,8 @@
 # Sources, in github.com/longhorn/website under content/docs: deploy/upgrade/_index.md, best-practices.md, and
 # important-notes/_index.md of the versions from 1.9.0 to 1.13.0. The pages of 1.13 were still a draft.
 #
-# Rehearsed: with the manifest, only these rules, with small stand-in releases on a real API server.
+# Rehearsed: 1.9.2 -> 1.10.2 -> 1.11.3 -> 1.12.1 with no volume, from a git mirror, on a real API server where no
+# container runs. The checks met only stand-in resources.
 # Only from the docs: everything else.
 namespace: longhorn-system
 everyMinor: true # Longhorn itself refuses to skip a minor version, and to go back.

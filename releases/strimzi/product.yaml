@@ -3,8 +3,8 @@
 # Sources, in github.com/strimzi/strimzi-kafka-operator: CHANGELOG.md up to 1.2.0, and documentation/modules/upgrading,
 # which has the upgrade paths and the conversion to the v1 API.
 #
-# Rehearsed: 0.48.0 -> 0.51.0 -> 1.0.1 with 200 KafkaTopics that were created as v1beta2, from a git mirror, on a real
-# API server where no container runs.
+# Rehearsed: 0.48.0 -> 0.51.0 -> 1.0.1 with 200 KafkaTopics that were created as v1beta2, and 1.0.1 -> 1.2.0, from a
+# git mirror, on a real API server where no container runs.
 # Only from the docs: the conversion tool, what the operator does, and so the fields that the checks and the wait read.
 #
 # Strimzi's role bindings name the namespace myproject. To use another, set namespace in the cluster's entry, and add:

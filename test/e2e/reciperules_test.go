@@ -228,6 +228,8 @@ func TestRulesOfOneHop(t *testing.T) {
 		"cert-manager's token role":           certManagerNeedsATokenRole,
 		"CloudNativePG's settings":            cloudNativePGReadsItsSecretFirst,
 		"External Secrets' removals":          externalSecretsStopsAtWhatIsRemoved,
+		"istiod after its base":               istiodWaitsForItsBase,
+		"Karpenter's CRDs":                    karpenterCRDsWaitForTheController,
 		"Karpenter's old annotations":         karpenterStopsAtOldAnnotations,
 		"Rook's old drivers":                  rookStopsAtItsOldDrivers,
 		"Strimzi's watched namespace":         strimziKeepsItsEntityOperator,
@@ -310,6 +312,31 @@ func externalSecretsStopsAtWhatIsRemoved(w *h.World) {
 	w.Apply(1, "no provider for Alibaba")
 	w.Delete(stores, "old")
 	w.Apply(0, "Ready at 2.0.1")
+}
+
+func istiodWaitsForItsBase(w *h.World) {
+	recipeCase{path: "1.28.10 1.29.6"}.askForLastChart(w, "istio", "istiod")
+	crd, _ := standInCRD("networking.istio.io/v1", "VirtualService")
+	w.Create(crd)
+	label := func(version string) {
+		w.Kubectl("label", "--overwrite", "crd", "virtualservices.networking.istio.io", "app.kubernetes.io/version="+version)
+	}
+	label("1.28.10")
+	upgrade := w.Start("hopwise", "apply")
+	w.AwaitStatus("istiod", api.PhaseWaiting, "1.28.10", "base-first")
+	label("1.29.0")
+	upgrade.Wait().Want(0, "Ready at 1.29.6")
+}
+
+func karpenterCRDsWaitForTheController(w *h.World) {
+	c := recipeCase{path: "1.0.14 1.14.1", stored: "karpenter.k8s.aws", approvals: "1.14.1/manifests-at-v1"}
+	c.askForLastChart(w, "karpenter", "karpenter-crd")
+	w.Create(h.With(h.Deployment("controller", "karpenter:1"),
+		"labels: {app.kubernetes.io/name: karpenter, app.kubernetes.io/version: 0.37.7}"))
+	upgrade := w.Start("hopwise", "apply")
+	w.AwaitStatus("karpenter-crd", api.PhaseWaiting, "1.0.14", "controller-at-v1")
+	w.Patch(h.Deployments, "controller", "metadata: {labels: {app.kubernetes.io/version: 1.0.14}}")
+	upgrade.Wait().Want(0, "Ready at 1.14.1")
 }
 
 func karpenterStopsAtOldAnnotations(w *h.World) {
@@ -402,6 +429,24 @@ var chartCases = map[string]recipeCase{
 	"strimzi/strimzi-kafka-operator": {path: "0.51.0 1.2.0", stored: "kafka.strimzi.io", approvals: "1.2.0/converted"},
 }
 
+// askForLastChart lays the recipe over small charts, installs the first, and puts the last in the cluster file.
+func (c recipeCase) askForLastChart(w *h.World, recipe, chart string) {
+	w.T.Helper()
+	path := strings.Fields(c.path)
+	want := func(version string) {
+		w.Want(fmt.Sprintf("%s: {version: %s, namespace: $NS, approved: [%s]}", chart, version, c.approvals))
+	}
+	c.charts = "."
+	c.writeReleases(w, chart)
+	for _, version := range path {
+		w.Edit("releases/"+chart+"/"+version+"/Chart.yaml", "name: small", "name: "+chart)
+	}
+	want(path[0])
+	w.Run("recipe", recipe).Want(0, "for the chart "+chart)
+	w.Apply(0)
+	want(path[len(path)-1])
+}
+
 func TestRecipesFitImportedCharts(t *testing.T) {
 	t.Parallel()
 	cluster, err := sandbox.Start(t.Context())
@@ -416,18 +461,7 @@ func TestRecipesFitImportedCharts(t *testing.T) {
 			w.State = w.NS + "-state"
 			recipe, chart, _ := strings.Cut(name, "/")
 			path := strings.Fields(c.path)
-			want := func(version string) {
-				w.Want(fmt.Sprintf("%s: {version: %s, namespace: $NS, approved: [%s]}", chart, version, c.approvals))
-			}
-			c.charts = "."
-			c.writeReleases(w, chart)
-			for _, version := range path {
-				w.Edit("releases/"+chart+"/"+version+"/Chart.yaml", "name: small", "name: "+chart)
-			}
-			want(path[0])
-			w.Run("recipe", recipe).Want(0, "for the chart "+chart)
-			w.Apply(0)
-			want(path[len(path)-1])
+			c.askForLastChart(w, recipe, chart)
 			w.Run("lint").Want(0, " 0 errors")
 			w.Apply(0)
 			hops := []string{"install " + path[0]}
