@@ -43,7 +43,7 @@ type Upstream struct {
 	// MinimumAge passes over a release that is younger, where the source gives a date.
 	MinimumAge Duration `json:"minimumAge,omitempty"`
 	// Sources are fetched into one release. The first one lists the versions.
-	Sources []UpstreamSource `json:"sources,omitempty"`
+	Sources []UpstreamSource `json:"sources"`
 	// Catalog, in place of Sources, follows a product of another Hopwise repository, with its rules.
 	Catalog *UpstreamCatalog `json:"catalog,omitempty"`
 }
@@ -72,6 +72,8 @@ type UpstreamSource struct {
 	AppVersion bool `json:"appVersion,omitempty"`
 	// Into is the subfolder of the release that gets the files. Default: the release's folder.
 	Into string `json:"into,omitempty"`
+	// ListOnly makes the first source list the versions, and give no files.
+	ListOnly bool `json:"listOnly,omitempty"`
 	// PlainHTTP reaches an OCI registry without TLS.
 	PlainHTTP bool `json:"plainHTTP,omitempty"`
 }

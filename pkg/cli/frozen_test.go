@@ -52,6 +52,7 @@ func TestPromisedJSON(t *testing.T) {
 		"lint": lint.Report{}, "rehearse": rehearsalView{}, "version": versionView{}, "health": healthView{},
 		"status --fleet": fleet.Fleet{}, "trust": trustView{}, "promote": products[promote.Decision]{},
 		"outdated": products[update.Lag]{}, "update": products[update.Change]{}, "plan --kubernetes": kubeplan.Plan{},
+		"images": imagesView{},
 	} {
 		keys = append(keys, keysOf(command+": ", reflect.TypeOf(output))...)
 	}

@@ -23,6 +23,10 @@ type imagesCommand struct {
 	fleet, mirrors bool
 }
 
+type imagesView struct {
+	Images []images.Image `json:"images"`
+}
+
 func newImages() *cobra.Command {
 	var c imagesCommand
 	cmd := &cobra.Command{
@@ -64,7 +68,7 @@ func (c *imagesCommand) run(cmd *cobra.Command, repository *catalog.Repository, 
 	for _, warning := range list.Warnings {
 		cmd.PrintErrln("warning: " + terminal.Line(warning))
 	}
-	err = c.format.print(cmd.OutOrStdout(), list.Images, func(w io.Writer) {
+	err = c.format.print(cmd.OutOrStdout(), imagesView{list.Images}, func(w io.Writer) {
 		for _, image := range list.Images {
 			c.print(cmd, w, image)
 		}

@@ -10,10 +10,7 @@
 #
 # Every version here is Elasticsearch's own. Each release is the same chart, eck-elasticsearch, and takes its values.
 # Only the value version is set here. To take over a Helm release of that chart, import it with the version that it
-# runs before you write this recipe, and move the chart into the folder chart:
-#
-#   hopwise import NAME --product elasticsearch --version 8.17.4
-#   cd releases/elasticsearch && mv 8.17.4 chart && mkdir 8.17.4 && mv chart 8.17.4/
+# runs: hopwise import NAME --version 8.17.4
 #
 # Install ECK as a product of its own, in a version that supports the next Elasticsearch. It is ECK that names the
 # versions of Kubernetes, so there is no supports here.
@@ -24,12 +21,9 @@ upstream:
   knownUpTo: "9.5"
   versions: ">=7.17"
   sources:
-    # The chart has numbers of its own, so these tags list the versions. The files that this source takes are not used.
-    - url: https://github.com/elastic/dockerfiles.git
-      ref: "v{{ .Version }}"
-      paths: [elasticsearch/config]
-      into: unused
-    - {url: https://helm.elastic.co, chart: eck-elasticsearch, ref: 0.20.0, into: chart}
+    # The chart has numbers of its own, so these tags list the versions.
+    - {url: https://github.com/elastic/dockerfiles.git, ref: "v{{ .Version }}", listOnly: true}
+    - {url: https://helm.elastic.co, chart: eck-elasticsearch, ref: 0.20.0}
 
 defaults:
   upgradeFrom: ">=7.0"
@@ -38,7 +32,7 @@ defaults:
     Elastic does not support an upgrade to a release that was published before the one that runs, even if its number
     is higher.
   components:
-    - {name: elasticsearch, path: chart}
+    - {name: elasticsearch}
   checks:
     # With a pinned image, the resource would pass a version that the nodes never ran.
     - name: image-follows-version
@@ -61,7 +55,7 @@ defaultsFor:
   - versions: ">=7.0"
     components:
       # The built-in rule of health waits until the cluster is green, with all of its nodes.
-      - {name: elasticsearch, path: chart, timeout: 12h, values: {version: "{{ .Version }}"}}
+      - {name: elasticsearch, timeout: 12h, values: {version: "{{ .Version }}"}}
   - versions: "8.x"
     upgradeFrom: ">=7.17"
     actions:

@@ -17,11 +17,8 @@ upstream:
   knownUpTo: "1.9"
   versions: ">=1.4"
   sources:
-    # Only the tags list the versions, but the manifest is not in git. The file that this source takes is not used.
-    - url: https://github.com/kubevirt/kubevirt.git
-      ref: "v{{ .Version }}"
-      paths: [manifests/generated/kv-resource.yaml]
-      into: unused
+    # Only the tags list the versions, but the manifest is not in git.
+    - {url: https://github.com/kubevirt/kubevirt.git, ref: "v{{ .Version }}", listOnly: true}
     - {url: "https://github.com/kubevirt/kubevirt/releases/download/v{{ .Version }}/kubevirt-operator.yaml"}
 
 defaults:

@@ -51,6 +51,8 @@ func TestEveryListedImageIsPulledFromItsMirror(t *testing.T) {
 	w.Has(h.ConfigMaps, "settings", "data.helper", "mirror.test/quay/shop/helper:2")
 	want("3.0.0", "docker.io: mirror.test/hub")
 	w.Apply(0)
+	want("3.0.0, values: {again: true}", "docker.io: mirror.test/hub") // Only now is the chart upgraded.
+	w.Apply(0)
 	w.Has(h.ConfigMaps, "settings", "data.v", "redis:6379")
 	var ran []string
 	for _, job := range w.List(h.Jobs) {

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"maps"
 	"strings"
 	"testing"
 
@@ -32,7 +31,7 @@ var applicationRecipeCases = map[string]recipeCase{
 		},
 	},
 	"elasticsearch": {
-		path: "7.16.3 7.17.28 8.19.10 9.2.4", others: "8.0.0 8.18.8 9.0.8", charts: "chart",
+		path: "7.16.3 7.17.28 8.19.10 9.2.4", others: "8.0.0 8.18.8 9.0.8", charts: ".",
 		approvals: approvalsOf("snapshot", "7.17.28 8.19.10 9.2.4") + "8.19.10/ready-for-8, 9.2.4/ready-for-9",
 	},
 	"gitlab": {
@@ -54,8 +53,6 @@ var applicationRecipeCases = map[string]recipeCase{
 		},
 	},
 }
-
-func init() { maps.Copy(recipeCases, applicationRecipeCases) }
 
 // approvalsOf lists the ID of each name at each version, with a comma after each.
 func approvalsOf(names, versions string) (list string) {

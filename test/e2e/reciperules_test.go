@@ -156,10 +156,12 @@ func TestEveryRecipe(t *testing.T) {
 	for line := range strings.Lines(h.In(t, cluster).Run("recipe").Want(0, "Rook: the operator").Out) {
 		listed = append(listed, strings.Fields(line)[0])
 	}
-	if tested := slices.Sorted(maps.Keys(recipeCases)); !slices.Equal(listed[1:], tested) {
+	cases := maps.Clone(recipeCases)
+	maps.Copy(cases, applicationRecipeCases)
+	if tested := slices.Sorted(maps.Keys(cases)); !slices.Equal(listed[1:], tested) {
 		t.Fatalf("the recipes are %v, and there are cases for %v", listed[1:], tested)
 	}
-	for product, c := range recipeCases {
+	for product, c := range cases {
 		t.Run(product, func(t *testing.T) {
 			t.Parallel()
 			w := h.In(t, cluster)

@@ -29,7 +29,7 @@ func (c *cluster) testMirrors(t *testing.T) {
 	w.Write("releases/archive/jobs/migrate.yaml", runs("migrate", "db.example.com/psql:1"))
 	w.Write("releases/archive/3.0.0/Chart.yaml", "{apiVersion: v2, name: archive, version: 3.0.0}")
 	w.Write("releases/archive/3.0.0/templates/db.yaml", fmt.Sprintf(database, postgres(3)))
-	w.Write("releases/archive/3.0.0/templates/hook.yaml", h.With(runs("hook", "busybox:1"), "annotations: {helm.sh/hook: pre-upgrade}"))
+	w.Write("releases/archive/3.0.0/templates/hook.yaml", h.With(runs("hook", "busybox:1"), "annotations: {helm.sh/hook: 'pre-install,pre-upgrade'}"))
 	addVolume(w, "archive")
 	c.settings = "mirrors: {db.example.com: " + registryHost + "/mirror, docker.io/library: " + registryHost + "/mirror}\n"
 	want := func(version string) {

@@ -28,7 +28,8 @@ func fieldsOf(t reflect.Type) (fields []field) {
 			owner = t.Field(f.Index[0]).Type
 		}
 		added := field{f, owner, key, options == "" && f.Type.Kind() == reflect.String}
-		added.required = added.required && added.id() != "Decryption.Secret" // A key service needs none.
+		// A key service needs no Secret, and another catalog no sources.
+		added.required = added.required && added.id() != "Decryption.Secret" && added.id() != "Upstream.Sources"
 		fields = append(fields, added)
 	}
 	return fields

@@ -57,6 +57,7 @@ func TestFindings(t *testing.T) {
 		"dead end":      {files{"3.0.0/release.yaml": "upgradeFrom: '>=2'", "2.0.0/release.yaml": "upgradeFrom: '>=1.5'"}, "error path 1.0.0:0", "no path from 1.0.0"},
 		"stop":          {files{"product.yaml": "stops: [1.5.x]"}, "error path 1.0.0:0, error stop product.yaml:1", ""},
 		"stop to come":  {files{"product.yaml": "stops: [4.x]"}, "warning stop product.yaml:1", ""},
+		"stop upstream": {files{"product.yaml": "{stops: [4.x], upstream: {sources: [{url: a.git}]}}"}, "", ""},
 		"stop of old":   {files{"product.yaml": "stops: [0.5.x]"}, "", ""},
 		"hop ahead":     {files{"product.yaml": "stops: [2.x]", "2.0.0/b.yaml.tmpl": refusesOld, cluster: "products: {shop: {version: 1.0.0, values: {old: 1}}}"}, "warning hop a.yaml:1", "old is gone"},
 		"hop behind":    {files{"product.yaml": "stops: [2.x]", "2.0.0/b.yaml.tmpl": refusesOld, cluster: "products: {shop: {version: 3.0.0, values: {old: 1}}}"}, "warning hop a.yaml:1", "old is gone"},

@@ -47,7 +47,8 @@ func (l *linter) checkStops(product *catalog.Product) {
 				func(r *catalog.Release) bool { return test(r.Version) && (withdrawnToo || r.Spec.Withdrawn == "") })
 		}
 		isBehindAll := !has(stop.Range.Above, true) && !has(stop.Range.Contains, true) // It is for older installations.
-		if has(stop.Range.AsksFor, false) || isBehindAll {
+		isStillToFetch := product.Upstream != nil && !has(stop.Range.Below, true) && !has(stop.Range.Contains, true)
+		if has(stop.Range.AsksFor, false) || isBehindAll || isStillToFetch {
 			continue
 		}
 		severity := Warning

@@ -25,7 +25,7 @@ const chartsDir = "charts"
 
 // Charts returns the names of the charts that a recipe fits.
 func Charts(name string) (charts []string) {
-	if sources := upstreamOf(productFile(name)).Sources; len(sources) == 1 && sources[0].Into == "" {
+	if sources := fetchedBy(upstreamOf(productFile(name))); len(sources) == 1 && sources[0].Into == "" {
 		if s := sources[0]; s.Chart != "" || strings.HasPrefix(s.URL, "oci://") {
 			charts = append(charts, cmp.Or(s.Chart, path.Base(s.URL)))
 		}
@@ -40,6 +40,11 @@ func Charts(name string) (charts []string) {
 func upstreamOf(product []byte) (upstream api.Upstream) {
 	_ = yaml.Unmarshal(product, &struct{ Upstream *api.Upstream }{&upstream}) // A test reads every form.
 	return upstream
+}
+
+// fetchedBy returns the sources that give files.
+func fetchedBy(u api.Upstream) []api.UpstreamSource {
+	return slices.DeleteFunc(slices.Clone(u.Sources), func(s api.UpstreamSource) bool { return s.ListOnly })
 }
 
 // formOf returns the product.yaml that a source names.

@@ -35,7 +35,7 @@ func TestEveryChartHasAFormThatFollowsItAlone(t *testing.T) {
 					"releases/a/product.yaml": {Data: form}, "releases/a/" + known: {Mode: fs.ModeDir},
 				}).Product("a")
 				must(t, err)
-				sources := product.Upstream.Sources
+				sources := fetchedBy(*product.Upstream)
 				spec := product.Releases[0].Spec
 				if len(sources) != 1 || sources[0].Into != "" || len(spec.Values) > 0 || len(spec.Components) != 1 ||
 					filepath.Clean(spec.Components[0].Path) != "." || spec.Components[0].ReleaseName != "" {

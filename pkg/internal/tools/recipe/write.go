@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -113,13 +114,16 @@ func (r Request) withLayout(err error) error {
 		return err
 	}
 	var parts []string
-	for _, s := range upstreamOf(productFile(r.Recipe)).Sources {
-		if s.Into != "" {
+	for _, s := range fetchedBy(upstreamOf(productFile(r.Recipe))) {
+		switch {
+		case s.Into != "":
 			parts = append(parts, s.Into+"/")
-			continue
-		}
-		for _, name := range s.Paths {
-			parts = append(parts, path.Base(name))
+		case len(s.Paths) == 0:
+			parts = append(parts, cmp.Or(s.Chart, path.Base(s.URL)))
+		default:
+			for _, name := range s.Paths {
+				parts = append(parts, path.Base(name))
+			}
 		}
 	}
 	return fmt.Errorf("%w\n  it is for a release that is one of the charts %q, or is made of the upstream's %q: "+

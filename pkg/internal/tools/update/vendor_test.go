@@ -122,3 +122,13 @@ func TestAMigrationThatOnlyOnePatchShipsIsAStop(t *testing.T) {
 		t.Errorf("it added %s", added)
 	}
 }
+
+func TestTheFirstSourceMayOnlyList(t *testing.T) {
+	repo := tagged(t, configMap, []string{"v1.0.0"}, []string{"v1.1.0"})
+	downloads := folderWith(t, files{"1.0.0.yaml": configMap("old"), "1.1.0.yaml": configMap("new")})
+	root := following(t, "", "{url: '"+repo.URL+"', listOnly: true}, {url: '"+downloads+"/{{ .Version }}.yaml'}", "1.0.0")
+	run(t, root, Options{})
+	if added, _ := filepath.Glob(filepath.Join(root, "releases/shop/1.1.0/[^.]*")); len(added) != 1 || filepath.Base(added[0]) != "1.1.0.yaml" {
+		t.Errorf("it added %q", added)
+	}
+}

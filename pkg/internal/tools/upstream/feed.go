@@ -178,8 +178,9 @@ func (f *Feed) download(ctx context.Context, v version.Version) (*Draft, error) 
 			request, err := f.request(ctx, i, v)
 			if err != nil {
 				return nil, err
+			} else if !s.ListOnly {
+				parts = append(parts, placed{request, s.Into})
 			}
-			parts = append(parts, placed{request, s.Into})
 		}
 		d, err := downloadAll(ctx, parts)
 		if err != nil && f.product.Upstream != nil && namesFlag.MatchString(err.Error()) {

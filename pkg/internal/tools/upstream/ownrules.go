@@ -25,7 +25,7 @@ func reachesTop(s api.UpstreamSource) bool {
 	if len(names) == 0 {
 		names = []string{s.URL}
 	}
-	return path.Clean(s.Into) == "." && slices.ContainsFunc(names, func(name string) bool {
+	return !s.ListOnly && path.Clean(s.Into) == "." && slices.ContainsFunc(names, func(name string) bool {
 		isFolder := !manifestName.MatchString(name) || path.Base(name) == indexFile
 		return isReleaseFile(path.Base(name)) || isArchiveName(name) || (isFolder && len(names) == 1)
 	})

@@ -1,6 +1,7 @@
 decryption: {keyService: true}
 vars: {site: prod, zone: replaced}
 reports: {repo: "https://git.example.com/status.git", every: 1h}
+mirrors: {quay.io: mirror.example.com/quay}
 products:
   cache: {version: 2.0.0, settle: 2m}
 
