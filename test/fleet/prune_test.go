@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -24,11 +25,16 @@ func TestPruneKeepsWhatAnyClusterNeeds(t *testing.T) {
 	w := desk(t, t.TempDir())
 	const migration = "actions: [{name: m, from: '<$V', delete: {select: {apiVersion: v1, kind: Pod}}}]"
 	for v, rules := range map[string]string{
-		"1.0.0": "", "1.1.0": "", "1.2.0": migration, "1.3.0": "", "1.4.0": "", "1.5.0": "withdrawn: bad",
-		"2.0.0": "", "2.1.0": "", "2.2.0": migration, "2.3.0": "", "3.0.0": "components: [{name: web, path: ../1.0.0}]", "3.1.0": "", "4.0.0": "",
+		"1.0.0": "", "1.1.0": migration, "1.2.0": migration, "1.3.0": "", "1.4.0": "", "1.5.0": "withdrawn: bad",
+		"2.0.0": "", "2.1.0": "", "2.2.0": migration, "2.3.0": "", "3.0.0": "components: [{name: web, path: ../1.0.0}]", "3.1.0": "", "3.2.0": "", "4.0.0": "",
 	} {
 		w.Release("shop/"+v, strings.ReplaceAll(rules, "$V", v), h.Deployment("web", "example.com/web:"+v))
 	}
+	w.Write("releases/shop/2.1.0/base.yaml", h.ConfigMap("base", "a"))
+	w.Write("releases/other/1.0.0/kustomization.yaml", "resources: [../../shop/2.1.0/base.yaml]")
+	w.Write("releases/shop/3.1.0/linked.txt", h.ConfigMap("linked", "a"))
+	w.Must(os.Symlink("../3.1.0/linked.txt", filepath.Join(w.Dir, "releases/shop/4.0.0/link.yaml")))
+	w.Write("streams/lts.yaml", "products: {shop: {version: 2.3.0}}")
 	status := gitserver.ForReports(t)
 	w.Write("clusters/a.yaml", reportsTo(status)+"products: {shop: {version: 3.0.0}}")
 	w.Write("clusters/b.yaml", reportsTo(status)+"products: {shop: {version: 3.0.0}}")
@@ -44,8 +50,8 @@ func TestPruneKeepsWhatAnyClusterNeeds(t *testing.T) {
 	if got := w.Run("images", "--fleet").Want(0).Out; got != "example.com/web:1.0.0\nexample.com/web:2.0.0\nexample.com/web:2.2.0\n" {
 		t.Errorf("the images are:\n%s", got)
 	}
-	w.Run("update", "--prune").Want(0, "removed 1.1.0, 1.2.0, 1.3.0, 1.5.0, 2.1.0, 2.3.0, 3.1.0")
-	const kept = "1.0.0 1.4.0 2.0.0 2.2.0 3.0.0 4.0.0"
+	w.Run("update", "--prune").Want(0, "removed 1.1.0, 1.2.0, 1.3.0, 1.5.0, 3.2.0", "stops now has 1.1.0, 1.2.0,")
+	const kept = "1.0.0 1.4.0 2.0.0 2.1.0 2.2.0 2.3.0 3.0.0 3.1.0 4.0.0"
 	w.Run("update", "--prune").Want(0, "nothing to do")
 	if got := releasesOfShop(w); got != kept {
 		t.Errorf("%s are left", got)

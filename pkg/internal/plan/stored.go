@@ -40,6 +40,16 @@ func CRDChanges(before *render.Release, objects []*object.Object) []CRDChange {
 	return changes
 }
 
+// CRDsOf returns the IDs of a release's CRDs. The release may be nil.
+func CRDsOf(release *render.Release) (ids []object.ID) {
+	if release != nil {
+		for _, d := range crd.Definitions(release.Objects()) {
+			ids = append(ids, d.Object.ID)
+		}
+	}
+	return ids
+}
+
 // Route finds paths, under the catalog's rules and the rules that follow from CRDs.
 type Route struct {
 	// Rendered returns a version's release. If the release is nil, its CRDs put no limit on the path. If there is an
@@ -152,7 +162,8 @@ func (r Route) storedVersionsKept(ctx context.Context, before, after *render.Rel
 // run, but the cluster is asked before the next hop begins.
 func movedStorage(ctx context.Context, d crd.Definition, release *render.Release) (to string) {
 	for _, a := range release.Actions {
-		if a.StorageVersion != nil && slices.Contains(d.Served, a.StorageVersion.To) && selects(ctx, release, a, version.Version{}, d) {
+		movesInUpgrade := a.StorageVersion != nil && catalog.RunsOn(a, string(Upgrade), version.Version{})
+		if movesInUpgrade && slices.Contains(d.Served, a.StorageVersion.To) && selects(ctx, release, a, version.Version{}, d) {
 			to = a.StorageVersion.To
 		}
 	}

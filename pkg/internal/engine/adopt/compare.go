@@ -15,6 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/gitops"
 	"hopwise.dev/hopwise/pkg/internal/model/fields"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 )
 
 // comparison is how live objects differ from a release. An object that is missing says nothing, as anyone may have deleted it.
@@ -74,7 +75,7 @@ func (c *comparison) add(r applier.Result, current *unstructured.Unstructured, v
 	case r.Err != nil && r.Policy.NoDryRun:
 		return
 	case r.Err != nil && id.GroupKind() != object.Secret:
-		lines = []string{fmt.Sprintf("%s cannot be given the release's content: %s", id, firstLine(applier.Explain(r.Object, r.Err)))}
+		lines = []string{fmt.Sprintf("%s cannot be given the release's content: %s", id, terminal.Cause(applier.Explain(r.Object, r.Err)))}
 	case r.Err != nil, r.Recreates:
 		lines = []string{id.String() + " differs in a field that cannot be changed"}
 	default:
@@ -88,11 +89,6 @@ func (c *comparison) add(r applier.Result, current *unstructured.Unstructured, v
 	if writtenByHopwise(current) && !volatile && (r.Err != nil || !sameContent(r.Answer, current)) {
 		c.contradict("%s was last written by Hopwise, with other content", id)
 	}
-}
-
-func firstLine(err error) string {
-	line, _, _ := strings.Cut(err.Error(), "\n")
-	return line
 }
 
 // sameContent compares two objects. It ignores a Job's TTL, which is applied only once the Job has ended.

@@ -23,31 +23,52 @@ type visitor func(image string) string
 // visitObject passes over Secrets, so that no password is ever taken for an image, and over the examples in CRDs.
 func visitObject(content map[string]any, v visitor) {
 	if kind := content["kind"]; kind != "Secret" && kind != "CustomResourceDefinition" {
-		v.fields(content)
+		v.fields("", content)
 	}
 }
 
-// fields writes to the map only where something has changed.
-func (v visitor) fields(fields map[string]any) {
+// labelKeys hold labels, or select by them. A label cannot be a whole reference, and a selector cannot be changed.
+var labelKeys = []string{"labels", "matchLabels", "selector", "nodeSelector"}
+
+// fields writes to the map only where something has changed. The holder is the key that the map is under.
+func (v visitor) fields(holder string, fields map[string]any) {
 	for key, value := range fields {
-		name := key
-		if key == "value" { // That of a variable, or of a JSON patch.
-			variable, _ := fields["name"].(string)
-			pointer, _ := fields["path"].(string)
-			name = variable + pointer[strings.LastIndex(pointer, "/")+1:]
-		}
-		if text, isText := value.(string); !isText {
-			v.inside(name, value)
-		} else if changed := v.text(name, text); changed != text {
-			fields[key] = changed
+		text, isText := value.(string)
+		switch {
+		case !isText && !slices.Contains(labelKeys, key):
+			v.inside(nameOf(key, fields), value)
+		case !isText:
+		case key == "image" && strings.HasSuffix(strings.ToLower(holder), "containers"):
+			if IsValid(text) {
+				replace(fields, key, text, v(text))
+			}
+		case key == "image" && (fields["repository"] != nil || fields["registry"] != nil): // It is only a part of one.
+		default:
+			replace(fields, key, text, v.text(nameOf(key, fields), text))
 		}
 	}
+}
+
+func replace(fields map[string]any, key, old, changed string) {
+	if changed != old {
+		fields[key] = changed
+	}
+}
+
+// nameOf returns what a field is called. The value of a variable, or of a JSON patch, has its name beside it.
+func nameOf(key string, fields map[string]any) string {
+	if key != "value" {
+		return key
+	}
+	variable, _ := fields["name"].(string)
+	pointer, _ := fields["path"].(string)
+	return variable + pointer[strings.LastIndex(pointer, "/")+1:]
 }
 
 func (v visitor) inside(name string, value any) {
 	switch value := value.(type) {
 	case map[string]any:
-		v.fields(value)
+		v.fields(name, value)
 	case []any:
 		itemName := name
 		for i, item := range value {
@@ -74,7 +95,7 @@ var (
 
 // text visits a text only if it holds nothing but images, each perhaps after a name and =.
 func (v visitor) text(name, text string) string {
-	if name != "image" && !strings.ContainsAny(text, ":/") { // As most texts have neither.
+	if !strings.ContainsAny(text, ":/") { // As most texts have neither.
 		return text
 	}
 	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
@@ -98,8 +119,6 @@ func split(name, item string) (label, image string, isImage bool) {
 	isPinned := r.digest != "" || r.tag == ":latest" || strings.ContainsAny(r.tag, "0123456789")
 	switch {
 	case !isValid, strings.ContainsAny(label, "?&"):
-	case name == "image" && label == "":
-		isImage = true
 	case imageName.MatchString(name), imageName.MatchString(strings.TrimSuffix(label, "=")):
 		isImage = r.host != "" || r.digest != "" || (r.tag != "" && (isPinned || strings.Contains(r.path, "/")))
 	default:

@@ -41,19 +41,21 @@ func TestWhereAnImageIsMirrored(t *testing.T) {
 
 func TestWhatCountsAsAnImage(t *testing.T) {
 	for content, want := range map[string]string{
-		"{containers: [{image: nginx}, {image: 'quay.io/a'}]}":                       "nginx quay.io/a",
-		"{spec: {imageName: 'quay.io/pg:16', sidecar: 'quay.io/a:v1'}}":              "quay.io/a:v1 quay.io/pg:16",
-		"{args: ['--solver=quay.io/a:v1', --engine-image, 'team/engine:v1']}":        "quay.io/a:v1 team/engine:v1",
-		"{args: ['--helper-image=busybox:1', --server, 'redis:6379']}":               "busybox:1",
-		"{env: [{name: CSI_IMAGE, value: 'team/csi:v1'}]}":                           "team/csi:v1",
-		"{env: [{name: RELATED_IMAGE_X, value: 'quay.io/x'}]}":                       "quay.io/x",
-		`{data: {all: "1.0=quay.io/k:1\n2.0=quay.io/k:2\n"}}`:                        "quay.io/k:1 quay.io/k:2",
-		"{op: replace, path: /spec/image, value: 'web:2'}":                           "web:2",
-		"{env: [{name: DB, value: 'postgres:5432'}, {name: A, value: 'a/b:1'}]}":     "",
-		"{imagePullPolicy: Always, apiVersion: quay.io/v1, key: 'quay.io/role:web'}": "",
-		"{note: 'see quay.io/a:1 for more', url: 'https://quay.io/a:1'}":             "",
-		"{url: 'x?a=quay.io/a:1', listen: '0.0.0.0:80', image: ''}":                  "",
-		"{kind: Secret, stringData: {image: 'quay.io/a:1'}}":                         "",
+		"{containers: [{image: nginx}, {image: 'quay.io/a'}]}":                                "nginx quay.io/a",
+		"{spec: {imageName: 'quay.io/pg:16', sidecar: 'quay.io/a:v1'}}":                       "quay.io/a:v1 quay.io/pg:16",
+		"{args: ['--solver=quay.io/a:v1', --engine-image, 'team/engine:v1']}":                 "quay.io/a:v1 team/engine:v1",
+		"{args: ['--helper-image=busybox:1', --server, 'redis:6379']}":                        "busybox:1",
+		"{env: [{name: CSI_IMAGE, value: 'team/csi:v1'}]}":                                    "team/csi:v1",
+		"{env: [{name: RELATED_IMAGE_X, value: 'quay.io/x'}]}":                                "quay.io/x",
+		`{data: {all: "1.0=quay.io/k:1\n2.0=quay.io/k:2\n"}}`:                                 "quay.io/k:1 quay.io/k:2",
+		"{op: replace, path: /spec/image, value: 'web:2'}":                                    "web:2",
+		"{env: [{name: DB, value: 'postgres:5432'}, {name: A, value: 'a/b:1'}]}":              "",
+		"{imagePullPolicy: Always, apiVersion: quay.io/v1, key: 'quay.io/role:web'}":          "",
+		"{note: 'see quay.io/a:1 for more', url: 'https://quay.io/a:1'}":                      "",
+		"{url: 'x?a=quay.io/a:1', listen: '0.0.0.0:80', image: ''}":                           "",
+		"{labels: {image: nginx}, data: {image: 'company logo.png'}, selector: {image: web}}": "",
+		"{repository: nvcr.io/nvidia, image: 'driver:1', version: '1'}":                       "",
+		"{kind: Secret, stringData: {image: 'quay.io/a:1'}}":                                  "",
 	} {
 		var fields, untouched map[string]any
 		if yaml.Unmarshal([]byte(content), &fields) != nil || yaml.Unmarshal([]byte(content), &untouched) != nil {

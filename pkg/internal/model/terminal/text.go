@@ -109,3 +109,9 @@ func More(count int) string { return fmt.Sprintf("and %d more", count) }
 
 // Some joins the first few items of a list with commas, and counts the rest.
 func Some(items []string, limit int) string { return strings.Join(Few(items, limit), ", ") }
+
+// Cause returns an error's first line, without the remedies that follow it.
+func Cause(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
+}

@@ -7,6 +7,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/imageref"
+	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
@@ -149,6 +150,11 @@ func (f *actionFiller) patchContent(p *api.Patch) {
 	for _, operation := range operations {
 		p.JSON = append(p.JSON, f.fields(operation))
 	}
+	if p.Select.Kind != object.Secret.Kind {
+		for _, part := range append([]map[string]any{p.Merge}, p.JSON...) {
+			f.mirrors.Rewrite(part)
+		}
+	}
 }
 
 func (f *actionFiller) fields(written map[string]any) map[string]any {
@@ -157,6 +163,5 @@ func (f *actionFiller) fields(written map[string]any) map[string]any {
 	}
 	filled, err := f.patch.fields(f.ctx, f.place, written)
 	f.errs = append(f.errs, err)
-	f.mirrors.Rewrite(filled)
 	return filled
 }

@@ -82,3 +82,8 @@ func (p *Product) imply(v version.Version) (*Release, error) {
 		return release, nil
 	})
 }
+
+// DefaultUpgradeFrom returns the upgradeFrom that product.yaml gives a version, or "".
+func (p *Product) DefaultUpgradeFrom(v version.Version) string {
+	return defaultsOf(p.source, v).get("upgradeFrom").text()
+}

@@ -28,7 +28,9 @@ func (f field) checkExtraImages(r *Release) {
 func (f field) checkMirrors(mirrors map[string]string) {
 	const form = "write a host, and perhaps a path, with no https://, login, tag or closing slash"
 	for from, to := range mirrors {
-		if !imageref.IsPrefix(from) {
+		if strings.HasPrefix(from, "index.docker.io") {
+			f.key(from).fail("no image counts as one of index.docker.io; write docker.io")
+		} else if !imageref.IsPrefix(from) {
 			f.key(from).fail("this key of mirrors is not a registry; %s, as in quay.io or docker.io/library", form)
 		} else if !imageref.IsPrefix(to) {
 			f.key(from).fail("the mirror of %s is not a registry; %s, as in mirror.example.com/quay", from, form)

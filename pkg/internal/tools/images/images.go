@@ -118,10 +118,18 @@ func (l *lister) add(name, mirror string, release *catalog.Release) {
 		l.images[name] = &Image{Image: name}
 	}
 	image := l.images[name]
-	image.Releases = sortedSet(append(image.Releases, release.Product.Name+" "+release.Version.String()))
+	image.Releases = with(image.Releases, release.Product.Name+" "+release.Version.String())
 	if mirror != name {
-		image.Mirrors = sortedSet(append(image.Mirrors, mirror))
+		image.Mirrors = with(image.Mirrors, mirror)
 	}
+}
+
+// with adds a text to a sorted set.
+func with(set []string, text string) []string {
+	if at, has := slices.BinarySearch(set, text); !has {
+		return slices.Insert(set, at, text)
+	}
+	return set
 }
 
 func (l *lister) warn(format string, args ...any) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"hopwise.dev/hopwise/pkg/internal/model/crd"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
@@ -66,18 +65,13 @@ func (l *lister) pathOf(planner plan.Planner, product *catalog.Product) (moves [
 
 // fromAnyRelease returns the hops of a first install, and of the paths from each older release and from the adopted version.
 func (l *lister) fromAnyRelease(planner plan.Planner, target *catalog.Release) []move {
-	var definitions []object.ID
-	if rendered, err := l.cache.Render(planner, target); err == nil { // Listing its images reports a fault.
-		for _, d := range crd.Definitions(rendered.Objects()) {
-			definitions = append(definitions, d.Object.ID)
-		}
-	}
+	rendered, _ := l.cache.Render(planner, target) // Listing its images reports a fault.
 	from := func(v version.Version) []move {
 		planner.From = v
 		moves, _ := l.pathOf(planner, target.Product) // No cluster gets from there to the target.
 		return moves
 	}
-	key := pathsKey{target, object.DigestOf(definitions)}
+	key := pathsKey{target, object.DigestOf(plan.CRDsOf(rendered))}
 	if _, isKnown := l.anyPaths[key]; !isKnown {
 		moves := []move{{to: target}}
 		for _, older := range target.Product.Releases {

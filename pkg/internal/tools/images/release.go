@@ -5,11 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/imageref"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
@@ -90,7 +90,7 @@ func (l *lister) imagesOfAction(ctx context.Context, release *render.Release, a 
 		var objects []*object.Object
 		objects, err = release.File(ctx, a, moment)
 		images = l.imagesIn(objects)
-	} else if a.Patch != nil {
+	} else if a.Patch != nil && a.Patch.Select.Kind != object.Secret.Kind {
 		var filled api.Action
 		if filled, err = release.Fill(ctx, a, moment); err == nil {
 			for _, part := range append(filled.Patch.JSON, filled.Patch.Merge) {
@@ -101,9 +101,8 @@ func (l *lister) imagesOfAction(ctx context.Context, release *render.Release, a 
 	written, _ := json.Marshal(a.Patch) // It was read from YAML.
 	mayHaveImages := catalog.FileOf(a) != "" || bytes.Contains(bytes.ToLower(written), []byte("image"))
 	if err != nil && mayHaveImages && !from.IsZero() {
-		cause, _, _ := strings.Cut(err.Error(), "\n")
 		l.warn("%s %s: the images of the action %s are known only in a cluster, so name any under extraImages: %s",
-			release.Scope.Name, release.Scope.Version, a.Name, cause)
+			release.Scope.Name, release.Scope.Version, a.Name, terminal.Cause(err))
 	}
 	return images
 }

@@ -17,6 +17,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
@@ -30,7 +31,7 @@ func (im *importer) argoValues(ctx context.Context, i *Imported, o *origin) erro
 		err := im.mergeValueFiles(ctx, i, o, name, names)
 		ignored := errors.Is(err, fs.ErrNotExist) && helm["ignoreMissingValueFiles"] == true
 		if err != nil && !ignored {
-			i.note("not carried over: the values file %s: %s", withoutLogin(name), firstLine(err))
+			i.note("not carried over: the values file %s: %s", withoutLogin(name), terminal.Cause(err))
 		}
 	}
 	if values := mapAt(helm, "/valuesObject"); values != nil {
@@ -199,8 +200,3 @@ func mergeText(values api.Values, name string, data []byte) error {
 var loginOrQuery = regexp.MustCompile(`(://)[^/]*@|\?.*`)
 
 func withoutLogin(address string) string { return loginOrQuery.ReplaceAllString(address, "$1") }
-
-func firstLine(err error) string {
-	line, _, _ := strings.Cut(err.Error(), "\n")
-	return line
-}

@@ -13,6 +13,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/kube/gitops"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/chart"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/kustomize"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
@@ -41,7 +42,7 @@ func (im *importer) filesOf(ctx context.Context, f *folder) (files fs.FS, inPlac
 		return nil, false, fmt.Errorf("its files cannot be fetched: %s\n  %s", cmp.Or(f.missing, "its source is no URL"), giveRepository)
 	}
 	if files, err = im.checkout(ctx, f.address, f.revision); err != nil {
-		return nil, false, fmt.Errorf("fetching its files: %s\n  %s", firstLine(err), giveRepository)
+		return nil, false, fmt.Errorf("fetching its files: %s\n  %s", terminal.Cause(err), giveRepository)
 	}
 	return files, false, nil
 }
@@ -84,7 +85,7 @@ func (c *checkouts) pull(ctx context.Context, options source.Options) (fs.FS, er
 	c.sources = append(c.sources, repository)
 	snapshot, err := repository.Pull(ctx)
 	if err != nil {
-		return nil, errors.New(firstLine(err)) // Not wrapped, so it is not mistaken for a missing file.
+		return nil, errors.New(terminal.Cause(err)) // Not wrapped, so it is not mistaken for a missing file.
 	}
 	return snapshot.Files, nil
 }

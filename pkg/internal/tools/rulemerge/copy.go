@@ -86,12 +86,15 @@ func (f folder) ownFile(name string) string {
 	return path.Join(f.dir, name)
 }
 
-// isOnlyOurs reports whether a file belongs to a release that the user has, and its makers no longer do.
-func (f folder) isOnlyOurs(name string, published []string) bool {
+// isStillNeeded reports whether a file belongs to, or is named by, a release that the user has and its makers no longer do.
+func (f folder) isStillNeeded(name string, published Published) bool {
 	top, _, _ := strings.Cut(name, "/")
-	_, notARelease := version.Parse(top)
-	_, missing := fs.Stat(f.repository, path.Join(f.dir, top))
-	return notARelease == nil && missing == nil && !slices.Contains(published, top)
+	if v, err := version.Parse(top); err == nil {
+		_, err := fs.Stat(f.repository, path.Join(f.dir, top))
+		return err == nil && !slices.Contains(published.Offered, v)
+	}
+	isInside := func(dir string) bool { return strings.HasPrefix(path.Join(f.dir, name)+"/", dir+"/") }
+	return slices.ContainsFunc(published.Needed, isInside)
 }
 
 // noteSource adds the source to the edits, unless they are empty. So a newer Hopwise with the same recipe changes nothing.

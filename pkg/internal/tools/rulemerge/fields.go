@@ -14,7 +14,9 @@ import (
 // merger merges what one file says. Its values are as YAML gives them, or absent.
 type merger struct {
 	*Result
-	file string
+	Published
+	folder folder
+	file   string
 }
 
 // absent stands for a field or an item that a side does not have. It differs from null, which removes a default.

@@ -3,6 +3,8 @@ package rulemerge
 import (
 	"fmt"
 	"slices"
+
+	"hopwise.dev/hopwise/pkg/internal/model/version"
 )
 
 // item is one item of a list, as each side has it.
@@ -34,11 +36,23 @@ func (m *merger) items(at place, base, mine, theirs []any) (merged []any) {
 		}
 	}
 	for _, it := range order {
-		if value := m.value(at.with("["+label(it.sample())+"]"), it.base, it.mine, it.theirs); !isAbsent(value) {
+		itemPlace := at.with("[" + label(it.sample()) + "]")
+		if isAbsent(it.theirs) && it.position >= 0 && !isAbsent(it.mine) && m.isAboutRemovedReleases(at, it.base) {
+			m.Conflicts = append(m.Conflicts, Conflict{Place: m.name(itemPlace), Theirs: "have removed it with the releases that it is for"})
+			merged = append(merged, it.mine)
+		} else if value := m.value(itemPlace, it.base, it.mine, it.theirs); !isAbsent(value) {
 			merged = append(merged, value)
 		}
 	}
 	return merged
+}
+
+// isAboutRemovedReleases reports whether a stop, or an item of defaultsFor, is only for versions that another catalog no
+// longer has. The user's clusters may still have to pass those.
+func (m *merger) isAboutRemovedReleases(list place, item any) bool {
+	versions, err := version.ParseRange(label(item))
+	isRange := err == nil && slices.Contains([]string{"stops", "defaultsFor"}, list.String())
+	return isRange && slices.ContainsFunc(m.Offered, versions.Below) && !slices.ContainsFunc(m.Offered, versions.Contains)
 }
 
 // sample returns the item as the first side that has it wrote it.

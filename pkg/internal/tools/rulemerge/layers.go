@@ -1,10 +1,15 @@
 package rulemerge
 
 import (
+	"cmp"
 	"fmt"
+	"io/fs"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 )
 
@@ -14,12 +19,14 @@ type layer struct {
 	// versions is empty for defaults.
 	versions string
 	value    any
+	// file is set for a release's own file, which hides every other layer.
+	file string
 }
 
 func layersOf(product map[string]any, key string) (layers []layer) {
 	for _, item := range append([]any{product["defaults"]}, listOf(product["defaultsFor"])...) {
 		if fields, _ := item.(map[string]any); !isAbsent(fieldOf(fields, key)) {
-			layers = append(layers, layer{label(fields), fields[key]})
+			layers = append(layers, layer{versions: label(fields), value: fields[key]})
 		}
 	}
 	return layers
@@ -44,6 +51,9 @@ func (l layer) overlaps(other layer) bool {
 }
 
 func (l layer) place(key string) place {
+	if l.file != "" {
+		return place{key}
+	}
 	if l.versions == "" {
 		return place{"defaults", key}
 	}
@@ -54,16 +64,42 @@ func (l layer) place(key string) place {
 func (m *merger) reconcileLayers(base, mine, theirs, merged map[string]any) {
 	keepRequiredProducts(mine, theirs, merged)
 	for _, key := range []string{"upgradeFrom", "downgradeTo", "components", "withdrawn"} {
-		for _, own := range onlyIn(mine, key, base, theirs) {
-			for _, added := range onlyIn(theirs, key, base, mine) {
+		added := onlyIn(theirs, key, base, mine)
+		if len(added) == 0 {
+			continue
+		}
+		for _, own := range slices.Concat(onlyIn(mine, key, base, theirs), m.ownReleaseLayers(key)) {
+			for _, their := range added {
+				isTaken := slices.ContainsFunc(layersOf(merged, key), func(l layer) bool { return equal(l, their) })
 				bothWithdraw := key == "withdrawn" && own.value != nil && own.value != ""
-				isSamePlace := own.versions == added.versions // Merging the fields has dealt with those.
-				if own.overlaps(added) && !equal(own.value, added.value) && !bothWithdraw && !isSamePlace {
-					m.conflict(own.place(key), fmt.Sprintf("%s, at %s", describe(absent{}, added.value), added.place(key)))
+				if isTaken && own.overlaps(their) && !equal(own.value, their.value) && !bothWithdraw {
+					m.Conflicts = append(m.Conflicts, Conflict{
+						Place:  terminal.Line(cmp.Or(own.file, m.file) + ": " + own.place(key).String()),
+						Theirs: fmt.Sprintf("%s, at %s", describe(absent{}, their.value), their.place(key)),
+						Risky:  true,
+					})
 				}
 			}
 		}
 	}
+}
+
+// ownReleaseLayers returns a field of each release.yaml in which the user has written it.
+func (m *merger) ownReleaseLayers(key string) (layers []layer) {
+	files, _ := fs.Glob(m.folder.repository, m.folder.dir+"/*/[rR]elease.y*ml") // The pattern is well formed.
+	fieldIn := func(file string) any {
+		text, _ := readIfThere(m.folder.repository, file) // The catalog reports a file that cannot be read.
+		read, _ := readRules(file, text, nil)
+		return fieldOf(read.fields, key)
+	}
+	for _, file := range files {
+		name := strings.TrimPrefix(file, m.folder.dir+"/")
+		value := fieldIn(file)
+		if rulesFile.MatchString(file) && !isAbsent(value) && !equal(value, fieldIn(m.folder.copyOf(name))) {
+			layers = append(layers, layer{path.Dir(name), value, file})
+		}
+	}
+	return layers
 }
 
 // keepRequiredProducts copies the products that the user requires for every version into each requires of defaultsFor

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+	"hopwise.dev/hopwise/pkg/internal/model/version"
 )
 
 // ProductFile is the name of the product's own rules in Published.Files.
@@ -22,10 +23,13 @@ const ProductFile = "product.yaml"
 // Published is a product's rules as their makers have them now.
 type Published struct {
 	Source Source
-	// Files has product.yaml, the shared files and the rules of Releases, by their paths in the product's folder.
+	// Files has product.yaml, the shared files and the rules of the releases that both have, by their paths in the product's folder.
 	Files map[string][]byte
-	// Releases are the folders of the releases that the makers still have. The rules of any other release stay as they are.
-	Releases []string
+	// Offered has the releases that another catalog has. Makers may remove old ones, which the user still needs. So what
+	// concerns only other versions is not removed.
+	Offered []version.Version
+	// Needed has the files and folders that the user's other releases name, by their paths in the repository.
+	Needed []string
 }
 
 // Result is a merge that is not yet written.
@@ -87,14 +91,15 @@ func Merge(repository fs.FS, product string, published Published) (Result, error
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		theirs := published.Files[name]
-		if sameText(base[name], theirs) || folder.isOnlyOurs(name, published.Releases) {
+		if sameText(base[name], theirs) || (theirs == nil && folder.isStillNeeded(name, published)) {
 			continue
 		}
 		result.Edits[folder.copyOf(name)] = theirs
 		file := folder.ownFile(name)
 		mine, err := readIfThere(repository, file)
 		if err == nil {
-			err = result.mergeFile(file, texts{base[name], mine, theirs}, published.Source)
+			m := &merger{Result: &result, Published: published, folder: folder, file: file}
+			err = m.mergeFile(texts{base[name], mine, theirs})
 		}
 		if err != nil {
 			return Result{}, err
@@ -118,18 +123,18 @@ type texts struct{ base, mine, theirs []byte }
 
 var rulesFile = regexp.MustCompile(`(?i)^releases/[^/]+/(product|v?\d[^/]*/release)\.ya?ml$`)
 
-func (r *Result) mergeFile(file string, t texts, source Source) (err error) {
+func (m *merger) mergeFile(t texts) (err error) {
 	var merged []byte
 	switch {
-	case rulesFile.MatchString(file):
-		merged, err = r.mergeRules(file, t, source)
+	case rulesFile.MatchString(m.file):
+		merged, err = m.mergeRules(t)
 	case sameText(t.mine, t.theirs):
 		return nil
 	default:
-		merged = r.mergeText(file, t)
+		merged = m.mergeText(m.file, t)
 	}
 	if err == nil && !sameText(merged, t.mine) {
-		r.Edits[file] = withEndingsOf(t.mine, merged)
+		m.Edits[m.file] = withEndingsOf(t.mine, merged)
 	}
 	return err
 }

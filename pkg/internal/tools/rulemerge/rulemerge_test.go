@@ -9,6 +9,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/repo/overlay"
 )
 
@@ -17,7 +18,7 @@ func merge(t *testing.T, name, base, mine, theirs string) (string, Result) {
 	t.Helper()
 	file := "releases/shop/" + name
 	files := overlay.New(fstest.MapFS{})
-	published := Published{Source: Source{Recipe: "shop"}, Files: map[string][]byte{}, Releases: []string{"1.0.0"}}
+	published := Published{Source: Source{Recipe: "shop"}, Files: map[string][]byte{}, Offered: []version.Version{version.MustParse("1.0.0")}}
 	for place, text := range map[string]string{"releases/shop/.upstream/" + name: base, file: mine} {
 		if text != "" {
 			files.Put(place, []byte(text))
@@ -67,6 +68,13 @@ func TestBothSidesEditsAreKept(t *testing.T) {
 		"a hidden rule": {
 			base: list, mine: list + "  - {versions: '>=2', upgradeFrom: '>=1'}\n", theirs: list + "  - {versions: 3.x, upgradeFrom: '>=2'}\n",
 			want: list + "  - {versions: 3.x, upgradeFrom: '>=2'}\n  - {versions: '>=2', upgradeFrom: '>=1'}\n", conflict: "defaultsFor[3.x].upgradeFrom true",
+		},
+		"a rule that mine hides": {
+			base: list, mine: list + "  - {versions: 1.x, upgradeFrom: '>=0.1'}\n", theirs: "defaultsFor:\n  - {versions: 1.x, notes: a, upgradeFrom: '>=0.9'}\n",
+			want: "defaultsFor:\n  - {versions: 1.x, notes: a, upgradeFrom: '>=0.9'}\n  - {versions: 1.x, upgradeFrom: '>=0.1'}\n", conflict: "upgradeFrom true",
+		},
+		"the stop of a release that they lost": {
+			base: "stops: [0.5.x, 1.x]\n", mine: "stops: [0.5.x, 1.x]\n", theirs: "stops: [2.x]\n", want: "stops: [2.x, 0.5.x]\n", conflict: "that it is for false",
 		},
 		"required products": {
 			mine: "defaults: {requires: {products: {db: 1.x}}}\n", theirs: "defaultsFor: [{versions: 1.x, requires: {kubernetes: '>=1.30'}}]\n",

@@ -18,9 +18,10 @@ var followersOwn = []string{"upstream", "channels"}
 
 // mergeRules merges a product.yaml or a release.yaml. The fields decide what the result says. The lines only decide how
 // it is written, so that it has both sides' comments.
-func (r *Result) mergeRules(file string, t texts, source Source) ([]byte, error) {
+func (m *merger) mergeRules(t texts) ([]byte, error) {
+	file := m.file
 	var dropped []string
-	if source.Recipe == "" {
+	if m.Source.Recipe == "" {
 		dropped = followersOwn
 	}
 	base, baseErr := readRules(file+", as its makers wrote it before", t.base, dropped)
@@ -29,7 +30,6 @@ func (r *Result) mergeRules(file string, t texts, source Source) ([]byte, error)
 	if err := errors.Join(baseErr, mineErr, theirsErr); err != nil {
 		return nil, err
 	}
-	m := &merger{Result: r, file: file}
 	merged := m.fields(nil, base.fields, mine.fields, theirs.fields)
 	m.reconcileLayers(base.fields, mine.fields, theirs.fields, merged)
 	if len(merged) == 0 && t.theirs == nil {

@@ -2,15 +2,14 @@ package update
 
 import (
 	"context"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
-	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/tools/review/offline"
 )
@@ -20,16 +19,19 @@ type needs struct {
 	product    *catalog.Product
 	repository *catalog.Repository
 	versions   map[version.Version]bool
-	// reads has the files that those releases are made of.
-	reads []string
-	cache offline.Cache
+	cache      offline.Cache
 }
 
 // find takes what the clusters report, by their names, and what they ask for both before and after the update.
-func (n *needs) find(ctx context.Context, reported map[string][]status.Report, before *catalog.Repository) error {
-	for _, channel := range n.product.Channels() {
-		n.addWanted(channel)
+func (n *needs) find(ctx context.Context, change Change, reported map[string][]status.Report, before *catalog.Repository) error {
+	for _, want := range append(n.product.Channels(), "latest", change.Version) {
+		n.addWanted(want)
 	}
+	for _, added := range change.Added {
+		n.addWanted(path.Base(added.Dir))
+	}
+	streams, _ := fs.Glob(n.repository.Files(), "streams/*.y*ml") // The pattern is well formed.
+	n.addStreams(streams)
 	for name, installations := range reported {
 		runs := map[string]version.Version{}
 		for _, in := range installations {
@@ -49,7 +51,7 @@ func (n *needs) find(ctx context.Context, reported map[string][]status.Report, b
 					return err
 				}
 			}
-			n.addStreams(cluster)
+			n.addStreams(cluster.Files)
 		}
 	}
 	return nil
@@ -70,10 +72,10 @@ func (n *needs) addReported(in status.Report) {
 	}
 }
 
-// addStreams adds the versions of the files that a cluster extends, as it gets one of them if its own is taken out.
-func (n *needs) addStreams(cluster *catalog.Cluster) {
-	for _, file := range cluster.Files {
-		entries, _ := n.repository.EntriesOf(file) // The cluster has been read from them.
+// addStreams adds the versions that some files name, as a cluster may come to follow one of them.
+func (n *needs) addStreams(files []string) {
+	for _, file := range files {
+		entries, _ := n.repository.EntriesOf(file) // One that cannot be read is no cluster's.
 		for _, entry := range entries {
 			if entry.Spec.Product == n.product.Name {
 				n.addWanted(entry.Spec.Version)
@@ -108,18 +110,9 @@ func (n *needs) addPath(planner plan.Planner) (end version.Version, err error) {
 	if err != nil {
 		return end, err
 	}
-	renderings := []*render.Release{found.Final}
 	for _, hop := range found.Hops {
 		n.versions[hop.To] = true
-		renderings = append(renderings, hop.Release)
 	}
-	for _, rendered := range renderings {
-		for i := 0; rendered != nil && i < len(rendered.Components); i++ {
-			n.reads = append(n.reads, rendered.Components[i].Reads...)
-		}
-	}
-	slices.Sort(n.reads)
-	n.reads = slices.Compact(n.reads)
 	return found.To, nil
 }
 
@@ -132,18 +125,12 @@ func (n *needs) lowest() version.Version {
 }
 
 // unneeded returns the releases to remove. Of a product that no cluster has, it keeps the newest two.
-func (n *needs) unneeded(change Change) []*catalog.Release {
-	n.addWanted("latest")
-	n.addWanted(change.Version)
-	for _, added := range change.Added {
-		n.addWanted(path.Base(added.Dir))
-	}
+func (n *needs) unneeded() (releases []*catalog.Release) {
 	lowest := n.lowest()
 	if lowest.IsZero() {
 		return nil
 	}
 	highest := slices.MaxFunc(slices.Collect(maps.Keys(n.versions)), version.Version.Compare)
-	var kept, others []*catalog.Release
 	hasWayBack := false
 	for _, release := range slices.Backward(n.product.Releases) {
 		v := release.Version
@@ -151,16 +138,9 @@ func (n *needs) unneeded(change Change) []*catalog.Release {
 		hasWayBack = hasWayBack || isWayBack
 		// A release that paths go around, such as a withdrawn one, may still have a say in them.
 		hasSay := (v.Compare(lowest) > 0 || !hasWayBack) && guardsPaths(release)
-		if n.versions[v] || isWayBack || hasSay || v.Compare(highest) > 0 {
-			kept = append(kept, release)
-		} else {
-			others = slices.Insert(others, 0, release)
+		if !n.versions[v] && !isWayBack && !hasSay && v.Compare(highest) < 0 {
+			releases = append(releases, release)
 		}
 	}
-	for _, release := range kept {
-		n.reads = append(n.reads, release.Paths()...)
-	}
-	return slices.DeleteFunc(others, func(release *catalog.Release) bool {
-		return slices.ContainsFunc(n.reads, func(name string) bool { return strings.HasPrefix(name+"/", release.Dir+"/") })
-	})
+	return releases
 }

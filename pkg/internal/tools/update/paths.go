@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"hopwise.dev/hopwise/pkg/internal/model/crd"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
@@ -112,14 +111,9 @@ func (f *pathFinder) mergeStarts(ctx context.Context) error {
 		if repeats(from.version.String(), from.entry.Spec, from.entry.Values(target, nil), from.cluster.Labels) {
 			return true
 		}
-		var definitions []object.ID
 		planner := plan.Planner{Context: ctx, Repository: repository, Cluster: from.cluster, Entry: from.entry}
-		if release, err := planner.Render(target); err == nil { // Otherwise its CRDs are ignored.
-			for _, d := range crd.Definitions(release.Objects()) {
-				definitions = append(definitions, d.Object.ID)
-			}
-		}
-		return repeats(from.version.String(), definitions)
+		release, _ := planner.Render(target) // If it does not render, its CRDs are ignored.
+		return repeats(from.version.String(), plan.CRDsOf(release))
 	})
 	return nil
 }

@@ -37,13 +37,15 @@ func (w *pending) write(ctx context.Context, changes []Change) error {
 	if len(w.drafts)+len(w.edits) == 0 {
 		return nil
 	}
+	if err := upstream.CheckNeeds(os.DirFS(w.root), w.drafts); err != nil {
+		return err
+	}
 	for _, c := range changes {
-		if len(c.Rules.Edits)+len(c.Pruned) == 0 {
+		if len(c.Rules.Edits) == 0 {
 			continue
 		}
-		if err := offline.StillRenders(ctx, os.DirFS(w.root), w.after(), c.Name, offline.WithAnyObjects); err != nil {
-			return c.withWithdrawals(fmt.Errorf("%s: nothing is changed, because %w\n"+
-				"  correct what is named above in your files; otherwise tell its makers, or leave out --prune", c.Name, err))
+		if err := upstream.CheckInUse(ctx, os.DirFS(w.root), w.after(), c.Name); err != nil {
+			return c.withWithdrawals(fmt.Errorf("%s: %w", c.Name, err))
 		}
 	}
 	if slices.ContainsFunc(changes, func(c Change) bool { return len(c.Bumped) > 0 }) {

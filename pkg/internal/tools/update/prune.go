@@ -2,6 +2,7 @@ package update
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -34,25 +35,37 @@ func (w *pending) prune(ctx context.Context, reader fleet.Reader, changes []Chan
 	}
 	files := w.after()
 	after := offline.Open(files)
-	for i, change := range changes {
+	unneeded := map[*catalog.Release]bool{}
+	lowest := map[string]version.Version{}
+	for _, change := range changes {
 		product, err := after.Product(change.Name)
 		if err != nil {
 			return err
 		}
 		n := &needs{product: product, repository: after, versions: map[version.Version]bool{}}
-		if err := n.find(ctx, reported, before); err != nil {
+		if err := n.find(ctx, change, reported, before); err != nil {
 			return fmt.Errorf("--prune must know every path of %s, so nothing is changed: %w", product.Name, err)
 		}
-		unneeded := n.unneeded(change)
-		for _, release := range unneeded {
+		lowest[change.Name] = n.lowest()
+		for _, release := range n.unneeded() {
+			unneeded[release] = true
+		}
+	}
+	if err := keepWhatIsRead(after, unneeded); err != nil {
+		return fmt.Errorf("--prune must know which files every product reads, so nothing is changed: %w", err)
+	}
+	for i := range changes {
+		product, _ := after.Product(changes[i].Name) // It was read above.
+		removed := slices.DeleteFunc(slices.Clone(product.Releases), func(r *catalog.Release) bool { return !unneeded[r] })
+		for _, release := range removed {
 			changes[i].Pruned = append(changes[i].Pruned, release.Version.String())
 			w.removeFolder(release.Dir)
 			w.removeFolder(path.Join(path.Dir(release.Dir), rulemerge.CopyDir, path.Base(release.Dir)))
 		}
-		if last := lastStop(product, unneeded, n.lowest()); !last.IsZero() {
-			changes[i].Warnings = append(changes[i].Warnings,
-				fmt.Sprintf("%s is now in stops, so that an older installation is refused, and does not skip what was removed", last))
-			if err := w.addStop(files, product, last); err != nil {
+		if stops := lostStops(product, removed, lowest[product.Name]); len(stops) > 0 {
+			changes[i].Warnings = append(changes[i].Warnings, fmt.Sprintf("stops now has %s, so that an older installation is refused, "+
+				"and does not skip what was removed", strings.Join(stops, ", ")))
+			if err := w.addStops(files, product, stops); err != nil {
 				return err
 			}
 		}
@@ -67,47 +80,51 @@ func (w *pending) removeFolder(dir string) {
 	}
 }
 
-// lastStop returns the highest of the removed releases below a version that an older installation would have to stop at.
-// It returns zero if there is none, or if product.yaml already says so.
-func lastStop(product *catalog.Product, removed []*catalog.Release, below version.Version) (last version.Version) {
+// lostStops returns the removed releases below a version at which an older installation had to stop, unless product.yaml
+// says so already. Of the hops that a release's own upgradeFrom forces, the last is enough: restoring it restores its rule.
+func lostStops(product *catalog.Product, removed []*catalog.Release, below version.Version) (stops []string) {
 	removed = slices.DeleteFunc(slices.Clone(removed), func(r *catalog.Release) bool { return r.Version.Compare(below) > 0 })
 	if len(removed) == 0 {
-		return last
+		return nil
 	}
 	above := product.Releases[slices.Index(product.Releases, removed[len(removed)-1])+1]
 	hops, _ := route.Find(route.Request{Product: product, From: removed[0].Version, To: above}) // With no path, none is skipped.
 	for _, release := range removed {
-		isHop := slices.ContainsFunc(hops, func(hop route.Move) bool { return hop.Release == release })
-		if isHop || guardsPaths(release) {
-			last = release.Version
+		isLastHop := len(hops) > 1 && hops[len(hops)-2].Release == release
+		isDeclared := slices.ContainsFunc(product.Stops, func(stop catalog.Stop) bool {
+			return stop.Range.Contains(release.Version) && stop.Range.Below(above.Version)
+		})
+		if (isLastHop || guardsPaths(release)) && !isDeclared {
+			stops = append(stops, release.Version.String())
 		}
 	}
-	isStop := func(stop catalog.Stop) bool { return stop.Range.Contains(last) && stop.Range.Below(above.Version) }
-	if slices.ContainsFunc(product.Stops, isStop) {
-		return version.Version{}
-	}
-	return last
+	return stops
 }
 
 // guardsPaths reports whether a release has a one-time migration that the next release lacks.
 func guardsPaths(release *catalog.Release) bool {
 	all := release.Product.Releases
-	later := all[slices.Index(all, release)+1:]
+	var next []api.Action
+	if at := slices.Index(all, release) + 1; at < len(all) {
+		next = all[at].Spec.Actions
+	}
 	return slices.ContainsFunc(release.Spec.Actions, func(a api.Action) bool {
-		isSame := func(b api.Action) bool { return a.Name == b.Name && a.From == b.From }
-		return catalog.Migrates(a) && a.From != "" && (len(later) == 0 || !slices.ContainsFunc(later[0].Spec.Actions, isSame))
+		isCarried := slices.ContainsFunc(next, func(b api.Action) bool { return sameAction(a, b) })
+		return catalog.Migrates(a) && a.From != "" && !isCarried
 	})
 }
 
-func (w *pending) addStop(files fs.FS, product *catalog.Product, v version.Version) error {
+func (w *pending) addStops(files fs.FS, product *catalog.Product, stops []string) error {
 	file, err := edit.Read(files, product.Place("").File)
 	if err != nil { // The product has only folders.
 		file = &edit.File{Name: path.Join("releases", product.Name, rulemerge.ProductFile)}
 	}
 	if len(product.Stops) == 0 {
-		err = file.Set(edit.Path{"stops"}, []string{v.String()})
+		err = file.Set(edit.Path{"stops"}, stops)
 	} else {
-		err = file.Set(edit.Path{"stops", strconv.Itoa(len(product.Stops))}, v.String())
+		for i, stop := range stops {
+			err = errors.Join(err, file.Set(edit.Path{"stops", strconv.Itoa(len(product.Stops) + i)}, stop))
+		}
 	}
 	w.edits[file.Name] = file.Text
 	return err

@@ -166,9 +166,15 @@ func (s *survey) list(ctx context.Context) (err error) {
 	}
 	s.files = overlay.New(s.held)
 	for _, offer := range s.offers {
-		if !s.has(offer.Version) {
-			s.files.Top[s.dir(offer.Version)] = &fstest.MapFile{Mode: fs.ModeDir}
+		if s.has(offer.Version) {
+			continue
 		}
+		s.files.Top[s.dir(offer.Version)] = &fstest.MapFile{Mode: fs.ModeDir}
+		rules, err := s.feed.OfferedRules(offer.Version)
+		if err != nil {
+			return err
+		}
+		s.files.Apply(rules)
 	}
 	_, s.offered, err = s.open()
 	return err
@@ -277,8 +283,9 @@ func alike(a, b *catalog.Release, ranges map[string]version.Range) bool {
 			return false
 		}
 	}
-	sameAction := func(x, y api.Action) bool { return x.Name == y.Name && x.From == y.From }
 	return a.Spec.UpgradeFrom == b.Spec.UpgradeFrom && a.Spec.Withdrawn == b.Spec.Withdrawn &&
 		a.Version.IsPrerelease() == b.Version.IsPrerelease() &&
 		slices.EqualFunc(a.Spec.Actions, b.Spec.Actions, sameAction)
 }
+
+func sameAction(a, b api.Action) bool { return a.Name == b.Name && a.From == b.From }

@@ -131,4 +131,45 @@ func TestTheFirstSourceMayOnlyList(t *testing.T) {
 	if added, _ := filepath.Glob(filepath.Join(root, "releases/shop/1.1.0/[^.]*")); len(added) != 1 || filepath.Base(added[0]) != "1.1.0.yaml" {
 		t.Errorf("it added %q", added)
 	}
+	editFile(t, downloads, "1.1.0.yaml", "new", "other")
+	if _, _, change := run(t, root, Options{}); !strings.Contains(strings.Join(change.Warnings, ""), "has changed 1.1.0") {
+		t.Errorf("got %+v", change)
+	}
+}
+
+func TestAVendorWithdrawsItsNewestAndRemovesItsOldest(t *testing.T) {
+	vendor, root := customer(t)
+	vendor.Commit(files{
+		shopRules:                   vendorsRules + "stops: [2.0.x]\ndefaultsFor: [{versions: 2.0.x, actions: [{name: m, job: ../jobs/m.yaml}]}]\n",
+		"releases/shop/jobs/m.yaml": job("shared"), "releases/shop/3.0.0/release.yaml": "withdrawn: Does not start.\n",
+	})
+	if added, _, _ := run(t, root, Options{}); added != "2.0.0 2.1.0" {
+		t.Fatalf("it added %s", added)
+	}
+	vendor.Git("rm", "-rq", "releases/shop/1.0.0", "releases/shop/2.0.0", "releases/shop/jobs")
+	vendor.Commit(files{shopRules: vendorsRules})
+	_, _, change := run(t, root, Options{})
+	if after := contentOf(t, root); change.Paths[0].String() != "1.0.0 -> 2.0.0 -> 2.1.0" ||
+		!strings.Contains(after[shopRules], "../jobs/m.yaml") || after["releases/shop/jobs/m.yaml"] == "" {
+		t.Errorf("got %+v, and %q", change, after)
+	}
+}
+
+func TestTheUsersReleaseFileHidesNoRule(t *testing.T) {
+	const rule = "defaultsFor: [{versions: 3.x, upgradeFrom: '>=2'}]\n"
+	vendor, root := customer(t)
+	run(t, root, Options{})
+	must(t, os.WriteFile(filepath.Join(root, "releases/shop/3.0.0/release.yaml"), []byte("upgradeFrom: '>=1'"), 0o644))
+	vendor.Commit(files{shopRules: vendorsRules + rule})
+	_, err := upstream.Add(t.Context(), upstream.Request{Root: root, Product: "shop", Version: "2.0.0"})
+	if err == nil || !strings.Contains(err.Error(), "3.0.0/release.yaml: upgradeFrom: you have your own") {
+		t.Errorf("got %v", err)
+	}
+
+	repo := tagged(t, configMap, []string{"v1.0.0"}, []string{"v2.0.0"}, []string{"v3.0.0"})
+	root = following(t, rule, "{url: '"+repo.URL+"', paths: [deploy]}", "1.0.0")
+	must(t, os.WriteFile(filepath.Join(root, "releases/shop/1.0.0/release.yaml"), []byte("upgradeFrom: '>=0.9'"), 0o644))
+	if added, _, _ := run(t, root, Options{}); added != "2.0.0 3.0.0" {
+		t.Errorf("with an upgradeFrom to carry forward, it added %s", added)
+	}
 }

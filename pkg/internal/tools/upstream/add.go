@@ -3,6 +3,7 @@
 package upstream
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,8 +99,12 @@ func Add(ctx context.Context, request Request) (Result, error) {
 	if err := d.complete(repository, request.Product, previous, v); err != nil {
 		return Result{}, err
 	}
+	if err := CheckNeeds(repository, []*Draft{d}); err != nil {
+		return Result{}, err
+	}
 	if len(rules.Edits) > 0 {
-		if err := CheckRules(overlay.New(repository).Apply(rules.Edits).Apply(d.Content()), request.Product); err != nil {
+		after := overlay.New(repository).Apply(rules.Edits).Apply(d.Content())
+		if err := cmp.Or(CheckRules(after, request.Product), CheckInUse(ctx, repository, after, request.Product)); err != nil {
 			return Result{}, err
 		}
 	}

@@ -42,6 +42,12 @@ func (d *Draft) carryForward(repository fs.FS, previous *catalog.Release, v vers
 	}
 	d.Previous = previous.Version.String()
 	d.Dropped, c.droppedJobs = c.rules.dropOneTime()
+	product := previous.Product
+	if rule := product.DefaultUpgradeFrom(v); rule != "" && rule != product.DefaultUpgradeFrom(previous.Version) {
+		if c.rules.remove(c.rules.root, "upgradeFrom") {
+			d.Dropped = append(d.Dropped, "upgradeFrom, which would hide what product.yaml has for this version")
+		}
+	}
 	for _, name := range slices.Concat(c.fitComponents(), c.ownKustomizations(), c.jobs(), c.ownSchema()) {
 		if err := c.carry(name); err != nil {
 			return err

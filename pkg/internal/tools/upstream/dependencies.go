@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/tree"
 )
@@ -18,6 +19,18 @@ import (
 const maxNesting = 8
 
 type dependency struct{ Name, Version, Repository string }
+
+func (w dependency) isExact() bool {
+	_, err := version.ParseWritten(w.Version)
+	return err == nil
+}
+
+// takes reports whether a locked version is still in the range that the chart asks for.
+func (w dependency) takes(locked dependency) bool {
+	versions, _ := version.ParseRange(w.Version) // With none, any version will do.
+	v, _ := version.ParseWritten(locked.Version)
+	return versions.Contains(v)
+}
 
 func (d *Draft) dependenciesIn(file string) []dependency {
 	var list struct{ Dependencies []dependency }
@@ -29,22 +42,31 @@ func (d *Draft) dependenciesIn(file string) []dependency {
 // taken from dir. A dependency with no exact version and no lock is left out, and rendering names it.
 func (d *Draft) addDependencies(ctx context.Context, source *tree.Tree, dir string, p part) error {
 	locked := d.dependenciesIn("Chart.lock")
-	for _, wanted := range d.dependenciesIn(chartFile) {
-		if d.hasSubchart(wanted.Name) || unsafeInName.MatchString(wanted.Name) || strings.Trim(wanted.Name, ".") == "" {
-			continue
+	lacking := slices.DeleteFunc(d.dependenciesIn(chartFile), func(wanted dependency) bool {
+		return d.hasSubchart(wanted.Name) || unsafeInName.MatchString(wanted.Name) || strings.Trim(wanted.Name, ".") == ""
+	})
+	for i, wanted := range lacking {
+		at := slices.IndexFunc(locked, func(l dependency) bool { return l.Name == wanted.Name && wanted.takes(l) })
+		if at >= 0 && !wanted.isExact() {
+			lacking[i].Version = locked[at].Version
 		}
-		if at := slices.IndexFunc(locked, func(l dependency) bool { return l.Name == wanted.Name }); at >= 0 {
-			wanted = locked[at]
+	}
+	for i, wanted := range lacking {
+		if slices.Contains(lacking[:i], wanted) { // It has two aliases.
+			continue
 		}
 		subchart, err := wanted.fetch(ctx, source, dir, p)
 		if err != nil {
-			cause, _, _ := strings.Cut(err.Error(), "\n") // Its remedy names the flags of the whole source.
 			return fmt.Errorf("the chart depends on %s: %s\n  give the top folder as the source, and the chart's with --path; "+
-				"or run helm dependency build on a copy, and give that", wanted.Name, cause)
+				"or run helm dependency build on a copy, and give that", wanted.Name, terminal.Cause(err))
 		} else if subchart == nil {
 			continue
 		}
-		subchart.move(".", path.Join("charts", wanted.Name))
+		folder := path.Join("charts", wanted.Name)
+		if d.has(folder) {
+			folder += "-" + unsafeInName.ReplaceAllString(wanted.Version, "-")
+		}
+		subchart.move(".", folder)
 		subchart.note("The chart depends on %s, which is now in charts/.", wanted.Name)
 		if err := d.merge(subchart); err != nil {
 			return err
@@ -73,7 +95,6 @@ func (w dependency) fetch(ctx context.Context, source *tree.Tree, dir string, p 
 		return nil, fmt.Errorf("its dependencies nest more than %d deep", maxNesting)
 	}
 	p.depth++
-	_, notExact := version.ParseWritten(w.Version)
 	request := Request{Product: w.Name, Version: w.Version, Source: w.Repository, depth: p.depth}
 	switch scheme, rest, _ := strings.Cut(w.Repository, "://"); {
 	case scheme == "file":
@@ -86,7 +107,8 @@ func (w dependency) fetch(ctx context.Context, source *tree.Tree, dir string, p 
 			return nil, err
 		}
 		return subchart, subchart.addDependencies(ctx, source, neighbour, p)
-	case notExact != nil:
+	case !w.isExact():
+		return nil, nil
 	case scheme == "oci":
 		request.Source = strings.TrimSuffix(w.Repository, "/") + "/" + w.Name
 		return download(ctx, request)

@@ -31,6 +31,8 @@ type Draft struct {
 	published time.Time
 	// untouched has the release's rules for the untouched copy, by their paths in the repository, if it is another catalog's.
 	untouched map[string][]byte
+	// needs has the paths outside its folder that the repository must have.
+	needs []string
 }
 
 func newDraft() *Draft { return &Draft{files: map[string][]byte{}} }

@@ -246,8 +246,16 @@ func (f *Feed) offer(ctx context.Context, i int, v version.Version) (Offer, erro
 // the release only if a listing says that it has moved or, with always, if a source has no listing.
 func (f *Feed) Changed(ctx context.Context, release *catalog.Release, always bool) (bool, error) {
 	origins := readOrigin(f.files, release.Dir).all()
+	first := 0 // The first source that gives files.
+	if f.vendor == nil && f.Sources[0].ListOnly {
+		first = 1
+	}
 	offer, err := f.offer(ctx, 0, release.Version)
-	if err != nil || origins[0].Digest == "" || len(origins) != max(len(f.Sources), 1) || origins[0].Ref != offer.ref {
+	if err == nil && first > 0 {
+		offer, err = f.listedAs(ctx, first, release.Version)
+	}
+	isOtherRef := offer.ref != "" && origins[0].Ref != offer.ref
+	if err != nil || origins[0].Digest == "" || len(origins) != max(len(f.Sources)-first, 1) || isOtherRef {
 		return false, nil //nolint:nilerr // It did not come from this upstream, or is no longer there.
 	}
 	moved := offer.identity != "" && !sameDigest(offer.identity, cmp.Or(origins[0].Commit, origins[0].Digest))

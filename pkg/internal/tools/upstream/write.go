@@ -54,6 +54,20 @@ func Write(ctx context.Context, root string, drafts []*Draft, edits map[string][
 	return nil
 }
 
+// CheckNeeds refuses a release of another catalog that names files which do not come along.
+func CheckNeeds(repository fs.FS, drafts []*Draft) error {
+	for _, d := range drafts {
+		for _, name := range d.needs {
+			_, err := fs.Stat(repository, name)
+			if err != nil && !slices.ContainsFunc(drafts, func(other *Draft) bool { return within(name, other.Dir) }) {
+				return fmt.Errorf("%s needs %s, which is neither its own nor one of the product's shared files\n"+
+					"  if that is another release, add it first; otherwise copy it there from %s", d.Dir, name, d.Origin.Source)
+			}
+		}
+	}
+	return nil
+}
+
 // A transaction moves files and folders from a hidden folder into the repository.
 type transaction struct {
 	root, staging string

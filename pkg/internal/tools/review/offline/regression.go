@@ -39,27 +39,41 @@ func StillRenders(ctx context.Context, before, after fs.FS, name string, strictn
 		if err != nil || product.Release(target.Version) == nil {
 			continue
 		}
+		subject := fmt.Sprintf("%s %s in the cluster %s", planner.Entry.Name, target.Version, planner.Cluster.Name)
+		isInUse := planner.Cluster.File != ""
+		from := planner.Entry.Namespace(target.Release.Product)
+		if to := planner.Entry.Namespace(product); from != to && isInUse {
+			return fmt.Errorf("%s would move from the namespace %s to %s\n  write namespace: %[2]s in its entry", subject, from, to)
+		}
 		old, err := cache.RenderInCluster(planner, target.Release)
-		if err != nil { // It may need its cluster.
+		if err != nil { // It may need its cluster, so only what it names can be checked.
+			if name := missingPath(after, product.Release(target.Version)); name != "" && missingPath(before, target.Release) == "" {
+				return RegressionError{fmt.Errorf("%s would need %s, which is not there", subject, name)}
+			}
 			continue
 		}
-		subject := fmt.Sprintf("%s %s in the cluster %s", planner.Entry.Name, target.Version, planner.Cluster.Name)
 		planner.Repository = is
 		rendered, err := cache.RenderInCluster(planner, product.Release(target.Version))
 		if err != nil {
 			return RegressionError{fmt.Errorf("%s would no longer render\n%w", subject, err)}
 		}
-		if from := old.Scope.Namespace; from != rendered.Scope.Namespace && planner.Cluster.File != "" {
-			return fmt.Errorf("%s would move from the namespace %s to %s\n  write namespace: %[2]s in its entry",
-				subject, from, rendered.Scope.Namespace)
-		}
 		kept := plan.IDs(rendered)
 		lost := slices.IndexFunc(old.Objects(), func(o *object.Object) bool { return !kept[o.ID] })
-		if strictness == WithAllObjects && lost >= 0 && planner.Cluster.File != "" {
+		if strictness == WithAllObjects && lost >= 0 && isInUse {
 			return RegressionError{fmt.Errorf("%s would lose %s", subject, old.Objects()[lost].ID)}
 		}
 	}
 	return nil
+}
+
+// missingPath returns a file or folder that a release names and that is not there, or "".
+func missingPath(files fs.FS, release *catalog.Release) string {
+	for _, name := range release.Paths() {
+		if _, err := fs.Stat(files, name); err != nil {
+			return name
+		}
+	}
+	return ""
 }
 
 // usersOf returns a planner for each entry of a product, or else for the product with its defaults.
