@@ -22,11 +22,14 @@ type AuditEntry struct {
 
 // Steering is how people had steered an installation when Hopwise last looked.
 type Steering struct {
-	// Approved, Paused and Retry are the spec's.
+	// Approved has the approvals in the spec.
 	Approved []string `json:"approved,omitempty"`
-	Paused   bool     `json:"paused,omitempty"`
-	Retry    int64    `json:"retry,omitempty"`
-	// ApprovedInGit and PausedInGit are the cluster file's.
+	// Paused is as in the spec.
+	Paused bool `json:"paused,omitempty"`
+	// Retry is as in the spec.
+	Retry int64 `json:"retry,omitempty"`
+	// ApprovedInGit has the approvals in the cluster file.
 	ApprovedInGit []string `json:"approvedInGit,omitempty"`
-	PausedInGit   bool     `json:"pausedInGit,omitempty"`
+	// PausedInGit is as in the cluster file.
+	PausedInGit bool `json:"pausedInGit,omitempty"`
 }

@@ -67,11 +67,11 @@ type Entry struct {
 	Namespace string `json:"namespace,omitempty"`
 	// ReleaseName is the .Release.Name of charts that name none. Default: the installation's name.
 	ReleaseName string `json:"releaseName,omitempty"`
-	// ValuesFiles merge in order, under the Values of the file that lists them. SOPS may have encrypted them.
+	// ValuesFiles merge in order, under the values of the file that lists them. SOPS may have encrypted them.
 	ValuesFiles []string `json:"valuesFiles,omitempty"`
 	// Values merge over the release's.
 	Values Values `json:"values,omitempty"`
-	// ValuesFor merge over Values, for the versions that they name.
+	// ValuesFor merge over values, for the versions that they name.
 	ValuesFor []ValuesFor `json:"valuesFor,omitempty"`
 	// ValuesFrom merge last, and are read only in the cluster.
 	ValuesFrom []ValuesFrom `json:"valuesFrom,omitempty"`
@@ -121,7 +121,7 @@ type ValuesFor struct {
 	Values Values `json:"values"`
 }
 
-// ValuesFrom names values that the cluster holds. It has one of Secret and ConfigMap.
+// ValuesFrom names values that the cluster holds. It has one of secret and configMap.
 type ValuesFrom struct {
 	// Secret is NAME, in the installation's namespace, or NAMESPACE/NAME.
 	Secret string `json:"secret,omitempty"`
@@ -139,7 +139,7 @@ type VarsFrom struct {
 	ConfigMap string `json:"configMap,omitempty"`
 }
 
-// KustomizePatch is an entry of a kustomization's patches. It has one of Path and Patch.
+// KustomizePatch is an entry of a kustomization's patches. It has one of path and patch.
 type KustomizePatch struct {
 	// Path names a file, relative to the cluster file that holds the entry.
 	Path string `json:"path,omitempty"`

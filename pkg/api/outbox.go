@@ -4,13 +4,16 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Outbox is what an installation has to tell the receivers of notifications. It is stored with the status, so no restart loses an event.
 type Outbox struct {
-	// Cluster and Receivers are the cluster file's, as it could last be read.
-	Cluster   string         `json:"cluster,omitempty"`
+	// Cluster is the cluster file's name.
+	Cluster string `json:"cluster,omitempty"`
+	// Receivers are the cluster file's notify, as it could last be read.
 	Receivers []Notification `json:"receivers,omitempty"`
-	// Hop, Approvals and Trouble are what the events so far have told, so that none is repeated.
-	Hop       string   `json:"hop,omitempty"`
+	// Hop is the hop that the events have told of, so that none is repeated.
+	Hop string `json:"hop,omitempty"`
+	// Approvals are the approvals that the events have asked for.
 	Approvals []string `json:"approvals,omitempty"`
-	Trouble   string   `json:"trouble,omitempty"`
+	// Trouble is the trouble that the events have told of.
+	Trouble string `json:"trouble,omitempty"`
 	// Events has the latest, oldest first, whether they have been sent or not.
 	Events []Event `json:"events,omitempty"`
 }
@@ -26,9 +29,11 @@ type Event struct {
 	Hop string `json:"hop,omitempty"`
 	// To names the Secret of each receiver that wants it.
 	To []string `json:"to"`
-	// Version, Target and Commit are the status's at that time.
+	// Version is the installed version at that time.
 	Version string `json:"version,omitempty"`
-	Target  string `json:"target,omitempty"`
+	// Target is the wanted version at that time.
+	Target string `json:"target,omitempty"`
+	// Commit is the commit at that time.
 	Commit  string `json:"commit,omitempty"`
 	Message string `json:"message,omitempty"`
 	// Command ends the wait, or tells more.

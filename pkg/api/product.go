@@ -9,7 +9,7 @@ type Product struct {
 	Stops []string `json:"stops,omitempty"`
 	// EveryMinor forbids skipping a minor version.
 	EveryMinor bool `json:"everyMinor,omitempty"`
-	// MaxMinors is how many minor versions a hop may go up. 1 is the same as EveryMinor.
+	// MaxMinors is how many minor versions a hop may go up. 1 is the same as everyMinor.
 	MaxMinors *int `json:"maxMinors,omitempty"`
 	// EveryMajor forbids skipping a major version.
 	EveryMajor bool `json:"everyMajor,omitempty"`
@@ -23,7 +23,7 @@ type Product struct {
 	Channels map[string]string `json:"channels,omitempty"`
 	// Defaults holds any field of release.yaml, for every release.
 	Defaults Release `json:"defaults,omitzero"`
-	// DefaultsFor holds fields of release.yaml for some versions. They merge in order, over Defaults and under a release's own.
+	// DefaultsFor holds fields of release.yaml for some versions. They merge in order, over defaults and under a release's own.
 	DefaultsFor []DefaultsFor `json:"defaultsFor,omitempty"`
 }
 
@@ -44,7 +44,7 @@ type Upstream struct {
 	MinimumAge Duration `json:"minimumAge,omitempty"`
 	// Sources are fetched into one release. The first one lists the versions.
 	Sources []UpstreamSource `json:"sources"`
-	// Catalog, in place of Sources, follows a product of another Hopwise repository, with its rules.
+	// Catalog, in place of sources, follows a product of another Hopwise repository, with its rules.
 	Catalog *UpstreamCatalog `json:"catalog,omitempty"`
 }
 
@@ -58,7 +58,7 @@ type UpstreamCatalog struct {
 	Path string `json:"path,omitempty"`
 }
 
-// UpstreamSource is what hopwise add takes. In URL, Ref and Paths, {{ .Version }} stands for the version as the upstream writes it.
+// UpstreamSource is what hopwise add takes. In url, ref and paths, {{ .Version }} stands for the version as the upstream writes it.
 type UpstreamSource struct {
 	// URL is that of a git repository, a chart repository, an oci:// chart, a manifest or an archive.
 	URL string `json:"url"`

@@ -67,7 +67,7 @@ type Component struct {
 	Timeout Duration `json:"timeout,omitempty"`
 	// Values merge over the release's and the cluster's. Their strings are templates.
 	Values Values `json:"values,omitempty"`
-	// Inherit, when false, makes Values stand alone.
+	// Inherit, when false, makes values stand alone.
 	Inherit *bool `json:"inherit,omitempty"`
 	// ReleaseName is a chart's .Release.Name. Default: the installation's name.
 	ReleaseName string `json:"releaseName,omitempty"`

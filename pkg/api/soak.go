@@ -18,8 +18,9 @@ type Soak struct {
 	Version string `json:"version"`
 	// Digest stands for the whole content.
 	Digest string `json:"digest,omitempty"`
-	// Files and Entries are the content's.
-	Files   string            `json:"files,omitempty"`
+	// Files stands for the release's files.
+	Files string `json:"files,omitempty"`
+	// Entries stands, by file, for the entry.
 	Entries map[string]string `json:"entries,omitempty"`
 	// Since is when the span began.
 	Since metav1.Time `json:"since"`
@@ -33,9 +34,10 @@ type Soak struct {
 type Upgrade struct {
 	// Version is the release's.
 	Version string `json:"version"`
-	// Files stands for the release as it last ran, and Own for the part of it that other releases do not share.
+	// Files stands for the release as it last ran.
 	Files string `json:"files"`
-	Own   string `json:"own"`
+	// Own stands for the part of the release that other releases do not share.
+	Own string `json:"own"`
 	// Actions stands, by step, for each of the release's actions as it was when it ran.
 	Actions map[string]string `json:"actions,omitempty"`
 	// Done is set once the upgrade has ended well.

@@ -28,8 +28,7 @@ func fieldsOf(t reflect.Type) (fields []field) {
 			owner = t.Field(f.Index[0]).Type
 		}
 		added := field{f, owner, key, options == "" && f.Type.Kind() == reflect.String}
-		// A key service needs no Secret, and another catalog no sources.
-		added.required = added.required && added.id() != "Decryption.Secret" && added.id() != "Upstream.Sources"
+		added.required = added.required && added.id() != "Decryption.Secret" // A key service needs none.
 		fields = append(fields, added)
 	}
 	return fields

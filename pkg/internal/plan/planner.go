@@ -27,6 +27,8 @@ type Planner struct {
 	Installed *render.Release
 	// UnderWay is the release of a hop that has begun, or nil.
 	UnderWay *render.Release
+	// Later has renderings that stand for releases which are not the next hop's. It may be nil.
+	Later map[version.Version]*render.Release
 	// These fields have the same meaning as in render.Input.
 	Live       *render.Live
 	ValuesFrom []render.Layer
@@ -52,6 +54,7 @@ func (p *Planner) Afresh() *Planner {
 	fresh := *p
 	fresh.rendered = nil
 	fresh.Cache = nil
+	fresh.Later = nil
 	return &fresh
 }
 
@@ -297,6 +300,9 @@ func (p *Planner) lookUp(product *catalog.Product, v version.Version) (*render.R
 
 // Render renders a release for the entry.
 func (p *Planner) Render(release *catalog.Release) (*render.Release, error) {
+	if later := p.Later[release.Version]; later != nil {
+		return later, nil
+	}
 	r, done := p.rendered[release.Dir]
 	if !done {
 		r.release, r.err = render.Render(p.Context, p.input(release))

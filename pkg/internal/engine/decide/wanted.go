@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"reflect"
 	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
@@ -71,19 +72,48 @@ type Desired struct {
 	Contents record.Contents
 }
 
-// Desire plans from a position. Earlier, which may be nil, is a plan whose renderings may be used again.
-func Desire(planner plan.Planner, position record.Position, earlier *plan.Plan) Desired {
+// Desire plans from a position. Earlier, which may be zero, is what was desired before: its renderings may be used again.
+func Desire(planner plan.Planner, position record.Position, earlier Desired) Desired {
 	planner.Earlier = slices.DeleteFunc([]*render.Release{position.Target, position.Installed},
 		func(r *render.Release) bool { return r == nil })
 	planner.UnderWay = position.Target
 	d := Desired{Planner: &planner}
 	later := d.From(position.End())
-	later.Earlier = slices.Concat(later.Earlier, withoutCharts(earlier))
+	later.Earlier = slices.Concat(later.Earlier, withoutCharts(earlier.Plan))
+	later.Later = earlier.laterHops(later)
 	d.Plan, d.Err = later.Plan()
+	hasAnotherPath := d.Err != nil || len(d.Plan.Hops) == 0 || later.Later[d.Plan.Hops[0].To] != nil
+	if len(later.Later) > 0 && hasAnotherPath {
+		later = later.Afresh()
+		d.Plan, d.Err = later.Plan()
+	}
 	if planner.Cluster.Reports != nil {
 		d.Contents = contentsOf(later, d.Plan, position)
 	}
 	return d
+}
+
+// laterHops returns the releases of the hops after the next one, if a planner has the same commit and values as the plan
+// had. They are only checked and shown, and each is rendered again when it is next. Rendering all of them after each hop
+// would make a long path quadratic.
+func (d Desired) laterHops(planner *plan.Planner) map[version.Version]*render.Release {
+	was := d.Planner
+	if d.Plan == nil || was.Repository != planner.Repository || was.Entry != planner.Entry {
+		return nil
+	}
+	hasSameValues := reflect.DeepEqual(was.ValuesFrom, planner.ValuesFrom) && reflect.DeepEqual(was.VarsFrom, planner.VarsFrom)
+	hasSameServer := was.Live != nil && planner.Live != nil && was.Live.Version == planner.Live.Version
+	next := slices.IndexFunc(d.Plan.Hops, func(hop plan.Hop) bool { return hop.From == planner.From })
+	if !hasSameValues || !hasSameServer || next < 0 {
+		return nil
+	}
+	releases := map[version.Version]*render.Release{}
+	for _, hop := range d.Plan.Hops[next+1:] {
+		if hop.Release != nil {
+			releases[hop.To] = hop.Release
+		}
+	}
+	return releases
 }
 
 // contentsOf says what the commit has for the target, and for the release that the position ends at. The plan may be nil.

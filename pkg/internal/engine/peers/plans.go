@@ -94,9 +94,9 @@ func (r *Registry) startPlanning(name string, wanted *decide.Wanted, again bool)
 	r.watchSpeed(result, last != nil && last.tookTooLong())
 	m.planned = result
 	m.expired = false
-	var earlier *plan.Plan
+	var earlier decide.Desired
 	if last != nil && last.isReady() {
-		earlier = last.Plan
+		earlier = last.Desired
 	}
 	go func() {
 		r.plan(result, wanted.Entry(name), earlier)
@@ -130,7 +130,7 @@ func (r *Registry) watchSpeed(result *PlanResult, wasSlow bool) {
 	}))
 }
 
-func (r *Registry) plan(result *PlanResult, entry *catalog.Entry, earlier *plan.Plan) {
+func (r *Registry) plan(result *PlanResult, entry *catalog.Entry, earlier decide.Desired) {
 	if entry == nil {
 		result.leftRunning = plan.IDs(result.Position.End())
 		return

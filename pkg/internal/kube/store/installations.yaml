@@ -310,12 +310,13 @@ spec:
                 description: Outbox is set if the cluster file has notify.
                 properties:
                   approvals:
+                    description: Approvals are the approvals that the events have
+                      asked for.
                     items:
                       type: string
                     type: array
                   cluster:
-                    description: Cluster and Receivers are the cluster file's, as
-                      it could last be read.
+                    description: Cluster is the cluster file's name.
                     type: string
                   events:
                     description: Events has the latest, oldest first, whether they
@@ -327,6 +328,7 @@ spec:
                           description: Command ends the wait, or tells more.
                           type: string
                         commit:
+                          description: Commit is the commit at that time.
                           type: string
                         hop:
                           description: Hop is the kind of hop that has started or
@@ -343,6 +345,7 @@ spec:
                           format: int64
                           type: integer
                         target:
+                          description: Target is the wanted version at that time.
                           type: string
                         time:
                           format: date-time
@@ -354,8 +357,7 @@ spec:
                             type: string
                           type: array
                         version:
-                          description: Version, Target and Commit are the status's
-                            at that time.
+                          description: Version is the installed version at that time.
                           type: string
                       required:
                       - kind
@@ -365,10 +367,12 @@ spec:
                       type: object
                     type: array
                   hop:
-                    description: Hop, Approvals and Trouble are what the events so
-                      far have told, so that none is repeated.
+                    description: Hop is the hop that the events have told of, so that
+                      none is repeated.
                     type: string
                   receivers:
+                    description: Receivers are the cluster file's notify, as it could
+                      last be read.
                     items:
                       description: Notification is one receiver of events.
                       properties:
@@ -392,6 +396,8 @@ spec:
                       type: object
                     type: array
                   trouble:
+                    description: Trouble is the trouble that the events have told
+                      of.
                     type: string
                 type: object
               path:
@@ -533,9 +539,10 @@ spec:
                     entries:
                       additionalProperties:
                         type: string
+                      description: Entries stands, by file, for the entry.
                       type: object
                     files:
-                      description: Files and Entries are the content's.
+                      description: Files stands for the release's files.
                       type: string
                     since:
                       description: Since is when the span began.
@@ -558,20 +565,23 @@ spec:
                 description: Steering is what Audit was last compared with.
                 properties:
                   approved:
-                    description: Approved, Paused and Retry are the spec's.
+                    description: Approved has the approvals in the spec.
                     items:
                       type: string
                     type: array
                   approvedInGit:
-                    description: ApprovedInGit and PausedInGit are the cluster file's.
+                    description: ApprovedInGit has the approvals in the cluster file.
                     items:
                       type: string
                     type: array
                   paused:
+                    description: Paused is as in the spec.
                     type: boolean
                   pausedInGit:
+                    description: PausedInGit is as in the cluster file.
                     type: boolean
                   retry:
+                    description: Retry is as in the spec.
                     format: int64
                     type: integer
                 type: object
@@ -632,10 +642,11 @@ spec:
                       description: Done is set once the upgrade has ended well.
                       type: boolean
                     files:
-                      description: Files stands for the release as it last ran, and
-                        Own for the part of it that other releases do not share.
+                      description: Files stands for the release as it last ran.
                       type: string
                     own:
+                      description: Own stands for the part of the release that other
+                        releases do not share.
                       type: string
                     version:
                       description: Version is the release's.
