@@ -17,6 +17,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/child"
 )
 
 // exit is an error that has been reported, and only sets the exit status.
@@ -36,6 +37,7 @@ func Main(args []string) int {
 	// The libraries' own logs repeat what errors say, and Helm's can quote a value.
 	log.SetOutput(io.Discard)
 	klog.SetLogger(logr.Discard())
+	child.LeaveHeadroom()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends the program at once.

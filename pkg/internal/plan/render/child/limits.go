@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"runtime/debug"
 	"time"
@@ -30,8 +31,20 @@ type limitError struct {
 func (e *limitError) Error() string        { return e.place + ": " + e.cause }
 func (e *limitError) Is(target error) bool { return target == ErrLimit }
 
+// headroom is the part of GOMEMLIMIT that LeaveHeadroom has set aside.
+var headroom int64
+
+// LeaveHeadroom has garbage collected while a quarter of GOMEMLIMIT is still free. The agent's GOMEMLIMIT is its container's
+// limit, which also counts the program's own pages and its children. Call it once, before any task runs.
+func LeaveHeadroom() {
+	if limit := debug.SetMemoryLimit(-1); limit != math.MaxInt64 {
+		headroom = limit / 4
+		debug.SetMemoryLimit(limit - headroom)
+	}
+}
+
 // memoryLimit leaves the parent half of GOMEMLIMIT, since both are in one container.
-func memoryLimit() int64 { return min(maxMemory, debug.SetMemoryLimit(-1)/2) }
+func memoryLimit() int64 { return min(maxMemory, (debug.SetMemoryLimit(-1)+headroom)/2) }
 
 // outOfMemory is what a child prints when it exceeds its memory limit. The Go runtime's own report has the same words.
 const outOfMemory = "out of memory"
