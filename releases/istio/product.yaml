@@ -23,6 +23,8 @@ defaults:
   requires: {kubernetes: ">=1.29"}
   notes: Run istioctl x precheck first. Every pod with a sidecar is restarted, within its disruption budget.
   values: {global: {hub: docker.io/istio}} # The charts in git name development images. istiod's tag is set below.
+  # istiod makes the sidecars' image from global.hub, which mirrors cannot change. With a mirror, set that value too.
+  extraImages: ["docker.io/istio/proxyv2:{{ .Version }}"]
   components:
     - {name: base, path: base, releaseName: istio-base}
     - {name: istiod, path: istiod, releaseName: istiod, values: {global: {tag: "{{ .Version }}"}}}

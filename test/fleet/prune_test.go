@@ -38,6 +38,8 @@ func TestPruneKeepsWhatAnyClusterNeeds(t *testing.T) {
 	status := gitserver.ForReports(t)
 	w.Write("clusters/a.yaml", reportsTo(status)+"products: {shop: {version: 3.0.0}}")
 	w.Write("clusters/b.yaml", reportsTo(status)+"products: {shop: {version: 3.0.0}}")
+	w.Commit()
+	w.Write("releases/shop/1.3.0/notes.txt", "Not committed.")
 	all := releasesOfShop(w)
 	status.PutReports(map[string]string{"a": report("a", 0, ready("shop", "3.0.0")), "b": report("b", 99*time.Hour, ready("shop", "3.0.0"))}, nil)
 	w.Run("update", "--prune").Want(1, "no fresh report from 1 cluster", "b: ")
@@ -50,8 +52,8 @@ func TestPruneKeepsWhatAnyClusterNeeds(t *testing.T) {
 	if got := w.Run("images", "--fleet").Want(0).Out; got != "example.com/web:1.0.0\nexample.com/web:2.0.0\nexample.com/web:2.2.0\n" {
 		t.Errorf("the images are:\n%s", got)
 	}
-	w.Run("update", "--prune").Want(0, "removed 1.1.0, 1.2.0, 1.3.0, 1.5.0, 3.2.0", "stops now has 1.1.0, 1.2.0,")
-	const kept = "1.0.0 1.4.0 2.0.0 2.1.0 2.2.0 2.3.0 3.0.0 3.1.0 4.0.0"
+	w.Run("update", "--prune").Want(0, "removed 1.1.0, 1.2.0, 1.5.0, 3.2.0", "1.3.0 is not needed, and is kept", "stops now has 1.1.0, 1.2.0,")
+	const kept = "1.0.0 1.3.0 1.4.0 2.0.0 2.1.0 2.2.0 2.3.0 3.0.0 3.1.0 4.0.0"
 	w.Run("update", "--prune").Want(0, "nothing to do")
 	if got := releasesOfShop(w); got != kept {
 		t.Errorf("%s are left", got)

@@ -9,6 +9,7 @@ upstream:
 defaults:
   notes: Run istioctl x precheck first. Upgrade istiod next.
   values: null
+  extraImages: null
   components:
     - {name: base}
   checks: null

@@ -27,6 +27,9 @@ func visitObject(content map[string]any, v visitor) {
 	}
 }
 
+// injected is the image of a container that Istio's webhook is to fill in.
+const injected = "auto"
+
 // labelKeys hold labels, or select by them. A label cannot be a whole reference, and a selector cannot be changed.
 var labelKeys = []string{"labels", "matchLabels", "selector", "nodeSelector"}
 
@@ -39,7 +42,7 @@ func (v visitor) fields(holder string, fields map[string]any) {
 			v.inside(nameOf(key, fields), value)
 		case !isText:
 		case key == "image" && strings.HasSuffix(strings.ToLower(holder), "containers"):
-			if IsValid(text) {
+			if IsValid(text) && text != injected {
 				replace(fields, key, text, v(text))
 			}
 		case key == "image" && (fields["repository"] != nil || fields["registry"] != nil): // It is only a part of one.

@@ -41,7 +41,7 @@ func TestWhereAnImageIsMirrored(t *testing.T) {
 
 func TestWhatCountsAsAnImage(t *testing.T) {
 	for content, want := range map[string]string{
-		"{containers: [{image: nginx}, {image: 'quay.io/a'}]}":                                "nginx quay.io/a",
+		"{containers: [{image: nginx}, {image: 'quay.io/a'}, {image: auto}]}":                 "nginx quay.io/a",
 		"{spec: {imageName: 'quay.io/pg:16', sidecar: 'quay.io/a:v1'}}":                       "quay.io/a:v1 quay.io/pg:16",
 		"{args: ['--solver=quay.io/a:v1', --engine-image, 'team/engine:v1']}":                 "quay.io/a:v1 team/engine:v1",
 		"{args: ['--helper-image=busybox:1', --server, 'redis:6379']}":                        "busybox:1",

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,6 +52,11 @@ func placeholder(s sealed) string {
 	}
 	return "encrypted" + hex.EncodeToString(sum[:])[:7] // Sixteen such characters are valid as a name, and as base64.
 }
+
+var placeholderText = regexp.MustCompile(`encrypted[0-9a-f]{7}`)
+
+// HasPlaceholder reports whether a text has one of the made-up texts of Placeholders in it.
+func HasPlaceholder(text string) bool { return placeholderText.MatchString(text) }
 
 // Changed returns the keys whose encrypted values differ from the values in an earlier form of the file. The earlier
 // file may be nil.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"hopwise.dev/hopwise/pkg/api"
@@ -14,6 +15,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
+	"hopwise.dev/hopwise/pkg/internal/repo/sops"
 )
 
 // imagesOf returns the images of a release's objects, hooks and actions, for hops from some versions. A chart may have
@@ -42,9 +44,10 @@ func (l *lister) imagesOf(planner plan.Planner, release *catalog.Release, froms 
 		}
 	}
 	return slices.DeleteFunc(sortedSet(images), func(image string) bool {
-		isSecret := install.Hider().Hide(image) != image
+		isSecret := sops.HasPlaceholder(image) || install.Hider().Hide(image) != image
 		if isSecret {
-			l.warn("%s has an image that is made from a secret, and is not listed", planner.Entry.Name)
+			l.fail(planner, release.Version.String(), errors.New("an image is made from an encrypted value, so it cannot be listed\n"+
+				"  write that value in the clear"))
 		}
 		return isSecret
 	}), nil

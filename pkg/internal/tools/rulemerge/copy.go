@@ -108,3 +108,11 @@ func (f folder) noteSource(source Source, edits map[string][]byte) error {
 	edits[f.copyOf(sourceFile)] = append([]byte(header), text...)
 	return err
 }
+
+// IsEdited reports whether a file of a product's folder differs from its untouched copy, or has none.
+func IsEdited(repository fs.FS, product, name string) bool {
+	f := folder{repository, path.Join("releases", product)}
+	mine, _ := readIfThere(repository, path.Join(f.dir, name)) // What cannot be read counts as empty.
+	base, _ := readIfThere(repository, f.copyOf(name))
+	return mine != nil && !sameText(base, mine)
+}

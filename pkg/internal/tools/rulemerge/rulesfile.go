@@ -68,6 +68,9 @@ func readRules(name string, content []byte, dropped []string) (rules, error) {
 	if err != nil {
 		return rules{}, yamlfile.InFile(name, err)
 	}
+	if !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	file := edit.File{Name: name, Text: text}
 	for _, field := range dropped {
 		err = errors.Join(err, file.Remove(edit.Path{field}))

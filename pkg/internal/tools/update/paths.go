@@ -1,6 +1,7 @@
 package update
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -167,6 +168,9 @@ func (f *pathFinder) lacking(versions []version.Version) []version.Version {
 	return slices.DeleteFunc(slices.Compact(versions), f.has)
 }
 
+// noPathError says that a cluster has no path to the target.
+type noPathError struct{ error }
+
 var errLeftOut = errors.New("it is not in the catalog")
 
 // find finds the paths. Beside the catalog's releases, it uses the offers that only lists, or any offer if only is nil.
@@ -191,7 +195,7 @@ func (f *pathFinder) find(ctx context.Context, only []version.Version) (found pa
 			},
 		}.Find(ctx, route.Request{Product: product, From: from.version, To: product.Release(f.target)})
 		if err != nil {
-			return found, err
+			return found, cmp.Or[error](ctx.Err(), noPathError{err})
 		}
 		same := func(a, b route.Move) bool { return a.From == b.From && a.Release == b.Release }
 		if !slices.ContainsFunc(found.hops, func(other []route.Move) bool { return slices.EqualFunc(other, hops, same) }) {

@@ -51,11 +51,17 @@ func (w *pending) prune(ctx context.Context, reader fleet.Reader, changes []Chan
 			unneeded[release] = true
 		}
 	}
+	uncommitted := keepUncommitted(ctx, w.root, unneeded)
 	if err := keepWhatIsRead(after, unneeded); err != nil {
 		return fmt.Errorf("--prune must know which files every product reads, so nothing is changed: %w", err)
 	}
 	for i := range changes {
 		product, _ := after.Product(changes[i].Name) // It was read above.
+		for _, release := range product.Releases {
+			if slices.Contains(uncommitted, release) {
+				changes[i].Warnings = append(changes[i].Warnings, release.Dir+" is not needed, and is kept, as it has changes that git lacks")
+			}
+		}
 		removed := slices.DeleteFunc(slices.Clone(product.Releases), func(r *catalog.Release) bool { return !unneeded[r] })
 		for _, release := range removed {
 			changes[i].Pruned = append(changes[i].Pruned, release.Version.String())

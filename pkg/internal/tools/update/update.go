@@ -2,6 +2,7 @@ package update
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -137,7 +138,11 @@ func (s *survey) update(ctx context.Context, options Options) (Change, error) {
 	}
 	finder := &pathFinder{survey: s, target: target, rendered: map[renderKey]rendering{}}
 	found, needed, err := finder.needed(ctx)
-	if err != nil {
+	if _, isNoPath := errors.AsType[noPathError](err); isNoPath && len(s.rules.Taken) > 0 && to == "" {
+		// The newer rules may be what closes the path, and must reach the clusters all the same.
+		change.Warnings = append(s.warnings, "only the rules are taken, because "+err.Error())
+		return change, nil
+	} else if err != nil {
 		return Change{}, change.withWithdrawals(err)
 	}
 	change.Version = target.String()
@@ -188,10 +193,10 @@ func (s *survey) choose(ctx context.Context, to string) (version.Version, error)
 	return newest, err
 }
 
-// withWithdrawals adds the withdrawals to an error, so that a failed update hides none.
+// withWithdrawals puts the withdrawals before an error, so that a failed update hides none.
 func (c Change) withWithdrawals(err error) error {
 	for _, w := range c.Withdrawn {
-		err = fmt.Errorf("%w\nalso, %s", err, w)
+		err = fmt.Errorf("%s\n%w", w, err)
 	}
 	return err
 }

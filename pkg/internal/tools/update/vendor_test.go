@@ -173,3 +173,29 @@ func TestTheUsersReleaseFileHidesNoRule(t *testing.T) {
 		t.Errorf("with an upgradeFrom to carry forward, it added %s", added)
 	}
 }
+
+func TestAWithdrawalThatClosesThePathIsTaken(t *testing.T) {
+	vendor, root := customer(t)
+	vendor.Commit(files{shopRules: vendorsRules + "stops: [2.1.x]\n"})
+	run(t, root, Options{})
+	vendor.Commit(files{"releases/shop/2.1.0/release.yaml": "withdrawn: Corrupts orders.\n"})
+	_, _, change := run(t, root, Options{Bump: "clusters/prod.yaml"})
+	if len(change.Bumped) > 0 || !strings.Contains(strings.Join(change.Warnings, ""), "no path") ||
+		!strings.Contains(contentOf(t, root)["releases/shop/2.1.0/release.yaml"], "withdrawn") {
+		t.Errorf("got %+v", change)
+	}
+}
+
+func TestAnEditedJobThatItsMakersRenameIsNeverLeftAsAManifest(t *testing.T) {
+	const dir = "releases/shop/3.0.0/"
+	vendor, root := customer(t)
+	vendor.Commit(files{dir + "release.yaml": "actions: [{name: m, job: a-job.yaml}]", dir + "a-job.yaml": job("theirs")})
+	run(t, root, Options{})
+	editFile(t, root, dir+"a-job.yaml", "theirs", "ours")
+	vendor.Git("mv", dir+"a-job.yaml", dir+"b-job.yaml")
+	vendor.Commit(files{dir + "release.yaml": "actions: [{name: m, job: b-job.yaml}]"})
+	_, err := Update(t.Context(), Request{Root: root, Progress: func(string) {}}, Options{KeepMine: true})
+	if err == nil || !strings.Contains(err.Error(), "a-job.yaml: you have edited it") {
+		t.Errorf("got %v", err)
+	}
+}

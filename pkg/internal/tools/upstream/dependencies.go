@@ -25,10 +25,10 @@ func (w dependency) isExact() bool {
 	return err == nil
 }
 
-// takes reports whether a locked version is still in the range that the chart asks for.
-func (w dependency) takes(locked dependency) bool {
+// takes reports whether a version is in the range that the chart asks for.
+func (w dependency) takes(found dependency) bool {
 	versions, _ := version.ParseRange(w.Version) // With none, any version will do.
-	v, _ := version.ParseWritten(locked.Version)
+	v, _ := version.ParseWritten(withThreeNumbers(found.Version))
 	return versions.Contains(v)
 }
 
@@ -105,6 +105,11 @@ func (w dependency) fetch(ctx context.Context, source *tree.Tree, dir string, p 
 		subchart := newDraft()
 		if err := subchart.takeFolder(ctx, source, neighbour); err != nil {
 			return nil, err
+		}
+		var found dependency
+		_ = yaml.Unmarshal(subchart.files[chartFile], &found) // Rendering says what is wrong with it.
+		if !w.takes(found) {
+			return nil, fmt.Errorf("it asks for the version %s, and the chart at %q is %s", w.Version, rest, found.Version)
 		}
 		return subchart, subchart.addDependencies(ctx, source, neighbour, p)
 	case !w.isExact():

@@ -13,6 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
+	"hopwise.dev/hopwise/pkg/internal/tools/rulemerge"
 )
 
 // The renderer takes no larger chart.
@@ -90,6 +91,10 @@ func (d *Draft) complete(repository fs.FS, product string, previous *catalog.Rel
 			d.move(name, "upstream-"+name)
 			d.note("The source's %s is now upstream-%[1]s, as Hopwise reads that name as its own.", name)
 		}
+	}
+	if previous != nil && d.untouched != nil && rulemerge.IsEdited(repository, product, path.Base(previous.Dir)+"/release.yaml") {
+		d.note("Your edits to %s/release.yaml are not in this release. For every release, write them under defaults in product.yaml.",
+			previous.Dir)
 	}
 	switch own := d.hasOwnRules(); {
 	case previous != nil && !own && d.untouched == nil:

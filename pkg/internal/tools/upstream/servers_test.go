@@ -226,12 +226,14 @@ func TestAChartTakesItsDependenciesAlong(t *testing.T) {
 		chart("shop/", "shop", "dependencies: [{name: lib, version: 1.1.0, repository: 'file://../lib'}]"),
 		chart("lib/", "lib", "dependencies: [{name: db, version: 1.x, repository: '"+server.URL+"'}]"),
 		files{"lib/Chart.lock": "dependencies: [{name: db, version: 1.1.0, repository: '" + server.URL + "'}]"},
+		chart("old/", "old", "dependencies: [{name: lib, version: 1.0.0, repository: 'file://../lib'}]"),
 		chart("loop/", "loop", "dependencies: [{name: loop, version: 1.1.0, repository: 'file://.'}]"))
 	_, added := add(t, Request{Source: source, Paths: []string{"shop"}})
 	if added["charts/lib/charts/db/templates/a.yaml"] != configMap("db") {
 		t.Errorf("got %q", added)
 	}
 	refuse(t, Request{Source: filepath.Join(source, "shop")}, `depends on lib: the source has no chart at "../lib"`)
+	refuse(t, Request{Source: source, Paths: []string{"old"}}, "asks for the version 1.0.0")
 	refuse(t, Request{Source: source, Paths: []string{"loop"}}, "nest more than")
 }
 
