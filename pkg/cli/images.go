@@ -93,7 +93,7 @@ func (c *imagesCommand) print(cmd *cobra.Command, w io.Writer, image images.Imag
 }
 
 // installed returns what the flags say of the installed versions, or nil.
-func (c *imagesCommand) installed(cmd *cobra.Command, request images.Request) (func(cluster, installation string) version.Version, error) {
+func (c *imagesCommand) installed(cmd *cobra.Command, request images.Request) (images.Versions, error) {
 	if c.fleet {
 		reported, err := fleetReader().Installations(cmd.Context(), request.Clusters)
 		return func(cluster, installation string) (v version.Version) {

@@ -51,7 +51,8 @@ It ends by comparing what it wrote with the live objects, and prints the steps t
 	flags.StringVar(&c.request.Source, "source", "", "the chart's folder, archive, chart repository, git URL or oci:// address; "+
 		"for manifests, a checkout of their repository")
 	flags.BoolVar(&c.request.PlainHTTP, "plain-http", false, "reach an OCI registry without TLS")
-	flags.StringVar(&c.request.Version, "version", "", "the release's version in the catalog (default: the chart's, or its appVersion where its upstream or recipe goes by that)")
+	flags.StringVar(&c.request.Version, "version", "",
+		"the release's version in the catalog (default: the chart's, or its appVersion where its upstream or recipe goes by that)")
 	flags.StringVar(&c.request.Product, "product", "", "the product's name in the catalog (default: the chart's)")
 	flags.BoolVar(&c.printSecrets, "print-secrets",
 		false, "write only the Secrets that an import asks for, to a pipe")

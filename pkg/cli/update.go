@@ -179,5 +179,7 @@ func updateRequest(cmd *cobra.Command, repo string, names []string) (update.Requ
 		defer mu.Unlock()
 		cmd.PrintErrln(terminal.Line(line))
 	}
-	return update.Request{Root: root, Products: names, Now: time.Now(), Hopwise: version.MustParse(ownVersion), Progress: progress}, err
+	return update.Request{
+		Root: root, Products: names, Now: time.Now(), Hopwise: version.MustParse(ownVersion), Progress: progress,
+	}, err
 }

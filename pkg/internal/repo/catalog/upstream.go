@@ -45,7 +45,8 @@ func (f field) checkUpstream(u api.Upstream) {
 	}
 	for i, source := range u.Sources {
 		f.key("sources").item(i).checkSource(source)
-		f.key("sources").item(i).key("listOnly").refuse(source.ListOnly && (i > 0 || len(u.Sources) == 1), "but for the first of several sources")
+		mayOnlyList := i == 0 && len(u.Sources) > 1
+		f.key("sources").item(i).key("listOnly").refuse(source.ListOnly && !mayOnlyList, "but for the first of several sources")
 		if i == 0 && source.Ref != "" && !strings.Contains(source.Ref+source.URL+strings.Join(source.Paths, ""), "{{") {
 			f.key("sources").item(0).key("ref").fail(`ref %s would give every version the same files; `+
 				`remove it, or write the tags' form, as in "v{{ .Version }}"`, quote(source.Ref))

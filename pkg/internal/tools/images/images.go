@@ -24,9 +24,12 @@ type Request struct {
 	Clusters   []*catalog.Cluster
 	// Products narrows the list to some installations or products.
 	Products []string
-	// Installed returns the version that a cluster runs, or zero. If it is nil, a cluster may run any release of the catalog.
-	Installed func(cluster, installation string) version.Version
+	// Installed may be nil. A cluster may then run any release of the catalog.
+	Installed Versions
 }
+
+// Versions returns the version that a cluster runs, or zero.
+type Versions func(cluster, installation string) version.Version
 
 // Image is an image as its release names it.
 type Image struct {
@@ -138,6 +141,7 @@ func (l *lister) warn(format string, args ...any) {
 
 func (l *lister) fail(planner plan.Planner, what string, err error) {
 	if err != nil && l.faults[err.Error()] == nil {
-		l.faults[err.Error()] = fmt.Errorf("%s in the cluster %s: the images of %s are missing\n%w", planner.Entry.Name, planner.Cluster.Name, what, err)
+		l.faults[err.Error()] = fmt.Errorf("%s in the cluster %s: the images of %s are missing\n%w",
+			planner.Entry.Name, planner.Cluster.Name, what, err)
 	}
 }

@@ -35,7 +35,8 @@ func (l *linter) checkHops(planner plan.Planner, target *catalog.Release) {
 		_, mayWorkInCluster := errors.AsType[render.GuessError](err)
 		if err != nil && mayBeRunning && !mayWorkInCluster {
 			l.add(Warning, "hop", entry.Place("version"),
-				fmt.Sprintf("%s %s does not render with this entry, so no path gets past it\n%s", entry.Name, release.Version, faults(err)[0]),
+				fmt.Sprintf("%s %s does not render with this entry, so no path gets past it\n%s",
+					entry.Name, release.Version, faults(err)[0]),
 				"correct the release, or give the entry valuesFor it")
 		}
 		mayBeRunning = mayBeRunning || err == nil

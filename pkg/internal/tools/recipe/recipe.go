@@ -44,7 +44,8 @@ func Merge(repository fs.FS, product string, hopwise version.Version) (result ru
 		return result, "", err
 	}
 	if source.Hopwise.Compare(hopwise) > 0 {
-		return result, fmt.Sprintf("its rules are from Hopwise %s, and this is %s, so they stay as they are", source.Hopwise, hopwise), nil
+		warning = fmt.Sprintf("its rules are from Hopwise %s, and this is %s, so they stay as they are", source.Hopwise, hopwise)
+		return result, warning, nil
 	}
 	source.Hopwise = hopwise
 	published, err := publish(source)

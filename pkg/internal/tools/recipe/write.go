@@ -103,7 +103,7 @@ func (r Request) merge(files fs.FS, product *catalog.Product) (source rulemerge.
 	if r.Replace {
 		merged, err = rulemerge.Replace(files, product.Name, published)
 	} else if merged, err = rulemerge.Merge(files, product.Name, published); err == nil {
-		err = merged.Refusal(fmt.Sprintf("take the recipe whole with: hopwise recipe %s --replace, and then make your edits again", r.Recipe))
+		err = merged.Refusal("take the recipe whole with: hopwise recipe " + r.Recipe + " --replace, and then make your edits again")
 	}
 	return source, merged, err
 }

@@ -103,8 +103,8 @@ func (f folder) noteSource(source Source, edits map[string][]byte) error {
 		return nil
 	}
 	text, err := yaml.Marshal(source)
-	const header = "# This folder has the rules as their makers wrote them, so that hopwise update can tell their changes from yours.\n" +
-		"# Commit it, and do not edit it.\n"
+	const header = "# This folder has the rules as their makers wrote them,\n" +
+		"# so that hopwise update can tell their changes from yours. Commit it, and do not edit it.\n"
 	edits[f.copyOf(sourceFile)] = append([]byte(header), text...)
 	return err
 }

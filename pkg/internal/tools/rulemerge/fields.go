@@ -53,7 +53,9 @@ func (p place) isSetting() bool {
 // holdsItems reports whether a place has a list whose items stand alone. Any other list, such as a program's arguments,
 // is one value.
 func (p place) holdsItems() bool {
-	lists := []string{"stops", "sources", "paths", "defaultsFor", "checks", "components", "actions", "rules", "beforeEach", "afterEach"}
+	lists := []string{
+		"stops", "sources", "paths", "defaultsFor", "checks", "components", "actions", "rules", "beforeEach", "afterEach",
+	}
 	return slices.Contains(lists, p[len(p)-1]) && !p.passes(freeForm...)
 }
 

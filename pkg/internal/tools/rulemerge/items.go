@@ -38,7 +38,8 @@ func (m *merger) items(at place, base, mine, theirs []any) (merged []any) {
 	for _, it := range order {
 		itemPlace := at.with("[" + label(it.sample()) + "]")
 		if isAbsent(it.theirs) && it.position >= 0 && !isAbsent(it.mine) && m.isAboutRemovedReleases(at, it.base) {
-			m.Conflicts = append(m.Conflicts, Conflict{Place: m.name(itemPlace), Theirs: "have removed it with the releases that it is for"})
+			const theirs = "have removed it with the releases that it is for"
+			m.Conflicts = append(m.Conflicts, Conflict{Place: m.name(itemPlace), Theirs: theirs})
 			merged = append(merged, it.mine)
 		} else if value := m.value(itemPlace, it.base, it.mine, it.theirs); !isAbsent(value) {
 			merged = append(merged, value)

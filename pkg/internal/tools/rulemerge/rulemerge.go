@@ -132,7 +132,8 @@ func (m *merger) mergeFile(t texts) (err error) {
 		return nil
 	case t.theirs == nil && t.mine != nil && !sameText(t.base, t.mine):
 		return fmt.Errorf("%s: you have edited it, and its makers have removed or renamed it, so nothing is changed\n"+
-			"  kept, it could be applied as a manifest: move it out of the repository, run this again, and then bring your edit back", m.file)
+			"  kept, it could be applied as a manifest: "+
+			"move it out of the repository, run this again, and then bring your edit back", m.file)
 	default:
 		merged = m.mergeText(m.file, t)
 	}

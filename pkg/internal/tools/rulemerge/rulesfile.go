@@ -51,7 +51,8 @@ func (m *merger) mergeRules(t texts) ([]byte, error) {
 		return nil, err
 	}
 	if result, err := readRules(file, edited.Text, nil); err != nil || !equal(result.fields, merged) {
-		return nil, fmt.Errorf("%s: the newer rules cannot be merged into it as it is written\n  write it with no anchor or << in it", file)
+		return nil, fmt.Errorf("%s: the newer rules cannot be merged into it as it is written\n"+
+			"  write it with no anchor or << in it", file)
 	}
 	return edited.Text, nil
 }

@@ -46,7 +46,8 @@ func (n *needs) find(ctx context.Context, change Change, reported map[string][]s
 				return err
 			}
 			for _, entry := range cluster.Entries {
-				planner := plan.Planner{Context: ctx, Repository: n.repository, Cluster: cluster, Entry: entry, From: runs[entry.Name]}
+				planner := plan.Planner{Context: ctx, Repository: n.repository, Cluster: cluster, Entry: entry}
+				planner.From = runs[entry.Name]
 				if err := n.addEntry(planner); err != nil {
 					return err
 				}
@@ -100,8 +101,10 @@ func (n *needs) addEntry(planner plan.Planner) error {
 		return err
 	}
 	cluster, entries := planner.Cluster.WithVersion([]*catalog.Entry{entry}, "latest")
-	// With no way to the newest, there is none to keep open.
-	_, _ = n.addPath(plan.Planner{Context: planner.Context, Repository: n.repository, Cluster: cluster, Entry: entries[0], From: asked})
+	planner.Cluster = cluster
+	planner.Entry = entries[0]
+	planner.From = asked
+	_, _ = n.addPath(planner) // With no way to the newest, there is none to keep open.
 	return nil
 }
 

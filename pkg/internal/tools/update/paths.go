@@ -168,7 +168,7 @@ func (f *pathFinder) lacking(versions []version.Version) []version.Version {
 	return slices.DeleteFunc(slices.Compact(versions), f.has)
 }
 
-// noPathError says that a cluster has no path to the target.
+// noPathError says that a cluster has no path to the target, or that there is no target.
 type noPathError struct{ error }
 
 var errLeftOut = errors.New("it is not in the catalog")

@@ -56,20 +56,19 @@ func (w *pending) prune(ctx context.Context, reader fleet.Reader, changes []Chan
 		return fmt.Errorf("--prune must know which files every product reads, so nothing is changed: %w", err)
 	}
 	for i := range changes {
-		product, _ := after.Product(changes[i].Name) // It was read above.
+		change := &changes[i]
+		product, _ := after.Product(change.Name) // It was read above.
+		var removed []*catalog.Release
 		for _, release := range product.Releases {
-			if slices.Contains(uncommitted, release) {
-				changes[i].Warnings = append(changes[i].Warnings, release.Dir+" is not needed, and is kept, as it has changes that git lacks")
+			if unneeded[release] {
+				removed = append(removed, release)
+			} else if slices.Contains(uncommitted, release) {
+				change.Warnings = append(change.Warnings, release.Dir+" is not needed, and is kept, as it has changes that git lacks")
 			}
 		}
-		removed := slices.DeleteFunc(slices.Clone(product.Releases), func(r *catalog.Release) bool { return !unneeded[r] })
-		for _, release := range removed {
-			changes[i].Pruned = append(changes[i].Pruned, release.Version.String())
-			w.removeFolder(release.Dir)
-			w.removeFolder(path.Join(path.Dir(release.Dir), rulemerge.CopyDir, path.Base(release.Dir)))
-		}
+		w.removeReleases(change, removed)
 		if stops := lostStops(product, removed, lowest[product.Name]); len(stops) > 0 {
-			changes[i].Warnings = append(changes[i].Warnings, fmt.Sprintf("stops now has %s, so that an older installation is refused, "+
+			change.Warnings = append(change.Warnings, fmt.Sprintf("stops now has %s, so that an older installation is refused, "+
 				"and does not skip what was removed", strings.Join(stops, ", ")))
 			if err := w.addStops(files, product, stops); err != nil {
 				return err
@@ -77,6 +76,14 @@ func (w *pending) prune(ctx context.Context, reader fleet.Reader, changes []Chan
 		}
 	}
 	return nil
+}
+
+func (w *pending) removeReleases(change *Change, releases []*catalog.Release) {
+	for _, release := range releases {
+		change.Pruned = append(change.Pruned, release.Version.String())
+		w.removeFolder(release.Dir)
+		w.removeFolder(path.Join(path.Dir(release.Dir), rulemerge.CopyDir, path.Base(release.Dir)))
+	}
 }
 
 func (w *pending) removeFolder(dir string) {

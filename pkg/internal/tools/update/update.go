@@ -81,8 +81,9 @@ func Update(ctx context.Context, request Request, options Options) ([]Change, er
 	changes, err := parallel.Map(ctx, atOnce, surveys, func(ctx context.Context, s *survey) (Change, error) {
 		change, err := s.update(ctx, options)
 		s.feed.Close()
-		if s.notFollowed(err) && (len(request.Products) == 0 || options.Prune != nil) {
-			return Change{Name: s.product.Name, Added: []upstream.Result{}, Paths: []Path{}, isNotFollowed: true}, nil
+		change.isNotFollowed = s.notFollowed(err) && (len(request.Products) == 0 || options.Prune != nil)
+		if change.isNotFollowed {
+			return change, nil
 		} else if err != nil && !strings.HasPrefix(err.Error(), s.product.Name) {
 			err = fmt.Errorf("%s: %w", s.product.Name, err)
 		}
@@ -112,25 +113,39 @@ func Update(ctx context.Context, request Request, options Options) ([]Change, er
 }
 
 func (s *survey) update(ctx context.Context, options Options) (Change, error) {
-	to := options.To
+	change := Change{Name: s.product.Name, Added: []upstream.Result{}, Paths: []Path{}}
 	if err := s.list(ctx); err != nil {
-		return Change{}, err
+		return change, err
 	}
-	change := Change{Name: s.product.Name, Added: []upstream.Result{}, Paths: []Path{}, Rules: s.rules, Withdrawn: s.withdrawals()}
-	if err := s.rules.Refusal("keep yours with --keep-mine"); err != nil && !options.KeepMine {
-		return Change{}, change.withWithdrawals(err)
+	change.Rules = s.rules
+	change.Withdrawn = s.withdrawals()
+	change.Warnings = s.warnings
+	err := s.rules.Refusal("keep yours with --keep-mine")
+	if err == nil || options.KeepMine {
+		err = s.addReleases(ctx, &change, options.To)
 	}
+	// The newer rules may be what closes the path, and must reach the clusters all the same.
+	if _, isNoPath := errors.AsType[noPathError](err); isNoPath && len(s.rules.Taken) > 0 && options.To == "" {
+		change.Warnings = append(change.Warnings, "only the rules are taken, because "+err.Error())
+	} else if err != nil {
+		return change, change.withWithdrawals(err)
+	}
+	return change, nil
+}
+
+// addReleases chooses the target, and adds to a change what the clusters' paths to it need.
+func (s *survey) addReleases(ctx context.Context, change *Change, to string) error {
 	if s.product.AnyVersion && len(s.offers) == 0 && to == "" { // A catalog that has only rules.
-		return change, nil
+		return nil
 	}
 	target, err := s.choose(ctx, to)
 	if err != nil {
-		return Change{}, err
+		return err
 	}
 	var beyond []string
 	if to == "" {
 		if beyond, err = s.beyondRules(ctx); err != nil {
-			return Change{}, err
+			return err
 		}
 	}
 	if !s.product.Knows(target) {
@@ -138,15 +153,11 @@ func (s *survey) update(ctx context.Context, options Options) (Change, error) {
 	}
 	finder := &pathFinder{survey: s, target: target, rendered: map[renderKey]rendering{}}
 	found, needed, err := finder.needed(ctx)
-	if _, isNoPath := errors.AsType[noPathError](err); isNoPath && len(s.rules.Taken) > 0 && to == "" {
-		// The newer rules may be what closes the path, and must reach the clusters all the same.
-		change.Warnings = append(s.warnings, "only the rules are taken, because "+err.Error())
-		return change, nil
-	} else if err != nil {
-		return Change{}, change.withWithdrawals(err)
+	if err != nil {
+		return err
 	}
 	change.Version = target.String()
-	change.Warnings = slices.Compact(slices.Concat(s.warnings, beyond, found.warnings, s.changedUpstream(ctx, true)))
+	change.Warnings = slices.Compact(slices.Concat(change.Warnings, beyond, found.warnings, s.changedUpstream(ctx, true)))
 	for _, v := range needed {
 		change.drafts = append(change.drafts, s.drafts[v])
 		change.Added = append(change.Added, s.drafts[v].Result)
@@ -162,7 +173,7 @@ func (s *survey) update(ctx context.Context, options Options) (Change, error) {
 		}
 		change.Paths = append(change.Paths, path)
 	}
-	return change, nil
+	return nil
 }
 
 // choose returns the target. A version that is named in full is taken whatever upstream.versions and minimumAge say.
@@ -187,8 +198,8 @@ func (s *survey) choose(ctx context.Context, to string) (version.Version, error)
 		newest = own
 	}
 	if err == nil && newest.IsZero() {
-		err = fmt.Errorf("its upstream has no release to take\n"+
-			"  check --to, and upstream's versions, knownUpTo, minimumAge and ref in releases/%s/product.yaml", s.product.Name)
+		err = noPathError{fmt.Errorf("its upstream has no release to take\n"+
+			"  check --to, and upstream's versions, knownUpTo, minimumAge and ref in releases/%s/product.yaml", s.product.Name)}
 	}
 	return newest, err
 }
