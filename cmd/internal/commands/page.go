@@ -1,6 +1,7 @@
 package main
 
 import (
+	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,13 +9,16 @@ import (
 
 const opening = `# Commands
 
-<!-- make generate writes this page from the help in pkg/cli. -->
-
-[Selecting, exit statuses and output](output.md) has what the commands share.
+<!-- make generate writes this page from the help in pkg/cli, and from cmd/internal/commands/shared.md. -->
 
 | Command | Purpose |
 | --- | --- |
 `
+
+// inCommon says what all the commands work on, and what they give back.
+//
+//go:embed shared.md
+var inCommon string
 
 // sharedBy is how many commands must have the very same flag for it to be described once.
 const sharedBy = 5
@@ -29,7 +33,7 @@ func page(commands []command) string {
 		fmt.Fprintf(&b, "| [%s](#%[1]s) | %s |\n", c.name, plain(c.summary))
 	}
 	shared := sharedFlags(commands)
-	b.WriteString("\n## Shared flags\n")
+	b.WriteString("\n" + inCommon + "\n## Shared flags\n")
 	writeFlags(&b, shared)
 	for _, c := range commands {
 		writeCommand(&b, c, shared)
