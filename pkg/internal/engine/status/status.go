@@ -40,6 +40,8 @@ type State struct {
 	Restarting bool
 	// UnitCount is set if Units comes from a stored status, which may have left some out.
 	UnitCount int
+	// Generation is set if the state comes from a stored status. It is the generation that the state answers.
+	Generation int64
 	// TransientFor is for how long every pass has met a transient error.
 	TransientFor time.Duration
 }
@@ -55,7 +57,7 @@ func Of(outcome step.Outcome) State {
 
 // StateOf returns the state that a stored status tells of.
 func StateOf(s api.InstallationStatus) State {
-	state := State{Phase: s.Phase, Warnings: s.Warnings, UnitCount: s.UnitCount}
+	state := State{Phase: s.Phase, Warnings: s.Warnings, UnitCount: s.UnitCount, Generation: s.ObservedGeneration}
 	state.Outcome = step.Outcome{Message: s.Message, Units: s.Units, Approvals: s.Approvals, Awaits: step.Awaited(s.WaitingFor)}
 	if ready := meta.FindStatusCondition(s.Conditions, "Ready"); ready != nil {
 		state.Reason = problem.Reason(ready.Reason)
@@ -90,8 +92,8 @@ type Context struct {
 func Build(c Context, state State) api.InstallationStatus {
 	last := c.Stored.Status
 	s := api.InstallationStatus{
-		ObservedGeneration: max(c.Stored.Generation, 1), Phase: cmp.Or(state.Phase,
-			last.Phase, api.PhaseUpgrading), Since: last.Since,
+		ObservedGeneration: cmp.Or(state.Generation, c.Stored.Generation, 1),
+		Phase:              cmp.Or(state.Phase, last.Phase, api.PhaseUpgrading), Since: last.Since,
 		Version: last.Version, Record: last.Record, Target: last.Target, Commit: last.Commit,
 		Approvals: state.Approvals, History: c.Record.History, Conditions: slices.Clone(last.Conditions),
 		Degraded: state.Installed == api.PhaseDegraded,
