@@ -266,3 +266,14 @@ func TestThePageSaysWhatItLeavesOut(t *testing.T) {
 	p.Press("Escape", "/", "t", "i", "e", "r", "=", "t", "e", "s", "t")
 	p.Await(problems, "the filter hides 2")
 }
+
+// A dialog's close event comes late, and a quick reader is in the filter by then.
+func TestAPanelThatClosesLeavesTheFocusInTheFilter(t *testing.T) {
+	w, _ := reported(t, regions)
+	p := browser.Start(t)
+	openFile(w, p, "--fleet")
+	open(p, "a:shop")
+	p.Is(`document.querySelector("dialog").close(), filterField.focus(), document.activeElement.tagName`, "INPUT")
+	p.Await(`String(location.hash.includes("open"))`, "false")
+	p.Is(`document.activeElement.tagName`, "INPUT")
+}

@@ -116,7 +116,8 @@ document.addEventListener("focusin", (event) => {
 dialog.addEventListener("close", () => {
   if (dialog.open) return; // The event comes late, and another panel has opened since.
   const link = all("#matrix a").find((each) => each.dataset.panel === view.panel);
-  if (!document.activeElement.matches("a")) link?.focus({ preventScroll: true });
+  const hasMovedOn = document.activeElement.matches("a, #filters *");
+  if (!hasMovedOn) link?.focus({ preventScroll: true });
   view.panel = "";
   writeAddress();
 });
