@@ -136,7 +136,10 @@ func (r Route) storedVersionsKept(ctx context.Context, before, after *render.Rel
 		if first && r.Stored != nil {
 			stored = r.Stored(c.Before)
 		}
-		if kept(cmp.Or(stored, movedStorage(ctx, c.Before, before))) {
+		if stored == "" {
+			stored = movedStorage(ctx, c.Before, before)
+		}
+		if kept(stored) {
 			continue
 		}
 		err := fmt.Errorf("%s stores %s as %s, which %s drops",

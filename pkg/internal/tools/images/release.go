@@ -64,19 +64,12 @@ func (l *lister) imagesIn(objects []*object.Object) (images []string) {
 }
 
 // actionsOf returns a release's actions, with those of its rollouts.
-func actionsOf(release *render.Release) []api.Action {
-	actions := slices.Clone(release.Actions)
-	var rollouts []*api.Rollout
+func actionsOf(release *render.Release) (actions []api.Action) {
 	for _, a := range release.Actions {
-		rollouts = append(rollouts, a.Rollout)
+		actions = append(actions, plan.Step{Verb: plan.Act, Action: a}.Actions()...)
 	}
 	for _, c := range release.Components {
-		rollouts = append(rollouts, c.Rollout)
-	}
-	for _, rollout := range rollouts {
-		if rollout != nil {
-			actions = slices.Concat(actions, rollout.BeforeEach, rollout.AfterEach)
-		}
+		actions = append(actions, plan.Step{Rollout: c.Rollout}.Actions()...)
 	}
 	return actions
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/yaml"
 
@@ -24,7 +25,18 @@ import (
 const chartsDir = "charts"
 
 // Charts returns the names of the charts that a recipe fits.
-func Charts(name string) (charts []string) {
+func Charts(name string) []string { return slices.Clone(chartsByRecipe()[name]) }
+
+// chartsByRecipe is worked out once, as it reads every recipe, and is asked for each product of a catalog.
+var chartsByRecipe = sync.OnceValue(func() map[string][]string {
+	charts := map[string][]string{}
+	for _, name := range Names() {
+		charts[name] = readCharts(name)
+	}
+	return charts
+})
+
+func readCharts(name string) (charts []string) {
 	if sources := fetchedBy(upstreamOf(productFile(name))); len(sources) == 1 && sources[0].Into == "" {
 		if s := sources[0]; s.Chart != "" || strings.HasPrefix(s.URL, "oci://") {
 			charts = append(charts, cmp.Or(s.Chart, path.Base(s.URL)))

@@ -37,19 +37,21 @@ func (w *pending) write(ctx context.Context, changes []Change) error {
 	if len(w.drafts)+len(w.edits) == 0 {
 		return nil
 	}
-	if err := upstream.CheckNeeds(os.DirFS(w.root), w.drafts); err != nil {
+	before := os.DirFS(w.root)
+	after := w.after()
+	if err := upstream.CheckNeeds(before, w.drafts); err != nil {
 		return err
 	}
 	for _, c := range changes {
 		if len(c.Rules.Edits) == 0 {
 			continue
 		}
-		if err := upstream.CheckInUse(ctx, os.DirFS(w.root), w.after(), c.Name); err != nil {
+		if err := upstream.CheckInUse(ctx, before, after, c.Name); err != nil {
 			return c.withWithdrawals(fmt.Errorf("%s: %w", c.Name, err))
 		}
 	}
 	if slices.ContainsFunc(changes, func(c Change) bool { return len(c.Bumped) > 0 }) {
-		if err := w.checkBumps(ctx); err != nil {
+		if err := checkBumps(ctx, catalog.Open(before), offline.Open(after)); err != nil {
 			return err
 		}
 	}
@@ -58,9 +60,7 @@ func (w *pending) write(ctx context.Context, changes []Change) error {
 
 // checkBumps refuses edits that would send a cluster to a release that does not render with its entry, be that the
 // target or a hop on the way.
-func (w *pending) checkBumps(ctx context.Context) error {
-	before := catalog.Open(os.DirFS(w.root))
-	after := offline.Open(w.after())
+func checkBumps(ctx context.Context, before, after *catalog.Repository) error {
 	names, err := after.ClusterNames()
 	if err != nil {
 		return err
