@@ -64,10 +64,15 @@ test-agent: tools ## Play the scenarios that change course through one agent, in
 test-faults: tools ## Cut an upgrade short at each of its writes
 	go test ./test/faults -parallel 4 -timeout 80m $(TESTFLAGS) -all-cuts
 
+# Each run has a fresh node.
+ON_NODE = go test -tags real -exec '$(CURDIR)/test/node/run' ./test/real -count 1 -timeout 40m
+LAST_RELEASE = $(shell awk 'END {print $$1}' test/frozen/releases.txt)
+
 test-real: programs ## Run the agent's image, PostgreSQL and its operator on a real node; needs root
 	@test/tools/install node >/dev/null
 	$(MAKE) --no-print-directory image OUT=bin/real PLATFORMS=linux/$$(go env GOARCH) TRIMPATH=false
-	go test -tags real -exec '$(CURDIR)/test/node/run' ./test/real -count 1 -timeout 40m $(TESTFLAGS)
+	$(ON_NODE) -run TestOnARealNode $(TESTFLAGS)
+	released=$$(test/frozen/build-released $(LAST_RELEASE)) && $(ON_NODE) -run TestTheLastRelease $(TESTFLAGS) -released "$$released"
 
 test-flux: tools ## Leave a cluster that Flux's real controllers run
 	flux=$$(test/tools/install flux) && \

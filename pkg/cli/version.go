@@ -11,7 +11,7 @@ import (
 )
 
 // ownVersion is this program's version, which requires.hopwise is checked against.
-const ownVersion = "0.2.0"
+const ownVersion = "0.3.0"
 
 type versionView struct {
 	Version      string `json:"version"`

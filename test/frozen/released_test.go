@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,19 +12,16 @@ import (
 	h "hopwise.dev/hopwise/test/internal/harness"
 )
 
-// releases has the commit of each release. Every later program must be able to finish its work.
-var releases = map[string]string{
-	"0.1.0": "097c5f32dcea75321f0cfa781ae5294d4209edb0",
-	"0.2.0": "2945919a734b1affaa5cff9f58037817ba6910fb",
-}
-
 // Each product has a namespace of its own, and is named for where the released program leaves it.
 var products = []string{"at-rest", "mid-rollout", "failed-job", "failed-hook", "running-job"}
 
 func TestTheReleasedPrograms(t *testing.T) {
 	t.Parallel()
-	for version, commit := range releases {
-		released := buildReleased(t, version, commit)
+	releases, err := os.ReadFile("releases.txt")
+	must(t, err)
+	for line := range strings.Lines(string(releases)) {
+		version, _, _ := strings.Cut(line, " ")
+		released := buildReleased(t, version)
 		t.Run(version+" is followed in mid-hop", func(t *testing.T) {
 			t.Parallel()
 			finishWhatItBegan(h.New(t), released)
@@ -71,27 +67,17 @@ func finishWhatItBegan(w *h.World, released string) {
 	w.Run("diff").Want(0)
 }
 
-// buildReleased builds the program from the project's own history, and returns its path.
-func buildReleased(t *testing.T, version, commit string) string {
+// buildReleased returns the path of a released program.
+func buildReleased(t *testing.T, version string) string {
 	t.Helper()
-	source := h.SourceDir(t, "released-"+version)
-	out := t.TempDir()
-	run := func(dir, remedy string, args ...string) {
-		t.Helper()
-		cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
-		cmd.Dir = dir
-		cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off")
-		if output, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v\n%s%s", cmd, err, output, remedy)
-		}
+	var complaints strings.Builder
+	cmd := exec.CommandContext(t.Context(), "./build-released", version)
+	cmd.Stderr = &complaints
+	program, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, &complaints)
 	}
-	archive := filepath.Join(out, "source.tar")
-	program := filepath.Join(out, "hopwise-released")
-	run("../..", "this test builds the released commit "+commit+", so it needs a git clone that has it\n"+
-		"in a shallow clone, run: git fetch --unshallow", "git", "archive", "-o", archive, commit)
-	run(source, "", "tar", "-xf", archive)
-	run(source, "", "go", "build", "-buildvcs=false", "-o", program, "./cmd/hopwise")
-	return program
+	return strings.TrimSpace(string(program))
 }
 
 // leaveUnfinished has the released program install every product, and kills it in the midst of their upgrades.

@@ -42,10 +42,8 @@ type cluster struct {
 }
 
 func TestOnARealNode(t *testing.T) {
-	if os.Getenv("HOPWISE_NODE") == "" {
-		t.Fatal("this test changes its cluster, and runs only on the node that make test-real starts")
-	}
-	c := bootstrap(t)
+	c := newCluster(t)
+	c.bootstrap(t, "hopwise")
 	t.Run("two migrations behind backups, with the agent deleted in each", c.testMigrations)
 	t.Run("a typo in an image stops the hop before its migration", c.testTypo)
 	t.Run("a version that crashes after a few seconds is rolled back", c.testCrash)
@@ -55,23 +53,36 @@ func TestOnARealNode(t *testing.T) {
 	t.Run("the agent upgrades itself", c.testSelf)
 }
 
-func bootstrap(t *testing.T) *cluster {
+// newCluster serves the images, this program's among them, and a repository with no products.
+func newCluster(t *testing.T) *cluster {
+	if os.Getenv("HOPWISE_NODE") == "" {
+		t.Fatal("this test changes its cluster, and runs only on the node that make test-real starts")
+	}
 	c := &cluster{repo: gitserver.New(t), entries: map[string]string{}}
 	w := c.world(t, "default")
 	serveRegistry(w)
 	pushBusybox(w)
 	c.major = pushPostgres(w)
-	var about struct{ Version string }
-	w.Must(json.Unmarshal([]byte(w.Run("version", "-o", "json").Want(0).Out), &about))
-	c.version = about.Version
+	c.version = versionOf(w, "hopwise")
 	pushAs(w, agentImage(w), "hopwise:"+c.version)
 
 	w.Want()
 	w.Commit()
 	c.url = serveToPods(w, c.repo)
-	printed := w.Run("bootstrap", "--repo", c.url, "--image", registryHost+"/hopwise").Want(0, "the agent is ready").Out
-	_, c.ownEntry, _ = strings.Cut(printed, "\n\n")
 	return c
+}
+
+func versionOf(w *h.World, program string) string {
+	var about struct{ Version string }
+	w.Must(json.Unmarshal([]byte(w.Exec(program, "version", "-o", "json").Want(0).Out), &about))
+	return about.Version
+}
+
+// bootstrap has a program install the agent of its own version.
+func (c *cluster) bootstrap(t *testing.T, program string) {
+	w := c.world(t, "default")
+	printed := w.Exec(program, "bootstrap", "--repo", c.url, "--image", registryHost+"/hopwise").Want(0, "the agent is ready").Out
+	_, c.ownEntry, _ = strings.Cut(printed, "\n\n")
 }
 
 // serveToPods returns the repository's URL at the node's own address, as a pod's loopback is not the node's.

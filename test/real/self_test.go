@@ -3,6 +3,9 @@
 package real
 
 import (
+	"strings"
+	"fmt"
+	"flag"
 	"encoding/json"
 	"slices"
 	"testing"
@@ -11,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"hopwise.dev/hopwise/pkg/api"
+	h "hopwise.dev/hopwise/test/internal/harness"
 )
 
 // crashAsLeader runs the agent, and kills it as soon as it leads.
@@ -28,29 +32,78 @@ func (c *cluster) testSelf(t *testing.T) {
 	w.Copy(top+"/releases/hopwise", "releases/hopwise")
 	w.Copy(top+"/releases/hopwise/"+c.version, "releases/hopwise/98.0.0")
 	w.Copy(top+"/releases/hopwise/"+c.version, "releases/hopwise/99.0.0")
-	var printed struct{ Products map[string]map[string]any }
-	w.Must(yaml.Unmarshal([]byte(c.ownEntry), &printed))
-	want := func(version string) {
-		printed.Products["hopwise"]["version"] = version
-		entry, err := json.Marshal(printed.Products["hopwise"])
-		w.Must(err)
-		c.commit(w, "hopwise", string(entry))
-	}
-	want(c.version)
+	c.wantAgent(w, c.version)
 	w.AwaitStatus("hopwise", api.PhaseReady, c.version)
 	before := agentPods(w)
 
-	want("98.0.0")
+	c.wantAgent(w, "98.0.0")
 	w.AwaitStatus("hopwise", api.PhaseUpgrading, c.version, "crashed as the leader")
 	if now := agentPods(w); !slices.Contains(before, leader(w)) || !slices.Contains(now, before[0]) || !slices.Contains(now, before[1]) {
 		t.Fatalf("the pods were %q, and are %q, of which %s leads", before, now, leader(w))
 	}
 
-	want("99.0.0")
+	c.wantAgent(w, "99.0.0")
 	w.AwaitStatus("hopwise", api.PhaseReady, "99.0.0")
 	w.Took("hopwise", "adopt "+c.version, "upgrade 99.0.0")
-	images := w.Kubectl("get", "pods", "--field-selector=status.phase=Running", "-o", "jsonpath={.items[*].spec.containers[0].image}")
-	if image := registryHost + "/hopwise:99.0.0"; images != image+" "+image {
-		t.Errorf("the agent's pods have %s", images)
+	w.Must(checkAgentPods(w, "99.0.0"))
+}
+
+var released = flag.String("released", "", "the program of the last release")
+
+func TestTheLastReleaseUpgradesItself(t *testing.T) {
+	c := newCluster(t)
+	w := c.world(t, "hopwise-system")
+	last := versionOf(w, *released)
+	program := files{}
+	program.copy(w, *released, "usr/bin/hopwise")
+	push(w, agentImage(w), func(*v1.Config) {}, []files{program}, "hopwise:"+last)
+	c.bootstrap(t, *released)
+
+	shop := c.world(t, "shop")
+	shop.Copy("testdata/shop", ".")
+	addVolume(shop, "shop-1")
+	addVolume(shop, "shop-2")
+	c.want(shop, "shop", "{version: 1.0.0}")
+	w.Copy(top+"/releases/hopwise", "releases/hopwise")
+	c.wantAgent(w, last)
+	w.AwaitStatus("hopwise", api.PhaseReady, last)
+	shop.AwaitStatus("shop", api.PhaseReady, "1.0.0")
+	before := writesTo(shop)
+
+	c.wantAgent(w, c.version)
+	w.AwaitStatus("hopwise", api.PhaseReady, c.version)
+	w.Took("hopwise", "adopt "+last, "upgrade "+c.version)
+	w.Must(checkAgentPods(w, c.version))
+	shop.AwaitField(h.Installations, w.State+"/shop", "status.commit", shop.Commit())
+	shop.AwaitStatus("shop", api.PhaseReady, "1.0.0")
+	shop.Took("shop", "install 1.0.0")
+	if after := writesTo(shop); after != before || !strings.Contains(before, "StatefulSet/db") {
+		t.Errorf("the shop's objects were\n%s\nand are\n%s", before, after)
 	}
+}
+
+// writesTo has a line for each of a product's objects and pods, which changes when Hopwise changes or replaces that object.
+func writesTo(w *h.World) string {
+	const line = `{.kind}/{.metadata.name} {.metadata.uid} {.metadata.generation} {.metadata.managedFields[?(@.manager=="hopwise")]}`
+	return w.Kubectl("get", "all,configmaps,secrets,persistentvolumeclaims", "--show-managed-fields",
+		"-o", `jsonpath={range .items[*]}`+line+`{"\n"}{end}`)
+}
+
+// wantAgent commits the entry that bootstrap has printed, with a version.
+func (c *cluster) wantAgent(w *h.World, version string) {
+	var printed struct{ Products map[string]map[string]any }
+	w.Must(yaml.Unmarshal([]byte(c.ownEntry), &printed))
+	printed.Products["hopwise"]["version"] = version
+	entry, err := json.Marshal(printed.Products["hopwise"])
+	w.Must(err)
+	c.commit(w, "hopwise", string(entry))
+}
+
+// checkAgentPods wants two pods to run, both of a version.
+func checkAgentPods(w *h.World, version string) error {
+	images := w.Kubectl("get", "pods", "--field-selector=status.phase=Running", "-o", "jsonpath={.items[*].spec.containers[0].image}")
+	if image := registryHost + "/hopwise:" + version; images != image+" "+image {
+		return fmt.Errorf("the agent's pods have %s", images)
+	}
+	return nil
 }
