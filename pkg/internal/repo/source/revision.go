@@ -103,3 +103,6 @@ func commonAncestor(commits storer.EncodedObjectStorer, a, b plumbing.Hash) (plu
 	}
 	return bases[0].Hash, nil
 }
+
+// HasNoCommit reports whether an error only says that nothing is committed yet, as in a folder outside git.
+func HasNoCommit(err error) bool { return errors.Is(err, errNoGit) || errors.Is(err, errNoHead) }

@@ -51,7 +51,10 @@ func (w *pending) prune(ctx context.Context, reader fleet.Reader, changes []Chan
 			unneeded[release] = true
 		}
 	}
-	uncommitted := keepUncommitted(ctx, w.root, unneeded)
+	uncommitted, err := keepUncommitted(ctx, w.root, unneeded)
+	if err != nil {
+		return fmt.Errorf("--prune must know what is committed, so nothing is changed: %w", err)
+	}
 	if err := keepWhatIsRead(after, unneeded); err != nil {
 		return fmt.Errorf("--prune must know which files every product reads, so nothing is changed: %w", err)
 	}

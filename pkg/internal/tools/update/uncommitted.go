@@ -13,15 +13,18 @@ import (
 
 // keepUncommitted takes out of unneeded each release that git could not bring back, and returns those. A product that
 // is in no commit yet is nobody's history, so all of it may go.
-func keepUncommitted(ctx context.Context, root string, unneeded map[*catalog.Release]bool) (kept []*catalog.Release) {
+func keepUncommitted(ctx context.Context, root string, unneeded map[*catalog.Release]bool) (kept []*catalog.Release, err error) {
 	repository, err := source.Open(source.Options{Repo: root, Commits: true})
-	if err != nil {
-		return nil
+	var head *source.Snapshot
+	if err == nil {
+		defer repository.Close()
+		head, err = repository.Pull(ctx)
 	}
-	defer repository.Close()
-	head, err := repository.Pull(ctx)
+	if source.HasNoCommit(err) {
+		return nil, nil
+	}
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	for release := range unneeded {
 		if _, err := fs.Stat(head.Files, path.Dir(release.Dir)); err == nil && !isCommitted(os.DirFS(root), head.Files, release.Dir) {
@@ -29,7 +32,7 @@ func keepUncommitted(ctx context.Context, root string, unneeded map[*catalog.Rel
 			kept = append(kept, release)
 		}
 	}
-	return kept
+	return kept, nil
 }
 
 // isCommitted passes over carriage returns, which git may add on checkout.
