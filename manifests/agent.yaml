@@ -37,7 +37,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: agent
-          image: "hopwise:0.2.0"
+          image: "hopwise:0.3.0"
           args:
             - agent
             - --repo=$(REPO)
