@@ -44,7 +44,7 @@ test: tools ## Run the unit tests and the end-to-end ones
 	GOGC=200 GOMEMLIMIT=1GiB go test ./test/e2e ./... -skip '^($(BUILDS)|$(PRODUCTS))$$' -parallel 4 -timeout 40m $(TESTFLAGS)
 
 # The quick loop leaves these to the other targets. They start a control plane, run into a limit or a timeout, or render a large product.
-SLOW = ^(TestDemo|TestWorkOnDoubledValuesIsRefused|TestWhatGrowsWithoutEndIsRefusedWithItsFile|TestARegistryWithPagedTags|TestKubePrometheus)$$
+SLOW = ^(TestDemo|TestWorkOnDoubledValuesIsRefused|TestWhatGrowsWithoutEndIsRefusedWithItsFile|TestARegistryWithPagedTags|TestKubePrometheus|TestSkippedChecksWouldHavePassed)$$
 
 test-unit: programs ## Run the quick tests that need no sandbox
 	GOGC=400 go test ./pkg/... ./cmd/... -skip '$(SLOW)' -vet=off $(TESTFLAGS)

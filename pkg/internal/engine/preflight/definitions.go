@@ -37,6 +37,9 @@ func (h *HopCheck) definitions(ctx context.Context) error {
 }
 
 func (h *HopCheck) definition(ctx context.Context, c change, listings []peers.Listing) error {
+	if len(listings) == 0 && h.updates[c.Object.ID].fitsObjects {
+		return nil
+	}
 	next := crd.Read(c.Object)
 	if len(listings) == 0 && livecrd.KeepsShape(ctx, h.Applier.Cache, next) && h.hasNone(ctx, next.Kind) {
 		return nil

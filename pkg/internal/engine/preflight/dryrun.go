@@ -44,7 +44,7 @@ func (h *HopCheck) dryRun(ctx context.Context) error {
 	for _, c := range h.changes {
 		id := c.Object.ID
 		switch _, redefined := h.redefined[id.GroupKind()]; {
-		case c.Policy.NoDryRun, h.blocked[id]:
+		case c.Policy.NoDryRun, h.blocked[id], h.updates[id].isAccepted:
 		case redefined:
 			ofOwnKinds[id.GroupKind()] = append(ofOwnKinds[id.GroupKind()], c.Object)
 		case h.touchedBefore(ctx, c.step, id, false):

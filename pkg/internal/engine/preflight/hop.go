@@ -45,6 +45,8 @@ type HopCheck struct {
 	warnings []string
 	// redefined has, by kind, the step that changes its CRD.
 	redefined map[schema.GroupKind]int
+	// updates has what is known of the changed CRDs without the server's work.
+	updates map[object.ID]knownUpdate
 	// blocked has the objects that need something that a leaving object holds, and so have no dry run.
 	blocked map[object.ID]bool
 	claims  map[object.ID][]string
@@ -72,6 +74,10 @@ func (h *HopCheck) Run(ctx context.Context) ([]string, error) {
 		func() error { return h.checkHop(ctx, h.Hop, wanted) },
 		func() error { return h.checkHooks(ctx) },
 		func() error { return h.permissions(ctx, h.hopRights) },
+		func() (err error) {
+			h.updates, err = h.judgeUpdates(ctx)
+			return err
+		},
 	)
 	if err := refusal(errs...); err != nil { // The later checks would only repeat these errors.
 		return nil, err

@@ -16,9 +16,15 @@ import (
 // mirrorPageSize is above client-go's 500. The whole list is kept anyway, and each page is a round trip.
 const mirrorPageSize = 2000
 
+// Source lists and watches the objects of one resource.
+type Source interface {
+	List(context.Context, metav1.ListOptions) (*unstructured.UnstructuredList, error)
+	Watch(context.Context, metav1.ListOptions) (watch.Interface, error)
+}
+
 // Mirror keeps store equal to the objects that filter's selectors pick, until ctx ends or the watch cannot go on
 // without a new list. Then it returns the reason.
-func Mirror(ctx context.Context, resource dynamic.ResourceInterface, filter metav1.ListOptions, store cache.ReflectorStore) error {
+func Mirror(ctx context.Context, resource Source, filter metav1.ListOptions, store cache.ReflectorStore) error {
 	narrow := func(options metav1.ListOptions) metav1.ListOptions {
 		options.LabelSelector = filter.LabelSelector
 		options.FieldSelector = filter.FieldSelector

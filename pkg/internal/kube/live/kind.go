@@ -47,9 +47,13 @@ func (k *kind) servedBy(served *cluster.Served, gvk schema.GroupVersionKind) boo
 }
 
 func (k *kind) mirror(ctx context.Context, client *cluster.Client) error {
+	source, err := client.ToCache(k.resource)
+	if err != nil {
+		return err
+	}
 	for {
 		filter := metav1.ListOptions{LabelSelector: object.InstallationLabel}
-		if err := cluster.Mirror(ctx, client.Dynamic.Resource(k.resource), filter, k); err != nil {
+		if err := cluster.Mirror(ctx, source, filter, k); err != nil {
 			return err
 		}
 		select { // The watch expired, or was refused.
