@@ -81,6 +81,44 @@ func TestEachEventIsSentOnceAcrossLeaders(t *testing.T) {
 	}
 }
 
+func TestAnOldMessageApprovesNoLargerChange(t *testing.T) {
+	r := shop(t)
+	ops := receiver(r, "ops")
+	r.Write("releases/shop/1.0.0/many.yaml.tmpl", "{{ range until (int .Values.count) }}\n---\n"+h.ConfigMap("c{{ . }}", "x")+"\n{{ end }}")
+	withCount := func(count string) {
+		notifying(r, "{type: generic, secret: ops}", "version: 1.0.0, values: {count: "+count+"}")
+	}
+	withCount("30")
+	r.Launch()
+	ops.Await(r.World, "finished")
+	withCount("5")
+	ops.Await(r.World, "finished", "approval")
+	withCount("0")
+	got := ops.Await(r.World, "finished", "approval", "approval")
+	if !strings.Contains(got[1].Body, `: `+got[1].Command) {
+		t.Errorf("the message has another command than %s: %s", got[1].Command, got[1].Body)
+	}
+	r.Run(strings.Fields(got[1].Command)[1:]...).Want(1, "is for another change")
+	r.Run(strings.Fields(got[2].Command)[1:]...).Want(0)
+	ops.Await(r.World, "finished", "approval", "approval", "finished")
+}
+
+func TestACrashLoopIsToldWhileACommitIsRefused(t *testing.T) {
+	r := shop(t)
+	ops := receiver(r, "ops")
+	r.Release("shop/1.0.0", "", h.Deployment("web", "web"))
+	notifying(r, "{type: generic, secret: ops}", "version: 1.0.0")
+	r.Launch()
+	ops.Await(r.World, "finished")
+	notifying(r, "{type: generic, secret: ops}", "version: 9.0.0")
+	ops.Await(r.World, "finished", "blocked")
+	r.Crash(r.RunningPod("app=web"), 5, false)
+	r.AwaitStatus("shop", api.PhaseBlocked, "1.0.0", "1.0.0 is unhealthy")
+	ops.Await(r.World, "finished", "blocked", "degraded")
+	notifying(r, "{type: generic, secret: ops}", "version: 8.0.0")
+	ops.Await(r.World, "finished", "blocked", "degraded", "blocked")
+}
+
 func TestRejectedMessageIsPassedOver(t *testing.T) {
 	r := shop(t)
 	ops := receiver(r, "ops")

@@ -98,20 +98,14 @@ var digits = regexp.MustCompile(`[-+\d.]+(e[-+]\d+)?`)
 func (o *outbox) addStateEvents() {
 	s := o.status
 	for _, id := range s.Approvals {
-		if !slices.Contains(o.Approvals, id) {
-			o.Approvals = append(slices.Clip(o.Approvals), id)
-			o.add("approval", s.Message, problem.Approve(o.observed.Stored.Name, id))
-		}
+		o.addApproval(id)
 	}
-	cause, _, _ := strings.Cut(s.Message, "\n")
-	blocked := "blocked " + object.DigestOf([]string{s.Target, digits.ReplaceAllString(cause, "")})
 	switch {
 	case s.Phase == api.PhaseFailed && o.Trouble != "failed":
 		o.addFailure(s.Message)
 	case o.observed.Transient && o.observed.TransientFor < degradedFor: // A brief error sends no event.
-	case s.Phase == api.PhaseBlocked && o.Trouble != blocked:
-		o.Trouble = blocked
-		o.add("blocked", s.Message, o.statusCommand())
+	case s.Phase == api.PhaseBlocked:
+		o.addBlocked()
 	case DegradationOf(*s).Lasting && o.Trouble != "degraded":
 		o.Trouble = "degraded"
 		o.add("degraded", s.Message, o.statusCommand())
@@ -124,9 +118,59 @@ func (o *outbox) addStateEvents() {
 	}
 }
 
+// addApproval asks for an approval once for each change that it would approve. The event's commands name that change, because
+// a person may read the event after a later commit has altered it.
+func (o *outbox) addApproval(id string) {
+	command := problem.Approve(o.observed.Stored.Name, id)
+	line := id
+	if shown := shownBy(o.status.Remedies, command); shown != "" {
+		line += "@" + shown
+	}
+	if slices.Contains(o.Approvals, line) {
+		return
+	}
+	o.Approvals = append(slices.Clip(o.Approvals), line)
+	address := o.address()
+	bound := address.Command(problem.Approve(o.observed.Stored.Name, line)).String()
+	message := address.Text(o.status.Message, o.observed.Stored.Name, o.status.Remedies)
+	message = strings.ReplaceAll(message, address.Command(command).String(), bound)
+	o.addEvent(api.Event{Kind: "approval", Message: message, Command: bound})
+}
+
+// shownBy returns the digest of the change that a command would approve, or "".
+func shownBy(remedies []api.Remedy, command terminal.Command) string {
+	for _, remedy := range remedies {
+		if slices.Equal(remedy.Command, command) {
+			return remedy.Shown
+		}
+	}
+	return ""
+}
+
+// addBlocked tells of each cause of a refusal once. It also tells, once, that the release which keeps running is degraded.
+func (o *outbox) addBlocked() {
+	s := o.status
+	cause, _, _ := strings.Cut(s.Message, "\n")
+	blocked := "blocked " + object.DigestOf([]string{s.Target, digits.ReplaceAllString(cause, "")})
+	if !strings.HasPrefix(o.Trouble, blocked) {
+		o.add("blocked", s.Message, o.statusCommand())
+	}
+	if DegradationOf(*s).Lasting {
+		if !strings.HasSuffix(o.Trouble, "degraded") {
+			o.add("degraded", s.Message, o.statusCommand())
+		}
+		blocked += ", degraded"
+	}
+	o.Trouble = blocked
+}
+
+func (o *outbox) address() problem.Address {
+	return problem.Address{Cluster: o.status.Cluster, Namespace: o.observed.Namespace}
+}
+
 // add adds an event whose commands name the cluster. The command may be nil.
 func (o *outbox) add(kind, message string, command terminal.Command) {
-	address := problem.Address{Cluster: o.status.Cluster, Namespace: o.observed.Namespace}
+	address := o.address()
 	event := api.Event{Kind: kind, Message: address.Text(message, o.observed.Stored.Name, o.status.Remedies)}
 	if command != nil {
 		event.Command = address.Command(command).String()

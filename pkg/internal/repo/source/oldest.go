@@ -19,7 +19,12 @@ func (s *Source) oldestFrom(head plumbing.Hash) func(context.Context, func(fs.FS
 			if err != nil {
 				return nil, nil, err
 			}
-			if oldest, ended := search(past.Commits, has); ended || len(past.Commits) < depth {
+			oldest, ended := search(past.Commits, has)
+			if !ended && past.Cut {
+				past.Close()
+				return nil, nil, errShallow
+			}
+			if ended || len(past.Commits) < depth {
 				return oldest, past.Close, nil
 			}
 			past.Close()

@@ -37,6 +37,10 @@ func Approve(installation *api.Installation, args []string) (string, error) {
 	if offered >= 0 && status.Remedies[offered].Shown != "" {
 		line += "@" + status.Remedies[offered].Shown
 	}
+	if namesChange := len(args) > 0 && strings.Contains(args[0], "@") && line != id; namesChange && args[0] != line {
+		return "", fmt.Errorf("%s: %s is for another change than the one that now waits for %s\n"+
+			"  read hopwise status %[1]s, and run the command that it shows", installation.Name, args[0], id)
+	}
 	if !slices.Contains(installation.Spec.Approved, line) {
 		installation.Spec.Approved = append(without(installation.Spec.Approved, id), line)
 	}
