@@ -136,3 +136,26 @@ func TestABackupThatCannotBeCreatedIsRefusedBeforeTheHop(t *testing.T) {
 	}
 	w.WroteNothing()
 }
+
+func TestADatabaseIsBackedUpBeforeItsOperatorGetsAnotherSpec(t *testing.T) {
+	w := world(t)
+	for version, spec := range map[string]string{"1.0.0": "16", "1.1.0": "16", "2.0.0": "17"} {
+		database := h.With(h.Widget("v1", "db", "{forProvider: {engine: '"+spec+"'}}"), "labels: {version: "+version+"}")
+		w.Release("shop/"+version, "rules: [{select: {kind: Widget}, healthy: 'true'}]", h.CRD("", "v1"), database)
+	}
+	w.Write("backup.yaml", h.Job("backup", "backup"))
+	want := func(version, more string) {
+		w.Mark()
+		w.Want("shop: {version: " + version + more + ", actions: [{name: backup, when: [irreversible], job: ../backup.yaml}]}")
+		w.Apply(0)
+	}
+	want("1.0.0", "")
+	want("1.1.0", "")
+	if w.Wrote("jobs") > 0 {
+		t.Errorf("a new label gave a backup: %q", w.Writes())
+	}
+	want("2.0.0", "")
+	w.WroteInOrder("patch jobs/backup", "patch widgets/db")
+	want("1.1.0", ", approved: [1.1.0/downgrade]")
+	w.WroteInOrder("patch jobs/backup", "patch widgets/db")
+}

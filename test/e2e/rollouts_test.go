@@ -50,6 +50,19 @@ func TestUnitsAreDeferredAndHeld(t *testing.T) {
 	w.WroteInOrder("patch configmaps/only-2.0.0", "patch deployments/z", "patch deployments/m", "patch deployments/a", "patch deployments/b", "patch deployments/c", "delete")
 }
 
+func TestEachUnitThatAwaitsApprovalHasItsRemedy(t *testing.T) {
+	w := world(t)
+	pools(w, "concurrency: 2, afterEach: [{name: confirm, approval: Go on.}]", []string{"a", "b"}, "1.0.0", "2.0.0")
+	installed(w)
+	w.Apply(3)
+	status := w.Status("shop")
+	for _, unit := range []string{"a", "b"} {
+		if command := []string{"hopwise", "approve", "shop", "2.0.0/confirm/" + unit}; !status.Offers(command) {
+			t.Errorf("no remedy is %q: %+v", command, status.Remedies)
+		}
+	}
+}
+
 func TestFailedUnitStopsTheRestUntilItIsFixed(t *testing.T) {
 	w := world(t)
 	pools(w, "order: name, afterEach: [{name: verify, approval: 'Check {{ .Unit.metadata.name }}.'}]", []string{"b", "a"}, "1.0.0", "2.0.0")

@@ -218,6 +218,22 @@ func TestOperandThatWasUnhealthyIsNamedAndNotAwaited(t *testing.T) {
 	w.Apply(1, "timed out", "Widget $NS/well", "exited with code 1")
 }
 
+func TestOperandIsAwaitedUnderARuleThatOnlyTheNewOperatorMeets(t *testing.T) {
+	w := world(t)
+	const rule = "rules: [{select: {kind: Widget}, healthy: \"has(object.status) && object.status.operator == '$V'\"}]\n"
+	throughAStop(w, rule+"settle: 1s\n"+brief, func(version string) []string {
+		return []string{h.CRD("", "v1"), h.Deployment("operator", "operator:"+version)}
+	})
+	w.Want("shop: {version: 1.0.0}")
+	w.Apply(0)
+	w.Create(h.Widget("v1", "db", "{}"))
+	w.Create(ownedBy(w, "db", h.Deployment("db", "db")))
+	w.Patch(h.Widgets("v1"), "db", "status: {operator: '1'}", "status")
+	w.AwaitField(h.Deployments, "db", "status.availableReplicas", "1")
+	w.Want("shop: {version: 2.0.0}")
+	w.Apply(1, "timed out", "operands: 0 of 1 healthy")
+}
+
 func ownedBy(w *h.World, widget, manifest string) string {
 	uid := w.Get(h.Widgets("v1"), widget).GetUID()
 	return h.With(manifest, fmt.Sprintf("ownerReferences: [{apiVersion: $NS.example.com/v1, kind: Widget, name: %s, uid: %s}]", widget, uid))

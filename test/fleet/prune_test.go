@@ -20,6 +20,25 @@ func releasesOfShop(w *h.World) string {
 	return strings.Join(dirs, " ")
 }
 
+func TestPruneRemovesNothingIfGitCannotBeRead(t *testing.T) {
+	t.Parallel()
+	w := desk(t, t.TempDir())
+	for _, v := range []string{"1.0.0", "2.0.0", "3.0.0"} {
+		w.Release("shop/"+v, "", h.ConfigMap("a", v))
+	}
+	status := gitserver.ForReports(t)
+	status.PutReports(map[string]string{"a": report("a", 0, ready("shop", "3.0.0"))}, nil)
+	w.Write("clusters/a.yaml", reportsTo(status)+"products: {shop: {version: 3.0.0}}")
+	w.Exec("git", "init", "--object-format=sha256").Want(0)
+	w.Exec("git", "add", ".").Want(0)
+	w.Exec("git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-m", "Start").Want(0)
+	w.Write("releases/shop/1.0.0/notes.txt", "Not committed.")
+	w.Run("update", "--prune").Want(1, "SHA-256")
+	if got := releasesOfShop(w); got != "1.0.0 2.0.0 3.0.0" {
+		t.Errorf("%s are left", got)
+	}
+}
+
 func TestPruneKeepsWhatAnyClusterNeeds(t *testing.T) {
 	t.Parallel()
 	w := desk(t, t.TempDir())

@@ -36,7 +36,7 @@ const oldOwnersInterval = 30 * time.Second
 // warnOfOldOwners warns of what Flux or Argo CD could still do to the product. It returns when to look again, or zero.
 func (p *pass) warnOfOldOwners(ctx context.Context) time.Time {
 	old := p.work.Record.Journal.OldOwners
-	if len(old.Writers)+len(old.Others) == 0 || p.work.Record.Installed == nil {
+	if len(old.Writers)+len(old.Others) == 0 || p.work.Record.Installed == nil || p.wanted == nil {
 		return time.Time{}
 	}
 	last := &p.memory.oldOwners

@@ -155,10 +155,10 @@ func (p *pass) run(ctx context.Context) passResult {
 	if repair.Err != nil {
 		p.work.Warnings.Add("drift cannot be repaired: " + repair.Err.Error())
 	}
-	if result.Phase == api.PhaseWaiting {
-		result = p.whileWaiting(ctx, result, repair)
+	if result.Phase == api.PhaseWaiting || result.Phase == api.PhaseBlocked {
+		result = p.beforeHop(ctx, result, repair)
 	}
-	result.Outcome = result.WakeBy(repair.Wake).WakeBy(p.historyDue)
+	result.Outcome = result.WakeBy(repair.Wake).WakeBy(p.historyDue).WakeBy(p.warnOfOldOwners(ctx))
 	return p.retireApprovals(ctx, result)
 }
 

@@ -49,8 +49,8 @@ func (p *pass) atRest(ctx context.Context, repair drift.Repair) passResult {
 	return result
 }
 
-// whileWaiting judges the release that keeps running while a hop waits to begin.
-func (p *pass) whileWaiting(ctx context.Context, result passResult, repair drift.Repair) passResult {
+// beforeHop judges the release that keeps running while a hop waits to begin, or is refused.
+func (p *pass) beforeHop(ctx context.Context, result passResult, repair drift.Repair) passResult {
 	if p.work.Record.Journal.Hop != nil || p.work.Record.Installed == nil || p.wanted == nil {
 		return result
 	}
@@ -58,13 +58,22 @@ func (p *pass) whileWaiting(ctx context.Context, result passResult, repair drift
 	if err != nil {
 		return result
 	}
-	result.Outcome = result.WakeBy(health.Wake).WakeBy(p.warnOfOldOwners(ctx))
-	result.Installed = api.PhaseReady
+	result.Outcome = result.WakeBy(health.Wake)
 	result.Poll = result.Poll || health.Poll
-	if !health.Done() {
-		result.Installed = api.PhaseDegraded
-		result.Restarting = health.Restarting
-		result.Message = fmt.Sprintf("%s is unhealthy: %s\n%s", p.work.Record.Version(), health.Message, result.Message)
+	isRefused := result.Phase == api.PhaseBlocked
+	if health.Done() {
+		if !isRefused { // A refusal ends the soak.
+			result.Installed = api.PhaseReady
+		}
+		return result
+	}
+	result.Installed = api.PhaseDegraded
+	result.Restarting = health.Restarting
+	unhealthy := fmt.Sprintf("%s is unhealthy: %s", p.work.Record.Version(), health.Message)
+	if isRefused {
+		result.Message += "\n" + unhealthy
+	} else {
+		result.Message = unhealthy + "\n" + result.Message
 	}
 	return result
 }

@@ -58,7 +58,7 @@ func (h Hop) guard(ctx context.Context, steps []Step) []Step {
 		return steps
 	}
 	irreversible := h.irreversibleSteps(steps)
-	lost := h.deletedData(ctx)
+	lost := h.dataAtRisk(ctx)
 	for i, s := range steps {
 		steps[i].Guarded = irreversible(s) || slices.ContainsFunc(s.Objects, func(o *object.Object) bool { return lost.Has(o.ID) })
 	}
@@ -85,8 +85,9 @@ func (s Step) waits() bool {
 	return slices.ContainsFunc(s.Actions(), func(a api.Action) bool { return a.Approval != "" || a.Wait != nil || a.Verify != nil })
 }
 
-// deletedData returns the objects by whose deletion or change the hop may delete data or a custom resource.
-func (h Hop) deletedData(ctx context.Context) sets.Set[object.ID] {
+// dataAtRisk returns the objects by whose deletion or change the hop may delete data or a custom resource, or have an
+// operator migrate data.
+func (h Hop) dataAtRisk(ctx context.Context) sets.Set[object.ID] {
 	lost := sets.New(h.Loses...)
 	if h.Previous == nil {
 		return lost
@@ -97,7 +98,7 @@ func (h Hop) deletedData(ctx context.Context) sets.Set[object.ID] {
 	}
 	for _, o := range h.Previous.Objects() {
 		if next := staying[o.ID]; next != nil && h.Kind != Uninstall {
-			if DeletesClaimsByScale(h.Release, o, next) {
+			if DeletesClaimsByScale(h.Release, o, next) || respecifiesData(o, next) {
 				lost.Insert(o.ID)
 			}
 			continue
@@ -117,6 +118,12 @@ func (h Hop) deletedData(ctx context.Context) sets.Set[object.ID] {
 		}
 	}
 	return lost
+}
+
+// respecifiesData reports whether a custom resource that holds data, such as a database, gets another spec. Only its
+// operator knows whether that can be undone.
+func respecifiesData(before, after *object.Object) bool {
+	return after.ID.Custom() && !object.SameSpec(before, after) && rules.IsData(after.Content())
 }
 
 // DeletesClaimsByScale reports whether a release takes pods from a StatefulSet whose retention policy then deletes their

@@ -23,6 +23,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/reaction"
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
 // operand is the state, at one moment, of an object of one of the product's CRDs, whoever created the object.
@@ -65,7 +66,11 @@ func (e *Executor) noteOperands(ctx context.Context, run *work.Run) error {
 		}
 	}
 	slices.SortFunc(noted.Kinds, func(a, b metav1.GroupKind) int { return strings.Compare(a.String(), b.String()) })
-	operands, err := e.listOperands(ctx, run, survey, noted.Kinds, func(uid types.UID) bool { return len(survey.Controlled(uid)) > 0 })
+	before := *run
+	if installed := e.pass.Record.Installed; installed != nil { // The new rules may ask for what only the new operator writes.
+		before.Hop = plan.Hop{Release: installed}
+	}
+	operands, err := e.listOperands(ctx, &before, survey, noted.Kinds, func(uid types.UID) bool { return len(survey.Controlled(uid)) > 0 })
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
@@ -116,6 +117,7 @@ func (r *Rollout) Advance(ctx context.Context) (step.Outcome, error) {
 func (r *Rollout) summary(states []State, checkedStates map[int]State, outcomes []step.Outcome) step.Outcome {
 	var all step.Outcome
 	var held []string
+	var remedies []problem.Remedy
 	unfinished := false
 	for i, unit := range r.Units {
 		state := states[i]
@@ -128,6 +130,7 @@ func (r *Rollout) summary(states []State, checkedStates map[int]State, outcomes 
 		}
 		if outcome.State == step.Held {
 			held = append(held, outcome.Message)
+			remedies = append(remedies, outcome.Remedies...)
 		}
 		mayBeLeft := states[i] == Pending && unit.MayLag
 		if states[i] != Done && !mayBeLeft {
@@ -146,6 +149,9 @@ func (r *Rollout) summary(states []State, checkedStates map[int]State, outcomes 
 	}
 	if all.State == step.Held {
 		all.Message = strings.Join(held[:min(len(held), 5)], "\n")
+		all.Remedies = remedies
+	} else {
+		all.Remedies = slices.Concat(all.Remedies, remedies)
 	}
 	return all
 }
