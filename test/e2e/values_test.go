@@ -149,3 +149,27 @@ func TestAPasswordThatAChartRenamesWaitsForApproval(t *testing.T) {
 	w.Run("approve", "db", "2.0.0/values").Want(0)
 	w.Apply(0)
 }
+
+func TestAStopKeepsAValueThatALaterReleaseRenames(t *testing.T) {
+	w := world(t)
+	for version, key := range map[string]string{"1.0.0": "old", "2.0.0": "old", "3.0.0": "new"} {
+		w.Release("store/"+version, "")
+		w.Write("releases/store/"+version+"/Chart.yaml", "{apiVersion: v2, name: store, version: "+version+"}")
+		w.Write("releases/store/"+version+"/values.yaml", key+": {bucket: scratch}")
+		w.Write("releases/store/"+version+"/templates/a.yaml", h.ConfigMap("a", "{{ .Values."+key+".bucket }}"))
+	}
+	w.Write("releases/store/product.yaml", "namespace: $NS\nstops: [2.0.0]\n")
+	w.Want("store: {version: 1.0.0, values: {old: {bucket: backups}}}")
+	w.Apply(0)
+	w.Commit()
+
+	w.Mark()
+	w.Want("store: {version: 3.0.0, values: {new: {bucket: backups}}}")
+	w.Run("render", "--base", "HEAD").Want(0, "2.0.0 would use its defaults in place of old.bucket", "2.0.0/values")
+	w.Apply(3, "2.0.0 would use its defaults in place of values that have left the entry: old.bucket")
+	w.WroteNothing()
+
+	w.Want("store: {version: 3.0.0, values: {new: {bucket: backups}}, valuesFor: [{versions: <3.0.0, values: {old: {bucket: backups}}}]}")
+	w.Apply(0, "Ready at 3.0.0")
+	w.WroteNothing() // The ConfigMap has had the same content throughout.
+}

@@ -18,6 +18,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/model/problem"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/child"
 )
 
 // renderingMaxAge is how long the renderings for a refused change of course are reused while the hop goes on.
@@ -125,7 +126,7 @@ func (p *pass) facts() admit.Facts {
 	fresh := !p.planned.Started.Before(p.began) || p.planned.OverLimit()
 	return admit.Facts{
 		Name: w.Name, Record: w.Record, Entry: w.Entry, Approvals: w.Approvals(), ApprovedInSpec: w.Spec.Approved,
-		Calendar: w.Calendar, Now: p.engine.Now(), Hopwise: p.engine.Version, FreshPlan: fresh,
+		Calendar: w.Calendar, Now: p.engine.Now(), Hopwise: p.engine.Version, FreshPlan: fresh, Memory: child.HeapLimit(),
 		Others: p.view.Others, Cluster: probe.New(*p.view, &p.memory.drift, p.planned.Desired, p.engine.served),
 	}
 }

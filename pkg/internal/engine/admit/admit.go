@@ -39,6 +39,8 @@ const (
 	resume    = decide.Resume
 )
 
+var needMemory = []decide.Kind{begin, retarget, replace}
+
 // gates lists the gates in the order in which they are tried. A rollback needs no window and no preflight. It does not
 // wait for other products either, because they have counted the hop's start version all along. Only a dry run checks a
 // decision to continue.
@@ -46,6 +48,7 @@ var gates = []gate{
 	{adoptionGate, problem.AdoptionRefused, []decide.Kind{adoption}},
 	{pathGate, problem.PathRefused, []decide.Kind{begin, retarget, replace, interrupt}},
 	{requiresGate, problem.RequirementUnmet, []decide.Kind{begin, retarget, replace, interrupt, resume}},
+	{memoryGate, problem.NotEnoughMemory, needMemory},
 	// The approvals come before the window, so that a person can give them before it opens.
 	{downgradeGate, problem.NoPath, []decide.Kind{begin}},
 	{dataGate, problem.PreflightFailed, []decide.Kind{begin, retarget, replace, interrupt}},
@@ -194,8 +197,8 @@ func (a *Admission) fallBack(now time.Time) {
 	a.Result = Result{Checked: a.Result.Checked}
 }
 
-// claim makes the hop known to the other installations. Requires is checked again in the same atomic step, since any
-// installation may have moved while the gates were tried.
+// claim makes the hop known to the other installations. Requires and memory are checked again in the same atomic step,
+// since any installation may have moved while the gates were tried.
 func (a *Admission) claim(ctx context.Context, facts Facts) {
 	if a.Result.Adoption != nil {
 		a.Decision.Adoption = *a.Result.Adoption
@@ -207,6 +210,12 @@ func (a *Admission) claim(ctx context.Context, facts Facts) {
 			a.Result.Wait = turn.Wait
 			a.Result.Refused = problem.Because(problem.RequirementUnmet, turn.Refused)
 			return
+		}
+		if slices.Contains(needMemory, a.Decision.Kind) {
+			if err := memoryGate(ctx, facts, a.Decision).Refused; err != nil {
+				a.Result.Refused = problem.Because(problem.NotEnoughMemory, err)
+				return
+			}
 		}
 		if others.Claim(a.Decision.Position(facts.Record)) {
 			return

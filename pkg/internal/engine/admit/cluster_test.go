@@ -78,6 +78,8 @@ func (clusterOf) KeptData(context.Context, *render.Release) (map[object.ID]strin
 
 func (clusterOf) DroppedValues(plan.Hop) []reads.Path { return nil }
 
+func (clusterOf) RenamedTooEarly(plan.Hop) []reads.Path { return nil }
+
 func (clusterOf) Losses(context.Context, plan.Hop, []plan.Step) ([]changeset.Loss, error) {
 	return nil, nil
 }

@@ -40,7 +40,9 @@ func valuesGate(_ context.Context, facts Facts, d decide.Decision) Result {
 	if len(hop.UnusedValues()) > 0 {
 		dropped = facts.Cluster.DroppedValues(hop)
 	}
+	renamed := facts.Cluster.RenamedTooEarly(hop)
 	if d.Kind == retarget || d.Kind == replace { // What the hop under way has dropped is approved.
+		renamed = slices.DeleteFunc(renamed, func(path reads.Path) bool { return path.In(facts.Record.Target.Scope.Values) == nil })
 		dropped = slices.DeleteFunc(dropped, func(path reads.Path) bool {
 			return slices.ContainsFunc(facts.Record.Target.Unread, reads.Read{Path: path, Whole: true}.Reaches)
 		})
@@ -49,6 +51,10 @@ func valuesGate(_ context.Context, facts Facts, d decide.Decision) Result {
 	if len(dropped) > 0 {
 		lines = append(lines, fmt.Sprintf("%s reads none of these values, which have had an effect until now: %s\n"+
 			"move them to the keys that it reads, or under valuesFor for the older releases", hop.To, terminal.Some(reads.Names(dropped), 20)))
+	}
+	if len(renamed) > 0 {
+		lines = append(lines, fmt.Sprintf("%s would use its defaults in place of values that have left the entry: %s\n"+
+			"it does not read the new keys, so keep the old keys too, or set them under valuesFor", hop.To, terminal.Some(reads.Names(renamed), 20)))
 	}
 	redrawn := hop.Release.Redrawn
 	if len(redrawn) > 0 && hop.Kind != plan.Uninstall {
@@ -59,7 +65,7 @@ func valuesGate(_ context.Context, facts Facts, d decide.Decision) Result {
 		return Result{}
 	}
 	request := hop.Request(approval.Values)
-	request.Shown = append(reads.Names(dropped), redrawn...)
+	request.Shown = slices.Concat(reads.Names(dropped), reads.Names(renamed), redrawn)
 	return Result{Wait: facts.Approvals.Await(request, strings.Join(lines, "\n")), Checked: hop.Release}
 }
 

@@ -32,6 +32,8 @@ type Facts struct {
 	Now            time.Time
 	// Hopwise is this program's version.
 	Hopwise version.Version
+	// Memory is how many bytes of heap all the installations may take together. It is 0 if there is no limit.
+	Memory int64
 	// FreshPlan is set if the decision's plan was made in this pass.
 	FreshPlan bool
 	// Jobs has the Jobs and hooks of the hop under way that have not ended.
@@ -54,6 +56,8 @@ type Cluster interface {
 	Losses(context.Context, plan.Hop, []plan.Step) ([]changeset.Loss, error)
 	// DroppedValues returns the entry's values that lose their effect in a hop.
 	DroppedValues(plan.Hop) []reads.Path
+	// RenamedTooEarly returns the keys that have left the entry, and that a hop still needs.
+	RenamedTooEarly(plan.Hop) []reads.Path
 	// Preflight tests a hop's remaining steps, and its checks, against the cluster.
 	Preflight(context.Context, plan.Hop, []plan.Step, []api.Check) (warnings []string, err error)
 }

@@ -28,9 +28,10 @@ func (r *Runs) end(ends func(*applier.Run) bool) {
 	})
 }
 
-// awaits reports whether the wait of a run has yet to find an object healthy.
-func (r *Runs) awaits(o *object.Object) bool {
-	return slices.ContainsFunc(r.open, func(run *applier.Run) bool { return run.Awaits(o.ID) })
+// awaitAny reports whether the wait of a run has yet to find one of some objects healthy.
+func (r *Runs) awaitAny(objects []*object.Object) bool {
+	ids := idsOf(objects)
+	return slices.ContainsFunc(r.open, func(run *applier.Run) bool { return run.AwaitsAny(ids) })
 }
 
 // Ready is done once cli-utils' waits have found objects healthy, and the controllers of custom resources have finished
@@ -42,7 +43,7 @@ func (w *Writer) Ready(ctx context.Context, objects []*object.Object) (step.Outc
 	if err := w.Report(ctx); err != nil {
 		return step.Outcome{}, err
 	}
-	if slices.ContainsFunc(objects, w.runs.awaits) {
+	if w.runs.awaitAny(objects) {
 		return w.view.whyAwaited(ctx, objects)
 	}
 	return w.view.healthy(ctx, objects)

@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/preflight"
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
@@ -40,26 +41,41 @@ func (w *Writer) Write(ctx context.Context, objects []*object.Object) (step.Outc
 	if err != nil {
 		return step.Outcome{}, err
 	}
-	outcome, err := w.clearConflicts(ctx, objects)
-	if !outcome.Done() || err != nil {
+	if outcome, err := w.clearConflicts(ctx, objects); !outcome.Done() || err != nil {
 		return outcome, err
 	}
 	before := w.awaitingReaction(ctx, objects)
 	for i := range changes {
 		changes[i].IsRepair = w.view.isRepair()
 	}
-	w.runs.end(func(run *applier.Run) bool {
-		return slices.ContainsFunc(objects, func(o *object.Object) bool { return run.Written[o.ID] != nil })
-	})
-	results, runs, err := w.view.Applier.Apply(ctx, intent{w.pass}, changes)
-	w.runs.open = append(w.runs.open, runs...)
-	small := w.expandClaims(ctx, results)
-	w.pass.Wrote()
-	outcome = w.noteResults(results, before)
-	for id, tooSmall := range small {
-		w.pass.Record.Inventory.NoteClaims(w.pass.Record.Inventory.Get(id), tooSmall)
+	written := idsOf(objects)
+	w.runs.end(func(run *applier.Run) bool { return run.WroteAny(written) })
+	var outcome step.Outcome
+	var refused []step.Outcome
+	for batch := range applier.Batches(changes) {
+		results, runs, err := w.view.Applier.Apply(ctx, intent{w.pass}, batch)
+		w.runs.open = append(w.runs.open, runs...)
+		small := w.expandClaims(ctx, results)
+		w.pass.Wrote()
+		unfinished, more := w.noteResults(results, before)
+		outcome = outcome.And(unfinished)
+		refused = append(refused, more...)
+		for id, tooSmall := range small {
+			w.pass.Record.Inventory.NoteClaims(w.pass.Record.Inventory.Get(id), tooSmall)
+		}
+		if err != nil {
+			return firstRefusal(refused, outcome), err
+		}
 	}
-	return outcome, err
+	return firstRefusal(refused, outcome), nil
+}
+
+func idsOf(objects []*object.Object) sets.Set[object.ID] {
+	ids := make(sets.Set[object.ID], len(objects))
+	for _, o := range objects {
+		ids.Insert(o.ID)
+	}
+	return ids
 }
 
 // awaitingReaction returns, as they are before a write, the custom resources whose controllers must be seen to react.
@@ -76,9 +92,10 @@ func (w *Writer) awaitingReaction(ctx context.Context, objects []*object.Object)
 	return before
 }
 
-func (w *Writer) noteResults(results []applier.Result, before map[object.ID]*unstructured.Unstructured) step.Outcome {
-	var outcome step.Outcome
-	var refused []step.Outcome
+// noteResults records the writes that have succeeded. Its outcome is that of the writes that may yet succeed.
+func (w *Writer) noteResults(
+	results []applier.Result, before map[object.ID]*unstructured.Unstructured,
+) (outcome step.Outcome, refused []step.Outcome) {
 	for _, r := range results {
 		id := r.Object.ID
 		// A CRD may be so new that the server does not serve its kind everywhere.
@@ -99,8 +116,12 @@ func (w *Writer) noteResults(results []applier.Result, before map[object.ID]*uns
 			refused = append(refused, step.Is(step.Failed, "%s: %s: %v", r.Object.Source, id, applier.Explain(r.Object, r.Err)).Polled())
 		}
 	}
+	return outcome, refused
+}
+
+func firstRefusal(refused []step.Outcome, otherwise step.Outcome) step.Outcome {
 	if len(refused) == 0 {
-		return outcome
+		return otherwise
 	}
 	if len(refused) > 1 {
 		refused[0].Message += "\n" + terminal.More(len(refused)-1) + " objects were refused"

@@ -53,6 +53,18 @@ func (o Others) Release(name string) *render.Release {
 	return cmp.Or(o.registry.members[name], &member{}).position.End()
 }
 
+// Positions returns where the other installations are now.
+func (o Others) Positions() (positions []record.Position) {
+	o.registry.mu.Lock()
+	defer o.registry.mu.Unlock()
+	for name, m := range o.registry.members {
+		if name != o.self {
+			positions = append(positions, m.position)
+		}
+	}
+	return positions
+}
+
 // Listing is a CRD as another installation's release has it.
 type Listing struct {
 	Installation string

@@ -103,6 +103,11 @@ func (c Cluster) DroppedValues(hop plan.Hop) []reads.Path {
 	return c.desired.From(hop.Previous).DroppedValues(hop)
 }
 
+// RenamedTooEarly returns the keys that have left the entry, and that a hop still needs.
+func (c Cluster) RenamedTooEarly(hop plan.Hop) []reads.Path {
+	return c.desired.From(hop.Previous).RenamedTooEarly(hop)
+}
+
 // objectsOf returns each object that some steps apply, once.
 func objectsOf(steps []plan.Step) []*object.Object {
 	var objects []*object.Object

@@ -29,11 +29,22 @@ func (a *Applier) DryRun(ctx context.Context, changes []Change) ([]Result, error
 	return results, err
 }
 
-// Validate is DryRun for a caller that does not read Answer. Each Answer then has only the object's metadata.
+// Validate is DryRun for a caller that needs no Answer.
 func (a *Applier) Validate(ctx context.Context, changes []Change) ([]Result, error) {
 	metadataOnly := *a
 	metadataOnly.Client = a.Client.MetadataOnly()
-	return metadataOnly.DryRun(ctx, changes)
+	var all []Result
+	for batch := range Batches(changes) {
+		results, err := metadataOnly.DryRun(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		for _, result := range results {
+			result.Answer = nil
+			all = append(all, result)
+		}
+	}
+	return all, nil
 }
 
 func (a *Applier) dryRun(ctx context.Context, w *write) error {

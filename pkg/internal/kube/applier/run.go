@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -20,8 +22,8 @@ import (
 // Run takes a part of one wave through cli-utils' tasks: it adds the objects to the inventory, applies them, waits for
 // their health, and stores the results. Once a Run is returned, it has made its writes.
 type Run struct {
-	// Written has each object as the run wrote it.
-	Written map[object.ID]*live.Item
+	// Written has what each of the run's writes gave.
+	Written map[object.ID]Revision
 
 	watcher *statusWatcher
 	results chan []Reconciled
@@ -35,12 +37,33 @@ type Run struct {
 	answered chan struct{}
 }
 
+// Revision identifies one spec of one object.
+type Revision struct {
+	UID        types.UID
+	Generation int64
+}
+
 // Cancel ends the run's waits. The run records nothing more.
 func (r *Run) Cancel() { r.cancel() }
 
-// Awaits reports whether the run has written an object, and cli-utils' wait has not found it healthy.
-func (r *Run) Awaits(id object.ID) bool {
-	return r.Written[id] != nil && r.waitStatus(id) != event.ReconcileSuccessful
+// WroteAny reports whether the run has written one of some objects.
+func (r *Run) WroteAny(ids sets.Set[object.ID]) bool {
+	for id := range r.Written {
+		if ids.Has(id) {
+			return true
+		}
+	}
+	return false
+}
+
+// AwaitsAny reports whether the run has written one of some objects, and cli-utils' wait has not found that object healthy.
+func (r *Run) AwaitsAny(ids sets.Set[object.ID]) bool {
+	for id := range r.Written {
+		if ids.Has(id) && r.waitStatus(id) != event.ReconcileSuccessful {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *Run) waitStatus(id object.ID) event.WaitEventStatus {
@@ -79,8 +102,7 @@ const answerTimeout = time.Second
 
 // awaitAnswer waits until cli-utils has answered the report that an object is healthy, or has failed.
 func (r *Run) awaitAnswer(id object.ID) {
-	last := r.watcher.last[id]
-	if last == nil || (last.Status != status.CurrentStatus && last.Status != status.FailedStatus) {
+	if last := r.watcher.last[id].status; last != status.CurrentStatus && last != status.FailedStatus {
 		return
 	}
 	for r.waitStatus(id) == event.ReconcilePending {
@@ -133,7 +155,7 @@ func (b *batch) start(ctx context.Context, shard []*write) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	r := &Run{
-		Written: map[object.ID]*live.Item{}, watcher: newStatusWatcher(),
+		Written: map[object.ID]Revision{}, watcher: newStatusWatcher(),
 		results: make(chan []Reconciled), ended: make(chan struct{}), cancel: cancel,
 		waits: map[object.ID]event.WaitEventStatus{}, answered: make(chan struct{}, 1),
 	}
@@ -161,7 +183,7 @@ func (r *Run) readWrites(events <-chan event.Event, writes map[object.ID]*write,
 		w := writes[idOf(e.ApplyEvent.Identifier)]
 		if e.ApplyEvent.Status == event.ApplySuccessful {
 			w.Live = live.NewItem(e.ApplyEvent.Resource.DeepCopy())
-			r.Written[w.Object.ID] = w.Live
+			r.Written[w.Object.ID] = Revision{w.Live.UID, w.Live.GetGeneration()}
 		} else {
 			w.Err = failures.cause(w.Object.ID, e.ApplyEvent.Error)
 		}

@@ -1,9 +1,9 @@
 package applier
 
 import (
-	"cmp"
 	"context"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/cli-utils/pkg/kstatus/polling/event"
 	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
 	"sigs.k8s.io/cli-utils/pkg/kstatus/watcher"
@@ -19,11 +19,16 @@ import (
 type statusWatcher struct {
 	updates chan *event.ResourceStatus
 	// last has the latest report of each object.
-	last map[object.ID]*event.ResourceStatus
+	last map[object.ID]report
+}
+
+type report struct {
+	status status.Status
+	of     Revision
 }
 
 func newStatusWatcher() *statusWatcher {
-	return &statusWatcher{updates: make(chan *event.ResourceStatus), last: map[object.ID]*event.ResourceStatus{}}
+	return &statusWatcher{updates: make(chan *event.ResourceStatus), last: map[object.ID]report{}}
 }
 
 func (w *statusWatcher) Watch(ctx context.Context, _ cliobject.ObjMetadataSet, _ watcher.Options) <-chan event.Event {
@@ -53,19 +58,27 @@ func (r *Run) Report(id object.ID, item *live.Item, result health.Result) {
 	written := r.Written[id]
 	update := &event.ResourceStatus{
 		Identifier: cliobject.ObjMetadata{GroupKind: id.GroupKind(), Namespace: id.Namespace, Name: id.Name},
-		Resource:   cmp.Or(item, written).Unstructured, Status: statuses[result.State], Message: result.Message,
+		Status:     statuses[result.State], Message: result.Message,
+	}
+	seen := written
+	if item != nil {
+		seen = Revision{item.UID, item.GetGeneration()}
 	}
 	switch {
 	case item == nil && result.State == health.Progressing:
-		update.Resource = nil
 		update.Status = status.NotFoundStatus
-	case item != nil && item.UID == written.UID && item.GetGeneration() < written.GetGeneration():
+	case seen.UID == written.UID && seen.Generation < written.Generation:
 		update.Status = status.InProgressStatus // The cache has yet to see the write.
 	}
-	if last := r.watcher.last[id]; last != nil && last.Status == update.Status && last.Resource == update.Resource {
+	if r.watcher.last[id] == (report{update.Status, seen}) {
 		return
 	}
-	r.watcher.last[id] = update
+	r.watcher.last[id] = report{update.Status, seen}
+	if update.Status != status.NotFoundStatus { // The wait task reads only these two fields of an object.
+		update.Resource = &unstructured.Unstructured{}
+		update.Resource.SetUID(seen.UID)
+		update.Resource.SetGeneration(seen.Generation)
+	}
 	select {
 	case r.watcher.updates <- update:
 	case <-r.ended:

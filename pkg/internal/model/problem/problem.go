@@ -24,6 +24,7 @@ const (
 	RequirementUnmet    Reason = "RequirementUnmet"
 	AdoptionRefused     Reason = "AdoptionRefused"
 	DataOfOtherVersion  Reason = "DataOfOtherVersion"
+	NotEnoughMemory     Reason = "NotEnoughMemory"
 	PreflightFailed     Reason = "PreflightFailed"
 )
 

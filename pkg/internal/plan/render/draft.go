@@ -12,6 +12,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/chart"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/child"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/hook"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/template"
@@ -109,6 +110,9 @@ func (r *renderer) readManifests(s *source, f *filler) ([]*manifest.Doc, error) 
 	err := parallel.Compute(len(s.files), func(i int) error {
 		if overLimit() != nil {
 			return nil
+		}
+		if err := child.CheckHeap(s.path, size.Load()); err != nil {
+			return err
 		}
 		data, err := r.read(s.files[i])
 		if err == nil {

@@ -14,6 +14,7 @@ const namedValues = 8
 
 // describeUnused flags the values of the entry that the hop's release no longer reads.
 func (m *move) describeUnused() {
+	m.describeRenamedValues()
 	keys := reads.Names(m.UnusedValues())
 	if len(keys) == 0 {
 		return
@@ -28,4 +29,13 @@ func (m *move) describeUnused() {
 		h.Details = keys
 	}
 	m.flag(h)
+}
+
+// describeRenamedValues flags the values that have left the entry, and that the hop's release still needs.
+func (m *move) describeRenamedValues() {
+	if keys := reads.Names(m.cache.RenamedTooEarly(m.after, m.Hop)); len(keys) > 0 {
+		m.flag(hazard.Warning(hazard.UnusedValues, "%s would use its defaults in place of %s, and waits for approval (%s)\n"+
+			"it does not read the new keys, so keep the old keys too, or set them under valuesFor",
+			m.To, terminal.Some(keys, namedValues), m.approval(m.out.Version, approval.Values)))
+	}
 }

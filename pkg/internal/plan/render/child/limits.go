@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"runtime/debug"
+	"runtime/metrics"
 	"time"
 )
 
@@ -41,6 +42,30 @@ func LeaveHeadroom() {
 		headroom = limit / 4
 		debug.SetMemoryLimit(limit - headroom)
 	}
+}
+
+// HeapLimit returns how large this process's heap may get, or 0 if GOMEMLIMIT is not set.
+func HeapLimit() int64 {
+	if limit := debug.SetMemoryLimit(-1); limit != math.MaxInt64 {
+		return limit
+	}
+	return 0
+}
+
+// CheckHeap ends a large rendering, which has made so many bytes until now, when this process is about to run out of memory.
+// A small rendering goes on, as it is not the cause.
+func CheckHeap(place string, made int64) error {
+	limit := HeapLimit()
+	if limit == 0 || made < limit/64 {
+		return nil
+	}
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	if int64(live[0].Value.Uint64()) < limit*2/3 { // The rest is for turning the documents into objects.
+		return nil
+	}
+	cause := fmt.Sprintf("rendering does not fit into Hopwise's %d MiB of memory; raise the agent's memory limit, or GOMEMLIMIT", (limit+headroom)>>20)
+	return &limitError{place: place, cause: cause}
 }
 
 // memoryLimit leaves the parent half of GOMEMLIMIT, since both are in one container.

@@ -38,6 +38,11 @@ func (c *Cache) DroppedValues(p plan.Planner, hop plan.Hop) []reads.Path {
 	return c.sharing(p).DroppedValues(hop)
 }
 
+// RenamedTooEarly calls the planner's RenamedTooEarly, with the shared cache.
+func (c *Cache) RenamedTooEarly(p plan.Planner, hop plan.Hop) []reads.Path {
+	return c.sharing(p).RenamedTooEarly(hop)
+}
+
 // Path calls the planner's Path, with the shared cache.
 func (c *Cache) Path(p plan.Planner, to *catalog.Release) ([]plan.Hop, error) {
 	return c.sharing(p).Path(to)
