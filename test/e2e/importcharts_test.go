@@ -135,3 +135,17 @@ func TestImportTakesTheRevisionThatRuns(t *testing.T) {
 		t.Errorf("the values are %q", got)
 	}
 }
+
+func TestImportCopiesTheFilesThatOtherValuesWouldRead(t *testing.T) {
+	w := world(t)
+	const choice = `{{ with .Values.profile }}{{ $.Files.Get (printf "files/profile-%s.yaml" .) | required "unknown" }}{{ end }}`
+	chart := wikiChart(w, "1.0.0", map[string]string{
+		"templates/profile.yaml": choice, "files/profile-gke.yaml": h.ConfigMap("on-gke", "x"),
+		"envs/prod.yaml": "password: " + importedPassword,
+	})
+	helmInstall(w, "wiki", chart, "$NS", "")
+	w.Want()
+	w.Run("import", "$NS/wiki").Want(0, "hold no passwords: files/profile-gke.yaml", "does not read: envs/prod.yaml")
+	w.Want("wiki: {version: 1.0.0, namespace: $NS, values: {profile: gke}}")
+	w.Run("render", "wiki").Want(0, "on-gke")
+}
