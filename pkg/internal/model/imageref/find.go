@@ -17,12 +17,49 @@ func Find(content map[string]any) (images []string) {
 	return slices.Compact(images)
 }
 
+// FindMarked returns the texts with a mark that stand where an image does. Unlike Find it goes by a field's name too, as a
+// placeholder for a digest or for a whole image does not look like an image.
+func FindMarked(content map[string]any, hasMark func(string) bool) []string {
+	if holdsNoImages(content) {
+		return nil
+	}
+	found := slices.Concat(Find(content), namedImages("", content))
+	found = slices.DeleteFunc(found, func(text string) bool { return !hasMark(text) })
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// namedImages returns the single words in the fields whose names say that they hold an image.
+func namedImages(name string, value any) (texts []string) {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, inner := range value {
+			if !slices.Contains(labelKeys, key) {
+				texts = append(texts, namedImages(nameOf(key, value), inner)...)
+			}
+		}
+	case []any:
+		for _, item := range value {
+			texts = append(texts, namedImages(name, item)...)
+		}
+	case string:
+		if imageName.MatchString(name) && word.FindString(value) == value {
+			texts = append(texts, value)
+		}
+	}
+	return texts
+}
+
 // A visitor is given each image, and returns what is to stand in its place.
 type visitor func(image string) string
 
-// visitObject passes over Secrets, so that no password is ever taken for an image, and over the examples in CRDs.
+// holdsNoImages is true of Secrets, so that no password is ever taken for an image, and of CRDs with their examples.
+func holdsNoImages(content map[string]any) bool {
+	return content["kind"] == "Secret" || content["kind"] == "CustomResourceDefinition"
+}
+
 func visitObject(content map[string]any, v visitor) {
-	if kind := content["kind"]; kind != "Secret" && kind != "CustomResourceDefinition" {
+	if !holdsNoImages(content) {
 		v.fields("", content)
 	}
 }

@@ -79,7 +79,18 @@ func (m Mirrors) Of(image string) string {
 
 // Rewrite sends every image in an object, or in a part of one, to its mirror.
 func (m Mirrors) Rewrite(content map[string]any) {
-	if len(m) > 0 {
-		visitObject(content, m.Of)
+	m.RewriteExcept(content, func(string) bool { return false })
+}
+
+// RewriteExcept is Rewrite for all but some images.
+func (m Mirrors) RewriteExcept(content map[string]any, stays func(image string) bool) {
+	if len(m) == 0 {
+		return
 	}
+	visitObject(content, func(image string) string {
+		if stays(image) {
+			return image
+		}
+		return m.Of(image)
+	})
 }

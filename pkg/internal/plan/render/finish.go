@@ -2,6 +2,7 @@ package render
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 
@@ -43,7 +44,7 @@ func (f finisher) finishAll(ctx context.Context, docs []*manifest.Doc) ([]*objec
 		switch {
 		case err != nil, touched[i]:
 		case f.vars == nil:
-			objects[i], err = f.mirrored(docs[i])
+			objects[i], err = f.mirrored(docs[i], nil)
 		default:
 			objects[i], err = f.freeze(docs[i])
 		}
@@ -98,6 +99,11 @@ func withoutNil(objects []*object.Object) []*object.Object {
 
 // freeze makes the object of a doc that has had its patches.
 func (f finisher) freeze(doc *manifest.Doc) (*object.Object, error) {
+	var unknown vars.Unknown
+	if f.vars != nil && f.vars.Open {
+		text, _ := json.Marshal(doc.Object) // It was read from YAML.
+		unknown = f.vars.Unknown(vars.Names(string(text)))
+	}
 	if f.vars != nil {
 		written := *doc // A message names the object as it is written, since a variable may be secret.
 		if err := f.vars.Fill(&doc.Unstructured); err != nil {
@@ -107,10 +113,11 @@ func (f finisher) freeze(doc *manifest.Doc) (*object.Object, error) {
 	if err := f.checkAndPlace(doc); err != nil {
 		return nil, err
 	}
-	return f.mirrored(doc)
+	return f.mirrored(doc, unknown)
 }
 
-func (f finisher) mirrored(doc *manifest.Doc) (*object.Object, error) {
-	f.release.Mirrors.Rewrite(doc.Object)
+// mirrored leaves an image with a placeholder as it is, since nothing tells which mirror it has.
+func (f finisher) mirrored(doc *manifest.Doc, unknown vars.Unknown) (*object.Object, error) {
+	f.release.Mirrors.RewriteExcept(doc.Object, unknown.IsIn)
 	return doc.Freeze()
 }

@@ -14,6 +14,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/vars"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
@@ -58,6 +59,8 @@ type Release struct {
 	Sources map[string]catalog.Form `json:"sources,omitempty"`
 	// SecretVars names the Secret of each variable that the components take from one.
 	SecretVars map[string]string `json:"secretVars,omitempty"`
+	// UnknownVars has the variables that a rendering without a cluster has given placeholders.
+	UnknownVars vars.Unknown `json:"-"`
 	// Unread has the values of the entry that nothing in the release can read.
 	Unread []reads.Path `json:"unread,omitempty"`
 	// Ignored has the top-level keys of the entry of which all values are unread.

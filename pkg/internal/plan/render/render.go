@@ -103,6 +103,7 @@ func (r *renderer) render() (err error) {
 		return err
 	}
 	err = errors.Join(r.checkValues(), r.loadActions(), r.renderComponents(), r.checkSecretVars())
+	r.out.UnknownVars = r.vars.Unknown(r.out.NamedVars())
 	r.out.Decrypted = r.decrypted()
 	r.noteSecretKeys()
 	if err != nil {

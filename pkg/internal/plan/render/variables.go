@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"hopwise.dev/hopwise/pkg/internal/model/imageref"
 	"hopwise.dev/hopwise/pkg/internal/model/secret"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/vars"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
@@ -97,6 +98,14 @@ func (r *renderer) noteVars(d *draft) {
 	d.Memo.Vars = vars.Names(string(text))
 }
 
+// NamedVars returns the variables that the release's components name, in order.
+func (r *Release) NamedVars() (names []string) {
+	for _, c := range r.Components {
+		names = append(names, c.Memo.Vars...)
+	}
+	return sorted(names)
+}
+
 // varsFor returns what a rendering that names some variables depends on. It is empty if the entry does not substitute.
 func (r *renderer) varsFor(names []string) []any {
 	if r.vars == nil {
@@ -110,4 +119,17 @@ func (r *renderer) varsFor(names []string) []any {
 	}
 	isSecret := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return r.vars.Secret[name] == "" })
 	return []any{"substitute", values, orNil(isSecret), r.vars.Open}
+}
+
+// UnknownImages returns the images of the objects and hooks that are made from UnknownVars, with ${NAME} for each of those.
+func (r *Release) UnknownImages() (images []string) {
+	if len(r.UnknownVars) == 0 {
+		return nil
+	}
+	for _, o := range slices.Concat(r.Objects(), r.Hooks()) {
+		for _, image := range imageref.FindMarked(o.Content().Object, r.UnknownVars.IsIn) {
+			images = append(images, r.UnknownVars.Unfill(image))
+		}
+	}
+	return sorted(images)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	"hopwise.dev/hopwise/pkg/api"
@@ -25,7 +26,7 @@ func (l *lister) imagesOf(planner plan.Planner, release *catalog.Release, froms 
 	if err != nil {
 		return nil, err
 	}
-	objects := slices.Concat(install.Objects(), install.Hooks())
+	renderings := []*render.Release{install}
 	if slices.ContainsFunc(install.Components, render.Component.IsChart) {
 		planner.Installed = install
 		planner.Cache = &l.upgrades
@@ -34,10 +35,18 @@ func (l *lister) imagesOf(planner plan.Planner, release *catalog.Release, froms 
 			l.warn("%s %s renders as an upgrade only in a cluster, so any image that only an upgrade has is not listed",
 				planner.Entry.Name, release.Version)
 		} else {
-			objects = slices.Concat(objects, upgrade.Objects(), upgrade.Hooks())
+			renderings = append(renderings, upgrade)
 		}
 	}
-	images := slices.Concat(release.ExtraImages(), l.imagesIn(objects))
+	images := slices.Clone(release.ExtraImages())
+	for _, rendered := range renderings {
+		found := l.imagesIn(slices.Concat(rendered.Objects(), rendered.Hooks()))
+		images = append(images, slices.DeleteFunc(found, rendered.UnknownVars.IsIn)...)
+		for _, image := range rendered.UnknownImages() {
+			l.fail(planner, release.Version.String(), fmt.Errorf("%s is made from variables that only the cluster has, "+
+				"so it cannot be listed\n  set them under vars", rendered.Hider().Hide(image)))
+		}
+	}
 	for _, a := range actionsOf(install) {
 		for _, from := range froms {
 			images = append(images, l.imagesOfAction(planner.Context, install, a, from)...)

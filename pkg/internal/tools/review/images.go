@@ -1,11 +1,14 @@
 package review
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"hopwise.dev/hopwise/pkg/internal/model/imageref"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/terminal"
+	"hopwise.dev/hopwise/pkg/internal/tools/review/hazard"
 )
 
 // Image is a container image that a hop adds, replaces or stops using.
@@ -29,7 +32,22 @@ func (r *reviewer) imagesOf(o *object.Object) []string {
 // noteImages records how an object's images change in the hop. Either before or after may be nil.
 func (m *move) noteImages(before, after *object.Object) {
 	for _, image := range pairImages(m.imagesOf(before), m.imagesOf(after)) {
-		m.out.Images = append(m.out.Images, Image{From: m.secrets.Hide(image.From), To: m.secrets.Hide(image.To)})
+		m.out.Images = append(m.out.Images, Image{From: m.show(image.From), To: m.show(image.To)})
+	}
+}
+
+// describeUnknownImages says which images a change of mirrors may move, though the review cannot show it.
+func (o *outcome) describeUnknownImages() {
+	keepsMirrors := o.site.before == nil || maps.Equal(o.site.before.Mirrors, o.site.after.Mirrors)
+	if keepsMirrors || o.plan.Final == nil || o.after.From.IsZero() || o.after.Entry.Spec.Absent {
+		return
+	}
+	if images := o.plan.Final.UnknownImages(); len(images) > 0 {
+		o.flag(hazard.Warning(hazard.Unknown, "the change of mirrors may move images that only the cluster knows, "+
+			"and restart their pods: %s\nto see them, run hopwise diff against the cluster", terminal.Some(images, namedValues)))
+	}
+	if o.after.Entry.HasUnknownValues() {
+		o.remark("The change of mirrors may also move any image that its valuesFrom or its encrypted values name.")
 	}
 }
 

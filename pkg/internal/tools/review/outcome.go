@@ -7,6 +7,7 @@ import (
 
 	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/vars"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/tools/review/hazard"
 )
@@ -48,10 +49,21 @@ func (o *outcome) touched() bool {
 
 func (o *outcome) flag(hazards ...hazard.Hazard) {
 	for _, h := range hazards {
-		h.Message = o.secrets.Hide(h.Message)
-		h.Point = o.secrets.Hide(h.Point)
+		h.Message = o.show(h.Message)
+		h.Point = o.show(h.Point)
 		o.group.Hazards = append(o.group.Hazards, h)
 	}
+}
+
+// show returns a text without its secrets, and with ${NAME} for each variable that only the cluster has.
+func (o *outcome) show(text string) string {
+	var unknown vars.Unknown
+	for _, release := range o.releases() {
+		if release != nil {
+			unknown = append(unknown, release.UnknownVars...)
+		}
+	}
+	return unknown.Unfill(o.secrets.Hide(text))
 }
 
 func (o *outcome) remark(format string, args ...any) {
@@ -85,6 +97,7 @@ func (o *outcome) describe(ctx context.Context) {
 		return
 	}
 	o.describeHops(ctx)
+	o.describeUnknownImages()
 	o.describeTurn()
 	o.describeUnsoaked()
 	o.describeBeyondRules()

@@ -128,11 +128,16 @@ func (f *filling) text(text, path string) string {
 			"or give the object the annotation %s: disabled", strings.TrimPrefix(path, "."), offKey))
 		return text
 	}
+	if f.Open {
+		if plain, err := envsubst.Parse(f.withoutOperators(f.escaper.Replace(text))); err == nil {
+			template = plain
+		}
+	}
 	lastAsked := ""
 	filled, err := template.Execute(func(name string) (string, bool) {
 		lastAsked = name
-		if f.isUnknown(name) { // It must also do as a name, a label or a host.
-			return "var-" + strings.Trim(strings.ToLower(strings.ReplaceAll(name, "_", "-")), "-"), true
+		if f.isUnknown(name) {
+			return placeholder(name), true
 		}
 		value, found := f.Values[name]
 		return value, found
