@@ -71,6 +71,7 @@ func (m *move) promoted(assessed assessment, failures []Holdup) Decision {
 	d := assessed.describe()
 	d.Clusters = append(failures, d.Clusters...)
 	d.Untested, d.Warnings = m.laterPaths()
+	d.Warnings = append(d.Warnings, m.unsupported()...)
 	if undone := m.undoneEdits(); len(undone) > 0 {
 		d.Warnings = append(d.Warnings, "this undoes an edit by hand to "+somePaths(undone))
 	}
