@@ -3,6 +3,7 @@ package route
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
@@ -21,7 +22,7 @@ func downgrade(req Request) ([]Move, error) {
 	starts := []version.Version{to}
 	for _, r := range between(req.Product, to, req.From) {
 		if cause := barsWayBack(r.Version, r.Spec, starts); cause != "" {
-			return nil, NoDowngrade(req.Product, req.From, to, cause)
+			return nil, refuseDowngrade(req, allowed, cause)
 		}
 		starts = append(starts, r.Version)
 	}
@@ -31,7 +32,7 @@ func downgrade(req Request) ([]Move, error) {
 	}
 	installed.DowngradeTo = allowed
 	if cause := barsWayBack(req.From, installed, starts); cause != "" {
-		return nil, NoDowngrade(req.Product, req.From, to, cause)
+		return nil, refuseDowngrade(req, allowed, cause)
 	}
 	return []Move{{From: req.From, Release: req.To, Reason: "a downgrade that no downgradeTo covers, which needs an approval", NeedsApproval: true}}, nil
 }
@@ -66,13 +67,55 @@ func barsWayBack(v version.Version, release api.Release, starts []version.Versio
 	return ""
 }
 
+// refuseDowngrade is NoDowngrade, and also names any way down in several commits. The installed release has the downgradeTo
+// allowed.
+func refuseDowngrade(req Request, allowed, cause string) error {
+	why := refusalOfDowngrade(req.Product, req.From, req.To.Version, cause)
+	if way := wayDown(req, allowed); len(way) > 0 {
+		why.Remedy = fmt.Sprintf("go back with one commit for each hop, and let each finish: %s; or %s",
+			strings.Join(way, ", then "), why.Remedy)
+	}
+	return why
+}
+
+// wayDown returns the versions of the fewest downgrades that reach the target, where a downgradeTo covers each. It returns
+// nil if there is no such way.
+func wayDown(req Request, allowed string) []string {
+	// reaching has the releases from which the target can be reached, and ways has the way down through each.
+	reaching := []version.Version{req.To.Version}
+	ways := map[version.Version][]string{req.To.Version: {req.To.Version.String()}}
+	shortest := func(downgradeTo string) (best []string) {
+		for _, v := range slices.Backward(reaching) {
+			if catalog.AllowsDowngrade(downgradeTo, v) && (best == nil || len(ways[v]) < len(best)) {
+				best = ways[v]
+			}
+		}
+		return best
+	}
+	for _, r := range between(req.Product, req.To.Version, req.From) {
+		isUsable := r.Spec.Withdrawn == "" && !r.Version.IsPrerelease()
+		if rest := shortest(r.Spec.DowngradeTo); isUsable && rest != nil {
+			reaching = append(reaching, r.Version)
+			ways[r.Version] = append([]string{r.Version.String()}, rest...)
+		}
+	}
+	return shortest(allowed)
+}
+
 // NoDowngrade returns the refusal of a downgrade that no approval allows.
 func NoDowngrade(product *catalog.Product, from, to version.Version, cause string) error {
+	return refusalOfDowngrade(product, from, to, cause)
+}
+
+func refusalOfDowngrade(product *catalog.Product, from, to version.Version, cause string) Refusal {
 	remedy := fmt.Sprintf("go forward to a release with the fix, or, if %s can read what %s wrote, ", to, from)
 	if installed := product.Release(from); installed != nil {
 		remedy += fmt.Sprintf("put it in downgradeTo (%s)", installed.Place("downgradeTo"))
 	} else {
 		remedy += fmt.Sprintf("restore the folder of %s and put it in downgradeTo", from)
 	}
-	return refusal{cause: cause, remedy: remedy}.err(fmt.Sprintf("%s: no downgrade from %s to %s", product.Name, from, to))
+	return Refusal{
+		Cause:  fmt.Sprintf("%s: no downgrade from %s to %s\n  %s", product.Name, from, to, catalog.OneLine(cause)),
+		Remedy: remedy,
+	}
 }

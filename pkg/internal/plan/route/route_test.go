@@ -156,6 +156,27 @@ func TestDowngrades(t *testing.T) {
 	}
 }
 
+func TestARefusedDowngradeNamesTheWayInSeveralCommits(t *testing.T) {
+	const toFirst = "downgradeTo: 1.x\n"
+	for name, c := range map[string]struct {
+		files files
+		want  string
+	}{
+		"two hops":          {files{"2.0.0": toFirst}, "2.0.0, then 1.0.0"},
+		"the highest patch": {files{"2.0.0": toFirst, "2.0.1": toFirst, "2.0.2": toFirst + gone}, "2.0.1, then 1.0.0"},
+		"three hops":        {files{"1.5.0": toFirst, "2.0.0": "downgradeTo: 1.5.x"}, "2.0.0, then 1.5.0, then 1.0.0"},
+		"a hop has no way":  {files{"2.0.0": migrate}, ""},
+	} {
+		c.files["1.0.0"] = ""
+		c.files["3.0.0"] = "downgradeTo: 2.x\n" + migrate
+		_, err := Find(request(load(t, c.files), "3.0.0", "1.0.0"))
+		_, way, _ := strings.Cut(fmt.Sprint(err), "one commit for each hop, and let each finish: ")
+		if way, _, _ = strings.Cut(way, ";"); err == nil || way != c.want {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
 func TestAFailedTestGivesTheReason(t *testing.T) {
 	req := request(load(t, files{"0.8.1": "", "1.1.0": "", "1.2.1": "", "1.3.0": ""}), "0.6.2", "1.3.0")
 	var tried []string
