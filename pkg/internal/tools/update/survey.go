@@ -250,8 +250,9 @@ func (s *survey) dropUnneededOffers(ctx context.Context, target version.Version)
 	for _, release := range slices.Backward(product.Releases) {
 		v := release.Version
 		switch {
-		case release.Spec.Withdrawn != "" && !slices.ContainsFunc(release.Spec.Actions, catalog.Migrates):
 		case v.Compare(target) > 0:
+		case release.Spec.Withdrawn != "" && !slices.ContainsFunc(release.Spec.Actions, catalog.Migrates):
+			continue // No path takes it, but a refusal names it.
 		case above == nil || !above.Version.SameMinor(v) || !alike(release, above, ranges):
 			young, err := s.youngStop(ctx, v, target)
 			if err != nil {

@@ -160,6 +160,16 @@ func TestOnlyWhatThePathNeedsIsAdded(t *testing.T) {
 	}
 }
 
+func TestARefusalNamesTheWithdrawnReleaseOnTheWay(t *testing.T) {
+	repo := tagged(t, configMap, []string{"v1.0.0", "v1.1.0", "v1.2.0"})
+	const rules = "everyMinor: true\ndefaultsFor: [{versions: 1.1.0, withdrawn: loses orders}]"
+	root := following(t, rules, "{url: '"+repo.URL+"', paths: [deploy]}", "1.0.0")
+	_, err := Update(t.Context(), Request{Root: root, Now: time.Now(), Progress: func(string) {}}, Options{})
+	if err == nil || !strings.Contains(err.Error(), "1.1.0 is withdrawn: loses orders") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestEachClustersOwnCRDsCount(t *testing.T) {
 	repo := gitserver.New(t)
 	for i, definition := range []string{widgets("v1"), widgets("v2", "v1"), widgets("v2")} {
