@@ -19,7 +19,19 @@ type needs struct {
 	product    *catalog.Product
 	repository *catalog.Repository
 	versions   map[version.Version]bool
-	cache      offline.Cache
+	// spared has the versions that stay though no cluster needs them: those that adopt names, and those of the paths that
+	// are printed or that start at an adopted version. They do not decide which release is kept for a way back.
+	spared map[version.Version]bool
+	// adopted has the versions that adopt names.
+	adopted map[version.Version]bool
+	cache   offline.Cache
+}
+
+func newNeeds(repository *catalog.Repository, product *catalog.Product) *needs {
+	return &needs{
+		product: product, repository: repository,
+		versions: map[version.Version]bool{}, spared: map[version.Version]bool{}, adopted: map[version.Version]bool{},
+	}
 }
 
 // find takes what the clusters report, by their names, and what they ask for both before and after the update.
@@ -29,6 +41,12 @@ func (n *needs) find(ctx context.Context, change Change, reported map[string][]s
 	}
 	for _, added := range change.Added {
 		n.addWanted(path.Base(added.Dir))
+	}
+	for _, printed := range change.Paths {
+		n.spared[version.MustParse(printed.From)] = true
+		for _, hop := range printed.Hops {
+			n.spared[version.MustParse(hop.Version)] = true
+		}
 	}
 	streams, _ := fs.Glob(n.repository.Files(), "streams/*.y*ml") // The pattern is well formed.
 	n.addStreams(streams)
@@ -91,6 +109,7 @@ func (n *needs) addEntry(planner plan.Planner) error {
 	if entry.Spec.Product != n.product.Name || entry.Spec.Absent {
 		return nil
 	}
+	n.spareAdopted(planner)
 	if planner.From.IsZero() {
 		planner.From, _ = version.Parse(entry.Spec.Adopt) // Zero gives a first install.
 		n.addWanted(entry.Spec.Adopt)
@@ -106,6 +125,22 @@ func (n *needs) addEntry(planner plan.Planner) error {
 	planner.From = asked
 	_, _ = n.addPath(planner) // With no way to the newest, there is none to keep open.
 	return nil
+}
+
+// spareAdopted spares the release that an entry's adopt names, and the path from there.
+func (n *needs) spareAdopted(planner plan.Planner) {
+	adopted, err := version.Parse(planner.Entry.Spec.Adopt)
+	if err != nil || n.product.Release(adopted) == nil {
+		return
+	}
+	n.adopted[adopted] = true
+	n.spared[adopted] = true
+	planner.From = adopted
+	if found, err := n.cache.PlanFromCatalog(planner); err == nil { // With no path, there is none to keep open.
+		for _, hop := range found.Hops {
+			n.spared[hop.To] = true
+		}
+	}
 }
 
 func (n *needs) addPath(planner plan.Planner) (end version.Version, err error) {
@@ -127,7 +162,20 @@ func (n *needs) lowest() version.Version {
 	return slices.MinFunc(slices.Collect(maps.Keys(n.versions)), version.Version.Compare)
 }
 
-// unneeded returns the releases to remove. Of a product that no cluster has, it keeps the newest two.
+// removable returns the unneeded releases that are not spared, and a note on each that only adopt keeps.
+func (n *needs) removable() (releases []*catalog.Release, notes []string) {
+	for _, release := range n.unneeded() {
+		if n.adopted[release.Version] {
+			notes = append(notes, release.Dir+" is kept, with the path from it, as adopt names it; remove adopt once it is done")
+		}
+		if !n.spared[release.Version] {
+			releases = append(releases, release)
+		}
+	}
+	return releases, notes
+}
+
+// unneeded returns the releases that no cluster needs. Of a product that no cluster has, it keeps the newest two.
 func (n *needs) unneeded() (releases []*catalog.Release) {
 	lowest := n.lowest()
 	if lowest.IsZero() {

@@ -37,17 +37,19 @@ func (w *pending) prune(ctx context.Context, reader fleet.Reader, changes []Chan
 	after := offline.Open(files)
 	unneeded := map[*catalog.Release]bool{}
 	lowest := map[string]version.Version{}
-	for _, change := range changes {
+	for i, change := range changes {
 		product, err := after.Product(change.Name)
 		if err != nil {
 			return err
 		}
-		n := &needs{product: product, repository: after, versions: map[version.Version]bool{}}
+		n := newNeeds(after, product)
 		if err := n.find(ctx, change, reported, before); err != nil {
 			return fmt.Errorf("--prune must know every path of %s, so nothing is changed: %w", product.Name, err)
 		}
 		lowest[change.Name] = n.lowest()
-		for _, release := range n.unneeded() {
+		removable, notes := n.removable()
+		changes[i].Warnings = append(changes[i].Warnings, notes...)
+		for _, release := range removable {
 			unneeded[release] = true
 		}
 	}
