@@ -87,6 +87,9 @@ func (p *Product) alternatives(wanted version.Range) string {
 	if len(all) > 0 {
 		remedy += ", or choose from " + list(all)
 	}
+	if len(p.Releases) > 0 && wanted.Below(p.Releases[len(p.Releases)-1].Version) {
+		remedy += "; if the release was removed, as by update --prune, restore its folder from git"
+	}
 	return remedy
 }
 
