@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"slices"
 
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
@@ -34,6 +35,9 @@ func (o *outcome) describeUnsoaked() {
 func (o *outcome) unsoaked(p *catalog.Promotion) (what []string) {
 	entries, _ := o.base.EntriesOf(p.From) // The review reports a file that cannot be read.
 	counterparts := catalog.Counterparts(entries, o.after.Entry)
+	if len(counterparts) == 0 && o.joinsStream(p) && len(o.earlySites(p)) == 0 {
+		return []string{"the new product " + o.product}
+	}
 	if len(counterparts) == 0 {
 		return nil
 	}
@@ -48,6 +52,7 @@ func (o *outcome) unsoaked(p *catalog.Promotion) (what []string) {
 			what = append(what, "the files of "+hop.To.String())
 		}
 	}
+	what = append(what, o.unsoakedVars(p)...)
 
 	after := o.headContent.Entry(o.after.Entry)
 	notOnEarly := content.Differences(o.baseContent.Entry(early.Entry), after, p.Keep)
@@ -56,6 +61,59 @@ func (o *outcome) unsoaked(p *catalog.Promotion) (what []string) {
 		return what
 	}
 	return append(what, slices.DeleteFunc(changed, func(path string) bool { return !slices.Contains(notOnEarly, path) })...)
+}
+
+// joinsStream reports whether the change adds the installation to the promoted stream.
+func (o *outcome) joinsStream(p *catalog.Promotion) bool {
+	isIn := func(side *catalog.Repository) bool {
+		entries, _ := side.EntriesOf(p.File) // The review reports a file that cannot be read.
+		entry := catalog.Find(entries, o.name)
+		return entry != nil && !entry.Spec.Absent
+	}
+	return o.after.From.IsZero() && !isIn(o.base) && isIn(o.head)
+}
+
+// earlySites returns a planner for each counterpart of the entry that an early cluster has in the base.
+func (o *outcome) earlySites(p *catalog.Promotion) (planners []plan.Planner) {
+	for _, name := range o.listed[o.base] {
+		cluster, err := o.base.Cluster(name)
+		if err != nil || !p.IsEarly(cluster) {
+			continue
+		}
+		for _, entry := range catalog.Counterparts(cluster.Entries, o.after.Entry) {
+			planners = append(planners, plan.Planner{Repository: o.base, Cluster: cluster, Entry: entry})
+		}
+	}
+	return planners
+}
+
+// unsoakedVars names the top-level variables that the installation reads, and that change to a value which no early cluster
+// has in the base.
+func (o *outcome) unsoakedVars(p *catalog.Promotion) (paths []string) {
+	for _, name := range o.namedVars() {
+		_, isOverridden := o.after.Entry.Spec.Vars[name]
+		value := o.site.after.Vars[name]
+		if isOverridden || value == o.site.before.Vars[name] || content.Keep(p.Keep).Has("vars."+name) {
+			continue
+		}
+		hasSoaked := slices.ContainsFunc(o.earlySites(p), func(early plan.Planner) bool {
+			return cmp.Or(early.Entry.Spec.Vars[name], early.Cluster.Vars[name]) == value
+		})
+		if !hasSoaked {
+			paths = append(paths, "vars."+name)
+		}
+	}
+	return paths
+}
+
+// namedVars returns the variables that the releases of the hops name, in order. It is empty unless the entry substitutes.
+func (o *outcome) namedVars() (names []string) {
+	for _, hop := range o.plan.Hops {
+		if hop.Release != nil {
+			names = append(names, hop.Release.NamedVars()...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // movesWithStream reports whether the entry changes only in that its stream takes what the earlier stream has.

@@ -10,13 +10,17 @@ import (
 
 func TestAChangeThatSkipsTheSoakIsAHazard(t *testing.T) {
 	const settings = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {v: '{{ .Version }}{{ .Values | toJson | b64enc }}'}}"
+	const tagged = "{apiVersion: v1, kind: ConfigMap, metadata: {name: b}, data: {v: 'a${tag}${zone}${size}'}}"
 	const stable = "streams/stable.yaml"
 	base := map[string]string{
 		"releases/shop/product.yaml": "defaults: {components: [{name: all, path: ../common}]}", "releases/shop/common/a.yaml.tmpl": settings,
 		"releases/shop/1.0.0/release.yaml": "{}", "releases/shop/2.0.0/release.yaml": "{}", "releases/shop/3.0.0/release.yaml": "{}",
-		"shared.yaml":        "color: red",
-		"streams/early.yaml": "products: {shop: {version: 2.0.0, valuesFiles: [../shared.yaml], values: {port: 2}}}",
-		stable: "promotion: {from: early.yaml, keep: [values.replicas]}\n" +
+		"releases/web/1.0.0/b.yaml": tagged, "releases/db/1.0.0/a.yaml.tmpl": settings, "releases/dns/1.0.0/a.yaml.tmpl": settings,
+		"streams/both.yaml": "{vars: {tag: v1, zone: a, size: s, unused: x}, products: {web: {version: 1.0.0, substitute: true}}}",
+		"shared.yaml":       "color: red",
+		"streams/early.yaml": "extends: both.yaml\nvars: {zone: b}\n" +
+			"products: {dns: {version: 1.0.0}, shop: {version: 2.0.0, valuesFiles: [../shared.yaml], values: {port: 2}}}",
+		stable: "extends: both.yaml\npromotion: {from: early.yaml, keep: [values.replicas, vars.size]}\n" +
 			"products: {shop: {version: 1.0.0, valuesFiles: [../shared.yaml], values: {port: 1, replicas: 3}}}",
 		"clusters/test.yaml": "extends: ../streams/early.yaml",
 		"clusters/prod.yaml": "{extends: ../streams/stable.yaml, products: {shop: {values: {host: a}}}}",
@@ -28,6 +32,11 @@ func TestAChangeThatSkipsTheSoakIsAHazard(t *testing.T) {
 		{stable, "port: 1", "port: 3", "values.port"},
 		{"clusters/prod.yaml", "host: a", "host: b", "values.host"},
 		{stable, "1.0.0, valuesFiles: [../shared.yaml], values: {port: 1", "2.0.0, valuesFiles: [../shared.yaml], values: {port: 2", ""},
+		{"streams/both.yaml", "tag: v1", "tag: v2", "vars.tag"},
+		{"streams/both.yaml", "zone: a", "zone: b", ""},
+		{"streams/both.yaml", "size: s, unused: x", "size: m, unused: z", ""},
+		{stable, "products: {", "products: {db: {version: 1.0.0}, ", "the new product db"},
+		{stable, "products: {", "products: {dns: {version: 1.0.0}, ", ""},
 		{stable, "replicas: 3", "replicas: 4", ""},
 		{"streams/early.yaml", "port: 2", "port: 3", ""},
 	} {
