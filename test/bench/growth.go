@@ -14,3 +14,12 @@ const (
 
 // ReviewIstio is a bump by one minor version.
 const ReviewIstio = "review of Istio for 200 clusters, each with its own name in its values"
+
+// The sizes at which every command is measured.
+const (
+	SmallFleet = "20 products, 100 clusters"
+	LargeFleet = "200 products, 1,000 clusters"
+)
+
+// LongPath is an apply through many hops of a chart.
+const LongPath = "`apply` through hops of a chart"

@@ -25,8 +25,9 @@ func BenchmarkScale(b *testing.B) {
 	})
 }
 
-// BenchmarkLargest is apart from BenchmarkScale, as it takes much longer.
+// BenchmarkLargest is apart from BenchmarkScale, as it takes much longer. It has the agent's default limit of memory.
 func BenchmarkLargest(b *testing.B) {
+	b.Setenv("GOMEMLIMIT", "1GiB")
 	each(b, func(b *testing.B) { scale(b, Largest, 50000) })
 }
 

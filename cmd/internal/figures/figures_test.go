@@ -29,7 +29,7 @@ func TestRatioIsOfMediansAndAgainstTheFastestPeer(t *testing.T) {
 		t.Fatal(err)
 	}
 	data, _ := os.ReadFile(file)
-	const want = "| install | loopback | 2.0 s |  | 6.0 s |  | 20.0 s | 1.0 s | 3.0 | 1.7 |"
+	const want = "| install | loopback | 2.0 s |  | 6.0 s |  | 20.0 s | 1.0 s | 3.0 |\n"
 	if got := string(data); !strings.Contains(got, want) || strings.Contains(got, "stale") || strings.Count(got, "Prose.") != len(all.tables()) {
 		t.Errorf("want %s, no stale row and all the prose, in:\n%s", want, got)
 	}

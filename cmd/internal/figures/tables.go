@@ -26,20 +26,11 @@ func (t table) markdown() string {
 }
 
 func (all samples) tables() []table {
-	return []table{all.times(), all.costs(), all.scale(), all.growth(), all.others()}
-}
-
-// targets are how many times faster than the fastest peer Hopwise means to be.
-var targets = map[[2]string]string{
-	{bench.Install, bench.Loopback}: "1.7", {bench.Install, bench.Distant}: "4",
-	{bench.Change, bench.Loopback}: "5", {bench.Change, bench.Distant}: "5",
-	{bench.NoChange, bench.Loopback}: "15", {bench.NoChange, bench.Distant}: "15",
-	{bench.Prometheus, bench.Loopback}: "1.2", {bench.Prometheus, bench.Distant}: "2",
-	{bench.Rook, bench.Loopback}: "1.2", {bench.Rook, bench.Distant}: "2",
+	return []table{all.times(), all.costs(), all.scale(), all.growth(), all.commands(), all.others()}
 }
 
 func (all samples) times() table {
-	t := table{"times", [][]string{slices.Concat([]string{"Job", "Link"}, tools, []string{"Times faster", "Target"})}}
+	t := table{"times", [][]string{slices.Concat([]string{"Job", "Link"}, tools, []string{"Times faster"})}}
 	for _, link := range links {
 		for _, job := range jobs {
 			row := []string{job, link}
@@ -47,7 +38,7 @@ func (all samples) times() table {
 				row = append(row, seconds(all.median(job, link, tool).Seconds))
 			}
 			faster := ratio(all.fastestPeer(job, link), all.median(job, link, bench.Hopwise).Seconds)
-			t.rows = append(t.rows, append(row, faster, targets[[2]string{job, link}]))
+			t.rows = append(t.rows, append(row, faster))
 		}
 	}
 	return t
@@ -103,7 +94,7 @@ func (all samples) growth() table {
 	t := table{"growth", [][]string{{"Job", "Size", "Time", "Peak memory", "Ten times the size takes", "and needs"}}}
 	for _, job := range []string{
 		bench.LintClusters, bench.LintReleases, bench.LintProducts, bench.LintSecrets,
-		bench.ReviewClusters, bench.ReviewReleases, bench.ReviewProducts, bench.ReviewSecrets,
+		bench.ReviewClusters, bench.ReviewReleases, bench.ReviewProducts, bench.ReviewSecrets, bench.LongPath,
 	} {
 		at := slices.IndexFunc(all, func(s bench.Sample) bool { return s.Job == job })
 		if at < 0 {
@@ -120,20 +111,33 @@ func (all samples) growth() table {
 	return t
 }
 
+// commands has a row for each job that was measured on the small fleet, in the order of the run.
+func (all samples) commands() table {
+	t := table{"commands", [][]string{{"Command", bench.SmallFleet, bench.LargeFleet}}}
+	seen := map[string]bool{}
+	for _, s := range all {
+		if s.Setting != bench.SmallFleet || seen[s.Job] {
+			continue
+		}
+		seen[s.Job] = true
+		row := []string{s.Job}
+		for _, size := range []string{bench.SmallFleet, bench.LargeFleet} {
+			median := all.median(s.Job, size, bench.Hopwise)
+			row = append(row, strings.Trim(seconds(median.Seconds)+", "+megabytes(median.Bytes), ", "))
+		}
+		t.rows = append(t.rows, row)
+	}
+	return t
+}
+
 func (all samples) others() table {
-	took := func(job string) float64 { return all.median(job, "", bench.Hopwise).Seconds }
+	t := table{"others", [][]string{{"Job", "Time"}}}
+	for _, job := range []string{bench.Bump, bench.Plan, bench.ReviewIstio, bench.KubernetesPlan, bench.Update, bench.Version, bench.Render} {
+		t.rows = append(t.rows, []string{job, seconds(all.median(job, "", bench.Hopwise).Seconds)})
+	}
 	kustomize := all.median(bench.Render, "", bench.Kustomize).Seconds
-	return table{"others", [][]string{
-		{"Job", "Time", "Target"},
-		{bench.Bump, seconds(took(bench.Bump)), "1 s"},
-		{bench.Plan, seconds(took(bench.Plan)), "1 s"},
-		{bench.Render, seconds(took(bench.Render)), "half of the next"},
-		{"`kustomize build` of the same files", seconds(kustomize), ""},
-		{bench.ReviewIstio, seconds(took(bench.ReviewIstio)), "30 s"},
-		{bench.KubernetesPlan, seconds(took(bench.KubernetesPlan)), "2 s"},
-		{bench.Update, seconds(took(bench.Update)), "20 s"},
-		{bench.Version, seconds(took(bench.Version)), "0.1 s"},
-	}}
+	t.rows = append(t.rows, []string{"`kustomize build` of the same files", seconds(kustomize)})
+	return t
 }
 
 // format leaves out what was not measured.
