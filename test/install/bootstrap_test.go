@@ -103,3 +103,15 @@ func TestBootstrapCanBeRunAgain(t *testing.T) {
 	hasSecret(w, "hopwise-git", "identity", string(identity))
 	hasSecret(w, "hopwise-git", "password", "")
 }
+
+func TestBootstrapDoesNotWidenANarrowRole(t *testing.T) {
+	t.Parallel()
+	w, repo := served(t)
+	role := "hopwise-agent-" + w.State
+	w.Kubectl("create", "clusterrole", role, "--verb=get", "--resource=configmaps")
+	bootstrap(w, repo.URL).Want(1, "would give it every right", "kubectl delete clusterrole "+role)
+	w.WroteNothing()
+
+	w.Kubectl("delete", "clusterrole", role)
+	bootstrap(w, repo.URL).Want(0, "the agent is ready")
+}

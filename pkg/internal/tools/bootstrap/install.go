@@ -54,6 +54,9 @@ func (a Agent) Install(ctx context.Context, client *cluster.Client) (*Installed,
 	if err != nil {
 		return nil, err
 	}
+	if err := keepsRoleNarrow(ctx, client, objects); err != nil {
+		return nil, err
+	}
 	// The Namespace is first. The Secrets come before the pods that read them.
 	if err := result.apply(ctx, client, objects[:1]); err != nil {
 		return nil, err

@@ -61,3 +61,32 @@ func settingsOf(deployment *unstructured.Unstructured) (repo string, args []stri
 	}
 	return repo, args
 }
+
+// keepsRoleNarrow refuses to give every right to an agent whose role somebody has narrowed.
+func keepsRoleNarrow(ctx context.Context, client *cluster.Client, objects []*object.Object) error {
+	for _, o := range objects {
+		if o.ID.Kind != "ClusterRole" {
+			continue
+		}
+		role, err := client.Read(ctx, o.ID, o.Version)
+		if err != nil {
+			return err
+		}
+		isAdopted := role != nil && role.GetLabels()[object.InstallationLabel] != "" // Then it is not written.
+		if role != nil && !isAdopted && !slices.ContainsFunc(object.Maps(role.Object, "rules"), allowsEverything) {
+			return fmt.Errorf("the agent has the narrow ClusterRole %s, and bootstrap would give it every right\n"+
+				"  to keep it narrow, apply manifests/ with kustomize\n"+
+				"  to give it every right, run this again after: kubectl delete clusterrole %[1]s", o.ID.Name)
+		}
+	}
+	return nil
+}
+
+func allowsEverything(rule map[string]any) bool {
+	for _, field := range []string{"apiGroups", "resources", "verbs"} {
+		if names, _, _ := unstructured.NestedStringSlice(rule, field); !slices.Contains(names, "*") {
+			return false
+		}
+	}
+	return true
+}
