@@ -136,7 +136,7 @@ func TestImportTakesTheRevisionThatRuns(t *testing.T) {
 	}
 }
 
-func TestImportCopiesTheFilesThatOtherValuesWouldRead(t *testing.T) {
+func TestImportNamesTheFilesThatOtherValuesWouldRead(t *testing.T) {
 	w := world(t)
 	const choice = `{{ with .Values.profile }}{{ $.Files.Get (printf "files/profile-%s.yaml" .) | required "unknown" }}{{ end }}`
 	chart := wikiChart(w, "1.0.0", map[string]string{
@@ -145,7 +145,8 @@ func TestImportCopiesTheFilesThatOtherValuesWouldRead(t *testing.T) {
 	})
 	helmInstall(w, "wiki", chart, "$NS", "")
 	w.Want()
-	w.Run("import", "$NS/wiki").Want(0, "hold no passwords: files/profile-gke.yaml", "does not read: envs/prod.yaml")
+	w.Run("import", "$NS/wiki").Want(0, "copy it to releases/wiki/1.0.0: files/profile-gke.yaml", "does not read: envs/prod.yaml")
+	w.Write("releases/wiki/1.0.0/files/profile-gke.yaml", h.ConfigMap("on-gke", "x"))
 	w.Want("wiki: {version: 1.0.0, namespace: $NS, values: {profile: gke}}")
 	w.Run("render", "wiki").Want(0, "on-gke")
 }

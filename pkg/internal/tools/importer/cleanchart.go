@@ -15,7 +15,6 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/terminal"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/chart"
-	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/tree"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 	"hopwise.dev/hopwise/pkg/internal/repo/edit"
@@ -29,8 +28,8 @@ func (i *Imported) isPublished() bool { return i.Origin != fromRecord && i.draft
 // alwaysKept matches the files that rendering does not read, and that a copy of a chart still needs.
 var alwaysKept = regexp.MustCompile(`(^|/)(\.origin\.yaml|\.helmignore|Chart\.lock|(LICENSE|NOTICE|COPYING)(\.txt|\.md)?)$`)
 
-// dropUnreadFiles leaves out the chart's files that rendering does not read, under these values or others. Helm records
-// every file of a chart's folder, such as the values of other environments.
+// dropUnreadFiles leaves out the chart's files that rendering does not read. Helm records every file of a chart's folder,
+// such as the values of other environments.
 func (im *importer) dropUnreadFiles(ctx context.Context, i *Imported, t *tracer) error {
 	if i.draft == nil {
 		return nil
@@ -54,56 +53,21 @@ func (im *importer) dropUnreadFiles(ctx context.Context, i *Imported, t *tracer)
 	}
 	needed := t.needed(im.files, doubtful)
 	unread = slices.DeleteFunc(unread, func(name string) bool { return slices.Contains(needed, path.Join(i.Dir, name)) })
-	choices := choicesOf(i.draft.SourceFiles(), found.Computed, t.output.inSecrets)
-	var unreadable, withheld []string
 	for _, name := range unread {
-		switch {
-		case chart.IsRead(name, choices):
-			i.otherChoices = append(i.otherChoices, name)
-		case chart.IsRead(name, found.Files):
-			withheld = append(withheld, name)
-		default:
-			unreadable = append(unreadable, name)
-		}
-	}
-	for _, name := range slices.Concat(unreadable, withheld) {
 		if err := i.draft.Replace(name, nil); err != nil {
 			return err
 		}
 		delete(im.files.Top, path.Join(i.Dir, name))
 	}
-	if len(unreadable) > 0 {
-		i.note("not carried over: these files of the chart, which rendering does not read: %s", terminal.Some(unreadable, 20))
+	mayBeChosen := func(name string) bool { return chart.IsRead(name, found.Files) }
+	if never := slices.DeleteFunc(slices.Clone(unread), mayBeChosen); len(never) > 0 {
+		i.note("not carried over: these files of the chart, which rendering does not read: %s", terminal.Some(never, 20))
 	}
-	if len(withheld) > 0 {
+	if choices := slices.DeleteFunc(unread, func(name string) bool { return !mayBeChosen(name) }); len(choices) > 0 {
 		i.note("not carried over: these files of the chart, which rendering does not read with these values, and which may hold "+
-			"passwords; if other values need one, copy it to %s: %s", i.Dir, terminal.Some(withheld, 20))
-	}
-	if len(i.otherChoices) > 0 {
-		i.note("these files of the chart are copied, as other values would read them; "+
-			"before you commit, check that they hold no passwords: %s", terminal.Some(i.otherChoices, 20))
+			"passwords; before you give a value that selects one, copy it to %s: %s", i.Dir, terminal.Some(choices, 20))
 	}
 	return nil
-}
-
-// choicesOf returns the computed patterns by which a value chooses among files that are safe to copy, such as
-// files/profile-*.yaml. A pattern with no fixed start would fit the files of anyone. And if one of a pattern's files fills a
-// Secret, the others are likely to hold the passwords of other environments.
-func choicesOf(files map[string][]byte, computed, inSecrets []string) []string {
-	fillsSecret := func(content []byte) bool {
-		return slices.ContainsFunc(inSecrets, func(text string) bool {
-			return len(text) >= shortestPassword && bytes.Contains(content, []byte(strings.TrimSpace(text)))
-		})
-	}
-	return slices.DeleteFunc(slices.Clone(computed), func(pattern string) bool {
-		for name, content := range files {
-			fits := chart.IsRead(name, []string{pattern}) && !chart.IsRead(name, nil)
-			if fits && fillsSecret(content) {
-				return true
-			}
-		}
-		return strings.HasPrefix(pattern, reads.Any)
-	})
 }
 
 // readChart gathers the text of the chart's own files. It leaves out the defaults that may be passwords of this release, and
@@ -117,8 +81,7 @@ func (im *importer) readChart(i *Imported, t *tracer) error {
 	}
 	for _, name := range names {
 		data, _ := files.Read(name) // Rendering has read it.
-		isOtherChoice := slices.Contains(i.otherChoices, strings.TrimPrefix(name, i.Dir+"/"))
-		if path.Base(name) != ".origin.yaml" && !isOtherChoice {
+		if path.Base(name) != ".origin.yaml" {
 			text.Write(chart.Text(data))
 		}
 	}

@@ -95,8 +95,6 @@ type Imported struct {
 	// chartText is the text that is public anyway: the chart's own files, without what may have come from this release,
 	// or a folder's repository.
 	chartText string
-	// otherChoices has the chart's files that only other values would read. They are no reason to write a value in the clear.
-	otherChoices []string
 	// referenced has the values that the entry's valuesFrom gives.
 	referenced api.Values
 }

@@ -66,6 +66,21 @@ func Reads(in Input, focus Focus) (all reads.Result, err error) {
 	return all, nil
 }
 
+// ValuesThatRead returns the top-level values that hold a template. No other value bears on what Reads returns.
+func ValuesThatRead(values map[string]any) map[string]any {
+	reading := map[string]any{}
+	for key, value := range values {
+		if slices.ContainsFunc(secret.Texts(value), mayRead) {
+			reading[key] = value
+		}
+	}
+	return reading
+}
+
+func mayRead(text string) bool {
+	return strings.Contains(text, "{{") || strings.Contains(text, "Files")
+}
+
 func analyse(in Input) (*analysis, error) {
 	c, err := load(in)
 	if err != nil {
