@@ -3,11 +3,11 @@
 package real
 
 import (
-	"strings"
-	"fmt"
-	"flag"
 	"encoding/json"
+	"flag"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"sync"
 
+	"hopwise.dev/hopwise/pkg/internal/model/memo"
 	"hopwise.dev/hopwise/pkg/internal/plan/render/manifest"
+	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 )
 
 // ComponentCache keeps components for use in other renderings without a cluster. Finding a component takes the same
@@ -14,6 +16,8 @@ type ComponentCache struct {
 	rows map[cacheKey][]*row
 	// outputs holds chart components by what their templates printed, which is often the same for other values.
 	outputs map[string]Component
+	// reads holds what each chart can read, by the chart's files and the templates among its values.
+	reads memo.Table[string, reads.Result]
 }
 
 // A chart renders differently on an install and on an upgrade, so the installed revisions are in its key.

@@ -56,7 +56,14 @@ func (r *renderer) allReadsOf(s *source, files []string) reads.Result {
 // readsOf returns what a component's chart, or the templates among its files, can read.
 func (r *renderer) readsOf(s *source, files []string, focus chart.Focus) (reads.Result, error) {
 	if s.format == helmChart {
-		return readsTask.Run(r.ctx, withFiles(s.path, r.tree, r.readChartFile), readsRequest{Chart: new(r.chartInput(s)), Focus: focus})
+		in := r.chartInput(s)
+		ask := func() (reads.Result, error) {
+			return readsTask.Run(r.ctx, withFiles(s.path, r.tree, r.readChartFile), readsRequest{Chart: &in, Focus: focus})
+		}
+		if r.Cache == nil {
+			return ask()
+		}
+		return r.Cache.reads.Get(digest(in.Content, focus, chart.ValuesThatRead(in.Values)), ask)
 	}
 	templates := map[string]string{}
 	for _, name := range files {

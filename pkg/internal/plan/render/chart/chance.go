@@ -109,6 +109,9 @@ func (d *drawer) source() *rand.Rand {
 }
 
 func (d *drawer) pick(count int, alphabet string) string {
+	if d.Steady && alphabet == ascii { // A stand-in is one word, so that no part of it matches a real draw by chance.
+		alphabet = digits + letters
+	}
 	source := d.source()
 	text := make([]byte, max(count, 0))
 	for i := range text {
