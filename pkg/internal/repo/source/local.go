@@ -14,7 +14,6 @@ import (
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
-	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 )
 
@@ -22,18 +21,17 @@ import (
 // transport runs git-upload-pack.
 type local struct {
 	mu      sync.Mutex // go-git's storage is not safe for concurrent use
-	storage *filesystem.Storage
+	storage *diskStorage
 }
 
 func openLocal(gitDir string) *local {
 	files := osfs.New(gitDir)
+	objectsParent := gitDir
 	if common, err := pathIn(filepath.Join(gitDir, "commondir"), ""); err == nil { // a linked worktree
 		files = dotgit.NewRepositoryFilesystem(files, osfs.New(common))
+		objectsParent = common
 	}
-	return &local{storage: filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(16*cache.MiByte), filesystem.Options{
-		LargeObjectThreshold: maxFileSize,
-		AlternatesFS:         osfs.New(string(filepath.Separator)),
-	})}
+	return &local{storage: openStorage(files, objectsParent, cache.NewObjectLRU(16*cache.MiByte), 0)}
 }
 
 // gitDirOf returns the git folder of a working tree. It follows .git if that is a file, as in a linked
@@ -111,17 +109,7 @@ func (l *local) isShallow() bool {
 func (l *local) load(context.Context, plumbing.Hash, int) (objects, error) { return l, nil }
 
 func (l *local) size(hash plumbing.Hash) (int64, error) {
-	size, err := withStorage(l, func() (int64, error) {
-		if size, err := l.storage.EncodedObjectSize(hash); err == nil {
-			return size, nil
-		}
-		// Only EncodedObject looks in alternates, such as those that git clone --reference makes.
-		object, err := l.storage.EncodedObject(plumbing.AnyObject, hash)
-		if err != nil {
-			return 0, err
-		}
-		return object.Size(), nil
-	})
+	size, err := withStorage(l, func() (int64, error) { return l.storage.EncodedObjectSize(hash) })
 	return size, l.explainAbsence(err)
 }
 

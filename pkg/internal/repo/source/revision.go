@@ -11,7 +11,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/plumbing/storer"
-	"github.com/go-git/go-git/v5/storage/filesystem"
 )
 
 // ErrNoRef is wrapped by the error for a ref that the repository lacks.
@@ -36,7 +35,7 @@ func fullNames(ref string) []string {
 }
 
 // revision resolves a name or a hash, with any ~ and ^ after it.
-func revision(storage *filesystem.Storage, ref string) (plumbing.Hash, error) {
+func revision(storage *diskStorage, ref string) (plumbing.Hash, error) {
 	end := strings.IndexAny(ref+"~", "~^")
 	start, err := startOf(storage, ref[:end])
 	if err != nil {
@@ -56,7 +55,7 @@ var (
 
 // startOf resolves the part of a revision before any ~ or ^. It follows git's rules where go-git does not: "2024" is tried
 // as a name before it is tried as a short hash, and a short hash has at least four digits and fits only one commit.
-func startOf(storage *filesystem.Storage, name string) (string, error) {
+func startOf(storage *diskStorage, name string) (string, error) {
 	for _, full := range fullNames(name) {
 		if named, err := storer.ResolveReference(storage, plumbing.ReferenceName(full)); err == nil {
 			// go-git would report a missing object as a missing name.

@@ -42,6 +42,22 @@ func TestRefs(t *testing.T) {
 	wantError(t, err, "git rev-parse")
 }
 
+func TestObjectsComeFromAChainOfAlternates(t *testing.T) {
+	repo := gitserver.New(t)
+	repo.Commit(content{"v": "1"})
+	repo.Git("gc")
+	dir := t.TempDir()
+	middle := filepath.Join(dir, "middle")
+	last := filepath.Join(dir, "last")
+	repo.Git("clone", "--bare", "--shared", repo.Dir, middle)
+	repo.Git("clone", "--bare", "--shared", middle, last)
+	if err := os.WriteFile(filepath.Join(last, "objects/info/alternates"), []byte("# relative\n../../middle/objects\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	repo.Git("--git-dir", last, "fsck")
+	wantFile(t, pull(t, open(t, Options{Repo: last, Commits: true})), "v", "1")
+}
+
 func TestPullFollowsPushesAndForcePushes(t *testing.T) {
 	repo := gitserver.New(t)
 	for _, where := range []string{repo.URL, repo.Dir} {
