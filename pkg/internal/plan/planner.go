@@ -35,7 +35,7 @@ type Planner struct {
 	VarsFrom   []render.VarSource
 	Revisions  map[string]int
 	Earlier    []*render.Release
-	Cache      *render.ComponentCache
+	Cache      *render.Cache
 	Compared   bool
 
 	rendered map[string]rendering

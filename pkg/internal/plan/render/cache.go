@@ -9,13 +9,15 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/plan/render/reads"
 )
 
-// ComponentCache keeps components for use in other renderings without a cluster. Finding a component takes the same
+// Cache keeps components and whole releases for use in other renderings without a cluster. Finding a component takes the same
 // time however many the cache holds. The zero value is an empty cache, and it is safe for concurrent use.
-type ComponentCache struct {
+type Cache struct {
 	mu   sync.Mutex
 	rows map[cacheKey][]*row
 	// outputs holds chart components by what their templates printed, which is often the same for other values.
 	outputs map[string]Component
+	// releases holds a *Release for each releaseKey.
+	releases sync.Map
 	// reads holds what each chart can read, by the chart's files and the templates among its values.
 	reads memo.Table[string, reads.Result]
 }

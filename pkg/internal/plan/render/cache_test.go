@@ -15,7 +15,7 @@ func TestAShelfChangesNoRendering(t *testing.T) {
 		"templates/a.yaml": `{{ $d := .Files.Get "files/data" | fromYaml }}{{ $_ := set $d .Values.key "set" }}` + "\n" +
 			configMap("a", `k: {{ toYaml $d | quote }}`),
 	}
-	var cache ComponentCache
+	var cache Cache
 	for _, entry := range []string{
 		"values: {key: a}", "values: {key: b}", "values: {key: a, unread: 1}", "values: {key: a}", "values: {key: a}, namespace: other",
 		`values: {key: a}, patches: [{target: {name: a}, patch: '[{"op": "add", "path": "/data/more", "value": "x"}]'}]`,

@@ -30,9 +30,9 @@ type Input struct {
 	// Earlier lists renderings that may be used again. A component whose inputs are unchanged is taken from the first
 	// rendering that has it, so that random values do not change.
 	Earlier []*Release
-	// Cache is an optional cache of components. It is tried after Earlier, and is given the components that are
+	// Cache is optional. It is tried after Earlier, and is given the components that are
 	// rendered now. It is for use without a cluster.
-	Cache *ComponentCache
+	Cache *Cache
 	// Compared is set if a rendering without a cluster is to be compared with another. It then works out, as it always does
 	// with a cluster, what its templates can read and which values are random.
 	Compared bool

@@ -71,6 +71,8 @@ type Release struct {
 
 	// formerInputs is Inputs as Hopwise 0.2.0 worked it out.
 	formerInputs string
+	// original is set in each cluster's copy of a release that clusters share.
+	original *Release
 	// unfinished is set until Render returns.
 	unfinished bool
 }

@@ -56,6 +56,12 @@ type renderer struct {
 // Render renders a release for a cluster's entry. It is safe for concurrent
 // use. Its error has a catalog.Errors, with every fault that it could find.
 func Render(ctx context.Context, in Input) (*Release, error) {
+	key, canShare := releaseKeyOf(in)
+	if canShare {
+		if shared := in.Cache.sharedRelease(key, in.Cluster); shared != nil {
+			return shared, nil
+		}
+	}
 	ctx, done := child.UntilLimit(ctx)
 	defer done()
 	r := newRenderer(ctx, in)
@@ -66,6 +72,10 @@ func Render(ctx context.Context, in Input) (*Release, error) {
 	r.trace()
 	r.out.Known = &KnownSecrets{}
 	r.out.unfinished = false
+	if canShare && !r.seesCluster() {
+		in.Cache.releases.LoadOrStore(key, r.out)
+		return in.Cache.sharedRelease(key, in.Cluster), nil
+	}
 	return r.out, nil
 }
 

@@ -35,6 +35,8 @@ type source struct {
 	// files is empty for a kustomization, whose files only a build can tell.
 	files  []string
 	values map[string]any
+	// valuesSee has the names in the scope that the templates among the component's own values could read.
+	valuesSee []string
 	// nulls is what a chart gets beside the values, to remove its own defaults.
 	nulls map[string]any
 	// reads is what its templates can read, once that is known.
@@ -120,7 +122,9 @@ func isNoManifest(name string, info fs.FileInfo) bool {
 
 func (r *renderer) giveValues(s *source, place string) error {
 	inherited := r.out.Scope.Values
-	own, err := (&filler{scope: r.out.Scope.with(inherited)}).fields(r.ctx, place, s.spec.Values)
+	f := &filler{scope: r.out.Scope.with(inherited)}
+	own, err := f.fields(r.ctx, place, s.spec.Values)
+	s.valuesSee = f.sees
 	s.values = own
 	if s.inherits() {
 		s.values = catalog.MergeValues(inherited, own)

@@ -66,13 +66,23 @@ func asWritten(holder *node, merged api.Values) (layers []api.Values) {
 // HasUnknownValues reports whether some of the entry's values can be known only in the cluster.
 func (e *Entry) HasUnknownValues() bool { return len(e.Spec.ValuesFrom)+len(e.Encrypted()) > 0 }
 
+// entryKey is the same for the clusters that inherit an entry, and change nothing of it.
+type entryKey struct {
+	name   string
+	source *node
+}
+
+// Inherits reports whether the cluster's own file says nothing of an entry. Other clusters may then have the same *Entry.
+func (c *Cluster) Inherits(e *Entry) bool { return e.source != nil && e.source.place.File != c.File }
+
 // loadEntries loads each entry under products. The list files has the files that the entries come from, in the order in
 // which they merge.
 func (r *Repository) loadEntries(products *node, files []string) []*Entry {
 	var entries []*Entry
 	for _, name := range products.names() {
 		if n := products.get(name); !n.isExplicitNull() {
-			entries = append(entries, r.loadEntry(name, n, files))
+			entry, _ := r.entries.Get(entryKey{name, n}, func() (*Entry, error) { return r.loadEntry(name, n, files), nil })
+			entries = append(entries, entry)
 		}
 	}
 	return entries

@@ -1,8 +1,10 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -74,12 +76,22 @@ func (r *Repository) exists(f field, file string) bool {
 
 // merged returns all the files merged into one node, without the fields that belong to each file alone.
 func (l *lineage) merged() *node {
-	merged := emptyMap(Place{})
+	var shared *node
 	for _, n := range l.nodes {
-		merged = mergeCluster(merged, n)
+		shared = l.repository.merge(shared, n)
 	}
+	merged := *cmp.Or(shared, emptyMap(Place{}))
+	merged.fields = maps.Clone(merged.fields)
 	delete(merged.fields, "extends")
 	delete(merged.fields, "promotion")
+	return &merged
+}
+
+// merge lays a cluster file over those before it. The node under is nil for the first file.
+func (r *Repository) merge(under, over *node) *node {
+	merged, _ := r.merges.Get([2]*node{under, over}, func() (*node, error) {
+		return mergeCluster(cmp.Or(under, emptyMap(Place{})), over), nil
+	})
 	return merged
 }
 

@@ -25,6 +25,9 @@ type Repository struct {
 	streams      memo.Table[string, *Stream]
 	clusterTrees memo.Table[string, *node]
 	valuesFiles  memo.Table[string, valuesLayer]
+	// merges and entries are by the nodes that they are made from, so that clusters share what they inherit.
+	merges       memo.Table[[2]*node, *node]
+	entries      memo.Table[entryKey, *Entry]
 	clusterFiles func() (map[string][]string, error)
 	clusterNames func() ([]string, error)
 }

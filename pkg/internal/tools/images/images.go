@@ -58,6 +58,9 @@ func Of(ctx context.Context, r Request) (List, error) {
 		}
 	}
 	for _, cluster := range r.Clusters {
+		if ctx.Err() != nil {
+			return List{}, ctx.Err()
+		}
 		unmirrored := *cluster
 		unmirrored.Mirrors = nil
 		for _, entry := range cluster.Entries {
@@ -86,7 +89,7 @@ type lister struct {
 	Request
 	cache offline.Cache
 	// upgrades has the components that were rendered as upgrades.
-	upgrades render.ComponentCache
+	upgrades render.Cache
 	anyPaths map[pathsKey][]move
 	// byHash has the images of each object.
 	byHash   memo.Table[string, []string]

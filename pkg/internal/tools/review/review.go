@@ -80,10 +80,14 @@ func Compare(ctx context.Context, request Request) (*Review, error) {
 	if err := r.checkProducts(sites); err != nil {
 		return nil, err
 	}
-	if err := each(ctx, len(names), func(i int) { outcomes[i] = r.describeSite(ctx, sites[i]) }); err != nil {
+	review := &Review{Assumption: r.assumption(sites), Clusters: len(names), Groups: []*Group{}}
+	describe := func(i int) {
+		outcomes[i] = r.describeSite(ctx, sites[i])
+		sites[i] = nil // Its plans take more memory than their description.
+	}
+	if err := each(ctx, len(names), describe); err != nil {
 		return nil, err
 	}
-	review := &Review{Assumption: r.assumption(sites), Clusters: len(names), Groups: []*Group{}}
 	for _, same := range gather(names, func(i int) []Group { return outcomes[i] }, Group.path) {
 		group := merge(same.clusters, same.all)
 		review.Groups = append(review.Groups, group)

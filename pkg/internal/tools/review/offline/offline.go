@@ -18,7 +18,7 @@ func Open(files fs.FS) *catalog.Repository { return catalog.Open(&cachedFiles{FS
 
 // Cache holds what has been worked out. The zero value is empty. It is safe for concurrent use.
 type Cache struct {
-	components render.ComponentCache
+	components render.Cache
 	masked     memo.Table[string, masked]
 	// provided has the APIs that each cluster's products define at their targets.
 	provided memo.Table[*catalog.Cluster, Provided]
