@@ -49,7 +49,7 @@ func TestClustersShareARenderingOnlyIfItIsTheSame(t *testing.T) {
 		isShared bool
 	}{
 		"a chart":                           {release: chart, isShared: true},
-		"an image":                          {release: withActions("- {name: a, job: a.yaml}").with(files{"a.yaml": job}), isShared: true},
+		"an image":                          {release: withActions("- {name: a, job: job.yaml}").with(files{"job.yaml": job}), isShared: true},
 		"variables":                         {release: chart, entry: "substitute: true"},
 		"a template that reads the cluster": {release: files{"a.yaml.tmpl": configMap("a", `k: "{{ .Cluster.Name }}"`)}},
 		"values that read the cluster": {release: chart.with(files{

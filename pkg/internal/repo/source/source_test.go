@@ -199,16 +199,21 @@ func TestOldestFindsTheCommitThatBroughtALine(t *testing.T) {
 	for n, line := range []string{"yes", "no", "yes", "broken", "yes", "yes", "yes", "yes"} {
 		repo.Commit(content{"n": fmt.Sprint(n), "line": line})
 	}
-	shallow := filepath.Join(t.TempDir(), "shallow")
-	repo.Git("clone", "--depth=2", "file://"+repo.Dir, shallow)
+	clone := func(depth string) string {
+		dir := filepath.Join(t.TempDir(), "shallow")
+		repo.Git("clone", "--depth", depth, "file://"+repo.Dir, dir)
+		return dir
+	}
 	hasLine := func(files fs.FS) (has, known bool) {
 		line, _ := fs.ReadFile(files, "line")
 		return string(line) == "yes", string(line) != "broken"
 	}
-	for where, want := range map[string]string{repo.URL: "2", repo.Dir: "2", shallow: "6"} {
+	for _, where := range []string{repo.URL, repo.Dir, clone("7")} {
 		files, release, err := pull(t, open(t, Options{Repo: where})).Oldest(t.Context(), hasLine)
 		check(t, err)
-		wantFile(t, &Snapshot{Files: files}, "n", want)
+		wantFile(t, &Snapshot{Files: files}, "n", "2")
 		release()
 	}
+	_, _, err := pull(t, open(t, Options{Repo: clone("2")})).Oldest(t.Context(), hasLine)
+	wantError(t, err, "git fetch --unshallow")
 }
