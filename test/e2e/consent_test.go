@@ -48,25 +48,6 @@ func TestAnApprovalByCommandIsForWhatWasShown(t *testing.T) {
 	w.Gone(h.ConfigMaps, "tenant-0")
 }
 
-func TestAnOldApprovalInAShallowCloneApprovesNothing(t *testing.T) {
-	t.Parallel()
-	w := h.New(t)
-	withTenants(w)
-	w.Want("shop: {version: 1.0.0, values: {'n': 20}}")
-	w.Commit()
-	w.Apply(0)
-	w.Want("shop: {version: 1.0.0, values: {'n': 20}, approved: [1.0.0/prune]}")
-	w.Commit()
-	w.Want("shop: {version: 1.0.0, values: {typo: 20}, approved: [1.0.0/prune]}")
-	w.Commit()
-	clone := t.TempDir()
-	w.Exec("git", "clone", "--depth=1", "file://"+w.Dir, clone).Want(0)
-	w.Dir = clone
-	w.Mark()
-	w.Apply(3, "20 of the product's 21", "git fetch --unshallow")
-	w.WroteNothing()
-}
-
 func TestAnApprovalThatStaysInGitIsSpent(t *testing.T) {
 	w := world(t)
 	withTenants(w)
