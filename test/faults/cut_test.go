@@ -82,8 +82,7 @@ func (c cut) apply(w *h.World) int {
 
 // atEachCut counts the writes of the upgrade that prepare sets up, and then tests each cut point in a world of its own.
 func atEachCut(t *testing.T, prepare func(*h.World), check func(*h.World)) {
-	t.Parallel()
-	whole := h.New(t)
+	whole := firstWorld(t)
 	prepare(whole)
 	var cuts []cut
 	for n := range (cut{}).apply(whole) {
@@ -98,10 +97,20 @@ func atEachCut(t *testing.T, prepare func(*h.World), check func(*h.World)) {
 	for _, c := range cuts {
 		t.Run(c.String(), func(t *testing.T) {
 			t.Parallel()
-			w := h.New(t)
+			w := h.Sharing(t, whole.Sandbox)
 			prepare(w)
 			c.apply(w)
 			check(w)
 		})
 	}
+}
+
+// firstWorld returns a world in the sandbox that a scenario's cuts share. What hundreds of worlds leave behind slows the
+// server, so for all cuts the scenarios take turns, each with a fresh sandbox.
+func firstWorld(t *testing.T) *h.World {
+	if *allCuts {
+		return h.Sharing(t, h.Alone(t).Sandbox)
+	}
+	t.Parallel()
+	return h.New(t)
 }

@@ -58,7 +58,7 @@ func (s *scenario) freshInstall(beside *h.World, version string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.fresh[version] == "" {
-		w := h.New(beside.T)
+		w := h.Sharing(beside.T, beside.Sandbox)
 		s.write(w)
 		w.Want("shop: {version: " + version + "}")
 		w.Apply(0)

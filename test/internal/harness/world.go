@@ -49,6 +49,12 @@ func New(t testing.TB) *World {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return Sharing(t, s)
+}
+
+// Sharing returns a world in a sandbox that has others, with a state namespace of its own.
+func Sharing(t testing.TB, s *sandbox.Sandbox) *World {
+	t.Helper()
 	w := In(t, s)
 	w.State = w.NS + "-state"
 	return w
