@@ -25,6 +25,7 @@ func use(b *testing.B) {
 	}
 	b.Setenv("PATH", *programs+string(os.PathListSeparator)+os.Getenv("PATH"))
 	b.Setenv("KUBECACHEDIR", b.TempDir()) // The peers' caches of discovery, which go by the server's address.
+	b.Setenv("HOPWISE_SETTLE", "0s")      // The peers have nothing like it.
 	toolcache.Need(b, "helm", "kustomize")
 }
 
