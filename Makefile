@@ -37,11 +37,15 @@ names_in = $(shell sed -n 's/^func \(Test[A-Za-z0-9]*\).*/\1/p' $(1:%=test/e2e/%
 BUILDS = TestProgramFrom.*|TestImage|TestTheReleasedPrograms
 # The tests that upgrade large real products, or play the examples again.
 PRODUCTS = $(call names_in,products recipes importproducts)|TestWithRealCRDs|TestEachIsRehearsed
+# The tests that cut an upgrade short at its writes.
+CUTS = TestCut[A-Z].*
+# More tests for make test to leave out, as a pattern.
+LEAVE_OUT =
 
 # The tests keep two cores busy, so they trade some memory for less garbage collection.
 # The longest package is named first, so that the others run beside it.
 test: tools ## Run the unit tests and the end-to-end ones
-	GOGC=200 GOMEMLIMIT=1GiB go test ./test/e2e ./... -skip '^($(BUILDS)|$(PRODUCTS))$$' -parallel 4 -timeout 40m $(TESTFLAGS)
+	GOGC=200 GOMEMLIMIT=1GiB go test ./test/e2e ./... -skip '^($(BUILDS)|$(PRODUCTS)|$(LEAVE_OUT))$$' -parallel 4 -timeout 40m $(TESTFLAGS)
 
 # The quick loop leaves these to the other targets. They start a control plane, run into a limit or a timeout, or render a large product.
 SLOW = ^(TestDemo|TestWorkOnDoubledValuesIsRefused|TestWhatGrowsWithoutEndIsRefusedWithItsFile|TestARegistryWithPagedTags|TestKubePrometheus|TestSkippedChecksWouldHavePassed)$$
@@ -62,7 +66,7 @@ test-agent: tools ## Play the scenarios that change course through one agent, in
 	go test ./test/e2e -run '^($(call names_in,$(COURSES)))$$' -parallel 4 -timeout 40m $(TESTFLAGS) -through-agent
 
 test-faults: tools ## Cut an upgrade short at each of its writes
-	go test ./test/faults -parallel 4 -timeout 80m $(TESTFLAGS) -all-cuts
+	go test ./test/faults -run '^$(CUTS)$$' -parallel 4 -timeout 80m $(TESTFLAGS) -all-cuts
 
 # Each run has a fresh node.
 ON_NODE = go test -tags real -exec '$(CURDIR)/test/node/run' ./test/real -count 1 -timeout 40m

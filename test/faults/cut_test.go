@@ -109,7 +109,7 @@ func atEachCut(t *testing.T, prepare func(*h.World), check func(*h.World)) {
 // server, so for all cuts the scenarios take turns, each with a fresh sandbox.
 func firstWorld(t *testing.T) *h.World {
 	if *allCuts {
-		return h.Sharing(t, h.Alone(t).Sandbox)
+		return h.Alone(t)
 	}
 	t.Parallel()
 	return h.New(t)
