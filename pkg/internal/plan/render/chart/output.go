@@ -88,7 +88,7 @@ func parseOutput(file, output string) ([]*manifest.Doc, error) {
 			"make it print less", file, yamlfile.MaxSize>>20)
 	}
 	var docs []*manifest.Doc
-	parts := releaseutil.SplitManifests(output)
+	parts := splitDocuments(output)
 	for i := range len(parts) {
 		// Helm ends each document with one newline, which a block that keeps its newlines shows.
 		more, err := parse(file, []byte(strings.TrimSpace(parts["manifest-"+strconv.Itoa(i)])+"\n"))
@@ -104,6 +104,15 @@ func parseOutput(file, output string) ([]*manifest.Doc, error) {
 		doc.Source = file
 	}
 	return docs, nil
+}
+
+// splitDocuments spares a text of one document Helm's regular expression, which is slow.
+func splitDocuments(output string) map[string]string {
+	text := strings.TrimSpace(output)
+	if text == "" || strings.HasPrefix(text, "---") || strings.Contains(text, "\n---") {
+		return releaseutil.SplitManifests(output)
+	}
+	return map[string]string{"manifest-0": text}
 }
 
 // compareKinds gives Helm's order, which has the kinds that it does not know last.

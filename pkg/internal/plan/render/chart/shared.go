@@ -3,18 +3,14 @@ package chart
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
-	gotemplate "text/template"
 
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	helm "helm.sh/helm/v4/pkg/chart/v2"
-	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/yaml"
 )
 
 // A chart that is rendered for many clusters spends most of its time reading and writing the same YAML,
@@ -89,31 +85,6 @@ func rememberSized[T any](key textKey, work func() (T, error), sizeOf func(T) in
 	remembered.results[key] = result
 	remembered.bytes += size
 	return result, nil
-}
-
-// rememberYAML replaces Helm's fromYaml and toYaml by functions that give the same results, and remember them.
-func rememberYAML(funcs gotemplate.FuncMap) {
-	funcs["fromYaml"] = func(text string) map[string]any {
-		parsed, _ := remember("fromYaml", text, func() (map[string]any, error) {
-			parsed := map[string]any{}
-			if err := yaml.Unmarshal([]byte(text), &parsed); err != nil {
-				parsed["Error"] = err.Error()
-			}
-			return parsed, nil
-		})
-		return runtime.DeepCopyJSON(parsed)
-	}
-	funcs["toYaml"] = func(value any) string {
-		data, err := json.Marshal(value)
-		if err != nil {
-			return ""
-		}
-		text, _ := remember("toYaml", string(data), func() (string, error) {
-			text, err := yaml.JSONToYAML(data)
-			return strings.TrimSuffix(string(text), "\n"), err
-		})
-		return text
-	}
 }
 
 // outputDigest returns a digest of everything that a chart's docs are parsed from.
