@@ -159,3 +159,58 @@ func TestADatabaseIsBackedUpBeforeItsOperatorGetsAnotherSpec(t *testing.T) {
 	want("1.1.0", ", approved: [1.1.0/downgrade]")
 	w.WroteInOrder("patch jobs/backup", "patch widgets/db")
 }
+
+func TestWhatARuleDeletesLaterIsBackedUpFirst(t *testing.T) {
+	const rules = `rules:
+  - {select: {kind: Widget}, healthy: "true"}
+  - {select: {name: old}, prune: "get('v1', 'ConfigMap', '$NS', 'user') == null"}`
+	kept := func(t *testing.T, old string) *h.World {
+		w := world(t)
+		w.Release("shop/1.0.0", rules, h.CRD("", "v1"), old)
+		w.Release("shop/2.0.0", rules, h.CRD("", "v1"))
+		w.Write("backup.yaml", h.Job("backup", "backup"))
+		w.Want("shop: {version: 1.0.0}")
+		w.Apply(0)
+		w.Create(h.ConfigMap("user", "x"))
+		w.Want("shop: {version: 2.0.0, actions: [{name: backup, when: [irreversible], job: ../backup.yaml, timeout: 3s}]}")
+		w.Apply(0, "Ready at 2.0.0", "kept")
+		w.Mark()
+		return w
+	}
+	t.Run("a custom resource", func(t *testing.T) {
+		w := kept(t, h.Widget("v1", "old", "{}"))
+		w.Agent()
+		w.Delete(h.ConfigMaps, "user")
+		w.Eventually(func() error {
+			if w.Find(h.Widgets("v1"), "old") != nil {
+				return fmt.Errorf("the resource is still there: %s", w.Status("shop").Message)
+			}
+			return nil
+		})
+		w.AwaitStatus("shop", api.PhaseReady, "2.0.0")
+		w.WroteInOrder("patch jobs/backup", "delete widgets/old")
+	})
+	t.Run("a backup that cannot start", func(t *testing.T) {
+		w := kept(t, h.Widget("v1", "old", "{}"))
+		w.Create("{apiVersion: v1, kind: ResourceQuota, metadata: {name: none}, spec: {hard: {count/jobs.batch: '0'}}}")
+		w.AwaitField("v1/resourcequotas", "none", "status.hard", "map[count/jobs.batch:0]")
+		w.Delete(h.ConfigMaps, "user")
+		w.Apply(1, "action backup")
+		w.Has(h.Widgets("v1"), "old", "metadata.name", "old")
+		w.Delete("v1/resourcequotas", "none")
+		w.Apply(0, "Ready at 2.0.0")
+		w.Gone(h.Widgets("v1"), "old")
+		w.Mark()
+		w.Apply(0)
+		w.WroteNothing()
+	})
+	t.Run("a ConfigMap needs none", func(t *testing.T) {
+		w := kept(t, h.ConfigMap("old", "x"))
+		w.Delete(h.ConfigMaps, "user")
+		w.Apply(0)
+		w.Gone(h.ConfigMaps, "old")
+		if w.Wrote("jobs") > 0 {
+			t.Errorf("there was a backup: %q", w.Writes())
+		}
+	})
+}

@@ -132,6 +132,48 @@ func TestStopThatNoControllerSawNeedsApproval(t *testing.T) {
 	w.Apply(0, "Ready at 3.0.0", "saw no controller react to its change of Widget $NS/db")
 }
 
+func TestStopThatNoControllerSawIsRememberedForTheNextCommit(t *testing.T) {
+	atSilentStop := func(t *testing.T, product string) *h.World {
+		w := world(t)
+		stoppedOperator(w, "settle: 1s")
+		w.Write("releases/shop/product.yaml", "namespace: $NS\n"+product)
+		w.Want("shop: {version: 2.0.0}")
+		w.Apply(0, "Ready at 2.0.0", "saw no controller react")
+		w.Want("shop: {version: 3.0.0}")
+		return w
+	}
+	t.Run("until it is approved", func(t *testing.T) {
+		w := atSilentStop(t, "stops: [2.0.0]")
+		w.Apply(3, "Widget $NS/db", "might skip a stop", "hopwise approve shop 3.0.0/unconfirmed")
+		w.Has(h.Widgets("v1"), "db", "spec.version", "2")
+		w.Run("approve", "shop", "3.0.0/unconfirmed").Want(0)
+		w.Apply(0, "Ready at 3.0.0")
+	})
+	t.Run("until the operator reacts", func(t *testing.T) {
+		w := atSilentStop(t, "stops: [2.0.0]")
+		w.Agent()
+		w.AwaitStatus("shop", api.PhaseWaiting, "2.0.0", "3.0.0/unconfirmed")
+		operator := operate(w, standin.Habits{Status: byPhase})
+		w.AwaitStatus("shop", api.PhaseReady, "3.0.0")
+		if got := operator.Finished("db"); !slices.Contains(got, "2") {
+			t.Errorf("the operator has finished %q", got)
+		}
+	})
+	t.Run("through a version that is no stop", func(t *testing.T) {
+		w := atSilentStop(t, "stops: [2.x]")
+		w.Release("shop/2.1.0", "settle: 1s", widgetAt("2.1")...)
+		w.Want("shop: {version: 2.1.0}")
+		w.Apply(0, "Ready at 2.1.0")
+		w.Want("shop: {version: 3.0.0}")
+		w.Apply(3, "3.0.0/unconfirmed")
+		w.Want("shop: {version: 2.1.0}")
+		w.Apply(0, "Ready at 2.1.0")
+	})
+	t.Run("but not if the version could have been skipped", func(t *testing.T) {
+		atSilentStop(t, "").Apply(0, "Ready at 3.0.0")
+	})
+}
+
 func TestLateReactionEndsTheWaitForApproval(t *testing.T) {
 	w := world(t)
 	stoppedOperator(w, "")

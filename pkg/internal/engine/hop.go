@@ -9,8 +9,10 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/record"
 	"hopwise.dev/hopwise/pkg/internal/engine/status"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
+	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
+	"hopwise.dev/hopwise/pkg/internal/plan/route"
 )
 
 // advance goes on with the hop under way.
@@ -46,8 +48,21 @@ func (p *pass) execute(ctx context.Context) execute.Progress {
 		p.work.LaterUnknown = next == nil || next.Err() != nil
 		p.work.Later = laterReleases(next)
 	}
+	p.work.AllowsHopFrom = p.allowsHopFrom
 	p.activity = "starting"
 	return p.executor.Advance(ctx, func(name string) { p.activity = name })
+}
+
+// allowsHopFrom reports whether the catalog allows one hop from a version to the release of the hop under way. Where the
+// catalog cannot tell, a hop that has taken a step is not held up.
+func (p *pass) allowsHopFrom(from version.Version) bool {
+	hop := p.work.Record.Journal.Hop
+	if planner := p.planned.Planner; planner != nil {
+		if product, _ := planner.Product(); product != nil && product.Release(hop.To) != nil {
+			return route.Allowed(product, from, product.Release(hop.To)) == nil
+		}
+	}
+	return len(hop.Steps) > 0
 }
 
 // laterReleases returns the releases that a plan goes to. The plan may be nil.

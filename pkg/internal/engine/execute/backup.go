@@ -4,23 +4,20 @@ import (
 	"context"
 	"slices"
 
-	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
 	"hopwise.dev/hopwise/pkg/internal/plan"
-	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
 
 // findLosses tells a hop that has a backup which of its deletions need one. The releases alone do not show what an object
 // owns, or what earlier hops have kept.
 func (e *Executor) findLosses(ctx context.Context, run *work.Run) error {
-	guards := func(a api.Action) bool { return slices.Contains(a.When, catalog.Irreversible) }
-	if !slices.ContainsFunc(run.Hop.Release.Actions, guards) {
+	if !plan.HasBackup(run.Hop.Release) {
 		return nil
 	}
 	set, err := e.changes.Of(ctx, run.Hop, nil)
 	for _, d := range set.Departures {
-		if d.Deleted() && d.Fate.Doubt == "" && (d.Object.ID.Custom() || len(d.Fate.Takes) > 0) {
+		if d.Deleted() && d.Fate.Doubt == "" && d.NeedsBackup() {
 			run.Hop.Loses = append(run.Hop.Loses, d.Object.ID)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/engine/action"
 	"hopwise.dev/hopwise/pkg/internal/engine/changes"
 	"hopwise.dev/hopwise/pkg/internal/engine/owned"
+	"hopwise.dev/hopwise/pkg/internal/engine/seen"
 	"hopwise.dev/hopwise/pkg/internal/engine/step"
 	"hopwise.dev/hopwise/pkg/internal/engine/work"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
@@ -75,6 +76,9 @@ func (e *Executor) Advance(ctx context.Context, working func(name string)) Progr
 func (e *Executor) advance(ctx context.Context, run *work.Run, working func(name string)) Progress {
 	if err := e.prepare(ctx, run); err != nil {
 		return Progress{Outcome: e.pass.Timer.Limit("start", step.DefaultTimeout, work.OutcomeFromError(step.Outcome{}, err))}
+	}
+	if outcome := work.OutcomeFromError(seen.AwaitEarlierStops(ctx, run)); !outcome.Done() {
+		return Progress{Outcome: e.pass.Timer.Limit("start", step.DefaultTimeout, outcome)}
 	}
 	var units []api.UnitStatus
 	var timeout time.Duration

@@ -200,6 +200,7 @@ func (r *Record) Finish(now time.Time) {
 		r.ForgetOldOwners()
 		r.Journal.Cluster = ""
 		r.Journal.Repeats = ""
+		r.Journal.Silences = nil
 		r.Inventory.clear()
 	}
 	r.forgetCaughtUp()

@@ -22,6 +22,8 @@ type Journal struct {
 	// Unchecked lists what the latest hops could not confirm before they went on. The status shows it until a later
 	// commit begins a hop.
 	Unchecked []string `json:"unchecked,omitempty"`
+	// Silences has the custom resources to whose last change no controller has reacted.
+	Silences []Silence `json:"silences,omitempty"`
 	// Spent has approvals that were used, and are yet to be taken out of the Installation's spec.
 	Spent []string `json:"spent,omitempty"`
 	// Grants has each of Hopwise's own approvals that the spec or the cluster file lists.

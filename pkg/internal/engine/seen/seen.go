@@ -80,7 +80,7 @@ func Await(ctx context.Context, p *work.Pass, resources []Resource) (step.Outcom
 		if err != nil {
 			return step.Outcome{}, err
 		}
-		w := waiter{pass: p, survey: survey, statusless: map[schema.GroupKind]bool{}}
+		w := waiter{pass: p, survey: survey, statusless: map[schema.GroupKind]bool{}, unconfirmed: map[object.ID]bool{}}
 		var all step.Outcome
 		for _, r := range awaited {
 			outcome, err := w.await(ctx, r)
@@ -100,6 +100,8 @@ type waiter struct {
 	survey *workload.Survey
 	// statusless has, for the kinds that were asked about, whether the CRD has no status.
 	statusless map[schema.GroupKind]bool
+	// unconfirmed has the resources that count as done, though their controllers have not reacted.
+	unconfirmed map[object.ID]bool
 }
 
 func (w waiter) await(ctx context.Context, r Resource) (step.Outcome, error) {
@@ -114,11 +116,17 @@ func (w waiter) await(ctx context.Context, r Resource) (step.Outcome, error) {
 		return step.Outcome{}, nil
 	}
 	outcome, err := w.reaction(ctx, r)
-	if outcome.Done() && err == nil {
-		w.pass.Timer.Stop(silenceTimerName(r))
-		r.Seen()
+	if !outcome.Done() || err != nil {
+		return outcome, err
 	}
-	return outcome, err
+	if id := object.IDOf(r.Live); w.unconfirmed[id] {
+		w.pass.Record.NoteSilence(id, r.Live.GroupVersionKind().Version, *r.Unseen)
+	} else {
+		w.pass.Record.ForgetSilence(id)
+	}
+	w.pass.Timer.Stop(silenceTimerName(r))
+	r.Seen()
+	return outcome, nil
 }
 
 // Unfinished is the wait for a workload that a custom resource controls.
@@ -180,38 +188,36 @@ func (w waiter) awaitSilence(r Resource) step.Outcome {
 		return step.Is(step.Held, "no controller has reacted to its change; the hop goes on once git can be read").For(step.AwaitsCommit)
 	}
 	request := approval.Request{Name: approval.Unconfirmed, Release: w.pass.Record.Release()}
-	at := slices.IndexFunc(w.pass.Later, func(later *render.Release) bool { return changesAgain(later, r) })
+	id := object.IDOf(r.Live)
+	at := slices.IndexFunc(w.pass.Later, func(later *render.Release) bool { return changesAgain(later, id, r.Content) })
 	if at < 0 && w.pass.LaterUnknown {
 		return w.pass.Approvals().Await(request, fmt.Sprintf("no controller has reacted to its change within %s, "+
 			"and the rest of the path, which may change it again, cannot be rendered\ncheck that the operator runs", w.pass.Settle()))
 	}
 	if at < 0 {
-		w.pass.Record.NoteUnchecked("saw no controller react to its change of " + object.IDOf(r.Live).String())
+		w.unconfirmed[id] = true
 		return step.Outcome{}
 	}
 	return w.pass.Approvals().Await(request, fmt.Sprintf(
-		"no controller has reacted to its change within %s, and %s changes it again, so its operator might never see this stop\n"+
-			"check that the operator runs; a rule that names the running version would do instead, "+
-			`such as {select: {kind: %s}, healthy: "object.status.version == object.spec.version"}`,
-		w.pass.Settle(), w.pass.Later[at].Scope.Version, r.Live.GetKind()))
+		"no controller has reacted to its change within %s, and %s changes it again, so its operator might never see this stop\n%s",
+		w.pass.Settle(), w.pass.Later[at].Scope.Version, remedyFor(id.Kind)))
 }
 
-// changesAgain reports whether a later release gives a resource another spec, or may patch it.
-func changesAgain(later *render.Release, r Resource) bool {
-	id := object.IDOf(r.Live)
+func remedyFor(kind string) string {
+	return fmt.Sprintf("check that the operator runs; a rule that names the running version would do instead, "+
+		`such as {select: {kind: %s}, healthy: "object.status.version == object.spec.version"}`, kind)
+}
+
+// changesAgain reports whether a later release gives a resource another spec than its content, or may patch it. The
+// content is nil for a resource that is only patched.
+func changesAgain(later *render.Release, id object.ID, content *object.Object) bool {
 	for _, a := range later.Actions {
 		if a.Patch != nil && expr.MayMatch(plan.Selector(a, later.Scope.Namespace), id) {
 			return true
 		}
 	}
-	for _, c := range later.Components {
-		for _, o := range c.Objects {
-			if o.ID == id {
-				return r.Content == nil || !object.SameSpec(o, r.Content)
-			}
-		}
-	}
-	return false
+	next := contentIn(later, id)
+	return next != nil && (content == nil || !object.SameSpec(next, content))
 }
 
 // hasNoStatus reports whether a resource's CRD gives it no status to wait for.

@@ -47,6 +47,8 @@ type Pass struct {
 	Next version.Version
 	// LaterUnknown is set if the rest of the path cannot be planned or rendered.
 	LaterUnknown bool
+	// AllowsHopFrom reports whether the catalog allows one hop from a version to the release of the hop under way.
+	AllowsHopFrom func(version.Version) bool
 	// Offline is set while there is no commit. The steps that need a commit then wait.
 	Offline bool
 	// DefaultSettle is the settle time for a release that sets none.

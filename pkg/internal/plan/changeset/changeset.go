@@ -62,6 +62,9 @@ type Departure struct {
 // Deleted reports whether the object is to be deleted, at once or when a condition holds.
 func (d Departure) Deleted() bool { return d.Fate.Kept == "" }
 
+// NeedsBackup reports whether the object's deletion would take a custom resource or data.
+func (d Departure) NeedsBackup() bool { return d.Object.ID.Custom() || len(d.Fate.Takes) > 0 }
+
 // Present is what is known, before a hop, of an object that the hop's release has.
 type Present struct {
 	// Content is what was last applied to the object. It is nil if nothing has been applied yet.
