@@ -59,14 +59,15 @@ func timed(b testing.TB, dir string, env []string, commands ...[]string) (total 
 		command.Dir = dir
 		command.Env = append(os.Environ(), env...)
 		output, err := command.CombinedOutput()
-		var seconds, bytes float64
+		var seconds, processor, bytes float64
 		if err == nil {
-			_, err = fmt.Sscan(string(output), &seconds, &bytes)
+			_, err = fmt.Sscan(string(output), &seconds, &processor, &bytes)
 		}
 		if err != nil {
 			b.Fatalf("%v\n%s", err, output)
 		}
-		total.Seconds = total.Seconds + seconds
+		total.Seconds += seconds
+		total.Processor += processor
 		total.Bytes = max(total.Bytes, bytes)
 	}
 	return total

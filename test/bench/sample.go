@@ -9,7 +9,9 @@ type Sample struct {
 	Tool    string `json:"tool"`
 
 	Seconds float64 `json:"seconds,omitempty"`
-	// Bytes is the peak of resident memory or, for an agent, what it holds at rest.
+	// Processor is the processor time of the command's own process, in seconds.
+	Processor float64 `json:"processor,omitempty"`
+	// Bytes is the peak of resident memory or, for an agent at rest, what it holds then.
 	Bytes    float64 `json:"bytes,omitempty"`
 	Requests float64 `json:"requests,omitempty"`
 	// Writes leaves out those of the lease.
@@ -55,6 +57,7 @@ const (
 // The jobs of an agent.
 const (
 	Rest    = "agent at rest"
+	Peak    = "agent at its peak"
 	Crowded = "agent at rest, among 20,000 objects of others"
 	Bump    = "webhook to first write, with 100 products"
 )

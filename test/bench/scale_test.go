@@ -42,22 +42,25 @@ func scale(b *testing.B, size string, objects int) {
 		record(b, s)
 	}
 	a.lifecycle(keep)
-	keep(Rest, atRest(r, appsVersion(2)))
+	rest, peak := agentMemory(r, appsVersion(2))
+	keep(Rest, rest)
+	keep(Peak, peak)
 	if size == Small {
 		crowd(r.World, 20000)
-		keep(Crowded, atRest(r, appsVersion(3)))
+		rest, _ = agentMemory(r, appsVersion(3))
+		keep(Crowded, rest)
 	}
 }
 
-// atRest starts an agent, lets it take a hop, and returns what it holds afterwards.
-func atRest(r *rig.Rig, version string) Sample {
+// agentMemory starts an agent, and lets it take a hop. It returns what the agent holds afterwards, and the most that it held.
+func agentMemory(r *rig.Rig, version string) (rest, peak Sample) {
 	r.Want("apps: {version: " + version + "}")
 	r.Push()
 	agent := r.Launch("--interval=15s")
 	r.AwaitStatus("apps", api.PhaseReady, version)
 	time.Sleep(resting)
 	defer agent.Signal(syscall.SIGTERM)
-	return Sample{Bytes: agent.Metric("process_resident_memory_bytes")}
+	return Sample{Bytes: agent.Metric("process_resident_memory_bytes")}, Sample{Bytes: agent.PeakMemory()}
 }
 
 // crowd creates objects that are not Hopwise's, of a kind that it watches, in the product's own namespace.

@@ -52,6 +52,7 @@ func (all samples) median(job, setting, tool string) bench.Sample {
 	return bench.Sample{
 		Seconds: of(func(s bench.Sample) float64 { return s.Seconds }), Bytes: of(func(s bench.Sample) float64 { return s.Bytes }),
 		Requests: of(func(s bench.Sample) float64 { return s.Requests }), Writes: of(func(s bench.Sample) float64 { return s.Writes }),
+		Processor: of(func(s bench.Sample) float64 { return s.Processor }),
 	}
 }
 

@@ -78,11 +78,15 @@ func (all samples) scale() table {
 				job, "time",
 				seconds(small.Seconds), seconds(large.Seconds), ratio(large.Seconds, small.Seconds), seconds(largest.Seconds),
 			},
+			[]string{
+				"", "processor time",
+				seconds(small.Processor), seconds(large.Processor), ratio(large.Processor, small.Processor), seconds(largest.Processor),
+			},
 			memory("", "peak memory", small, large, largest),
 			[]string{"", "requests (writes)", requests(small), requests(large), ratio(large.Requests, small.Requests), requests(largest)},
 		)
 	}
-	for _, job := range []string{bench.Rest, bench.Crowded} {
+	for _, job := range []string{bench.Peak, bench.Rest, bench.Crowded} {
 		small, large, largest := sizes(job)
 		t.rows = append(t.rows, memory(job, "memory", small, large, largest))
 	}
@@ -91,7 +95,7 @@ func (all samples) scale() table {
 
 // growth takes each job's two sizes from its samples.
 func (all samples) growth() table {
-	t := table{"growth", [][]string{{"Job", "Size", "Time", "Peak memory", "Ten times the size takes", "and needs"}}}
+	t := table{"growth", [][]string{{"Job", "Size", "Time", "Peak memory", "Ten times the size: time", "processor time", "memory"}}}
 	for _, job := range []string{
 		bench.LintClusters, bench.LintReleases, bench.LintProducts, bench.LintSecrets,
 		bench.ReviewClusters, bench.ReviewReleases, bench.ReviewProducts, bench.ReviewSecrets, bench.LongPath,
@@ -105,7 +109,7 @@ func (all samples) growth() table {
 		large := all.median(job, size+"0", bench.Hopwise)
 		t.rows = append(t.rows, []string{
 			job, size, seconds(small.Seconds), megabytes(small.Bytes),
-			ratio(large.Seconds, small.Seconds), ratio(large.Bytes, small.Bytes),
+			ratio(large.Seconds, small.Seconds), ratio(large.Processor, small.Processor), ratio(large.Bytes, small.Bytes),
 		})
 	}
 	return t

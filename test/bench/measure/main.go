@@ -1,7 +1,7 @@
 //go:build unix
 
-// Measure runs a command, and prints its wall time in seconds and its peak memory in bytes. The command's own
-// output is dropped unless it fails.
+// Measure runs a command, and prints its wall time and its processor time in seconds, and its peak memory in bytes. The
+// command's own output is dropped unless it fails.
 //
 // It is a program of its own, and a small one, because Linux counts the memory of a parent in its child's peak.
 package main
@@ -30,5 +30,6 @@ func main() {
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
 	}
-	fmt.Println(took.Seconds(), peak)
+	processor := command.ProcessState.UserTime() + command.ProcessState.SystemTime()
+	fmt.Println(took.Seconds(), processor.Seconds(), peak)
 }

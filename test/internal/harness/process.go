@@ -173,3 +173,15 @@ func (w *World) tryKubectl(args ...string) Result {
 	flags := []string{"--kubeconfig", w.admin, "--cache-dir", w.T.TempDir(), "-n", w.NS}
 	return w.Exec(w.kubectl, append(flags, args...)...)
 }
+
+// PeakMemory returns the most resident memory that the process has had, in bytes. It needs Linux.
+func (p *Process) PeakMemory() float64 {
+	p.world.T.Helper()
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+	p.world.Must(err)
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes float64
+	_, err = fmt.Sscan(peak, &kibibytes)
+	p.world.Must(err)
+	return kibibytes * 1024
+}
