@@ -14,6 +14,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/cluster"
 	"hopwise.dev/hopwise/pkg/internal/kube/workload"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/parallel"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
 )
 
@@ -39,15 +40,9 @@ func newIndex(ctx context.Context, client *cluster.Client, namespace string) (*i
 		client: client, namespace: namespace, owners: map[types.UID][]metav1.OwnerReference{},
 		listed: map[schema.GroupKind]bool{}, below: map[types.UID][]object.ID{}, claims: map[object.ID][]object.ID{},
 	}
-	kinds := append(rules.DataKinds(), object.Claim, object.Volume, object.Namespace, object.CRD)
-	data := map[object.ID]types.UID{}
-	for _, kind := range kinds {
-		err := x.list(ctx, kind, func(meta *metav1.ObjectMeta) {
-			data[object.ID{Group: kind.Group, Kind: kind.Kind, Namespace: meta.Namespace, Name: meta.Name}] = meta.UID
-		})
-		if err != nil {
-			return nil, err
-		}
+	data, err := x.list(ctx, append(rules.DataKinds(), object.Claim, object.Volume, object.Namespace, object.CRD)...)
+	if err != nil {
+		return nil, err
 	}
 	for _, id := range slices.SortedFunc(maps.Keys(data), object.ID.Compare) {
 		if id.GroupKind() == object.Claim {
@@ -64,25 +59,56 @@ func newIndex(ctx context.Context, client *cluster.Client, namespace string) (*i
 	return x, nil
 }
 
-// list notes the owners of a kind's objects, and visits each, unless the kind was listed before. A namespace's index
-// leaves out the kinds that have no namespace.
-func (x *index) list(ctx context.Context, kind schema.GroupKind, visit func(*metav1.ObjectMeta)) error {
-	if x.listed[kind] {
-		return nil
+// member is a listed object.
+type member struct {
+	id     object.ID
+	uid    types.UID
+	owners []metav1.OwnerReference
+}
+
+// list notes the owners of the objects of some kinds, and returns those objects. It leaves out a kind that was listed
+// before.
+func (x *index) list(ctx context.Context, kinds ...schema.GroupKind) (map[object.ID]types.UID, error) {
+	type listing struct {
+		members []member
+		err     error
 	}
-	x.listed[kind] = true
+	kinds = slices.DeleteFunc(kinds, func(kind schema.GroupKind) bool { return x.listed[kind] })
+	listings, err := parallel.Map(ctx, x.client.Concurrency, kinds, func(ctx context.Context, kind schema.GroupKind) (listing, error) {
+		members, err := x.membersOf(ctx, kind)
+		return listing{members, err}, nil // Not every error ends the search.
+	})
+	if err != nil {
+		return nil, err
+	}
+	found := map[object.ID]types.UID{}
+	for i, l := range listings {
+		if err := x.tolerate(kinds[i], l.err); err != nil {
+			return nil, err
+		}
+		x.listed[kinds[i]] = true
+		for _, m := range l.members {
+			x.owners[m.uid] = m.owners
+			found[m.id] = m.uid
+		}
+	}
+	return found, nil
+}
+
+// membersOf lists a kind. A namespace's index leaves out the kinds that have no namespace.
+func (x *index) membersOf(ctx context.Context, kind schema.GroupKind) (members []member, err error) {
 	served, err := x.client.Kinds.Served(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if mapping, err := served.Nearest(kind.WithVersion("")); err == nil && x.namespace != "" && !served.Namespaced[mapping.GroupVersionKind] {
-		return nil
+		return nil, nil
 	}
 	err = x.client.EachMetadata(ctx, kind, []string{x.namespace}, func(meta *metav1.ObjectMeta) {
-		x.owners[meta.UID] = meta.OwnerReferences
-		visit(meta)
+		id := object.ID{Group: kind.Group, Kind: kind.Kind, Namespace: meta.Namespace, Name: meta.Name}
+		members = append(members, member{id, meta.UID, meta.OwnerReferences})
 	})
-	return x.tolerate(kind, err)
+	return members, err
 }
 
 // tolerate notes a kind that cannot be listed until a person or a hop mends that, and returns any other error.
@@ -107,7 +133,7 @@ func (x *index) ancestors(ctx context.Context, owners []metav1.OwnerReference) (
 		if kind == object.Pod || slices.Contains(found, owner.UID) {
 			continue
 		}
-		if err := x.list(ctx, kind, func(*metav1.ObjectMeta) {}); err != nil {
+		if _, err := x.list(ctx, kind); err != nil {
 			return nil, err
 		}
 		found = append(found, owner.UID)

@@ -18,6 +18,8 @@ import (
 const (
 	// watchTimeout is how long a reader waits for a watch that has fallen behind.
 	watchTimeout = time.Minute
+	// relistGap is the least time between the starts of two lists of a kind.
+	relistGap = 250 * time.Millisecond
 	// maxVanished bounds the deleted Jobs that are remembered.
 	maxVanished = 256
 )
@@ -52,14 +54,15 @@ func (k *kind) mirror(ctx context.Context, client *cluster.Client) error {
 		return err
 	}
 	for {
+		earliest := time.After(relistGap)
 		filter := metav1.ListOptions{LabelSelector: object.InstallationLabel}
 		if err := cluster.Mirror(ctx, source, filter, k); err != nil {
 			return err
 		}
-		select { // The watch expired, or was refused.
+		select { // The watch was refused, or it expired, as it does when its kind's CRD changes.
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(250 * time.Millisecond):
+		case <-earliest:
 		}
 	}
 }
