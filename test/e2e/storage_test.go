@@ -22,6 +22,18 @@ func TestTheStorageVersionActionBridgesAHop(t *testing.T) {
 	w.Has(h.CRDs, h.WidgetCRD, "status.storedVersions", "[v1]")
 }
 
+func TestNoDowngradeIsOfferedPastAChangeOfStorage(t *testing.T) {
+	w := world(t)
+	w.Release("shop/1.0.0", "", h.CRD("", "v1beta1", "v1"))
+	w.Release("shop/2.0.0", "", h.CRD("", "v1", "v1beta1"))
+	installed(w)
+	w.Apply(0, "Ready at 2.0.0")
+	w.Mark()
+	w.Want("shop: {version: 1.0.0, approved: [1.0.0/downgrade]}")
+	w.Apply(1, "Blocked", "2.0.0 stores Widget as v1, and 1.0.0 as v1beta1")
+	w.WroteNothing()
+}
+
 func TestTheStorageVersionActionLosesNoField(t *testing.T) {
 	w := world(t)
 	both := widgetsWith("a", "b")

@@ -36,6 +36,23 @@ func hasSecret(w *h.World, name, key, want string) {
 	w.Has(h.Secrets, w.State+"/"+name, "data."+key, base64.StdEncoding.EncodeToString([]byte(want)))
 }
 
+func TestBootstrapLogsInAsAGitHubApp(t *testing.T) {
+	t.Parallel()
+	w, repo := served(t)
+	app := repo.ServeGitHubApp()
+	login := func(id string) []string {
+		return []string{
+			"--github-app-id", id, "--github-app-installation-id=7", "--github-app-base-url", app.Secret["githubAppBaseURL"],
+			"--github-app-key-file", file(w, []byte(app.Secret["githubAppPrivateKey"])),
+		}
+	}
+	bootstrap(w, repo.URL, login("41")...).Want(1, "GitHub answered 401")
+	w.Gone(h.Namespaces, "/"+w.State)
+	bootstrap(w, repo.URL, login("42")...).Want(0)
+	hasSecret(w, "hopwise-git", "githubAppID", "42")
+	hasSecret(w, "hopwise-git", "githubAppPrivateKey", app.Secret["githubAppPrivateKey"])
+}
+
 func TestBootstrapRefusesBeforeWriting(t *testing.T) {
 	t.Parallel()
 	w, repo := served(t)

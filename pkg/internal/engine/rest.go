@@ -23,11 +23,7 @@ func (p *pass) atRest(ctx context.Context, repair drift.Repair) passResult {
 	if next := p.planned.Plan; next != nil {
 		p.work.Record.Remember(next.Remember)
 	}
-	awaitedBackup := p.work.Record.Inventory.AwaitsBackup()
 	prune, err := p.executor.PruneKept(ctx)
-	if !awaitedBackup && p.work.Record.Inventory.AwaitsBackup() {
-		return requeueNow
-	}
 	if err != nil {
 		p.work.Warnings.Add("what has left the release cannot be pruned: " + err.Error())
 	}

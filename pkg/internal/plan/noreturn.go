@@ -53,7 +53,7 @@ func (h Hop) guard(ctx context.Context, steps []Step) []Step {
 			guards = append(guards, Step{Key: Key{Kind: ActionStep, Name: a.Name}, From: h.Start(), Verb: Act, Action: a, Guards: true})
 		}
 	}
-	mayBeGuarded := h.Upgrades() || h.Kind == Change || h.Kind == Downgrade || h.Kind == Uninstall || h.Kind == CatchUp
+	mayBeGuarded := h.Upgrades() || h.Kind == Change || h.Kind == Downgrade || h.Kind == Uninstall
 	if len(guards) == 0 || !mayBeGuarded {
 		return steps
 	}
@@ -78,11 +78,6 @@ func (h Hop) guard(ctx context.Context, steps []Step) []Step {
 		}
 	}
 	return slices.Insert(steps, at, slices.DeleteFunc(guards, func(g Step) bool { return h.finishedByReplacedHop(g.Key) })...)
-}
-
-// HasBackup reports whether a release has an action with when: [irreversible].
-func HasBackup(release *render.Release) bool {
-	return slices.ContainsFunc(release.Actions, func(a api.Action) bool { return slices.Contains(a.When, catalog.Irreversible) })
 }
 
 // waits reports whether the step waits for a person, a condition or a span of time.

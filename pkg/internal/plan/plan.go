@@ -28,7 +28,7 @@ const (
 	Change Kind = "change"
 	// Refresh applies what a chart adds after a change of the cluster. It runs no hook or action, and deletes nothing.
 	Refresh Kind = "refresh"
-	// CatchUp moves the units that an earlier hop left behind, and deletes behind a backup what such a hop could not delete yet.
+	// CatchUp moves the units that an earlier hop left behind.
 	CatchUp Kind = "catch-up"
 	// Rollback returns to the start of a hop that was under way.
 	Rollback  Kind = "rollback"

@@ -143,7 +143,7 @@ func lagGate(ctx context.Context, facts Facts, d decide.Decision) Result {
 		next = d.Hop().To
 		subject = "the hop to " + next.String() + " would leave units too far behind"
 	}
-	if catchUpDecision == nil || d.Prunes {
+	if catchUpDecision == nil {
 		return Result{}
 	}
 	why, startable, err := facts.Cluster.Stragglers(ctx, catchUpDecision.Hop(), next)

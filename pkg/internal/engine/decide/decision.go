@@ -31,7 +31,7 @@ const (
 	Adopt Kind = "adopt"
 	// Begin starts the path's next hop.
 	Begin Kind = "begin"
-	// CatchUp moves units that an earlier hop left behind, or deletes what such a hop could not delete yet.
+	// CatchUp moves units that an earlier hop left behind.
 	CatchUp Kind = "catch up"
 	// Retarget gives the hop under way its release as the newest commit renders it.
 	Retarget Kind = "retarget"
@@ -65,8 +65,6 @@ type Decision struct {
 	Else *Decision
 	// CatchUp is what must come first if Begin would leave units too far behind. It may be nil.
 	CatchUp *Decision
-	// Prunes is set for a catch-up that has objects to delete, whether or not a unit can move.
-	Prunes bool
 	// Adoption is filled in by the gate that finds it, and Accepted by the gate that finds those losses approved.
 	Adoption record.Adoption
 	Accepted []changeset.Loss

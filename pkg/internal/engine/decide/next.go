@@ -62,12 +62,6 @@ func (s situation) betweenHops() Decision {
 	if s.desired.Err != nil {
 		return refuse(s.desired.Err)
 	}
-	if len(p.Hops) == 0 && s.Installed != nil && s.Inventory.AwaitsBackup() {
-		d := s.catchUpFor("a deletion needs a backup")
-		d.Prunes = true
-		d.Warnings = p.Warnings
-		return d
-	}
 	if len(p.Hops) == 0 {
 		rest := Decision{Kind: Rest, Warnings: p.Warnings}
 		if d := s.catchUp(); d != nil && len(s.Inventory.Lagging) > 0 {
@@ -99,12 +93,10 @@ func (s situation) catchUp() *Decision {
 	if s.Installed == nil || !slices.ContainsFunc(s.Installed.Components, mayLag) {
 		return nil
 	}
-	return new(s.catchUpFor("units were behind"))
-}
-
-func (s situation) catchUpFor(reason string) Decision {
 	at := s.Version()
-	return take(CatchUp, plan.Hop{Kind: plan.CatchUp, From: at, To: at, Release: s.Installed, Previous: s.Installed, Reason: reason})
+	return new(take(CatchUp, plan.Hop{
+		Kind: plan.CatchUp, From: at, To: at, Release: s.Installed, Previous: s.Installed, Reason: "units were behind",
+	}))
 }
 
 func mayLag(c render.Component) bool { return c.Rollout != nil && c.Rollout.MaxLag != nil }

@@ -25,8 +25,6 @@ type Stay struct {
 	// ForNow is set if the object will be deleted once a rule's CEL holds, or once a doubt is resolved. Polled is set
 	// if no watch tells of that.
 	ForNow, Polled bool
-	// ForBackup is set if only a backup is missing, which takes a hop.
-	ForBackup bool
 }
 
 // Leaving returns what decides the fate of an entry that a hop's release lacks. If current is nil, the cache has the live
@@ -116,17 +114,17 @@ func (v *View) Stays(ctx context.Context, hop plan.Hop, entry *record.Entry, cur
 		vars := v.vars(hop.Release)
 		vars.Object = current.Object
 		if holds, why, err := rules.Holds(ctx, fate.Until, vars); !holds {
-			return Stay{Departure: departure, Reason: "it is pruned only once " + why, ForNow: true, Polled: true}, err
+			return Stay{departure, "it is pruned only once " + why, true, true}, err
 		}
 	}
 	if fate.Doubt != "" {
-		return Stay{Departure: departure, Reason: fate.Doubt, ForNow: true, Polled: len(fate.Takes) > 0}, nil
+		return Stay{departure, fate.Doubt, true, len(fate.Takes) > 0}, nil
 	}
 	return Stay{Departure: departure}, nil
 }
 
 // StaysForPods is Stays for an object whose turn to be deleted has come. A ConfigMap or Secret also stays for as long as
-// a pod needs it, except in an uninstall. At rest, what needs a backup stays for the hop that takes one.
+// a pod needs it, except in an uninstall.
 func (v *View) StaysForPods(ctx context.Context, entry *record.Entry, current *unstructured.Unstructured, others *peers.Snapshot) (Stay, error) {
 	hop := v.Course()
 	stay, err := v.Stays(ctx, hop, entry, current, others)
@@ -135,11 +133,7 @@ func (v *View) StaysForPods(ctx context.Context, entry *record.Entry, current *u
 	}
 	reader, err := v.Pass.ReaderOf(ctx, entry.Object.ID)
 	if reader != (object.ID{}) {
-		return Stay{Departure: stay.Departure, Reason: reader.String() + " still needs it", ForNow: true, Polled: true}, nil
-	}
-	isAtRest := v.Pass.Record.Journal.Hop == nil
-	if isAtRest && stay.NeedsBackup() && plan.HasBackup(hop.Release) {
-		return Stay{Departure: stay.Departure, Reason: "it is pruned after a backup", ForNow: true, ForBackup: true}, err
+		return Stay{stay.Departure, reader.String() + " still needs it", true, true}, nil
 	}
 	return stay, err
 }

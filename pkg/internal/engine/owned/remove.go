@@ -104,8 +104,6 @@ func (w *Writer) keep(ctx context.Context, entry *record.Entry, u *unstructured.
 		inventory.Forget(entry.Object.ID)
 	case stay.Fate.ForData:
 		inventory.KeepForData(entry, stay.Reason)
-	case stay.ForBackup:
-		inventory.KeepForBackup(entry, stay.Reason)
 	default:
 		inventory.Keep(entry, stay.Reason)
 	}

@@ -62,8 +62,6 @@ type Entry struct {
 	Key bool `json:"key,omitempty"`
 	// KeptForData is the Reason of an object that stays because of data. Only a rule can delete it then.
 	KeptForData string `json:"keptForData,omitempty"`
-	// AwaitsBackup is set for a kept object whose time to be deleted has come while no hop was under way.
-	AwaitsBackup bool `json:"awaitsBackup,omitempty"`
 	// Counted is set once the object was part of a prune that was small or was approved. Its deletion then needs no
 	// approval.
 	Counted bool `json:"counted,omitempty"`

@@ -147,9 +147,8 @@ func (inv *Inventory) NoteWorkloads(entry *Entry, workloads []object.ID) {
 // endHop forgets what only the hop under way had to know.
 func (inv *Inventory) endHop() {
 	for _, entry := range inv.entries {
-		if entry.Respecified || entry.Unseen != nil || entry.AwaitsBackup {
+		if entry.Respecified || entry.Unseen != nil {
 			entry.Respecified = false
-			entry.AwaitsBackup = false
 			entry.Unseen = nil
 			inv.changed = true
 		}
@@ -306,7 +305,6 @@ func (inv *Inventory) Keep(entry *Entry, reason string) {
 	inv.update(entry, func(e *Entry) {
 		e.State = Kept
 		e.Reason = reason
-		e.AwaitsBackup = false
 		e.Baseline = Baseline{}
 	})
 }
@@ -315,17 +313,6 @@ func (inv *Inventory) Keep(entry *Entry, reason string) {
 func (inv *Inventory) KeepForData(entry *Entry, reason string) {
 	inv.Keep(entry, reason)
 	inv.update(entry, func(e *Entry) { e.KeptForData = reason })
-}
-
-// KeepForBackup notes that an object is to be deleted as soon as a hop has taken a backup.
-func (inv *Inventory) KeepForBackup(entry *Entry, reason string) {
-	inv.Keep(entry, reason)
-	inv.update(entry, func(e *Entry) { e.AwaitsBackup = true })
-}
-
-// AwaitsBackup reports whether any object stays only for a backup.
-func (inv *Inventory) AwaitsBackup() bool {
-	return len(inv.Where(func(e *Entry) bool { return e.State == Kept && e.AwaitsBackup })) > 0
 }
 
 // Forget drops an object that is gone, or is no longer the installation's.
