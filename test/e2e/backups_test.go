@@ -164,45 +164,42 @@ func TestWhatARuleDeletesLaterIsBackedUpFirst(t *testing.T) {
 	const rules = `rules:
   - {select: {kind: Widget}, healthy: "true"}
   - {select: {name: old}, prune: "get('v1', 'ConfigMap', '$NS', 'user') == null"}`
-	kept := func(t *testing.T, old string) *h.World {
+	want := func(w *h.World, version string) {
+		w.Want("shop: {version: " + version + ", actions: [{name: backup, when: [irreversible], job: ../backup.yaml}]}")
+	}
+	kept := func(t *testing.T, old ...string) *h.World {
 		w := world(t)
-		w.Release("shop/1.0.0", rules, h.CRD("", "v1"), old)
+		w.Release("shop/1.0.0", rules, append(old, h.CRD("", "v1"))...)
 		w.Release("shop/2.0.0", rules, h.CRD("", "v1"))
 		w.Write("backup.yaml", h.Job("backup", "backup"))
 		w.Want("shop: {version: 1.0.0}")
 		w.Apply(0)
 		w.Create(h.ConfigMap("user", "x"))
-		w.Want("shop: {version: 2.0.0, actions: [{name: backup, when: [irreversible], job: ../backup.yaml, timeout: 3s}]}")
+		want(w, "2.0.0")
 		w.Apply(0, "Ready at 2.0.0", "kept")
 		w.Mark()
 		return w
 	}
-	t.Run("a custom resource", func(t *testing.T) {
-		w := kept(t, h.Widget("v1", "old", "{}"))
-		w.Agent()
+	t.Run("a custom resource waits for a hop, with what it may need", func(t *testing.T) {
+		w := kept(t, h.Widget("v1", "old", "{}"), h.ConfigMap("old", "x"))
 		w.Delete(h.ConfigMaps, "user")
-		w.Eventually(func() error {
-			if w.Find(h.Widgets("v1"), "old") != nil {
-				return fmt.Errorf("the resource is still there: %s", w.Status("shop").Message)
-			}
-			return nil
-		})
-		w.AwaitStatus("shop", api.PhaseReady, "2.0.0")
-		w.WroteInOrder("patch jobs/backup", "delete widgets/old")
-	})
-	t.Run("a backup that cannot start", func(t *testing.T) {
-		w := kept(t, h.Widget("v1", "old", "{}"))
-		w.Create("{apiVersion: v1, kind: ResourceQuota, metadata: {name: none}, spec: {hard: {count/jobs.batch: '0'}}}")
-		w.AwaitField("v1/resourcequotas", "none", "status.hard", "map[count/jobs.batch:0]")
-		w.Delete(h.ConfigMaps, "user")
-		w.Apply(1, "action backup")
-		w.Has(h.Widgets("v1"), "old", "metadata.name", "old")
-		w.Delete("v1/resourcequotas", "none")
-		w.Apply(0, "Ready at 2.0.0")
-		w.Gone(h.Widgets("v1"), "old")
-		w.Mark()
+		const rule = `{select: {kind: Widget, name: "old"}, prune: always}`
+		w.Apply(0, "Ready at 2.0.0", "waits for a backup", rule)
 		w.Apply(0)
 		w.WroteNothing()
+		want(w, "2.0.0, rules: ["+rule+"]")
+		w.Apply(0)
+		w.WroteInOrder("patch jobs/backup", "delete widgets/old", "delete configmaps/old")
+	})
+	t.Run("a rollback takes no backup, and so leaves it", func(t *testing.T) {
+		w := kept(t, h.Widget("v1", "old", "{}"))
+		w.Release("shop/3.0.0", "components: [{name: shop, timeout: 1s}]", h.CRD("", "v1"), h.Deployment("web", "never-starts"))
+		want(w, "3.0.0")
+		w.Apply(1)
+		w.Delete(h.ConfigMaps, "user")
+		want(w, "2.0.0")
+		w.Apply(0, "Ready at 2.0.0", "waits for a backup")
+		w.Has(h.Widgets("v1"), "old", "metadata.name", "old")
 	})
 	t.Run("a ConfigMap needs none", func(t *testing.T) {
 		w := kept(t, h.ConfigMap("old", "x"))

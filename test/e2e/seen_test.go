@@ -159,6 +159,20 @@ func TestStopThatNoControllerSawIsRememberedForTheNextCommit(t *testing.T) {
 			t.Errorf("the operator has finished %q", got)
 		}
 	})
+	t.Run("until a rule finds the running version", func(t *testing.T) {
+		w := world(t)
+		stoppedOperator(w, "settle: 1s")
+		w.Patch(h.Widgets("v1"), "db", "status: {release: '2'}", "status")
+		w.Want("shop: {version: 2.0.0}")
+		w.Apply(0, "saw no controller react")
+		w.Want("shop: {version: 3.0.0}")
+		w.Apply(3, "3.0.0/unconfirmed")
+		w.Want(`shop: {version: 3.0.0, rules: [{select: {kind: Widget}, healthy: "object.status.release == object.spec.version"}]}`)
+		apply := w.Start("hopwise", "apply")
+		w.AwaitField(h.Widgets("v1"), "db", "spec.version", "3")
+		w.Patch(h.Widgets("v1"), "db", "status: {release: '3'}", "status")
+		apply.Wait().Want(0, "Ready at 3.0.0")
+	})
 	t.Run("through a version that is no stop", func(t *testing.T) {
 		w := atSilentStop(t, "stops: [2.x]")
 		w.Release("shop/2.1.0", "settle: 1s", widgetAt("2.1")...)

@@ -10,6 +10,7 @@ import (
 	"hopwise.dev/hopwise/pkg/api"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/rules"
+	"hopwise.dev/hopwise/pkg/internal/model/version"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
 	"hopwise.dev/hopwise/pkg/internal/repo/catalog"
 )
@@ -53,8 +54,7 @@ func (h Hop) guard(ctx context.Context, steps []Step) []Step {
 			guards = append(guards, Step{Key: Key{Kind: ActionStep, Name: a.Name}, From: h.Start(), Verb: Act, Action: a, Guards: true})
 		}
 	}
-	mayBeGuarded := h.Upgrades() || h.Kind == Change || h.Kind == Downgrade || h.Kind == Uninstall
-	if len(guards) == 0 || !mayBeGuarded {
+	if len(guards) == 0 || !h.MayBackUp() {
 		return steps
 	}
 	irreversible := h.irreversibleSteps(steps)
@@ -78,6 +78,16 @@ func (h Hop) guard(ctx context.Context, steps []Step) []Step {
 		}
 	}
 	return slices.Insert(steps, at, slices.DeleteFunc(guards, func(g Step) bool { return h.finishedByReplacedHop(g.Key) })...)
+}
+
+// MayBackUp reports whether the hop is of a kind that runs the actions with when: [irreversible].
+func (h Hop) MayBackUp() bool {
+	return h.Upgrades() || h.Kind == Change || h.Kind == Downgrade || h.Kind == Uninstall
+}
+
+// HasBackup reports whether a release has an action with when: [irreversible], for a hop from a version.
+func HasBackup(release *render.Release, from version.Version) bool {
+	return slices.ContainsFunc(release.Actions, func(a api.Action) bool { return catalog.RunsOn(a, catalog.Irreversible, from) })
 }
 
 // waits reports whether the step waits for a person, a condition or a span of time.

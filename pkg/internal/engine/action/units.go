@@ -82,6 +82,7 @@ func (w liveUnits) Seen(ctx context.Context, unit rollout.Unit, holds bool) (ste
 	target := w.patched(unit)
 	if !holds && target.Unseen.EndsWithTrouble() {
 		target.NoteUnseen(nil)
+		w.Pass.Record.ForgetSilence(target.ID)
 	}
 	if !holds || target.Unseen == nil {
 		return step.Outcome{}, nil

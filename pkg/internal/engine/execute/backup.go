@@ -12,7 +12,7 @@ import (
 // findLosses tells a hop that has a backup which of its deletions need one. The releases alone do not show what an object
 // owns, or what earlier hops have kept.
 func (e *Executor) findLosses(ctx context.Context, run *work.Run) error {
-	if !plan.HasBackup(run.Hop.Release) {
+	if !plan.HasBackup(run.Hop.Release, run.Hop.Start()) {
 		return nil
 	}
 	set, err := e.changes.Of(ctx, run.Hop, nil)

@@ -3,6 +3,7 @@ package execute
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"hopwise.dev/hopwise/pkg/internal/engine/owned"
@@ -22,6 +23,10 @@ const pruneInterval = 15 * time.Second
 // prune deletes every recorded object that is neither in the hop's release nor in the release of a lagging unit.
 func (e *Executor) prune(ctx context.Context, run *work.Run) (step.Outcome, error) {
 	leaving := e.pass.Record.Leaving(run.Hop)
+	if !run.Hop.MayBackUp() && plan.HasBackup(run.Hop.Release, run.Hop.To) {
+		// What an earlier hop has kept may need the backup, so PruneKept decides on it.
+		leaving = slices.DeleteFunc(leaving, func(entry *record.Entry) bool { return entry.State == record.Kept })
+	}
 	if len(leaving) == 0 && run.Hop.Kind != plan.Uninstall { // An uninstall may still have claims to mark.
 		return step.Outcome{}, nil
 	}
@@ -114,7 +119,8 @@ func (e *Executor) PruneKept(ctx context.Context) (step.Outcome, error) {
 	again := step.Outcome{Peers: true}
 	later := e.pass.Timer.Now().Add(pruneInterval)
 	others := e.view.Others.Snapshot(ctx)
-	var changed []*record.Entry
+	var changed, due []*record.Entry
+	var needsBackup *record.Entry
 	for _, entry := range kept {
 		var stay owned.Stay
 		item, err := e.view.Live(ctx, entry.Object)
@@ -127,9 +133,19 @@ func (e *Executor) PruneKept(ctx context.Context) (step.Outcome, error) {
 		if stay.Polled {
 			again = again.WakeBy(later)
 		}
-		if stay.Reason != entry.Reason {
+		if stay.Object != nil && stay.Reason == "" {
+			due = append(due, entry)
+			if stay.NeedsBackup() {
+				needsBackup = entry
+			}
+		} else if stay.Reason != entry.Reason {
 			changed = append(changed, entry)
 		}
+	}
+	if needsBackup != nil && plan.HasBackup(e.pass.Record.Installed, e.pass.Record.Version()) {
+		e.keepForBackup(due, needsBackup.Object.ID)
+	} else {
+		changed = append(changed, due...)
 	}
 	if _, err := e.writer.ForgetGone(ctx, changed); err != nil {
 		return again.WakeBy(later), err
@@ -143,4 +159,14 @@ func (e *Executor) PruneKept(ctx context.Context) (step.Outcome, error) {
 		again = again.WakeBy(later)
 	}
 	return again.And(outcome.In(plan.Prune.String())), err
+}
+
+// keepForBackup leaves a deletion that needs a backup to the next hop, as no action runs without a commit. The other
+// objects that are due wait with it: the backup or a finalizer may need them.
+func (e *Executor) keepForBackup(due []*record.Entry, needsBackup object.ID) {
+	for _, entry := range due {
+		e.pass.Record.Inventory.Keep(entry, "the next hop prunes it, after its backup")
+	}
+	e.pass.Warnings.Add(fmt.Sprintf("%s can be pruned, and waits for a backup; to take that hop now, give the entry the rule "+
+		"{select: {kind: %s, name: %q}, prune: always}", needsBackup, needsBackup.Kind, needsBackup.Name))
 }

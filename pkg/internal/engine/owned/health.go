@@ -147,6 +147,7 @@ func (v *View) awaitUnhealthy(ctx context.Context, unhealthy []judged, total int
 		reacted := j.entry.Unseen.EndsWithTrouble() && j.entry.Unseen.Generation > 0
 		if reacted && j.entry.Settled() && j.item != nil {
 			v.Pass.Record.Inventory.NoteUnseen(j.entry, nil)
+			v.Pass.Record.ForgetSilence(j.entry.Object.ID)
 		}
 	}
 	return v.describe(ctx, unhealthy, total)

@@ -59,6 +59,7 @@ func (w *Writer) AwaitSeen(ctx context.Context, o *object.Object, holds bool) (s
 	case !holds:
 		if entry.Unseen.EndsWithTrouble() {
 			w.pass.Record.Inventory.NoteUnseen(entry, nil)
+			w.pass.Record.ForgetSilence(o.ID)
 		}
 		return step.Outcome{}, nil
 	case entry.Unseen == nil:

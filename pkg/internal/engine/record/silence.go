@@ -6,6 +6,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/model/object"
 	"hopwise.dev/hopwise/pkg/internal/model/reaction"
 	"hopwise.dev/hopwise/pkg/internal/model/version"
+	"hopwise.dev/hopwise/pkg/internal/plan"
 )
 
 // Silence is a change of a custom resource to which no controller has reacted, in a hop that went on all the same.
@@ -21,20 +22,21 @@ type Silence struct {
 	Reacted bool `json:"reacted,omitempty"`
 }
 
-// NoteSilence notes that no controller has reacted to a change by the hop under way. A silence that has lasted through
-// several hops keeps its start.
+// NoteSilence notes that no controller has reacted to a change by the hop under way. Only an upgrade can leave a
+// controller behind, so other hops only continue a silence. One that lasts through several hops keeps its start.
 func (r *Record) NoteSilence(id object.ID, apiVersion string, baseline reaction.Baseline) {
+	r.NoteUnchecked("saw no controller react to its change of " + id.String())
 	hop := r.Journal.Hop
-	starts := []version.Version{hop.From, hop.To}
-	for _, earlier := range r.Journal.Silences {
-		if earlier.ID == id {
-			starts = append(starts, earlier.Since)
-		}
+	since := hop.From
+	if at := slices.IndexFunc(r.Journal.Silences, func(s Silence) bool { return s.ID == id }); at >= 0 {
+		since = r.Journal.Silences[at].Since
+	} else if hop.Kind != plan.Upgrade {
+		return
 	}
 	r.ForgetSilence(id)
-	silence := Silence{ID: id, APIVersion: apiVersion, Since: slices.MinFunc(starts, version.Version.Compare), Baseline: baseline}
-	r.Journal.Silences = append(r.Journal.Silences, silence)
-	r.NoteUnchecked("saw no controller react to its change of " + id.String())
+	if since.Compare(hop.To) < 0 {
+		r.Journal.Silences = append(r.Journal.Silences, Silence{ID: id, APIVersion: apiVersion, Since: since, Baseline: baseline})
+	}
 }
 
 // NoteLateReaction notes that a silent resource's controller has begun its work.
@@ -47,7 +49,7 @@ func (r *Record) NoteLateReaction(id object.ID) {
 	}
 }
 
-// ForgetSilence notes that a resource's controller has finished, or that a person has vouched for that.
+// ForgetSilence notes that a resource's controller has reacted after all, or that a person has vouched for that.
 func (r *Record) ForgetSilence(id object.ID) {
 	r.Journal.Silences = slices.DeleteFunc(slices.Clone(r.Journal.Silences), func(s Silence) bool { return s.ID == id })
 }

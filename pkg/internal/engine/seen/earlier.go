@@ -11,6 +11,7 @@ import (
 	"hopwise.dev/hopwise/pkg/internal/kube/workload"
 	"hopwise.dev/hopwise/pkg/internal/model/health"
 	"hopwise.dev/hopwise/pkg/internal/model/object"
+	"hopwise.dev/hopwise/pkg/internal/model/rules"
 	"hopwise.dev/hopwise/pkg/internal/plan"
 	"hopwise.dev/hopwise/pkg/internal/plan/approval"
 	"hopwise.dev/hopwise/pkg/internal/plan/render"
@@ -42,6 +43,9 @@ func AwaitEarlierStops(ctx context.Context, run *work.Run) (step.Outcome, error)
 	if len(silent) == 0 {
 		return step.Outcome{}, nil
 	}
+	if p.Offline {
+		return step.Is(step.Held, "no controller has reacted to an earlier hop; this one goes on once git can be read").For(step.AwaitsCommit), nil
+	}
 	names := object.Some(silent, 10)
 	request := approval.Request{Name: approval.Unconfirmed, Release: run.Hop.Release, Shown: []string{names}}
 	outcome := p.Approvals().Await(request, fmt.Sprintf(
@@ -67,17 +71,26 @@ func followUp(ctx context.Context, run *work.Run, silence record.Silence) (ended
 	if err != nil {
 		return false, err
 	}
+	policy, result, err := atStart(run).Judge(ctx, u)
+	if err != nil {
+		return false, err
+	}
 	workloads := survey.Digest(u.GetUID())
 	workloadsReacted := workloads != "" && workloads != silence.Baseline.Workloads
-	if !silence.Reacted && !workloadsReacted && !silence.Baseline.StatusReacted(u) {
+	if workloadsReacted || silence.Baseline.StatusReacted(u) {
+		run.Pass.Record.NoteLateReaction(silence.ID)
+	} else if !silence.Reacted && policy.Evidence(ctx, u) == rules.NoEvidence {
 		return false, nil
 	}
-	run.Pass.Record.NoteLateReaction(silence.ID)
-	if _, rollsOut := survey.Unfinished(workload.OwnerOf(u)); rollsOut {
-		return false, nil
-	}
-	_, result, err := run.Judge(ctx, u)
-	return result.State == health.Healthy || result.State == health.Unknown, err
+	_, rollsOut := survey.Unfinished(workload.OwnerOf(u))
+	return !rollsOut && (result.State == health.Healthy || result.State == health.Unknown), nil
+}
+
+// atStart returns a run that judges by the hop's rules, but with the version and the values that the hop starts from.
+func atStart(run *work.Run) *work.Run {
+	release := *run.Hop.Previous
+	release.Rules = run.Hop.Release.Rules
+	return &work.Run{Pass: run.Pass, Hop: plan.Hop{From: run.Hop.From, To: run.Hop.From, Release: &release}}
 }
 
 // contentIn returns a release's object with an ID, or nil.
