@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -59,13 +60,24 @@ func CheckHeap(place string, made int64) error {
 	if limit == 0 || made < limit/64 {
 		return nil
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	if int64(live[0].Value.Uint64()) < limit*2/3 { // The rest is for turning the documents into objects.
-		return nil
+	// What is allocated during a collection counts as live, and on a busy machine that is much. So a high reading must last.
+	for range confirmations {
+		if liveHeap()+made < limit { // Turning the documents into objects takes their size again.
+			return nil
+		}
+		runtime.GC()
 	}
 	cause := fmt.Sprintf("rendering does not fit into Hopwise's %d MiB of memory; raise the agent's memory limit, or GOMEMLIMIT", (limit+headroom)>>20)
 	return &limitError{place: place, cause: cause}
+}
+
+// confirmations is how many readings in a row must show a full heap.
+const confirmations = 4
+
+func liveHeap() int64 {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	return int64(live[0].Value.Uint64())
 }
 
 // memoryLimit leaves the parent half of GOMEMLIMIT, since both are in one container.
