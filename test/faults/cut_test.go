@@ -109,7 +109,7 @@ func atEachCut(t *testing.T, prepare func(*h.World), check func(*h.World)) {
 // server, so for all cuts the scenarios take turns, each with a fresh sandbox.
 func firstWorld(t *testing.T) *h.World {
 	if *allCuts {
-		return h.Alone(t)
+		return h.Sharing(t, h.Alone(t).Sandbox) // The checks compare worlds that each have a state namespace of their own.
 	}
 	t.Parallel()
 	return h.New(t)
